@@ -1,0 +1,61 @@
+import js from '@eslint/js'
+import reactHooks from 'eslint-plugin-react-hooks'
+import globals from 'globals'
+import tseslint from 'typescript-eslint'
+
+/** What each folder of src/ may import. CONTRIBUTING.md explains the layers. */
+const below = {
+  commands: ['cli', 'present', 'core', 'api', 'store', 'base'],
+  cli: ['present', 'core', 'api', 'store', 'base'],
+  tui: ['present', 'core', 'api', 'store', 'base'],
+  present: ['core', 'api', 'base'],
+  core: ['api', 'store', 'base'],
+  api: ['base'],
+  store: ['base'],
+  base: [],
+  sandbox: [],
+}
+
+/** The commands that start the interface and the sandbox may load them, with import() alone. */
+const lazily = { 'src/commands/tools/ui.ts': 'tui', 'src/commands/tools/sandbox.ts': 'sandbox' }
+
+function directions(files, layer, lazy) {
+  const barred = Object.keys(below).filter((other) => other !== layer && !below[layer].includes(other))
+  const into = (layers) => `^(\\.\\.\\x2f)+(${layers.join('|')})\\x2f`
+  const message = `src/${layer} may import only from: ${[layer, ...below[layer]].join(', ')}.`
+  const dynamic = into(barred.filter((other) => other !== lazy))
+  return {
+    files: [files],
+    rules: {
+      'no-restricted-imports': ['error', { patterns: [{ regex: into(barred), message }] }],
+      'no-restricted-syntax': ['error', { selector: `ImportExpression[source.value=/${dynamic}/]`, message }],
+    },
+  }
+}
+
+export default tseslint.config(
+  { ignores: ['dist'] },
+  js.configs.recommended,
+  tseslint.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  {
+    files: ['src/**', 'scripts/*.ts', 'bench/**/*.ts'],
+    extends: [tseslint.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/no-non-null-assertion': 'error',
+      '@typescript-eslint/consistent-type-imports': ['error', { disallowTypeAnnotations: false }],
+      '@typescript-eslint/no-import-type-side-effects': 'error',
+    },
+  },
+  { files: ['src/**'], rules: { 'no-console': 'error' } },
+  { files: ['tests/**'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
+  {
+    files: ['src/tui/**'],
+    plugins: { 'react-hooks': reactHooks },
+    rules: { 'react-hooks/rules-of-hooks': 'error', 'react-hooks/exhaustive-deps': 'error' },
+  },
+  Object.keys(below).map((layer) => directions(`src/${layer}/**`, layer)),
+  Object.entries(lazily).map(([file, lazy]) => directions(file, 'commands', lazy)),
+)

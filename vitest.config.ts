@@ -1,0 +1,14 @@
+import { defineConfig } from 'vitest/config'
+
+export default defineConfig({
+  test: {
+    include: ['tests/**/*.test.{ts,tsx}'],
+    setupFiles: ['tests/support/setup.ts'],
+    globalSetup: ['tests/support/notices.ts'],
+    // Limits for a hung test on a busy machine. No test asserts on speed.
+    testTimeout: 90_000,
+    hookTimeout: 90_000,
+    expect: { poll: { timeout: 20_000, interval: 20 } },
+    maxWorkers: '100%',
+  },
+})
