@@ -1,0 +1,103 @@
+import * as z from 'zod'
+import { AstraError } from '../../base/errors'
+import { isRecord, parseJson } from '../../base/json'
+import type { Call } from '../client'
+import { failureOf, serverText } from '../failures'
+import { flag, listOf, text } from '../fields'
+import { Resource } from '../resource'
+import type { RouteName } from '../routes'
+
+export interface OAuthClient {
+  id: string
+  secret?: string
+}
+
+export interface Tokens {
+  access: string
+  refresh?: string
+}
+
+export type CodeType = 'email' | 'totp_google' | 'totp_other' | 'backup_code'
+
+export interface PasswordGrant {
+  email: string
+  password: string
+  client: OAuthClient
+  trustedDevice?: string
+  code?: { otp: string; type: CodeType; progressToken: string; trusted: boolean }
+}
+
+/** What the server made of a sign-in step. Failures of the network or the server are thrown instead. */
+export type GrantReply =
+  | { kind: 'tokens'; tokens: Tokens; trustedDevice?: string }
+  | { kind: 'code-needed'; methods: string[]; progressToken: string }
+  | { kind: 'refused'; error: string | null; message: string | undefined; passwordNotAllowed: boolean }
+
+const grant = z.object({
+  accessToken: text,
+  access_token: text,
+  token: text,
+  refresh_token: text,
+  methodsAvailable: listOf(text),
+  progressToken: text,
+  passwordBasedLoginNotAllowed: flag,
+  error: text,
+})
+
+export class Auth extends Resource {
+  password({ email, password, client, trustedDevice, code }: PasswordGrant): Promise<GrantReply> {
+    const step = code && { ...code, trusted: String(code.trusted) }
+    return this.grant('auth.token', {
+      body: form(client, { grant_type: 'password', username: email, password, ...step }),
+      headers: trustedDevice ? { cookie: `trusted_device=${trustedDevice}` } : {},
+      secrets: [password, client.secret, code?.otp, code?.progressToken, trustedDevice],
+    })
+  }
+
+  refresh(refreshToken: string, client: OAuthClient): Promise<GrantReply> {
+    return this.grant('auth.token', {
+      body: form(client, { grant_type: 'refresh_token', refresh_token: refreshToken }),
+      secrets: [refreshToken, client.secret],
+      // The token is spent once the server has it. Dropping the reply would lose the sign-in.
+      signal: null,
+    })
+  }
+
+  /** The fallback without an OAuth client. It has no code step and gives no refresh token. */
+  plainLogin(email: string, password: string): Promise<GrantReply> {
+    return this.grant('auth.login', { body: { email, password }, secrets: [password] })
+  }
+
+  async sendEmailCode(progressToken: string): Promise<void> {
+    await this.client.call('auth.email-code', { body: { progressToken }, secrets: [progressToken] })
+  }
+
+  private async grant(name: RouteName, call: Call): Promise<GrantReply> {
+    const { reply, asked } = await this.client.exchange(this.client.target(name), call)
+    const ok = reply.status < 300
+    if (!ok && ![400, 401, 403, 422].includes(reply.status)) throw failureOf(reply, { ...asked, writes: false })
+
+    const json = parseJson(reply.body.toString())
+    const body = grant.parse(isRecord(json) ? json : {})
+    const access = body.accessToken || body.access_token || body.token
+    if (ok && access) {
+      const cookies = [reply.headers['set-cookie'] ?? []].flat().join('\n')
+      const trustedDevice = /^trusted_device=([^;\s]+)/m.exec(cookies)?.[1]
+      return { kind: 'tokens', tokens: { access, refresh: body.refresh_token || undefined }, trustedDevice }
+    }
+    if (body.progressToken && body.methodsAvailable.length > 0) {
+      return { kind: 'code-needed', methods: body.methodsAvailable, progressToken: body.progressToken }
+    }
+    const passwordNotAllowed = body.passwordBasedLoginNotAllowed === true
+    if (ok && !passwordNotAllowed && !body.error) {
+      throw new AstraError('bad_reply', 'The server answered the sign-in with neither a token nor a next step.', {
+        hint: 'Check the API address (astra auth status) and any proxy in between, then try again.',
+      })
+    }
+    return { kind: 'refused', error: body.error, message: serverText(reply, asked.secrets), passwordNotAllowed }
+  }
+}
+
+function form(client: OAuthClient, fields: Record<string, string>): URLSearchParams {
+  return new URLSearchParams({ ...fields, client_id: client.id, client_secret: client.secret ?? '', scope: 'DASH' })
+}

@@ -1,0 +1,35 @@
+import type * as z from 'zod'
+import { once } from '../../base/wait'
+import { entity, flag, listOf, text } from '../fields'
+import { Resource } from '../resource'
+
+const user = entity({
+  email: text,
+  firstName: text,
+  lastName: text,
+  roles: listOf(text),
+  isVerified: flag,
+  timezone: text,
+  createdAt: text,
+})
+export type User = z.infer<typeof user>
+
+export class Users extends Resource {
+  private account: (() => Promise<User>) | undefined
+
+  /** The signed-in account, asked for once. */
+  me(): Promise<User> {
+    this.account ??= once(() => this.one('users.me', user))
+    return this.account()
+  }
+
+  /** Call when the account changes or another one signs in. */
+  forgetMe(): void {
+    this.account = undefined
+  }
+
+  /** Ends every sign-in of the account, on every machine. */
+  async revokeAllTokens(id: string): Promise<void> {
+    await this.client.call('auth.revoke-all', { id })
+  }
+}

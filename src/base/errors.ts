@@ -1,0 +1,83 @@
+/** The `code` of a `--json` error. Scripts match on these, so a code is never renamed. */
+export type ErrorCode =
+  | 'usage'
+  | 'invalid_input'
+  | 'consent_required'
+  | 'declined'
+  | 'damaged_file'
+  | 'storage'
+  | 'rejected'
+  | 'not_signed_in'
+  | 'sign_in_failed'
+  | 'code_required'
+  | 'keychain'
+  | 'forbidden'
+  | 'read_only'
+  | 'not_found'
+  | 'ambiguous'
+  | 'network'
+  | 'timeout'
+  | 'server'
+  | 'rate_limited'
+  | 'bad_reply'
+  | 'no_route'
+  | 'incomplete'
+  | 'unconfirmed'
+  | 'bug'
+  | 'interrupted'
+
+export interface ErrorDetails {
+  /** The next step for the user. It may span lines; the message never does. */
+  hint?: string | string[]
+  /** The HTTP status, when the server answered. */
+  status?: number
+  /** A write failed in a way that leaves open whether the server applied it. */
+  mayHaveArrived?: boolean
+  cause?: unknown
+}
+
+/** A failure that we expected and can explain. Anything else that is thrown is a bug of ours. */
+export class AstraError extends Error {
+  readonly code: ErrorCode
+  readonly hint: string[]
+  readonly status: number | undefined
+  readonly mayHaveArrived: boolean
+
+  constructor(code: ErrorCode, message: string, details: ErrorDetails = {}) {
+    super(message, { cause: details.cause })
+    this.name = 'AstraError'
+    this.code = code
+    this.hint = [details.hint ?? []].flat()
+    this.status = details.status
+    this.mayHaveArrived = details.mayHaveArrived ?? false
+  }
+}
+
+export function hasCode<C extends ErrorCode>(error: unknown, ...codes: C[]): error is AstraError & { code: C } {
+  return error instanceof AstraError && codes.some((code) => code === error.code)
+}
+
+export function invalid(message: string, hint?: string | string[]): AstraError {
+  return new AstraError('invalid_input', message, { hint })
+}
+
+export function interrupted(): AstraError {
+  return new AstraError('interrupted', 'Interrupted.')
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error)
+}
+
+/** The code of an error from Node or a library, such as ENOENT. */
+export function systemCode(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined
+}
+
+export function explain(error: unknown): AstraError {
+  if (error instanceof AstraError) return error
+  return new AstraError('bug', `astra hit a bug of its own: ${messageOf(error)}`, {
+    hint: 'Please report it, with the output of the same command under --verbose.',
+    cause: error,
+  })
+}

@@ -1,0 +1,29 @@
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value)
+}
+
+export function isList(value: unknown): value is unknown[] {
+  return Array.isArray(value)
+}
+
+/** The parsed value, or undefined when the text is not JSON. A byte-order mark is let through. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text.replace(/^\uFEFF/, ''))
+  } catch {
+    return undefined
+  }
+}
+
+export function isOneOf<const T extends string>(values: readonly T[], value: unknown): value is T {
+  return values.some((known) => known === value)
+}
+
+export function keysOf<K extends string>(table: Readonly<Record<K, unknown>>): K[] {
+  return Object.keys(table) as K[]
+}
+
+/** Looks up a key that came from outside, which must never find `constructor` and its like. */
+export function entryOf<V>(table: Readonly<Record<string, V>>, key: string | null | undefined): V | undefined {
+  return key != null && Object.hasOwn(table, key) ? table[key] : undefined
+}
