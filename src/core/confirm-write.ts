@@ -1,0 +1,34 @@
+import { AstraError, hasCode } from '../base/errors'
+
+/**
+ * Makes a write and gives the record that shows it. The server can answer 200 and change nothing, or fail after
+ * applying a change, so neither kind of answer is taken on trust.
+ */
+export async function writeAndConfirm<T>(steps: {
+  /** May give the changed record, which saves a read when it shows the change. */
+  write: () => Promise<T | void>
+  read: () => Promise<T>
+  shows: (record: T) => boolean
+  /** What the record says instead, such as "issue 41 is still unsolved". */
+  describe: (record: T) => string
+}): Promise<T> {
+  let failure: AstraError | undefined
+  try {
+    const reply = await steps.write()
+    if (reply !== undefined && steps.shows(reply)) return reply
+  } catch (error) {
+    if (!(error instanceof AstraError && error.mayHaveArrived)) throw error
+    failure = error
+  }
+
+  const record = await steps.read().catch((error: unknown) => {
+    if (!(error instanceof AstraError) || hasCode(error, 'interrupted')) throw error
+    throw failure ?? notConfirmed(`The change was sent, but reading it back failed. ${error.message}`)
+  })
+  if (steps.shows(record)) return record
+  throw failure ?? notConfirmed(`The server accepted the change, but ${steps.describe(record)}.`)
+}
+
+function notConfirmed(message: string): AstraError {
+  return new AstraError('unconfirmed', message, { hint: 'Check its state before you repeat the change.' })
+}

@@ -1,0 +1,91 @@
+import { version } from '../../package.json'
+import { Api } from '../api'
+import { Transport } from '../api/transport'
+import { once } from '../base/wait'
+import { ConfigStore } from '../store/config'
+import { Session } from './auth/session'
+import { Vault } from './auth/vault'
+import { ProfileState } from './profile'
+import { loadProjectFile, type ProjectFile } from './project-file'
+import { proxiesFrom, resolveSettings, stateDir, type RunOptions, type Settings } from './settings'
+
+/** A running demo server, and how to sign in to it. */
+export interface Demo {
+  url: string
+  token: string
+  client: { id: string; secret: string }
+  /** The sample company's main site and project. */
+  defaults: { site: string; project: string }
+  accounts: { role: string; email: string; password: string }[]
+  close(): Promise<void>
+}
+
+/** What the program is given by the process that it runs in. */
+export interface Surroundings {
+  env: NodeJS.ProcessEnv
+  cwd: string
+  /** Aborted by Ctrl-C. */
+  signal: AbortSignal
+  startDemo(dir: string, profile: string): Promise<Demo>
+}
+
+/** Everything that a decision in `core` may need, for both the commands and the interface. */
+export interface Context {
+  settings: Settings
+  env: NodeJS.ProcessEnv
+  cwd: string
+  signal: AbortSignal
+  api: Api
+  session: Session
+  config: ConfigStore
+  profile: ProfileState
+  demo: Demo | undefined
+  now(): number
+  projectFile(): Promise<ProjectFile>
+  close(): Promise<void>
+}
+
+export async function createContext(
+  host: Surroundings,
+  options: RunOptions,
+  log?: (line: string) => void,
+): Promise<Context> {
+  const { env, cwd, signal } = host
+  const config = await ConfigStore.open(stateDir(env, cwd, options.demo ?? false))
+  const settings = resolveSettings(options, env, config.current)
+  const transport = new Transport(settings.timeoutMs, settings.demo ? undefined : proxiesFrom(env))
+  const demo = settings.demo ? await host.startDemo(config.dir, settings.profile) : undefined
+  const profile = new ProfileState(config, settings)
+  // The demo takes no credential from the environment.
+  const authEnv = demo ? {} : env
+  const session: Session = new Session(new Vault(config, profile, settings, authEnv, signal), authEnv, () => api, demo)
+  const api: Api = new Api({
+    origin: demo?.url ?? settings.origin,
+    transport,
+    tokens: session,
+    userAgent: `astra-terminal/${version}`,
+    overrides: config.current.routes ?? {},
+    readOnly: settings.readOnly,
+    dryRun: options.dryRun ?? false,
+    signal,
+    log,
+  })
+  return {
+    settings,
+    env,
+    cwd,
+    signal,
+    api,
+    session,
+    config,
+    profile,
+    demo,
+    now: Date.now,
+    projectFile: once(() => loadProjectFile(cwd, options.projectFile)),
+    async close(): Promise<void> {
+      await session.settled()
+      await transport.close()
+      await demo?.close()
+    },
+  }
+}

@@ -1,0 +1,56 @@
+// The web dashboard's paths. Pasted URLs, `--web`, links in reports and the interface's router all use them.
+import { checkUrlLength } from './validate'
+
+const part = encodeURIComponent
+
+export const SITES_PATH = '/waf/my-websites'
+export const PROJECTS_PATH = '/vapt/my-projects'
+
+export function sitePath(site: string, page: string = 'dashboard'): string {
+  return `/waf/${part(site)}/${page}`
+}
+
+export function projectPath(project: string, page: string = 'web-scan', audit?: string): string {
+  return `/vapt/${part(project)}/${page}${audit ? `?audit=${part(audit)}` : ''}`
+}
+
+export function issuePath(project: string, issue: string, audit?: string): string {
+  return projectPath(project, `vulnerabilities/${part(issue)}`, audit)
+}
+
+/** The ids that a dashboard address names. */
+export interface DashboardIds {
+  site?: string
+  project?: string
+  audit?: string
+  issue?: string
+}
+
+/** Reads a URL, or a path alone. Undefined when the text is neither. */
+export function parseAddress(text: string): URL | undefined {
+  if (!/^(https?:\/\/|\/)/i.test(text)) return undefined
+  checkUrlLength(text)
+  return URL.canParse(text, 'https://dashboard.invalid') ? new URL(text, 'https://dashboard.invalid') : undefined
+}
+
+export function pathParts(url: URL): string[] {
+  return url.pathname
+    .split('/')
+    .filter(Boolean)
+    .map((segment) => {
+      try {
+        return decodeURIComponent(segment)
+      } catch {
+        return segment
+      }
+    })
+}
+
+export function idsIn(url: URL): DashboardIds {
+  const [area, id, page, item] = pathParts(url)
+  if (area === 'waf' && id !== 'my-websites') return { site: id }
+  const audit = url.searchParams.get('audit') ?? undefined
+  if (area === 'vapt' && id !== 'my-projects')
+    return { project: id, audit, issue: page === 'vulnerabilities' ? item : undefined }
+  return { project: url.searchParams.get('project') ?? undefined }
+}

@@ -1,0 +1,243 @@
+// Turns what a person typed (an id, a name or a dashboard URL) into exactly one record.
+import { collect, collectAll, incomplete, type Listing } from '../api/listing'
+import type { Audit } from '../api/resources/audits'
+import type { Issue } from '../api/resources/issues'
+import type { Project } from '../api/resources/projects'
+import type { Site } from '../api/resources/sites'
+import { AstraError, hasCode, invalid } from '../base/errors'
+import type { Context } from './context'
+import { idsIn, parseAddress, type DashboardIds } from './dashboard'
+import { auditName, issueName, projectName, siteName } from './names'
+import { newestFirst } from './time'
+
+const MAX_CANDIDATES = 10
+
+export interface Kind<T extends { id: string }> {
+  noun: string
+  /** Which of a dashboard URL's ids is ours. */
+  inUrl?: keyof DashboardIds
+  view?: (id: string) => Promise<T>
+  list: () => Listing<T> | Promise<Listing<T>>
+  names: (row: T) => (string | null)[]
+  label: (row: T) => string
+}
+
+export function looksLikeId(text: string): boolean {
+  return /^(\d+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{24,32}|[0-9A-HJKMNP-TV-Z]{26})$/i.test(text)
+}
+
+function fold(text: string): string {
+  return text.trim().normalize().toLowerCase()
+}
+
+export async function find<T extends { id: string }>(kind: Kind<T>, typed: string): Promise<T> {
+  let wanted = typed.trim()
+  if (wanted === '') throw invalid(`The ${kind.noun} is empty.`, 'Give an id or a name. Is a shell variable unset?')
+  const url = parseAddress(wanted)
+  const idInUrl = url && kind.inUrl && idsIn(url)[kind.inUrl]
+  if (idInUrl) return findById(kind, idInUrl)
+  // A site's own address names it too.
+  if (url && kind.inUrl === 'site' && !wanted.startsWith('/')) wanted = url.hostname
+
+  const byId = kind.view && looksLikeId(wanted) ? await orMissing(kind.view(wanted)) : undefined
+  if (byId) return byId
+  const { rows, problem } = await collect(await kind.list())
+  const withId = rows.find((row) => row.id === wanted)
+  if (withId) return withId
+  const matches = rows.filter((row) => kind.names(row).some((name) => name !== null && fold(name) === fold(wanted)))
+  if (matches.length > 1) {
+    throw new AstraError('ambiguous', `${matches.length} ${kind.noun}s match "${wanted}".`, {
+      hint: ['Give the id of the one you mean:', ...candidates(kind, matches)],
+    })
+  }
+  // The row that was lost might have had the same name.
+  if (problem) throw incomplete(`${kind.noun}s`, problem)
+  if (matches[0]) return matches[0]
+  const near = rows.filter((row) => kind.names(row).some((name) => name !== null && fold(name).includes(fold(wanted))))
+  throw new AstraError('not_found', `No ${kind.noun} matches "${wanted}".`, {
+    hint:
+      rows.length === 0
+        ? `There are no ${kind.noun}s here. astra whoami shows which account this is.`
+        : [near.length > 0 ? 'Did you mean:' : 'Choose from:', ...candidates(kind, near.length > 0 ? near : rows)],
+  })
+}
+
+async function findById<T extends { id: string }>(kind: Kind<T>, id: string, hint?: string): Promise<T> {
+  const row = kind.view ? await orMissing(kind.view(id)) : undefined
+  if (row) return row
+  throw new AstraError('not_found', `There is no ${kind.noun} with the id ${id}.`, {
+    hint: hint ?? `It may have been deleted, or belong to another account. See: astra ${kind.noun}s list`,
+  })
+}
+
+export async function orMissing<T>(request: Promise<T>): Promise<T | undefined> {
+  try {
+    return await request
+  } catch (error) {
+    if (hasCode(error, 'not_found')) return undefined
+    throw error
+  }
+}
+
+function candidates<T extends { id: string }>(kind: Kind<T>, rows: T[]): string[] {
+  const lines = rows.slice(0, MAX_CANDIDATES).map((row) => `  ${row.id}  ${kind.label(row)}`)
+  return rows.length > MAX_CANDIDATES ? [...lines, `  and ${rows.length - MAX_CANDIDATES} more`] : lines
+}
+
+/** Looks up several names, reading any list once, and gives each record once. */
+export async function findEach<T extends { id: string }>(kind: Kind<T>, typed: readonly string[]): Promise<T[]> {
+  const { default: pLimit } = await import('p-limit')
+  let whole: ReturnType<typeof collect<T>> | undefined
+  async function* list(): Listing<T> {
+    const { rows, total, problem } = await (whole ??= Promise.resolve(kind.list()).then((listing) => collect(listing)))
+    yield { rows, total, end: problem ? { complete: false, problem } : { complete: true } }
+  }
+  const limit = pLimit(8)
+  try {
+    const rows = await limit.map([...new Set(typed)], (name) => find({ ...kind, list }, name))
+    return [...new Map(rows.map((row) => [row.id, row])).values()]
+  } finally {
+    limit.clearQueue()
+  }
+}
+
+const DEFAULTS = { site: 'ASTRA_SITE', project: 'ASTRA_PROJECT_ID' } as const
+
+/** The environment, then `.astra.yml`, then `use`, then the only one there is. */
+async function findDefault<T extends { id: string }>(ctx: Context, kind: Kind<T>, key: 'site' | 'project'): Promise<T> {
+  const named = ctx.env[DEFAULTS[key]] || (await ctx.projectFile())[key]
+  if (named) return find(kind, named)
+  const chosen = ctx.profile.here[key]
+  if (chosen) return findById(kind, chosen.id, `It was the default ${key}. Choose another with: astra ${key}s use NAME`)
+  const sample = ctx.demo && (await orMissing(find(kind, ctx.demo.defaults[key])).catch(() => undefined))
+  if (sample) return sample
+
+  const rows = await collectAll(await kind.list(), `${key}s`)
+  if (rows.length === 1 && rows[0]) return rows[0]
+  if (rows.length === 0)
+    throw new AstraError('not_found', `This account has no ${key}s.`, {
+      hint: 'astra whoami shows which account this is.',
+    })
+  throw new AstraError('ambiguous', `Which ${key}? This account has ${rows.length}.`, {
+    hint: [`Pass --${key}, or set a default with: astra ${key}s use NAME`, ...candidates(kind, rows)],
+  })
+}
+
+function siteKind({ api }: Context): Kind<Site> {
+  return {
+    noun: 'site',
+    inUrl: 'site',
+    view: (id) => api.sites.view(id),
+    list: () => api.sites.list(),
+    names: (site) => [site.domain, site.name],
+    label: siteName,
+  }
+}
+
+export function findSite(ctx: Context, typed?: string): Promise<Site> {
+  return typed === undefined ? findDefault(ctx, siteKind(ctx), 'site') : find(siteKind(ctx), typed)
+}
+
+/** The named sites, all of them, or the default one. */
+export async function findSites(ctx: Context, typed: readonly string[] | 'all' | undefined): Promise<Site[]> {
+  if (typed === 'all') return collectAll(ctx.api.sites.list(), 'sites')
+  return typed === undefined ? [await findSite(ctx)] : findEach(siteKind(ctx), typed)
+}
+
+export function findProject(ctx: Context, typed?: string): Promise<Project> {
+  const { projects } = ctx.api
+  const kind: Kind<Project> = {
+    noun: 'project',
+    inUrl: 'project',
+    view: (id) => projects.view(id),
+    list: () => projects.list(),
+    names: (project) => [project.name],
+    label: projectName,
+  }
+  return typed === undefined ? findDefault(ctx, kind, 'project') : find(kind, typed)
+}
+
+/** Where to look for an audit or an issue that is named by something other than its id. */
+export interface Scope {
+  project?: string | undefined
+  audit?: string | undefined
+}
+
+/** The named audit, else the project's current one. */
+export async function findAudit(ctx: Context, scope: Scope): Promise<Audit> {
+  const url = parseAddress(scope.audit ?? scope.project ?? '')
+  const inUrl = url ? idsIn(url) : {}
+  const projectNamed = scope.project ?? inUrl.project
+  const typed = url ? inUrl.audit : scope.audit
+  if (typed === undefined) return currentAudit(ctx, await findProject(ctx, projectNamed ?? scope.audit))
+
+  const kind = auditKind(ctx, projectNamed)
+  const [audit, project] = await Promise.all([
+    inUrl.audit ? findById(kind, inUrl.audit) : find(kind, typed),
+    scope.project === undefined ? undefined : findProject(ctx, scope.project),
+  ])
+  if (project && audit.project && audit.project.id !== project.id) {
+    throw invalid(
+      `Audit ${audit.id} belongs to ${projectName(audit.project)}, not to ${projectName(project)}.`,
+      'Leave out --project, or name one of its audits.',
+    )
+  }
+  return audit
+}
+
+export function auditKind(ctx: Context, project: string | undefined): Kind<Audit> {
+  const { audits } = ctx.api
+  return {
+    noun: 'audit',
+    inUrl: 'audit',
+    view: (id) => audits.view(id),
+    list: async () => audits.list({ project: (await projectInScope(ctx, project))?.id }),
+    names: (audit) => [audit.name],
+    label: (audit) => (audit.project ? `${auditName(audit)} (${projectName(audit.project)})` : auditName(audit)),
+  }
+}
+
+/** With no project named and no default, a name is looked for in all of them. */
+async function projectInScope(ctx: Context, typed: string | undefined): Promise<Project | undefined> {
+  const hasDefault = ctx.env.ASTRA_PROJECT_ID || (await ctx.projectFile()).project || ctx.profile.here.project
+  return typed !== undefined || hasDefault ? findProject(ctx, typed) : undefined
+}
+
+export async function currentAudit(ctx: Context, project: Project): Promise<Audit> {
+  if (project.currentAudit) return ctx.api.audits.view(project.currentAudit.id)
+  const [newest] = (await collectAll(ctx.api.audits.list({ project: project.id }), 'audits')).sort(newestFirst)
+  if (newest) return newest
+  throw new AstraError('not_found', `${projectName(project)} has no audit yet.`, {
+    hint: 'Start a scan, or choose another project with --project.',
+  })
+}
+
+function issueKind(ctx: Context, scope: Scope): Kind<Issue> {
+  const { issues } = ctx.api
+  return {
+    noun: 'issue',
+    inUrl: 'issue',
+    view: (id) => issues.view(id),
+    list: async () => issues.list({ audit: (await findAudit(ctx, scope)).id }),
+    names: (issue) => [issue.title, issue.slug],
+    label: issueName,
+  }
+}
+
+export function findIssue(ctx: Context, typed: string, scope: Scope = {}): Promise<Issue> {
+  const kind = issueKind(ctx, scope)
+  // A number is never a title, and looking for one would ask for a project that has nothing to do with it.
+  return looksLikeId(typed.trim()) ? findById(kind, typed.trim()) : findOrView(kind, typed)
+}
+
+export async function findIssues(ctx: Context, typed: readonly string[], scope: Scope = {}): Promise<Issue[]> {
+  const { default: pLimit } = await import('p-limit')
+  const issues = await pLimit(8).map([...new Set(typed)], (name) => findIssue(ctx, name, scope))
+  return [...new Map(issues.map((issue) => [issue.id, issue])).values()]
+}
+
+/** Ids are opaque, so a word that matches no name in the scope may still be an id from outside it. */
+async function findOrView<T extends { id: string }>(kind: Kind<T>, typed: string): Promise<T> {
+  const word = typed.trim()
+  return (/^[\w-]+$/.test(word) && kind.view && (await orMissing(kind.view(word)))) || find(kind, typed)
+}

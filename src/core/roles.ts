@@ -1,0 +1,27 @@
+import type { User } from '../api/resources/users'
+import { ROLES } from '../api/vocabulary'
+import { AstraError } from '../base/errors'
+
+function hasRole(user: User, ...roles: string[]): boolean {
+  return roles.some((role) => user.roles.includes(role))
+}
+
+export function isAnalyst(user: User): boolean {
+  return hasRole(user, ROLES.analyst)
+}
+
+export function isReadOnlyAdmin(user: User): boolean {
+  return hasRole(user, ROLES.pentestReadOnly, ROLES.firewallReadOnly)
+}
+
+/** Analysts work in Ground Control and read-only admins may look. Both get the analysts' notification tabs. */
+export function seesGroundControl(user: User): boolean {
+  return isAnalyst(user) || isReadOnlyAdmin(user)
+}
+
+export function auditorListRefusal(user: User): AstraError | undefined {
+  if (hasRole(user, ROLES.employee, ROLES.analyst)) return undefined
+  return new AstraError('forbidden', 'Only employees and analysts can list or assign auditors.', {
+    hint: 'astra whoami shows your roles, and astra auth switch changes account.',
+  })
+}

@@ -1,0 +1,99 @@
+import { join } from 'node:path'
+import * as z from 'zod'
+import { decodeStored, readIfPresent, storageFailure } from './files'
+import { withLock } from './lock'
+
+const storeKind = z.enum(['keychain', 'file'])
+export type StoreKind = z.infer<typeof storeKind>
+
+const selection = z.looseObject({ id: z.string(), name: z.string().optional() })
+export type Selection = z.infer<typeof selection>
+
+/** What a profile knows about one API origin. An id means nothing on another origin, so selections live here. */
+const originState = z.looseObject({
+  /** Where its credentials are. Set while there are any, which tells a locked keychain from "signed out". */
+  store: storeKind.optional(),
+  account: z.string().optional(),
+  site: selection.optional(),
+  project: selection.optional(),
+  /** The audit last chosen in the interface, by project id. */
+  audits: z.record(z.string(), z.string()).optional(),
+})
+export type OriginState = z.infer<typeof originState>
+
+const profile = z.looseObject({
+  apiUrl: z.string().optional(),
+  dashboardUrl: z.string().optional(),
+  credentialStore: storeKind.optional(),
+  origins: z.record(z.string(), originState).default(() => ({})),
+})
+export type Profile = z.infer<typeof profile>
+
+const config = z.looseObject({
+  version: z.literal(1).default(1),
+  currentProfile: z.string().optional(),
+  profiles: z.record(z.string(), profile).default(() => ({})),
+  routes: z.record(z.string(), z.string()).optional(),
+  neverBlock: z.array(z.string()).optional(),
+})
+export type Config = z.infer<typeof config>
+
+/** `config.json`: settings and selections, never a secret. Keys that this version does not know are kept. */
+export class ConfigStore {
+  private constructor(
+    readonly dir: string,
+    private latest: Config,
+  ) {}
+
+  static async open(dir: string): Promise<ConfigStore> {
+    return new ConfigStore(dir, await read(dir))
+  }
+
+  get path(): string {
+    return pathIn(this.dir)
+  }
+
+  get current(): Readonly<Config> {
+    return this.latest
+  }
+
+  async reload(): Promise<void> {
+    this.latest = await read(this.dir)
+  }
+
+  /** Applies `change` to the file as it is now, so that two processes never undo each other's change. */
+  async update(change: (config: Config) => void): Promise<void> {
+    // conf takes longer to load than most commands take to run, so only writes go through it.
+    const { default: Conf } = await import('conf')
+    await withLock(this.path, async () => {
+      const next = await read(this.dir)
+      change(next)
+      try {
+        new Conf<Config>({
+          cwd: this.dir,
+          configFileMode: 0o600,
+          accessPropertiesByDotNotation: false,
+          deserialize: () => next,
+        }).store = next
+      } catch (error) {
+        throw storageFailure('write', this.path, error)
+      }
+      this.latest = next
+    })
+  }
+}
+
+function pathIn(dir: string): string {
+  return join(dir, 'config.json')
+}
+
+async function read(dir: string): Promise<Config> {
+  const path = pathIn(dir)
+  return decodeStored((await readIfPresent(path)) ?? '{}', { version: 1, schema: config }, path)
+}
+
+/** The named profile inside a config that is being changed, made if it is new. */
+export function profileIn(config: Config, name: string): Profile {
+  const existing = Object.hasOwn(config.profiles, name) ? config.profiles[name] : undefined
+  return existing ?? (config.profiles[name] = { origins: {} })
+}

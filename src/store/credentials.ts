@@ -1,0 +1,110 @@
+import { createHash } from 'node:crypto'
+import { rm } from 'node:fs/promises'
+import { join } from 'node:path'
+import * as z from 'zod'
+import type { StoreKind } from './config'
+import { decodeStored, readIfPresent, storageFailure, writePrivate } from './files'
+import { Keychain } from './keychain'
+
+const credentials = z.looseObject({
+  version: z.literal(1),
+  /** The origin that issued them, and the only one that they are sent to. */
+  origin: z.string(),
+  tokens: z.looseObject({ access: z.string(), refresh: z.string().optional() }).optional(),
+  client: z.looseObject({ id: z.string(), secret: z.string().optional() }).optional(),
+  trustedDevice: z.looseObject({ email: z.string(), cookie: z.string() }).optional(),
+  /** A sign-in that is waiting for its emailed code. */
+  pending: z
+    .looseObject({ email: z.string(), progressToken: z.string(), methods: z.array(z.string()), sentAt: z.string() })
+    .optional(),
+})
+export type Credentials = z.infer<typeof credentials>
+
+/** Somewhere that holds one secret text. */
+export interface SecretSlot {
+  /** For messages: "the keychain", or a file's path. */
+  readonly where: string
+  read(): Promise<string | undefined>
+  write(text: string): Promise<void>
+  remove(): Promise<void>
+  /** Throws unless a write would succeed. */
+  check(): Promise<void>
+}
+
+export interface CredentialPlace {
+  dir: string
+  profile: string
+  origin: string
+  env: NodeJS.ProcessEnv
+  timeoutMs: number
+}
+
+/** The credentials of one profile at one origin, in the keychain or in a file. */
+export class CredentialStore {
+  private readonly slot: SecretSlot
+
+  constructor(
+    readonly kind: StoreKind,
+    place: CredentialPlace,
+  ) {
+    // The keychain is shared by every config folder, but the lock that guards a refresh is not.
+    const account = `${place.profile} ${place.origin} ${digest(place.dir)}`
+    this.slot =
+      kind === 'file' ? new SecretFile(credentialsPath(place)) : new Keychain(account, place.env, place.timeoutMs)
+  }
+
+  get where(): string {
+    return this.slot.where
+  }
+
+  async read(): Promise<Credentials | undefined> {
+    const text = await this.slot.read()
+    const what = this.kind === 'file' ? this.where : 'The "astra-terminal" entry in the keychain'
+    return text === undefined ? undefined : decodeStored(text, { version: 1, schema: credentials }, what)
+  }
+
+  write(value: Credentials): Promise<void> {
+    return this.slot.write(JSON.stringify(value))
+  }
+
+  remove(): Promise<void> {
+    return this.slot.remove()
+  }
+
+  check(): Promise<void> {
+    return this.slot.check()
+  }
+}
+
+/** The file store's path. Its lock guards the credentials in either store. */
+export function credentialsPath({ dir, profile, origin }: CredentialPlace): string {
+  return join(dir, 'credentials', `${profile}-${digest(`${profile} ${origin}`)}.json`)
+}
+
+function digest(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 10)
+}
+
+class SecretFile implements SecretSlot {
+  constructor(readonly where: string) {}
+
+  read(): Promise<string | undefined> {
+    return readIfPresent(this.where)
+  }
+
+  write(text: string): Promise<void> {
+    return writePrivate(this.where, text)
+  }
+
+  async remove(): Promise<void> {
+    await rm(this.where, { force: true }).catch((error: unknown) => {
+      throw storageFailure('write', this.where, error)
+    })
+  }
+
+  async check(): Promise<void> {
+    const trial = new SecretFile(`${this.where}.${process.pid}.check`)
+    await trial.write('check')
+    await trial.remove()
+  }
+}

@@ -1,0 +1,60 @@
+import { randomBytes } from 'node:crypto'
+import { mkdir, open, readFile, rename, rm } from 'node:fs/promises'
+import { dirname } from 'node:path'
+import type * as z from 'zod'
+import { AstraError, messageOf, systemCode } from '../base/errors'
+import { isRecord, parseJson } from '../base/json'
+
+export function storageFailure(action: 'read' | 'write', path: string, cause: unknown): AstraError {
+  if (cause instanceof AstraError) return cause
+  return new AstraError('storage', `Could not ${action} ${path} (${systemCode(cause) ?? messageOf(cause)}).`, {
+    hint: 'Check its permissions and the free disk space, or point ASTRA_CONFIG_DIR at another folder.',
+    cause,
+  })
+}
+
+export async function readIfPresent(path: string): Promise<string | undefined> {
+  try {
+    return await readFile(path, 'utf8')
+  } catch (error) {
+    if (systemCode(error) === 'ENOENT') return undefined
+    throw storageFailure('read', path, error)
+  }
+}
+
+/** Reads what we stored. Anything else is reported and left as it is, since it may be someone's only copy. */
+export function decodeStored<T>(text: string, format: { version: number; schema: z.ZodType<T> }, where: string): T {
+  const json = parseJson(text)
+  if (isRecord(json) && typeof json.version === 'number' && json.version > format.version) {
+    throw new AstraError('damaged_file', `${where} was written by a newer astra (format ${json.version}).`, {
+      hint: 'It was left untouched. Upgrade astra to use it.',
+    })
+  }
+  const result = format.schema.safeParse(json)
+  if (result.success) return result.data
+  const field = result.error.issues[0]?.path.join('.')
+  const why =
+    json === undefined ? 'it is not valid JSON' : field ? `"${field}" has a wrong value` : 'it is not an object'
+  throw new AstraError('damaged_file', `${where} is damaged: ${why}.`, {
+    hint: 'It was left untouched. Repair it, or move it away to start afresh.',
+  })
+}
+
+/** Replaces a file whole or not at all, readable by its owner alone. */
+export async function writePrivate(path: string, text: string): Promise<void> {
+  const draft = `${path}.${randomBytes(6).toString('hex')}.tmp`
+  try {
+    await mkdir(dirname(path), { recursive: true, mode: 0o700 })
+    const file = await open(draft, 'wx', 0o600)
+    try {
+      await file.writeFile(text)
+      await file.sync()
+    } finally {
+      await file.close()
+    }
+    await rename(draft, path)
+  } catch (error) {
+    await rm(draft, { force: true }).catch(() => undefined)
+    throw storageFailure('write', path, error)
+  }
+}
