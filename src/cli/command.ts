@@ -1,0 +1,132 @@
+// The four shapes that a command can have. A command gives a value; the kit adds formats, consent and exit codes.
+// Help loads this file, so whatever is slow to load is imported when a command runs.
+import type { Listing } from '../api/listing'
+import type { Route, RouteName } from '../api/routes'
+import type { AstraError } from '../base/errors'
+import type { Block, Column, Format } from '../present/document'
+import type { CliContext } from './host'
+import { count, readInputs, toggle, type Input, type Inputs, type Values } from './inputs'
+import type { Run } from './run'
+
+export interface Result {
+  /** What `--json` prints. */
+  data: unknown
+  /** What people read. */
+  text: Block[] | ((format: Format) => Block[] | Promise<Block[]>)
+  /** Printed in place of `text`, byte for byte but for unsafe characters, and never wrapped. */
+  raw?: string
+  exit?: number
+  /** Reported after the result, and decides the exit code unless `exit` does. */
+  error?: AstraError
+}
+
+/** A write that has been worked out but not yet made. */
+export interface Change {
+  /** The route that it writes to, so that read-only mode refuses it before anyone is asked. None for a local change. */
+  route?: RouteName | Omit<Route, 'evidence'>
+  /** What `--dry-run` prints. The text is also shown before the question. */
+  preview: Result
+  /** Set when the change is destructive or bulk, and so needs consent. */
+  question?: string | undefined
+  apply(): Promise<Result>
+}
+
+export interface Command {
+  name: string
+  summary: string
+  /** More help, under the summary. */
+  details?: string | undefined
+  examples: string[]
+  inputs: Inputs
+  /** Checks what was typed, and gives the exit code. */
+  execute(run: Run, typed: (input: Input<unknown>) => string[]): Promise<number>
+}
+
+interface Basics<I extends Inputs> extends Pick<Command, 'name' | 'summary' | 'details' | 'examples'> {
+  /** Arguments in their order, and flags. */
+  inputs?: I
+}
+
+type Handler<I extends Inputs, T> = (ctx: CliContext, input: Values<I>) => T | Promise<T>
+
+/** The dashboard path for `--web`. */
+interface OnTheWeb<I extends Inputs> {
+  web: Handler<I, string>
+}
+
+const limit = count('-L, --limit <n>', 'Print at most this many rows')
+const web = toggle('--web', 'Open it in the dashboard instead')
+const dryRun = toggle('--dry-run', 'Show what would change, and change nothing')
+const yes = toggle('-y, --yes', 'Do not ask for consent')
+
+function define<I extends Inputs, Extra extends Inputs>(
+  spec: Basics<I>,
+  extra: Extra,
+  execute: (run: Run, input: Values<I>, extra: Values<Extra>) => Promise<number>,
+): Command {
+  const { name, summary, details, examples, inputs = {} as I } = spec
+  return {
+    name,
+    summary,
+    details,
+    examples,
+    inputs: { ...inputs, ...extra },
+    execute: (run, typed) => execute(run, readInputs(inputs, typed), readInputs(extra, typed)),
+  }
+}
+
+/** Anything that is neither a list, a view nor a write. It may print as it goes and give only an exit code. */
+export function command<I extends Inputs>(spec: Basics<I> & { run: Handler<I, Result | number> }): Command {
+  return define(spec, {}, async (run, input) => run.finish(await spec.run(await run.context(), input)))
+}
+
+/** A command that needs no config, sign-in or server. */
+export function standaloneCommand<I extends Inputs>(
+  spec: Basics<I> & { run: (run: Run, input: Values<I>) => Promise<Result | number> },
+): Command {
+  return define(spec, {}, async (run, input) => run.finish(await spec.run(run, input)))
+}
+
+export function viewCommand<I extends Inputs>(spec: Basics<I> & OnTheWeb<I> & { load: Handler<I, Result> }): Command {
+  return define(spec, { web }, async (run, input, flags) => {
+    const ctx = await run.context()
+    return flags.web ? run.browse(await spec.web(ctx, input)) : run.finish(await spec.load(ctx, input))
+  })
+}
+
+export interface ListSpec<T> {
+  /** In the plural: "IP rules". */
+  noun: string
+  columns: Column<T>[]
+}
+
+export function listCommand<I extends Inputs, T>(
+  spec: Basics<I> & OnTheWeb<I> & ListSpec<T> & { load: Handler<I, Listing<T>> },
+): Command {
+  return define(spec, { limit, web }, async (run, input, flags) => {
+    const ctx = await run.context()
+    return flags.web ? run.browse(await spec.web(ctx, input)) : run.list(await spec.load(ctx, input), spec, flags.limit)
+  })
+}
+
+/** `plan` must change nothing. It gives a plain result when there is nothing to do. */
+export function writeCommand<I extends Inputs>(
+  spec: Basics<I> & { plan: (ctx: CliContext, input: Values<I>) => Promise<Change | Result> | Change | Result },
+): Command {
+  return define(spec, { dryRun, yes }, async (run, input, flags) => {
+    const change = await spec.plan(await run.context({ dryRun: flags.dryRun }), input)
+    return 'apply' in change ? run.change(change, flags) : run.finish(change)
+  })
+}
+
+/** A word after `astra`: one command, or a group of them. Its module is loaded only when it is named. */
+export interface Noun {
+  name: string
+  summary: string
+  load: () => Promise<{ commands: Command | Command[] }>
+}
+
+export interface Area {
+  title: string
+  nouns: Noun[]
+}

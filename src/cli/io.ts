@@ -1,0 +1,149 @@
+import { resolve } from 'node:path'
+import { AstraError, invalid } from '../base/errors'
+import { MAX_INPUT_BYTES, readLimited, readStream } from '../core/read-input'
+import { decodeText, safeJsonText, visible, visibleLines, withCommas } from '../core/text'
+import { bold, muted, warning, type Block } from '../present/document'
+import { layout } from '../present/layout'
+import { paint, wantsColour } from '../present/paint'
+import type { Host, OutStream } from './host'
+import type { Prompts } from './prompts'
+
+/** `-` was given and stdin was empty. The command does nothing; it never falls back to a default. */
+export class NoInput extends Error {}
+
+export interface Progress {
+  update: (done: number, total: number) => void
+  stop: () => void
+}
+
+/** The three streams: results go to stdout, and everything else to stderr. */
+export class Io {
+  private stdinTaken = false
+  private progressShown = false
+
+  constructor(
+    readonly host: Host,
+    readonly allowsColour: boolean,
+  ) {}
+
+  get isTerminal(): boolean {
+    return this.host.stdout.isTTY === true
+  }
+
+  get canPrompt(): boolean {
+    return this.host.stdin.isTTY === true && this.host.stderr.isTTY === true
+  }
+
+  /** Whoever was reading stdout has gone, as `head` does. */
+  get isClosed(): boolean {
+    return this.host.stdout.destroyed || this.host.stdout.errored !== null
+  }
+
+  /** Resolves once the text has been handed over, so that a slow reader slows us down. */
+  write(text: string): Promise<void> {
+    if (text === '' || this.isClosed) return Promise.resolve()
+    this.clearProgress()
+    return new Promise((done) => this.host.stdout.write(text, () => done()))
+  }
+
+  render(blocks: readonly Block[], stream: OutStream): string {
+    const colour = wantsColour(this.host.env, stream.isTTY === true, this.allowsColour)
+    const lines = layout(blocks, stream.isTTY ? stream.columns || 80 : Infinity)
+    return lines.map((line) => `${paint(line, colour).trimEnd()}\n`).join('')
+  }
+
+  notice(...blocks: Block[]): void {
+    this.clearProgress()
+    this.host.stderr.write(this.render(blocks, this.host.stderr))
+  }
+
+  warn(text: string): void {
+    this.notice(warning(text))
+  }
+
+  report(error: AstraError, { asJson, withStack }: { asJson: boolean; withStack?: boolean }): void {
+    const { code, message, hint } = error
+    this.clearProgress()
+    if (asJson)
+      this.host.stderr.write(
+        `${safeJsonText(JSON.stringify({ error: { code, message, hint: hint.join('\n') || null } }))}\n`,
+      )
+    else
+      this.notice(
+        { kind: 'text', spans: [bold('✗ ', 'danger'), message], hanging: 2 },
+        ...hint.map((text): Block => ({ kind: 'text', spans: [text], indent: 2 })),
+      )
+    if (withStack && code === 'bug' && error.cause instanceof Error)
+      this.host.stderr.write(`${visibleLines(error.cause.stack ?? '')}\n`)
+  }
+
+  /** A bar on a terminal, and nothing in a log. */
+  progress(label: string): Progress {
+    const { stderr } = this.host
+    let drawnAt = 0
+    const update = (done: number, total: number): void => {
+      if (!stderr.isTTY || total < 2 || Date.now() - drawnAt < 80) return
+      drawnAt = Date.now()
+      const filled = Math.round((done / total) * 24)
+      const spans = [
+        `${visible(label)} ${'█'.repeat(filled)}`,
+        muted('░'.repeat(24 - filled)),
+        ` ${withCommas(done)}/${withCommas(total)}`,
+      ]
+      stderr.write(`\r${this.render([{ kind: 'text', spans }], stderr).split('\n')[0]}\x1b[K`)
+      this.progressShown = true
+    }
+    return { update, stop: () => this.clearProgress() }
+  }
+
+  private clearProgress(): void {
+    if (this.progressShown) this.host.stderr.write('\r\x1b[K')
+    this.progressShown = false
+  }
+
+  async prompts(): Promise<Prompts> {
+    if (!this.canPrompt) throw new Error('a command tried to prompt without a terminal')
+    return new (await import('./prompts')).Prompts(this.host, wantsColour(this.host.env, true, this.allowsColour))
+  }
+
+  /** A file's bytes, or stdin's for `-`. */
+  async readSource(source: string, limit: number = MAX_INPUT_BYTES): Promise<Buffer> {
+    if (source !== '-') return readLimited(resolve(this.host.cwd, source), limit)
+    if (this.stdinTaken) throw invalid('Two inputs were to be read from stdin.', 'Use "-" for one of them only.')
+    this.stdinTaken = true
+    if (this.host.stdin.isTTY) this.notice('Reading from the terminal. End with Ctrl-D.')
+    return readStream(this.host.stdin, 'stdin', limit, this.host.signal)
+  }
+
+  async readStdin(): Promise<string> {
+    return decodeText(await this.readSource('-'))
+  }
+
+  /** A flag's text, or stdin's for `-`. */
+  async textOf<T extends string | undefined>(value: T): Promise<T | string> {
+    return value === '-' ? this.readStdin() : value
+  }
+
+  /** The arguments, with `-` replaced by the first field of each line on stdin. */
+  async idsOf(values: readonly string[]): Promise<string[]> {
+    if (!values.includes('-')) return [...values]
+    const lines = (await this.readStdin()).split(/\r\n|\r|\n/).map((text) => text.trim())
+    // A piped table is split by tabs. Only a line without one is split by spaces.
+    const piped = lines
+      .filter(Boolean)
+      .map((text) => (text.split(text.includes('\t') ? '\t' : /[\s,]/)[0] ?? '').replace(/^"(.*)"$/, '$1'))
+    const ids = values.flatMap((value) => (value === '-' ? piped : [value]))
+    if (ids.length === 0) throw new NoInput()
+    return ids
+  }
+
+  /** Like `idsOf`, for a command that takes exactly one. */
+  async idOf<T extends string | undefined>(value: T): Promise<T | string> {
+    if (value !== '-') return value
+    const [id = '', ...others] = await this.idsOf([value])
+    if (others.length === 0) return id
+    throw new AstraError('usage', `This takes one id, but stdin holds ${others.length + 1}.`, {
+      hint: 'Run it once for each, with xargs -n 1.',
+    })
+  }
+}

@@ -1,0 +1,123 @@
+import { Command as Node, CommanderError, Option } from 'commander'
+import { version } from '../../package.json'
+import { AstraError } from '../base/errors'
+import type { Area, Command } from './command'
+import { EXIT } from './exit-codes'
+import { globalFlags } from './global-flags'
+import type { Host } from './host'
+import { nameOf, readInputs, type Input } from './inputs'
+
+const FIRST_STEPS = `
+Get started:
+  astra --demo              the interface on sample data, with no account
+  astra --demo gate         any command works that way
+  astra login               sign in to your own account`
+
+/** Parses the arguments, runs the command that they name, and gives the exit code. It never throws. */
+export async function runProgram(args: string[], host: Host, areas: Area[]): Promise<number> {
+  const typed = new Map<Input<unknown>, string[]>()
+  const valuesOf = (input: Input<unknown>): string[] => typed.get(input) ?? []
+  let chosen: Command | undefined
+  let deepest: Node
+
+  const addFlag = (node: Node, input: Input<unknown>, hidden: boolean): void => {
+    const option = new Option(input.syntax, describe(input)).hideHelp(hidden)
+    node.addOption(option).on(`option:${option.name()}`, (value?: string) => {
+      // commander takes --config and --no-config for one option, but emits each under its own name.
+      typed.set(input, [...valuesOf(input), value ?? 'true'])
+    })
+  }
+  const addNode = (parent: Node, name: string, summary: string): Node => {
+    const node = parent.command(name).summary(summary).description(summary).helpCommand(false)
+    for (const input of Object.values(globalFlags)) addFlag(node, input, true)
+    return node.hook('preSubcommand', (_, child) => void (deepest = child))
+  }
+  const fill = (node: Node, command: Command): void => {
+    const inputs = Object.values(command.inputs)
+    const positional = inputs.filter((input) => !input.syntax.startsWith('-'))
+    for (const input of positional) node.argument(input.syntax, describe(input))
+    for (const input of inputs) if (!positional.includes(input)) addFlag(node, input, false)
+    node.description([command.summary, command.details].filter(Boolean).join('\n\n'))
+    node.addHelpText(
+      'after',
+      `\nExamples:\n${command.examples.map((example) => `  ${example}\n`).join('')}\nastra --help lists the global flags, such as --json and --profile.`,
+    )
+    node.action(() => {
+      positional.forEach((input, index) =>
+        typed.set(input, [(node.processedArgs[index] as string | string[] | undefined) ?? []].flat()),
+      )
+      chosen = command
+    })
+  }
+
+  const root = (deepest = new Node('astra'))
+    .description("An independent terminal client for Astra's website firewall and pentest dashboard.")
+    .version(version, '-V, --version', 'Print the version')
+    .helpOption('-h, --help', 'Show help')
+    .helpCommand(false)
+    .addHelpText('after', FIRST_STEPS)
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({
+      writeOut: (text) => host.stdout.write(text),
+      writeErr: (text) => host.stderr.write(text),
+      outputError: () => undefined,
+      getOutHelpWidth: () => host.stdout.columns ?? 100,
+    })
+  for (const input of Object.values(globalFlags)) addFlag(root, input, false)
+  for (const { title, nouns } of areas)
+    for (const noun of nouns) addNode(root, noun.name, noun.summary).helpGroup(`${title}:`)
+  root.hook('preSubcommand', async (_, node) => {
+    deepest = node
+    const { commands = [] } =
+      (await areas
+        .flatMap((area) => area.nouns)
+        .find((noun) => noun.name === node.name())
+        ?.load()) ?? {}
+    if (!Array.isArray(commands)) return fill(node, commands)
+    for (const command of commands) fill(addNode(node, command.name, command.summary), command)
+  })
+
+  const execute = async (work: (run: import('./run').Run) => Promise<number>): Promise<number> => {
+    const { Run } = await import('./run')
+    return Run.guarded(host, args, () => readInputs(globalFlags, valuesOf), work)
+  }
+  try {
+    await root.parseAsync(spelledOut(args, root, host), { from: 'user' })
+  } catch (error) {
+    if (error instanceof CommanderError && error.exitCode === 0) return EXIT.ok
+    // A group without one of its commands: its help has been printed.
+    if (error instanceof CommanderError && error.code === 'commander.help') return EXIT.usage
+    return execute(() =>
+      Promise.reject(error instanceof CommanderError ? usageError(error, deepest) : (error as Error)),
+    )
+  }
+  const command = chosen
+  return command ? execute((run) => command.execute(run, valuesOf)) : EXIT.usage
+}
+
+function describe(input: Input<unknown>): string {
+  const listed = input.choices ? `${input.description}: ${input.choices.join(', ')}` : input.description
+  return input.required && input.syntax.startsWith('-') ? `${listed} (required)` : listed
+}
+
+/** `astra help X` is `astra X --help`, and `astra` alone on a terminal is `astra ui`. */
+function spelledOut(args: string[], root: Node, host: Host): string[] {
+  if (args[0] === 'help') return [...args.slice(1), '--help']
+  const takesValue = (word: string | undefined): boolean =>
+    Object.values(globalFlags).some(({ syntax }) => syntax.includes('<') && nameOf(syntax) === word)
+  const isGlobal = (word: string): boolean =>
+    root.options.some((option) => option.long === word.split('=')[0] && word !== '--version')
+  const bare = args.every((word, index) => isGlobal(word) || takesValue(args[index - 1])) && !takesValue(args.at(-1))
+  return bare && host.stdin.isTTY && host.stdout.isTTY ? [...args, 'ui'] : args
+}
+
+function usageError(error: CommanderError, node: Node): AstraError {
+  const [first = '', ...suggestions] = error.message.replace(/^error: /, '').split('\n')
+  // The value of a mistyped --flag=value may be a secret.
+  const problem = first.replace(/^(unknown option '[^=]*)=.*/, "$1'").replace(/\.$/, '')
+  const path = [node.parent?.parent, node.parent, node].flatMap((level) => level?.name() ?? [])
+  return new AstraError('usage', `${problem.charAt(0).toUpperCase()}${problem.slice(1)}.`, {
+    hint: [...suggestions.map((text) => text.replace(/^\(|\)$/g, '')), `See: ${path.join(' ')} --help`],
+  })
+}

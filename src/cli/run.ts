@@ -1,0 +1,123 @@
+import type { Listing } from '../api/listing'
+import { routes } from '../api/routes'
+import { AstraError, explain, interrupted } from '../base/errors'
+import type { RunOptions } from '../core/settings'
+import { line, muted } from '../present/document'
+import type { Change, ListSpec, Result } from './command'
+import { EXIT, exitCodeOf } from './exit-codes'
+import { formatOf, runOptionsOf, type Globals } from './global-flags'
+import type { CliContext, Host } from './host'
+import { Io, NoInput } from './io'
+import { Output } from './output'
+
+/** One run of one command: builds its context on demand, prints its result, and turns any failure into an exit code. */
+export class Run {
+  readonly io: Io
+  private readonly output: Output
+  private ctx: CliContext | undefined
+
+  private constructor(
+    readonly host: Host,
+    readonly flags: Globals,
+  ) {
+    this.io = new Io(host, !flags.noColor)
+    this.output = new Output(this.io, formatOf(flags), flags)
+  }
+
+  static async guarded(
+    host: Host,
+    args: string[],
+    readFlags: () => Globals,
+    work: (run: Run) => Promise<number>,
+  ): Promise<number> {
+    let run: Run | undefined
+    try {
+      run = new Run(host, readFlags())
+      await run.output.prepare()
+      return await work(run)
+    } catch (error) {
+      if (run && error instanceof NoInput)
+        return await run.finish({ data: [], text: [] }, 'No ids on stdin, so there is nothing to do.')
+      const failure = host.signal.aborted && !(error instanceof AstraError) ? interrupted() : explain(error)
+      // A usage error can come before --json has been read, so the arguments are looked at as well.
+      const asJson = run?.output.isJson || args.includes('--json')
+      const io = run?.io ?? new Io(host, !args.includes('--no-color'))
+      io.report(failure, { asJson, withStack: run?.flags.verbose ?? false })
+      return exitCodeOf(failure)
+    } finally {
+      await run?.ctx?.close().catch((error: unknown) => run?.io.warn(explain(error).message))
+    }
+  }
+
+  async context(options: RunOptions = {}): Promise<CliContext> {
+    if (this.ctx) return this.ctx
+    const { createContext } = await import('../core/context')
+    const log = this.flags.verbose ? (text: string): void => this.io.notice(line(muted(`> ${text}`))) : undefined
+    const ctx = await createContext(this.host, { ...runOptionsOf(this.flags), ...options }, log)
+    return (this.ctx = { ...ctx, io: this.io, showSecrets: this.flags.showSecrets })
+  }
+
+  async finish(result: Result | number, notice?: string): Promise<number> {
+    if (typeof result === 'number') return result
+    await this.output.result(result)
+    if (notice) this.io.notice(notice)
+    if (result.error) this.io.report(result.error, { asJson: this.output.isJson })
+    return result.exit ?? (result.error ? exitCodeOf(result.error) : EXIT.ok)
+  }
+
+  async list<T>(listing: Listing<T>, spec: ListSpec<T>, limit: number | undefined): Promise<number> {
+    await this.output.list(listing, spec, limit)
+    return EXIT.ok
+  }
+
+  async change(change: Change, { dryRun, yes }: { dryRun: boolean; yes: boolean }): Promise<number> {
+    if (dryRun) return this.finish(change.preview, 'Dry run: nothing was changed.')
+    const { route, question, preview } = change
+    if (route) await (await this.context()).api.client.assertWritable(typeof route === 'string' ? routes[route] : route)
+    // With --json, stderr carries an error as JSON and nothing before it, unless someone is there to be asked.
+    if (question && (!this.output.isJson || (this.io.canPrompt && !yes)))
+      this.io.notice(...(await this.output.blocksOf(preview)))
+    if (question && !yes) await this.askConsent(question)
+    const result = await change.apply()
+    try {
+      return await this.finish(result)
+    } catch (error) {
+      // Exit code 2 promises that nothing was changed, so a bad --jq or --fields cannot have it now.
+      if (!(error instanceof AstraError)) throw error
+      this.io.warn(`The result could not be printed as asked. ${error.message}`)
+      this.io.notice(...(await this.output.blocksOf(result)))
+      return result.exit ?? (result.error ? exitCodeOf(result.error) : EXIT.ok)
+    }
+  }
+
+  async browse(path: string): Promise<number> {
+    const { settings } = await this.context()
+    const url = settings.dashboardUrl + path
+    const opened =
+      !settings.demo &&
+      !this.output.isJson &&
+      this.io.isTerminal &&
+      (await (await import('../core/browser')).openInBrowser(url, this.host.env))
+    return this.finish(
+      { data: { url }, text: [], raw: url },
+      settings.demo && !this.output.isJson
+        ? 'The sandbox has no web pages.'
+        : opened
+          ? 'Opened in your browser.'
+          : undefined,
+    )
+  }
+
+  private async askConsent(question: string): Promise<void> {
+    if (!this.io.canPrompt) {
+      throw new AstraError(
+        'consent_required',
+        `This needs your consent, and there is no terminal to ask on: ${question}`,
+        {
+          hint: 'Nothing was changed. Pass --yes to go ahead, or --dry-run to look first.',
+        },
+      )
+    }
+    if (!(await (await this.io.prompts()).confirm(question))) throw new AstraError('declined', 'Nothing was changed.')
+  }
+}

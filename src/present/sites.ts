@@ -1,0 +1,64 @@
+import type { Site } from '../api/resources/sites'
+import { siteName } from '../core/names'
+import { protectionOf, type Protection, type ProtectionStatus } from '../core/protection'
+import { bold, fields, line, muted, toned, type Block, type Column, type Format, type Span } from './document'
+import { calendar, dateColumn, idColumn, words } from './format'
+
+const PROTECTION_TONES = { off: 'danger', monitoring: 'warn', blocking: 'good' } as const
+
+export function protectionLabel(level: Protection | null): Span {
+  return level ? toned(words(level), PROTECTION_TONES[level]) : muted('Unknown')
+}
+
+export function siteStateLabel(state: string | null): Span {
+  return toned(words(state), state === 'connected' ? 'good' : state === 'disconnected' ? 'danger' : 'muted')
+}
+
+const domainColumn: Column<{ domain: string | null }> = { header: 'Domain', value: (site) => site.domain, shrinkTo: 20 }
+const stateColumn: Column<{ state: string | null }> = {
+  header: 'State',
+  value: (site) => site.state,
+  show: (site) => siteStateLabel(site.state),
+}
+
+export const siteColumns: Column<Site>[] = [
+  idColumn,
+  domainColumn,
+  { header: 'Name', value: (site) => site.name, shrinkTo: 12, optional: true },
+  stateColumn,
+  {
+    header: 'Protection',
+    value: (site) => protectionOf(site.options),
+    show: (site) => protectionLabel(protectionOf(site.options)),
+  },
+  { header: 'CMS', value: (site) => site.cms, optional: true },
+  dateColumn('Added', (site) => site.createdAt),
+]
+
+export const protectionColumns: Column<ProtectionStatus>[] = [
+  idColumn,
+  domainColumn,
+  { header: 'Protection', value: (status) => status.protection, show: (status) => protectionLabel(status.protection) },
+  stateColumn,
+]
+
+export function siteDetail(site: Site, format: Format): Block[] {
+  const synced =
+    site.gkSync === false
+      ? toned(`No${site.gkSyncErrorReason ? `: ${site.gkSyncErrorReason}` : ''}`, 'warn')
+      : calendar(site.lastSyncedAt, format)
+  return [
+    line(bold(siteName(site)), muted(`  site ${site.id}`)),
+    fields(
+      ['Name', site.name],
+      ['URL', site.url],
+      ['State', siteStateLabel(site.state)],
+      ['Problem', site.state === 'disconnected' ? site.disconnectedMessage : null],
+      ['Protection', protectionLabel(protectionOf(site.options))],
+      ['CMS', site.cms],
+      ['Plugin', site.workerVersion],
+      ['Synced', synced],
+      ['Added', calendar(site.createdAt, format)],
+    ),
+  ]
+}

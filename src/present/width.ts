@@ -1,0 +1,38 @@
+import stringWidth from 'string-width'
+
+const NARROW = /^[\x20-\x7e·…›✓✗─█░▸●]*$/
+let segmenter: Intl.Segmenter | undefined
+
+/** How many terminal cells the text takes. */
+export function widthOf(text: string): number {
+  return NARROW.test(text) ? text.length : stringWidth(text)
+}
+
+export function graphemes(text: string): string[] {
+  if (NARROW.test(text)) return text.split('')
+  segmenter ??= new Intl.Segmenter()
+  return Array.from(segmenter.segment(text), ({ segment }) => segment)
+}
+
+/** The longest start of the text that fits in `width` cells. */
+export function head(text: string, width: number): string {
+  if (NARROW.test(text)) return text.slice(0, Math.max(0, width))
+  let [taken, used] = ['', 0]
+  // No character is so long that the rest of a huge text could matter.
+  for (const char of graphemes(text.slice(0, (width + 1) * 16))) {
+    used += widthOf(char)
+    if (used > width) break
+    taken += char
+  }
+  return taken
+}
+
+export function truncate(text: string, width: number): string {
+  const start = head(text, width)
+  return start === text ? text : width < 1 ? '' : `${head(start, width - 1)}…`
+}
+
+export function pad(text: string, width: number, align?: 'right'): string {
+  const fill = ' '.repeat(Math.max(0, width - widthOf(text)))
+  return align === 'right' ? fill + text : text + fill
+}
