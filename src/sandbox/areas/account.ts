@@ -1,0 +1,65 @@
+import * as z from 'zod'
+import { itemOf, requireRole, resolveIri, validate, type Call } from '../engine/call'
+import { byId, collection, exact } from '../engine/collection'
+import { denied } from '../engine/errors'
+import type { Router } from '../engine/router'
+import { serialize } from '../engine/serialize'
+import { PERSON } from '../schema'
+
+const ticket = z.object({
+  resource: z.string().optional(),
+  subject: z.string().trim().min(1),
+  type: z.string().min(1),
+  ticketStatus: z.number(),
+  priority: z.number(),
+  description: z.string().trim().min(1),
+  sendAsEmail: z.boolean(),
+  tags: z.array(z.string()),
+  cc: z.array(z.email().max(320)).max(1),
+})
+
+function requireSelf({ id, user }: Call): void {
+  if (id !== user.id) throw denied()
+}
+
+export function serveAccount(router: Router): void {
+  router.on('GET', '/api/me', ({ world, user }) => serialize(world, 'users', user))
+
+  router.on('GET', '/api/users/:id', (call) => {
+    if (call.id !== call.user.id) requireRole(call, 'ROLE_EMPLOYEE')
+    return serialize(call.world, 'users', itemOf(call, 'users'))
+  })
+
+  router.on('GET', '/api/users/:id/verify', (call) => {
+    requireSelf(call)
+    call.user.isVerified = true
+    return { success: true }
+  })
+
+  router.on('GET', '/api/users/:id/all-auditors', (call) => {
+    requireRole(call, 'ROLE_EMPLOYEE', 'ROLE_VAPT_ANALYST')
+    const role = call.url.searchParams.get('role') ?? 'ROLE_VAPT_ANALYST'
+    const rows = call.world.state.users.filter((user) => user.roles.includes(role))
+    return collection(call, 'users', { rows, only: PERSON })
+  })
+
+  router.on('POST', '/api/notifications/mark-all-read', ({ world, user }) => {
+    for (const row of world.state.notifications) {
+      if (row.recipient === user.id && row.state === 'open') row.state = 'closed'
+    }
+    return { success: true }
+  })
+
+  router.resource('notifications', {
+    filters: { recipient: byId, state: exact, notificationType: exact, event: exact },
+    update: ({ body }) => validate(z.object({ state: z.enum(['open', 'closed', 'pinned']).optional() }), body),
+  })
+
+  router.on('POST', '/api/waf/users/:id/ticket', (call) => {
+    requireSelf(call)
+    const { resource } = validate(ticket, call.body)
+    if (resource !== undefined) resolveIri(call, resource.startsWith('/api/waf/') ? 'sites' : 'projects', resource)
+    const { id } = call.world.insert('tickets', { ...call.body, subject: String(call.body.subject) })
+    return { id, success: true }
+  })
+}

@@ -1,0 +1,107 @@
+import { randomInt } from 'node:crypto'
+import { TOTP } from 'otpauth'
+import type { OpenCall } from '../engine/call'
+import { denied, Refusal, reply } from '../engine/errors'
+import type { Router } from '../engine/router'
+import { secret, type Challenge } from '../sessions'
+import type { Row } from '../state'
+import type { World } from '../world'
+
+export const CLIENT = { id: 'sandbox-client', secret: 'sandbox-client-secret' }
+
+type User = Row<'users'>
+
+export function serveSignIn(router: Router): void {
+  router.open('POST', '/oauth/v2/token', token, { form: true })
+
+  router.open('POST', '/api/auth/email-code', ({ world, body }) => {
+    const challenge = world.sessions.challenges.get(String(body.progressToken))
+    const user = world.find('users', challenge?.user)
+    if (!challenge || !user?.methods.includes('email')) throw new Refusal(400, 'The progress token is invalid.')
+    challenge.emailCode = String(randomInt(100_000, 1_000_000))
+    world.sendEmail(user.email, challenge.emailCode)
+    return { success: true }
+  })
+
+  router.open('POST', '/api/auth/login', ({ world, body }) => {
+    const user = withPassword(world, body.email, body.password)
+    if (!user || user.singleSignOn || user.methods.length > 0) return reply({ message: 'Invalid credentials.' }, 401)
+    return { token: world.sessions.accessToken(user.id) }
+  })
+
+  router.open('POST', '/api/auth/google', ({ world, body }) => singleSignOn(world, body.id_token))
+  router.open('GET', '/api/auth/microsoft/check', ({ world, url }) => singleSignOn(world, url.searchParams.get('code')))
+
+  router.on('GET', '/api/users/:id/revoke-all-access-tokens', ({ world, user, id }) => {
+    if (id !== user.id) throw denied()
+    world.sessions.revokeAll(id)
+    return { success: true }
+  })
+}
+
+function oauthError(status: number, error: string, message: string): Response {
+  return reply({ error, error_description: message, message }, status)
+}
+
+function withPassword(world: World, email: unknown, password: unknown): User | undefined {
+  return world.state.users.find((user) => user.email === email && user.password === password)
+}
+
+/** There is no identity provider here: `sandbox:EMAIL` stands for its proof. */
+function singleSignOn(world: World, proof: unknown): unknown {
+  const user = world.state.users.find(({ email }) => proof === `sandbox:${email}`)
+  return user ? world.sessions.grant(user.id) : oauthError(401, 'invalid_grant', 'The identity could not be verified.')
+}
+
+function token(call: OpenCall): unknown {
+  const { world, body } = call
+  if (body.grant_type !== 'password' && body.grant_type !== 'refresh_token') {
+    return oauthError(400, 'unsupported_grant_type', 'The authorization grant type is not supported.')
+  }
+  if (body.client_id !== CLIENT.id || body.client_secret !== CLIENT.secret) {
+    return oauthError(401, 'invalid_client', 'Client authentication failed')
+  }
+  if (body.scope !== 'DASH') return oauthError(400, 'invalid_scope', 'The requested scope is invalid.')
+  if (body.grant_type === 'password') return passwordGrant(call)
+  const renewed = world.sessions.renew(String(body.refresh_token))
+  return renewed ?? oauthError(401, 'invalid_request', 'The refresh token is invalid.')
+}
+
+function passwordGrant({ world, body, headers }: OpenCall): unknown {
+  const { sessions } = world
+  const user = withPassword(world, body.username, body.password)
+  if (!user) return oauthError(400, 'invalid_grant', 'The user credentials were incorrect.')
+  if (user.singleSignOn) {
+    const message = 'Your organization signs in with Google or Microsoft. Passwords are turned off.'
+    return reply({ passwordBasedLoginNotAllowed: true, message }, 403)
+  }
+  const device = /(?:^|; *)trusted_device=([^;]+)/.exec(headers.get('cookie') ?? '')?.[1]
+  if (user.methods.length === 0 || sessions.isTrusted(user.id, device)) return sessions.grant(user.id)
+
+  if (typeof body.otp !== 'string') {
+    const progressToken = secret('progress')
+    sessions.challenges.set(progressToken, { user: user.id })
+    return { methodsAvailable: user.methods, progressToken }
+  }
+  const challenge = sessions.challenges.get(String(body.progressToken))
+  if (challenge?.user !== user.id) return oauthError(400, 'invalid_request', 'The progress token is invalid.')
+  if (!acceptCode(user, challenge, String(body.type), body.otp)) {
+    return oauthError(400, 'invalid_grant', 'The one-time code is incorrect.')
+  }
+  sessions.challenges.delete(String(body.progressToken))
+  const trusted = body.trusted === 'true' || body.trusted === '1'
+  return reply(sessions.grant(user.id), 200, trusted ? { 'set-cookie': sessions.trustDevice(user.id) } : {})
+}
+
+function acceptCode(user: User, challenge: Challenge, type: string, code: string): boolean {
+  if (type === 'backup_code') {
+    const known = user.backupCodes?.includes(code) ?? false
+    if (known) user.backupCodes = user.backupCodes?.filter((other) => other !== code)
+    return known
+  }
+  if (!user.methods.includes(type)) return false
+  if (type === 'email') return code === challenge.emailCode
+  // An authenticator follows the real clock, not the sandbox's.
+  const totp = new TOTP({ secret: user.totpSecret, digits: type === 'totp_other' ? 8 : 6 })
+  return totp.validate({ token: code, window: 1 }) !== null
+}

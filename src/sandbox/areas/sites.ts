@@ -1,0 +1,125 @@
+import * as z from 'zod'
+import { itemOf, validate } from '../engine/call'
+import { partial } from '../engine/collection'
+import { violation } from '../engine/errors'
+import type { Router } from '../engine/router'
+import { asPhp, serialize } from '../engine/serialize'
+import { secret } from '../sessions'
+import type { Row } from '../state'
+import type { World } from '../world'
+
+const CMS = /^(wordpress|joomla|opencart[1-3]|drupal[78]|magento[12]|prestashop1\.[5-7]|php)$/
+
+const site = z.object({
+  url: z.url({ protocol: /^https?$/ }).max(2048),
+  name: z.string().trim().min(1).max(255).optional(),
+  cms: z.string().regex(CMS).optional(),
+})
+
+const positive = z.int().positive()
+const paths = z.array(z.string())
+const protection = z
+  .object({ protectionEnabled: z.boolean(), protectionMode: z.enum(['blocking', 'monitoring']) })
+  .partial()
+const settings = z
+  .object({
+    securityLevel: z.enum(['low', 'medium', 'high']),
+    uploadScanner: z.boolean(),
+    scanner: z.object({ ignoredFiles: paths, ignoredPaths: paths }).partial().loose(),
+    waf: z.looseObject({ customThresholds: z.record(z.string(), positive).optional() }),
+  })
+  .partial()
+
+export function defaultSettings(): Record<string, unknown> {
+  const customThresholds = {
+    loginFailureThreshold: 5,
+    loginBlockDuration: 30,
+    attackThreshold: 10,
+    attackBlockDuration: 60,
+  }
+  return {
+    securityLevel: 'medium',
+    uploadScanner: true,
+    scanner: { ignoredFiles: [], ignoredPaths: [] },
+    waf: { customThresholds },
+  }
+}
+
+function settingsOf(row: Row<'sites'>): unknown {
+  return asPhp({ ...row.settings, ...row.options })
+}
+
+function syncStatus({ gkSync, gkSyncErrorReason, lastSyncedAt }: Row<'sites'>): unknown {
+  return { gkSync, gkSyncErrorReason, lastSyncedAt }
+}
+
+function freeDomain(world: World, url: string, own?: string): string {
+  const domain = new URL(url).hostname
+  const taken = world.state.sites.some((other) => other.domain === domain && other.id !== own)
+  if (taken) throw violation('url', 'This website has already been added.')
+  return domain
+}
+
+export function serveSites(router: Router): void {
+  router.resource('sites', {
+    filters: { domain: partial(), search: partial((row) => [row.domain, row.name].join(' ')) },
+    create: ({ world, body, user }) => {
+      const { url, name, cms = 'php' } = validate(site, body)
+      const domain = freeDomain(world, url)
+      return world.insert('sites', {
+        domain,
+        name: name ?? domain,
+        url,
+        cms,
+        state: 'pending',
+        team: user.team,
+        clientApiToken: secret('plugin'),
+        options: {},
+        settings: defaultSettings(),
+      })
+    },
+    update: ({ world, body }, row) => {
+      const fields = validate(site.partial(), body)
+      return fields.url ? { ...fields, domain: freeDomain(world, fields.url, row.id) } : fields
+    },
+    delete: true,
+  })
+
+  router.on('GET', '/api/waf/sites/:id/settings', (call) => settingsOf(itemOf(call, 'sites')))
+
+  router.on('POST', '/api/waf/sites/:id/settings', (call) => {
+    const row = itemOf(call, 'sites')
+    // Only the first setting of a call is read, and a nested one is replaced whole.
+    const first = Object.fromEntries(Object.entries(call.body).slice(0, 1))
+    row.options = { ...row.options, ...validate(protection, first) }
+    row.settings = { ...row.settings, ...validate(settings, first) }
+    return settingsOf(row)
+  })
+
+  router.on('PATCH', '/api/waf/sites/:id/state', (call) => {
+    const row = itemOf(call, 'sites')
+    validate(z.object({ state: z.literal('reconnect') }), call.body)
+    if (row.state !== 'disconnected') throw violation('state', `A ${row.state} site cannot be reconnected.`)
+    if (!row.unreachable) Object.assign(row, { state: 'connected', disconnectedMessage: null })
+    return serialize(call.world, 'sites', row)
+  })
+
+  router.on('GET', '/api/waf/sites/:id/gatekeeper', (call) => {
+    const { id, clientApiToken } = itemOf(call, 'sites')
+    return { siteId: id, clientId: `site-${id}`, clientSecret: `sandbox-plugin-secret-${id}`, clientApiToken }
+  })
+
+  router.on('GET', '/api/waf/sites/:id/sync-check', (call) => syncStatus(itemOf(call, 'sites')))
+
+  router.on('POST', '/api/waf/sites/:id/sync', (call) => {
+    const { world } = call
+    const row = itemOf(call, 'sites')
+    if (row.state !== 'connected' || row.unreachable) {
+      return syncStatus(Object.assign(row, { gkSync: false, gkSyncErrorReason: 'The plugin did not answer.' }))
+    }
+    for (const scan of world.state.malwareScans) {
+      if (scan.site === row.id && scan.state === 'running') scan.state = 'stopped'
+    }
+    return syncStatus(Object.assign(row, { gkSync: true, gkSyncErrorReason: null, lastSyncedAt: world.ago(0) }))
+  })
+}

@@ -1,0 +1,52 @@
+import { rm } from 'node:fs/promises'
+import { startSandbox } from '.'
+import { Refusal } from './engine/errors'
+import { SAMPLE_DEFAULTS } from './sample'
+import { isRole } from './sample/people'
+import { lockState, StateFile, statePath } from './state-file'
+
+export interface Demo {
+  url: string
+  token: string
+  client: { id: string; secret: string }
+  defaults: { site: string; project: string }
+  accounts: { role: string; email: string; password: string }[]
+  close(): Promise<void>
+}
+
+const YEAR_SECONDS = 365 * 24 * 3600
+
+/** A sandbox of this process's own, whose data is kept in `dir` from one command to the next. */
+export async function startDemo(dir: string, profile: string): Promise<Demo> {
+  const sandbox = await startSandbox({ tokenSeconds: YEAR_SECONDS })
+  const file = new StateFile(dir, sandbox.state)
+  try {
+    // A damaged file is better reported now than as a failed request.
+    await file.use(() => Promise.resolve())
+  } catch (error) {
+    await sandbox.close()
+    throw error
+  }
+  sandbox.intercept = (_, next) => file.use(next).catch((error: Error) => new Refusal(500, error.message).toResponse())
+  return {
+    url: sandbox.url,
+    token: sandbox.tokenFor(isRole(profile) ? profile : 'demo'),
+    client: sandbox.client,
+    defaults: SAMPLE_DEFAULTS,
+    accounts: Object.entries(sandbox.accounts).map(([role, { email, password }]) => ({ role, email, password })),
+    async close(): Promise<void> {
+      await sandbox.close()
+      await file.flush()
+    },
+  }
+}
+
+/** The next demo starts from the sample company again. */
+export async function resetDemo(dir: string): Promise<void> {
+  const release = await lockState(dir)
+  try {
+    await rm(statePath(dir), { force: true, recursive: true })
+  } finally {
+    await release()
+  }
+}

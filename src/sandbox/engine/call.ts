@@ -1,0 +1,72 @@
+import type * as z from 'zod'
+import { schema } from '../schema'
+import type { AnyRow, Row, TableName } from '../state'
+import type { World } from '../world'
+import { denied, notFound, Refusal, violations } from './errors'
+
+const STAFF = /^ROLE_(ADMIN|EMPLOYEE|SALES|VAPT_ANALYST|(VAPT|WAF)_ADMIN_READ_ONLY)$/
+
+/** The team of a row that names none. */
+export const COMPANY = '1'
+
+/** A request, before anyone is known to have sent it. */
+export interface OpenCall {
+  world: World
+  url: URL
+  headers: Headers
+  /** The `{id}` of the path, if it has one. */
+  id: string
+  body: Record<string, unknown>
+}
+
+export interface Call extends OpenCall {
+  user: Row<'users'>
+}
+
+export function requireRole({ user }: Call, ...roles: string[]): void {
+  if (!user.roles.some((role) => role === 'ROLE_ADMIN' || roles.includes(role))) throw denied()
+}
+
+/** Staff see everything, and others what belongs to their team. */
+export function visibleTo(call: Call, table: TableName): (row: AnyRow) => boolean {
+  const { world, user } = call
+  if (table === 'notifications') return (row) => row.recipient === user.id
+  const { parent, relations } = schema[table]
+  const to = parent && relations?.[parent]?.to
+  if (!to || user.roles.some((role) => STAFF.test(role))) return () => true
+  if (to === 'teams') return (row) => (row[parent] ?? COMPANY) === user.team
+  const parentVisible = visibleTo(call, to)
+  const known = new Map<unknown, boolean>()
+  return ({ [parent]: id }) => {
+    if (!known.has(id)) {
+      const row = world.find(to, id)
+      known.set(id, row ? parentVisible(row) : user.team === COMPANY)
+    }
+    return known.get(id) === true
+  }
+}
+
+/** The row that the path names. */
+export function itemOf<T extends TableName>(call: Call, table: T): Row<T> {
+  const row = call.world.find(table, call.id)
+  if (!row || !visibleTo(call, table)(row)) throw notFound()
+  return row
+}
+
+/** The row that an IRI in a body names. A bare id is refused. */
+export function resolveIri<T extends TableName>(call: Call, table: T, iri: unknown): Row<T> {
+  const prefix = `${schema[table].path}/`
+  if (typeof iri !== 'string' || !iri.startsWith(prefix)) throw new Refusal(400, `Invalid IRI ${JSON.stringify(iri)}.`)
+  const row = call.world.find(table, iri.slice(prefix.length))
+  if (!row || !visibleTo(call, table)(row)) throw new Refusal(400, `Item not found for "${iri}".`)
+  return row
+}
+
+/** The body's valid fields. Those that `fields` does not name are dropped without a word. */
+export function validate<T>(fields: z.ZodType<T>, body: unknown): T {
+  const result = fields.safeParse(body, {
+    error: ({ input }) => ((input ?? '') === '' ? 'This value should not be blank.' : 'This value is not valid.'),
+  })
+  if (result.success) return result.data
+  throw violations(result.error.issues.map(({ path, message }) => ({ propertyPath: path.join('.'), message })))
+}

@@ -1,0 +1,128 @@
+import { schema } from '../schema'
+import type { AnyRow, Row, TableName } from '../state'
+import type { World } from '../world'
+import { visibleTo, type Call } from './call'
+import { serialize } from './serialize'
+
+const DEFAULT_PAGE = 30
+
+type Test = (row: AnyRow) => boolean
+
+/** Turns a parameter's values into a test, or into nothing when it cannot read them. */
+export type Filter = (values: string[], field: string, world: World) => Test | undefined
+
+export const exact: Filter = (values, field) => (row) => values.some((value) => value === row[field])
+
+/** Matches any part of the text that `read` gives, which is the field's own by default. */
+export function partial(read?: (row: AnyRow, world: World) => unknown): Filter {
+  return (values, field, world) => {
+    const parts = values.map((value) => value.toLowerCase())
+    return (row) => {
+      const text = read ? read(row, world) : row[field]
+      return typeof text === 'string' && parts.some((part) => text.toLowerCase().includes(part))
+    }
+  }
+}
+
+export const byId: Filter = (values, field, world) => {
+  const ids = values.map((value) => value.replace(/^\/api\/.*\//, ''))
+  return ids.every((id) => /^\d+$/.test(id)) ? exact(ids, field, world) : undefined
+}
+
+export const boolean: Filter = ([value = ''], field) =>
+  /^(true|false|1|0)$/.test(value) ? (row) => row[field] === (value === 'true' || value === '1') : undefined
+
+/** For a parameter such as `createdAt[after]`. */
+export const after: Filter = ([value = ''], parameter) => {
+  const [field, since] = [parameter.replace('[after]', ''), Date.parse(value)]
+  return Number.isNaN(since) ? undefined : (row) => Date.parse(String(row[field])) >= since
+}
+
+/** As PHP reads a query: `a[]=1&a[]=2` is a list, and of `a=1&a=2` only the last counts. */
+function valuesOf({ searchParams }: URL, name: string): string[] {
+  const list = searchParams.getAll(`${name}[]`)
+  return list.length > 0 ? list : searchParams.getAll(name).slice(-1)
+}
+
+export interface ListOptions<T extends TableName> {
+  filters?: Record<string, Filter>
+  /** The table's rows by default. */
+  rows?: Row<T>[]
+  only?: string[]
+}
+
+/** One page of a Hydra collection. */
+export function collection<T extends TableName>(call: Call, table: T, options: ListOptions<T> = {}): unknown {
+  const { world, url } = call
+  const tests = [visibleTo(call, table)]
+  for (const [name, filter] of Object.entries(world.quirks.ignoreFilters ? {} : (options.filters ?? {}))) {
+    const values = valuesOf(url, name)
+    const test = values.length > 0 && filter(values, name, world)
+    if (test) tests.push(test)
+  }
+  const rows = tests.reduce((left, test) => left.filter(test), options.rows ?? world.rows(table))
+
+  const whole = (name: string): number | undefined => {
+    const [value = ''] = valuesOf(url, name)
+    return /^\d+$/.test(value) ? Number(value) : undefined
+  }
+  const paged = valuesOf(url, 'pagination')[0] !== 'false'
+  const page = Math.max(1, whole('page') ?? 1)
+  const size = Math.min(whole('itemsPerPage') ?? DEFAULT_PAGE, world.quirks.pageCap)
+  sort(rows, url, paged && world.quirks.unstableOrder ? page : undefined)
+  const members = paged ? rows.slice((page - 1) * size, page * size) : rows
+  const counted = !(paged && world.quirks.partialPagination)
+  return {
+    '@context': `/api/contexts/${schema[table].type}`,
+    '@id': url.pathname,
+    '@type': 'hydra:Collection',
+    'hydra:member': members.map((row) => serialize(world, table, row, options.only)),
+    'hydra:totalItems': counted ? rows.length : undefined,
+    'hydra:view':
+      paged && size > 0
+        ? view(url, page, counted ? Math.max(1, Math.ceil(rows.length / size)) : undefined, members.length === size)
+        : undefined,
+  }
+}
+
+/** With `shuffleSeed`, rows that tie come in an order that depends on it, as they may from a database. */
+function sort(rows: AnyRow[], url: URL, shuffleSeed: number | undefined): void {
+  const orders = [...url.searchParams].flatMap(([key, direction]) => {
+    const field = /^order\[(\w+)]$/.exec(key)?.[1]
+    return field && /^(asc|desc)$/i.test(direction) ? [{ field, sign: /^asc/i.test(direction) ? 1 : -1 }] : []
+  })
+  if (orders.length === 0) return
+  // Tables are oldest first, so this leaves the sort little to do.
+  if (orders[0]?.sign === -1) rows.reverse()
+  const scramble = (row: AnyRow): number => Math.sin(Number(row.id) * 7919 + (shuffleSeed ?? 0) * 104_729)
+  rows.sort((a, b) => {
+    for (const { field, sign } of orders) {
+      const difference = field === 'id' ? Number(a.id) - Number(b.id) : compare(a[field], b[field])
+      if (difference) return sign * difference
+    }
+    return shuffleSeed === undefined ? 0 : scramble(a) - scramble(b)
+  })
+}
+
+function compare(a: unknown, b: unknown): number {
+  if (typeof a === 'number' && typeof b === 'number') return a - b
+  const [left, right] = [typeof a === 'string' ? a : '', typeof b === 'string' ? b : '']
+  return left === right ? 0 : left < right ? -1 : 1
+}
+
+/** Without a last page to go by, a full page is taken to have a next one. */
+function view(url: URL, page: number, last: number | undefined, isFull: boolean): Record<string, unknown> {
+  const link = (number: number): string => {
+    const query = new URLSearchParams(url.searchParams)
+    query.set('page', String(number))
+    return `${url.pathname}?${query.toString()}`
+  }
+  return {
+    '@id': link(page),
+    '@type': 'hydra:PartialCollectionView',
+    'hydra:first': last && link(1),
+    'hydra:last': last && link(last),
+    'hydra:previous': page > 1 ? link(page - 1) : undefined,
+    'hydra:next': (last ? page < last : isFull) ? link(page + 1) : undefined,
+  }
+}

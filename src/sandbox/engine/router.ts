@@ -1,0 +1,120 @@
+import { Hono } from 'hono'
+import { schema } from '../schema'
+import { isObject, type Row, type TableName } from '../state'
+import type { World } from '../world'
+import { itemOf, type Call, type OpenCall } from './call'
+import { collection, type Filter } from './collection'
+import { denied, Refusal, reply } from './errors'
+import { serialize } from './serialize'
+
+const METHODS = ['GET', 'POST', 'PATCH', 'DELETE'] as const
+type Method = (typeof METHODS)[number]
+
+/** Returns a Response, a value to send with status 200, or nothing for 204. */
+type Handler<C> = (call: C) => unknown
+
+const READ_ONLY_ROLES = { '/api/waf/': 'ROLE_WAF_ADMIN_READ_ONLY', '/api/vapt/': 'ROLE_VAPT_ADMIN_READ_ONLY' }
+
+/** A table's standard routes. Reads are always served; each write only if it is given. */
+export interface Resource<T extends TableName> {
+  filters?: Record<string, Filter>
+  create?: (call: Call) => Row<T>
+  /** Gives the fields to change. */
+  update?: (call: Call, row: Row<T>) => object
+  delete?: true
+}
+
+export class Router {
+  private readonly app = new Hono()
+
+  constructor(private readonly world: World) {
+    this.app.notFound(({ req }) => {
+      const allowed = METHODS.filter((method) => this.app.router.match(method, req.path)[0].length > 0)
+      const missing = `No route found for "${req.method} ${req.path}"`
+      return allowed.length > 0
+        ? new Refusal(405, `${missing}: Method Not Allowed (Allow: ${allowed.join(', ')})`).toResponse()
+        : new Refusal(404, missing).toResponse()
+    })
+    this.app.onError((error) => (error instanceof Refusal ? error : new Refusal(500, error.message)).toResponse())
+  }
+
+  async fetch(request: Request): Promise<Response> {
+    return this.app.fetch(request)
+  }
+
+  /** A route that takes no bearer token. `:id` in the path becomes the call's `id`. */
+  open(method: Method, path: string, handler: Handler<OpenCall>, { form = false } = {}): void {
+    this.serve(method, path, (call, text) =>
+      handler({ ...call, body: form ? Object.fromEntries(new URLSearchParams(text)) : readBody(method, call, text) }),
+    )
+  }
+
+  /** A route for signed-in users. Pass `writes` for a GET that changes something. */
+  on(method: Method, path: string, handler: Handler<Call>, { writes = method !== 'GET' } = {}): void {
+    const barred = Object.entries(READ_ONLY_ROLES).find(([prefix]) => writes && path.startsWith(prefix))?.[1]
+    this.serve(method, path, (call, text) => {
+      const token = /^Bearer (.+)$/.exec(call.headers.get('authorization') ?? '')?.[1]
+      const user = this.world.find('users', this.world.sessions.userOf(token ?? ''))
+      if (!user) return new Response('The resource server rejected the request.', { status: 401 })
+      if (barred && user.roles.includes(barred)) throw denied()
+      return handler({ ...call, user, body: readBody(method, call, text) })
+    })
+  }
+
+  resource<T extends TableName>(table: T, { filters, create, update, delete: deletes }: Resource<T>): void {
+    const { world } = this
+    const { path } = schema[table]
+    this.on('GET', path, (call) => collection(call, table, { filters }))
+    this.on('GET', `${path}/:id`, (call) => serialize(world, table, itemOf(call, table)))
+    if (create) this.on('POST', path, (call) => reply(serialize(world, table, create(call)), 201))
+    if (update) {
+      this.on('PATCH', `${path}/:id`, (call) => {
+        const row = itemOf(call, table)
+        return serialize(world, table, Object.assign(row, update(call, row)))
+      })
+    }
+    if (deletes) this.on('DELETE', `${path}/:id`, (call) => removeWithChildren(world, table, itemOf(call, table).id))
+  }
+
+  private serve(method: Method, path: string, handler: (call: OpenCall, text: string) => unknown): void {
+    this.app.on(method, path, async ({ req }) => {
+      const text = method === 'GET' ? '' : await req.text()
+      const { world } = this
+      const call = { world, url: new URL(req.url), headers: req.raw.headers, id: req.param('id') ?? '', body: {} }
+      const result = handler(call, text)
+      if (result === undefined) return new Response(null, { status: 204 })
+      return result instanceof Response ? result : reply(result)
+    })
+  }
+}
+
+function readBody(method: Method, { headers }: OpenCall, text: string): Record<string, unknown> {
+  if (method === 'GET' || method === 'DELETE') return {}
+  const supported = method === 'PATCH' ? ['application/merge-patch+json'] : ['application/ld+json', 'application/json']
+  const type = headers.get('content-type')?.split(';')[0]?.trim() ?? ''
+  if (!supported.includes(type)) {
+    const list = supported.map((name) => `"${name}"`).join(', ')
+    throw new Refusal(415, `The content-type "${type}" is not supported. Supported MIME types are ${list}.`)
+  }
+  try {
+    const body: unknown = JSON.parse(text)
+    if (isObject(body)) return body
+  } catch {
+    // Refused below, like any other body that is not an object.
+  }
+  throw new Refusal(400, 'Syntax error')
+}
+
+function isTable(name: string): name is TableName {
+  return name in schema
+}
+
+function removeWithChildren(world: World, table: TableName, id: string): void {
+  world.remove(table, id)
+  for (const child of Object.keys(schema).filter(isTable)) {
+    const { parent, relations } = schema[child]
+    if (!parent || relations?.[parent]?.to !== table) continue
+    const orphans = world.rows(child).filter((row) => row[parent] === id)
+    for (const row of orphans.reverse()) removeWithChildren(world, child, row.id)
+  }
+}

@@ -1,0 +1,35 @@
+import { iriOf, schema, type Relation, type Shape } from '../schema'
+import { isObject, type Row, type TableName } from '../state'
+import type { World } from '../world'
+
+/** A row as JSON-LD, whole or with `only` some fields. Null fields are left out. */
+export function serialize<T extends TableName>(
+  world: World,
+  table: T,
+  row: Row<T>,
+  only?: string[],
+): Record<string, unknown> {
+  const { type, relations = {}, hidden = [], computed = {} }: Shape<T> = schema[table]
+  const result: Record<string, unknown> = { '@id': iriOf(table, row.id), '@type': type, id: row.id }
+  for (const field of only ?? [...Object.keys(row), ...Object.keys(computed)]) {
+    const value = row[field] ?? computed[field]?.(row, world)
+    if (value === null || value === undefined || hidden.includes(field)) continue
+    const relation = relations[field]
+    result[field] = relation ? link(world, relation, value) : asPhp(value)
+  }
+  return result
+}
+
+function link(world: World, relation: Relation, value: unknown): unknown {
+  if (Array.isArray(value)) return value.map((item) => link(world, relation, item))
+  if (typeof value !== 'string') return value
+  const target = relation.embed && world.find(relation.to, value)
+  return target ? serialize(world, relation.to, target, relation.embed) : iriOf(relation.to, value)
+}
+
+/** PHP cannot tell an empty map from an empty list. */
+export function asPhp(value: unknown): unknown {
+  if (!isObject(value)) return value
+  const entries = Object.entries(value)
+  return entries.length === 0 ? [] : Object.fromEntries(entries.map(([key, item]) => [key, asPhp(item)]))
+}

@@ -1,0 +1,124 @@
+// A local stand-in for the service. It shares no code with the client, so that a mistake in one shows in the other.
+import { once } from 'node:events'
+import { createServer } from 'node:http'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { getRequestListener } from '@hono/node-server'
+import { catchUp, createRouter } from './app'
+import { CLIENT } from './areas/sign-in'
+import { addSample, type Extras } from './sample'
+import type { Account, Role } from './sample/people'
+import type { State } from './state'
+import { World, type Quirks, type WorldOptions } from './world'
+
+export type { Account, Quirks, Role, State }
+
+export interface SandboxOptions extends WorldOptions, Extras {
+  /** Any free port by default. */
+  port?: number
+  latencyMs?: number
+  /** The share of requests, from 0 to 1, that get a 503 and change nothing. */
+  faultRate?: number
+}
+
+export interface LoggedRequest {
+  method: string
+  path: string
+  /** Without the question mark, and decoded. */
+  query: string
+  /** 0 until it is answered, and for ever if it is dropped. */
+  status: number
+}
+
+/** Stands between the client and the sandbox. `next` handles the request; 'drop' cuts the connection. */
+export type Intercept = (request: Request, next: () => Promise<Response>) => Promise<Response | 'drop'>
+
+export interface Sandbox {
+  url: string
+  client: { id: string; secret: string }
+  accounts: Record<Role, Account>
+  /** A new, valid access token. */
+  tokenFor(role: Role): string
+  /** Live: a change to `state` or `quirks` shows in the next reply. */
+  state: State
+  quirks: Quirks
+  emails: { to: string; code: string }[]
+  /** The latest requests, oldest first. */
+  requests: LoggedRequest[]
+  intercept: Intercept | undefined
+  /** Moves the sandbox's clock. */
+  advance(ms: number): void
+  expireAccessTokens(): void
+  close(): Promise<void>
+}
+
+const LOG_LIMIT = 50_000
+const FAULT_PAGE = '<html><body><h1>503 Service Unavailable</h1></body></html>'
+
+export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
+  const world = new World(options)
+  const accounts = addSample(world, options)
+  const router = createRouter(world)
+
+  async function handle(request: Request): Promise<Response> {
+    if (Math.random() < (options.faultRate ?? 0)) {
+      return new Response(FAULT_PAGE, { status: 503, headers: { 'content-type': 'text/html' } })
+    }
+    catchUp(world)
+    return router.fetch(request)
+  }
+
+  async function answer(request: Request): Promise<Response | 'drop'> {
+    const { url, method, headers } = request
+    const { pathname, searchParams } = new URL(url)
+    const query = [...searchParams].map((pair) => pair.join('=')).join('&')
+    const entry = { method, path: pathname, query, status: 0 }
+    if (sandbox.requests.push(entry) > LOG_LIMIT) sandbox.requests.splice(0, LOG_LIMIT / 10)
+    if (options.latencyMs) await sleep(options.latencyMs)
+
+    let response: Response | 'drop'
+    if (sandbox.intercept) {
+      // Each side gets a copy, so that both can read the body.
+      const body = method === 'GET' || method === 'HEAD' ? null : await request.arrayBuffer()
+      const copy = (): Request => new Request(url, { method, headers, body })
+      response = await sandbox.intercept(copy(), () => handle(copy()))
+    } else response = await handle(request)
+    if (response !== 'drop') entry.status = response.status
+    return response
+  }
+
+  const listener = getRequestListener(
+    async (request, { incoming }) => {
+      const response = await answer(request)
+      if (response !== 'drop') return response
+      incoming.socket.destroy()
+      return new Response(null)
+    },
+    { overrideGlobalObjects: false },
+  )
+  const server = createServer((incoming, outgoing) => void listener(incoming, outgoing))
+  await once(server.listen(options.port ?? 0, '127.0.0.1'), 'listening')
+  const address = server.address()
+
+  const sandbox: Sandbox = {
+    url: `http://127.0.0.1:${typeof address === 'object' ? address?.port : address}`,
+    client: CLIENT,
+    accounts,
+    tokenFor: (role) => world.sessions.accessToken(accounts[role].id),
+    state: world.state,
+    quirks: world.quirks,
+    emails: world.emails,
+    requests: [],
+    intercept: undefined,
+    advance(ms) {
+      world.advance(ms)
+      catchUp(world)
+    },
+    expireAccessTokens: () => world.sessions.expireAccessTokens(),
+    close: () =>
+      new Promise((resolve) => {
+        server.close(() => resolve())
+        server.closeAllConnections()
+      }),
+  }
+  return sandbox
+}

@@ -1,0 +1,130 @@
+import { LATEST_PLUGIN } from '../areas/plugin'
+import { defaultSettings } from '../areas/sites'
+import { COMPANY } from '../engine/call'
+import type { Row } from '../state'
+import { DAY, HOUR, type World } from '../world'
+
+export function addSite(world: World, domain: string, fields: Record<string, unknown> = {}): Row<'sites'> {
+  return world.insert('sites', {
+    domain,
+    name: domain,
+    url: `https://${domain}`,
+    state: 'connected',
+    cms: 'wordpress',
+    workerVersion: LATEST_PLUGIN,
+    gkSync: true,
+    lastSyncedAt: world.ago(2 * HOUR),
+    team: COMPANY,
+    clientApiToken: `sandbox-plugin-token-${domain}`,
+    options: { protectionEnabled: true, protectionMode: 'blocking' },
+    settings: defaultSettings(),
+    ...fields,
+  })
+}
+
+export function addFirewall(world: World): void {
+  const sites = {
+    shop: { name: 'Shop', cms: 'magento2' },
+    blog: { name: 'Blog', workerVersion: '2.4.0', options: { protectionEnabled: true, protectionMode: 'monitoring' } },
+    support: {
+      name: 'Support',
+      cms: 'drupal8',
+      state: 'disconnected',
+      disconnectedMessage: 'The site answered 403 to the connection check.',
+      lastSyncedAt: world.ago(4 * DAY),
+    },
+    staging: { name: 'Staging', cms: 'php', options: { protectionEnabled: false, protectionMode: 'blocking' } },
+    docs: {
+      name: 'Docs',
+      cms: 'joomla',
+      gkSync: false,
+      gkSyncErrorReason: 'The last sync timed out.',
+      lastSyncedAt: world.ago(3 * DAY),
+    },
+    careers: { name: 'Careers', state: 'pending', workerVersion: null, gkSync: null, lastSyncedAt: null, options: {} },
+  }
+  for (const [index, [host, fields]] of Object.entries(sites).entries()) {
+    addSite(world, `${host}.example.com`, { ...fields, createdAt: world.ago((400 - index * 70) * DAY) })
+  }
+  addRules(world)
+  addBoosters(world)
+  addMalware(world)
+}
+
+function addRules(world: World): void {
+  const rules = [
+    { site: '1', type: 'trust', ipAddress: '192.0.2.10', note: 'Office' },
+    { site: '1', type: 'block', ipAddress: '198.51.100.23', note: 'Card testing' },
+    { site: '1', type: 'block', ipAddress: '198.51.100.128/28', note: 'Scraper network' },
+    { site: '1', type: 'block', ipAddress: '2001:db8:bad::/48' },
+    { site: '1', type: 'block', ipAddress: '198.51.100.77', note: 'Login flood', expiresAt: world.ago(2 * DAY) },
+    { site: '2', type: 'block', ipAddress: '198.51.100.23', note: 'Comment spam', expiresAt: world.ago(-20 * DAY) },
+  ]
+  for (const [index, rule] of rules.entries()) {
+    world.insert('ipRules', { ...rule, createdAt: world.ago((60 - index * 9) * DAY) })
+  }
+  const wafRules = [
+    ['SQL injection', 'sqli', 'critical'],
+    ['Cross-site scripting', 'xss', 'high'],
+    ['Local file inclusion', 'lfi', 'high'],
+    ['Command injection', 'rce', 'critical'],
+    ['Known bad bots', 'user-agent', 'low'],
+  ] as const
+  for (const [rule, evaluator, severity] of wafRules) {
+    world.insert('wafRules', { rule, evaluator, severity, logOnly: severity === 'low' })
+  }
+}
+
+function addBoosters(world: World): void {
+  const is = (name: string, value: string): unknown => ({ '==': [{ var: name }, value] })
+  const boosters: [name: string, action: string, status: boolean, rule: unknown][] = [
+    [
+      'Payment callbacks',
+      'trust',
+      true,
+      { and: [is('ip.address', '192.0.2.80'), is('request.uriPath', '/pay/notify')] },
+    ],
+    ['Block AQ', 'block', true, { in: [{ var: 'ip.country' }, ['AQ']] }],
+    ['Block XML-RPC', 'block', false, is('request.uriPath', '/xmlrpc.php')],
+  ]
+  for (const [index, [name, action, status, rule]] of boosters.entries()) {
+    const fields = { name, action, status, priority: index + 1, jsonLogicFormat: { rule } }
+    world.insert('boosters', { site: '1', ...fields, createdAt: world.ago((90 - index * 20) * DAY) })
+  }
+}
+
+function addMalware(world: World): void {
+  const scan = (site: string, hours: number, fileCount: number): string =>
+    world.insert('malwareScans', {
+      site,
+      state: 'completed',
+      fileCount,
+      duration: Math.round(fileCount / 40),
+      metrics: { totalFiles: fileCount, remainingFiles: 0 },
+      createdAt: world.ago(hours * HOUR),
+    }).id
+  scan('1', 31, 8390)
+  const infected = scan('2', 9, 3120)
+  scan('1', 7, 8412)
+  const found = [
+    [
+      'malware',
+      'critical',
+      'wp-content/uploads/cache.php',
+      'Web shell',
+      'The file runs <b>any code</b> that is posted to it.',
+    ],
+    ['modified', 'medium', 'wp-includes/version.php', 'Core file was changed', 'It differs from the released file.'],
+  ]
+  for (const [type, severity, path, shortMsg, text] of found) {
+    const fields = {
+      type,
+      severity,
+      path,
+      shortMsg,
+      longMsg: `<p>${text}</p>`,
+      deleteKey: `sandbox-delete-key-${type}`,
+    }
+    world.insert('malwareIssues', { scan: infected, ...fields, createdAt: world.ago(9 * HOUR) })
+  }
+}

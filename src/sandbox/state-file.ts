@@ -1,0 +1,165 @@
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { lock } from 'proper-lockfile'
+import { emptyState, isObject, type State } from './state'
+
+const FORMAT = 1
+/** A turn ends after this long without a request, or this long after it began. */
+const IDLE_MS = 20
+const TURN_MS = 500
+const POLL_MS = 15
+
+export function statePath(dir: string): string {
+  return join(dir, 'sandbox.json')
+}
+
+function stateError(message: string, cause?: unknown): Error {
+  return Object.assign(new Error(message, { cause }), { code: 'SANDBOX_STATE' })
+}
+
+function reason(error: unknown): string {
+  return error instanceof Error ? error.message : String(error)
+}
+
+export async function lockState(dir: string): Promise<() => Promise<void>> {
+  try {
+    mkdirSync(dir, { recursive: true, mode: 0o700 })
+    const release = await lock(statePath(dir), {
+      realpath: false,
+      stale: 5000,
+      retries: { retries: 2000, factor: 1, minTimeout: POLL_MS },
+      // Only a process that was suspended in mid-turn loses its lock, and sample data is not worth a crash.
+      onCompromised: () => undefined,
+    })
+    return () => release().catch(() => undefined)
+  } catch (error) {
+    throw stateError(`The demo's data in ${dir} cannot be locked: ${reason(error)}`, error)
+  }
+}
+
+interface Turn {
+  began: number
+  release: () => Promise<void>
+}
+
+/**
+ * Keeps a state in step with a file that other processes use too. They take turns: lock, load, serve a burst of
+ * requests, save once, unlock.
+ */
+export class StateFile {
+  private readonly path: string
+  /** The file as it was last read or written. */
+  private text: string | undefined
+  private turn: Turn | undefined
+  private queue: Promise<unknown> = Promise.resolve()
+  private idle: NodeJS.Timeout | undefined
+  private failure: Error | undefined
+
+  constructor(
+    private readonly dir: string,
+    private readonly state: State,
+  ) {
+    this.path = statePath(dir)
+  }
+
+  /** Runs `work` on the latest state. */
+  use<T>(work: () => Promise<T>): Promise<T> {
+    return this.inOrder(async () => {
+      clearTimeout(this.idle)
+      if (this.failure) throw this.failure
+      if (this.turn && Date.now() - this.turn.began > TURN_MS) {
+        await this.endTurn()
+        await sleep(2 * POLL_MS)
+      }
+      this.turn ??= await this.beginTurn()
+      try {
+        return await work()
+      } finally {
+        // A failure to save is kept, and reported by the next call.
+        this.idle = setTimeout(() => void this.flush().catch(() => undefined), IDLE_MS)
+      }
+    })
+  }
+
+  flush(): Promise<void> {
+    return this.inOrder(async () => {
+      clearTimeout(this.idle)
+      await this.endTurn()
+      if (this.failure) throw this.failure
+    })
+  }
+
+  private inOrder<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.queue.then(work)
+    this.queue = result.catch(() => undefined)
+    return result
+  }
+
+  private async beginTurn(): Promise<Turn> {
+    const release = await lockState(this.dir)
+    try {
+      this.load()
+    } catch (error) {
+      await release()
+      throw error
+    }
+    process.prependListener('exit', this.save)
+    return { began: Date.now(), release }
+  }
+
+  private async endTurn(): Promise<void> {
+    const { turn } = this
+    if (!turn) return
+    this.turn = undefined
+    process.off('exit', this.save)
+    this.save()
+    await turn.release()
+  }
+
+  private load(): void {
+    try {
+      const text = readFileSync(this.path, 'utf8')
+      if (text !== this.text) Object.assign(this.state, parseState(text))
+      this.text = text
+    } catch (error) {
+      if (isObject(error) && error.code === 'ENOENT') return
+      const message = `The demo's data in ${this.path} cannot be read: ${reason(error)}.`
+      throw stateError(message, error)
+    }
+  }
+
+  private readonly save = (): void => {
+    const text = JSON.stringify({ version: FORMAT, state: this.state })
+    if (text === this.text) return
+    try {
+      writeFileSync(`${this.path}.tmp`, text, { mode: 0o600 })
+      renameSync(`${this.path}.tmp`, this.path)
+      this.text = text
+    } catch (error) {
+      this.failure = stateError(`The demo's data could not be saved to ${this.path}: ${reason(error)}`, error)
+    }
+  }
+}
+
+/** A table that the file lacks is newer than the file, and keeps its sample rows. */
+function parseState(text: string): Record<string, unknown> {
+  let file: unknown
+  try {
+    file = JSON.parse(text.replace(/^\uFEFF/, ''))
+  } catch {
+    throw new Error('it is not valid JSON')
+  }
+  if (!isObject(file) || !isObject(file.state)) throw new Error('it holds something else')
+  if (file.version !== FORMAT) throw new Error('another version of astra wrote it')
+  const known = emptyState()
+  const entries = Object.entries(file.state).filter(([name]) => Object.hasOwn(known, name))
+  for (const [name, rows] of entries) {
+    const isSound =
+      name === 'lastIds'
+        ? isObject(rows)
+        : Array.isArray(rows) && rows.every((row) => isObject(row) && typeof row.id === 'string')
+    if (!isSound) throw new Error(`its "${name}" table is damaged`)
+  }
+  return Object.fromEntries(entries)
+}
