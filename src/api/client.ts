@@ -95,9 +95,14 @@ export class Client {
   }
 
   async json(target: Target, call: Call = {}): Promise<unknown> {
+    return (await this.read(target, call)).json
+  }
+
+  /** A successful reply's JSON, and the text that it came as. */
+  async read(target: Target, call: Call = {}): Promise<{ text: string; json: unknown }> {
     const text = (await this.send(target, call)).body.toString()
     const json = text.trim() === '' ? null : parseJson(text)
-    if (json !== undefined) return json
+    if (json !== undefined) return { text, json }
     const kind = text.trimStart().startsWith('<') ? 'a web page' : 'something that is not whole JSON'
     const error = new AstraError('bad_reply', `The server answered ${target.url.pathname} with ${kind}.`, {
       hint: 'Check the API address (astra auth status) and any proxy in between, then try again.',

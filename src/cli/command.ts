@@ -14,10 +14,14 @@ export interface Result {
   /** What people read. */
   text: Block[] | ((format: Format) => Block[] | Promise<Block[]>)
   /** Printed in place of `text`, byte for byte but for unsafe characters, and never wrapped. */
-  raw?: string
+  raw?: string | undefined
+  /** For stderr, after the result. */
+  notices?: Block[]
+  /** Handing out a secret is what the command is for, so its JSON is not redacted. */
+  revealsSecrets?: true
   exit?: number
   /** Reported after the result, and decides the exit code unless `exit` does. */
-  error?: AstraError
+  error?: AstraError | undefined
 }
 
 /** A write that has been worked out but not yet made. */

@@ -46,7 +46,7 @@ export class Output {
           : visibleLines(raw).replace(/(?<=[^\n])$/, '\n'),
       )
     }
-    const data = this.shown(result.data)
+    const data = result.revealsSecrets ? result.data : this.shown(result.data)
     const rows = isList(data) ? data : [data]
     checkFields(rows, this.flags.fields)
     if (this.isJson) return this.io.write(await this.json(data))

@@ -60,7 +60,7 @@ export class Run {
   async finish(result: Result | number, notice?: string): Promise<number> {
     if (typeof result === 'number') return result
     await this.output.result(result)
-    if (notice) this.io.notice(notice)
+    this.io.notice(...(result.notices ?? []), ...(notice ? [notice] : []))
     if (result.error) this.io.report(result.error, { asJson: this.output.isJson })
     return result.exit ?? (result.error ? exitCodeOf(result.error) : EXIT.ok)
   }

@@ -1,5 +1,6 @@
 import { entryOf } from '../base/json'
-import { profileIn, type ConfigStore, type OriginState, type Profile } from '../store/config'
+import type { ConfigStore, OriginState, Profile } from '../store/config'
+import { profileIn } from '../store/profiles'
 import type { Settings } from './settings'
 
 /** The part of the config that belongs to the current profile at the current origin. */

@@ -40,3 +40,11 @@ export function setProtection(ctx: Context, site: Site, level: Protection): Prom
     describe: (status) => `${siteName(site)} is ${status.protection ?? 'in an unknown mode'}`,
   })
 }
+
+export async function protectionStatuses(
+  ctx: Context,
+  sites: readonly Site[],
+): Promise<{ site: Site; status: ProtectionStatus }[]> {
+  const { default: pLimit } = await import('p-limit')
+  return pLimit(8).map(sites, async (site) => ({ site, status: await protectionStatus(ctx, site) }))
+}

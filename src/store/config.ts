@@ -2,8 +2,9 @@ import { join } from 'node:path'
 import * as z from 'zod'
 import { decodeStored, readIfPresent, storageFailure } from './files'
 import { withLock } from './lock'
+import { STORE_KINDS } from './profiles'
 
-const storeKind = z.enum(['keychain', 'file'])
+const storeKind = z.enum(STORE_KINDS)
 export type StoreKind = z.infer<typeof storeKind>
 
 const selection = z.looseObject({ id: z.string(), name: z.string().optional() })
@@ -90,10 +91,4 @@ function pathIn(dir: string): string {
 async function read(dir: string): Promise<Config> {
   const path = pathIn(dir)
   return decodeStored((await readIfPresent(path)) ?? '{}', { version: 1, schema: config }, path)
-}
-
-/** The named profile inside a config that is being changed, made if it is new. */
-export function profileIn(config: Config, name: string): Profile {
-  const existing = Object.hasOwn(config.profiles, name) ? config.profiles[name] : undefined
-  return existing ?? (config.profiles[name] = { origins: {} })
 }

@@ -2,11 +2,10 @@ import { AstraError, hasCode } from '../../base/errors'
 import type { ConfigStore, StoreKind } from '../../store/config'
 import { credentialsPath, CredentialStore, type CredentialPlace, type Credentials } from '../../store/credentials'
 import { withLock } from '../../store/lock'
+import { STORE_KINDS } from '../../store/profiles'
 import type { ProfileState } from '../profile'
 import { DEFAULT_API_URL, type Settings } from '../settings'
 import { parseChoice } from '../validate'
-
-export const STORE_KINDS: readonly StoreKind[] = ['keychain', 'file']
 
 /** The current profile's credentials at the current origin, and the choice of where they are kept. */
 export class Vault {

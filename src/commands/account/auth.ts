@@ -1,0 +1,100 @@
+import { AstraError, hasCode } from '../../base/errors'
+import { command, writeCommand } from '../../cli/command'
+import type { CliContext } from '../../cli/host'
+import { text } from '../../cli/inputs'
+import { fields, success, toned } from '../../present/document'
+
+const status = command({
+  name: 'status',
+  summary: 'Check the sign-in with the server, and say where it is kept',
+  examples: ['astra auth status'],
+  async run({ api, session, settings, config }) {
+    const outcome = await api.users.me().catch((error: unknown) => {
+      // Any other failure says nothing about the sign-in.
+      if (hasCode(error, 'not_signed_in')) return error
+      throw error
+    })
+    const [user, error] = outcome instanceof AstraError ? [null, outcome] : [outcome, undefined]
+    const stored = session.source === 'stored' ? await session.vault.read() : undefined
+    const store = stored?.tokens && session.vault.store
+    const source = store
+      ? store.kind
+      : !user && session.source === 'stored'
+        ? null
+        : settings.demo
+          ? 'demo'
+          : session.source
+    const renewable = session.source === 'ASTRA_PASSWORD' || stored?.tokens?.refresh !== undefined
+    const profiles = [...new Set([settings.profile, ...Object.keys(config.current.profiles)])]
+    return {
+      data: {
+        signedIn: user !== null,
+        profile: settings.profile,
+        apiUrl: settings.origin,
+        source,
+        renewable,
+        user,
+        profiles,
+      },
+      text: [
+        fields(
+          ['Account', user ? toned(user.email ?? `user ${user.id}`, 'good') : toned('Not signed in', 'danger')],
+          ['API', settings.origin],
+          ['Profile', settings.profile],
+          ['Token from', store ? store.where : source],
+          ['Renewable', user && (renewable ? 'Yes' : 'No')],
+          ['Other profiles', profiles.slice(1).join(', ')],
+        ),
+      ],
+      error,
+    }
+  },
+})
+
+const token = command({
+  name: 'token',
+  summary: 'Print a working access token',
+  details: 'Renews it first if it has expired. Printing the token is the point of this command, so it is not redacted.',
+  examples: ['curl -H "Authorization: Bearer $(astra auth token)" "$ASTRA_API_URL/api/me"'],
+  async run(ctx) {
+    await ctx.api.users.me()
+    const value = await ctx.session.token()
+    return { data: { token: value }, text: [], raw: value, revealsSecrets: true }
+  },
+})
+
+const switchProfile = writeCommand({
+  name: 'switch',
+  summary: 'Choose the profile that commands use',
+  examples: ['astra login --profile staging', 'astra auth switch staging'],
+  inputs: { name: text('[name]', 'The profile; asked for when left out') },
+  async plan(ctx, { name }) {
+    const profile = await chooseProfile(ctx, name)
+    return {
+      preview: { data: { profile }, text: [`The profile would be "${profile}".`] },
+      async apply() {
+        await ctx.config.update((config) => (config.currentProfile = profile))
+        if (!ctx.settings.demo && ctx.env.ASTRA_PROFILE) ctx.io.warn('ASTRA_PROFILE is set, and it comes first.')
+        return { data: { profile }, text: [success(`The profile is now "${profile}".`)] }
+      },
+    }
+  },
+})
+
+async function chooseProfile({ config, io, demo }: CliContext, typed: string | undefined): Promise<string> {
+  const names = [
+    ...new Set(['default', ...Object.keys(config.current.profiles), ...(demo?.accounts.map(({ role }) => role) ?? [])]),
+  ]
+  if (typed === undefined && io.canPrompt)
+    return (await io.prompts()).choose(
+      'Profile',
+      names.map((name) => ({ name, value: name })),
+    )
+  if (typed !== undefined && names.includes(typed)) return typed
+  const hint = [`Choose from: ${names.join(', ')}`, 'To make one: astra login --profile NAME']
+  throw typed === undefined
+    ? new AstraError('usage', 'Which profile?', { hint })
+    : new AstraError('not_found', `There is no profile "${typed}".`, { hint })
+}
+
+export const commands = [status, token, switchProfile]

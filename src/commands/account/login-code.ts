@@ -1,0 +1,87 @@
+import { AstraError, hasCode } from '../../base/errors'
+import type { CliContext } from '../../cli/host'
+import type { Login } from '../../core/auth/login'
+import {
+  answerChallenge,
+  checkMethod,
+  codeLengths,
+  codeProblem,
+  methodsOf,
+  sendEmailCode,
+  type Challenge,
+  type CodeMethod,
+  type Granted,
+} from '../../core/auth/sign-in'
+
+const MAX_WRONG_CODES = 3
+const NAMES: Record<CodeMethod, string> = {
+  authenticator: 'Authenticator code',
+  email: 'Emailed code',
+  backup: 'Backup code',
+}
+
+interface CodeFlags {
+  otp: string | undefined
+  method: CodeMethod | undefined
+  trustDevice: boolean
+}
+
+/** The second step of `login`: by flag, by prompt, or over two runs when the code has to be emailed first. */
+export async function passCodeStep(
+  ctx: CliContext,
+  login: Login,
+  challenge: Challenge,
+  flags: CodeFlags,
+): Promise<Granted> {
+  const method = flags.method ?? methodsOf(challenge)[0]
+  checkMethod(challenge, method)
+  if (flags.otp !== undefined)
+    return answerChallenge(ctx.api, challenge, { method, code: flags.otp, trustDevice: flags.trustDevice })
+  if (ctx.io.canPrompt) return askForCode(ctx, challenge, method, flags.trustDevice)
+
+  const others = methodsOf(challenge).filter((other) => other !== method)
+  const hint = [
+    'Run the same command again with --otp CODE.',
+    ...others.map((other) => `Or use another kind of code: --method ${other}`),
+  ]
+  if (method !== 'email')
+    throw new AstraError('code_required', `This account needs its ${NAMES[method].toLowerCase()}.`, { hint })
+  await login.sendCodeForLater(challenge)
+  throw new AstraError('code_required', `A code was emailed to ${challenge.attempt.email}.`, { hint })
+}
+
+async function askForCode(
+  { api, io }: CliContext,
+  challenge: Challenge,
+  first: CodeMethod,
+  trusted: boolean,
+): Promise<Granted> {
+  const prompts = await io.prompts()
+  const trustDevice = trusted || (await prompts.confirm('Remember this device for 7 days?'))
+  let method = first
+  let shouldSend = method === 'email'
+  for (let wrong = 0; ;) {
+    try {
+      if (shouldSend) {
+        shouldSend = false
+        await sendEmailCode(api, challenge)
+        io.notice(`A code was emailed to ${challenge.attempt.email}.`)
+      }
+      const digits = codeLengths(challenge, method).join(' or ')
+      const question = `${NAMES[method]} (${digits ? `${digits} digits, or ` : ''}Enter for another way)`
+      const code = await prompts.text(question, (answer) =>
+        answer === '' ? undefined : codeProblem(challenge, method, answer),
+      )
+      if (code !== '') return await answerChallenge(api, challenge, { method, code, trustDevice })
+      const ways = methodsOf(challenge).map((value) => ({
+        name: value === 'email' ? 'Email me a new code' : NAMES[value],
+        value,
+      }))
+      method = await prompts.choose('Which kind of code?', ways)
+      shouldSend = method === 'email'
+    } catch (error) {
+      if (!(error instanceof AstraError) || hasCode(error, 'interrupted') || ++wrong >= MAX_WRONG_CODES) throw error
+      io.warn(error.message)
+    }
+  }
+}

@@ -1,0 +1,130 @@
+import { AstraError, hasCode, invalid } from '../../base/errors'
+import { writeCommand, type Result } from '../../cli/command'
+import type { CliContext } from '../../cli/host'
+import { choice, parsed, text, toggle, type Values } from '../../cli/inputs'
+import { Login, type SignedIn } from '../../core/auth/login'
+import { CODE_METHODS, COOKIE_STEPS } from '../../core/auth/sign-in'
+import { parseEmail } from '../../core/validate'
+import { indented, success, warning } from '../../present/document'
+import { STORE_KINDS } from '../../store/profiles'
+import { passCodeStep } from './login-code'
+
+const inputs = {
+  email: parsed('--email <email>', 'The email address of the account', parseEmail),
+  passwordStdin: toggle('--password-stdin', 'Read the password from stdin'),
+  otp: text('--otp <code>', 'The one-time or backup code'),
+  method: choice('--method <method>', 'Which kind of code', CODE_METHODS),
+  trustDevice: toggle('--trust-device', 'Ask for no code on this machine for 7 days'),
+  withToken: toggle('--with-token', 'Read an access token from stdin instead'),
+  store: choice('--credential-store <store>', 'Where to keep the tokens', STORE_KINDS),
+}
+type Input = Values<typeof inputs>
+
+export const commands = writeCommand({
+  name: 'login',
+  summary: 'Sign in',
+  details:
+    'Asks for whatever the flags leave out. Password sign-in needs ASTRA_CLIENT_ID and ASTRA_CLIENT_SECRET the first time.',
+  examples: [
+    'astra login',
+    'printf %s "$PASSWORD" | astra login --email me@example.com --password-stdin --otp 123456',
+    'astra login --with-token < token.txt',
+  ],
+  inputs,
+  plan(ctx, input) {
+    if (input.withToken && (input.email || input.passwordStdin || input.otp || input.method || input.trustDevice)) {
+      throw invalid('--with-token cannot go with the flags of a password sign-in.', 'Use one way or the other.')
+    }
+    const { profile, origin } = ctx.settings
+    return {
+      preview: { data: { profile, apiUrl: origin }, text: [`The profile "${profile}" would sign in to ${origin}.`] },
+      async apply() {
+        const overriddenBy = ctx.session.source
+        const signedIn = await signIn(ctx, await prepare(ctx, input), input)
+        if (overriddenBy !== 'stored')
+          ctx.io.warn(`${overriddenBy} is set, and is used in place of this sign-in until you unset it.`)
+        return report(ctx, signedIn)
+      },
+    }
+  },
+})
+
+async function prepare(ctx: CliContext, { store }: Input): Promise<Login> {
+  try {
+    return await Login.prepare(ctx, store)
+  } catch (error) {
+    if (!hasCode(error, 'keychain') || !ctx.io.canPrompt) throw error
+    ctx.io.warn(error.message)
+    if (!(await (await ctx.io.prompts()).confirm('Keep the tokens in a file that only you can read?'))) throw error
+    return Login.prepare(ctx, 'file')
+  }
+}
+
+async function signIn(ctx: CliContext, login: Login, input: Input): Promise<SignedIn> {
+  const { io, env, settings } = ctx
+  if (input.withToken) return io.canPrompt ? pasteToken(ctx, login) : login.withToken(await io.readStdin())
+  if (io.canPrompt && !login.hasClient && !input.email && !input.passwordStdin) {
+    io.notice('No OAuth client is set (ASTRA_CLIENT_ID), so a password may not work.')
+    const usesToken = await (
+      await io.prompts()
+    ).choose('How do you want to sign in?', [
+      { name: 'Paste a token from the dashboard (works with single sign-on)', value: true },
+      { name: 'Try email and password', value: false },
+    ])
+    if (usesToken) return pasteToken(ctx, login)
+  }
+
+  const given = settings.demo ? {} : { email: env.ASTRA_EMAIL || undefined, password: env.ASTRA_PASSWORD || undefined }
+  const known = input.email ?? given.email
+  if (!io.canPrompt && (!known || !(input.passwordStdin || given.password))) {
+    throw new AstraError('usage', `There is no terminal to ask for the ${known ? 'password' : 'email address'} on.`, {
+      hint: 'Pass --email and --password-stdin, or pipe a token to: astra login --with-token',
+    })
+  }
+  const email = known ?? (await (await io.prompts()).text('Email', emailProblem, ctx.profile.here.account))
+  const password = input.passwordStdin
+    ? (await io.readStdin()).replace(/\r?\n$/, '')
+    : (given.password ?? (await (await io.prompts()).secret('Password')))
+  if (password === '') throw invalid('The password is empty.', 'Check what is piped to --password-stdin.')
+
+  const resumed =
+    input.otp !== undefined && (input.method ?? 'email') === 'email' ? login.resume(email, password) : undefined
+  const step = resumed ?? (await login.begin(email, password))
+  return login.keep(
+    step.kind === 'granted'
+      ? step
+      : await passCodeStep(ctx, login, step, resumed ? { ...input, method: 'email' } : input),
+  )
+}
+
+async function pasteToken({ io, settings }: CliContext, login: Login): Promise<SignedIn> {
+  io.notice(
+    `To get a token from ${settings.dashboardUrl}:`,
+    ...COOKIE_STEPS.map((step, index) => indented(`${index + 1}. ${step}`)),
+  )
+  return login.withToken(await (await io.prompts()).secret('Token'))
+}
+
+function emailProblem(answer: string): string | undefined {
+  try {
+    return void parseEmail(answer)
+  } catch (error) {
+    if (error instanceof AstraError) return error.message
+    throw error
+  }
+}
+
+function report({ settings, session, io }: CliContext, { user, email, renewable, where }: SignedIn): Result {
+  if (!renewable) io.notice(warning('This token cannot be renewed. When it expires, run astra login again.'))
+  return {
+    data: {
+      profile: settings.profile,
+      apiUrl: settings.origin,
+      email,
+      user,
+      renewable,
+      credentialStore: session.vault.store.kind,
+    },
+    text: [success(`Signed in${email ? ` as ${email}` : ''}. The sign-in is kept in ${where}.`)],
+  }
+}

@@ -1,0 +1,6 @@
+import type { Area } from '../../cli/command'
+
+export const ci: Area = {
+  title: 'CI',
+  nouns: [{ name: 'gate', summary: 'Fail when a project has blocking issues', load: () => import('./gate') }],
+}

@@ -1,0 +1,75 @@
+import { listingOf } from '../../api/listing'
+import { failedRows, failuresOf, runWithProgress } from '../../cli/bulk'
+import { listCommand, writeCommand } from '../../cli/command'
+import { choice, required } from '../../cli/inputs'
+import { sitePath, SITES_PATH } from '../../core/dashboard'
+import { siteName } from '../../core/names'
+import { PROTECTION_LEVELS, protectionStatuses, setProtection } from '../../core/protection'
+import { plural } from '../../core/text'
+import { firstOf, indented, muted, success } from '../../present/document'
+import { protectionColumns, protectionLabel } from '../../present/sites'
+import { severalSites, sitesOf } from '../targets'
+
+const status = listCommand({
+  name: 'status',
+  summary: 'Show whether sites are protected',
+  examples: ['astra protection status --site shop.example.com', 'astra protection status --all-sites'],
+  inputs: severalSites,
+  noun: 'sites',
+  columns: protectionColumns,
+  async web(ctx, input) {
+    const [only, other] = await sitesOf(ctx, input)
+    return only && !other ? sitePath(only.id, 'settings') : SITES_PATH
+  },
+  load: async (ctx, input) =>
+    listingOf((await protectionStatuses(ctx, await sitesOf(ctx, input))).map(({ status }) => status)),
+})
+
+const set = writeCommand({
+  name: 'set',
+  summary: 'Turn protection off, or on in monitoring or blocking mode',
+  details: 'Monitoring records attacks and blocks nothing, not even the addresses that you have blocked.',
+  examples: [
+    'astra protection set blocking --site shop.example.com',
+    'astra protection set monitoring --all-sites --yes',
+  ],
+  inputs: { level: required(choice('<level>', 'The protection', PROTECTION_LEVELS)), ...severalSites },
+  async plan(ctx, { level, ...where }) {
+    const all = await protectionStatuses(ctx, await sitesOf(ctx, where))
+    const toChange = all.filter(({ status }) => status.protection !== level)
+    const same = all.filter(({ status }) => status.protection === level)
+    const unchanged = same.map(({ status }) => status)
+    const already = firstOf(same, ({ site }) => `${siteName(site)} is already ${level}.`)
+    if (toChange.length === 0) return { data: { changed: [], unchanged, failed: [] }, text: already }
+    return {
+      route: 'sites.set-settings',
+      question:
+        level === 'off' || all.length > 1
+          ? `Set protection to ${level} on ${plural(toChange.length, 'site')}?`
+          : undefined,
+      preview: {
+        data: { changed: toChange.map(({ status }) => ({ ...status, to: level })), unchanged, failed: [] },
+        text: firstOf(toChange, ({ site, status }) =>
+          indented(`${siteName(site)}  `, protectionLabel(status.protection), muted(' → '), protectionLabel(level)),
+        ),
+      },
+      async apply() {
+        const outcome = await runWithProgress(ctx, 'Changing', toChange, ({ site }) => setProtection(ctx, site, level))
+        return {
+          data: {
+            changed: outcome.done.map(({ result }) => result),
+            unchanged,
+            failed: failedRows(outcome, ({ site }) => ({ id: site.id, domain: site.domain })),
+          },
+          text: [
+            ...firstOf(outcome.done, ({ item }) => success(`Protection of ${siteName(item.site)} is now ${level}.`)),
+            ...already,
+          ],
+          ...failuresOf(outcome, ({ site }) => siteName(site)),
+        }
+      },
+    }
+  },
+})
+
+export const commands = [status, set]

@@ -1,0 +1,9 @@
+import type { Area } from '../../cli/command'
+
+export const inbox: Area = {
+  title: 'Inbox',
+  nouns: [
+    { name: 'notifications', summary: 'Read and mark notifications', load: () => import('./notifications') },
+    { name: 'tickets', summary: 'Write to support', load: () => import('./tickets') },
+  ],
+}

@@ -1,0 +1,69 @@
+import { AstraError, invalid } from '../../base/errors'
+import { keysOf } from '../../base/json'
+import { writeCommand } from '../../cli/command'
+import type { CliContext } from '../../cli/host'
+import { choice, parsed, text, withDefault } from '../../cli/inputs'
+import { projectName, siteName } from '../../core/names'
+import { createTicket, TICKET_CATEGORIES, ticketPayload } from '../../core/tickets'
+import { parseEmail } from '../../core/validate'
+import { fields, success } from '../../present/document'
+import { projectOf, siteOf } from '../targets'
+
+const create = writeCommand({
+  name: 'create',
+  summary: 'Open a support ticket',
+  details: 'On a terminal, it asks for a subject or description that is left out.',
+  examples: [
+    "astra tickets create --subject 'Scan is stuck' --category automated-scan --description 'No progress for a day'",
+    "astra tickets create --subject 'Locked out' --site shop.example.com --description - --cc ops@example.com < notes.txt",
+  ],
+  inputs: {
+    subject: text('--subject <text>', 'One line on what it is about'),
+    description: text('--description <text>', 'What happened; - reads it from stdin'),
+    category: withDefault(choice('--category <category>', 'The topic', keysOf(TICKET_CATEGORIES)), 'other'),
+    cc: parsed('--cc <email>', 'One more address to keep informed', parseEmail),
+    site: text('-s, --site <site>', 'The site that it is about'),
+    project: text('-p, --project <project>', 'The project that it is about'),
+  },
+  async plan(ctx, { category, cc, ...input }) {
+    if (input.site !== undefined && input.project !== undefined)
+      throw invalid('A ticket can be about a site or a project, not both.', 'Leave one of them out.')
+    const site = input.site === undefined ? undefined : await siteOf(ctx, input.site)
+    const project = input.project === undefined ? undefined : await projectOf(ctx, input.project)
+    const subject = input.subject ?? (await ask(ctx, 'Subject'))
+    const description = (await ctx.io.textOf(input.description)) ?? (await ask(ctx, 'Description'))
+    const ticket = ticketPayload(ctx, { subject, description, category, cc, site, project })
+    const about = site ? siteName(site) : project && projectName(project)
+    const draft = [
+      fields(['Subject', ticket.subject], ['Category', ticket.type], ['About', about], ['CC', cc]),
+      '',
+      ...description.trim().split(/\r?\n/),
+    ]
+    const data = { ...ticket, resource: ticket.resource ?? null }
+    return {
+      route: 'tickets.create',
+      preview: { data: { ...data, reply: null }, text: draft },
+      async apply() {
+        try {
+          return {
+            data: { ...data, reply: await createTicket(ctx, ticket) },
+            text: [success(`Created the ticket "${ticket.subject}".`)],
+          }
+        } catch (error) {
+          // Text that was typed at a prompt or piped in is in no shell history.
+          if (ctx.io.canPrompt && (input.description ?? '-') === '-')
+            ctx.io.notice('Your text, so that it is not lost:', ...draft, '')
+          throw error
+        }
+      },
+    }
+  },
+})
+
+async function ask({ io }: CliContext, what: 'Subject' | 'Description'): Promise<string> {
+  if (io.canPrompt)
+    return (await io.prompts()).text(what, (answer) => (answer.trim() ? undefined : 'It cannot be empty.'))
+  throw new AstraError('usage', `The ticket needs a ${what.toLowerCase()}.`, { hint: `Pass --${what.toLowerCase()}.` })
+}
+
+export const commands = [create]

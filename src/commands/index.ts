@@ -1,0 +1,10 @@
+import type { Area } from '../cli/command'
+import { account } from './account'
+import { ci } from './ci'
+import { firewall } from './firewall'
+import { inbox } from './inbox'
+import { pentest } from './pentest'
+import { tools } from './tools'
+
+/** The whole command tree, in the order of `astra --help`. */
+export const areas: Area[] = [account, firewall, pentest, ci, inbox, tools]

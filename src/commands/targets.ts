@@ -1,0 +1,89 @@
+// The flags that say which site, project or audit a command is about, and the lookups that go with them.
+import type { Audit } from '../api/resources/audits'
+import type { Project } from '../api/resources/projects'
+import type { Site } from '../api/resources/sites'
+import { invalid } from '../base/errors'
+import { writeCommand, type Command } from '../cli/command'
+import type { CliContext } from '../cli/host'
+import { required, text, texts, toggle } from '../cli/inputs'
+import { projectPath } from '../core/dashboard'
+import { findAudit, findProject, findSite, findSites, type Scope } from '../core/lookup'
+import { success } from '../present/document'
+
+export const site = text('-s, --site <site>', 'Id, domain, name or dashboard URL of the site')
+export const project = text('-p, --project <project>', 'Id, name or dashboard URL of the project')
+export const audit = text(
+  '-a, --audit <audit>',
+  "Id, name or dashboard URL of the audit (default: the project's current one)",
+)
+
+/** For a command that can work on several sites at once. */
+export const severalSites = {
+  site: texts('-s, --site <site>', 'Id, domain, name or dashboard URL of a site; may be repeated'),
+  allSites: toggle('--all-sites', 'Every site of the account'),
+}
+
+export async function siteOf(ctx: CliContext, typed: string | undefined): Promise<Site> {
+  return findSite(ctx, await ctx.io.idOf(typed))
+}
+
+export async function sitesOf(ctx: CliContext, input: { site: string[]; allSites: boolean }): Promise<Site[]> {
+  if (input.allSites && input.site.length > 0)
+    throw invalid('--site cannot go with --all-sites.', 'Leave one of them out.')
+  return findSites(ctx, input.allSites ? 'all' : input.site.length > 0 ? await ctx.io.idsOf(input.site) : undefined)
+}
+
+export async function projectOf(ctx: CliContext, typed: string | undefined): Promise<Project> {
+  return findProject(ctx, await ctx.io.idOf(typed))
+}
+
+export async function scopeOf(ctx: CliContext, typed: Scope): Promise<Scope> {
+  return { project: await ctx.io.idOf(typed.project), audit: await ctx.io.idOf(typed.audit) }
+}
+
+export async function auditOf(ctx: CliContext, typed: Scope): Promise<Audit> {
+  return findAudit(ctx, await scopeOf(ctx, typed))
+}
+
+/** `sites use` and `projects use`. */
+export function useCommand<T extends { id: string }>(spec: {
+  key: 'site' | 'project'
+  variable: string
+  example: string
+  find: (ctx: CliContext, typed: string) => Promise<T>
+  name: (record: T) => string
+}): Command {
+  const { key } = spec
+  return writeCommand({
+    name: 'use',
+    summary: `Choose the default ${key}`,
+    examples: [`astra ${key}s use ${spec.example}`],
+    inputs: { target: required(text(`<${key}>`, 'Id, name or dashboard URL')) },
+    async plan(ctx, { target }) {
+      const record = await spec.find(ctx, target)
+      const name = spec.name(record)
+      const file = await ctx.projectFile()
+      const overriddenBy = ctx.env[spec.variable] ? spec.variable : file[key] && file.path
+      return {
+        preview: { data: record, text: [`The default ${key} would be ${name}.`] },
+        async apply() {
+          await ctx.profile.update((here) => (here[key] = { id: record.id, name }))
+          if (overriddenBy) ctx.io.warn(`${overriddenBy} also names a ${key}, and it comes first.`)
+          return { data: record, text: [success(`The default ${key} is now ${name}.`)] }
+        },
+      }
+    },
+  })
+}
+
+/** For a command that takes its target as an argument or as a flag. */
+export function eitherOf(argument: string | undefined, flag: string | undefined): string | undefined {
+  if (argument === undefined || flag === undefined || argument === flag) return argument ?? flag
+  throw invalid(`Both "${argument}" and "${flag}" were named.`, 'Give the argument or the flag, not both.')
+}
+
+/** The dashboard path of one of an audit's pages. */
+export async function auditPage(ctx: CliContext, typed: Scope, page: string): Promise<string> {
+  const found = await auditOf(ctx, typed)
+  return projectPath(found.project?.id ?? (await projectOf(ctx, typed.project)).id, page, found.id)
+}

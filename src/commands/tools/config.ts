@@ -1,0 +1,88 @@
+import { AstraError } from '../../base/errors'
+import { command, writeCommand, type Change, type Command } from '../../cli/command'
+import type { CliContext } from '../../cli/host'
+import { required, text } from '../../cli/inputs'
+import { settingAt, settingsInUse } from '../../core/config-keys'
+import { fields, line, muted, success } from '../../present/document'
+
+const key = required(text('<key>', 'apiUrl, dashboardUrl, credentialStore, neverBlock or routes.NAME'))
+
+const get = command({
+  name: 'get',
+  summary: 'Print a setting',
+  examples: ['astra config get apiUrl'],
+  inputs: { key },
+  run(ctx, input) {
+    const value = settingAt(input.key).read(ctx.config.current, ctx.settings.profile) ?? null
+    return { data: { key: input.key, value }, text: [], raw: [value ?? []].flat().join('\n') }
+  },
+})
+
+const list = command({
+  name: 'list',
+  summary: 'Print the settings of the profile',
+  examples: ['astra config list'],
+  run({ config, settings, io }) {
+    const rows = settingsInUse(config.current).map((name) => ({
+      key: name,
+      value: settingAt(name).read(config.current, settings.profile) ?? null,
+    }))
+    const pairs = rows.map(({ key, value }): [string, string] => [key, [value ?? []].flat().join(',')])
+    return {
+      data: rows,
+      text: [
+        fields(...pairs.map(([name, value]): [string, string] => [name, value || 'not set'])),
+        line(muted(`Profile "${settings.profile}" in ${config.path}`)),
+      ],
+      raw: io.isTerminal ? undefined : pairs.map((pair) => pair.join('\t')).join('\n'),
+    }
+  },
+})
+
+function change({ config, settings }: CliContext, name: string, typed: string | undefined): Change {
+  const setting = settingAt(name)
+  const draft = structuredClone(config.current)
+  setting.write(draft, settings.profile, typed)
+  const value = setting.read(draft, settings.profile) ?? null
+  const data = { key: name, value }
+  const shown = [value ?? []].flat().join(', ')
+  return {
+    preview: { data, text: [`${name} would be ${shown || 'unset'}.`] },
+    async apply() {
+      await config.update((current) => setting.write(current, settings.profile, typed))
+      return { data, text: [success(`${name} is now ${shown || 'unset'}.`)] }
+    },
+  }
+}
+
+const set: Command = writeCommand({
+  name: 'set',
+  summary: 'Change a setting',
+  details:
+    'apiUrl, dashboardUrl and credentialStore belong to the profile. neverBlock and routes hold for all profiles.',
+  examples: [
+    'astra config set neverBlock 198.51.100.0/24,203.0.113.9',
+    'astra config set routes.ip-rules.list /api/waf/ip_rules',
+  ],
+  inputs: {
+    key,
+    value: required(text('<value>', 'The new value. A list is separated by commas, and replaces the old one')),
+  },
+  plan(ctx, input) {
+    if (input.value.trim() === '')
+      throw new AstraError('usage', 'The value is empty.', {
+        hint: `To remove the setting: astra config unset ${input.key}`,
+      })
+    return change(ctx, input.key, input.value)
+  },
+})
+
+const unset = writeCommand({
+  name: 'unset',
+  summary: 'Return a setting to its default',
+  examples: ['astra config unset neverBlock'],
+  inputs: { key },
+  plan: (ctx, input) => change(ctx, input.key, undefined),
+})
+
+export const commands = [get, set, unset, list]

@@ -1,0 +1,95 @@
+import { once } from 'node:events'
+import { invalid, systemCode } from '../../base/errors'
+import { standaloneCommand } from '../../cli/command'
+import { EXIT } from '../../cli/exit-codes'
+import { count, duration, parsed, toggle, withDefault } from '../../cli/inputs'
+import { shellQuote } from '../../core/text'
+import { parseDuration } from '../../core/time'
+import { success } from '../../present/document'
+
+const MAX_ROWS = 1_000_000
+
+function parseLatency(text: string, name: string): number {
+  return /^\d+$/.test(text) ? Number(text) : text === '0ms' ? 0 : parseDuration(text, name)
+}
+
+function parseShare(text: string, name: string): number {
+  const share = text.trim() === '' ? NaN : Number(text)
+  if (share >= 0 && share <= 1) return share
+  throw invalid(`${name} cannot be "${text}".`, 'Give a number from 0 to 1, such as 0.1.')
+}
+
+const serve = standaloneCommand({
+  name: 'serve',
+  summary: 'Run the sandbox on loopback until Ctrl-C',
+  details: 'It starts from the sample data each time, and prints how to sign in. Emailed codes appear on stderr.',
+  examples: ['astra sandbox serve', 'astra sandbox serve --port 0 --latency 50ms --fault-rate 0.1 --issues 10000'],
+  inputs: {
+    port: withDefault(count('--port <n>', 'The port; 0 takes a free one', 0, 65535), 4680),
+    latencyMs: parsed('--latency <duration>', 'Delay every reply, such as 50ms', parseLatency),
+    faultRate: parsed('--fault-rate <share>', 'Fail this share of requests, from 0 to 1', parseShare),
+    extraIssues: count('--issues <n>', 'Add this many issues', 0, MAX_ROWS),
+    extraIpRules: count('--ip-rules <n>', 'Add this many IP rules', 0, MAX_ROWS),
+    extraSites: count('--sites <n>', 'Add this many sites', 0, MAX_ROWS),
+    extraProjects: count('--projects <n>', 'Add this many projects', 0, MAX_ROWS),
+    tokenLife: duration('--token-life <duration>', 'How long an access token lasts'),
+    scanTime: duration('--scan-time <duration>', 'How long a scan takes'),
+  },
+  async run(run, { tokenLife, scanTime, ...options }) {
+    const { startSandbox } = await import('../../sandbox/index')
+    const sandbox = await startSandbox({
+      ...options,
+      tokenSeconds: tokenLife && tokenLife / 1000,
+      scanSeconds: scanTime && scanTime / 1000,
+      onEmail: (to, code) => run.io.notice(`Email to ${to}: your code is ${code}`),
+    }).catch((error: unknown) => {
+      const code = systemCode(error)
+      throw code === 'EADDRINUSE' || code === 'EACCES'
+        ? invalid(`Port ${options.port} cannot be used (${code}).`, 'Choose another with --port, or --port 0 for any.')
+        : error
+    })
+    const { url, client, accounts } = sandbox
+    const token = sandbox.tokenFor('demo')
+    const rows = Object.entries(accounts).map(([role, account]) => ({ role, ...account }))
+    // Commands are printed whole, never wrapped, so that they can be copied.
+    const raw = [
+      `The sandbox is listening on ${url}`,
+      '',
+      'In another shell:',
+      `  export ASTRA_API_URL=${url} ASTRA_PROFILE=sandbox`,
+      `  export ASTRA_CLIENT_ID=${shellQuote(client.id)} ASTRA_CLIENT_SECRET=${shellQuote(client.secret)}`,
+      `  astra login --email ${accounts.demo.email}`,
+      'Or, without signing in:',
+      `  export ASTRA_API_URL=${url} ASTRA_TOKEN=${token}`,
+      '',
+      'Accounts and passwords:',
+      ...rows.map(
+        ({ email, password, totpSecret }) =>
+          `  ${email.padEnd(26)} ${password}${totpSecret ? `  authenticator secret ${totpSecret}` : ''}`,
+      ),
+    ].join('\n')
+    await run.finish({ data: { url, client, token, accounts: rows }, text: [], raw, revealsSecrets: true })
+    if (!run.host.signal.aborted) await once(run.host.signal, 'abort')
+    await sandbox.close()
+    return EXIT.ok
+  },
+})
+
+const reset = standaloneCommand({
+  name: 'reset',
+  summary: 'Return --demo to its sample data',
+  examples: ['astra sandbox reset'],
+  inputs: {
+    dryRun: toggle('--dry-run', 'Show what would change, and change nothing'),
+    yes: toggle('-y, --yes', 'Accepted for scripts; demo data needs no consent'),
+  },
+  async run({ host }, { dryRun }) {
+    const [{ stateDir }, { rm }] = await Promise.all([import('../../core/settings'), import('node:fs/promises')])
+    const dir = stateDir(host.env, host.cwd, true)
+    if (dryRun) return { data: { dir }, text: [`The demo's data, sign-ins and selections in ${dir} would be removed.`] }
+    await rm(dir, { recursive: true, force: true })
+    return { data: { dir }, text: [success('The demo is back to its sample data.')] }
+  },
+})
+
+export const commands = [serve, reset]

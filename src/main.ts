@@ -1,0 +1,48 @@
+import { systemCode } from './base/errors'
+import { EXIT } from './cli/exit-codes'
+import type { Host } from './cli/host'
+import { runProgram } from './cli/program'
+import { areas } from './commands'
+
+export const startDemo: Host['startDemo'] = async (dir, profile) =>
+  (await import('./sandbox/demo')).startDemo(dir, profile)
+
+/** Runs one command line in the given surroundings, and gives its exit code. */
+export function run(args: string[], host: Omit<Host, 'startDemo'>): Promise<number> {
+  return runProgram(args, Object.create(host, { startDemo: { value: startDemo } }) as Host, areas)
+}
+
+/** Runs the program in this process. It sets the exit code and lets Node leave by itself, so output is never cut short. */
+export function start(args: string[] = process.argv.slice(2)): void {
+  const interrupt = new AbortController()
+  let outputLost = false
+  for (const signal of ['SIGINT', 'SIGTERM'] as const) {
+    // The first signal lets work in hand end cleanly. The second does not wait.
+    process.on(signal, () => (interrupt.signal.aborted ? process.exit(EXIT.interrupted) : interrupt.abort()))
+  }
+  process.stderr.on('error', () => undefined)
+  process.stdout.on('error', (error) => {
+    // A reader that has seen enough is no failure. A full disk is.
+    if (systemCode(error) === 'EPIPE' || outputLost) return
+    outputLost = true
+    process.stderr.write(`✗ The output could not be written (${systemCode(error)}). Check the free disk space.\n`)
+  })
+  process.on('exit', () => {
+    if (outputLost && !process.exitCode) process.exitCode = EXIT.inconclusive
+  })
+  // Should the event loop run dry before the command has answered, that must not read as success.
+  process.exitCode = EXIT.bug
+
+  const host = {
+    // Touching stdin opens it, which most commands have no need for.
+    get stdin(): NodeJS.ReadStream {
+      return process.stdin
+    },
+    stdout: process.stdout,
+    stderr: process.stderr,
+    env: process.env,
+    cwd: process.cwd(),
+    signal: interrupt.signal,
+  }
+  void run(args, host).then((code) => (process.exitCode = code))
+}

@@ -1,0 +1,10 @@
+// No test may leave this machine: a connection to anything but loopback fails, whatever asked for it.
+import net from 'node:net'
+
+const connect = net.Socket.prototype.connect
+net.Socket.prototype.connect = function (this: net.Socket, ...args: any[]) {
+  const options = Array.isArray(args[0]) ? args[0][0] : args[0]
+  const host = typeof options === 'object' ? options.host : typeof args[1] === 'string' ? args[1] : undefined
+  if (host && !/^(localhost|127(\.\d+){3}|::1)$/.test(host)) throw new Error(`A test tried to connect to ${host}`)
+  return connect.apply(this, args as any)
+}

@@ -1,0 +1,55 @@
+import { spawn } from '@lydell/node-pty'
+import xterm from '@xterm/headless'
+import { expect, onTestFinished } from 'vitest'
+import { argv, BIN } from './cli'
+
+export const KEYS = { enter: '\r', escape: '\x1b', tab: '\t', up: '\x1b[A', down: '\x1b[B', ctrlC: '\x03' }
+
+/** The built program on a real pseudo-terminal, read through a terminal emulator. */
+export function inTerminal(
+  line: string | string[],
+  who: { env: NodeJS.ProcessEnv; dir: string },
+  { cols = 80, rows = 24 } = {},
+) {
+  const terminal = new xterm.Terminal({ cols, rows, allowProposedApi: true })
+  const env = Object.fromEntries(
+    Object.entries({ TERM: 'xterm-256color', ...who.env }).filter(([, value]) => value !== undefined),
+  )
+  const pty = spawn(process.execPath, [BIN, ...argv(line)], { cols, rows, cwd: who.dir, env })
+  let output = ''
+  let running = true
+  pty.onData((data) => {
+    output += data
+    terminal.write(data)
+  })
+  const exited = new Promise<number>((resolve) =>
+    pty.onExit(({ exitCode }) => {
+      running = false
+      terminal.write('', () => resolve(exitCode))
+    }),
+  )
+  onTestFinished(() => void (running && pty.kill('SIGKILL')))
+
+  /** The active buffer, with its scrollback. */
+  function screen() {
+    const buffer = terminal.buffer.active
+    return Array.from({ length: buffer.length }, (_, row) => buffer.getLine(row)!.translateToString(true)).join('\n')
+  }
+  const waitFor = (text: string | RegExp) => expect.poll(screen).toMatch(text)
+
+  return {
+    pty,
+    terminal,
+    screen,
+    exited,
+    waitFor,
+    /** Every byte that the program has written. */
+    output: () => output,
+    press: (keys: string) => pty.write(keys),
+    /** Waits for a question, then answers it. */
+    async answer(question: string | RegExp, text: string) {
+      await waitFor(question)
+      pty.write(text + KEYS.enter)
+    },
+  }
+}
