@@ -1,11 +1,21 @@
-import { systemCode } from './base/errors'
+import { AstraError, messageOf, systemCode } from './base/errors'
 import { EXIT } from './cli/exit-codes'
 import type { Host } from './cli/host'
 import { runProgram } from './cli/program'
 import { areas } from './commands'
 
-export const startDemo: Host['startDemo'] = async (dir, profile) =>
-  (await import('./sandbox/demo')).startDemo(dir, profile)
+export const startDemo: Host['startDemo'] = async (dir, profile) => {
+  try {
+    return await (await import('./sandbox/demo')).startDemo(dir, profile)
+  } catch (error) {
+    const code = systemCode(error)
+    if (code === 'SANDBOX_STATE')
+      throw new AstraError('damaged_file', messageOf(error), {
+        hint: 'To start from the sample data again: astra sandbox reset',
+      })
+    throw code ? (await import('./store/files')).storageFailure('write', dir, error) : error
+  }
+}
 
 /** Runs one command line in the given surroundings, and gives its exit code. */
 export function run(args: string[], host: Omit<Host, 'startDemo'>): Promise<number> {

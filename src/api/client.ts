@@ -58,6 +58,8 @@ const MAX_RENEWALS = 3
 export class Client {
   /** After a 429, every request waits until this time, not only the one that met it. */
   private pausedUntil = 0
+  /** How many 429s there have been, so that a bulk run can slow down. */
+  timesLimited = 0
 
   constructor(
     readonly options: ClientOptions,
@@ -146,6 +148,7 @@ export class Client {
       try {
         const reply = await this.following(target, call, token, signal)
         const limited = reply.status === 429
+        if (limited) this.timesLimited++
         const allowed = limited ? MAX_RATE_LIMIT_RETRIES : !writes && reply.status >= 500 ? MAX_RETRIES : 0
         delay = retryAfterMs(reply) ?? delay
         if (retries >= allowed || delay > MAX_RETRY_AFTER_MS) return reply

@@ -3,6 +3,7 @@
 import * as z from 'zod'
 import { isList, isRecord } from '../base/json'
 import { asList } from './hydra'
+import { markUnsent } from './unsent'
 
 function lenient<T>(read: (value: unknown) => T): z.ZodType<T> {
   return z.unknown().optional().transform(read)
@@ -24,12 +25,15 @@ export const flag = lenient((value) => {
 
 /** A list of whatever items can be read. */
 export function listOf<T>(item: z.ZodType<T>): z.ZodType<NonNullable<T>[]> {
-  return lenient((value) =>
-    (asList(value) ?? []).flatMap((entry) => {
+  return lenient((value) => {
+    const sent = asList(value)
+    const items = (sent ?? []).flatMap((entry) => {
       const { data } = item.safeParse(entry)
       return data === undefined || data === null ? [] : [data]
-    }),
-  )
+    })
+    if (!sent) markUnsent(items)
+    return items
+  })
 }
 
 type Fields<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>

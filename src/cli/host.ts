@@ -17,4 +17,6 @@ export interface CliContext extends Context {
   io: Io
   /** `--show-secrets` was passed. */
   showSecrets: boolean
+  /** The result is printed as JSON, and so is an error. */
+  isJson: boolean
 }

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path'
 import { AstraError, invalid } from '../base/errors'
+import { inertInLog } from '../core/log-text'
 import { MAX_INPUT_BYTES, readLimited, readStream } from '../core/read-input'
 import { decodeText, safeJsonText, visible, visibleLines, withCommas } from '../core/text'
 import { bold, muted, warning, type Block } from '../present/document'
@@ -43,7 +44,7 @@ export class Io {
   write(text: string): Promise<void> {
     if (text === '' || this.isClosed) return Promise.resolve()
     this.clearProgress()
-    return new Promise((done) => this.host.stdout.write(text, () => done()))
+    return new Promise((done) => this.host.stdout.write(inertInLog(text), () => done()))
   }
 
   render(blocks: readonly Block[], stream: OutStream): string {
@@ -54,7 +55,7 @@ export class Io {
 
   notice(...blocks: Block[]): void {
     this.clearProgress()
-    this.host.stderr.write(this.render(blocks, this.host.stderr))
+    this.host.stderr.write(inertInLog(this.render(blocks, this.host.stderr)))
   }
 
   warn(text: string): void {
@@ -66,7 +67,7 @@ export class Io {
     this.clearProgress()
     if (asJson)
       this.host.stderr.write(
-        `${safeJsonText(JSON.stringify({ error: { code, message, hint: hint.join('\n') || null } }))}\n`,
+        `${inertInLog(safeJsonText(JSON.stringify({ error: { code, message, hint: hint.join('\n') || null } })))}\n`,
       )
     else
       this.notice(

@@ -54,7 +54,7 @@ export class Run {
     const { createContext } = await import('../core/context')
     const log = this.flags.verbose ? (text: string): void => this.io.notice(line(muted(`> ${text}`))) : undefined
     const ctx = await createContext(this.host, { ...runOptionsOf(this.flags), ...options }, log)
-    return (this.ctx = { ...ctx, io: this.io, showSecrets: this.flags.showSecrets })
+    return (this.ctx = { ...ctx, io: this.io, showSecrets: this.flags.showSecrets, isJson: this.output.isJson })
   }
 
   async finish(result: Result | number, notice?: string): Promise<number> {

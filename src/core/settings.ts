@@ -61,11 +61,11 @@ export function resolveSettings(options: RunOptions, env: NodeJS.ProcessEnv, con
   const origin = firstOrigin([
     ['--api-url', options.apiUrl],
     ['ASTRA_API_URL', env.ASTRA_API_URL || undefined],
-    ['The apiUrl setting', stored?.apiUrl],
+    ['The apiUrl in config.json', stored?.apiUrl],
   ])
   const dashboardUrl = firstOrigin([
     ['ASTRA_DASHBOARD_URL', env.ASTRA_DASHBOARD_URL || undefined],
-    ['The dashboardUrl setting', stored?.dashboardUrl],
+    ['The dashboardUrl in config.json', stored?.dashboardUrl],
   ])
   return { ...common, origin: origin ?? DEFAULT_API_URL, dashboardUrl: dashboardUrl ?? DEFAULT_DASHBOARD_URL }
 }
