@@ -1,0 +1,28 @@
+import { onTestFinished } from 'vitest'
+import { Api } from '../../src/api'
+import type { ClientOptions } from '../../src/api/client'
+import { Transport, type Proxies } from '../../src/api/transport'
+
+/** The API layer alone, with a fixed token. */
+export function apiAt(
+  origin: string,
+  options: Partial<ClientOptions> & { timeoutMs?: number; proxies?: Proxies } = {},
+) {
+  const transport = new Transport(options.timeoutMs ?? 30_000, options.proxies)
+  onTestFinished(() => transport.close())
+  const tokens = { token: async () => 'test-token', renew: async () => ({ token: 'renewed-token', fresh: true }) }
+  return new Api({
+    origin,
+    transport,
+    tokens,
+    userAgent: 'test',
+    overrides: {},
+    readOnly: false,
+    dryRun: false,
+    ...options,
+  })
+}
+
+export function collection(members: unknown[], total: number | undefined = members.length, next?: string) {
+  return { 'hydra:member': members, 'hydra:totalItems': total, ...(next && { 'hydra:view': { 'hydra:next': next } }) }
+}
