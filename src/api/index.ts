@@ -4,16 +4,22 @@ import { readPages } from './paging'
 import { Auditors } from './resources/auditors'
 import { Audits } from './resources/audits'
 import { Auth } from './resources/auth'
+import { Boosters } from './resources/boosters'
 import { Ci } from './resources/ci'
 import { Comments } from './resources/comments'
 import { Findings } from './resources/findings'
 import { IpRules } from './resources/ip-rules'
 import { Issues } from './resources/issues'
+import { Logins } from './resources/logins'
+import { Malware } from './resources/malware'
 import { Notifications } from './resources/notifications'
+import { Plugin } from './resources/plugin'
 import { Projects } from './resources/projects'
 import { Sites } from './resources/sites'
+import { Threats } from './resources/threats'
 import { Tickets } from './resources/tickets'
 import { Users } from './resources/users'
+import { WafRules } from './resources/waf-rules'
 
 /** The service as typed calls, for one origin and one account. */
 export class Api {
@@ -25,6 +31,12 @@ export class Api {
 
   readonly sites: Sites
   readonly ipRules: IpRules
+  readonly boosters: Boosters
+  readonly wafRules: WafRules
+  readonly threats: Threats
+  readonly logins: Logins
+  readonly malware: Malware
+  readonly plugin: Plugin
 
   readonly projects: Projects
   readonly audits: Audits
@@ -44,6 +56,12 @@ export class Api {
 
     this.sites = new Sites(client)
     this.ipRules = new IpRules(client)
+    this.boosters = new Boosters(client)
+    this.wafRules = new WafRules(client)
+    this.threats = new Threats(client)
+    this.logins = new Logins(client)
+    this.malware = new Malware(client)
+    this.plugin = new Plugin(client)
 
     this.projects = new Projects(client)
     this.audits = new Audits(client)

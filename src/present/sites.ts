@@ -14,8 +14,12 @@ export function siteStateLabel(state: string | null): Span {
   return toned(words(state), state === 'connected' ? 'good' : state === 'disconnected' ? 'danger' : 'muted')
 }
 
-const domainColumn: Column<{ domain: string | null }> = { header: 'Domain', value: (site) => site.domain, shrinkTo: 20 }
-const stateColumn: Column<{ state: string | null }> = {
+export const domainColumn: Column<{ domain: string | null }> = {
+  header: 'Domain',
+  value: (site) => site.domain,
+  shrinkTo: 20,
+}
+export const stateColumn: Column<{ state: string | null }> = {
   header: 'State',
   value: (site) => site.state,
   show: (site) => siteStateLabel(site.state),

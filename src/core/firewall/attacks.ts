@@ -1,0 +1,89 @@
+import { where, type Listing } from '../../api/listing'
+import type { PagingOptions } from '../../api/paging'
+import type { Login } from '../../api/resources/logins'
+import type { Threat } from '../../api/resources/threats'
+import type { Context } from '../context'
+import { contains, readNetwork, type Network } from '../ip/network'
+import { DAY, isoSeconds, timeOf } from '../time'
+
+export const BLOCKING_STATUSES = ['stopped', 'blocked', 'monitored'] as const
+export const LOGIN_RESULTS = ['success', 'failed', 'blocked'] as const
+export type LoginResult = (typeof LOGIN_RESULTS)[number]
+
+export interface AttackFilter {
+  /** A site's id. Without one, every site of the account. */
+  site?: string
+  /** An address, or a network that holds it. */
+  ip?: Network
+  /** How far back to look. */
+  sinceMs?: number
+}
+
+function narrowing(
+  ctx: Context,
+  { site, ip, sinceMs }: AttackFilter,
+): { site?: string; ipAddress?: string; after?: string } {
+  // The server compares text, and an IPv6 address has many spellings.
+  const ipAddress = ip?.family === 4 && ip.first === ip.last ? ip.text : undefined
+  return { site, ipAddress, after: sinceMs === undefined ? undefined : isoSeconds(Math.max(0, ctx.now() - sinceMs)) }
+}
+
+/** The server matches parts of addresses, and may ignore a filter altogether. */
+function matcher(ctx: Context, { ip, sinceMs }: AttackFilter): (address: string | null, at: string | null) => boolean {
+  const since = ctx.now() - (sinceMs ?? Infinity)
+  return (address, at) => {
+    if ((timeOf(at) ?? since) < since) return false
+    if (!ip || address === null) return true
+    const from = readNetwork(address.trim())
+    return typeof from !== 'string' && contains(ip, from)
+  }
+}
+
+export function threatsOf(
+  ctx: Context,
+  filter: AttackFilter & { ref?: string; status?: readonly string[] },
+  paging?: PagingOptions,
+): Listing<Threat> {
+  const matches = matcher(ctx, filter)
+  const query = { ...narrowing(ctx, filter), blockRefId: filter.ref, blockingStatus: filter.status }
+  return where(ctx.api.threats.list(query, paging), (threat) => matches(threat.ipAddress, threat.createdAt))
+}
+
+export function loginResult(login: Login): LoginResult | null {
+  return login.blocked ? 'blocked' : login.success === null ? null : login.success ? 'success' : 'failed'
+}
+
+export function loginsOf(
+  ctx: Context,
+  filter: AttackFilter & { result?: readonly LoginResult[] },
+  paging?: PagingOptions,
+): Listing<Login> {
+  const matches = matcher(ctx, filter)
+  return where(ctx.api.logins.list(narrowing(ctx, filter), paging), (login) => {
+    const result = loginResult(login)
+    return matches(login.ipAddress, login.loggedAt) && (!result || (filter.result?.includes(result) ?? true))
+  })
+}
+
+/** What the attacker sent. A value that is not base64 of text is given as it came. */
+export function payloadOf({ attackVector }: Pick<Threat, 'attackVector'>): string | null {
+  if (!attackVector) return null
+  const bytes = Buffer.from(attackVector, 'base64')
+  // Buffer skips whatever it cannot read, so only a value that encodes back to itself was base64.
+  if (bytes.toString('base64').replace(/=+$/, '') !== attackVector.replace(/\s|=+\s*$/g, '')) return attackVector
+  try {
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes)
+  } catch {
+    return attackVector
+  }
+}
+
+/** How many attacks fell in each of the last `days` spans of 24 hours, oldest first. */
+export function attacksPerDay(threats: readonly Threat[], days: number, now: number): number[] {
+  const counts = new Array<number>(days).fill(0)
+  for (const threat of threats) {
+    const index = days - 1 - Math.max(0, Math.floor((now - (timeOf(threat.createdAt) ?? 0)) / DAY))
+    if (index >= 0) counts[index] = (counts[index] ?? 0) + 1
+  }
+  return counts
+}

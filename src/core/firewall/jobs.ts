@@ -1,0 +1,57 @@
+// Work that a site's plugin does in the background: malware scans and updates.
+import { collectAll, type Listing } from '../../api/listing'
+import type { Site } from '../../api/resources/sites'
+import { invalid } from '../../base/errors'
+import { wait } from '../../base/wait'
+import type { Context } from '../context'
+import { siteName } from '../names'
+import { newestFirst } from '../time'
+import { createAndConfirm } from './create'
+
+export type Outcome = 'running' | 'done' | 'failed' | 'unknown'
+
+interface Job {
+  id: string
+  createdAt: string | null
+}
+
+/** The service's words for these states are only partly known. Any other word is never taken for success. */
+export function outcomeOf(state: string | null): Outcome {
+  if (/^(running|started|pending|queued|scanning|in[_-]?progress)$/i.test(state ?? '')) return 'running'
+  if (/^(completed?|success|finished)$/i.test(state ?? '')) return 'done'
+  return /^(failed|error|stopped|aborted|cancell?ed)$/i.test(state ?? '') ? 'failed' : 'unknown'
+}
+
+/** Newest first, whatever order the server chose. */
+export async function history<T extends Job>(listing: Listing<T>, what: string): Promise<T[]> {
+  return (await collectAll(listing, what)).sort((a, b) => newestFirst(a, b) || Number(b.id) - Number(a.id))
+}
+
+export function requireConnected(site: Site): void {
+  if (site.state === 'connected' || site.state === null) return
+  const disconnected = site.state === 'disconnected'
+  throw invalid(
+    `The plugin on ${siteName(site)} is ${disconnected ? 'disconnected' : 'not set up yet'}.`,
+    `First run: astra sites ${disconnected ? 'reconnect' : 'setup'} ${site.id}`,
+  )
+}
+
+/** Starts a job once. If the answer is lost, a job that was not there before shows that it did start. */
+export async function startJob<T extends Job>(start: () => Promise<T>, list: () => Promise<T[]>): Promise<T> {
+  const before = new Set((await list()).map((job) => job.id))
+  return createAndConfirm({ create: start, list, isIt: (job) => !before.has(job.id), missing: 'it lists nothing new' })
+}
+
+/** Reads a job until it stops running or the time is up, and gives it as it was last seen. */
+export async function followJob<T>(
+  ctx: Context,
+  job: { read: () => Promise<T>; isRunning: (job: T) => boolean; waitMs: number; onUpdate?: (job: T) => void },
+): Promise<T> {
+  const deadline = ctx.now() + job.waitMs
+  for (let pause = 200; ; pause = Math.min(pause * 1.5, 5000)) {
+    const current = await job.read()
+    job.onUpdate?.(current)
+    if (!job.isRunning(current) || ctx.now() >= deadline) return current
+    await wait(Math.min(pause, deadline - ctx.now()), ctx.signal)
+  }
+}

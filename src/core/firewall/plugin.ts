@@ -1,0 +1,71 @@
+import type { UpdateJob } from '../../api/resources/plugin'
+import type { Site } from '../../api/resources/sites'
+import type { Context } from '../context'
+import { history, outcomeOf, startJob } from './jobs'
+
+export interface PluginStatus extends Pick<Site, 'id' | 'domain' | 'state' | 'cms' | 'workerVersion' | 'gkSync'> {
+  latestVersion: string | null
+  /** Null when either version is unknown. */
+  outdated: boolean | null
+}
+
+function numbersOf(version: string | null): number[] | undefined {
+  return /^v?(\d+(?:\.\d+)*)/
+    .exec(version?.trim() ?? '')?.[1]
+    ?.split('.')
+    .map(Number)
+}
+
+export function isOlder(version: string | null, than: string | null): boolean | null {
+  const [own, other] = [numbersOf(version), numbersOf(than)]
+  if (!own || !other) return null
+  for (let index = 0; index < Math.max(own.length, other.length); index++) {
+    const difference = (own[index] ?? 0) - (other[index] ?? 0)
+    if (difference !== 0) return difference < 0
+  }
+  return false
+}
+
+/** Asks for each CMS's latest version once. */
+export function pluginStatuses(ctx: Context, sites: readonly Site[]): Promise<PluginStatus[]> {
+  const latest = new Map<string, Promise<string | null>>()
+  return Promise.all(
+    sites.map(async (site) => {
+      if (site.cms && !latest.has(site.cms)) latest.set(site.cms, ctx.api.plugin.latestVersion(site.cms))
+      return statusOf(site, (await latest.get(site.cms ?? '')) ?? null)
+    }),
+  )
+}
+
+export async function pluginStatus(ctx: Context, site: Site): Promise<PluginStatus> {
+  return statusOf(site, site.cms ? await ctx.api.plugin.latestVersion(site.cms) : null)
+}
+
+function statusOf({ id, domain, state, cms, workerVersion, gkSync }: Site, latestVersion: string | null): PluginStatus {
+  return {
+    id,
+    domain,
+    state,
+    cms,
+    workerVersion,
+    gkSync,
+    latestVersion,
+    outdated: isOlder(workerVersion, latestVersion),
+  }
+}
+
+function updateJobs(ctx: Context, site: Site): Promise<UpdateJob[]> {
+  return history(ctx.api.plugin.jobs(site.id), 'update jobs')
+}
+
+export async function runningUpdate(ctx: Context, site: Site): Promise<UpdateJob | undefined> {
+  const [latest] = await updateJobs(ctx, site)
+  return latest && outcomeOf(latest.status) === 'running' ? latest : undefined
+}
+
+export function startUpdate(ctx: Context, site: Site): Promise<UpdateJob> {
+  return startJob(
+    () => ctx.api.plugin.startUpdate(site),
+    () => updateJobs(ctx, site),
+  )
+}

@@ -1,0 +1,63 @@
+import type { Site, SiteSettings } from '../api/resources/sites'
+import { sitePath } from '../core/dashboard'
+import { cmsLabel, installStep } from '../core/firewall/platforms'
+import { SETTINGS, settingValues, type Setting, type SettingChange, type SettingValue } from '../core/firewall/settings'
+import { siteName } from '../core/names'
+import { plural } from '../core/text'
+import { fields, heading, indented, muted, type Block } from './document'
+import { words } from './format'
+
+export const SETTING_LABELS: Record<Setting, string> = {
+  securityLevel: 'Security level',
+  uploadScanner: 'Upload scanner',
+  loginFailureThreshold: 'Failed logins before a block',
+  loginBlockDuration: 'Login block lasts',
+  attackThreshold: 'Attacks before a block',
+  attackBlockDuration: 'Attack block lasts',
+  ignoredFiles: 'Files that scans skip',
+  ignoredPaths: 'Folders that scans skip',
+}
+
+export function settingText(setting: Setting, value: SettingValue | null): string {
+  if (value === null) return 'Not set'
+  if (typeof value === 'boolean') return value ? 'On' : 'Off'
+  if (typeof value === 'number') return setting.endsWith('Duration') ? plural(value, 'minute') : String(value)
+  return typeof value === 'string' ? words(value) : value.join(', ') || 'None'
+}
+
+export function settingsBlock(settings: SiteSettings): Block {
+  const values = settingValues(settings)
+  return fields(...SETTINGS.map((key): [string, string] => [SETTING_LABELS[key], settingText(key, values[key])]))
+}
+
+export function settingChangeLine({ setting, from, to }: SettingChange): Block {
+  return indented(`${SETTING_LABELS[setting]}: ${settingText(setting, from)}`, muted(' → '), settingText(setting, to))
+}
+
+export function setupPath(site: Site, reinstall: boolean): string {
+  return sitePath(site.id, `getting-started${reinstall ? '?step=re-install' : ''}`)
+}
+
+export function setupSteps(site: Site, dashboardUrl: string, reinstall: boolean): string[] {
+  const check = reinstall && site.state === 'disconnected' ? 'sites reconnect' : 'plugin status --site'
+  return [
+    `Download the plugin for this site from ${dashboardUrl}${setupPath(site, reinstall)}`,
+    ...(reinstall ? ['Remove the old plugin. The site is unprotected until the new one connects.'] : []),
+    installStep(site.cms),
+    `If the plugin asks for credentials: astra sites credentials ${site.id} --show-secrets`,
+    `Check that it has connected: astra ${check} ${site.id}`,
+    ...(reinstall ? [] : [`Turn protection on: astra protection set blocking --site ${site.id}`]),
+  ]
+}
+
+export function setupBlocks(site: Site, dashboardUrl: string, reinstall: boolean): Block[] {
+  const platform = site.cms ? ` (${cmsLabel(site.cms)})` : ''
+  return [
+    heading(`${reinstall ? 'Re-install' : 'Install'} the plugin on ${siteName(site)}${platform}`),
+    ...setupSteps(site, dashboardUrl, reinstall).map((step, index): Block => ({
+      kind: 'text',
+      spans: [muted(`${index + 1}. `), step],
+      hanging: 3,
+    })),
+  ]
+}
