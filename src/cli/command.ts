@@ -2,10 +2,10 @@
 // Help loads this file, so whatever is slow to load is imported when a command runs.
 import type { Listing } from '../api/listing'
 import type { Route, RouteName } from '../api/routes'
-import type { AstraError } from '../base/errors'
+import { invalid, type AstraError } from '../base/errors'
 import type { Block, Column, Format } from '../present/document'
 import type { CliContext } from './host'
-import { count, readInputs, toggle, type Input, type Inputs, type Values } from './inputs'
+import { count, NoInput, readInputs, toggle, type Input, type Inputs, type Values } from './inputs'
 import type { Run } from './run'
 
 export interface Result {
@@ -15,6 +15,8 @@ export interface Result {
   text: Block[] | ((format: Format) => Block[] | Promise<Block[]>)
   /** Printed in place of `text`, byte for byte but for unsafe characters, and never wrapped. */
   raw?: string | undefined
+  /** Printed in place of `text` as a list is: fitted to a terminal, tab-separated in a pipe. */
+  table?: { rows: unknown[]; columns: Column<unknown>[] }
   /** For stderr, after the result. */
   notices?: Block[]
   /** Handing out a secret is what the command is for, so its JSON is not redacted. */
@@ -22,6 +24,10 @@ export interface Result {
   exit?: number
   /** Reported after the result, and decides the exit code unless `exit` does. */
   error?: AstraError | undefined
+}
+
+export function tableResult<T>(data: unknown, rows: T[], columns: Column<T>[]): Result {
+  return { data, text: [], table: { rows, columns: columns as Column<unknown>[] } }
 }
 
 /** A write that has been worked out but not yet made. */
@@ -81,7 +87,16 @@ function define<I extends Inputs, Extra extends Inputs>(
 
 /** Anything that is neither a list, a view nor a write. It may print as it goes and give only an exit code. */
 export function command<I extends Inputs>(spec: Basics<I> & { run: Handler<I, Result | number> }): Command {
-  return define(spec, {}, async (run, input) => run.finish(await spec.run(await run.context(), input)))
+  return define(spec, {}, async (run, input) => {
+    try {
+      return await run.finish(await spec.run(await run.context(), input))
+    } catch (error) {
+      // The exit code of such a command may be an answer, as the gate's is, so doing nothing cannot be a 0.
+      throw error instanceof NoInput
+        ? invalid('stdin is empty, so there is nothing to work on.', 'Check the command that feeds it.')
+        : error
+    }
+  })
 }
 
 /** A command that needs no config, sign-in or server. */

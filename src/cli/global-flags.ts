@@ -41,3 +41,8 @@ export function runOptionsOf(flags: Globals): RunOptions {
   const timeoutMs = flags.timeout && Math.min(flags.timeout, DAY)
   return { profile, apiUrl, demo, readOnly, timeoutMs, projectFile: flags.noConfig ? false : flags.config }
 }
+
+/** A rough reading of arguments that could not be parsed, to choose the form of the error. */
+export function asksForJson(args: readonly string[]): boolean {
+  return /(^| )--(json|jq|format[ =](nd)?json)([ =]|$)/.test(args.join(' '))
+}

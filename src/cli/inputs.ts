@@ -13,6 +13,9 @@ export interface Input<T> {
   read(typed: string[]): T
 }
 
+/** `-` was given and stdin was empty. The command does nothing; it never falls back to a default. */
+export class NoInput extends Error {}
+
 export type Inputs = Record<string, Input<unknown>>
 export type Values<I extends Inputs> = { [K in keyof I]: I[K] extends Input<infer T> ? T : never }
 

@@ -7,10 +7,8 @@ import { bold, muted, warning, type Block } from '../present/document'
 import { layout } from '../present/layout'
 import { paint, wantsColour } from '../present/paint'
 import type { Host, OutStream } from './host'
+import { NoInput } from './inputs'
 import type { Prompts } from './prompts'
-
-/** `-` was given and stdin was empty. The command does nothing; it never falls back to a default. */
-export class NoInput extends Error {}
 
 export interface Progress {
   update: (done: number, total: number) => void

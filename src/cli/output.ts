@@ -38,6 +38,14 @@ export class Output {
   }
 
   async result(result: Result): Promise<void> {
+    if (result.table && !this.isJson && this.flags.fields.length === 0) {
+      return this.show(
+        this.tabular(
+          result.table.rows.map((row) => this.shown(row)),
+          result.table.columns,
+        ),
+      )
+    }
     if (this.format === 'table' && this.flags.fields.length === 0) {
       const { raw } = result
       return this.show(

@@ -3,7 +3,7 @@ import { version } from '../../package.json'
 import { AstraError } from '../base/errors'
 import type { Area, Command } from './command'
 import { EXIT } from './exit-codes'
-import { globalFlags } from './global-flags'
+import { asksForJson, globalFlags } from './global-flags'
 import type { Host } from './host'
 import { nameOf, readInputs, type Input } from './inputs'
 
@@ -58,9 +58,10 @@ export async function runProgram(args: string[], host: Host, areas: Area[]): Pro
     .addHelpText('after', FIRST_STEPS)
     .enablePositionalOptions()
     .exitOverride()
+    .configureHelp({ subcommandTerm: (node) => node.name() })
     .configureOutput({
       writeOut: (text) => host.stdout.write(text),
-      writeErr: (text) => host.stderr.write(text),
+      writeErr: (text) => asksForJson(args) || host.stderr.write(text),
       outputError: () => undefined,
       getOutHelpWidth: () => host.stdout.columns ?? 100,
     })
@@ -87,7 +88,7 @@ export async function runProgram(args: string[], host: Host, areas: Area[]): Pro
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return EXIT.ok
     // A group without one of its commands: its help has been printed.
-    if (error instanceof CommanderError && error.code === 'commander.help') return EXIT.usage
+    if (error instanceof CommanderError && error.code === 'commander.help' && !asksForJson(args)) return EXIT.usage
     return execute(() =>
       Promise.reject(error instanceof CommanderError ? usageError(error, deepest) : (error as Error)),
     )
@@ -113,11 +114,12 @@ function spelledOut(args: string[], root: Node, host: Host): string[] {
 }
 
 function usageError(error: CommanderError, node: Node): AstraError {
-  const [first = '', ...suggestions] = error.message.replace(/^error: /, '').split('\n')
+  const text = error.code === 'commander.help' ? 'a command is missing' : error.message.replace(/^error: /, '')
+  const [first = '', ...suggestions] = text.split('\n')
   // The value of a mistyped --flag=value may be a secret.
   const problem = first.replace(/^(unknown option '[^=]*)=.*/, "$1'").replace(/\.$/, '')
   const path = [node.parent?.parent, node.parent, node].flatMap((level) => level?.name() ?? [])
   return new AstraError('usage', `${problem.charAt(0).toUpperCase()}${problem.slice(1)}.`, {
-    hint: [...suggestions.map((text) => text.replace(/^\(|\)$/g, '')), `See: ${path.join(' ')} --help`],
+    hint: [...suggestions.map((line) => line.replace(/^\(|\)$/g, '')), `See: ${path.join(' ')} --help`],
   })
 }

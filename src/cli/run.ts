@@ -5,9 +5,10 @@ import type { RunOptions } from '../core/settings'
 import { line, muted } from '../present/document'
 import type { Change, ListSpec, Result } from './command'
 import { EXIT, exitCodeOf } from './exit-codes'
-import { formatOf, runOptionsOf, type Globals } from './global-flags'
+import { asksForJson, formatOf, runOptionsOf, type Globals } from './global-flags'
 import type { CliContext, Host } from './host'
-import { Io, NoInput } from './io'
+import { NoInput } from './inputs'
+import { Io } from './io'
 import { Output } from './output'
 
 /** One run of one command: builds its context on demand, prints its result, and turns any failure into an exit code. */
@@ -39,8 +40,8 @@ export class Run {
       if (run && error instanceof NoInput)
         return await run.finish({ data: [], text: [] }, 'No ids on stdin, so there is nothing to do.')
       const failure = host.signal.aborted && !(error instanceof AstraError) ? interrupted() : explain(error)
-      // A usage error can come before --json has been read, so the arguments are looked at as well.
-      const asJson = run?.output.isJson || args.includes('--json')
+      // A usage error can come before --json has been read.
+      const asJson = run && failure.code !== 'usage' ? run.output.isJson : asksForJson(args)
       const io = run?.io ?? new Io(host, !args.includes('--no-color'))
       io.report(failure, { asJson, withStack: run?.flags.verbose ?? false })
       return exitCodeOf(failure)

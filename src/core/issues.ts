@@ -10,7 +10,7 @@ import {
   type IssueStatus,
   type IssueTransition,
 } from '../api/vocabulary'
-import { AstraError, invalid } from '../base/errors'
+import { AstraError, hasCode, invalid } from '../base/errors'
 import { writeAndConfirm } from './confirm-write'
 import type { Context } from './context'
 import { newestFirst } from './time'
@@ -97,9 +97,9 @@ export async function resolveIssue(ctx: Context, issue: Issue, action: IssueActi
     const saidBefore = alreadyThere && (await collect(comments.list(issue.id))).rows.some((row) => row.content === text)
     if (!saidBefore) await addComment(ctx, issue, text)
   } catch (error) {
-    if (!(error instanceof AstraError)) throw error
+    if (!(error instanceof AstraError) || hasCode(error, 'interrupted')) throw error
     throw new AstraError(
-      error.code,
+      alreadyThere ? error.code : 'partial',
       `Issue ${issue.id} is now ${leadsTo}, but the comment was not saved. ${error.message}`,
       {
         hint: 'Do the same again to add the comment.',

@@ -12,13 +12,15 @@ export type InboxFilter = Omit<NotificationFilter, 'recipient'>
 
 export const UNREAD: InboxFilter = { state: ['open'] }
 
+const COUNTED_ROWS = 200
+
 export async function* inbox(ctx: Context, filter: InboxFilter, paging?: PagingOptions): Listing<Notification> {
   yield* ctx.api.notifications.list({ ...filter, recipient: (await ctx.api.users.me()).id }, paging)
 }
 
 export async function countUnread(ctx: Context): Promise<number> {
-  // The first page's total will do, unless its rows show that the server ignored the filter.
-  const { total, problem } = await collect(inbox(ctx, UNREAD), 1)
+  // The server's total is no proof, since it may have ignored the filter. It stands only for more rows than are worth reading.
+  const { total, problem } = await collect(inbox(ctx, UNREAD), COUNTED_ROWS)
   if (problem) throw incomplete('notifications', problem)
   return total ?? (await collectAll(inbox(ctx, UNREAD), 'notifications')).length
 }

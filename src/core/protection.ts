@@ -1,4 +1,5 @@
 import type { Site, SiteSettings } from '../api/resources/sites'
+import { AstraError, hasCode } from '../base/errors'
 import { writeAndConfirm } from './confirm-write'
 import type { Context } from './context'
 import { siteName } from './names'
@@ -33,7 +34,17 @@ export function setProtection(ctx: Context, site: Site, level: Protection): Prom
     async write() {
       // The mode goes first, so that a site which is to be monitored never blocks, even for a moment.
       if (level !== 'off') await sites.setSetting(site.id, 'protectionMode', level)
-      await sites.setSetting(site.id, 'protectionEnabled', level !== 'off')
+      await sites.setSetting(site.id, 'protectionEnabled', level !== 'off').catch(async (error: unknown) => {
+        if (level === 'off' || !(error instanceof AstraError) || error.mayHaveArrived || hasCode(error, 'interrupted'))
+          throw error
+        // The mode has been written, which is all that a site whose protection was on needed.
+        if ((await protectionStatus(ctx, site)).protection === level) return
+        throw new AstraError(
+          'partial',
+          `The mode of ${siteName(site)} is now ${level}, but protection is still off. ${error.message}`,
+          { hint: error.hint },
+        )
+      })
     },
     read: () => protectionStatus(ctx, site),
     shows: (status) => status.protection === level,

@@ -40,7 +40,7 @@ export function stateDir(env: NodeJS.ProcessEnv, cwd: string, demo: boolean): st
   const dir = env.ASTRA_CONFIG_DIR
     ? resolve(cwd, env.ASTRA_CONFIG_DIR)
     : envPaths('astra-terminal', { suffix: '' }).config
-  return demo ? join(dir, 'demo') : dir
+  return demo ? join(dir, 'astra-demo') : dir
 }
 
 export function parseProfileName(name: string): string {

@@ -1,6 +1,5 @@
-import { listingOf } from '../../api/listing'
 import { failedRows, failuresOf, runWithProgress } from '../../cli/bulk'
-import { listCommand, writeCommand } from '../../cli/command'
+import { tableResult, viewCommand, writeCommand } from '../../cli/command'
 import { choice, required } from '../../cli/inputs'
 import { sitePath, SITES_PATH } from '../../core/dashboard'
 import { siteName } from '../../core/names'
@@ -10,19 +9,22 @@ import { firstOf, indented, muted, success } from '../../present/document'
 import { protectionColumns, protectionLabel } from '../../present/sites'
 import { severalSites, sitesOf } from '../targets'
 
-const status = listCommand({
+const status = viewCommand({
   name: 'status',
   summary: 'Show whether sites are protected',
+  details: 'The JSON is one record, or an array when --site is repeated or "-", or with --all-sites.',
   examples: ['astra protection status --site shop.example.com', 'astra protection status --all-sites'],
   inputs: severalSites,
-  noun: 'sites',
-  columns: protectionColumns,
   async web(ctx, input) {
     const [only, other] = await sitesOf(ctx, input)
     return only && !other ? sitePath(only.id, 'settings') : SITES_PATH
   },
-  load: async (ctx, input) =>
-    listingOf((await protectionStatuses(ctx, await sitesOf(ctx, input))).map(({ status }) => status)),
+  async load(ctx, input) {
+    const rows = (await protectionStatuses(ctx, await sitesOf(ctx, input))).map(({ status }) => status)
+    // The shape follows the flags, so that a script never meets the other one by chance.
+    const several = input.allSites || input.site.length > 1 || input.site.includes('-')
+    return tableResult(several ? rows : rows[0], rows, protectionColumns)
+  },
 })
 
 const set = writeCommand({

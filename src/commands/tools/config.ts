@@ -1,9 +1,9 @@
 import { AstraError } from '../../base/errors'
-import { command, writeCommand, type Change, type Command } from '../../cli/command'
+import { command, tableResult, writeCommand, type Change, type Command } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
 import { required, text } from '../../cli/inputs'
 import { settingAt, settingsInUse } from '../../core/config-keys'
-import { fields, line, muted, success } from '../../present/document'
+import { line, muted, success } from '../../present/document'
 
 const key = required(text('<key>', 'apiUrl, dashboardUrl, credentialStore, neverBlock or routes.NAME'))
 
@@ -27,15 +27,15 @@ const list = command({
       key: name,
       value: settingAt(name).read(config.current, settings.profile) ?? null,
     }))
-    const pairs = rows.map(({ key, value }): [string, string] => [key, [value ?? []].flat().join(',')])
-    return {
-      data: rows,
-      text: [
-        fields(...pairs.map(([name, value]): [string, string] => [name, value || 'not set'])),
-        line(muted(`Profile "${settings.profile}" in ${config.path}`)),
-      ],
-      raw: io.isTerminal ? undefined : pairs.map((pair) => pair.join('\t')).join('\n'),
-    }
+    const result = tableResult(rows, rows, [
+      { header: 'Key', value: (row) => row.key },
+      {
+        header: 'Value',
+        value: (row) => [row.value ?? []].flat().join(','),
+        show: (row) => [row.value ?? []].flat().join(', ') || muted('not set'),
+      },
+    ])
+    return { ...result, notices: io.isTerminal ? [line(muted(`Profile "${settings.profile}" in ${config.path}`))] : [] }
   },
 })
 

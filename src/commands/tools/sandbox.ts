@@ -87,7 +87,13 @@ const reset = standaloneCommand({
     const [{ stateDir }, { rm }] = await Promise.all([import('../../core/settings'), import('node:fs/promises')])
     const dir = stateDir(host.env, host.cwd, true)
     if (dryRun) return { data: { dir }, text: [`The demo's data, sign-ins and selections in ${dir} would be removed.`] }
-    await rm(dir, { recursive: true, force: true })
+    try {
+      // It waits for a demo that is in the middle of a write.
+      await (await import('../../sandbox/demo')).resetDemo(dir)
+      await rm(dir, { recursive: true, force: true })
+    } catch (error) {
+      throw (await import('../../store/files')).storageFailure('write', dir, error)
+    }
     return { data: { dir }, text: [success('The demo is back to its sample data.')] }
   },
 })

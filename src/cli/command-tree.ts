@@ -1,0 +1,22 @@
+import type { Area, Command } from './command'
+
+export interface PlacedCommand {
+  /** The words after `astra`. */
+  path: string
+  area: string
+  command: Command
+}
+
+/** Every command, loaded. The reference is written from this, and tests use it so that none is missed. */
+export async function allCommands(areas: readonly Area[]): Promise<PlacedCommand[]> {
+  const placed: PlacedCommand[] = []
+  for (const { title: area, nouns } of areas) {
+    for (const noun of nouns) {
+      const { commands } = await noun.load()
+      if (Array.isArray(commands))
+        placed.push(...commands.map((command) => ({ path: `${noun.name} ${command.name}`, area, command })))
+      else placed.push({ path: noun.name, area, command: commands })
+    }
+  }
+  return placed
+}

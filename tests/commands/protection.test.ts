@@ -1,0 +1,65 @@
+import { describe, expect, it } from 'vitest'
+import { setUp } from '../support/cli'
+
+describe('protection', () => {
+  it('status is a record for one site and an array for several', async () => {
+    const { astra } = await setUp()
+    expect((await astra('protection status -s blog --json')).json).toMatchObject({
+      id: '2',
+      protection: 'monitoring',
+      protectionEnabled: true,
+      protectionMode: 'monitoring',
+    })
+    expect((await astra('protection status -s 1 -s 4 --jq .[].protection')).stdout).toBe('blocking\noff\n')
+    expect((await astra('protection status -s 1')).rows).toEqual([['1', 'shop.example.com', 'blocking', 'connected']])
+  })
+
+  it('set monitoring also turns protection on, after changing the mode', async () => {
+    const { astra, sandbox } = await setUp()
+    const bodies: unknown[] = []
+    sandbox.intercept = async (request, next) => (
+      request.method === 'POST' && bodies.push(await request.json()),
+      next()
+    )
+    expect((await astra('protection set monitoring -s staging')).code).toBe(0)
+    expect(bodies).toEqual([{ protectionMode: 'monitoring' }, { protectionEnabled: true }])
+    expect((await astra('protection set monitoring -s staging')).stdout).toContain('already monitoring')
+    expect(bodies).toHaveLength(2)
+  })
+
+  it('set does not say done when the setting did not take', async () => {
+    const { astra, sandbox } = await setUp()
+    sandbox.intercept = async (request, next) => (request.method === 'POST' ? Response.json({}) : next())
+    expect(await astra('protection set blocking -s blog')).toMatchObject({
+      code: 6,
+      stdout: '',
+      stderr: expect.stringContaining('is monitoring'),
+    })
+  })
+
+  it('set does not claim that nothing changed when only its second call is refused', async () => {
+    const { astra, sandbox } = await setUp()
+    sandbox.intercept = async (request, next) =>
+      request.method === 'POST' && (await request.text()).includes('protectionEnabled')
+        ? Response.json({ detail: 'No' }, { status: 422 })
+        : next()
+    expect((await astra('protection set blocking -s blog')).code).toBe(0)
+    expect(await astra('protection set monitoring -s staging')).toMatchObject({
+      code: 7,
+      stderr: expect.stringContaining('still off'),
+    })
+  })
+
+  it('set on several sites exits 7 and names the one that failed', async () => {
+    const { astra, sandbox } = await setUp()
+    sandbox.intercept = async (request, next) =>
+      request.method === 'POST' && request.url.includes('/sites/2/') ? new Response('', { status: 403 }) : next()
+    const result = await astra('protection set off -s 1 -s 2 -s 4 --yes --json')
+    expect(result.code).toBe(7)
+    expect(result.json).toMatchObject({
+      changed: [{ id: '1', protection: 'off' }],
+      unchanged: [{ id: '4' }],
+      failed: [{ id: '2', code: 'forbidden' }],
+    })
+  })
+})

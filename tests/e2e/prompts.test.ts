@@ -1,0 +1,77 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { describe, expect, it } from 'vitest'
+import { setUp } from '../support/cli'
+import { codeFor, signedOut } from '../support/sign-in'
+import { inTerminal, KEYS } from '../support/terminal'
+
+describe('on a real terminal', () => {
+  it('login asks for each step, survives a wrong code and switches method', async () => {
+    const world = await signedOut()
+    const { email, password } = world.sandbox.accounts.totp
+    const term = inTerminal('login', world)
+    await term.answer('Email', email)
+    await term.answer('Password', password)
+    await term.answer('Remember this device', 'y')
+    await term.answer('Authenticator code (6 digits', codeFor({ totpSecret: 'A'.repeat(32) }))
+    await term.answer(/not accepted[^]*Authenticator code/, '')
+    await term.waitFor('Email me a new code')
+    term.press(KEYS.down)
+    await term.answer(/[❯>] Email me/, '')
+    await term.waitFor('Emailed code (6 digits')
+    term.press(world.sandbox.emails[0].code + KEYS.enter)
+
+    expect(await term.exited).toBe(0)
+    expect(term.screen()).toContain(`Signed in as ${email}`)
+    expect(term.output()).not.toContain(password)
+    expect((await world.login('totp')).code).toBe(0)
+  })
+
+  it.skipIf(process.platform !== 'linux')(
+    'login over SSH offers the file store, then takes the cookie at a hidden prompt',
+    async () => {
+      const world = await setUp({ as: null })
+      const token = world.sandbox.tokenFor('sso')
+      const env = { ...world.env, ASTRA_CLIENT_ID: undefined, ASTRA_CREDENTIAL_STORE: undefined }
+      const term = inTerminal('login', { ...world, env })
+      await term.answer(/keychain cannot be used[^]*in a file/, 'y')
+      await term.answer('Paste a token', '')
+      await term.answer(/access_token cookie[^]*Token/, token)
+
+      expect(await term.exited).toBe(0)
+      expect(term.screen()).toContain('cannot be renewed')
+      expect(term.output()).not.toContain(token)
+      expect((await world.astra('whoami --jq .email', { env })).stdout).toBe('sso@example.com\n')
+    },
+  )
+
+  it.each([
+    ['Enter alone', KEYS.enter, 2, true],
+    ['Ctrl-C', KEYS.ctrlC, 130, true],
+    ['yes', `y${KEYS.enter}`, 0, false],
+  ])('a destructive write shows itself and asks: %s', async (_, keys, code, stillOn) => {
+    const world = await setUp()
+    const term = inTerminal('protection set off -s shop', world)
+    await term.waitFor(/shop.example.com +Blocking → Off[^]*Set protection to off on 1 site\?/)
+    term.press(keys)
+    expect(await term.exited).toBe(code)
+    expect((await world.astra('protection status -s 1 --json')).json.protectionEnabled).toBe(stillOn)
+  })
+
+  it('output taller than the terminal goes to PAGER, or to the terminal when that is missing', async () => {
+    const world = await setUp()
+    const paged = inTerminal(
+      'issues view 41',
+      { ...world, env: { ...world.env, PAGER: 'cat > paged.txt' } },
+      { rows: 10 },
+    )
+    expect(await paged.exited).toBe(0)
+    expect(readFileSync(join(world.dir, 'paged.txt'), 'utf8')).toContain('Suggested fixes')
+    const direct = inTerminal(
+      'issues view 41',
+      { ...world, env: { ...world.env, PAGER: 'no-such-pager' } },
+      { rows: 10 },
+    )
+    await direct.waitFor('Suggested fixes')
+  })
+})
