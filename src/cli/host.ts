@@ -1,5 +1,6 @@
 import type { Readable, Writable } from 'node:stream'
 import type { Context, Surroundings } from '../core/context'
+import type { OutputFormat } from './global-flags'
 import type { Io } from './io'
 
 export type InStream = Readable & { isTTY?: boolean }
@@ -19,4 +20,5 @@ export interface CliContext extends Context {
   showSecrets: boolean
   /** The result is printed as JSON, and so is an error. */
   isJson: boolean
+  format: OutputFormat
 }

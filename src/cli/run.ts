@@ -55,7 +55,13 @@ export class Run {
     const { createContext } = await import('../core/context')
     const log = this.flags.verbose ? (text: string): void => this.io.notice(line(muted(`> ${text}`))) : undefined
     const ctx = await createContext(this.host, { ...runOptionsOf(this.flags), ...options }, log)
-    return (this.ctx = { ...ctx, io: this.io, showSecrets: this.flags.showSecrets, isJson: this.output.isJson })
+    return (this.ctx = {
+      ...ctx,
+      io: this.io,
+      showSecrets: this.flags.showSecrets,
+      isJson: this.output.isJson,
+      format: formatOf(this.flags),
+    })
   }
 
   async finish(result: Result | number, notice?: string): Promise<number> {

@@ -1,5 +1,5 @@
 import { version } from '../../package.json'
-import { Api } from '../api'
+import { createApi, type Api } from '../api'
 import { Transport } from '../api/transport'
 import { once } from '../base/wait'
 import { ConfigStore } from '../store/config'
@@ -59,7 +59,7 @@ export async function createContext(
   // The demo takes no credential from the environment.
   const authEnv = demo ? {} : env
   const session: Session = new Session(new Vault(config, profile, settings, authEnv, signal), authEnv, () => api, demo)
-  const api: Api = new Api({
+  const api: Api = createApi({
     origin: demo?.url ?? settings.origin,
     transport,
     tokens: session,

@@ -1,35 +1,18 @@
-import { serveAccount } from './areas/account'
-import { serveAttacks } from './areas/attacks'
-import { serveIssues } from './areas/issues'
-import { servePentest } from './areas/pentest'
-import { advancePlugins, servePlugin } from './areas/plugin'
-import { serveRules } from './areas/rules'
-import { advanceScans, serveScans } from './areas/scans'
-import { serveSignIn } from './areas/sign-in'
-import { serveSites } from './areas/sites'
 import { Router } from './engine/router'
+import { account } from './services/account'
+import { firewall } from './services/firewall'
+import { pentest } from './services/pentest'
 import type { World } from './world'
 
-const AREAS = [
-  serveSignIn,
-  serveAccount,
-  serveSites,
-  serveRules,
-  serveAttacks,
-  servePlugin,
-  servePentest,
-  serveScans,
-  serveIssues,
-]
+const SERVICES = [account, firewall, pentest]
 
 /** Nothing runs in the background: work in progress catches up with the clock before each request. */
 export function catchUp(world: World): void {
-  advanceScans(world)
-  advancePlugins(world)
+  for (const { clocks } of SERVICES) for (const advance of clocks) advance(world)
 }
 
 export function createRouter(world: World): Router {
   const router = new Router(world)
-  for (const serve of AREAS) serve(router)
+  for (const { routes } of SERVICES) for (const serve of routes) serve(router)
   return router
 }

@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest'
-import { Api } from '../../src/api'
+import { createApi } from '../../src/api'
 import type { ClientOptions } from '../../src/api/client'
 import { Transport, type Proxies } from '../../src/api/transport'
 
@@ -11,7 +11,7 @@ export function apiAt(
   const transport = new Transport(options.timeoutMs ?? 30_000, options.proxies)
   onTestFinished(() => transport.close())
   const tokens = { token: async () => 'test-token', renew: async () => ({ token: 'renewed-token', fresh: true }) }
-  return new Api({
+  return createApi({
     origin,
     transport,
     tokens,

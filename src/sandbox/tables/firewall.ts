@@ -1,0 +1,31 @@
+import { under, type Shapes } from './shape'
+
+export interface FirewallTables {
+  sites: {
+    domain: string
+    state: string
+    cms: string
+    options: Record<string, unknown>
+    settings?: Record<string, unknown>
+  }
+  ipRules: { site: string; type: string; ipAddress: string }
+  threats: { site: string; ipAddress: string; country: string }
+  logins: { site: string }
+  boosters: { site: string }
+  wafRules: { rule: string }
+  malwareScans: { site: string; state: string; metrics: { totalFiles: number; remainingFiles: number } }
+  malwareIssues: { scan: string }
+  updateJobs: { site: string; status: string }
+}
+
+export const firewall: Shapes<keyof FirewallTables> = {
+  sites: { type: 'Site', path: '/api/waf/sites', ...under('team', 'teams'), hidden: ['settings', 'unreachable'] },
+  ipRules: { type: 'IpRule', path: '/api/waf/ip-rules', ...under('site', 'sites') },
+  threats: { type: 'Threat', path: '/api/waf/threats', ...under('site', 'sites') },
+  logins: { type: 'Login', path: '/api/waf/logins', ...under('site', 'sites') },
+  boosters: { type: 'Booster', path: '/api/waf/boosters', ...under('site', 'sites') },
+  wafRules: { type: 'Rule', path: '/api/waf/rules' },
+  malwareScans: { type: 'Scan', path: '/api/waf/plugins/scanner/scans', ...under('site', 'sites') },
+  malwareIssues: { type: 'ScanIssue', path: '/api/waf/plugins/scanner/issues', ...under('scan', 'malwareScans') },
+  updateJobs: { type: 'UpdateJob', path: '/api/waf/client/update-jobs', ...under('site', 'sites') },
+}
