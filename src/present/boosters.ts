@@ -18,7 +18,7 @@ export const boosterColumns: Column<Booster>[] = [
   { header: 'Status', value: (booster) => booster.status, show: statusLabel },
   { header: 'Action', value: (booster) => booster.action, show: actionLabel },
   { header: 'Priority', value: (booster) => booster.priority, align: 'right', optional: true },
-  { header: 'When', value: (booster) => describeRule(booster.jsonLogicFormat.rule), shrinkTo: 24 },
+  { header: 'Condition', value: (booster) => describeRule(booster.jsonLogicFormat.rule), shrinkTo: 24 },
 ]
 
 export function boosterDetail(booster: Booster, format: Format): Block[] {
@@ -27,7 +27,7 @@ export function boosterDetail(booster: Booster, format: Format): Block[] {
     fields(
       ['Status', statusLabel(booster)],
       ['Action', actionLabel(booster)],
-      ['When', describeRule(booster.jsonLogicFormat.rule)],
+      ['Condition', describeRule(booster.jsonLogicFormat.rule)],
       ['Priority', booster.priority?.toString()],
       ['Added', calendar(booster.createdAt, format)],
     ),

@@ -1,4 +1,5 @@
 import type { Site, SiteSettings } from '../api/resources/sites'
+import { REDACTED } from '../base/secrets'
 import { sitePath } from '../core/dashboard'
 import { cmsLabel, installStep } from '../core/firewall/platforms'
 import { SETTINGS, settingValues, type Setting, type SettingChange, type SettingValue } from '../core/firewall/settings'
@@ -60,4 +61,14 @@ export function setupBlocks(site: Site, dashboardUrl: string, reinstall: boolean
       hanging: 3,
     })),
   ]
+}
+
+/** The fields of this reply are not known, so all but the ids count as secret. */
+export function credentialRows(credentials: Record<string, unknown>, showSecrets: boolean): [string, string][] {
+  return Object.entries(credentials)
+    .filter(([key, value]) => !key.startsWith('@') && value !== null)
+    .map(([key, value]) => {
+      if (!showSecrets && !/^(site|client)?_?id$/i.test(key)) return [key, REDACTED]
+      return [key, typeof value === 'string' ? value : JSON.stringify(value)]
+    })
 }

@@ -10,5 +10,11 @@ export const firewall: Area = {
       load: () => import('./protection'),
     },
     { name: 'ip-rules', summary: 'Block and trust addresses', load: () => import('./ip-rules') },
+    { name: 'boosters', summary: 'Block and trust by country, path or user agent', load: () => import('./boosters') },
+    { name: 'threats', summary: 'Attacks, attackers and where they come from', load: () => import('./threats') },
+    { name: 'logins', summary: 'Attempts to sign in to a site', load: () => import('./logins') },
+    { name: 'malware', summary: 'Malware scans and their findings', load: () => import('./malware') },
+    { name: 'plugin', summary: "The plugin's version and updates", load: () => import('./plugin') },
+    { name: 'waf-rules', summary: "The firewall's own rules", load: () => import('./waf-rules') },
   ],
 }

@@ -1,9 +1,12 @@
 import { listCommand, viewCommand } from '../../cli/command'
-import { text } from '../../cli/inputs'
 import { sitePath, SITES_PATH } from '../../core/dashboard'
 import { siteName } from '../../core/names'
 import { siteColumns, siteDetail } from '../../present/sites'
-import { eitherOf, site, siteOf, useCommand } from '../targets'
+import { siteOf, useCommand } from '../targets'
+import { namedSite, oneSite } from './shared'
+import { add, remove, update } from './sites-manage'
+import { credentials, reconnect, setup, sync } from './sites-plugin'
+import { settings } from './sites-settings'
 
 const list = listCommand({
   name: 'list',
@@ -19,10 +22,10 @@ const view = viewCommand({
   name: 'view',
   summary: 'Show a site',
   examples: ['astra sites view shop.example.com'],
-  inputs: { named: text('[site]', 'Id, domain, name or dashboard URL'), site },
-  web: async (ctx, input) => sitePath((await siteOf(ctx, eitherOf(input.named, input.site))).id),
+  inputs: oneSite,
+  web: async (ctx, input) => sitePath((await namedSite(ctx, input)).id),
   async load(ctx, input) {
-    const found = await siteOf(ctx, eitherOf(input.named, input.site))
+    const found = await namedSite(ctx, input)
     return { data: found, text: (format) => siteDetail(found, format) }
   },
 })
@@ -35,4 +38,4 @@ const use = useCommand({
   name: siteName,
 })
 
-export const commands = [list, view, use]
+export const commands = [list, view, use, add, update, remove, setup, settings, credentials, sync, reconnect]

@@ -6,9 +6,12 @@ import type { RuleType } from '../../api/vocabulary'
 import { invalid } from '../../base/errors'
 import { writeAndConfirm } from '../confirm-write'
 import type { Context } from '../context'
+import type { HoldCheck } from '../ip/held'
 import { parseNetwork, type Network } from '../ip/network'
+import { refuseHeld } from '../ip/rules'
 import { findEach, orMissing } from '../lookup'
 import { siteName } from '../names'
+import { protectionOf } from '../protection'
 import { parseChoice } from '../validate'
 import { buildRule, describeRule, holdsFor, type Visitor } from './booster-logic'
 import { parseCountry } from './countries'
@@ -76,10 +79,14 @@ function parseUserAgent(text: string): string {
   throw invalid('An empty user agent would match every visitor.', 'Give a part of its text, such as sqlmap.')
 }
 
-export function ruleFrom({ countries, addresses, paths, methods, userAgents }: Conditions): unknown {
+/** The addresses pass the same guard as those of an IP rule. */
+export function ruleFrom(conditions: Conditions, action: RuleType, check: HoldCheck): unknown {
+  const { countries, addresses, paths, methods, userAgents } = conditions
+  const hosts = addresses.map(parseHost)
+  refuseHeld(hosts, action, check)
   const rule = buildRule({
     'ip.country': countries.map(parseCountry),
-    'ip.address': addresses.map((text) => parseHost(text).text),
+    'ip.address': hosts.map((host) => host.text),
     'request.uriPath': paths.map(parsePath),
     'request.method': methods.map(parseMethod),
     'request.userAgent': userAgents.map(parseUserAgent),
@@ -101,6 +108,13 @@ export function draftBooster(
     priority: priority ?? others.reduce((most, other) => Math.max(most, other.priority ?? 0), 0) + 1,
     jsonLogicFormat: { rule },
   }
+}
+
+/** Says so when a booster that blocks would block nothing. */
+export function idleWarning(site: Site, action: RuleType): string | undefined {
+  const protection = protectionOf(site.options)
+  if (action === 'trust' || (protection !== 'off' && protection !== 'monitoring')) return undefined
+  return `Nothing is blocked on ${siteName(site)} while its protection is ${protection}.`
 }
 
 export function doesTheSame(booster: Booster, fields: BoosterFields): boolean {

@@ -55,7 +55,10 @@ export function parseCountry(text: string): string {
   const found = all.find(([code, name]) => code.toLowerCase() === wanted || fold(name) === wanted)?.[0]
   const code = found ?? entryOf(OTHER_NAMES, wanted)
   if (code) return code
-  const near = wanted.length < 3 ? [] : all.filter(([, name]) => fold(name).includes(wanted.slice(0, 5)))
+  const near =
+    wanted.length < 3
+      ? []
+      : all.filter(([, name]) => fold(name).includes(wanted) || fold(name).startsWith(wanted.slice(0, 3)))
   throw invalid(
     `"${text}" is not a country.`,
     near.length > 0

@@ -1,7 +1,7 @@
 // Work that a site's plugin does in the background: malware scans and updates.
 import { collectAll, type Listing } from '../../api/listing'
 import type { Site } from '../../api/resources/sites'
-import { invalid } from '../../base/errors'
+import { AstraError, invalid } from '../../base/errors'
 import { wait } from '../../base/wait'
 import type { Context } from '../context'
 import { siteName } from '../names'
@@ -25,6 +25,26 @@ export function outcomeOf(state: string | null): Outcome {
 /** Newest first, whatever order the server chose. */
 export async function history<T extends Job>(listing: Listing<T>, what: string): Promise<T[]> {
   return (await collectAll(listing, what)).sort((a, b) => newestFirst(a, b) || Number(b.id) - Number(a.id))
+}
+
+/** Why a job that was waited for cannot be called done, if it cannot. `check` is the command that shows it. */
+export function unfinished(
+  what: string,
+  state: string | null,
+  outcome: Outcome,
+  check: string,
+): AstraError | undefined {
+  const hint = `See: ${check}`
+  if (outcome === 'done') return undefined
+  if (outcome === 'failed')
+    return new AstraError('server', `${what} did not finish: its state is "${state}".`, { hint })
+  const why = outcome === 'running' ? 'is still running' : `is in a state that astra does not know: "${state ?? ''}"`
+  return new AstraError('unconfirmed', `${what} ${why}.`, { hint })
+}
+
+/** Whether a plugin was ever connected. */
+export function isSetUp(site: Site): boolean {
+  return site.state === 'connected' || site.state === 'disconnected'
 }
 
 export function requireConnected(site: Site): void {

@@ -17,6 +17,12 @@ export async function syncWouldStopScan(ctx: Context, site: Site): Promise<boole
   }
 }
 
+export async function sitesWithRunningScan(ctx: Context, sites: readonly Site[]): Promise<Site[]> {
+  const { default: pLimit } = await import('p-limit')
+  const scanning = await pLimit(8).map(sites, (site) => syncWouldStopScan(ctx, site))
+  return sites.filter((_, index) => scanning[index])
+}
+
 /** Syncs whether or not a scan is running. Throws unless the server then says that the plugin is in sync. */
 export async function syncSite(ctx: Context, site: Site): Promise<SyncStatus> {
   // A site that was in sync before says so after a lost request too, so a failure here cannot be read back.

@@ -1,0 +1,88 @@
+import { listingOf } from '../../api/listing'
+import type { UpdateJob } from '../../api/resources/plugin'
+import type { Site } from '../../api/resources/sites'
+import { listCommand, writeCommand, type Result } from '../../cli/command'
+import type { CliContext } from '../../cli/host'
+import { SITES_PATH } from '../../core/dashboard'
+import { followJob, outcomeOf, requireConnected, unfinished } from '../../core/firewall/jobs'
+import { pluginStatus, pluginStatuses, runningUpdate, startUpdate, type PluginStatus } from '../../core/firewall/plugin'
+import { siteName } from '../../core/names'
+import { success } from '../../present/document'
+import { pluginColumns, updateJobColumns } from '../../present/plugin'
+import { severalSites, site, siteOf, sitesOf } from '../targets'
+import { sitePage, wait } from './shared'
+
+const status = listCommand({
+  name: 'status',
+  summary: "Show each plugin's connection, version and sync",
+  examples: [
+    'astra plugin status --all-sites',
+    "astra plugin status --all-sites --jq '.[] | select(.outdated).domain'",
+  ],
+  inputs: severalSites,
+  noun: 'sites',
+  columns: pluginColumns,
+  web: () => SITES_PATH,
+  load: async (ctx, input) => listingOf(await pluginStatuses(ctx, await sitesOf(ctx, input))),
+})
+
+async function follow(ctx: CliContext, target: Site, { id }: UpdateJob, waitMs: number): Promise<Result> {
+  const job = await followJob(ctx, {
+    read: () => ctx.api.plugin.job(id),
+    isRunning: (read) => outcomeOf(read.status) === 'running',
+    waitMs,
+  })
+  const plugin = await pluginStatus(ctx, await ctx.api.sites.view(target.id))
+  const error = unfinished('The update', job.status, outcomeOf(job.status), `astra plugin jobs --site ${target.id}`)
+  const done = success(`The update is complete. ${siteName(target)} reports ${version(plugin)}.`)
+  return { data: { plugin, job }, text: error ? [] : [done], error }
+}
+
+function version(plugin: PluginStatus): string {
+  return plugin.workerVersion ? `version ${plugin.workerVersion}` : 'no version'
+}
+
+const update = writeCommand({
+  name: 'update',
+  summary: 'Update the plugin to its latest version',
+  details: 'If an update is running already, no other is started, and --wait follows that one.',
+  examples: ['astra plugin update --site blog.example.com --wait 5m'],
+  inputs: { site, wait },
+  async plan(ctx, input) {
+    const target = await siteOf(ctx, input.site)
+    requireConnected(target)
+    const name = siteName(target)
+    const [plugin, running] = await Promise.all([pluginStatus(ctx, target), runningUpdate(ctx, target)])
+    const data = { plugin, job: running ?? null }
+    if (!running && plugin.outdated === false)
+      return { data, text: [`${name} is up to date, with ${version(plugin)}.`] }
+    const step = `${name} from ${version(plugin)} to ${plugin.latestVersion ?? 'the latest'}`
+    const already = `An update of ${name} is already running.`
+    return {
+      route: running ? undefined : 'update-jobs.create',
+      preview: { data, text: [running ? already : `This would update ${step}.`] },
+      async apply() {
+        const job = running ?? (await startUpdate(ctx, target))
+        const said = running ? already : `Updating ${step}.`
+        if (!input.wait) {
+          return { data: { plugin, job }, text: [said, `Follow it with: astra plugin jobs --site ${target.id}`] }
+        }
+        if (ctx.io.isTerminal) ctx.io.notice(said)
+        return follow(ctx, target, job, input.wait)
+      },
+    }
+  },
+})
+
+const jobs = listCommand({
+  name: 'jobs',
+  summary: "List a site's plugin updates",
+  examples: ['astra plugin jobs --site blog.example.com'],
+  inputs: { site },
+  noun: 'update jobs',
+  columns: updateJobColumns,
+  web: sitePage('settings'),
+  load: async (ctx, input) => ctx.api.plugin.jobs((await siteOf(ctx, input.site)).id),
+})
+
+export const commands = [status, update, jobs]
