@@ -1,10 +1,8 @@
 import type { IpRule } from '../api/resources/ip-rules'
-import type { Held } from '../core/ip/held'
-import type { Plan } from '../core/ip/plan'
+import type { RunSummary } from '../core/ip/history'
 import { isExpired } from '../core/ip/rules'
-import { siteName } from '../core/names'
-import { plural, withCommas } from '../core/text'
-import { firstOf, indented, muted, toned, warning, type Block, type Column } from './document'
+import { withCommas } from '../core/text'
+import { muted, toned, type Column } from './document'
 import { dateColumn, idColumn, relative } from './format'
 
 export const ipRuleColumns: Column<IpRule>[] = [
@@ -25,23 +23,36 @@ export const ipRuleColumns: Column<IpRule>[] = [
   dateColumn('Added', (rule) => rule.createdAt),
 ]
 
-export function heldBlocks(held: readonly Held[]): Block[] {
-  if (held.length === 0) return []
-  return [
-    warning(`${plural(held.length, 'network is', 'networks are')} held back. To include one, name it in --allow-held.`),
-    ...firstOf(held, ({ ipAddress, reason }) => indented(ipAddress, muted(`  ${reason}`))),
-  ]
+const STATUS_TONES = {
+  done: 'good',
+  partial: 'warn',
+  interrupted: 'warn',
+  unfinished: 'warn',
+  failed: 'danger',
+  damaged: 'danger',
+} as const
+
+function countColumn(header: string, value: (run: RunSummary) => number): Column<RunSummary> {
+  return { header, value, show: (run) => (value(run) ? withCommas(value(run)) : muted('0')), align: 'right' }
 }
 
-export function planBlocks(plan: Plan): Block[] {
-  return [
-    ...firstOf(
-      plan.add,
-      ({ site, fields }) =>
-        indented(toned(`+ ${fields.type} ${fields.ipAddress}`, 'good'), muted(`  ${siteName(site)}`)),
-      10,
-    ),
-    ...heldBlocks(plan.held),
-    `${withCommas(plan.add.length)} to add, ${withCommas(plan.unchanged)} already there, ${withCommas(plan.held.length)} held back.`,
-  ]
-}
+export const runColumns: Column<RunSummary>[] = [
+  { ...idColumn, header: 'Run' },
+  { header: 'When', value: (run) => run.startedAt, show: (run, format) => muted(relative(run.startedAt, format)) },
+  {
+    header: 'Command',
+    value: (run) => run.command,
+    show: ({ command, tag, undoes }) => [command, tag && `[${tag}]`, undoes].filter(Boolean).join(' '),
+    shrinkTo: 10,
+  },
+  { header: 'Sites', value: (run) => run.sites.map((site) => site.name).join(','), shrinkTo: 10 },
+  countColumn('Added', (run) => run.added),
+  countColumn('Changed', (run) => run.updated),
+  countColumn('Removed', (run) => run.removed),
+  {
+    header: 'Status',
+    value: (run) => run.status,
+    show: (run) => (run.undoneBy ? muted(`undone by ${run.undoneBy}`) : toned(run.status, STATUS_TONES[run.status])),
+  },
+  { header: 'Sources', value: (run) => run.sources.join(','), shrinkTo: 20, optional: true },
+]

@@ -1,50 +1,173 @@
-import type { IpRuleFields } from '../../api/resources/ip-rules'
+// Works out what has to change. Nothing here writes.
+import type { IpRule, IpRuleFields } from '../../api/resources/ip-rules'
 import type { Site } from '../../api/resources/sites'
 import type { RuleType } from '../../api/vocabulary'
 import type { Context } from '../context'
+import { findSites } from '../lookup'
 import type { Held, HoldCheck } from './held'
 import type { Network } from './network'
-import { isExpired, networkOf, rulesOf } from './rules'
+import type { ListEntry } from './parse-list'
+import { addressOf, checkUpdate, groupBy, isExpired, networkOf, rulesOf, shows, tagOf } from './rules'
 
 export interface Addition {
+  action: 'add'
   site: Site
   fields: IpRuleFields
+  /** A sync's own expired rule for this network. It is brought back to life, so that dead rules do not pile up. */
+  revives?: IpRule | undefined
+  /** Another tag's rule for this network, which a server may hold against the new one. */
+  twin?: IpRule | undefined
+  /** The id that the rule had before it was removed. */
+  restores?: string
+}
+
+export interface Update {
+  action: 'update'
+  site: Site
+  rule: IpRule
+  fields: Partial<IpRuleFields>
+}
+
+export interface Removal {
+  action: 'remove'
+  site: Site
+  rule: IpRule
+}
+
+export type Step = Addition | Update | Removal
+
+/** A site as it was when the plan was made. */
+export interface Scope {
+  site: Site
+  rules: IpRule[]
+  /** The networks that the user means to have blocked there, whether or not they are already. */
+  blocks: Network[]
 }
 
 export interface Plan {
   add: Addition[]
+  update: Update[]
+  remove: Removal[]
   unchanged: number
   held: Held[]
+  scopes: Scope[]
 }
 
-export interface Wanted {
-  networks: readonly Network[]
+/** What an entry gets unless its own columns say otherwise. */
+export interface Defaults {
   type: RuleType
   note?: string | undefined
   expiresAt?: string | null | undefined
 }
 
-/** What is missing from each site. Networks are compared in canonical form, and an expired rule counts as absent. */
-export async function planAdditions(
+export interface Wanted extends Defaults {
+  networks: readonly Network[]
+}
+
+export function emptyPlan(): Plan {
+  return { add: [], update: [], remove: [], unchanged: 0, held: [], scopes: [] }
+}
+
+export function stepsOf({ add, update, remove }: Plan): Step[] {
+  return [...add, ...update, ...remove]
+}
+
+export function addressIn(step: Step): string {
+  return step.action === 'add' ? step.fields.ipAddress : addressOf(step.rule)
+}
+
+/** Each site with all of its rules. A list that comes back short stops the plan. */
+export async function loadScopes(ctx: Context, sites: readonly Site[]): Promise<Scope[]> {
+  const { default: pLimit } = await import('p-limit')
+  return pLimit(3).map(sites, async (site) => ({ site, rules: await rulesOf(ctx, site), blocks: [] }))
+}
+
+/** Splits entries into those that may get a rule and those that are held back. */
+export function screen(entries: readonly ListEntry[], type: RuleType, check: HoldCheck): [ListEntry[], Held[]] {
+  const held = new Map<string, Held>()
+  const allowed = entries.filter((entry) => {
+    const reason = check(entry.network, entry.type ?? type)
+    if (reason) held.set(entry.network.text, { ipAddress: entry.network.text, reason })
+    return !reason
+  })
+  return [allowed, [...held.values()]]
+}
+
+/** The sites that entries name in a column, by what was written there. */
+export async function sitesNamedIn(ctx: Context, entries: readonly ListEntry[]): Promise<Map<string, Site>> {
+  const named = new Map<string, Site>()
+  for (const { site: name } of entries) {
+    if (name === undefined || named.has(name)) continue
+    const [site] = await findSites(ctx, [name])
+    if (site) named.set(name, site)
+  }
+  return named
+}
+
+/**
+ * What is missing from each site. Networks are compared in canonical form, and an expired rule counts as absent.
+ * An entry that names no site goes to each of `sites`.
+ */
+export async function planImport(
   ctx: Context,
   sites: readonly Site[],
-  wanted: Wanted,
+  entries: readonly ListEntry[],
+  defaults: Defaults,
   check: HoldCheck,
 ): Promise<Plan> {
-  const { type, note, expiresAt } = wanted
-  const plan: Plan = { add: [], unchanged: 0, held: [] }
-  const addresses = new Set<string>()
-  for (const network of new Map(wanted.networks.map((entry) => [entry.text, entry])).values()) {
-    const reason = check(network, type)
-    if (reason) plan.held.push({ ipAddress: network.text, reason })
-    else addresses.add(network.text)
+  const [allowed, held] = screen(entries, defaults.type, check)
+  const named = await sitesNamedIn(ctx, allowed)
+  const targets = new Map([...sites, ...named.values()].map((site) => [site.id, site]))
+  const plan: Plan = { ...emptyPlan(), held, scopes: await loadScopes(ctx, [...targets.values()]) }
+  for (const { site, rules, blocks } of plan.scopes) {
+    const isChosen = sites.some(({ id }) => id === site.id)
+    const inForce = groupBy(
+      rules.filter((rule) => !isExpired(rule, ctx.now())),
+      (rule) => `${rule.type} ${addressOf(rule)}`,
+    )
+    const seen = new Set<string>()
+    for (const entry of allowed) {
+      if (entry.site === undefined ? !isChosen : named.get(entry.site)?.id !== site.id) continue
+      const { network, type = defaults.type, note = defaults.note, expiresAt = defaults.expiresAt } = entry
+      const key = `${type} ${network.text}`
+      // A restored export gives each feed its own rule again, so that one cannot lift the other's block.
+      const tag = entry.type && tagOf(entry.note)
+      if (seen.size === seen.add(tag ? `${key} ${tag}` : key).size) continue
+      if (type === 'block') blocks.push(network)
+      const twins = inForce.get(key)
+      if (twins?.some((rule) => !tag || tagOf(rule.note) === tag)) plan.unchanged++
+      else plan.add.push({ action: 'add', site, fields: { type, ipAddress: network.text, note, expiresAt } })
+    }
   }
-  for (const site of sites) {
-    const inForce = (await rulesOf(ctx, site, type)).filter((rule) => !isExpired(rule, ctx.now()))
-    const present = new Set(inForce.map((rule) => networkOf(rule)?.text))
-    for (const ipAddress of addresses) {
-      if (present.has(ipAddress)) plan.unchanged++
-      else plan.add.push({ site, fields: { type, ipAddress, note, expiresAt } })
+  return plan
+}
+
+export function planAdditions(ctx: Context, sites: readonly Site[], wanted: Wanted, check: HoldCheck): Promise<Plan> {
+  const entries = wanted.networks.map((network) => ({ network }))
+  return planImport(ctx, sites, entries, wanted, check)
+}
+
+export function planRemovals(scopes: Scope[], chosen: readonly IpRule[]): Plan {
+  const remove = scopes.flatMap(({ site }) =>
+    chosen.filter((rule) => rule.site?.id === site.id).map((rule): Removal => ({ action: 'remove', site, rule })),
+  )
+  return { ...emptyPlan(), remove, scopes }
+}
+
+export function planUpdates(
+  scopes: Scope[],
+  chosen: readonly IpRule[],
+  fields: Partial<IpRuleFields>,
+  check: HoldCheck,
+): Plan {
+  const plan = { ...emptyPlan(), scopes }
+  for (const { site, blocks } of scopes) {
+    for (const rule of chosen.filter((candidate) => candidate.site?.id === site.id)) {
+      checkUpdate(rule, fields, check)
+      const network = networkOf(rule)
+      if (network && (fields.type ?? rule.type) === 'block') blocks.push(network)
+      if (shows(rule, fields)) plan.unchanged++
+      else plan.update.push({ action: 'update', site, rule, fields })
     }
   }
   return plan

@@ -1,0 +1,32 @@
+import { AstraError, invalid } from '../../../base/errors'
+import { command } from '../../../cli/command'
+import { duration, required, text } from '../../../cli/inputs'
+import { checkAddress } from '../../../core/ip/check'
+import { parseEntries } from '../../../core/ip/entry'
+import { DAY } from '../../../core/time'
+import { checkBlocks } from '../../../present/ip-check'
+import { severalSites, sitesOf } from '../../targets'
+
+export const check = command({
+  name: 'check',
+  summary: 'Find out why an address is blocked',
+  details:
+    'It looks at every site, unless you name some, and shows the rules that contain the address, the boosters that may apply, and its recent threats and logins.',
+  examples: ['astra ip-rules check 198.51.100.23', 'astra ip-rules check 2001:db8::7 --since 30d --json'],
+  inputs: {
+    address: required(text('<address>', 'An IP address')),
+    ...severalSites,
+    since: duration('--since <duration>', 'How far back to look for threats and logins (default: 7d)'),
+  },
+  async run(ctx, input) {
+    const [address, other] = parseEntries([await ctx.io.idOf(input.address)])
+    if (!address || other) throw invalid('This checks one address.', 'Run it once for each.')
+    const sites = await sitesOf(ctx, { ...input, allSites: input.allSites || input.site.length === 0 })
+    const found = await checkAddress(ctx, sites, address, input.since ?? 7 * DAY)
+    const error =
+      found.problems.length > 0
+        ? new AstraError('incomplete', 'Part of the answer could not be read.', { hint: found.problems })
+        : undefined
+    return { data: found, text: (format) => checkBlocks(found, format), error }
+  },
+})

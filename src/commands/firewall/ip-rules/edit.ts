@@ -1,0 +1,107 @@
+import type { IpRule } from '../../../api/resources/ip-rules'
+import { RULE_TYPES, type RuleType } from '../../../api/vocabulary'
+import { invalid } from '../../../base/errors'
+import { writeCommand } from '../../../cli/command'
+import type { CliContext } from '../../../cli/host'
+import { choice, text, texts } from '../../../cli/inputs'
+import { alreadyThere, handChangeWarnings } from '../../../core/ip/effects'
+import { parseEntries } from '../../../core/ip/entry'
+import { loadHoldCheck } from '../../../core/ip/held'
+import { loadScopes, planAdditions, planRemovals, planUpdates, type Scope } from '../../../core/ip/plan'
+import { matchRules, parseExpiry, refuseHeld } from '../../../core/ip/rules'
+import { siteName } from '../../../core/names'
+import { severalSites, sitesOf } from '../../targets'
+import { changeOf } from './change'
+import { allowHeld, applying, expires, note, onlyType, type } from './flags'
+
+const rules = texts('<rule...>', 'Addresses, networks or rule ids; - reads them from stdin')
+
+async function choose(
+  ctx: CliContext,
+  input: { rules: string[]; site: string[]; allSites: boolean },
+  only?: RuleType,
+): Promise<{ scopes: Scope[]; chosen: IpRule[] }> {
+  const typed = await ctx.io.idsOf(input.rules)
+  const sites = await sitesOf(ctx, input)
+  const scopes = await loadScopes(ctx, sites)
+  const candidates = scopes.flatMap((scope) => scope.rules).filter((rule) => !only || rule.type === only)
+  const where = sites.length > 2 ? 'these sites' : sites.map(siteName).join(' or ')
+  return { scopes, chosen: matchRules(candidates, typed, where) }
+}
+
+export const add = writeCommand({
+  name: 'add',
+  summary: 'Block or trust addresses',
+  examples: [
+    'astra ip-rules add 203.0.113.7 198.51.100.0/24 --site shop.example.com --note scraper --expires 7d',
+    'astra ip-rules add 192.0.2.10 --type trust --all-sites',
+  ],
+  inputs: {
+    addresses: texts('<address...>', 'Addresses, networks or ranges (A-B); - reads them from stdin'),
+    ...severalSites,
+    type,
+    note,
+    expires,
+    allowHeld,
+    ...applying,
+  },
+  async plan(ctx, input) {
+    const networks = parseEntries(await ctx.io.idsOf(input.addresses))
+    const expiresAt = input.expires === undefined ? undefined : parseExpiry(input.expires, ctx.now())
+    const check = await loadHoldCheck(ctx, input.allowHeld)
+    refuseHeld(networks, input.type, check)
+    const sites = await sitesOf(ctx, input)
+    const wanted = { networks, type: input.type, note: input.note, expiresAt }
+    const plan = await planAdditions(ctx, sites, wanted, check)
+    const warnings = alreadyThere(plan, wanted, ctx.now())
+    return changeOf(ctx, { plan, label: { command: 'add' }, flags: input, asks: sites.length > 1, warnings })
+  },
+})
+
+export const update = writeCommand({
+  name: 'update',
+  summary: 'Change the type, note or expiry of rules',
+  examples: [
+    'astra ip-rules update 203.0.113.7 --expires 30d',
+    "astra ip-rules update 41 --type trust --note 'Our monitor'",
+  ],
+  inputs: {
+    rules,
+    ...severalSites,
+    type: choice('--type <type>', 'The new type', RULE_TYPES),
+    note: text('--note <text>', "The new note; '' removes it"),
+    expires,
+    allowHeld,
+    ...applying,
+  },
+  async plan(ctx, input) {
+    if ((input.type ?? input.note ?? input.expires) === undefined)
+      throw invalid('There is nothing to change.', 'Pass --type, --note or --expires.')
+    const fields = {
+      type: input.type,
+      note: input.note === '' ? null : input.note,
+      expiresAt: input.expires === undefined ? undefined : parseExpiry(input.expires, ctx.now()),
+    }
+    const { scopes, chosen } = await choose(ctx, input)
+    const plan = planUpdates(scopes, chosen, fields, await loadHoldCheck(ctx, input.allowHeld))
+    const warnings = handChangeWarnings(plan, ctx.now())
+    return changeOf(ctx, { plan, label: { command: 'update' }, flags: input, asks: chosen.length > 1, warnings })
+  },
+})
+
+export const remove = writeCommand({
+  name: 'remove',
+  summary: 'Remove rules',
+  details: 'Only exact matches are removed. For an address that lies inside a blocked range, the range is named.',
+  examples: [
+    'astra ip-rules remove 203.0.113.7 --site shop.example.com --yes',
+    'astra ip-rules list --expired | astra ip-rules remove - --yes',
+  ],
+  inputs: { rules, ...severalSites, type: onlyType, ...applying },
+  async plan(ctx, input) {
+    const { scopes, chosen } = await choose(ctx, input, input.type)
+    const plan = planRemovals(scopes, chosen)
+    const warnings = handChangeWarnings(plan, ctx.now())
+    return changeOf(ctx, { plan, label: { command: 'remove' }, flags: input, asks: true, warnings })
+  },
+})

@@ -1,0 +1,33 @@
+import { RULE_TYPES } from '../../../api/vocabulary'
+import { choice, commaList, count, parsed, text, toggle, withDefault } from '../../../cli/inputs'
+import { DEFAULT_CONCURRENCY } from '../../../core/bulk'
+import { LIST_FORMATS } from '../../../core/ip/formats/row'
+import { parseTag } from '../../../core/ip/sync'
+
+export const type = withDefault(choice('--type <type>', 'The type of rule', RULE_TYPES), 'block')
+export const onlyType = choice('--type <type>', 'Only rules of this type', RULE_TYPES)
+export const onlyTag = parsed('--tag <name>', 'Only the rules of the sync with this tag', parseTag)
+export const note = text('--note <text>', 'A note to keep with each rule')
+export const expires = text('--expires <when>', 'A duration such as 7d, a day such as 2030-01-31, or never')
+export const allowHeld = commaList(
+  '--allow-held <network>',
+  'Include this network although it is held back; may be repeated',
+)
+
+/** For every command that changes rules. */
+export const applying = {
+  noSync: toggle('--no-sync', "Do not push the change to the site's plugin"),
+  concurrency: withDefault(count('--concurrency <n>', 'How many writes to have in flight', 1, 64), DEFAULT_CONCURRENCY),
+}
+
+/** For every command that reads a list. */
+export const reading = {
+  inputFormat: choice(
+    '--input-format <format>',
+    'Read the list as this, instead of detecting its format',
+    LIST_FORMATS,
+  ),
+  column: text('--column <name>', 'The column (name or number) or JSON field that holds the addresses'),
+  useColumns: toggle('--use-columns', 'Let the rows of a file or stdin choose their own type and site'),
+  skipInvalid: toggle('--skip-invalid', 'Leave out the lines that cannot be read'),
+}

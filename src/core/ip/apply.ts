@@ -1,0 +1,181 @@
+// Carries out a plan, and journals it as it goes.
+import type { IpRule } from '../../api/resources/ip-rules'
+import { AstraError, hasCode } from '../../base/errors'
+import type { RunHeader, RunLog } from '../../store/journal'
+import { notTried, runEach, type BulkOptions, type BulkOutcome } from '../bulk'
+import type { Context } from '../context'
+import { siteName } from '../names'
+import { isoSeconds } from '../time'
+import { journalOf } from './history'
+import { overlaps } from './network'
+import { stepsOf, type Addition, type Plan, type Removal, type Step, type Update } from './plan'
+import { createRule, isExpired, networkOf, removeRule, rulesAt, stateOf, tagOf, updateRule } from './rules'
+
+export interface RunLabel {
+  command: 'add' | 'update' | 'remove' | 'import' | 'sync' | 'undo'
+  sources?: string[]
+  tag?: string | null
+  undoes?: string
+}
+
+/** The rule that a step made, changed or removed; or the one that the server held against a new rule. */
+export type StepResult = { rule: IpRule } | { duplicateOf: IpRule }
+
+export interface Applied extends BulkOutcome<Step, StepResult> {
+  /** The run's number in the journal. */
+  run: string
+}
+
+export type ApplyOptions = Pick<BulkOptions, 'concurrency' | 'onProgress' | 'signal'>
+
+/** Failures that prove that nothing was written. After any other, the journal leaves the outcome open. */
+const REFUSALS = [
+  'rejected',
+  'forbidden',
+  'not_found',
+  'no_route',
+  'read_only',
+  'not_signed_in',
+  'rate_limited',
+] as const
+
+class Writer {
+  constructor(
+    private readonly ctx: Context,
+    private readonly log: RunLog,
+    private readonly label: RunLabel,
+  ) {}
+
+  async take(step: Step): Promise<StepResult> {
+    if (step.action === 'add') return this.add(step)
+    return { rule: await (step.action === 'update' ? this.update(step) : this.remove(step)) }
+  }
+
+  private async add(step: Addition): Promise<StepResult> {
+    const { ctx } = this
+    const { site, fields, revives, twin, restores } = step
+    if (revives) return this.revive(step, revives)
+    const change = { id: null, before: null, after: stateOf(fields), restores }
+    try {
+      return { rule: await this.journalled(step, change, () => createRule(ctx, site, fields)) }
+    } catch (error) {
+      // Some servers allow an address one rule only, even when that rule has expired.
+      if (
+        !hasCode(error, 'rejected') ||
+        (error.status !== 409 && !/already|duplicate|unique|exists/i.test(error.message))
+      )
+        throw error
+      const others = twin ? [twin] : await rulesAt(ctx, site, fields)
+      const live = others.find((rule) => !isExpired(rule, ctx.now()))
+      if (live) return { duplicateOf: live }
+      const { tag } = this.label
+      const dead = others.find((rule) => !tag || tagOf(rule.note) === tag)
+      if (dead) return this.revive(step, dead)
+      throw error
+    }
+  }
+
+  private async revive({ site, fields }: Addition, rule: IpRule): Promise<StepResult> {
+    const { note = null, expiresAt = null } = fields
+    return { rule: await this.update({ action: 'update', site, rule, fields: { note, expiresAt } }) }
+  }
+
+  private update(step: Update): Promise<IpRule> {
+    const { rule, fields } = step
+    const given = Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined))
+    const change = { id: rule.id, before: stateOf(rule), after: stateOf({ ...rule, ...given }) }
+    return this.journalled(step, change, () => updateRule(this.ctx, rule, fields))
+  }
+
+  private remove(step: Removal): Promise<IpRule> {
+    const { rule } = step
+    const change = { id: rule.id, before: stateOf(rule), after: null }
+    return this.journalled(step, change, () => removeRule(this.ctx, rule).then(() => rule))
+  }
+
+  private async journalled(
+    { site }: Step,
+    change: Omit<Parameters<RunLog['intend']>[0], 'at' | 'site'>,
+    write: () => Promise<IpRule | undefined>,
+  ): Promise<IpRule> {
+    const settle = this.log.intend({ at: isoSeconds(this.ctx.now()), site: site.id, ...change })
+    try {
+      const rule = await write()
+      if (!rule) throw new Error('a write was confirmed without its rule')
+      settle('done', rule.id)
+      return rule
+    } catch (error) {
+      if (hasCode(error, ...REFUSALS)) settle('failed')
+      throw error
+    }
+  }
+}
+
+/** Why a removal has to wait: the rule that was to take over from it may be among those that failed. */
+function reasonToKeep(first: BulkOutcome<Step, StepResult>): (step: Removal) => AstraError | undefined {
+  const failedAdds = first.failed.flatMap(({ item, error }) =>
+    item.action === 'add' ? [{ site: item.site, network: networkOf(item.fields), error }] : [],
+  )
+  const untried = first.stoppedBy && notTried(first.stoppedBy)
+  return ({ site, rule }) => {
+    if (untried) return untried
+    const range = networkOf(rule)
+    // An entry that the server will never take must not hold up every removal for ever.
+    const cause = failedAdds.find(
+      ({ site: { id }, network, error }) =>
+        id === site.id && (error.code !== 'rejected' || (range && network && overlaps(range, network))),
+    )
+    return cause && new AstraError(cause.error.code, 'Kept for now, since a rule that was to be added first was not.')
+  }
+}
+
+function headerOf(ctx: Context, steps: readonly Step[], label: RunLabel): RunHeader {
+  const sites = new Map(steps.map(({ site }) => [site.id, site]))
+  return {
+    command: label.command,
+    startedAt: isoSeconds(ctx.now()),
+    sites: [...sites.values()].map((site) => ({ id: site.id, name: siteName(site) })),
+    sources: label.sources ?? [],
+    tag: label.tag ?? null,
+    undoes: label.undoes ?? null,
+    planned: steps.length,
+  }
+}
+
+/** Adds and updates first, and removes last, so that no address goes unblocked in between. */
+export async function applyPlan(
+  ctx: Context,
+  plan: Plan,
+  label: RunLabel,
+  options: ApplyOptions = {},
+): Promise<Applied> {
+  const steps = stepsOf(plan)
+  const log = await journalOf(ctx).begin(headerOf(ctx, steps, label))
+  const writer = new Writer(ctx, log, label)
+  const run = (items: Step[], before: number): Promise<BulkOutcome<Step, StepResult>> =>
+    runEach(items, (step) => writer.take(step), {
+      concurrency: options.concurrency,
+      signal: options.signal ?? ctx.signal,
+      timesLimited: () => ctx.api.client.timesLimited,
+      onProgress: (finished) => options.onProgress?.(before + finished, steps.length),
+    })
+
+  const first = await run([...plan.add, ...plan.update], 0)
+  const whyKeep = reasonToKeep(first)
+  const removals = plan.remove.map((item) => ({ item, error: whyKeep(item) }))
+  const kept = removals.flatMap(({ item, error }) => (error ? [{ item, error }] : []))
+  const due = removals.flatMap(({ item, error }) => (error ? [] : [item]))
+  const second = await run(due, steps.length - due.length)
+
+  const done = [...first.done, ...second.done]
+  const failed = [...first.failed, ...second.failed, ...kept]
+  const stoppedBy = first.stoppedBy ?? second.stoppedBy
+  const ended = failed.length === 0 ? 'done' : done.length > 0 ? 'partial' : 'failed'
+  log.finish({ finishedAt: isoSeconds(ctx.now()), status: stoppedBy?.code === 'interrupted' ? 'interrupted' : ended })
+  return { run: log.id, done, failed, stoppedBy }
+}
+
+/** The steps that changed something on the server. */
+export function changesIn({ done }: Pick<Applied, 'done'>): { step: Step; rule: IpRule }[] {
+  return done.flatMap(({ item, result }) => ('rule' in result ? [{ step: item, rule: result.rule }] : []))
+}

@@ -1,0 +1,117 @@
+import { describe, expect, test } from 'vitest'
+import { hosts, inDays, refusal, withRules } from './support'
+
+type World = Awaited<ReturnType<typeof withRules>>
+const pushes = ({ writes }: World) =>
+  writes()
+    .filter(({ path }) => path.endsWith('/sync'))
+    .map(({ path }) => path)
+
+describe('a block that will have no effect', () => {
+  test.each([
+    ['blog', /only monitoring/],
+    ['staging', /protection off/],
+    ['docs', /out of sync/],
+    ['support', /is disconnected/],
+  ])('on %s is made, with a warning', async (host, warning) => {
+    const { astra, sandbox } = await withRules()
+    const { code, stderr } = await astra(`ip-rules add 192.0.2.1 --site ${host}.example.com`)
+    expect([code, sandbox.state.ipRules.length]).toEqual([0, 1])
+    expect(stderr).toMatch(warning)
+  })
+
+  test('is told from one that will', async () => {
+    const { astra, seed } = await withRules()
+    seed('192.0.2.0/28', { type: 'trust' })
+    seed('192.0.2.99', { type: 'trust', expiresAt: inDays(-1) })
+    expect((await astra('ip-rules add 192.0.2.99 192.0.2.0/24')).stderr).toBe('')
+    const covered = await astra('ip-rules import - --dry-run', { stdin: '192.0.2.1 192.0.2.2 192.0.2.16' })
+    expect(covered.stderr).toMatch(/192\.0\.2\.1 has no effect.*trust rule for 192\.0\.2\.0\/28.*1 other/)
+  })
+})
+
+describe('the push to the plugin', () => {
+  test('comes once for each site that changed, after the change, unless --no-sync', async () => {
+    const world = await withRules()
+    await world.astra('ip-rules add 192.0.2.1 --no-sync')
+    await world.astra('ip-rules add 192.0.2.1')
+    expect(pushes(world)).toEqual([])
+    await world.astra(`ip-rules add ${hosts(9).join(' ')}`)
+    expect(world.writes().at(-1)!.path).toBe('/api/waf/sites/1/sync')
+    await world.astra('ip-rules add 192.0.2.1 --site 1 --site 2 --yes')
+    expect(pushes(world)).toEqual(['/api/waf/sites/1/sync', '/api/waf/sites/2/sync'])
+  })
+
+  test('is skipped while a malware scan runs', async () => {
+    const world = await withRules()
+    await world.astra('api /api/waf/plugins/scanner/scans -X POST -f site=/api/waf/sites/1 --yes')
+    expect(await world.astra('ip-rules add 192.0.2.1')).toMatchObject({
+      code: 0,
+      stderr: expect.stringMatching(/malware scan/),
+    })
+    expect([pushes(world), world.addresses()]).toEqual([[], ['192.0.2.1']])
+  })
+
+  test('is only a warning when it fails', async () => {
+    const { astra, sandbox } = await withRules()
+    sandbox.intercept = async (request, next) => (request.url.endsWith('/sync') ? refusal(502) : next())
+    const { code, stdout, stderr } = await astra('ip-rules add 192.0.2.1')
+    expect([code, /Pushed/.test(stdout), /Not pushed/.test(stderr)]).toEqual([0, false, true])
+  })
+})
+
+describe('check', () => {
+  test.each([false, true])('shows every site, and this address alone (filters ignored: %s)', async (ignoreFilters) => {
+    const { astra, seed, sandbox } = await withRules({ quirks: { ignoreFilters } })
+    const { threats, logins } = sandbox.state
+    const [threat, login] = [threats.at(-1)!, logins.at(-1)!]
+    const [ipAddress, now] = ['192.0.2.80', inDays(0)]
+    threats.splice(
+      0,
+      Infinity,
+      { ...threat, id: '1', ipAddress, country: 'AQ', createdAt: now },
+      { ...threat, id: '2', ipAddress: '192.0.2.8', createdAt: now },
+    )
+    logins.splice(
+      0,
+      Infinity,
+      { ...login, id: '1', ipAddress, loggedAt: inDays(-9) },
+      { ...login, id: '2', ipAddress, loggedAt: now },
+    )
+    for (const site of ['1', '2', '3']) seed('192.0.2.0/24', { site })
+    seed('192.0.2.8')
+    seed(ipAddress, { site: '3', type: 'trust' })
+    seed(ipAddress, { site: '5', expiresAt: inDays(-1) })
+
+    const { code, json } = await astra(`ip-rules check ${ipAddress} --json`)
+    const bySite = Object.fromEntries(json.sites.map((found: any) => [found.site.id, found]))
+    expect(code).toBe(0)
+    expect(['1', '2', '3', '4', '5'].map((id) => bySite[id].verdict)).toEqual([
+      'blocked',
+      'not_enforced',
+      'trusted',
+      'no_rule',
+      'no_rule',
+    ])
+    expect(bySite[1].rules).toMatchObject([{ ipAddress: '192.0.2.0/24' }])
+    expect(bySite[1].boosters).toMatchObject([
+      { name: 'Payment callbacks', certain: false },
+      { name: 'Block AQ', certain: true },
+    ])
+    expect(json).toMatchObject({ threats: [{ id: '1', rawHttpRequest: '[redacted]' }], logins: [{ id: '2' }] })
+    expect((await astra(`ip-rules check ${ipAddress}`)).stdout).toMatch(/shop\.example\.com +Blocked by a rule/)
+  })
+
+  test('gives what it has, and exits 6, when a part cannot be read', async () => {
+    const { astra, seed, sandbox } = await withRules()
+    seed('192.0.2.1')
+    sandbox.intercept = async (request, next) => (/threats|ip-rules\?site=2/.test(request.url) ? refusal(403) : next())
+    const { code, json } = await astra('ip-rules check 192.0.2.1 --site 1 --site 2 --json')
+    expect([code, json.problems.length, ...json.sites.map((found: any) => found.verdict)]).toEqual([
+      6,
+      2,
+      'blocked',
+      'unknown',
+    ])
+  })
+})
