@@ -17,6 +17,8 @@ export interface Demo {
   /** The sample company's main site and project. */
   defaults: { site: string; project: string }
   accounts: { role: string; email: string; password: string }[]
+  /** The code that would be in the account's mailbox or on its authenticator, since the demo has neither. */
+  codeFor(email: string, method: 'authenticator' | 'email' | 'backup'): string | undefined
   close(): Promise<void>
 }
 

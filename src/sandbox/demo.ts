@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises'
 import { startSandbox } from '.'
+import { authenticator } from './areas/sign-in'
 import { Refusal } from './engine/errors'
 import { SAMPLE_DEFAULTS } from './sample'
 import { isRole } from './sample/people'
@@ -11,6 +12,7 @@ export interface Demo {
   client: { id: string; secret: string }
   defaults: { site: string; project: string }
   accounts: { role: string; email: string; password: string }[]
+  codeFor(email: string, method: 'authenticator' | 'email' | 'backup'): string | undefined
   close(): Promise<void>
 }
 
@@ -34,6 +36,12 @@ export async function startDemo(dir: string, profile: string): Promise<Demo> {
     client: sandbox.client,
     defaults: SAMPLE_DEFAULTS,
     accounts: Object.entries(sandbox.accounts).map(([role, { email, password }]) => ({ role, email, password })),
+    codeFor(email, method) {
+      const user = sandbox.state.users.find((row) => row.email === email)
+      if (method === 'email') return sandbox.emails.findLast(({ to }) => to === email)?.code
+      if (method === 'backup') return user?.backupCodes?.[0]
+      return user?.totpSecret && authenticator(user.totpSecret, user.methods).generate()
+    },
     async close(): Promise<void> {
       await sandbox.close()
       await file.flush()

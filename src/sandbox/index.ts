@@ -103,7 +103,7 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
     url: `http://127.0.0.1:${typeof address === 'object' ? address?.port : address}`,
     client: CLIENT,
     accounts,
-    tokenFor: (role) => world.sessions.accessToken(accounts[role].id),
+    tokenFor: (role) => world.sessions.passingToken(accounts[role].id),
     state: world.state,
     quirks: world.quirks,
     emails: world.emails,

@@ -1,81 +1,104 @@
 import { randomBytes } from 'node:crypto'
+import type { Row } from './state'
+import type { World } from './world'
 
+type Grant = Row<'grants'>
 /** A sign-in that waits for its second factor. */
-export interface Challenge {
-  user: string
-  emailCode?: string
-}
-
-interface Grant {
-  user: string
-  expiresAt: number
-}
+export type Challenge = Pick<Grant, 'user' | 'emailCode'>
 
 const TRUST_SECONDS = 7 * 24 * 3600
+const CHALLENGE_SECONDS = 3600
+const REFRESH_SECONDS = 365 * 24 * 3600
 
 export function secret(prefix: string): string {
   return `${prefix}_${randomBytes(20).toString('hex')}`
 }
 
-/** Tokens, as league/oauth2-server handles them. They live in memory only. */
+/** Tokens, as league/oauth2-server handles them. They are rows of the state, so a demo's sign-in outlives its command. */
 export class Sessions {
-  readonly challenges = new Map<string, Challenge>()
-  private readonly access = new Map<string, Grant>()
-  private readonly refresh = new Map<string, { user: string; access: string }>()
-  private readonly devices = new Map<string, Grant>()
+  /** Kept out of the state: the demo takes one on every run, and a read must not cause a write to disk. */
+  private readonly passing = new Map<string, Pick<Grant, 'user' | 'expiresAt'>>()
 
   constructor(
-    private readonly now: () => number,
+    private readonly world: World,
     readonly tokenSeconds: number,
   ) {}
 
-  accessToken(user: string): string {
+  /** An access token that ends with this process. */
+  passingToken(user: string): string {
     const token = secret('access')
-    this.access.set(token, { user, expiresAt: this.now() + this.tokenSeconds * 1000 })
+    this.passing.set(token, { user, expiresAt: this.world.now() + this.tokenSeconds * 1000 })
     return token
   }
 
+  accessToken(user: string): string {
+    return this.issue('access', user, this.tokenSeconds).token
+  }
+
   grant(user: string): Record<string, unknown> {
-    const [access, refresh] = [this.accessToken(user), secret('refresh')]
-    this.refresh.set(refresh, { user, access })
+    const access = this.accessToken(user)
+    const refresh = Object.assign(this.issue('refresh', user, REFRESH_SECONDS), { access }).token
     return { token_type: 'Bearer', expires_in: this.tokenSeconds, access_token: access, refresh_token: refresh }
   }
 
   /** A refresh token works once, and takes the access token that came with it along. */
   renew(refresh: string): Record<string, unknown> | undefined {
-    const old = this.refresh.get(refresh)
+    const old = this.valid('refresh', refresh)
     if (!old) return undefined
-    this.refresh.delete(refresh)
-    this.access.delete(old.access)
+    this.drop(({ token }) => token === refresh || token === old.access)
     return this.grant(old.user)
   }
 
   userOf(token: string): string | undefined {
-    return this.holder(this.access.get(token))
+    const passing = this.passing.get(token)
+    return passing && passing.expiresAt > this.world.now() ? passing.user : this.valid('access', token)?.user
+  }
+
+  /** Gives the progress token. */
+  beginChallenge(user: string): string {
+    return this.issue('progress', user, CHALLENGE_SECONDS).token
+  }
+
+  challenge(progressToken: unknown): Challenge | undefined {
+    return this.valid('progress', progressToken)
+  }
+
+  endChallenge(progressToken: unknown): void {
+    this.drop(({ token }) => token === progressToken)
   }
 
   /** Gives the Set-Cookie header. */
   trustDevice(user: string): string {
-    const token = secret('device')
-    this.devices.set(token, { user, expiresAt: this.now() + TRUST_SECONDS * 1000 })
+    const { token } = this.issue('device', user, TRUST_SECONDS)
     return `trusted_device=${token}; Max-Age=${TRUST_SECONDS}; Path=/; HttpOnly`
   }
 
   isTrusted(user: string, device: string | undefined): boolean {
-    return this.holder(this.devices.get(device ?? '')) === user
+    return this.valid('device', device)?.user === user
   }
 
   revokeAll(user: string): void {
-    for (const tokens of [this.access, this.refresh]) {
-      for (const [token, grant] of tokens) if (grant.user === user) tokens.delete(token)
-    }
+    this.drop((grant) => grant.user === user && (grant.kind === 'access' || grant.kind === 'refresh'))
+    for (const [token, grant] of this.passing) if (grant.user === user) this.passing.delete(token)
   }
 
   expireAccessTokens(): void {
-    this.access.clear()
+    this.drop(({ kind }) => kind === 'access')
+    this.passing.clear()
   }
 
-  private holder(grant: Grant | undefined): string | undefined {
-    return grant && grant.expiresAt > this.now() ? grant.user : undefined
+  private issue(kind: Grant['kind'], user: string, seconds: number): Grant {
+    const now = this.world.now()
+    this.drop(({ expiresAt }) => expiresAt <= now)
+    return this.world.insert('grants', { kind, token: secret(kind), user, expiresAt: now + seconds * 1000 })
+  }
+
+  private valid(kind: Grant['kind'], token: unknown): Grant | undefined {
+    const grant = this.world.state.grants.find((row) => row.kind === kind && row.token === token)
+    return grant && grant.expiresAt > this.world.now() ? grant : undefined
+  }
+
+  private drop(isOver: (grant: Grant) => boolean): void {
+    this.world.state.grants = this.world.state.grants.filter((grant) => !isOver(grant))
   }
 }

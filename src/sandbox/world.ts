@@ -48,7 +48,7 @@ export class World {
       uniqueIpRules: false,
       ...options.quirks,
     }
-    this.sessions = new Sessions(() => this.now(), options.tokenSeconds ?? 3600)
+    this.sessions = new Sessions(this, options.tokenSeconds ?? 3600)
     this.scanMs = (options.scanSeconds ?? 20) * 1000
   }
 

@@ -44,18 +44,26 @@ export async function passCodeStep(
     'Run the same command again with --otp CODE.',
     ...others.map((other) => `Or use another kind of code: --method ${other}`),
   ]
-  if (method !== 'email')
-    throw new AstraError('code_required', `This account needs its ${NAMES[method].toLowerCase()}.`, { hint })
-  await login.sendCodeForLater(challenge)
-  throw new AstraError('code_required', `A code was emailed to ${challenge.attempt.email}.`, { hint })
+  if (method === 'email') await login.sendCodeForLater(challenge)
+  const message =
+    method === 'email'
+      ? `A code was emailed to ${challenge.attempt.email}.`
+      : `This account needs its ${NAMES[method].toLowerCase()}.`
+  throw new AstraError('code_required', message, { hint: [...demoCode(ctx, challenge, method), ...hint] })
+}
+
+function demoCode({ demo }: CliContext, { attempt }: Challenge, method: CodeMethod): string[] {
+  const code = demo?.codeFor(attempt.email, method)
+  return code ? [`In this demo, the code is ${code}.`] : []
 }
 
 async function askForCode(
-  { api, io }: CliContext,
+  ctx: CliContext,
   challenge: Challenge,
   first: CodeMethod,
   trusted: boolean,
 ): Promise<Granted> {
+  const { api, io } = ctx
   const prompts = await io.prompts()
   const trustDevice = trusted || (await prompts.confirm('Remember this device for 7 days?'))
   let method = first
@@ -67,6 +75,7 @@ async function askForCode(
         await sendEmailCode(api, challenge)
         io.notice(`A code was emailed to ${challenge.attempt.email}.`)
       }
+      io.notice(...demoCode(ctx, challenge, method))
       const digits = codeLengths(challenge, method).join(' or ')
       const question = `${NAMES[method]} (${digits ? `${digits} digits, or ` : ''}Enter for another way)`
       const code = await prompts.text(question, (answer) =>

@@ -3,7 +3,7 @@ import { TOTP } from 'otpauth'
 import type { OpenCall } from '../engine/call'
 import { denied, Refusal, reply } from '../engine/errors'
 import type { Router } from '../engine/router'
-import { secret, type Challenge } from '../sessions'
+import type { Challenge } from '../sessions'
 import type { Row } from '../state'
 import type { World } from '../world'
 
@@ -15,7 +15,7 @@ export function serveSignIn(router: Router): void {
   router.open('POST', '/oauth/v2/token', token, { form: true })
 
   router.open('POST', '/api/auth/email-code', ({ world, body }) => {
-    const challenge = world.sessions.challenges.get(String(body.progressToken))
+    const challenge = world.sessions.challenge(body.progressToken)
     const user = world.find('users', challenge?.user)
     if (!challenge || !user?.methods.includes('email')) throw new Refusal(400, 'The progress token is invalid.')
     challenge.emailCode = String(randomInt(100_000, 1_000_000))
@@ -79,16 +79,14 @@ function passwordGrant({ world, body, headers }: OpenCall): unknown {
   if (user.methods.length === 0 || sessions.isTrusted(user.id, device)) return sessions.grant(user.id)
 
   if (typeof body.otp !== 'string') {
-    const progressToken = secret('progress')
-    sessions.challenges.set(progressToken, { user: user.id })
-    return { methodsAvailable: user.methods, progressToken }
+    return { methodsAvailable: user.methods, progressToken: sessions.beginChallenge(user.id) }
   }
-  const challenge = sessions.challenges.get(String(body.progressToken))
+  const challenge = sessions.challenge(body.progressToken)
   if (challenge?.user !== user.id) return oauthError(400, 'invalid_request', 'The progress token is invalid.')
   if (!acceptCode(user, challenge, String(body.type), body.otp)) {
     return oauthError(400, 'invalid_grant', 'The one-time code is incorrect.')
   }
-  sessions.challenges.delete(String(body.progressToken))
+  sessions.endChallenge(body.progressToken)
   const trusted = body.trusted === 'true' || body.trusted === '1'
   return reply(sessions.grant(user.id), 200, trusted ? { 'set-cookie': sessions.trustDevice(user.id) } : {})
 }
@@ -101,7 +99,10 @@ function acceptCode(user: User, challenge: Challenge, type: string, code: string
   }
   if (!user.methods.includes(type)) return false
   if (type === 'email') return code === challenge.emailCode
-  // An authenticator follows the real clock, not the sandbox's.
-  const totp = new TOTP({ secret: user.totpSecret, digits: type === 'totp_other' ? 8 : 6 })
-  return totp.validate({ token: code, window: 1 }) !== null
+  return authenticator(user.totpSecret, [type]).validate({ token: code, window: 1 }) !== null
+}
+
+/** An authenticator follows the real clock, not the sandbox's. */
+export function authenticator(secret: string | undefined, methods: string[]): TOTP {
+  return new TOTP({ secret, digits: methods.includes('totp_other') ? 8 : 6 })
 }

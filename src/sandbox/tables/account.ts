@@ -15,6 +15,15 @@ export interface AccountTables {
     totpSecret?: string
     backupCodes?: string[]
   }
+  grants: {
+    kind: 'access' | 'refresh' | 'progress' | 'device'
+    token: string
+    user: string
+    expiresAt: number
+    /** The access token that came with a refresh token. */
+    access?: string
+    emailCode?: string
+  }
   teams: { name: string }
   plans: { slug: string }
   subscriptions: { status: string; trialEndsAt?: string }
@@ -29,6 +38,7 @@ export const account: Shapes<keyof AccountTables> = {
     hidden: ['password', 'methods', 'totpSecret', 'backupCodes', 'team', 'singleSignOn'],
     computed: { gravatarEmailHash: (user) => createHash('md5').update(user.email).digest('hex') },
   },
+  grants: { type: 'Grant', path: '/oauth/v2/grants' },
   teams: { type: 'Team', path: '/api/teams' },
   plans: { type: 'Plan', path: '/api/plans' },
   subscriptions: {
