@@ -14,6 +14,11 @@ export function isRunning(audit: Audit): boolean {
   return isOneOf(RUNNING_PROGRESS, audit.progress) && !isCancelled(audit)
 }
 
+/** Nothing more will come of it. An audit in review is neither running nor ended. */
+export function hasEnded(audit: Audit): boolean {
+  return isFinished(audit) || isCancelled(audit)
+}
+
 export function needsAuditor(audit: Audit): boolean {
   return audit.mode !== 'automated' && audit.auditors.length === 0 && !isCancelled(audit)
 }

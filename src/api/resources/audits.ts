@@ -1,9 +1,9 @@
 import type * as z from 'zod'
-import { entity, listOf, number, person, plain, relation, text } from '../fields'
+import { entity, listOf, number, person, plain, relation, text, type Ref } from '../fields'
 import type { Listing } from '../listing'
 import type { PagingOptions } from '../paging'
 import { fits, NEWEST_FIRST, Resource } from '../resource'
-import type { AuditMode, AuditProgress } from '../vocabulary'
+import type { AuditMode, AuditProgress, ScanType } from '../vocabulary'
 
 const audit = entity({
   name: text,
@@ -29,6 +29,11 @@ export interface AuditFilter {
   progress?: readonly AuditProgress[]
 }
 
+export interface AuditKind {
+  mode: AuditMode
+  automatedScanType?: ScanType
+}
+
 export class Audits extends Resource {
   list(filter: AuditFilter, paging?: PagingOptions): Listing<Audit> {
     return this.many('audits.list', audit, {
@@ -41,6 +46,14 @@ export class Audits extends Resource {
 
   view(id: string): Promise<Audit> {
     return this.one('audits.view', audit, { id })
+  }
+
+  create(project: Ref, kind: AuditKind): Promise<Audit> {
+    return this.one('audits.create', audit, { body: { project: this.client.iri(project, 'projects.view'), ...kind } })
+  }
+
+  async cancel(id: string): Promise<void> {
+    await this.client.call('audits.set-delivery', { id, body: { state: 'cancelled' } })
   }
 
   /** From 0 to 100; null before anything has been tested. */

@@ -1,9 +1,9 @@
 import type { Audit } from '../../api/resources/audits'
-import { isFinished } from '../audits'
+import { hasEnded, isFinished } from '../audits'
 import { newestFirst, timeOf } from '../time'
 
 /** Audits of one kind test the same things, so a later one stands in for an earlier. An unknown mode has no kind. */
-function kindOf(audit: Audit): string | undefined {
+export function kindOf(audit: Audit): string | undefined {
   return audit.mode === null ? undefined : JSON.stringify([audit.project?.id, audit.mode, audit.automatedScanType])
 }
 
@@ -22,4 +22,9 @@ export function chooseAudits(audits: readonly Audit[]): Audit[] {
     return kind !== undefined && time !== null && time < (newestFinished.get(kind) ?? time)
   }
   return audits.filter((audit) => !isReplaced(audit)).sort(newestFirst)
+}
+
+/** The automated scans that there is a point in waiting for: not finished, not cancelled and not replaced. */
+export function scansUnderWay(audits: readonly Audit[]): Audit[] {
+  return chooseAudits(audits).filter((audit) => audit.mode === 'automated' && !hasEnded(audit))
 }

@@ -1,85 +1,151 @@
 import type { Audit } from '../../api/resources/audits'
 import type { Issue } from '../../api/resources/issues'
-import { ISSUE_STATUSES, OPEN_STATUSES, SEVERITIES, type Severity } from '../../api/vocabulary'
+import { ISSUE_STATUSES, OPEN_STATUSES, SEVERITIES } from '../../api/vocabulary'
 import { isOneOf } from '../../base/json'
-import { isFinished } from '../audits'
+import { isCancelled, isFinished } from '../audits'
 import { ISSUE_ORDERS, severityRank } from '../issues'
 import { auditName } from '../names'
 import { plural } from '../text'
+import { timeOf } from '../time'
+import type { Evidence } from './evidence'
+import { excusesFor, isNamedBy, type Answer, type ExcuseKind } from './excuses'
+import { hasExpired, type Policy, type Waiver } from './policy'
+import { dayText, durationText, thresholdText } from './wording'
 
 export type Verdict = 'pass' | 'fail' | 'inconclusive'
 
-export interface AuditReading {
+/** In the order in which they are shown. An `unsure` issue might block. */
+export const STANDINGS = ['blocking', 'unsure', 'excused', 'below_threshold'] as const
+export type Standing = (typeof STANDINGS)[number]
+
+/** What the gate made of one issue that is open, or might be. */
+export interface Ruling {
+  issue: Issue
   audit: Audit
-  issues: Issue[]
-  /** Why issues may be missing. */
-  problem: string | null
+  standing: Standing
+  /** The excuse that held, or that could not be checked. */
+  by: ExcuseKind | null
+  why: string
 }
 
-export interface Evidence {
-  readings: AuditReading[]
-  /** Why audits may be missing. */
-  problem: string | null
+export interface WaiverUse extends Waiver {
+  state: 'used' | 'unused' | 'expired'
+  /** Issue ids. */
+  excused: string[]
 }
 
 export interface Judgement {
   verdict: Verdict
   reason: string
-  failOn: Severity
   audits: Audit[]
-  /** Every open issue, most severe first. */
-  open: Issue[]
-  blocking: Issue[]
+  rulings: Ruling[]
+  waivers: WaiverUse[]
   /** Everything that kept the gate from knowing. */
   doubts: string[]
+  /** What a reader should know, though it changes no verdict. */
+  notes: string[]
 }
 
 /** The verdict on what was read. It is `pass` only when nothing blocks and nothing is in doubt. */
-export function judge(evidence: Evidence, failOn: Severity): Judgement {
-  const issues = evidence.readings.flatMap((reading) => reading.issues)
-  const open = distinct(issues.filter((issue) => isOneOf(OPEN_STATUSES, issue.status))).sort(ISSUE_ORDERS.severity)
-  const blocking = open.filter((issue) => severityRank(issue.severity) <= severityRank(failOn))
+export function judge(evidence: Evidence, policy: Policy, now: number): Judgement {
+  const audits = evidence.readings.map((reading) => reading.audit)
+  const rulings = ruleOnAll(evidence, policy, now)
+  const waivers = policy.waivers.map((waiver) => useOf(waiver, rulings, now))
   const doubts = [
-    ...doubtsAboutLists(evidence),
-    ...distinct(issues).flatMap((issue) => doubtAbout(issue, failOn) ?? []),
+    ...evidence.doubts,
+    ...doubtsAboutAudits(audits, policy, now),
+    ...[...evidence.readings, evidence.baseline].flatMap((reading) => reading?.doubt ?? []),
+    ...withStanding(rulings, 'unsure').map(({ issue, why }) => `Issue ${issue.id} might block. ${why}`),
   ]
-  const common = { failOn, audits: evidence.readings.map((reading) => reading.audit), open, blocking, doubts }
+  const notes = [...audits.flatMap(noteOnAudit), ...waivers.flatMap(noteOnWaiver)]
+  const common = { audits, rulings, waivers, doubts: [...new Set(doubts)], notes }
 
-  const level = failOn === 'critical' ? 'critical' : `${failOn} or above`
-  if (blocking.length > 0)
-    return {
-      ...common,
-      verdict: 'fail',
-      reason: `${plural(blocking.length, 'open issue is', 'open issues are')} ${level}.`,
-    }
+  const level = thresholdText(policy.failOn)
+  const [blocking, excused] = [withStanding(rulings, 'blocking').length, withStanding(rulings, 'excused').length]
+  const aside = excused > 0 ? `, apart from ${excused} excused` : ''
+  if (blocking > 0) {
+    const reason = `${plural(blocking, 'open issue is', 'open issues are')} ${level}${aside}.`
+    return { ...common, verdict: 'fail', reason }
+  }
   if (doubts[0]) return { ...common, verdict: 'inconclusive', reason: doubts[0] }
-  return { ...common, verdict: 'pass', reason: `No open issue is ${level}.` }
+  return { ...common, verdict: 'pass', reason: `No open issue is ${level}${aside}.` }
 }
 
-function distinct(issues: Issue[]): Issue[] {
-  return [...new Map(issues.map((issue) => [issue.id, issue])).values()]
+export function withStanding<T extends Ruling>(rulings: readonly T[], standing: Standing): T[] {
+  return rulings.filter((ruling) => ruling.standing === standing)
 }
 
-function doubtsAboutLists({ readings, problem }: Evidence): string[] {
-  const doubts = problem ? [`The list of audits is incomplete: ${problem}.`] : []
-  if (!readings.some(({ audit }) => isFinished(audit))) {
-    doubts.push(readings.length === 0 ? 'The project has no audit yet.' : 'No judged audit has finished.')
-  }
-  for (const { audit, issues, problem } of readings) {
-    if (problem) doubts.push(`The issues of ${auditName(audit)} are incomplete: ${problem}.`)
-    else if (issues.length === 0 && audit.totalIssueCount) {
-      doubts.push(`${auditName(audit)} counts ${plural(audit.totalIssueCount, 'issue')}, but the server listed none.`)
+function ruleOnAll(evidence: Evidence, policy: Policy, now: number): Ruling[] {
+  const askExcuses = excusesFor(evidence, policy, now)
+  const rulings = evidence.readings
+    .flatMap(({ audit, issues }) =>
+      issues.filter(mayBeOpen).map((issue) => ({ issue, audit, ...ruleOn(issue, policy, () => askExcuses(issue)) })),
+    )
+    .sort(
+      (a, b) =>
+        STANDINGS.indexOf(a.standing) - STANDINGS.indexOf(b.standing) || ISSUE_ORDERS.severity(a.issue, b.issue),
+    )
+  // An issue can be listed under two audits. It counts once, by its strictest ruling.
+  const seen = new Set<string>()
+  return rulings.filter(({ issue }) => !seen.has(issue.id) && seen.add(issue.id))
+}
+
+export function mayBeOpen({ status }: Issue): boolean {
+  return isOneOf(OPEN_STATUSES, status) || !isOneOf(ISSUE_STATUSES, status)
+}
+
+function ruleOn(issue: Issue, { failOn }: Policy, askExcuses: () => Answer[]): Pick<Ruling, 'standing' | 'by' | 'why'> {
+  const { status, severity } = issue
+  if (isOneOf(SEVERITIES, severity) && severityRank(severity) > severityRank(failOn))
+    return {
+      standing: 'below_threshold',
+      by: null,
+      why: `It is ${severity}, and the gate fails on ${thresholdText(failOn)}.`,
     }
-  }
-  return doubts
+
+  const answers = askExcuses()
+  const excuse = answers.find((answer) => answer.holds === true)
+  if (excuse) return { standing: 'excused', by: excuse.by, why: excuse.why }
+  const unreadable = unknownWord('status', ISSUE_STATUSES, status) ?? unknownWord('severity', SEVERITIES, severity)
+  if (unreadable) return { standing: 'unsure', by: null, why: unreadable }
+  const unchecked = answers.find((answer) => answer.holds === 'unknown')
+  if (unchecked) return { standing: 'unsure', by: unchecked.by, why: unchecked.why }
+
+  const state = status === 'help_wanted' ? 'waiting for help' : status?.replace('_', ' ')
+  const cause = `It is ${severity} and ${state}, and the gate fails on ${thresholdText(failOn)}.`
+  return { standing: 'blocking', by: null, why: [cause, ...answers.map((answer) => answer.why)].join(' ') }
 }
 
-/** An issue that we cannot read matters, unless the part that we can read rules it out. */
-function doubtAbout({ id, status, severity }: Issue, failOn: Severity): string | undefined {
-  const knownStatus = isOneOf(ISSUE_STATUSES, status)
-  const knownSeverity = isOneOf(SEVERITIES, severity)
-  if (knownStatus && (knownSeverity || !isOneOf(OPEN_STATUSES, status))) return undefined
-  if (knownSeverity && severityRank(severity) > severityRank(failOn)) return undefined
-  const [field, value] = knownStatus ? ['severity', severity] : ['status', status]
-  return `Issue ${id} might block, but ${value === null ? `it has no ${field}` : `its ${field} "${value}" is unknown`}.`
+function unknownWord(field: string, known: readonly string[], value: string | null): string | undefined {
+  if (isOneOf(known, value)) return undefined
+  return value === null ? `It has no ${field}.` : `Its ${field} "${value}" is unknown.`
+}
+
+function doubtsAboutAudits(audits: Audit[], { maxAuditAge }: Policy, now: number): string[] {
+  const finished = audits.filter(isFinished)
+  if (finished.length === 0)
+    return [audits.length === 0 ? 'The project has no audit yet.' : 'No judged audit has finished.']
+  if (maxAuditAge === undefined) return []
+  const newest = Math.max(...finished.map((audit) => timeOf(audit.createdAt) ?? -Infinity))
+  if (newest === -Infinity) return ['No finished audit has a date, so its age is unknown.']
+  return now - newest > maxAuditAge
+    ? [`The newest finished audit, of ${dayText(newest)}, is more than ${durationText(maxAuditAge)} old.`]
+    : []
+}
+
+function useOf(waiver: Waiver, rulings: Ruling[], now: number): WaiverUse {
+  if (hasExpired(waiver, now)) return { ...waiver, state: 'expired', excused: [] }
+  const excused = rulings.filter(({ by, issue }) => by === 'waiver' && isNamedBy(waiver, issue))
+  return { ...waiver, state: excused.length > 0 ? 'used' : 'unused', excused: excused.map(({ issue }) => issue.id) }
+}
+
+function noteOnAudit(audit: Audit): string[] {
+  if (isFinished(audit)) return []
+  const state = isCancelled(audit) ? 'was cancelled' : 'has not finished'
+  return [`${auditName(audit)} ${state}; only what it has found so far is counted.`]
+}
+
+function noteOnWaiver({ issue, state, until }: WaiverUse): string[] {
+  if (state === 'expired') return [`The waiver for ${issue} expired after ${until}, and excuses nothing.`]
+  return state === 'unused' ? [`The waiver for ${issue} is unused: it names no issue that would block.`] : []
 }

@@ -1,8 +1,9 @@
 import * as z from 'zod'
-import { resolveIri, validate } from '../engine/call'
+import { itemOf, resolveIri, validate } from '../engine/call'
 import { byId, exact, partial } from '../engine/collection'
 import { violation } from '../engine/errors'
 import type { Router } from '../engine/router'
+import { serialize } from '../engine/serialize'
 import { addIssue, type Weakness } from '../sample/weaknesses'
 import type { Row } from '../state'
 import type { World } from '../world'
@@ -14,7 +15,8 @@ export const scanRequest = z.object({
   automatedScanType: z.enum(['lightning', 'emerging_threat', 'full']).default('full'),
   name: z.string().min(1).optional(),
 })
-type ScanRequest = z.infer<typeof scanRequest>
+/** The CI webhook knows a mode of its own, `web_crawl`. */
+type ScanRequest = Omit<z.infer<typeof scanRequest>, 'mode'> & { mode: string }
 
 /** What each kind of scan finds, in the order that it finds them. */
 const FINDS: Record<string, Weakness[]> = {
@@ -23,16 +25,24 @@ const FINDS: Record<string, Weakness[]> = {
   full: ['hsts', 'redirect', 'reflectedXss', 'cookie'],
 }
 
+function isRunning(audit: Row<'audits'>): boolean {
+  return RUNNING.includes(audit.progress) && !audit.cancelledAt
+}
+
 export function startScan(world: World, project: Row<'projects'>, request: ScanRequest): Row<'audits'> {
   if (project.state !== 'active') throw violation('project', 'The project is not active.')
+  // A pentest takes weeks, and scans go on beside it.
+  const isPentest = request.mode === 'manual'
   const busy = world.state.audits.some(
-    (audit) => audit.project === project.id && RUNNING.includes(audit.progress) && !audit.cancelledAt,
+    (audit) => audit.project === project.id && isRunning(audit) && (audit.mode === 'manual') === isPentest,
   )
-  if (busy) throw violation('project', 'A scan is already running for this project.')
-  const name =
-    request.name ?? `${request.automatedScanType.replace('_', ' ')} scan`.replace(/^./, (c) => c.toUpperCase())
-  const audit = world.insert('audits', { ...request, name, project: project.id, progress: 'pending' })
-  world.insert('scanRuns', { audit: audit.id, startedAt: world.now(), found: 0 })
+  if (busy) throw violation('project', `A ${isPentest ? 'pentest' : 'scan'} is already running for this project.`)
+  const automatedScanType = isPentest ? undefined : request.automatedScanType
+  const kind = automatedScanType ? `${automatedScanType.replace('_', ' ')} scan` : 'pentest'
+  const name = request.name ?? kind.replace(/^./, (letter) => letter.toUpperCase())
+  const { mode } = request
+  const audit = world.insert('audits', { mode, automatedScanType, name, project: project.id, progress: 'pending' })
+  if (!isPentest) world.insert('scanRuns', { audit: audit.id, startedAt: world.now(), found: 0 })
   project.currentAudit = audit.id
   return audit
 }
@@ -41,7 +51,7 @@ export function startScan(world: World, project: Row<'projects'>, request: ScanR
 export function advanceScans(world: World): void {
   for (const run of [...world.state.scanRuns]) {
     const audit = world.find('audits', run.audit)
-    if (!audit || audit.cancelledAt || !RUNNING.includes(audit.progress)) {
+    if (!audit || !isRunning(audit)) {
       world.remove('scanRuns', run.id)
       continue
     }
@@ -67,13 +77,13 @@ export function serveScans(router: Router): void {
     },
     create: (call) =>
       startScan(call.world, resolveIri(call, 'projects', call.body.project), validate(scanRequest, call.body)),
-    update: ({ body }, audit) => {
-      const changes = z.object({ name: z.string().min(1), cancelledAt: z.iso.datetime({ offset: true }) }).partial()
-      const fields = validate(changes, body)
-      if (fields.cancelledAt && (audit.cancelledAt || !RUNNING.includes(audit.progress))) {
-        throw violation('cancelledAt', 'Only a running audit can be cancelled.')
-      }
-      return fields
-    },
+    update: ({ body }) => validate(z.object({ name: z.string().min(1) }).partial(), body),
+  })
+  router.on('PATCH', '/api/vapt/audits/:id/state-audit-delivery', (call) => {
+    const audit = itemOf(call, 'audits')
+    const { state } = validate(z.object({ state: z.literal('cancelled') }), call.body)
+    if (!isRunning(audit)) throw violation('state', 'Only a running audit can be cancelled.')
+    Object.assign(audit, { deliveryStatus: state, cancelledAt: call.world.ago(0) })
+    return serialize(call.world, 'audits', audit)
   })
 }

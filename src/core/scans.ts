@@ -1,0 +1,92 @@
+// Starting, following and cancelling an audit.
+import { collectAll } from '../api/listing'
+import type { Audit, AuditKind } from '../api/resources/audits'
+import type { Project } from '../api/resources/projects'
+import { AstraError, invalid } from '../base/errors'
+import { hasEnded, isCancelled, isFinished } from './audits'
+import { writeAndConfirm } from './confirm-write'
+import type { Context } from './context'
+import { scansUnderWay } from './gate/choose-audits'
+import { auditName, projectName } from './names'
+import { pollUntil, type OnProgress } from './poll'
+import { plural, shellQuote } from './text'
+
+export function auditsOf(ctx: Context, project: Project): Promise<Audit[]> {
+  return collectAll(ctx.api.audits.list({ project: project.id }), 'audits')
+}
+
+/** "Nightly scan (audit 17): automated, 3 issues". */
+export function progressText(audit: Audit): string {
+  const stage = isCancelled(audit) ? 'cancelled' : audit.progress === 'automated' ? 'scanning' : audit.progress
+  const found = audit.totalIssueCount === null ? '' : `, ${plural(audit.totalIssueCount, 'issue')}`
+  return `${audit.name ? `${audit.name} (audit ${audit.id})` : `Audit ${audit.id}`}: ${stage ?? 'progress unknown'}${found}`
+}
+
+export function refuseIfScanning(project: Project, audits: readonly Audit[]): void {
+  const [running] = scansUnderWay(audits)
+  if (!running) return
+  const id = shellQuote(running.id)
+  throw invalid(`${projectName(project)} already has a scan running: ${auditName(running)}.`, [
+    `Wait for it with: astra audits watch ${id}`,
+    `Or stop it with: astra audits cancel ${id}`,
+  ])
+}
+
+/** `before` is the project's audits, by which a new one is known when the server's answer gets lost. */
+export async function startAudit(
+  ctx: Context,
+  project: Project,
+  kind: AuditKind,
+  before: readonly Audit[],
+): Promise<Audit> {
+  const isOurs = (audit: Audit): boolean =>
+    !before.some(({ id }) => id === audit.id) &&
+    (audit.mode ?? kind.mode) === kind.mode &&
+    (!kind.automatedScanType || (audit.automatedScanType ?? kind.automatedScanType) === kind.automatedScanType)
+  const [audit] = await writeAndConfirm({
+    write: async () => [await ctx.api.audits.create(project, kind)].filter(isOurs),
+    read: async () => (await auditsOf(ctx, project)).filter(isOurs),
+    shows: (audits) => audits.length > 0,
+    describe: () => `${projectName(project)} has no new audit of that kind`,
+  })
+  if (!audit) throw new Error('a confirmed start has no audit')
+  return audit
+}
+
+/** Gives the audit once it has ended, or as it stands at the deadline. */
+export function watchAudit(ctx: Context, audit: Audit, deadline: number, onProgress: OnProgress): Promise<Audit> {
+  const isDone = (seen: Audit): boolean => {
+    if (!hasEnded(seen)) onProgress(progressText(seen))
+    return hasEnded(seen)
+  }
+  return pollUntil(ctx, { first: audit, look: () => ctx.api.audits.view(audit.id), isDone, deadline, onProgress })
+}
+
+/** Why a wait for this audit came to nothing, if it did. */
+export function unfinishedError(audit: Audit): AstraError | undefined {
+  if (isFinished(audit)) return undefined
+  return isCancelled(audit)
+    ? new AstraError('incomplete', `${auditName(audit)} was cancelled before it finished.`, {
+        hint: 'Start another with: astra audits start',
+      })
+    : new AstraError('incomplete', `${auditName(audit)} did not finish in time.`, {
+        hint: `It is still running. Go on waiting with: astra audits watch ${shellQuote(audit.id)}`,
+      })
+}
+
+export function refuseIfFinished(audit: Audit): void {
+  if (isFinished(audit))
+    throw invalid(
+      `${auditName(audit)} has finished, so it cannot be cancelled.`,
+      'astra audits list shows which are running.',
+    )
+}
+
+export function cancelAudit(ctx: Context, audit: Audit): Promise<Audit> {
+  return writeAndConfirm({
+    write: () => ctx.api.audits.cancel(audit.id),
+    read: () => ctx.api.audits.view(audit.id),
+    shows: isCancelled,
+    describe: () => `${auditName(audit)} is not cancelled`,
+  })
+}
