@@ -49,7 +49,10 @@ export default tseslint.config(
       '@typescript-eslint/no-import-type-side-effects': 'error',
     },
   },
-  { files: ['src/**'], rules: { 'no-console': 'error' } },
+  {
+    files: ['src/**'],
+    rules: { 'no-console': 'error', '@typescript-eslint/no-require-imports': ['error', { allow: ['^string-width$'] }] },
+  },
   { files: ['tests/**'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
   {
     files: ['src/tui/**'],

@@ -17,7 +17,7 @@ export default defineConfig({
   define: { 'process.env.NODE_ENV': '"production"' },
   // Bundled CommonJS dependencies call require() for Node's own modules.
   banner: {
-    js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+    js: "const require=(id)=>process.getBuiltinModule('node:module').createRequire(import.meta.url)(id);",
   },
   esbuildPlugins: [
     {

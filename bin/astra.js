@@ -1,4 +1,6 @@
 #!/usr/bin/env node
-import { start } from '../dist/main.js'
+// From Node 22 on, this keeps compiled code between runs.
+process.getBuiltinModule('node:module').enableCompileCache?.()
 
+const { start } = await import('../dist/main.js')
 start()

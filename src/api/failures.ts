@@ -1,4 +1,3 @@
-import { STATUS_CODES } from 'node:http'
 import { AstraError, type ErrorCode } from '../base/errors'
 import { parseJson } from '../base/json'
 import { scrub } from '../base/secrets'
@@ -37,6 +36,8 @@ export function retryAfterMs(reply: Incoming): number | undefined {
 export function failureOf(reply: Incoming, asked: Asked): AstraError {
   const { status } = reply
   const said = serverText(reply, asked.secrets)
+  // An import of node:http would load Node's own copy of undici as well, on every run.
+  const { STATUS_CODES } = process.getBuiltinModule('node:http')
   const text = said ?? `${status} ${STATUS_CODES[status] ?? ''}`.trim()
   const fail = (code: ErrorCode, message: string, hint: string): AstraError =>
     new AstraError(code, message, { hint, status, mayHaveArrived: asked.writes && code === 'server' && status >= 500 })

@@ -1,4 +1,5 @@
 import { promisify } from 'node:util'
+import { setFlagsFromString } from 'node:v8'
 import { gunzip } from 'node:zlib'
 import { Agent, EnvHttpProxyAgent, type Dispatcher } from 'undici'
 import { AstraError, interrupted, invalid, messageOf, systemCode } from '../base/errors'
@@ -50,6 +51,8 @@ export class Transport {
     private readonly timeoutMs: number,
     proxies?: Proxies,
   ) {
+    // undici's HTTP parser is WebAssembly. V8 would optimise it in the background, and Node would wait for that at exit.
+    setFlagsFromString('--liftoff-only')
     // One deadline covers the whole exchange, so undici's own would only contradict it.
     const options = { headersTimeout: 0, bodyTimeout: 0, connect: { timeout: timeoutMs } }
     try {

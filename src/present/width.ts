@@ -1,11 +1,15 @@
-import stringWidth from 'string-width'
+import type stringWidth from 'string-width'
 
-const NARROW = /^[\x20-\x7e·…›✓✗─█░▸●]*$/
+const NARROW = /^[\x20-\x7e·…›✓✗─█░▸●•→]*$/
 let segmenter: Intl.Segmenter | undefined
+let measure: typeof stringWidth | undefined
 
 /** How many terminal cells the text takes. */
 export function widthOf(text: string): number {
-  return NARROW.test(text) ? text.length : stringWidth(text)
+  if (NARROW.test(text)) return text.length
+  // string-width takes as long to load as Node takes to start, and most output has no use for it.
+  measure ??= (require('string-width') as { default: typeof stringWidth }).default
+  return measure(text)
 }
 
 export function graphemes(text: string): string[] {
