@@ -24,6 +24,11 @@ export function nameOf(syntax: string): string {
   return /--[\w-]+/.exec(syntax)?.[0] ?? syntax.replace(/[^\w-]/g, '').toUpperCase()
 }
 
+export function describeInput(input: Input<unknown>): string {
+  const listed = input.choices ? `${input.description}: ${input.choices.join(', ')}` : input.description
+  return input.required && input.syntax.startsWith('-') ? `${listed} (required)` : listed
+}
+
 export function toggle(syntax: string, description: string): Input<boolean> {
   return { syntax, description, read: (typed) => typed.length > 0 }
 }

@@ -5,7 +5,7 @@ import type { Area, Command } from './command'
 import { EXIT } from './exit-codes'
 import { asksForJson, globalFlags } from './global-flags'
 import type { Host } from './host'
-import { nameOf, readInputs, type Input } from './inputs'
+import { describeInput, nameOf, readInputs, type Input } from './inputs'
 
 const FIRST_STEPS = `
 Get started:
@@ -21,7 +21,7 @@ export async function runProgram(args: string[], host: Host, areas: Area[]): Pro
   let deepest: Node
 
   const addFlag = (node: Node, input: Input<unknown>, hidden: boolean): void => {
-    const option = new Option(input.syntax, describe(input)).hideHelp(hidden)
+    const option = new Option(input.syntax, describeInput(input)).hideHelp(hidden)
     node.addOption(option).on(`option:${option.name()}`, (value?: string) => {
       // commander takes --config and --no-config for one option, but emits each under its own name.
       typed.set(input, [...valuesOf(input), value ?? 'true'])
@@ -35,7 +35,7 @@ export async function runProgram(args: string[], host: Host, areas: Area[]): Pro
   const fill = (node: Node, command: Command): void => {
     const inputs = Object.values(command.inputs)
     const positional = inputs.filter((input) => !input.syntax.startsWith('-'))
-    for (const input of positional) node.argument(input.syntax, describe(input))
+    for (const input of positional) node.argument(input.syntax, describeInput(input))
     for (const input of inputs) if (!positional.includes(input)) addFlag(node, input, false)
     node.description([command.summary, command.details].filter(Boolean).join('\n\n'))
     node.addHelpText(
@@ -95,11 +95,6 @@ export async function runProgram(args: string[], host: Host, areas: Area[]): Pro
   }
   const command = chosen
   return command ? execute((run) => command.execute(run, valuesOf)) : EXIT.usage
-}
-
-function describe(input: Input<unknown>): string {
-  const listed = input.choices ? `${input.description}: ${input.choices.join(', ')}` : input.description
-  return input.required && input.syntax.startsWith('-') ? `${listed} (required)` : listed
 }
 
 /** `astra help X` is `astra X --help`, and `astra` alone on a terminal is `astra ui`. */

@@ -1,0 +1,17 @@
+/** Every environment variable of ours that the program reads. The reference is written from this list. */
+export const VARIABLES = {
+  ASTRA_API_URL: 'The API origin. Plain http is accepted for loopback only.',
+  ASTRA_DASHBOARD_URL: 'The origin of the web dashboard, for links and `--web`.',
+  ASTRA_TOKEN:
+    'An access token. It beats a stored sign-in, and the keychain is not touched. Set but empty, it is an error.',
+  ASTRA_EMAIL: 'With `ASTRA_PASSWORD`, signs in for one run and stores nothing.',
+  ASTRA_PASSWORD: 'The password for that sign-in.',
+  ASTRA_TOTP_SECRET: "The authenticator's secret for that sign-in, in base32 or as an `otpauth://` address.",
+  ASTRA_CLIENT_ID: 'The OAuth client. `login` keeps it with the credentials, for refreshes.',
+  ASTRA_CLIENT_SECRET: "The OAuth client's secret.",
+  ASTRA_CREDENTIAL_STORE: 'Where a new sign-in is kept: `keychain` or `file`.',
+  ASTRA_CONFIG_DIR: 'The folder for all local state.',
+  ASTRA_PROFILE: 'The profile.',
+  ASTRA_SITE: 'The default site.',
+  ASTRA_PROJECT_ID: 'The default project.',
+} as const
