@@ -1,0 +1,40 @@
+import { AstraError, invalid } from '../../base/errors'
+import { standaloneCommand } from '../../cli/command'
+import { EXIT } from '../../cli/exit-codes'
+import { text } from '../../cli/inputs'
+import { parseAddress } from '../../core/dashboard'
+import { wantsColour } from '../../present/paint'
+
+export const commands = standaloneCommand({
+  name: 'ui',
+  summary: 'Open the full-screen interface',
+  details: 'astra alone does the same on a terminal. Inside, ? lists the keys and : finds any screen or action.',
+  examples: ['astra ui --demo', 'astra ui /vapt/1/vulnerabilities', 'astra ui https://my.getastra.com/waf/1/dashboard'],
+  inputs: { address: text('[address]', 'A dashboard URL or path to start at') },
+  async run(run, { address = '/' }) {
+    const { stdin, stdout, env } = run.host
+    const url = parseAddress(address.trim())
+    if (!url)
+      throw invalid(`"${address}" is not a dashboard URL or path.`, 'Paste the URL, or give a path such as /vapt.')
+    if (!stdin.isTTY || !stdout.isTTY || env.TERM === 'dumb') {
+      throw new AstraError('usage', 'The full-screen interface needs a terminal, for both its input and its output.', {
+        hint: 'In scripts and pipes, use the commands: astra --help lists them.',
+      })
+    }
+    // A request log would be written over the screen.
+    if (run.flags.verbose && run.host.stderr.isTTY) {
+      throw new AstraError('usage', '--verbose would write over the interface.', {
+        hint: 'Send its log to a file: astra ui --verbose 2> astra.log',
+      })
+    }
+    const [ctx, { runInterface }] = await Promise.all([run.context(), import('../../tui/index')])
+    const colour = wantsColour(env, true, run.io.allowsColour)
+    const { interrupted } = await runInterface(ctx, {
+      stdin,
+      stdout,
+      colour,
+      path: url.pathname + url.search + url.hash,
+    })
+    return interrupted ? EXIT.interrupted : EXIT.ok
+  },
+})

@@ -1,0 +1,53 @@
+// Who may go where on the dashboard, and what they may change there.
+import { pathOf } from '../api/paths'
+import { readOnlyFlagRefusal, roleRefusal } from '../api/read-only'
+import type { Site } from '../api/resources/sites'
+import type { User } from '../api/resources/users'
+import type { RouteName } from '../api/routes'
+import { entryOf } from '../base/json'
+import type { Context } from './context'
+import { pathParts, projectPath, PROJECTS_PATH, sitePath, SITES_PATH } from './dashboard'
+import { siteName } from './names'
+import { seesGroundControl } from './roles'
+
+export const GROUND_CONTROL_PATH = '/gc'
+export const ACCOUNT_PATH = '/my-account/information'
+
+const SHORTCUTS = {
+  '': SITES_PATH,
+  _app: SITES_PATH,
+  login: SITES_PATH,
+  waf: SITES_PATH,
+  'my-websites': SITES_PATH,
+  vapt: PROJECTS_PATH,
+  'my-projects': PROJECTS_PATH,
+  'my-account': ACCOUNT_PATH,
+}
+
+export interface Redirect {
+  to: string
+  /** Set when the user was turned away, rather than sent on. */
+  why?: string
+}
+
+export function redirectOf(url: URL, user: User): Redirect | undefined {
+  const [area = '', id, page] = pathParts(url)
+  if (area === 'gc' && !seesGroundControl(user)) return { to: '/', why: 'Ground Control is for analysts.' }
+  const shortcut = id === undefined ? entryOf(SHORTCUTS, area) : undefined
+  if (shortcut) return { to: shortcut }
+  if (id === undefined || page !== undefined) return undefined
+  if (area === 'waf' && id !== 'my-websites') return { to: sitePath(id) }
+  return area === 'vapt' && id !== 'my-projects' ? { to: projectPath(id) + url.search } : undefined
+}
+
+/** Why a site's pages stay shut, if they do. */
+export function siteRefusal(site: Site): string | undefined {
+  if (site.state === 'connected' || site.state === 'disconnected') return undefined
+  return `${siteName(site)} is not connected yet, so it has no pages. Finish setting it up first.`
+}
+
+/** Why this user cannot write to a route, known without asking the server. */
+export function writeRefusal(ctx: Context, user: User, route: RouteName): string | undefined {
+  const path = pathOf(route, ctx.api.client.options.overrides)
+  return (ctx.settings.readOnly ? readOnlyFlagRefusal() : roleRefusal(path, user.roles))?.message
+}

@@ -1,0 +1,145 @@
+import { QueryClientProvider, useQueryClient } from '@tanstack/react-query'
+import { Box, useStdout } from 'ink'
+import { useCallback, useEffect, useMemo, useState, type ReactElement, type ReactNode } from 'react'
+import type { User } from '../api/resources/users'
+import { hasCode, type AstraError } from '../base/errors'
+import { openInBrowser } from '../core/browser'
+import type { Context } from '../core/context'
+import { createQueryClient } from './data'
+import { KeyReader } from './key-reader'
+import { KeyMap, KeyMapContext, LayerContext } from './keys'
+import { SignIn } from './screens/sign-in'
+import { Connecting, TooSmall } from './shell/notices'
+import { Shell } from './shell/shell'
+import { StatusContext, useStatusState } from './status'
+import type { Desk } from './terminal/terminal'
+import { AppContext, RoomContext, useApp, useRoom, type App as AppValue, type Size } from './ui'
+
+const SMALLEST: Size = { width: 50, height: 14 }
+/** Above any stack of dialogs. */
+const SIGN_IN_LAYER = 100
+
+interface Props {
+  ctx: Context
+  desk: Desk
+  path: string
+  onLeave: (interrupted: boolean) => void
+}
+
+export function App({ path, ...props }: Props): ReactElement {
+  // Why the sign-in screen is up. `true` when the user signed out.
+  const [locked, setLocked] = useState<AstraError | true>()
+  const notice = useCallback((error: unknown) => {
+    if (hasCode(error, 'not_signed_in', 'keychain')) setLocked((reason) => reason ?? error)
+  }, [])
+  return (
+    <Providers {...props} notice={notice}>
+      <Account path={path} locked={locked} setLocked={setLocked} />
+    </Providers>
+  )
+}
+
+function useTerminalSize(): Size {
+  const { stdout } = useStdout()
+  const measure = useCallback((): Size => ({ width: stdout.columns || 80, height: stdout.rows || 24 }), [stdout])
+  const [size, setSize] = useState(measure)
+  useEffect(() => {
+    const resized = (): void => setSize(measure())
+    stdout.on('resize', resized)
+    return () => void stdout.off('resize', resized)
+  }, [stdout, measure])
+  return size
+}
+
+type ProviderProps = Omit<Props, 'path'> & { notice: AppValue['notice']; children: ReactNode }
+
+/** Everything that a widget needs around it. */
+export function Providers({ ctx, desk, onLeave, notice, children }: ProviderProps): ReactElement {
+  const size = useTerminalSize()
+  const [keyMap] = useState(() => new KeyMap())
+  const [client] = useState(() => createQueryClient(notice))
+  const [status, voice] = useStatusState(notice)
+  // The cache's timers would keep the process alive, and each query that loses its last reader starts one.
+  useEffect(() => () => void setImmediate(() => client.clear()), [client])
+
+  const app = useMemo(
+    (): AppValue => ({
+      ...voice,
+      ctx,
+      desk,
+      notice,
+      leave: onLeave,
+      refresh: () => void client.invalidateQueries(),
+      async browse(address) {
+        const url = address.startsWith('/') ? ctx.settings.dashboardUrl + address : address
+        if (ctx.demo) return voice.warn(`The sandbox has no web pages. This would open ${address}`)
+        if (await openInBrowser(url, ctx.env)) return voice.say('Opened in your browser.')
+        desk.copy(url)
+        voice.warn(`No browser here, so the address was copied: ${url}`)
+      },
+    }),
+    [ctx, desk, notice, onLeave, voice, client],
+  )
+
+  const fits = size.width >= SMALLEST.width && size.height >= SMALLEST.height
+  return (
+    <AppContext value={app}>
+      <QueryClientProvider client={client}>
+        <KeyMapContext value={keyMap}>
+          <StatusContext value={status}>
+            <RoomContext value={fits ? size : SMALLEST}>
+              <Box display={fits ? 'flex' : 'none'} flexDirection="column">
+                {children}
+              </Box>
+            </RoomContext>
+            {!fits && <TooSmall size={size} least={SMALLEST} />}
+            <KeyReader />
+          </StatusContext>
+        </KeyMapContext>
+      </QueryClientProvider>
+    </AppContext>
+  )
+}
+
+interface AccountProps {
+  path: string
+  locked: AstraError | true | undefined
+  setLocked: (reason: true | undefined) => void
+}
+
+/** The shell stays, hidden, behind the sign-in screen. That is what keeps the place, the drafts and the marks. */
+function Account({ path, locked, setLocked }: AccountProps): ReactElement {
+  const { ctx, refresh } = useApp()
+  const client = useQueryClient()
+  const { height } = useRoom()
+  const [user, setUser] = useState<User>()
+  const [start, setStart] = useState(path)
+
+  const signedIn = (next: User | null): void => {
+    if (next && next.id === user?.id) refresh()
+    else client.clear()
+    if (user && next?.id !== user.id) setStart('/')
+    setUser(next ?? undefined)
+    setLocked(undefined)
+  }
+  const signOut = useCallback(async (): Promise<void> => {
+    await ctx.session.signOut()
+    setUser(undefined)
+    setStart('/')
+    setLocked(true)
+  }, [ctx, setLocked])
+
+  return (
+    <>
+      <Box display={locked ? 'none' : 'flex'} flexDirection="column" height={height}>
+        {user && <Shell key={user.id} user={user} start={start} signOut={signOut} />}
+        {!user && !locked && <Connecting onUser={setUser} />}
+      </Box>
+      {locked && (
+        <LayerContext value={SIGN_IN_LAYER}>
+          <SignIn reason={locked === true ? undefined : locked} returning={user} onDone={signedIn} />
+        </LayerContext>
+      )}
+    </>
+  )
+}

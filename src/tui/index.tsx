@@ -1,0 +1,43 @@
+import { setMaxListeners } from 'node:events'
+import { render } from 'ink'
+import type { Context } from '../core/context'
+import { App } from './app'
+import type { Screen } from './terminal/display'
+import { Terminal, type Input } from './terminal/terminal'
+
+export interface InterfaceOptions {
+  stdin: Input
+  stdout: Screen
+  colour: boolean
+  /** The dashboard path to start at. */
+  path: string
+}
+
+/** Runs the interface until the user leaves it. Says whether that was by Ctrl-C or a signal. */
+export async function runInterface(ctx: Context, options: InterfaceOptions): Promise<{ interrupted: boolean }> {
+  const terminal = new Terminal(options.stdin, options.stdout, ctx.env, options.colour)
+  let interrupted = false
+  // Every half-read list listens for the interrupt, and Node's warning about that would be printed over the screen.
+  setMaxListeners(0, ctx.signal)
+  await terminal.during(async () => {
+    const leave = (byInterrupt: boolean): void => {
+      interrupted = byInterrupt
+      ink.unmount()
+    }
+    const interrupt = (): void => leave(true)
+    const ink = render(<App ctx={ctx} desk={terminal} path={options.path} onLeave={leave} />, {
+      stdin: options.stdin as NodeJS.ReadStream,
+      stdout: terminal.display as Screen as NodeJS.WriteStream,
+      // Whole frames, at once, even where CI is set. The display works out what changed.
+      debug: true,
+      exitOnCtrlC: false,
+      patchConsole: false,
+      isScreenReaderEnabled: false,
+    })
+    const ended = ink.waitUntilExit()
+    ctx.signal.addEventListener('abort', interrupt)
+    if (ctx.signal.aborted) interrupt()
+    await ended.finally(() => ctx.signal.removeEventListener('abort', interrupt))
+  })
+  return { interrupted }
+}

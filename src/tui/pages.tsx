@@ -1,0 +1,68 @@
+// How a screen is entered in the router. Its path is the web dashboard's own.
+import type { ComponentType, ReactElement } from 'react'
+import type { Audit } from '../api/resources/audits'
+import type { Project } from '../api/resources/projects'
+import type { Site } from '../api/resources/sites'
+import type { User } from '../api/resources/users'
+
+/** The records that the current path is about, as far as they have loaded. */
+export interface Scope {
+  site?: Site | undefined
+  project?: Project | undefined
+  /** Null for a project without any. */
+  audit?: Audit | null | undefined
+}
+
+interface Naming {
+  title: string
+  /** Its name in the command bar. A page without one is in no menu: it is reached from another. */
+  command?: string
+}
+
+export interface Page extends Naming {
+  /** With `:id` for the site or project, and `:item` for a record of the page's own. */
+  pattern: string
+  needs?: 'site' | 'project' | 'audit'
+  /** Undefined until what it needs is there. */
+  render: (scope: Scope) => ReactElement | undefined
+}
+
+export interface Area {
+  title: string
+  /** What its switcher chooses. Its first page then lists those, and has the number 0. */
+  about?: 'site' | 'project'
+  pages: Page[]
+  isFor?: (user: User) => boolean
+}
+
+export function plainPage(pattern: string, Screen: ComponentType, naming: Naming): Page {
+  return { ...naming, pattern, render: () => <Screen /> }
+}
+
+export function sitePage(page: string, Screen: ComponentType<{ site: Site }>, naming: Naming): Page {
+  const render: Page['render'] = ({ site }) => site && <Screen site={site} />
+  return { ...naming, pattern: `/waf/:id/${page}`, needs: 'site', render }
+}
+
+export interface ProjectProps {
+  project: Project
+  audit: Audit | null
+}
+
+export function projectPage(page: string, Screen: ComponentType<ProjectProps>, naming: Naming): Page {
+  const render: Page['render'] = ({ project, audit }) =>
+    project && audit !== undefined ? <Screen project={project} audit={audit} /> : undefined
+  return { ...naming, pattern: `/vapt/:id/${page}`, needs: 'project', render }
+}
+
+export interface AuditProps {
+  project: Project
+  audit: Audit
+}
+
+/** For a project without an audit, the shell says so in its place. */
+export function auditPage(page: string, Screen: ComponentType<AuditProps>, naming: Naming): Page {
+  const render: Page['render'] = ({ project, audit }) =>
+    project && audit ? <Screen project={project} audit={audit} /> : undefined
+  return { ...naming, pattern: `/vapt/:id/${page}`, needs: 'audit', render }
+}

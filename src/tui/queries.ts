@@ -1,0 +1,56 @@
+// What more than one part of the interface loads, so that they share one cache entry.
+import { collect } from '../api/listing'
+import type { Audit } from '../api/resources/audits'
+import type { Project } from '../api/resources/projects'
+import type { Site } from '../api/resources/sites'
+import { invalid } from '../base/errors'
+import { isRunning } from '../core/audits'
+import { currentAudit, orMissing } from '../core/lookup'
+import { projectName } from '../core/names'
+import { countUnread } from '../core/notifications'
+import { MINUTE, SECOND } from '../core/time'
+import type { ListQuery, Query } from './data'
+
+export const sitesQuery: ListQuery<Site> = { key: ['sites'], load: (ctx, paging) => ctx.api.sites.list(paging) }
+
+export const projectsQuery: ListQuery<Project> = {
+  key: ['projects'],
+  load: (ctx, paging) => ctx.api.projects.list({}, paging),
+}
+
+export function auditsQuery(project: string): ListQuery<Audit> {
+  return { key: ['audits', project], load: (ctx, paging) => ctx.api.audits.list({ project }, paging) }
+}
+
+export const hasSitesQuery: Query<boolean> = {
+  key: ['has sites'],
+  load: async (ctx) => (await collect(ctx.api.sites.list({ ahead: 1, pageSize: 1 }), 1)).rows.length > 0,
+}
+
+export function siteQuery(id: string): Query<Site> {
+  return { key: ['site', id], load: (ctx) => ctx.api.sites.view(id) }
+}
+
+export function projectQuery(id: string): Query<Project> {
+  return { key: ['project', id], load: (ctx) => ctx.api.projects.view(id) }
+}
+
+export function whileRunning(audit: Audit | null | undefined): number | false {
+  return (audit && isRunning(audit) && (audit.mode === 'automated' ? 10 * SECOND : 2 * MINUTE)) || false
+}
+
+/** An audit that the path names must exist. One that was only remembered gives way to the current one. */
+export function auditQuery(project: Project, id: string | undefined, named: boolean): Query<Audit | null> {
+  return {
+    key: ['audit', project.id, id ?? project.currentAudit?.id ?? null],
+    every: whileRunning,
+    async load(ctx) {
+      const audit = id === undefined ? undefined : await orMissing(ctx.api.audits.view(id))
+      if (audit && (audit.project?.id ?? project.id) === project.id) return audit
+      if (named) throw invalid(`${projectName(project)} has no audit with the id ${id}.`, 'Press a to choose one.')
+      return (await orMissing(currentAudit(ctx, project))) ?? null
+    },
+  }
+}
+
+export const unreadQuery: Query<number> = { key: ['unread'], load: countUnread, every: () => 2 * MINUTE }

@@ -1,0 +1,108 @@
+import type { ReactElement } from 'react'
+import { collect, incomplete } from '../../../api/listing'
+import type { Site } from '../../../api/resources/sites'
+import type { Context } from '../../../core/context'
+import { attacksPerDay, threatsOf } from '../../../core/firewall/attacks'
+import { countryName } from '../../../core/firewall/countries'
+import { protectionOf } from '../../../core/protection'
+import { DAY } from '../../../core/time'
+import { barChart, columnChart } from '../../../present/charts'
+import { bold, fields, line, muted, toned, type Format } from '../../../present/document'
+import { compact, relative } from '../../../present/format'
+import { layout, safe, type Line } from '../../../present/layout'
+import { protectionLabel, siteStateLabel } from '../../../present/sites'
+import { useData } from '../../data'
+import { defineKeys, useKeys } from '../../keys'
+import { useKept, useRoom, useUi } from '../../ui'
+import { Lines } from '../../widgets/lines'
+import { START, useCursor } from '../../widgets/movement'
+import { beside, inside, panel, split } from '../../widgets/panel'
+import { useSubject } from '../../widgets/subject'
+import { loadedLines, stack } from '../../widgets/tiles'
+import { PROTECTION_KEY, PROTECTION_MEANS, ProtectionMenu } from './protection'
+import { ADDRESS_KEYS, addressActions } from './rule-form'
+
+const KEYS = defineKeys('Firewall', "A site's overview", {
+  ...ADDRESS_KEYS,
+  protection: PROTECTION_KEY,
+  period: { keys: ['d'], does: 'Chart the last 7, 30 or 90 days', hint: 'days', command: 'period' },
+})
+
+const PERIODS = [7, 30, 90]
+/** The chart is counted from the attacks themselves, and a site under siege has more than are worth fetching. */
+const MOST_ATTACKS = 20_000
+const QUIET: Line[] = [[muted('No attacks in this time.')]]
+
+async function history(ctx: Context, site: Site, days: number): Promise<{ counts: number[]; cut: boolean }> {
+  const { rows, more, problem } = await collect(threatsOf(ctx, { site: site.id, sinceMs: days * DAY }), MOST_ATTACKS)
+  if (problem) throw incomplete('attacks', problem)
+  return { counts: attacksPerDay(rows, days, ctx.now()), cut: more }
+}
+
+function statusLines(site: Site, format: Format, width: number): Line[] {
+  const level = protectionOf(site.options)
+  const facts = fields(
+    ['State', siteStateLabel(site.state)],
+    ['Plugin', [site.workerVersion, site.cms].filter(Boolean).join(' on ')],
+    ['Synced', site.gkSync === false ? toned('No', 'warn') : relative(site.lastSyncedAt, format)],
+  )
+  const mode = line({ ...safe(protectionLabel(level)), bold: true })
+  return layout([mode, line(muted(level ? PROTECTION_MEANS[level] : '')), '', facts], width)
+}
+
+export function SiteOverview({ site }: { site: Site }): ReactElement {
+  const ui = useUi()
+  const [days, setDays] = useKept('period', 30)
+  const about = [site.id, days]
+  const attacks = useData({ key: ['attacks', ...about], load: (ctx) => history(ctx, site, days) })
+  const attackers = useData({
+    key: ['attackers', ...about],
+    load: ({ api }) => api.threats.topAttackers(site.id, days),
+  })
+  const origins = useData({ key: ['origins', ...about], load: ({ api }) => api.threats.origins(site.id, days) })
+
+  const room = useRoom()
+  const [top, bottom] = stack(room, Math.max(9, Math.round(room.height * 0.42)))
+  const [statusSize, chartSize] = split(top, room.width >= 120 ? 0.28 : 0.38)
+  const [attackerSize, originSize] = split(bottom)
+  const [chartRoom, attackerRoom, originRoom] = [inside(chartSize), inside(attackerSize), inside(originSize)]
+
+  const worst = (attackers.data ?? []).map((one) => ({ ...one, id: one.ipAddress ?? 'unknown' }))
+  const cursor = useCursor(worst, attackerRoom.height, useKept(`attacker ${site.id}`, START))
+  useKeys(KEYS, {
+    ...addressActions(ui, site, [cursor.row?.ipAddress]),
+    protection: () => ui.open(<ProtectionMenu site={site} />),
+    period: () => setDays(() => PERIODS[(PERIODS.indexOf(days) + 1) % PERIODS.length] ?? days),
+  })
+  useSubject({ ids: [site.id], command: ['sites', 'view', site.id] })
+
+  const total = attacks.data?.counts.reduce((sum, count) => sum + count, 0)
+  const chart = loadedLines(attacks, chartRoom, ({ counts }) =>
+    total === 0 ? QUIET : columnChart(counts, [`${days} days ago`, 'today'], chartRoom.width, chartRoom.height),
+  )
+  const attackerBars = loadedLines(attackers, attackerRoom, () => {
+    const bars = worst.map((one, index) => {
+      const label = `${index === cursor.index ? '▸' : ' '} ${one.country ?? '  '} ${one.id}`
+      return { label: index === cursor.index ? bold(label, 'accent') : label, value: one.count ?? 0 }
+    })
+    return bars.length === 0 ? QUIET : barChart(bars, attackerRoom.width).slice(cursor.top)
+  })
+  const originBars = loadedLines(origins, originRoom, (rows) => {
+    const bars = rows.map(({ country, count }) => ({ label: countryName(country) || 'Unknown', value: count ?? 0 }))
+    return bars.length === 0 ? QUIET : barChart(bars, originRoom.width)
+  })
+  const sum = attacks.data?.cut
+    ? toned(`the latest ${compact(MOST_ATTACKS)} only`, 'warn')
+    : total !== undefined && muted(`${compact(total)} in ${days} days`)
+  const lines = [
+    ...beside(
+      panel({ title: 'Protection', lines: statusLines(site, ui.format(), inside(statusSize).width) }, statusSize),
+      panel({ title: 'Attacks', facts: [sum], lines: chart }, chartSize),
+    ),
+    ...beside(
+      panel({ title: 'Top attackers', lines: attackerBars }, attackerSize),
+      panel({ title: 'Origins', lines: originBars }, originSize),
+    ),
+  ]
+  return <Lines lines={lines} />
+}

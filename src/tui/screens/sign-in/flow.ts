@@ -1,0 +1,23 @@
+import { Login, type SignedIn } from '../../../core/auth/login'
+import type { Granted } from '../../../core/auth/sign-in'
+import type { Block } from '../../../present/document'
+import { layout, type Line } from '../../../present/layout'
+import type { Size } from '../../ui'
+import type { Dialogs } from '../../widgets/dialog'
+
+/** What each step is given. */
+export interface Flow {
+  room: Size
+  /** Fails before a password is sent if the result could not be kept. */
+  prepare: () => Promise<Login>
+  finish: (login: Login, granted: Granted | Promise<SignedIn>) => Promise<string>
+  open: Dialogs['open']
+}
+
+/** Text above a form, and the room that is left for the form. */
+export function intro(blocks: Block[], room: Size): [Line[], Size] {
+  const lines = [...layout(blocks, room.width), []].slice(0, room.height - 4)
+  return [lines, { ...room, height: room.height - lines.length }]
+}
+
+export type Begin = (email: string, password: string) => Promise<string | undefined>

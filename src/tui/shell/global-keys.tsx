@@ -1,0 +1,116 @@
+import { useQueryClient } from '@tanstack/react-query'
+import { useEffect, useRef } from 'react'
+import type { User } from '../../api/resources/users'
+import { personName } from '../../core/names'
+import { defineKeys, useKeys } from '../keys'
+import type { Area, Page } from '../pages'
+import { areasFor, menuOf, menuPageOf, pathTo } from '../router'
+import type { Key } from '../terminal/keyboard'
+import { useUi } from '../ui'
+import { Confirm } from '../widgets/confirm'
+import { CommandBar } from './command-bar'
+import { Help } from './help'
+import { defaultQuery, type LoadedScope, type Trail } from './navigation'
+import { NotificationDrawer } from './notifications'
+import { SupportMenu, TicketForm } from './support'
+import { AuditSwitcher, ProjectSwitcher, SiteSwitcher } from './switchers'
+
+const GLOBAL_KEYS = defineKeys('Everywhere', 'Everywhere', {
+  command: { keys: [':'], does: 'Find any screen or action, or paste a dashboard URL', hint: 'commands' },
+  site: { keys: ['s'], does: 'Switch site', hint: 'site', command: 'switch-site' },
+  project: { keys: ['p'], does: 'Switch project', hint: 'project', command: 'switch-project' },
+  audit: { keys: ['a'], does: 'Switch audit', command: 'switch-audit' },
+  page: { keys: [...'0123456789'], does: "Go to one of this area's pages" },
+  area: { keys: ['tab', 'shift-tab'], does: 'Go to the next area, or the one before', hint: 'area' },
+  back: { keys: ['esc'], does: 'Go back' },
+  notifications: { keys: ['n'], does: 'Show notifications', hint: 'inbox', command: 'notifications' },
+  support: { keys: ['H'], does: 'Get support: a ticket, help articles or email', command: 'support' },
+  ticket: { keys: [], does: 'Write a support ticket', command: 'ticket', writes: 'tickets.create' },
+  refresh: { keys: ['ctrl-r'], does: 'Refresh', command: 'refresh' },
+  help: { keys: ['?'], does: 'List the keys that work here', hint: 'help', command: 'help' },
+  signOut: { keys: [], does: 'Sign out on this machine', command: 'logout' },
+  quit: { keys: ['q'], does: 'Quit. Ctrl-C quits from anywhere, and Ctrl-Z suspends', command: 'quit' },
+})
+
+function signOutQuestion(user: User): string {
+  return `Sign ${user.email ?? personName(user)} out on this machine?`
+}
+
+export function useGlobalKeys({ before, back }: Trail, scope: LoadedScope, hasSites: boolean): void {
+  const { ctx, user, place, go, open, leave, signOut, busy, say } = useUi()
+  const client = useQueryClient()
+  const areas = areasFor(user)
+  const lastIn = useRef(new Map<Area | undefined, string>())
+  useEffect(() => void lastIn.current.set(place.area, place.path), [place])
+
+  /** The page for the site or project in hand. If there is none, its switcher comes first. */
+  function goTo(page: Page): unknown {
+    if (!page.needs) return go(page.pattern)
+    const kind = page.needs === 'site' ? 'site' : 'project'
+    const arrive = (id: string | null): void => {
+      if (id === null) open(kind === 'site' ? <SiteSwitcher page={page} /> : <ProjectSwitcher page={page} />)
+      else go(pathTo(page, id, id === place.project ? place.audit : undefined))
+    }
+    const known = place[kind] ?? scope.recent[kind] ?? scope[kind]?.id
+    if (known) return arrive(known)
+    const { key, load } = defaultQuery(kind)
+    return client.fetchQuery({ queryKey: key, queryFn: () => load(ctx) }).then(arrive)
+  }
+
+  const toPage = ({ name }: Key): unknown => {
+    const entry = place.area && menuOf(place.area, hasSites).find(({ key }) => key === name)
+    return entry && goTo(entry.page)
+  }
+  const toArea = ({ name }: Key): void => {
+    const at = areas.findIndex((area) => area === place.area)
+    const area = areas.at((at + (name === 'tab' ? 1 : -1)) % areas.length)
+    go(lastIn.current.get(area) ?? area?.pages[0]?.pattern ?? '/')
+  }
+  /** With nowhere to go back to, Esc goes up: from an issue to Issues, and from there to Projects. */
+  const up = (): void => {
+    const parent = menuPageOf(place)
+    const path = parent && parent !== place.page && pathTo(parent, place.site ?? place.project, place.audit)
+    go(path || (place.area?.pages[0]?.pattern ?? '/'), { replace: true })
+  }
+  const askSignOut = (): void =>
+    open(
+      <Confirm
+        title="Sign out"
+        body={['Other machines and pipelines stay signed in.']}
+        question={signOutQuestion(user)}
+        onYes={signOut}
+      />,
+    )
+  const refresh = async (): Promise<void> => {
+    await busy('Refreshing', () => client.invalidateQueries({}, { throwOnError: true }))
+    say('Up to date.')
+  }
+
+  const wantsOut = place.url.pathname === '/logout'
+  useEffect(() => {
+    if (!wantsOut) return
+    go('/', { replace: true })
+    askSignOut()
+  })
+
+  const { project } = scope
+  const pages = areas.flatMap((area) => menuOf(area, hasSites).map(({ page }) => ({ area, page })))
+  useKeys(GLOBAL_KEYS, {
+    command: () => open(<CommandBar pages={pages} onPage={goTo} />),
+    site: () => open(<SiteSwitcher />),
+    project: () => open(<ProjectSwitcher />),
+    audit: project
+      ? () => open(<AuditSwitcher project={project} current={scope.audit?.id} />)
+      : 'Audits belong to a project. Press p to choose one.',
+    page: toPage,
+    area: toArea,
+    back: before.length > 0 ? back : up,
+    notifications: () => open(<NotificationDrawer />),
+    support: () => open(<SupportMenu scope={place.page?.needs ? scope : {}} />),
+    ticket: () => open(<TicketForm scope={place.page?.needs ? scope : {}} />),
+    refresh,
+    help: () => open(<Help />),
+    signOut: askSignOut,
+    quit: () => leave(false),
+  })
+}

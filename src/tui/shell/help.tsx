@@ -1,0 +1,32 @@
+import { useState, type ReactElement } from 'react'
+import { heading, muted, toned, type Block } from '../../present/document'
+import { pad } from '../../present/width'
+import { keyLabel, KeyMapContext, type Binding } from '../keys'
+import { useProvided } from '../ui'
+import { Reader } from '../widgets/reader'
+
+const KEY_WIDTH = 16
+
+function helpBlocks(bindings: Binding[]): Block[] {
+  const groups = [...new Set(bindings.map((binding) => binding.group))]
+  const row = (binding: Binding): Block => ({
+    kind: 'text',
+    hanging: KEY_WIDTH,
+    spans: [
+      toned(pad(keyLabel(binding), KEY_WIDTH), 'accent'),
+      typeof binding.handler === 'string' ? muted(`${binding.does}. ${binding.handler}`) : binding.does,
+    ],
+  })
+  return groups.flatMap((group, index) => [
+    ...(index > 0 ? [''] : []),
+    heading(group),
+    ...bindings.filter((binding) => binding.group === group).map(row),
+  ])
+}
+
+/** The keys of the screen below, with the reason for each one that is unavailable. */
+export function Help(): ReactElement {
+  const map = useProvided(KeyMapContext)
+  const [blocks] = useState(() => helpBlocks(map.bindings(0)))
+  return <Reader title="Keys" blocks={blocks} width={84} />
+}

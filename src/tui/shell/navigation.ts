@@ -1,0 +1,96 @@
+import { useCallback, useEffect, useState } from 'react'
+import type { User } from '../../api/resources/users'
+import { hasCode } from '../../base/errors'
+import { findProject, findSite } from '../../core/lookup'
+import { useData, type Query } from '../data'
+import type { Scope } from '../pages'
+import { auditQuery, projectQuery, siteQuery } from '../queries'
+import { locate, type Place } from '../router'
+import { useApp, type Ui } from '../ui'
+
+const LONGEST_TRAIL = 50
+
+export interface Trail {
+  place: Place
+  /** The places that led here, oldest first. */
+  before: Place[]
+  go: Ui['go']
+  back: () => void
+}
+
+export function useTrail(start: string, user: User): Trail {
+  const { warn } = useApp()
+  const [{ place, before }, setTrail] = useState(() => ({ place: locate(start, user), before: [] as Place[] }))
+  const go = useCallback<Ui['go']>(
+    (path, { replace } = {}) => {
+      const next = locate(path, user)
+      setTrail((trail) => {
+        const earlier = replace ? trail.before : [...trail.before, { ...trail.place, refusal: undefined }]
+        const others = earlier.at(-1)?.path === next.path ? earlier.slice(0, -1) : earlier
+        return { place: next, before: others.slice(-LONGEST_TRAIL) }
+      })
+    },
+    [user],
+  )
+  const back = (): void => setTrail({ place: before.at(-1) ?? place, before: before.slice(0, -1) })
+  useEffect(() => {
+    if (place.refusal) warn(place.refusal)
+  }, [place, warn])
+  return { place, before, go, back }
+}
+
+/** The id of the default site or project, as the commands find it. Null when the user has to choose. */
+export function defaultQuery(kind: 'site' | 'project'): Query<string | null> {
+  return {
+    key: ['default', kind],
+    async load(ctx) {
+      try {
+        return (await (kind === 'site' ? findSite(ctx) : findProject(ctx))).id
+      } catch (error) {
+        if (hasCode(error, 'ambiguous', 'not_found')) return null
+        throw error
+      }
+    },
+  }
+}
+
+/** The site, the project and each project's audit that the user was last on. */
+export interface Recent {
+  site?: string | undefined
+  project?: string | undefined
+  audits: ReadonlyMap<string, string>
+}
+
+export interface LoadedScope extends Scope {
+  recent: Recent
+  /** Why something that the page needs is missing. */
+  error: Error | null
+}
+
+/** Loads what the path names. On a list page that is what the user was last on, or else the default. */
+export function useScope(place: Place): LoadedScope {
+  const { ctx } = useApp()
+  const [recent, setRecent] = useState<Recent>(() => ({
+    audits: new Map(Object.entries(ctx.profile.here.audits ?? {})),
+  }))
+  const about = place.area?.about
+  const known = about && (place[about] ?? recent[about])
+  const fallback = useData(about && !known ? defaultQuery(about) : undefined)
+  const id = known ?? fallback.data ?? undefined
+
+  const site = useData(about === 'site' && id ? siteQuery(id) : undefined)
+  const project = useData(about === 'project' && id ? projectQuery(id) : undefined)
+  const wanted = place.audit ?? (id && recent.audits.get(id))
+  const audit = useData(project.data && auditQuery(project.data, wanted, place.audit !== undefined))
+
+  // Only what has loaded is worth coming back to.
+  const here = { site: place.site && site.data?.id, project: place.project && project.data?.id }
+  const auditHere = place.audit && audit.data?.id
+  if (here.site && here.site !== recent.site) setRecent({ ...recent, site: here.site })
+  else if (here.project && here.project !== recent.project) setRecent({ ...recent, project: here.project })
+  else if (here.project && auditHere && recent.audits.get(here.project) !== auditHere)
+    setRecent({ ...recent, audits: new Map(recent.audits).set(here.project, auditHere) })
+
+  const error = site.error ?? project.error ?? audit.error
+  return { site: site.data, project: project.data, audit: audit.data, recent, error }
+}

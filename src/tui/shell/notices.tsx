@@ -1,0 +1,73 @@
+// The small screens that stand in for a page, and the footer.
+import { useContext, useEffect, useMemo, type ReactElement } from 'react'
+import type { User } from '../../api/resources/users'
+import { bold, line, muted } from '../../present/document'
+import { layout } from '../../present/layout'
+import { useData, type Query } from '../data'
+import { defineKeys, LayerContext, useKeys } from '../keys'
+import { errorBlock } from '../status'
+import { useApp, useRoom, useUi, type Size } from '../ui'
+import { DetailPane, RETRY } from '../widgets/detail-pane'
+import { useHints } from '../widgets/hints'
+import { CoveredContext, Lines } from '../widgets/lines'
+
+export function Footer(): ReactElement {
+  const hints = useHints(useRoom().width - 2)
+  return <Lines lines={[useContext(CoveredContext) ? [] : [{ text: ' ' }, ...hints]]} />
+}
+
+const WAITING_KEYS = defineKeys('Sign-in', 'While connecting', {
+  retry: { keys: ['ctrl-r'], does: 'Try again' },
+  quit: { keys: ['q'], does: 'Quit' },
+})
+
+const meQuery: Query<User> = { key: ['me'], load: (ctx) => ctx.api.users.me() }
+
+export function Connecting({ onUser }: { onUser: (user: User) => void }): ReactElement {
+  const { ctx, refresh, leave } = useApp()
+  const { data, error } = useData(meQuery)
+  useKeys(WAITING_KEYS, { retry: refresh, quit: () => leave(false) })
+  useEffect(() => {
+    if (data) onUser(data)
+  }, [data, onUser])
+  const state = error ? errorBlock(error, `${RETRY} q quits.`) : line(muted(`Connecting to ${ctx.settings.origin}…`))
+  const lines = layout([line(bold('astra')), '', state], useRoom().width - 2)
+  return <Lines lines={lines.map((cells) => [{ text: ' ' }, ...cells])} />
+}
+
+function OnlyQuit(): null {
+  const { leave } = useApp()
+  useKeys(WAITING_KEYS, { retry: undefined, quit: () => leave(false) })
+  return null
+}
+
+/** Above everything: no key may act on a screen that cannot be seen. */
+const TOP_LAYER = 1000
+
+export function TooSmall({ size, least }: { size: Size; least: Size }): ReactElement {
+  const text = `This window is ${size.width}x${size.height}, and astra needs ${least.width}x${least.height}. Enlarge it, or press q.`
+  return (
+    <LayerContext value={TOP_LAYER}>
+      <OnlyQuit />
+      <Lines lines={layout([text], size.width).slice(0, size.height)} />
+    </LayerContext>
+  )
+}
+
+const NO_SCREEN_KEYS = defineKeys('Lists and pages', 'A dashboard page that has no screen', {
+  browse: { keys: ['o', 'enter'], does: 'Open it in the browser', hint: 'browser', command: 'browser' },
+})
+
+export function NoScreen(): ReactElement {
+  const { place, browse } = useUi()
+  useKeys(NO_SCREEN_KEYS, { browse: () => browse(place.path) })
+  const blocks = useMemo(
+    () => [
+      '',
+      line('There is no screen for ', bold(place.url.pathname), ' in the terminal.'),
+      line(muted('Press o to open it in the browser, or : to see the screens that there are.')),
+    ],
+    [place],
+  )
+  return <DetailPane title="No screen" blocks={blocks} />
+}

@@ -1,0 +1,48 @@
+import type { ReactElement } from 'react'
+import { keysOf } from '../../base/json'
+import { writeRefusal } from '../../core/guards'
+import { projectName, siteName } from '../../core/names'
+import { createTicket, TICKET_CATEGORIES, ticketPayload } from '../../core/tickets'
+import { parseChoice, parseEmail } from '../../core/validate'
+import type { Scope } from '../pages'
+import { useUi } from '../ui'
+import { Form } from '../widgets/form'
+import { Picker } from '../widgets/picker'
+
+const HELP_ARTICLES = 'https://help.getastra.com'
+const SUPPORT_EMAIL = 'help@getastra.com'
+
+export function SupportMenu({ scope }: { scope: Scope }): ReactElement {
+  const { ctx, user, open, browse } = useUi()
+  const ticket = writeRefusal(ctx, user, 'tickets.create') ?? (() => open(<TicketForm scope={scope} />))
+  const choices = [
+    { label: 'Write a ticket', choose: ticket },
+    { label: 'Help articles', about: HELP_ARTICLES, choose: () => browse(HELP_ARTICLES) },
+    { label: 'Ask about open tickets', about: SUPPORT_EMAIL, choose: () => browse(`mailto:${SUPPORT_EMAIL}`) },
+  ]
+  return <Picker title="Need help?" choices={choices} />
+}
+
+export function TicketForm({ scope: { site, project } }: { scope: Scope }): ReactElement {
+  const { ctx } = useUi()
+  const here = site ? siteName(site) : project && projectName(project)
+  return (
+    <Form
+      title="Support ticket"
+      draft="ticket"
+      fields={{
+        subject: { label: 'Subject', required: true },
+        description: { label: 'Description', required: true, multiline: true },
+        category: { label: 'Category', choices: TICKET_CATEGORIES, initial: 'other' },
+        about: { label: 'About', choices: { ...(here && { here }), account: 'My account' } },
+        cc: { label: 'CC', placeholder: 'One email address, if any', lowerCase: true, check: parseEmail },
+      }}
+      onSubmit={async ({ about, cc, ...draft }) => {
+        const category = parseChoice(draft.category, keysOf(TICKET_CATEGORIES), 'The category')
+        const subject = about === 'here' ? { site, project } : {}
+        await createTicket(ctx, ticketPayload(ctx, { ...draft, ...subject, category, cc: cc.trim() || undefined }))
+        return 'The ticket was created. Support will answer by email.'
+      }}
+    />
+  )
+}

@@ -1,0 +1,131 @@
+import { useEffect, useMemo, useState, type ReactElement } from 'react'
+import { incomplete } from '../../api/listing'
+import type { Project } from '../../api/resources/projects'
+import { projectPath, sitePath } from '../../core/dashboard'
+import { siteRefusal } from '../../core/guards'
+import { auditName, projectName, siteName } from '../../core/names'
+import { auditKind, progressLabel } from '../../present/audits'
+import { line, muted } from '../../present/document'
+import { relative, words } from '../../present/format'
+import { siteStateLabel } from '../../present/sites'
+import { useRows, useSeed, type ListQuery } from '../data'
+import type { Page } from '../pages'
+import { auditsQuery, projectQuery, projectsQuery, siteQuery, sitesQuery } from '../queries'
+import { menuPageOf, pathTo, type Place } from '../router'
+import { errorBlock } from '../status'
+import { useUi } from '../ui'
+import { Picker, type Choice } from '../widgets/picker'
+
+const DEBOUNCE_MS = 500
+
+interface Props<T> {
+  title: string
+  placeholder: string
+  noun: string
+  query: ListQuery<T>
+  choiceOf: (row: T) => Choice
+}
+
+/** What has loaded is searched at once. The other pages are fetched when the typing pauses. */
+function Switcher<T>({ title, placeholder, noun, query, choiceOf }: Props<T>): ReactElement {
+  const [wanted, setWanted] = useState(1)
+  const [search, setSearch] = useState('')
+  const { rows, end, error, loading } = useRows(query, wanted)
+  useEffect(() => {
+    const timer = search ? setTimeout(() => setWanted(Infinity), DEBOUNCE_MS) : undefined
+    return () => clearTimeout(timer)
+  }, [search])
+  const [toChoice] = useState(() => choiceOf)
+  const choices = useMemo(() => rows.map(toChoice), [rows, toChoice])
+  const onLook = (text: string, nearEnd: boolean): void => {
+    setSearch(text)
+    if (nearEnd) setWanted(Math.max(wanted, rows.length + 1))
+  }
+  const problem = error ?? (end && !end.complete && incomplete(noun, end.problem))
+  const waiting = loading ? 'Loading…' : search && !end ? `Searching all ${noun}…` : undefined
+  const remark = problem ? errorBlock(problem) : waiting ? line(muted(`  ${waiting}`)) : undefined
+  return <Picker title={title} placeholder={placeholder} choices={choices} remark={remark} onLook={onLook} />
+}
+
+/** A switch keeps the page, so that two sites or audits are easy to compare. */
+function samePage(place: Place, kind: 'site' | 'project'): Page | undefined {
+  return place[kind] ? menuPageOf(place) : undefined
+}
+
+export function SiteSwitcher({ page }: { page?: Page }): ReactElement {
+  const { ctx, place, go } = useUi()
+  const seed = useSeed()
+  const target = page ?? samePage(place, 'site')
+  return (
+    <Switcher
+      title="Switch site"
+      placeholder="Search for a website"
+      noun="sites"
+      query={sitesQuery}
+      choiceOf={(site) => ({
+        label: siteName(site),
+        about: site.name && site.name !== siteName(site) ? site.name : undefined,
+        note: siteStateLabel(site.state),
+        choose:
+          siteRefusal(site) ??
+          (() => {
+            seed(siteQuery(site.id), site)
+            go(target ? pathTo(target, site.id) : sitePath(site.id))
+            return ctx.profile.update((here) => (here.site = { id: site.id, name: siteName(site) }))
+          }),
+      })}
+    />
+  )
+}
+
+export function ProjectSwitcher({ page }: { page?: Page }): ReactElement {
+  const { ctx, go } = useUi()
+  const seed = useSeed()
+  return (
+    <Switcher
+      title="Switch project"
+      placeholder="Search projects"
+      noun="projects"
+      query={projectsQuery}
+      choiceOf={(project) => ({
+        label: projectName(project),
+        note: muted(words(project.state === 'active' ? null : project.state)),
+        choose() {
+          seed(projectQuery(project.id), project)
+          go(page ? pathTo(page, project.id) : projectPath(project.id))
+          return ctx.profile.update((here) => (here.project = { id: project.id, name: projectName(project) }))
+        },
+      })}
+    />
+  )
+}
+
+export function AuditSwitcher({ project, current }: { project: Project; current: string | undefined }): ReactElement {
+  const { ctx, place, go, format } = useUi()
+  const target = samePage(place, 'project')
+  const remember = (id: string): Promise<void> =>
+    ctx.profile.update((here) => {
+      here.audits = { ...here.audits, [project.id]: id }
+      // Choosing the current audit means "whichever is current", so that the next one is not missed.
+      if (id === project.currentAudit?.id) delete here.audits[project.id]
+    })
+  return (
+    <Switcher
+      title={`Switch audit of ${projectName(project)}`}
+      placeholder="Search audits"
+      noun="audits"
+      query={auditsQuery(project.id)}
+      choiceOf={(audit) => ({
+        label: auditName(audit),
+        about: [auditKind(audit), relative(audit.createdAt, format()), audit.id === current && 'shown now']
+          .filter(Boolean)
+          .join(' · '),
+        note: progressLabel(audit),
+        choose() {
+          go(target ? pathTo(target, project.id, audit.id) : projectPath(project.id, 'web-scan', audit.id))
+          return remember(audit.id)
+        },
+      })}
+    />
+  )
+}

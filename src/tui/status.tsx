@@ -1,0 +1,91 @@
+import { defaultTheme, extendTheme, Spinner, ThemeProvider } from '@inkjs/ui'
+import { Box } from 'ink'
+import { createContext, useContext, useEffect, useMemo, useState, type ReactElement } from 'react'
+import { explain } from '../base/errors'
+import { SECOND } from '../core/time'
+import { muted, success, toned, warning, type Block } from '../present/document'
+import { clip, layout, type Line } from '../present/layout'
+import { useRoom, type App } from './ui'
+import { Lines } from './widgets/lines'
+import { padded } from './widgets/panel'
+
+const TOAST_MS = 5 * SECOND
+const MOST_LINES = 3
+
+/** A failure and its next step. A hint about a flag is of no use here, where the keys offer the step instead. */
+export function errorBlock(error: unknown, next?: string): Block {
+  const { message, hint, code } = explain(error)
+  const steps = hint.filter((step) => code === 'bug' || !/(^|\s)--\w/.test(step))
+  const rest = [...steps, ...(next ? [next] : [])].map((step) => muted(` ${step}`))
+  return { kind: 'text', spans: [toned('✗ ', 'danger'), message, ...rest], hanging: 2 }
+}
+
+export interface Status {
+  toast: Block | undefined
+  /** What is being waited for. */
+  working: string | undefined
+}
+
+export const StatusContext = createContext<Status>({ toast: undefined, working: undefined })
+
+type Voice = Pick<App, 'say' | 'warn' | 'fail' | 'busy'>
+
+export function useStatusState(notice: App['notice']): [Status, Voice] {
+  const [toast, setToast] = useState<Block>()
+  const [jobs, setJobs] = useState<{ job: object; label: string }[]>([])
+  useEffect(() => {
+    const timer = toast ? setTimeout(() => setToast(undefined), TOAST_MS) : undefined
+    return () => clearTimeout(timer)
+  }, [toast])
+
+  const voice = useMemo(
+    (): Voice => ({
+      say: (text) => setToast(success(text)),
+      warn: (text) => setToast(warning(text)),
+      fail(error) {
+        notice(error)
+        setToast(errorBlock(error))
+      },
+      async busy(first, work) {
+        const job = {}
+        const others = (all: typeof jobs): typeof jobs => all.filter((entry) => entry.job !== job)
+        const relabel = (label: string): void => setJobs((all) => [...others(all), { job, label }])
+        setToast(undefined)
+        relabel(first)
+        try {
+          return await work(relabel)
+        } finally {
+          setJobs(others)
+        }
+      },
+    }),
+    [notice],
+  )
+  const working = jobs.at(-1)?.label
+  return [useMemo(() => ({ toast, working }), [toast, working]), voice]
+}
+
+/** At least one line, so that an ordinary toast moves nothing. */
+export function useStatusLines(): Line[] {
+  const { toast, working } = useContext(StatusContext)
+  const { width } = useRoom()
+  const lines = toast && !working ? layout([toast], width - 2).slice(0, MOST_LINES) : [[]]
+  return lines.map((line) => padded([{ text: ' ' }, ...line], width))
+}
+
+const uncoloured = extendTheme(defaultTheme, { components: { Spinner: { styles: { frame: () => ({}) } } } })
+
+export function StatusLine(): ReactElement {
+  const { working } = useContext(StatusContext)
+  const { width } = useRoom()
+  const lines = useStatusLines()
+  if (!working) return <Lines lines={lines} />
+  return (
+    <Box paddingLeft={1} gap={1} flexShrink={0}>
+      <ThemeProvider theme={uncoloured}>
+        <Spinner />
+      </ThemeProvider>
+      <Lines lines={[clip([`${working}…`], width - 4)]} />
+    </Box>
+  )
+}

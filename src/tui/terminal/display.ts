@@ -1,0 +1,84 @@
+import { Writable } from 'node:stream'
+import { graphemes, widthOf } from '../../present/width'
+
+export type Screen = Writable & { columns?: number; rows?: number }
+
+const CSI = '\x1b['
+/** Characters that every terminal gives one cell: Latin, punctuation, arrows, boxes, blocks and shapes. */
+const ONE_CELL = /^[\p{ASCII}\u00a0-\u02ff\u2010-\u2027\u2039\u203a\u2190-\u2193\u2500-\u25fc✓✗]*$/u
+const STYLE = new RegExp(`(${CSI.replace('[', '\\[')}[\\d;]*m)`)
+
+/** Terminals disagree on the width of emoji, so after each doubtful character the cursor is put where we count it. */
+function pinned(line: string): string {
+  if (ONE_CELL.test(line)) return line
+  let column = 1
+  const pin = (char: string): string => {
+    const certain = ONE_CELL.test(char)
+    column += certain ? 1 : widthOf(char)
+    return certain ? char : `${char}${CSI}${column}G`
+  }
+  return line
+    .split(STYLE)
+    .map((part, index) => (index % 2 === 1 ? part : graphemes(part).map(pin).join('')))
+    .join('')
+}
+
+/**
+ * The stream that Ink draws on. It takes whole frames and writes only the rows that changed, each at its own place.
+ * Ink's own updates move relative to the cursor, which goes wrong on the last row, the last column and a resize.
+ */
+export class Display extends Writable {
+  private wanted: string[] = []
+  private shown: string[] | undefined
+  private isOn = false
+  private scheduled = false
+
+  constructor(private readonly screen: Screen) {
+    super({ decodeStrings: false })
+  }
+
+  get columns(): number {
+    return this.screen.columns || 80
+  }
+
+  get rows(): number {
+    return this.screen.rows || 24
+  }
+
+  override _write(frame: string, _encoding: string, done: () => void): void {
+    if (frame !== '') this.wanted = frame.split('\n')
+    this.schedule()
+    done()
+  }
+
+  /** Starts or stops drawing. Either way, what the screen holds is no longer known. */
+  turn(on: boolean): void {
+    this.isOn = on
+    this.shown = undefined
+    this.schedule()
+  }
+
+  resized(): void {
+    this.emit('resize')
+    this.turn(this.isOn)
+  }
+
+  /** One key can lead to several commits. Only the last is worth showing. */
+  private schedule(): void {
+    if (this.scheduled) return
+    this.scheduled = true
+    setImmediate(() => {
+      this.scheduled = false
+      if (this.isOn) this.draw()
+    })
+  }
+
+  private draw(): void {
+    const rows = Array.from({ length: this.rows }, (_, row) => this.wanted[row] ?? '')
+    const changes = rows
+      .map((line, row) => (line === this.shown?.[row] ? '' : `${CSI}${row + 1};1H${CSI}2K${pinned(line)}`))
+      .join('')
+    this.shown = rows
+    if (changes) this.screen.write(`${CSI}?2026h${changes}${CSI}?2026l`)
+  }
+}

@@ -1,0 +1,86 @@
+// What every part of the interface can reach.
+import { createContext, useCallback, useContext, useState, type Context as Provided, type ReactElement } from 'react'
+import type { User } from '../api/resources/users'
+import type { Context } from '../core/context'
+import type { Format } from '../present/document'
+import type { Place } from './router'
+import type { Desk } from './terminal/terminal'
+
+/** There before anyone has signed in. */
+export interface App {
+  ctx: Context
+  desk: Desk
+  /** A line that clears by itself. */
+  say: (text: string) => void
+  warn: (text: string) => void
+  fail: (error: unknown) => void
+  /** For a failure that is shown elsewhere. If the sign-in has expired, it brings up the sign-in screen. */
+  notice: (error: unknown) => void
+  /** Shows a spinner while the work runs. */
+  busy: <T>(label: string, work: (relabel: (label: string) => void) => Promise<T>) => Promise<T>
+  /** Opens a URL or a dashboard path in the browser, or shows it where there is none. */
+  browse: (address: string) => Promise<void>
+  /** Reloads what is on the screen, and marks the rest of the cache as stale. */
+  refresh: () => void
+  leave: (interrupted: boolean) => void
+}
+
+/** What a screen is given. */
+export interface Ui extends App {
+  user: User
+  place: Place
+  format: () => Format
+  /** Goes to a dashboard path. With `replace`, Esc does not come back here. */
+  go: (path: string, options?: { replace?: boolean }) => void
+  /** Puts a dialog over the screen. */
+  open: (dialog: ReactElement) => void
+  signOut: () => Promise<void>
+}
+
+export interface Size {
+  width: number
+  height: number
+}
+
+export const AppContext = createContext<App | undefined>(undefined)
+export const UiContext = createContext<Ui | undefined>(undefined)
+/** The cells that a component may fill. */
+export const RoomContext = createContext<Size>({ width: 80, height: 24 })
+/** Selections, marks and drafts, which outlive the screens that they belong to. */
+export const KeptContext = createContext<Map<string, unknown> | undefined>(undefined)
+
+export function useProvided<T>(context: Provided<T | undefined>): T {
+  const value = useContext(context)
+  if (value === undefined) throw new Error('a component is outside its provider')
+  return value
+}
+
+export function useApp(): App {
+  return useProvided(AppContext)
+}
+
+export function useUi(): Ui {
+  return useProvided(UiContext)
+}
+
+export function useRoom(): Size {
+  return useContext(RoomContext)
+}
+
+/** State that is there again when the user comes back. Without a key it is ordinary state. */
+export function useKept<T>(key: string | undefined, initial: T): [T, (change: (value: T) => T) => void] {
+  const shared = useContext(KeptContext)
+  const [own] = useState(() => new Map<string, unknown>())
+  const [first] = useState(initial)
+  const [, setVersion] = useState(0)
+  const [kept, name] = key !== undefined && shared ? [shared, key] : [own, '']
+  const read = useCallback((): T => (kept.has(name) ? (kept.get(name) as T) : first), [kept, name, first])
+  const update = useCallback(
+    (change: (value: T) => T): void => {
+      kept.set(name, change(read()))
+      setVersion((version) => version + 1)
+    },
+    [kept, name, read],
+  )
+  return [read(), update]
+}

@@ -1,0 +1,40 @@
+import type { ReactElement } from 'react'
+import { bold, line, type Block } from '../../present/document'
+import { layout } from '../../present/layout'
+import { defineKeys, useKeys } from '../keys'
+import { errorBlock } from '../status'
+import type { Key } from '../terminal/keyboard'
+import { Dialog, useClose, useDialogRoom } from './dialog'
+import { useScroll } from './movement'
+import { useTask, type Work } from './task'
+
+const CONFIRM_KEYS = defineKeys('Dialogs', 'Questions', {
+  yes: { keys: ['y'], does: 'Go ahead. Enter does not, and nor does a paste', hint: 'yes' },
+  no: { keys: ['esc', 'n', 'q'], does: 'Leave things as they are', hint: 'no' },
+})
+
+export const STILL_WORKING = 'Still working. Ctrl-C quits without waiting.'
+
+interface Props {
+  title: string
+  /** What will happen. */
+  body?: Block[]
+  question: string
+  onYes: Work
+}
+
+/** Asks before a write. If the write fails, the question stays, with the reason. */
+export function Confirm({ title, body = [], question, onYes }: Props): ReactElement {
+  const close = useClose()
+  const room = useDialogRoom()
+  const task = useTask()
+  const yes = async ({ burst }: Key): Promise<void> => {
+    if (!burst && (await task.run(onYes))) close()
+  }
+  useKeys(CONFIRM_KEYS, task.running ? { yes: STILL_WORKING, no: STILL_WORKING } : { yes, no: close })
+
+  const failure = task.error ? ['', errorBlock(task.error, 'Press y to try again.')] : []
+  const asked = layout([...(body.length > 0 ? [''] : []), line(bold(question)), ...failure], room.width)
+  const { lines, where } = useScroll(layout(body, room.width), Math.max(1, room.height - asked.length))
+  return <Dialog title={title} facts={[where]} room={room} lines={[...lines, ...asked]} />
+}

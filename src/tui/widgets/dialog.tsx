@@ -1,0 +1,72 @@
+import { Box } from 'ink'
+import { createContext, useCallback, useContext, useRef, useState, type ReactElement, type ReactNode } from 'react'
+import type { Line } from '../../present/layout'
+import { LayerContext } from '../keys'
+import { useProvided, useRoom, type Size } from '../ui'
+import { useHints } from './hints'
+import { CoveredContext, Lines } from './lines'
+import { inside, panel, type Panel } from './panel'
+
+const CloseContext = createContext<(() => void) | undefined>(undefined)
+
+export function useClose(): () => void {
+  return useProvided(CloseContext)
+}
+
+export interface Dialogs {
+  stack: { id: number; dialog: ReactElement; close: () => void }[]
+  open: (dialog: ReactElement) => void
+}
+
+export function useDialogs(): Dialogs {
+  const [stack, setStack] = useState<Dialogs['stack']>([])
+  const count = useRef(0)
+  const open = useCallback((dialog: ReactElement) => {
+    const id = ++count.current
+    const close = (): void => setStack((all) => all.filter((entry) => entry.id !== id))
+    setStack((all) => [...all, { id, dialog, close }])
+  }, [])
+  return { stack, open }
+}
+
+/** The page, faded while there is a dialog over it, and the top dialog. */
+export function WithDialogs({ stack, children }: Pick<Dialogs, 'stack'> & { children: ReactNode }): ReactElement {
+  const base = useContext(LayerContext)
+  return (
+    <>
+      <CoveredContext value={stack.length > 0}>{children}</CoveredContext>
+      {stack.map(({ id, dialog, close }, index) => (
+        <Box key={id} position="absolute" display={index === stack.length - 1 ? 'flex' : 'none'}>
+          <LayerContext value={base + index + 1}>
+            <CloseContext value={close}>{dialog}</CloseContext>
+          </LayerContext>
+        </Box>
+      ))}
+    </>
+  )
+}
+
+/** The most that a dialog of this width can hold. The header's first row and the status line stay in view. */
+export function useDialogRoom(width: number = 68): Size {
+  const room = useRoom()
+  return inside({ width: Math.min(width, room.width - 4), height: room.height - 4 })
+}
+
+interface Props extends Pick<Panel, 'title' | 'facts'> {
+  room: Size
+  lines: readonly Line[]
+}
+
+/** A box over the page, as tall as its lines, with its keys in the lower border. */
+export function Dialog({ room, lines, ...heading }: Props): ReactElement {
+  const screen = useRoom()
+  const size = { width: room.width + 4, height: Math.min(lines.length, room.height) + 2 }
+  const foot = useHints(room.width - 1)
+  // The top stays put as the lines come and go, unless they need the room.
+  const top = Math.max(1, Math.min(Math.floor(screen.height / 6), screen.height - 2 - size.height))
+  return (
+    <Box marginLeft={Math.floor((screen.width - size.width) / 2)} marginTop={top}>
+      <Lines lines={panel({ ...heading, lines, foot, raised: true }, size)} />
+    </Box>
+  )
+}

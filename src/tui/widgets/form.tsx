@@ -1,0 +1,190 @@
+import { useState, type ReactElement } from 'react'
+import { invalid } from '../../base/errors'
+import { bold, muted, toned, type Block } from '../../present/document'
+import { clip, layout, type Line } from '../../present/layout'
+import { pad } from '../../present/width'
+import { defineKeys, useKeys } from '../keys'
+import { errorBlock } from '../status'
+import type { Key } from '../terminal/keyboard'
+import { useApp, useKept, type Size } from '../ui'
+import { STILL_WORKING } from './confirm'
+import { Dialog, useClose, useDialogRoom } from './dialog'
+import { clamp } from './movement'
+import { useTask, type Task, type Work } from './task'
+import { areaLines, edited, fieldLine, typed, type Typed } from './text-field'
+
+export interface Field {
+  label: string
+  /** One line of text, unless it has `choices` or is `multiline`. */
+  multiline?: boolean
+  /** Each value with its label. The first is the default. */
+  choices?: Readonly<Record<string, string>>
+  initial?: string | undefined
+  placeholder?: string
+  required?: boolean
+  secret?: boolean
+  lowerCase?: boolean
+  /** Throws if a value that is not empty will not do. */
+  check?: (value: string) => unknown
+}
+
+export type Values<Name extends string> = Record<Name, string>
+
+export interface FormSpec<Name extends string> {
+  fields: Record<Name, Field>
+  /** What is typed is kept under this name until it has been sent. */
+  draft?: string
+  /**
+   * What it gives becomes the toast. If it throws, the form stays as it is, with the reason.
+   * To ask a question first, it gives false and calls `finish` later.
+   */
+  onSubmit: (values: Values<Name>, relabel: (label: string) => void, finish: () => void) => ReturnType<Work>
+}
+
+const FORM_KEYS = defineKeys('Dialogs', 'Forms', {
+  enter: { keys: ['enter'], does: 'Send the form, or go to the next field that is needed', hint: 'send' },
+  send: { keys: ['ctrl-s'], does: 'Send it from a long text, where Enter starts a new line', hint: 'send' },
+  next: { keys: ['tab'], does: 'Go to the next field', hint: 'next' },
+  previous: { keys: ['shift-tab'], does: 'Go to the field before' },
+  change: { keys: ['right', 'left', 'space'], does: 'Change a choice', hint: 'change' },
+  editor: { keys: ['ctrl-e'], does: 'Write a long text in $VISUAL or $EDITOR', hint: 'editor' },
+  clear: { keys: ['ctrl-l'], does: 'Clear the form' },
+  cancel: { keys: ['esc'], does: 'Close it. What you typed is there when you open it again', hint: 'close' },
+})
+
+interface FormOptions {
+  onDone?: () => void
+  onCancel?: () => void
+  /** A password manager types a whole line at once, Enter included. Only a sign-in may be sent that way. */
+  signsIn?: boolean
+}
+
+export interface FormState<Name extends string> {
+  values: Values<Name>
+  lines: Line[]
+  task: Task
+  submit: () => Promise<void>
+  clear: () => void
+}
+
+/** A form's keys, state and lines, for a dialog or a screen to place. */
+export function useForm<Name extends string>(
+  { fields, draft, onSubmit }: FormSpec<Name>,
+  room: Size,
+  { onDone, onCancel, signsIn }: FormOptions,
+): FormState<Name> {
+  const { desk } = useApp()
+  const task = useTask(signsIn ? 'Signing in' : undefined)
+  const [entered, setEntered] = useKept<Partial<Record<string, Typed>>>(draft && `draft ${draft}`, {})
+  const [focus, setFocus] = useState(() => (signsIn && Object.values<Field>(fields)[0]?.initial ? 1 : 0))
+  const rows = Object.entries<Field>(fields).map(([name, field]) => {
+    const state = entered[name] ?? typed(field.initial ?? Object.keys(field.choices ?? {})[0] ?? '')
+    return { ...field, name, state }
+  })
+  const values = Object.fromEntries(rows.map((row) => [row.name, row.state.text])) as Values<Name>
+  const at = Math.min(focus, rows.length - 1)
+  const current = rows[at]
+  if (!current) throw new Error('a form has no fields')
+
+  const set = (state: Typed): void => {
+    task.setError(undefined)
+    const text = current.lowerCase ? state.text.toLowerCase() : state.text
+    setEntered((all) => ({ ...all, [current.name]: { ...state, text } }))
+  }
+  const clear = (): void => {
+    setEntered(() => ({}))
+    setFocus(0)
+    task.setError(undefined)
+  }
+  const step = (by: number): void => setFocus((at + by + rows.length) % rows.length)
+
+  async function submit(): Promise<void> {
+    for (const [index, { label, required, check, state }] of rows.entries()) {
+      try {
+        if (state.text.trim()) check?.(state.text)
+        else if (required && index > at) return setFocus(index)
+        else if (required) throw invalid(`${label} is needed.`)
+      } catch (error) {
+        setFocus(index)
+        return task.setError(error)
+      }
+    }
+    const finish = (): void => {
+      clear()
+      onDone?.()
+    }
+    if (await task.run((relabel) => onSubmit(values, relabel, finish))) finish()
+  }
+
+  const onText = (key: Key): void => {
+    if (task.running) return
+    const isEnter = key.name.endsWith('enter') && current.multiline
+    const state = current.choices
+      ? current.state
+      : edited(current.state, isEnter ? { ...key, text: '\n' } : key, current.multiline)
+    if (state !== current.state) set(state)
+    else if (key.name === 'up' || key.name === 'down') step(key.name === 'up' ? -1 : 1)
+  }
+  const change = ({ name }: Key): void => {
+    const all = Object.keys(current.choices ?? {})
+    set(typed(all.at((all.indexOf(current.state.text) + (name === 'left' ? -1 : 1)) % all.length) ?? ''))
+  }
+  const writing = current.multiline && (current.required || current.state.text !== '')
+  const idle = <T,>(handler: T): T | string => (task.running && handler ? STILL_WORKING : handler)
+  useKeys(
+    FORM_KEYS,
+    {
+      enter: idle(writing ? undefined : submit),
+      send: idle(rows.some((row) => row.multiline) && writing ? submit : undefined),
+      next: rows.length > 1 ? () => step(1) : undefined,
+      previous: () => step(-1),
+      change: idle(current.choices && change),
+      editor: idle(current.multiline ? () => set(typed(desk.edit(current.state.text))) : undefined),
+      clear: idle(clear),
+      cancel: idle(onCancel),
+    },
+    {
+      onText: (key) =>
+        key.name === 'ctrl-s' || (signsIn && key.name === 'pasted-enter') ? void submit() : onText(key),
+    },
+  )
+
+  const failure = task.error ? layout(['', errorBlock(task.error)], room.width) : []
+  const labelWidth = Math.max(...rows.map((row) => row.label.length)) + 2
+  const areaHeight = clamp(room.height - rows.length - failure.length + 1, 1, 6)
+  const lines = rows.flatMap((row, index) => {
+    const focused = index === at
+    const look = { ...row, focused, width: room.width - labelWidth - 2 }
+    const label = pad(row.label, labelWidth)
+    const start = focused ? [toned('▸ ', 'accent'), bold(label)] : [muted(`  ${label}`)]
+    const body = row.choices
+      ? [choiceLine(row.choices, row.state.text, look.width)]
+      : row.multiline
+        ? areaLines(row.state, look, areaHeight)
+        : [fieldLine(row.state, look)]
+    return body.map((cells, line) => [...(line === 0 ? start : [{ text: ' '.repeat(labelWidth + 2) }]), ...cells])
+  })
+  return { values, lines: [...lines, ...failure], task, submit, clear }
+}
+
+function choiceLine(choices: Readonly<Record<string, string>>, value: string, width: number): Line {
+  const all = Object.entries(choices)
+  if (all.reduce((sum, [, label]) => sum + label.length + 4, 0) > width)
+    return clip([muted('‹ '), choices[value] ?? value, muted(' ›')], width)
+  const spans = all.map(([key, label]) => (key === value ? `● ${label}  ` : muted(`○ ${label}  `)))
+  return clip(spans, width)
+}
+
+interface Props<Name extends string> extends FormSpec<Name> {
+  title: string
+  /** What sending it will do. */
+  intro?: Block[]
+}
+
+export function Form<Name extends string>({ title, intro = [], ...spec }: Props<Name>): ReactElement {
+  const close = useClose()
+  const room = useDialogRoom(72)
+  const above = intro.length > 0 ? [...layout(intro, room.width).slice(0, Math.floor(room.height / 2)), []] : []
+  const { lines } = useForm(spec, { ...room, height: room.height - above.length }, { onDone: close, onCancel: close })
+  return <Dialog title={title} room={room} lines={[...above, ...lines].slice(-room.height)} />
+}

@@ -1,0 +1,39 @@
+import { Box, Transform } from 'ink'
+import { createContext, useContext, type ReactElement } from 'react'
+import type { Styled } from '../../present/document'
+import { paint } from '../../present/paint'
+import { widthOf } from '../../present/width'
+import { useApp, useRoom } from '../ui'
+
+/** A span of a laid-out line. The caret of a text field is the one thing that is drawn in reverse. */
+export type Cell = Styled & { caret?: boolean }
+
+/** True for whatever lies behind a dialog. */
+export const CoveredContext = createContext(false)
+
+/** A dialog's edge could cut a wide character in half, which would shift the rest of its row. */
+function faded(line: readonly Cell[]): Cell[] {
+  const text = line.map((cell) => cell.text).join('')
+  return [{ text: text.replace(/[^ -\u02ff\u2010-\u25fc✓✗]+/g, (run) => '·'.repeat(widthOf(run))), tone: 'muted' }]
+}
+
+function draw(line: readonly Cell[], colour: boolean): string {
+  return line.map((cell) => (cell.caret ? `\x1b[7m${cell.text}\x1b[27m` : paint([cell], colour))).join('')
+}
+
+/**
+ * Draws lines that `present/layout` has already escaped and fitted. They go in through a transform, since Ink would
+ * otherwise measure and wrap each of them again, which is a third of the cost of a frame.
+ */
+export function Lines({ lines }: { lines: readonly (readonly Cell[])[] }): ReactElement | null {
+  const { colour } = useApp().desk
+  const covered = useContext(CoveredContext)
+  // Whatever a screen asks for, it cannot push the rest of the frame off the terminal.
+  const drawn = lines.slice(0, useRoom().height).map((line) => draw(covered ? faded(line) : line, colour))
+  if (drawn.length === 0) return null
+  return (
+    <Box height={drawn.length} flexShrink={0}>
+      <Transform transform={(_, row) => drawn[row] ?? ''}>{drawn.map(() => '.').join('\n')}</Transform>
+    </Box>
+  )
+}

@@ -1,0 +1,170 @@
+import { useMemo, useState, type ReactElement } from 'react'
+import { incomplete } from '../../api/listing'
+import { withCommas } from '../../core/text'
+import { line, muted, toned, type Block, type Column, type Format, type Span } from '../../present/document'
+import { layout, type Line } from '../../present/layout'
+import { useRows, type ListQuery, type Rows } from '../data'
+import { defineKeys, useKeys, type Handlers, type KeyTable } from '../keys'
+import { errorBlock } from '../status'
+import { useKept, useRoom, useUi, type Size } from '../ui'
+import { RETRY } from './detail-pane'
+import { Lines } from './lines'
+import { START, useCursor } from './movement'
+import { beside, inside, panel, placeholders, split, WIDE } from './panel'
+import { Reader } from './reader'
+import { useSubject } from './subject'
+import { longestCells, matching, shownColumns, tableLines } from './table'
+import { edited, fieldLine, typed } from './text-field'
+
+const LIST_KEYS = defineKeys('Lists and pages', 'Lists', {
+  open: { keys: ['enter'], does: 'Open the row', hint: 'open' },
+  mark: { keys: ['space'], does: 'Mark the row for a bulk action', hint: 'mark' },
+  markAll: { keys: ['*'], does: 'Mark every row that the filter shows', command: 'mark-all' },
+  filter: { keys: ['/'], does: 'Filter by words in any column, over all pages', hint: 'filter', command: 'filter' },
+  clear: { keys: ['esc'], does: 'Clear the filter, then the marks', hint: 'clear' },
+})
+
+const FILTER_KEYS = defineKeys('Lists and pages', 'Typing a filter', {
+  keep: {
+    keys: ['enter', 'pasted-enter', 'down', 'up'],
+    does: 'Keep the filter and go back to the rows',
+    hint: 'keep',
+  },
+  drop: { keys: ['esc'], does: 'Drop the filter', hint: 'drop' },
+})
+
+/** What an action works on. */
+export interface Selection<T> {
+  row: T | undefined
+  /** The marked rows, or else the selected one. */
+  rows: T[]
+  unmark: (rows: T[]) => void
+}
+
+export interface ListScreenProps<T, Name extends string> {
+  title: string
+  /** After the count: the filters and the order in force. */
+  facts?: (Span | false | undefined)[]
+  query: ListQuery<T>
+  /** Keep the array between renders. */
+  columns: Column<T>[]
+  /** Another order than the server's. It makes the list load whole. */
+  order?: ((a: T, b: T) => number) | undefined
+  /** A sentence with the next step, for a list without rows. */
+  empty: string
+  /** Beside the list on a wide terminal. Without `onOpen`, Enter shows it. */
+  preview?: (row: T, format: Format) => Block[]
+  onOpen?: (row: T) => unknown
+  /** Rows can be marked. */
+  bulk?: boolean
+  keys?: KeyTable<Name>
+  actions?: (selection: Selection<T>) => Handlers<NoInfer<Name>>
+  /** The words after `astra` that print this list. */
+  command: string[]
+  web?: (row: T | undefined) => string | undefined
+}
+
+const NO_MARKS: ReadonlySet<string> = new Set()
+
+/** A loader, columns and actions on the one table that all lists share. */
+export function ListScreen<T extends { id: string }, Name extends string>(
+  props: ListScreenProps<T, Name>,
+): ReactElement {
+  const { title, query, order, preview, onOpen } = props
+  const { format, open, place } = useUi()
+  const size = useRoom()
+  const name = JSON.stringify(query.key)
+  const position = useKept(`position ${name} ${order?.name ?? ''}`, START)
+  const [marks, setMarks] = useKept(`marks ${name}`, NO_MARKS)
+  const [filter, setFilter] = useKept(`filter ${place.path}`, typed(''))
+  const [typing, setTyping] = useState(false)
+
+  const list = useRows(query, order || filter.text ? Infinity : position[0].index + 2 * size.height)
+  const columns = useMemo(() => shownColumns(props.columns), [props.columns])
+  const ordered = useMemo(() => (order ? list.rows.toSorted(order) : list.rows), [list.rows, order])
+  const rows = useMemo(() => matching(ordered, columns, filter.text, format()), [ordered, columns, filter.text, format])
+  const longest = useMemo(() => longestCells(columns, list.rows, format()), [columns, list.rows, format])
+  const marked = useMemo(() => (marks.size > 0 ? ordered.filter((row) => marks.has(row.id)) : []), [ordered, marks])
+
+  const [listSize, previewSize] = preview && size.width >= WIDE ? split(size, 0.56) : [size]
+  const room = inside(listSize)
+  const trouble = troubleLines(list, title, room.width)
+  const look = { width: room.width - 2, focused: true, placeholder: 'Words to look for' }
+  const prompt = typing ? [[toned('/ ', 'accent'), ...fieldLine(filter, look)]] : []
+  const height = Math.max(1, room.height - 1 - trouble.length - prompt.length)
+  const { row, index, top, moveTo } = useCursor(rows, height, position)
+
+  const chosen = marked.length > 0 ? marked : row ? [row] : []
+  const unmark = (done: T[]): void => setMarks((all) => without(all, done))
+  const search = (text: typeof filter): void => {
+    setFilter(() => text)
+    // Dropping a filter keeps the row that it found.
+    position[1](() => (text.text ? START : { id: row?.id, index, top }))
+  }
+  const toggle = (one: T): void => {
+    setMarks((all) => (all.has(one.id) ? without(all, [one]) : new Set(all).add(one.id)))
+    moveTo(index + 1)
+  }
+  const show = preview && ((one: T): void => open(<Reader title={title} blocks={preview(one, format())} width={100} />))
+  const enter = onOpen ?? show
+  const markAll = list.end
+    ? () => setMarks((all) => new Set([...all, ...rows.map((one) => one.id)]))
+    : 'Not every row has loaded. G loads the rest.'
+  useKeys(LIST_KEYS, {
+    open: row && enter && (() => enter(row)),
+    mark: props.bulk && row ? () => toggle(row) : undefined,
+    markAll: props.bulk ? markAll : undefined,
+    filter: () => setTyping(true),
+    clear: filter.text ? () => search(typed('')) : marked.length > 0 ? () => setMarks(() => NO_MARKS) : undefined,
+  })
+  const keep = (): void => setTyping(false)
+  useKeys(FILTER_KEYS, typing ? { keep, drop: () => (keep(), search(typed(''))) } : undefined, {
+    modal: true,
+    onText: (key) => search(edited(filter, key)),
+  })
+  useKeys(props.keys, props.actions?.({ row, rows: chosen, unmark }))
+  useSubject({ ids: chosen.map((one) => one.id), command: props.command, web: props.web?.(row) })
+
+  const view = { columns, longest, marks, selected: row, width: room.width, format: format() }
+  const body =
+    rows.length > 0
+      ? tableLines({ ...view, rows: rows.slice(top, top + height) })
+      : emptyLines(list, filter.text ? 'Nothing matches the filter. Esc clears it.' : props.empty, room)
+  const facts = [
+    !list.loading && countOf(list, rows.length, filter.text !== ''),
+    marked.length > 0 && toned(`${withCommas(marked.length)} marked`, 'warn'),
+    !typing && filter.text !== '' && toned(`/${filter.text}`, 'accent'),
+    ...(props.facts ?? []),
+  ]
+  const foot = rows.length > height ? [muted(`row ${withCommas(index + 1)}`)] : []
+  const left = panel({ title, facts, foot, lines: [...trouble, ...prompt, ...body] }, listSize)
+  const previewWidth = previewSize && inside(previewSize).width
+  const previewed = useMemo(
+    // No block is shorter than a line, so later ones cannot be in view.
+    () => (row && preview && previewWidth ? layout(preview(row, format()).slice(0, size.height), previewWidth) : []),
+    [row, preview, previewWidth, size.height, format],
+  )
+  return <Lines lines={previewSize ? beside(left, panel({ title: 'Preview', lines: previewed }, previewSize)) : left} />
+}
+
+function without(marks: ReadonlySet<string>, rows: { id: string }[]): Set<string> {
+  const left = new Set(marks)
+  for (const { id } of rows) left.delete(id)
+  return left
+}
+
+function countOf({ rows, total, end, error }: Rows<unknown>, shown: number, filtered: boolean): Span | undefined {
+  if (error && rows.length === 0) return undefined
+  const all = total === null ? `${withCommas(rows.length)}${end?.complete ? '' : '+'}` : withCommas(total)
+  return muted(filtered ? `${withCommas(shown)} of ${all}${end || error ? '' : ', searching'}` : all)
+}
+
+function troubleLines({ error, end }: Rows<unknown>, title: string, width: number): Line[] {
+  const problem = error ?? (end && !end.complete && incomplete(title.toLowerCase(), end.problem))
+  return problem ? layout([errorBlock(problem, RETRY)], width).slice(0, 4) : []
+}
+
+function emptyLines({ end, error }: Rows<unknown>, sentence: string, room: Size): Line[] {
+  if (error || end?.complete === false) return []
+  return end ? layout(['', line(muted(sentence))], room.width) : [[], ...placeholders(room.height - 1, room.width)]
+}

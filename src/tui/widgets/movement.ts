@@ -1,0 +1,85 @@
+import { muted, type Span } from '../../present/document'
+import type { Line } from '../../present/layout'
+import { defineKeys, useKeys } from '../keys'
+import { useKept } from '../ui'
+
+const MOVE_KEYS = defineKeys('Lists and pages', 'Moving', {
+  down: { keys: ['down', 'j'], does: 'Move down' },
+  up: { keys: ['up', 'k'], does: 'Move up' },
+  pageDown: { keys: ['pgdn', 'ctrl-d'], does: 'Move down a page' },
+  pageUp: { keys: ['pgup', 'ctrl-u'], does: 'Move up a page' },
+  first: { keys: ['g', 'home'], does: 'Go to the top' },
+  last: { keys: ['G', 'end'], does: 'Go to the end' },
+})
+
+export function clamp(value: number, least: number, most: number): number {
+  return Math.max(least, Math.min(value, most))
+}
+
+function useMoveKeys(at: number, page: number, moveTo: (position: number) => void): void {
+  useKeys(MOVE_KEYS, {
+    down: () => moveTo(at + 1),
+    up: () => moveTo(at - 1),
+    pageDown: () => moveTo(at + page),
+    pageUp: () => moveTo(at - page),
+    first: () => moveTo(0),
+    last: () => moveTo(Infinity),
+  })
+}
+
+/** The first row of a window that shows `index`, moved as little as it can be. */
+export function windowTop(top: number, index: number, height: number, count: number): number {
+  return clamp(clamp(top, index - height + 1, index), 0, count - height)
+}
+
+export interface Position {
+  /** The selected row, which is followed when the rows around it change. */
+  id?: string | undefined
+  /** Infinity keeps to the last row, while more are still loading. */
+  index: number
+  top: number
+}
+
+export const START: Position = { index: 0, top: 0 }
+
+export interface Cursor<T> {
+  row: T | undefined
+  index: number
+  top: number
+  moveTo: (index: number) => void
+}
+
+/** A selection in rows that may grow, shrink and be reordered under it. It binds the movement keys. */
+export function useCursor<T extends { id: string }>(
+  rows: readonly T[],
+  height: number,
+  [position, setPosition]: [Position, (change: () => Position) => void],
+): Cursor<T> {
+  const { id } = position
+  const found = id === undefined || rows[position.index]?.id === id ? -1 : rows.findIndex((row) => row.id === id)
+  const index = found === -1 ? clamp(position.index, 0, rows.length - 1) : found
+  const top = windowTop(position.top, index, height, rows.length)
+  const moveTo = (wanted: number): void => {
+    const to = wanted === Infinity ? wanted : clamp(wanted, 0, rows.length - 1)
+    setPosition(() => ({ id: rows[to]?.id, index: to, top }))
+  }
+  useMoveKeys(index, height, moveTo)
+  return { row: rows[index], index, top, moveTo }
+}
+
+export interface Scroll {
+  lines: Line[]
+  /** Where the window is, when not everything fits. */
+  where: Span | undefined
+  scrollTo: (line: number) => void
+}
+
+/** A window on more lines than fit. It binds the movement keys, and starts at `anchor` until the user moves. */
+export function useScroll(all: readonly Line[], height: number, keptAs?: string, anchor: number = 0): Scroll {
+  const [wanted, setWanted] = useKept<number | undefined>(keptAs, undefined)
+  const top = clamp(wanted ?? anchor, 0, all.length - height)
+  const scrollTo = (line: number): void => setWanted(() => line)
+  useMoveKeys(top, height - 1, scrollTo)
+  const where = all.length > height ? muted(`lines ${top + 1}-${top + height} of ${all.length}`) : undefined
+  return { lines: all.slice(top, top + height), where, scrollTo }
+}

@@ -1,0 +1,66 @@
+// Boxes and columns, as plain lines. Every line that comes out is exactly as wide as was asked for.
+import { bold, muted, toned, type Span } from '../../present/document'
+import { clip, lineWidth, type Line } from '../../present/layout'
+import type { Size } from '../ui'
+
+/** From this many columns on, panes stand side by side. */
+export const WIDE = 100
+
+export function inside({ width, height }: Size): Size {
+  return { width: width - 4, height: height - 2 }
+}
+
+export function padded(line: Line, width: number): Line {
+  const gap = width - lineWidth(line)
+  return gap < 0 ? padded(clip(line, width), width) : [...line, { text: ' '.repeat(gap) }]
+}
+
+/** One line with something at each end. The left gives way. */
+export function spread(left: readonly Span[], right: readonly Span[], width: number): Line {
+  const end = clip(right, width)
+  const room = width - lineWidth(end)
+  return [...padded(clip(left, end.length > 0 ? room - 1 : room), room), ...end]
+}
+
+export interface Panel {
+  title: string
+  /** Follows the title: counts and filters. */
+  facts?: readonly (Span | false | undefined)[]
+  /** In the lower border. */
+  foot?: readonly Span[]
+  lines: readonly Line[]
+  /** It has the keyboard, over something else. */
+  raised?: boolean
+}
+
+export function panel({ title, facts = [], foot = [], lines, raised }: Panel, size: Size): Line[] {
+  const { width, height } = inside(size)
+  const edge = (text: string): Line[number] => toned(text, raised ? 'accent' : 'muted')
+  const border = (left: string, label: readonly Span[], right: string): Line => {
+    const text = label.length > 0 ? [{ text: ' ' }, ...clip(label, width - 1), { text: ' ' }] : []
+    return [edge(left), ...text, edge('─'.repeat(Math.max(0, width + 2 - lineWidth(text))) + right)]
+  }
+  const heading = [bold(title), ...facts.flatMap((fact) => (fact ? [muted(' · '), fact] : []))]
+  const body = Array.from({ length: height }, (_, row) => [edge('│ '), ...padded(lines[row] ?? [], width), edge(' │')])
+  return [border('╭', heading, '╮'), ...body, border('╰', foot, '╯')]
+}
+
+/** Panels of one height, side by side. */
+export function beside(...columns: Line[][]): Line[] {
+  return (columns[0] ?? []).map((_, row) => columns.flatMap((column) => column[row] ?? []))
+}
+
+/** A size cut in two, with `share` of the width on the left. */
+export function split({ width, height }: Size, share: number = 0.5): [Size, Size] {
+  const left = Math.round(width * share)
+  return [
+    { width: left, height },
+    { width: width - left, height },
+  ]
+}
+
+/** Stands in for rows that are on their way. */
+export function placeholders(count: number, width: number): Line[] {
+  const shares = [0.7, 0.5, 0.6, 0.4, 0.55]
+  return shares.slice(0, count).map((share) => [muted('░'.repeat(Math.floor(width * share)))])
+}

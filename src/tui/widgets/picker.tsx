@@ -1,0 +1,90 @@
+import { useMemo, useState, type ReactElement } from 'react'
+import { bold, muted, toned, type Block, type Span } from '../../present/document'
+import { layout } from '../../present/layout'
+import { ranked } from '../../present/search'
+import { defineKeys, useKeys } from '../keys'
+import type { Key } from '../terminal/keyboard'
+import { useApp } from '../ui'
+import { Dialog, useClose, useDialogRoom } from './dialog'
+import { clamp, windowTop } from './movement'
+import { spread } from './panel'
+import { edited, fieldLine, typed } from './text-field'
+
+export interface Choice {
+  label: string
+  /** Beside the label. It is searched too, after the labels. */
+  about?: string | undefined
+  /** At the right edge. */
+  note?: Span | undefined
+  /** A string says why it cannot be chosen. */
+  choose: (() => unknown) | string
+}
+
+const PICKER_KEYS = defineKeys('Dialogs', 'Switchers, menus and the command bar', {
+  choose: { keys: ['enter', 'pasted-enter'], does: 'Choose. Typing searches', hint: 'choose' },
+  down: { keys: ['down', 'tab', 'ctrl-n'], does: 'Move down', hint: 'move' },
+  up: { keys: ['up', 'shift-tab', 'ctrl-p'], does: 'Move up' },
+  page: { keys: ['pgdn', 'pgup'], does: 'Move a page' },
+  cancel: { keys: ['esc'], does: 'Close it', hint: 'close' },
+})
+
+const MOST_ROWS = 12
+
+interface Props {
+  title: string
+  placeholder?: string
+  choices: readonly Choice[]
+  /** Choices that come from the typed text itself. They go first. */
+  fromText?: (text: string) => Choice[]
+  /** Under the choices: that more are loading, or why they are not. */
+  remark?: Block | undefined
+  /** Told what is being searched for, and whether the selection is near the last choice. */
+  onLook?: (text: string, nearEnd: boolean) => void
+}
+
+/** Type to search, Enter to choose. */
+export function Picker({ title, placeholder, choices, fromText, remark, onLook }: Props): ReactElement {
+  const { warn } = useApp()
+  const close = useClose()
+  const room = useDialogRoom(72)
+  const [search, setSearch] = useState(typed(''))
+  const [position, setPosition] = useState({ index: 0, top: 0 })
+  const matches = useMemo(() => ranked(choices, search.text), [choices, search.text])
+  const found = [...(fromText?.(search.text.trim()) ?? []), ...matches]
+
+  const nothing = found.length === 0 ? [muted(search.text ? '  Nothing matches.' : '  There is nothing here.')] : []
+  const below = remark ? layout([remark], room.width) : nothing.map((span) => [span])
+  const height = clamp(room.height - 2 - below.length, 1, MOST_ROWS)
+  const index = clamp(position.index, 0, found.length - 1)
+  const top = windowTop(position.top, index, height, found.length)
+  const move = (by: number): void => {
+    setPosition({ index: clamp(index + by, 0, found.length - 1), top })
+    onLook?.(search.text, index + by + height >= found.length)
+  }
+  const choose = (): unknown => {
+    const action = found[index]?.choose
+    if (typeof action !== 'function') return action && warn(action)
+    close()
+    return action()
+  }
+  const onText = (key: Key): void => {
+    const next = edited(search, key)
+    setSearch(next)
+    if (next.text === search.text) return
+    setPosition({ index: 0, top: 0 })
+    onLook?.(next.text, false)
+  }
+  const page = ({ name }: Key): void => move(name === 'pgup' ? -height : height)
+  useKeys(PICKER_KEYS, { choose, down: () => move(1), up: () => move(-1), page, cancel: close }, { onText })
+
+  const rows = found.slice(top, top + height).map(({ label, about, note, choose: action }, row) => {
+    const selected = top + row === index
+    const name = typeof action === 'string' ? muted(label) : selected ? bold(label, 'accent') : label
+    const left = [toned(selected ? '▸ ' : '  ', 'accent'), name, muted(about ? `  ${about}` : '')]
+    return spread(left, note ? [note] : [], room.width)
+  })
+  const look = { width: room.width - 2, focused: true, placeholder: placeholder ?? 'Type to search' }
+  const lines = [[muted('› '), ...fieldLine(search, look)], [], ...rows, ...below]
+  const count = found.length > height && muted(`${index + 1} of ${found.length}`)
+  return <Dialog title={title} facts={[count]} room={room} lines={lines} />
+}

@@ -1,0 +1,34 @@
+import { shellQuote, visible } from '../../core/text'
+import { defineKeys, useKeys } from '../keys'
+import { useUi } from '../ui'
+
+const SUBJECT_KEYS = defineKeys('Lists and pages', 'Taking it elsewhere', {
+  browse: { keys: ['o'], does: 'Open it in the browser', command: 'browser' },
+  copyId: { keys: ['y'], does: 'Copy the id, or the ids of the marked rows', command: 'copy-id' },
+  copyCommand: { keys: ['Y'], does: 'Copy the astra command that shows the same', command: 'copy-command' },
+})
+
+/** What a screen is about. */
+export interface Subject {
+  ids: readonly string[]
+  /** The words after `astra`. */
+  command: readonly string[]
+  /** Its dashboard path, where that is not the screen's own. */
+  web?: string | undefined
+}
+
+export function useSubject({ ids, command, web }: Subject): void {
+  const { ctx, desk, place, browse, say } = useUi()
+  const copy = (text: string): void => {
+    // It will be pasted into a shell, and an id is the server's text.
+    desk.copy(visible(text))
+    say(`Copied: ${text}`)
+  }
+  const { demo, profile } = ctx.settings
+  const flags = [...(demo ? ['--demo'] : []), ...(profile === 'default' ? [] : ['--profile', profile])]
+  useKeys(SUBJECT_KEYS, {
+    browse: () => browse(web ?? place.path),
+    copyId: ids.length > 0 ? () => copy(ids.map(shellQuote).join(' ')) : 'There is no id here to copy.',
+    copyCommand: () => copy(['astra', ...command, ...flags].map(shellQuote).join(' ')),
+  })
+}

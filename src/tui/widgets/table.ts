@@ -1,0 +1,70 @@
+// The rows of a list as lines. Only those in view are ever looked at.
+import { bold, cellOf, muted, toned, type Column, type Format, type Span } from '../../present/document'
+import { idColumn } from '../../present/format'
+import { fitColumns, tableRow, type Line } from '../../present/layout'
+
+/** Columns are sized for this many rows from the top, and for those in view, so that they seldom move. */
+const SAMPLE = 200
+const GUTTER = 3
+
+/** The id is left out: `y` copies it. */
+export function shownColumns<T>(columns: Column<T>[]): Column<T>[] {
+  return columns.filter((column) => column.header !== idColumn.header)
+}
+
+function textOf(span: Span): string {
+  return typeof span === 'string' ? span : span.text
+}
+
+/** One made-up row that has each column's longest cell. */
+export function longestCells<T>(columns: Column<T>[], rows: readonly T[], format: Format): Span[] {
+  const sample = rows.slice(0, SAMPLE)
+  return columns.map((column) =>
+    sample.map((row) => textOf(cellOf(column, row, format))).reduce((a, b) => (b.length > a.length ? b : a), ''),
+  )
+}
+
+interface View<T> {
+  columns: Column<T>[]
+  longest: Span[]
+  rows: readonly T[]
+  selected: T | undefined
+  marks?: ReadonlySet<string>
+  width: number
+  format: Format
+}
+
+export function tableLines<T extends { id: string }>(view: View<T>): Line[] {
+  const { columns, rows, format } = view
+  const cells = rows.map((row) => columns.map((column) => cellOf(column, row, format)))
+  const widths = fitColumns(columns, [view.longest, ...cells], view.width - GUTTER)
+  const header = columns.map((column) => muted(column.header.toUpperCase()))
+  const body = rows.map((row, index) => {
+    const selected = row === view.selected
+    const line = tableRow(columns, widths, cells[index] ?? [])
+    return [
+      bold(selected ? '▸' : ' ', 'accent'),
+      toned(view.marks?.has(row.id) ? '● ' : '  ', 'warn'),
+      ...(selected
+        ? line.map(({ text, tone }) => bold(text, tone === 'muted' ? undefined : (tone ?? 'accent')))
+        : line),
+    ]
+  })
+  return [[{ text: ' '.repeat(GUTTER) }, ...tableRow(columns, widths, header)], ...body]
+}
+
+const haystacks = new WeakMap<object, string>()
+
+/** The rows that hold every word, in any column. */
+export function matching<T extends { id: string }>(rows: T[], columns: Column<T>[], text: string, format: Format): T[] {
+  const words = text.toLowerCase().split(/\s+/).filter(Boolean)
+  if (words.length === 0) return rows
+  return rows.filter((row) => {
+    let haystack = haystacks.get(row)
+    if (haystack === undefined) {
+      const cells = columns.map((column) => textOf(cellOf(column, row, format)))
+      haystacks.set(row, (haystack = cells.join('\n').toLowerCase()))
+    }
+    return words.every((word) => haystack.includes(word) || word === row.id)
+  })
+}

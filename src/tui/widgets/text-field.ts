@@ -1,0 +1,128 @@
+// Editing and drawing a piece of text, for filters, pickers and forms alike.
+import { visible } from '../../core/text'
+import { muted } from '../../present/document'
+import { clip } from '../../present/layout'
+import { graphemes, widthOf } from '../../present/width'
+import type { Key } from '../terminal/keyboard'
+import type { Cell } from './lines'
+
+export interface Typed {
+  text: string
+  caret: number
+}
+
+export function typed(text: string): Typed {
+  return { text, caret: text.length }
+}
+
+/** No character is longer than this, so a huge text costs no more to edit than a short one. */
+const NEAR = 64
+
+function cleaned(pasted: string, multiline: boolean): string {
+  const text = pasted.replace(/\r\n?/g, '\n').replace(/[^\P{Cc}\n\t]/gu, '')
+  return multiline ? text : text.replace(/^\n+|\n+$/g, '').replace(/[\n\t]+/g, ' ')
+}
+
+/** The text after a key. A key that edits nothing gives the same object back. */
+export function edited(state: Typed, key: Key, multiline: boolean = false): Typed {
+  const { text, caret } = state
+  const [before, after] = [text.slice(0, caret), text.slice(caret)]
+  const back = graphemes(before.slice(-NEAR)).at(-1)?.length ?? 0
+  const ahead = graphemes(after.slice(0, NEAR))[0]?.length ?? 0
+  const lineStart = before.lastIndexOf('\n') + 1
+  const endOfLine = (from: number): number => (text.includes('\n', from) ? text.indexOf('\n', from) : text.length)
+  const replace = (from: number, to: number, put: string = ''): Typed => ({
+    text: text.slice(0, from) + put + text.slice(to),
+    caret: from + put.length,
+  })
+  const toLine = (start: number): Typed => {
+    const column = graphemes(before.slice(lineStart)).length
+    const passed = graphemes(text.slice(start, endOfLine(start))).slice(0, column)
+    return { text, caret: start + passed.join('').length }
+  }
+
+  if (key.text !== undefined) return replace(caret, caret, cleaned(key.text, multiline))
+  switch (key.name) {
+    case 'backspace':
+      return replace(caret - back, caret)
+    case 'delete':
+      return replace(caret, caret + ahead)
+    case 'ctrl-w':
+      return replace(before.trimEnd().search(/\S*$/), caret)
+    case 'ctrl-u':
+      return replace(lineStart, caret)
+    case 'ctrl-k':
+      return replace(caret, endOfLine(caret))
+    case 'left':
+      return { text, caret: caret - back }
+    case 'right':
+      return { text, caret: caret + ahead }
+    case 'home':
+    case 'ctrl-a':
+      return { text, caret: lineStart }
+    case 'end':
+    case 'ctrl-e':
+      return { text, caret: endOfLine(caret) }
+    case 'up':
+      return lineStart === 0 ? state : toLine(text.slice(0, lineStart - 1).lastIndexOf('\n') + 1)
+    case 'down':
+      return endOfLine(caret) === text.length ? state : toLine(endOfLine(caret) + 1)
+    default:
+      return state
+  }
+}
+
+export interface Look {
+  width: number
+  focused: boolean
+  placeholder?: string | undefined
+  secret?: boolean | undefined
+}
+
+/** One cell for each character near the caret, and one more at the end for the caret to stand on. */
+function cellsOf({ text, caret }: Typed, reach: number, { focused, secret }: Look): (Cell & { ends?: boolean })[] {
+  const before = graphemes(text.slice(Math.max(0, caret - reach), caret))
+  return [...before, ...graphemes(text.slice(caret, caret + reach)), '\n'].map((char, index) => ({
+    text: char === '\n' || char === '\t' ? ' ' : secret ? '•' : visible(char),
+    ends: char === '\n',
+    caret: focused && index === before.length,
+  }))
+}
+
+function emptyLine({ focused, placeholder = '', width }: Look): Cell[] {
+  return [...(focused ? [{ text: ' ', caret: true }] : []), ...clip([muted(placeholder)], width - 1)]
+}
+
+/** One line, moved sideways to keep the caret in view. */
+export function fieldLine(state: Typed, look: Look): Cell[] {
+  if (state.text === '') return emptyLine(look)
+  const cells = cellsOf(look.focused ? state : { ...state, caret: 0 }, look.width * 8, look)
+  const caret = cells.findIndex((cell) => cell.caret)
+  const line: Cell[] = []
+  let room = look.width
+  const fits = (cell: Cell): boolean => (room -= widthOf(cell.text)) >= 0
+  for (const cell of cells.slice(0, caret + 1).reverse()) if (fits(cell)) line.unshift(cell)
+  for (const cell of cells.slice(caret + 1)) if (fits(cell)) line.push(cell)
+  return line
+}
+
+/** Exactly `height` lines, wrapped at spaces, around the caret. */
+export function areaLines(state: Typed, look: Look, height: number): Cell[][] {
+  let line: Cell[] = []
+  const lines = state.text === '' ? [emptyLine(look)] : [line]
+  let used = 0
+  for (const cell of state.text === '' ? [] : cellsOf(state, 4000, look)) {
+    if (used + widthOf(cell.text) > look.width) {
+      const space = line.findLastIndex(({ text }) => text === ' ')
+      lines.push((line = space > line.length / 2 ? line.splice(space + 1) : []))
+      used = line.reduce((sum, { text }) => sum + widthOf(text), 0)
+    }
+    line.push(cell)
+    used += widthOf(cell.text)
+    if (!cell.ends) continue
+    lines.push((line = []))
+    used = 0
+  }
+  const top = Math.max(0, lines.findIndex((cells) => cells.some((cell) => cell.caret)) - height + 1)
+  return Array.from({ length: height }, (_, row) => lines[top + row] ?? [])
+}
