@@ -1,6 +1,6 @@
 import { QueryClientProvider, useQueryClient } from '@tanstack/react-query'
 import { Box, useStdout } from 'ink'
-import { useCallback, useEffect, useMemo, useState, type ReactElement, type ReactNode } from 'react'
+import { useCallback, useEffect, useLayoutEffect, useMemo, useState, type ReactElement, type ReactNode } from 'react'
 import type { User } from '../api/resources/users'
 import { hasCode, type AstraError } from '../base/errors'
 import { openInBrowser } from '../core/browser'
@@ -43,7 +43,7 @@ function useTerminalSize(): Size {
   const { stdout } = useStdout()
   const measure = useCallback((): Size => ({ width: stdout.columns || 80, height: stdout.rows || 24 }), [stdout])
   const [size, setSize] = useState(measure)
-  useEffect(() => {
+  useLayoutEffect(() => {
     const resized = (): void => setSize(measure())
     stdout.on('resize', resized)
     return () => void stdout.off('resize', resized)

@@ -22,7 +22,16 @@ export interface KeySpec {
 }
 
 /** The chapters of docs/keys.md. A key of an earlier one gives way to the same key of a later one. */
-export const SECTIONS = ['Everywhere', 'Lists and pages', 'Dialogs', 'Sign-in', 'Firewall', 'Pentest', 'Staff'] as const
+export const SECTIONS = [
+  'Everywhere',
+  'Lists and pages',
+  'Dialogs',
+  'Sign-in',
+  'Firewall',
+  'Pentest',
+  'Account',
+  'Staff',
+] as const
 export type Section = (typeof SECTIONS)[number]
 
 export interface KeyTable<Name extends string = string> {

@@ -16,7 +16,10 @@ function hintsOf(bindings: Binding[]): string {
   )
   const weight = ({ keys, minor, group }: Binding): number =>
     keys[0] === 'enter' ? 0 : group === 'Everywhere' ? 3 : minor ? 2 : 1
-  return live.sort((a, b) => weight(a) - weight(b)).map((binding) => `${keyLabel(binding, 1)}\t${binding.hint}`).join('\n')
+  return live
+    .sort((a, b) => weight(a) - weight(b))
+    .map((binding) => `${keyLabel(binding, 1)}\t${binding.hint}`)
+    .join('\n')
 }
 
 /** The keys that work on this layer now, as many as fit. */

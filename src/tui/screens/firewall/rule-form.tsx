@@ -80,7 +80,7 @@ function AddRules({ site, type, addresses }: { site: Site; type: RuleType; addre
             await add(
               values,
               relabelAgain,
- finish,
+              finish,
               plan.held.map(({ ipAddress }) => ipAddress),
             )
             finish()

@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent, useState, type ReactElement } from 'react'
-import { Login } from '../../../core/auth/login'
+import type { Login } from '../../../core/auth/login'
 import {
   answerChallenge,
   codeProblem,
@@ -41,7 +41,11 @@ export function CodeStep({ flow, login, challenge, onBack }: CodeStepProps): Rea
   const { ctx, busy, say } = useApp()
   const methods = methodsOf(challenge)
   const [method, setMethod] = useState(methods[0])
-  const [above, room] = intro([METHODS[method].ask], flow.room)
+  const demoCode = ctx.demo?.codeFor(challenge.attempt.email, method)
+  const [above, room] = intro(
+    [METHODS[method].ask, ...(demoCode ? [`In this demo it is ${demoCode}.`] : [])],
+    flow.room,
+  )
   const form = useForm(
     {
       fields: {

@@ -1,4 +1,4 @@
-import { Login, type SignedIn } from '../../../core/auth/login'
+import type { Login, SignedIn } from '../../../core/auth/login'
 import type { Granted } from '../../../core/auth/sign-in'
 import type { Block } from '../../../present/document'
 import { layout, type Line } from '../../../present/layout'

@@ -1,0 +1,112 @@
+import { Box } from 'ink'
+import { render } from 'ink-testing-library'
+import { stripVTControlCharacters } from 'node:util'
+import type { ReactElement } from 'react'
+import { expect, onTestFinished } from 'vitest'
+import { createContext } from '../../src/core/context'
+import type { RunOptions } from '../../src/core/settings'
+import { startDemo } from '../../src/main'
+import { App, Providers } from '../../src/tui/app'
+import { RoomContext } from '../../src/tui/ui'
+import { WithDialogs } from '../../src/tui/widgets/dialog'
+import { setUp } from './cli'
+import { bytesOf, pasted } from './keys'
+
+type World = Awaited<ReturnType<typeof setUp>>
+type Options = Parameters<typeof setUp>[0] & {
+  /** At most 100 columns: the testing library's terminal is no wider. */
+  size?: [columns: number, rows: number]
+  flags?: RunOptions
+  colour?: boolean
+  /** Arranges the sandbox before anything is loaded. */
+  before?: (world: World) => unknown
+  world?: World
+}
+
+async function mount(tree: (props: Omit<Parameters<typeof App>[0], 'path'>) => ReactElement, options: Options) {
+  const { size = [100, 30], flags = {}, colour = false, before, world: given, ...rest } = options
+  const world = given ?? (await setUp(rest))
+  await before?.(world)
+  const host = { env: world.env, cwd: world.dir, signal: new AbortController().signal, startDemo }
+  const ctx = await createContext(host, flags)
+  const copied: string[] = []
+  const left: boolean[] = []
+  const desk = { colour, copy: (text: string) => copied.push(text), edit: (text: string) => text, suspend() {} }
+  const ink = render(tree({ ctx, desk, onLeave: (interrupted) => left.push(interrupted) }))
+  onTestFinished(async () => {
+    ink.unmount()
+    await ctx.close()
+  })
+
+  const screen = () => stripVTControlCharacters(ink.lastFrame() ?? '')
+  const turn = () => new Promise(setImmediate)
+  async function resize(columns: number, rows: number) {
+    Object.defineProperties(ink.stdout, {
+      columns: { value: columns, configurable: true },
+      rows: { value: rows, configurable: true },
+    })
+    ink.stdout.emit('resize')
+    await expect.poll(() => screen().split('\n').length).toBeLessThanOrEqual(rows)
+  }
+  await resize(...size)
+
+  /** Presses keys by their names in the key tables. */
+  async function press(...names: string[]) {
+    for (const name of names) {
+      // The Esc key followed by nothing is only known after a pause. An unknown sequence behind it ends the wait.
+      ink.stdin.write(name === 'esc' ? '\x1b\x1b[99~' : bytesOf(name))
+      await turn()
+      await turn()
+    }
+  }
+  const see = (text: string | RegExp) => expect.poll(screen).toMatch(text)
+  return {
+    ...world,
+    ctx,
+    ink,
+    copied,
+    left,
+    screen,
+    resize,
+    press,
+    see,
+    gone: (text: string | RegExp) => expect.poll(screen).not.toMatch(text),
+    type: (text: string) => press(...text),
+    async paste(text: string) {
+      ink.stdin.write(pasted(text))
+      await turn()
+    },
+    /** Waits for a choice in the open picker, searches for it and takes it. */
+    async choose(label: string) {
+      ink.stdin.write(pasted(label))
+      await see(`▸ ${label}`)
+      await press('enter')
+    },
+  }
+}
+
+/** The whole interface on a fresh sandbox, through ink-testing-library. */
+export function openUi(path = '/', options: Options = {}) {
+  return mount((props) => <App {...props} path={path} />, options)
+}
+
+/** One dialog by itself. `closed` says whether it has asked to be closed. */
+export async function openDialog(dialog: ReactElement, options: Options = {}) {
+  let closed = false
+  const stack = [{ id: 1, dialog, close: () => void (closed = true) }]
+  const ui = await mount(
+    (props) => (
+      <Providers {...props} notice={() => undefined}>
+        <Blank />
+        <WithDialogs stack={stack}>{null}</WithDialogs>
+      </Providers>
+    ),
+    options,
+  )
+  return { ...ui, closed: () => closed }
+}
+
+/** A dialog floats, and so needs something under it to give the frame a height. */
+function Blank() {
+  return <RoomContext.Consumer>{({ height }) => <Box height={height} />}</RoomContext.Consumer>
+}
