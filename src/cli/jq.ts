@@ -29,11 +29,15 @@ export async function checkJq(expression: string): Promise<void> {
 
 /** One result a line. Strings are printed without quotes. */
 export async function applyJq(data: unknown, expression: string): Promise<string> {
-  const results = (await run(JSON.stringify(data ?? null), expression)).split('\n').filter(Boolean)
+  // jq refuses a whole document over half a surrogate pair.
+  const json = JSON.stringify(data ?? null, (_, value: unknown) =>
+    typeof value === 'string' ? value.replace(/\p{Cs}/gu, '\ufffd') : value,
+  )
+  const results = (await run(json, expression)).split('\n').filter(Boolean)
   return results
-    .map((json) => {
-      const value = parseJson(json)
-      return `${typeof value === 'string' ? visibleLines(value) : safeJsonText(json)}\n`
+    .map((result) => {
+      const value = parseJson(result)
+      return `${typeof value === 'string' ? visibleLines(value) : safeJsonText(result)}\n`
     })
     .join('')
 }

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events'
 import { version } from '../../package.json'
 import { createApi, type Api } from '../api'
 import { Transport } from '../api/transport'
@@ -53,6 +54,8 @@ export async function createContext(
   log?: (line: string) => void,
 ): Promise<Context> {
   const { env, cwd, signal } = host
+  // Every request in flight listens to it.
+  setMaxListeners(0, signal)
   const config = await ConfigStore.open(stateDir(env, cwd, options.demo ?? false))
   const settings = resolveSettings(options, env, config.current)
   const transport = new Transport(settings.timeoutMs, settings.demo ? undefined : proxiesFrom(env))

@@ -3,7 +3,7 @@ import stringWidth from 'string-width'
 import { describe, expect, it } from 'vitest'
 import { setUp } from '../support/cli'
 
-const HOSTILE = '=1+1\t\x1b]0;owned\x07\x9b2J\u202e漢字\n::error::x'
+const HOSTILE = '=1+1\t\x1b]0;owned\x07\x9b2J\u202e漢字\ud800\n::error::x'
 const UNSAFE = /[^\P{Cc}\n\t]|\u202e/u
 
 async function withHostileTitle() {
