@@ -38,6 +38,18 @@ describe('finding the file', () => {
 })
 
 describe('reading it', () => {
+  test('the built program reads it too', async () => {
+    const { built, writeConfig } = await withHighIssue()
+    writeConfig('gate:\n  failOn: high\n')
+    expect(await built('gate')).toMatchObject({ code: 1, stderr: '' })
+  })
+
+  test("an audit that it names cannot lead away from the environment's project", async () => {
+    const { gate, writeConfig } = await withHighIssue()
+    writeConfig('gate:\n  audit: 15\n')
+    expect((await gate()).error.message).toBe('Audit 15 belongs to Mobile API, not to Checkout.')
+  })
+
   test('every flag of the gate can stand in it', async () => {
     const { audit, gate, writeConfig, read } = await emptyProject()
     const high = { severity: 'high', labels: ['2'] }
@@ -86,6 +98,7 @@ gate:
   const text = 'gate:\n  failOn: high # é\n'
   test.each([
     ['CRLF', text.replaceAll('\n', '\r\n')],
+    ['CR alone', `# Policy\n${text}`.replaceAll('\n', '\r')],
     ['a byte-order mark', `\ufeff${text}`],
     ['UTF-16', Buffer.from(`\ufeff${text}`, 'utf16le')],
     ['Windows-1252', Buffer.from(text, 'latin1')],

@@ -85,10 +85,29 @@ test('a report that cannot be written is a warning: the others are written and t
   expect(JSON.parse(read('r.json')).verdict).toBe('pass')
 })
 
+test("a gate that is killed while it waits leaves no earlier run's pass behind", async () => {
+  const { audit, gate, start, read } = await emptyProject()
+  audit(100)
+  expect((await gate('--report json=r.json')).code).toBe(0)
+  const { child, seen, done } = start('gate --scan lightning --report json=r.json')
+  await expect.poll(() => seen.stderr).toContain('Started')
+  child.kill('SIGKILL')
+  await done
+  expect(JSON.parse(read('r.json')).verdict).toBe('inconclusive')
+})
+
 describe('hostile text', () => {
   test('holds no control character and no workflow command in any report or output format', async () => {
-    const { astra } = await mixed(HOSTILE.replace('\ud800', ''))
-    const formats = ['', '--json', '--format csv', '--jq .blocking[].title', '--jq .audits[].name', '--fields audits']
+    const { astra, sandbox } = await mixed(HOSTILE.replace('\ud800', ''))
+    sandbox.state.projects.at(-1)!.name = '::error::a ##[error]b'
+    const formats = [
+      '',
+      '--json',
+      '--format csv',
+      '--jq .blocking[].title',
+      '--jq .audits[].name',
+      '--fields project.name',
+    ]
     const outputs = await Promise.all(formats.map(async (flags) => (await astra(`gate ${flags}`)).stdout))
     for (const text of [...outputs, ...(await reportsOf('fail')).texts]) {
       expect(text).toContain('error')

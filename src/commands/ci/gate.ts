@@ -6,9 +6,9 @@ import type { CliContext } from '../../cli/host'
 import { choice, choices, commaList, duration, NoInput, text, texts, toggle, type Values } from '../../cli/inputs'
 import { runGate } from '../../core/gate/gate'
 import { parseGrace, parseReport, STANDARDS, type GateOptions, type ReportRequest } from '../../core/gate/policy'
-import { findReports, writeReports } from '../../core/gate/reports/files'
+import { findReports, voidOldReports, writeReports } from '../../core/gate/reports/files'
 import { annotations, isGitHubActions, writeStepFiles } from '../../core/gate/reports/github'
-import { gateJson, resultOfError, type GateResult } from '../../core/gate/result'
+import { gateJson, resultOfNoRun, type GateResult } from '../../core/gate/result'
 import { gateBlocks } from '../../present/gate'
 import { progressLog } from '../progress'
 import { project, scopeOf } from '../targets'
@@ -46,11 +46,12 @@ export const commands = command({
       ctx,
       input.report.map((pair) => parseReport(pair, '--report')),
     )
+    await voidOldReports(reports)
     let result: GateResult
     try {
       result = await runGate(ctx, await optionsOf(ctx, input), { onProgress: progressLog(ctx), dryRun: input.dryRun })
     } catch (error) {
-      await publish(ctx, reports, resultOfError(explain(error)))
+      await publish(ctx, reports, resultOfNoRun(explain(error).message))
       throw error
     }
     await publish(ctx, reports, result)

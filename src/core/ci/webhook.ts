@@ -27,7 +27,9 @@ export interface CiResult extends CiScan {
 export async function startCiScan(ctx: Context, { accessToken, scan }: CiSettings): Promise<CiScan> {
   const { auditId, vulnerabilitesPageLink: link } = await ctx.api.ci
     .start({ accessToken, ...scan })
-    .catch((error: unknown) => Promise.reject(startFailure(error)))
+    .catch((error: unknown) => {
+      throw startFailure(error)
+    })
   if (auditId) return { auditId, url: link && scrub(link, [accessToken]) }
   throw new AstraError('bad_reply', 'The server did not say which scan it started.', {
     hint: 'Look for the scan in the dashboard before you start another.',

@@ -29,7 +29,9 @@ export async function runGate(
 ): Promise<GateResult> {
   const file = await ctx.projectFile()
   const plan = planGate(options, file.gate)
-  const subject = await findSubject(ctx, plan).catch((error: unknown) => Promise.reject(withCiTokenHint(ctx, error)))
+  const subject = await findSubject(ctx, plan, options).catch((error: unknown) => {
+    throw withCiTokenHint(ctx, error)
+  })
   const examiner = new Examiner(ctx, subject, plan)
   const waiting = { deadline: ctx.now() + (plan.wait ?? 0), onProgress }
   const judgement =

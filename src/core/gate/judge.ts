@@ -117,8 +117,8 @@ function ruleOn(issue: Issue, { failOn }: Policy, askExcuses: () => Answer[]): P
 }
 
 function unknownWord(field: string, known: readonly string[], value: string | null): string | undefined {
-  if (isOneOf(known, value)) return undefined
-  return value === null ? `It has no ${field}.` : `Its ${field} "${value}" is unknown.`
+  if (value === null) return `It has no ${field}.`
+  return known.includes(value) ? undefined : `Its ${field} "${value}" is unknown.`
 }
 
 function doubtsAboutAudits(audits: Audit[], { maxAuditAge }: Policy, now: number): string[] {

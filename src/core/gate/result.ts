@@ -1,7 +1,6 @@
 // A judgement with all that its readers need: links, next steps, and the JSON that scripts rely on.
 import type { Project } from '../../api/resources/projects'
 import { SEVERITIES } from '../../api/vocabulary'
-import type { AstraError } from '../../base/errors'
 import type { Context } from '../context'
 import { issuePath } from '../dashboard'
 import { auditName, projectName } from '../names'
@@ -65,14 +64,14 @@ function rulesOf({ plan, baseline, file }: Parameters<typeof resultOf>[2]): stri
 }
 
 /** For the reports of a gate that could not run, so that an earlier run's files do not speak for it. */
-export function resultOfError(error: AstraError): GateResult {
-  const reason = `The gate could not run. ${error.message}`
+export function resultOfNoRun(cause: string): GateResult {
+  const reason = `The gate reached no verdict. ${cause}`
   const nothing = { project: null, audits: [], rulings: [], waivers: [], notes: [], rules: [], next: null }
   return { ...nothing, verdict: 'inconclusive', reason, doubts: [reason] }
 }
 
 export function subjectName({ project }: GateResult): string {
-  return project ? projectName(project) : 'Unknown project'
+  return project ? projectName(project) : 'the project'
 }
 
 /** What `--json` prints, and what the json report holds. */

@@ -7,7 +7,7 @@ import type { Context } from '../context'
 import { auditKind, find, findAudit, findProject } from '../lookup'
 import { auditName, projectName } from '../names'
 import { readAudit, type AuditReading } from './evidence'
-import type { GatePlan } from './policy'
+import type { GateOptions, GatePlan } from './policy'
 
 export interface Subject {
   project: Project
@@ -16,8 +16,13 @@ export interface Subject {
   baseline: AuditReading | undefined
 }
 
-export async function findSubject(ctx: Context, plan: GatePlan): Promise<Subject> {
-  const audit = plan.audit === undefined ? undefined : await findAudit(ctx, plan)
+export async function findSubject(ctx: Context, plan: GatePlan, flags: GateOptions): Promise<Subject> {
+  // An audit that only the file names must not lead away from the project that the pipeline names.
+  const scope =
+    flags.audit === undefined && plan.project === undefined
+      ? { ...plan, project: ctx.env.ASTRA_PROJECT_ID || undefined }
+      : plan
+  const audit = plan.audit === undefined ? undefined : await findAudit(ctx, scope)
   const project = await (audit?.project ? ctx.api.projects.view(audit.project.id) : projectToJudge(ctx, plan.project))
   const baseline = plan.baseline === undefined ? undefined : await readBaseline(ctx, project, plan.baseline)
   return { project, audit, baseline }

@@ -7,7 +7,7 @@ import type { Context } from '../../context'
 import { inertInLog } from '../../log-text'
 import { safeJsonText } from '../../text'
 import type { ReportKind, ReportRequest } from '../policy'
-import { gateJson, type GateResult } from '../result'
+import { gateJson, resultOfNoRun, type GateResult } from '../result'
 import { junitReport } from './junit'
 import { markdownReport } from './markdown'
 import { sarifReport } from './sarif'
@@ -61,6 +61,12 @@ function passesLink(path: string, folder: string): boolean {
 
 function isFolder(path: string): boolean {
   return existsSync(path) && lstatSync(path).isDirectory()
+}
+
+/** Overwrites an earlier run's reports at the start, in case this run is killed before it can. */
+export async function voidOldReports(reports: readonly ReportRequest[]): Promise<void> {
+  const old = reports.filter(({ file }) => existsSync(file) && lstatSync(file).isFile())
+  await writeReports(old, resultOfNoRun('It was stopped, or is still running.'))
 }
 
 /** Gives what could not be written. It never throws, since a report must not change the exit code. */

@@ -15,7 +15,7 @@ export function markdownReport(result: GateResult, maxBytes: number = Infinity):
   const lines = [
     `## ${ICONS[verdict]} Astra gate: ${verdict.toUpperCase()}`,
     '',
-    `Project ${inline(subjectName(result))}. ${inline(reason)}`,
+    `Verdict on ${inline(subjectName(result))}: ${inline(reason)}`,
     ...(rules.length > 0 ? ['', `Rules: ${inline(rules.join('; '))}.`] : []),
     ...table(
       'What the gate could not tell',
