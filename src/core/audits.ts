@@ -19,6 +19,11 @@ export function hasEnded(audit: Audit): boolean {
   return isFinished(audit) || isCancelled(audit)
 }
 
+/** For text that speaks of several audits: every nightly scan has the same name. */
+export function auditWithId({ id, name }: Audit): string {
+  return name ? `${name} (audit ${id})` : `Audit ${id}`
+}
+
 export function needsAuditor(audit: Audit): boolean {
   return audit.mode !== 'automated' && audit.auditors.length === 0 && !isCancelled(audit)
 }

@@ -3,7 +3,7 @@ import { collectAll } from '../api/listing'
 import type { Audit, AuditKind } from '../api/resources/audits'
 import type { Project } from '../api/resources/projects'
 import { AstraError, invalid } from '../base/errors'
-import { hasEnded, isCancelled, isFinished } from './audits'
+import { auditWithId, hasEnded, isCancelled, isFinished } from './audits'
 import { writeAndConfirm } from './confirm-write'
 import type { Context } from './context'
 import { scansUnderWay } from './gate/choose-audits'
@@ -15,11 +15,11 @@ export function auditsOf(ctx: Context, project: Project): Promise<Audit[]> {
   return collectAll(ctx.api.audits.list({ project: project.id }), 'audits')
 }
 
-/** "Nightly scan (audit 17): automated, 3 issues". */
+/** "Nightly scan (audit 17): scanning, 3 issues". */
 export function progressText(audit: Audit): string {
   const stage = isCancelled(audit) ? 'cancelled' : audit.progress === 'automated' ? 'scanning' : audit.progress
   const found = audit.totalIssueCount === null ? '' : `, ${plural(audit.totalIssueCount, 'issue')}`
-  return `${audit.name ? `${audit.name} (audit ${audit.id})` : `Audit ${audit.id}`}: ${stage ?? 'progress unknown'}${found}`
+  return `${auditWithId(audit)}: ${stage ?? 'progress unknown'}${found}`
 }
 
 export function refuseIfScanning(project: Project, audits: readonly Audit[]): void {

@@ -71,7 +71,7 @@ function rulingBlocks({ issue, audit, why, url, next }: LinkedRuling): Block[] {
         severityLabel(issue.severity),
         '  ',
         bold(issueName(issue)),
-        muted(`  in ${auditName(audit)}`),
+        muted(`  in audit ${audit.id}`),
       ],
       indent: 2,
       hanging: 2,

@@ -14,10 +14,10 @@ const HOSTILE =
   'a]]>b\u0000\u001b[31m\u202e\uffff\ud800|c\\|d\n::error::e\r##[error]f %0A <img src=x> [g](https://example.com) `h` {0} www.example.com'
 
 /** An issue of each standing, and a solved one. The first has a hostile title. */
-async function mixed(title = HOSTILE) {
+async function mixed() {
   const world = await emptyProject()
-  world.audit(100, { name: `::warning::${title}` }, [
-    { title, slug: 'same', deleteKey: 'a-secret-key' },
+  world.audit(100, { name: `::warning::${HOSTILE}` }, [
+    { title: HOSTILE, slug: 'same', deleteKey: 'a-secret-key' },
     { slug: 'same', severity: 'low' },
     { status: 'under_review' },
     { severity: 'urgent' },
@@ -98,7 +98,7 @@ test("a gate that is killed while it waits leaves no earlier run's pass behind",
 
 describe('hostile text', () => {
   test('holds no control character and no workflow command in any report or output format', async () => {
-    const { astra, sandbox } = await mixed(HOSTILE.replace('\ud800', ''))
+    const { astra, sandbox } = await mixed()
     sandbox.state.projects.at(-1)!.name = '::error::a ##[error]b'
     const formats = [
       '',

@@ -70,8 +70,8 @@ describe('which audits are judged', () => {
     expect(ids(json.audits)).toEqual(['102', '103', '104', '105', '106'])
     expect(code).toBe(0)
     expect(json.notes).toEqual([
-      'Audit 106 has not finished; only what it has found so far is counted.',
-      'Audit 103 was cancelled; only what it has found so far is counted.',
+      'Audit 106 (audit 106) has not finished; only what it has found so far is counted.',
+      'Audit 103 (audit 103) was cancelled; only what it has found so far is counted.',
     ])
   })
 

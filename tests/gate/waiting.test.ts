@@ -21,10 +21,11 @@ describe('--wait', () => {
 
   test('fails as soon as the scan finds a blocking issue', async () => {
     const { audit, addIssue, gate, sandbox } = await emptyProject()
+    audit(100)
     audit(101, running)
     beforeEachRequest(sandbox, AUDITS, (count) => void (count === 1 && addIssue('101', { id: '1011' })))
     const { code, json } = await gate('--wait 1h')
-    expect([code, json.doubts[0]]).toEqual([1, 'Audit 101 is still running.'])
+    expect([code, json.doubts, json.notes]).toEqual([1, [], [expect.stringContaining('has not finished')]])
   })
 
   test('fails at once on an issue that the scan cannot clear', async () => {
@@ -76,7 +77,7 @@ describe('--wait', () => {
     audit(100)
     audit(101, { ...pentest, progress: 'manual' })
     const { code, json } = await gate('--wait 1h')
-    expect([code, json.notes]).toEqual([0, [expect.stringContaining('Audit 101 has not finished')]])
+    expect([code, json.notes]).toEqual([0, [expect.stringContaining('(audit 101) has not finished')]])
   })
 
   test('sits out an outage', async () => {

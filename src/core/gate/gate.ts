@@ -71,10 +71,11 @@ async function scanAndJudge(
   }
   const watched = awaitedIn(first)
   const last = await pollUntil(ctx, { ...waiting, first, look: () => examiner.read(watched), isDone })
-  const timedOut = ctx.now() >= waiting.deadline
-  const doubts = awaitedIn(last).flatMap((audit) =>
-    timedOut || hasEnded(audit) ? (unfinishedError(audit)?.message ?? []) : `${auditName(audit)} is still running.`,
-  )
+  // A scan that we chose not to wait for has not let us down.
+  const failedEarly = ctx.now() < waiting.deadline && examiner.judge(last).verdict === 'fail'
+  const doubts = awaitedIn(last)
+    .filter((audit) => hasEnded(audit) || !failedEarly)
+    .flatMap((audit) => unfinishedError(audit)?.message ?? [])
   return examiner.judge({ ...last, doubts: [...doubts, ...last.doubts] })
 }
 

@@ -2,9 +2,8 @@ import type { Audit } from '../../api/resources/audits'
 import type { Issue } from '../../api/resources/issues'
 import { ISSUE_STATUSES, OPEN_STATUSES, SEVERITIES } from '../../api/vocabulary'
 import { isOneOf } from '../../base/json'
-import { isCancelled, isFinished } from '../audits'
+import { auditWithId, isCancelled, isFinished } from '../audits'
 import { ISSUE_ORDERS, severityRank } from '../issues'
-import { auditName } from '../names'
 import { plural } from '../text'
 import { timeOf } from '../time'
 import type { Evidence } from './evidence'
@@ -142,7 +141,7 @@ function useOf(waiver: Waiver, rulings: Ruling[], now: number): WaiverUse {
 function noteOnAudit(audit: Audit): string[] {
   if (isFinished(audit)) return []
   const state = isCancelled(audit) ? 'was cancelled' : 'has not finished'
-  return [`${auditName(audit)} ${state}; only what it has found so far is counted.`]
+  return [`${auditWithId(audit)} ${state}; only what it has found so far is counted.`]
 }
 
 function noteOnWaiver({ issue, state, until }: WaiverUse): string[] {
