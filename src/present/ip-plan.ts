@@ -97,10 +97,13 @@ export function stepName(step: Step): string {
 }
 
 /** Names the run that is about to be reversed, and what of it will be left alone. */
-export function undoIntro(run: UndoneRun, { skipped }: UndoPlan, format: Format): Block[] {
+export function undoIntro(run: UndoneRun, plan: UndoPlan, format: Format): Block[] {
   const what = [run.command, run.tag && `[${run.tag}]`, run.undoes, ...run.sources].filter(Boolean).join(' ')
   const title = `Run ${run.id}, ${relative(run.startedAt, format)}: ${what}`
-  if (skipped.length === 0) return [title]
+  const { skipped, held } = plan
+  const isSpent = stepsOf(plan).length + held.length === 0
+  if (skipped.length === 0)
+    return isSpent ? [title, 'It is already undone. To go further back, name an earlier run.'] : [title]
   return [
     title,
     warning(`${plural(skipped.length, 'rule is', 'rules are')} left alone:`),

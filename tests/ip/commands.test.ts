@@ -83,7 +83,7 @@ describe('list, add, update and remove', () => {
     const { astra, seed, addresses } = await withRules({ quirks: { ignoreFilters: true } })
     for (const address of ['192.0.2.1/32', '192.0.2.11', '192.0.2.0/28']) seed(address, { note: '[drop]' })
     const other = seed('192.0.2.1', { site: '2' })
-    expect((await astra(`ip-rules remove ${other.id} --yes`)).code).toBe(4)
+    expect((await astra(`ip-rules remove ${other.id} --site 1 --yes`)).code).toBe(4)
     const removed = await astra('ip-rules remove - --yes', { stdin: '192.0.2.1\n' })
     expect(removed.stderr).toMatch(/\[drop\], whose next sync would put it back[^]*stays blocked.*192\.0\.2\.0\/28/)
     expect([addresses(), addresses('2')]).toEqual([['192.0.2.0/28', '192.0.2.11'], ['192.0.2.1']])
@@ -93,6 +93,23 @@ describe('list, add, update and remove', () => {
       stderr: expect.stringMatching(/inside 192\.0\.2\.0\/28[^]*\[drop\] would put it back/),
     })
   })
+})
+
+test('piped ids find their own site', async () => {
+  const { astra, seed, snapshot } = await withRules()
+  for (const site of ['1', '2']) for (const days of [-1, 1]) seed('192.0.2.1', { site, expiresAt: inDays(days) })
+  const before = snapshot()
+  await astra('ip-rules remove - --yes', { stdin: (await astra('ip-rules list --site 2 --expired')).stdout })
+  expect(snapshot()).toEqual(before.toSpliced(2, 1))
+  expect((await astra('ip-rules remove 900001 77 --yes')).code).toBe(4)
+})
+
+test('the top attackers can be piped in', async () => {
+  const { astra, addresses } = await withRules()
+  const top = await astra('threats top --json')
+  expect((await astra('ip-rules import - --yes', { stdin: top.stdout })).code).toBe(0)
+  expect(addresses()).toEqual(top.json.map((row: any) => row.ipAddress).sort())
+  expect(addresses().length).toBeGreaterThan(1)
 })
 
 describe('parse', () => {

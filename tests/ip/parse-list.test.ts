@@ -136,6 +136,9 @@ test.each(LISTS)('%s (%s), however it was saved', (_, format, text) => {
 
 test.each([
   ['a heading', `Indicators of the campaign\n${A}\n\nSecond wave\n${B}`, [1, 4]],
+  ['a heading that could be a header', `IP addresses:\n${A}\n${B}`, [1]],
+  ['a host name beside an address', `${A}\n${B}\n${DECOY}, evil.example.com`, [3]],
+  ['a second address in a table without a header', `${A},a\n${B},b\n${DECOY},192.0.2.2\n${A},c`, [3]],
   ['half a line', `${A}\nallow ${DECOY}\n${B}\n${DECOY} nonsense`, [2, 4]],
   ['a deny that broke off', `deny ${A};\ndeny ${B};\ndeny ${DECOY}`, [3]],
   ['a bare address among rules', `deny ${A};\n${DECOY}\ndeny ${B};`, [2]],
@@ -178,6 +181,12 @@ test('a column or a format can be chosen', () => {
   expect(parse(json([{ host: A }]), { column: 'host' }).networks).toEqual([A])
   expect(() => parse(table, { column: 'ip' })).toThrow(/no column "ip"/)
   expect(parse(`${A}\t8`, { format: 'plain' }).rejected).toHaveLength(1)
+})
+
+test('a space after each separator is no part of a note', () => {
+  expect(parse(`ip, note, expiresAt\n${A}, [feed] x, 2099/01/31`).entries).toMatchObject([
+    { note: '[feed] x', expiresAt: '2099-01-31T00:00:00Z' },
+  ])
 })
 
 test('rows choose their type and site only when they are allowed to', () => {

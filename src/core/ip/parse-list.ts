@@ -53,7 +53,7 @@ export interface ParsedList {
   notices: string[]
 }
 
-const NOT_LOCAL = 'only --use-columns, on a file or stdin,'
+const NEEDS_CONSENT = 'that counts only with --use-columns, and never from a URL'
 
 function unpack(bytes: Uint8Array): Uint8Array {
   if (bytes[0] === 0x50 && bytes[1] === 0x4b && bytes[2] === 3)
@@ -95,7 +95,9 @@ function chooseFormat(text: string, { format, column }: ListOptions): ListFormat
 /** An ISO day or time, in UTC unless it names a zone. 01/02/2030 is refused: it has two readings. */
 function readExpiry(text: string): number | null {
   const [, day = '', clock = '00:00', zone = 'Z'] =
-    /^(\d{4}-\d\d-\d\d)(?:[T\s](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)\s?(?:UTC|(Z|[+-]\d\d:?\d\d))?)?$/.exec(text) ?? []
+    /^(\d{4}-\d\d-\d\d)(?:[T\s](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)\s?(?:UTC|(Z|[+-]\d\d:?\d\d))?)?$/.exec(
+      text.replaceAll('/', '-'),
+    ) ?? []
   return parseDay(day) === null ? null : timeOf(`${day}T${clock}${zone}`)
 }
 
@@ -139,7 +141,7 @@ class Gathering {
     const { useColumns, type = 'block', now = -Infinity } = this.options
     const columns = { ...reading.columns }
     if (!useColumns && columns.type && (columns.type === 'trust' || type === 'trust'))
-      return ['ignored', this.notice(line, `skipped, since ${NOT_LOCAL} takes rows marked ${columns.type}`)]
+      return ['ignored', this.notice(line, `skipped, since it is marked ${columns.type}; ${NEEDS_CONSENT}`)]
 
     const networks: Network[] = []
     let padded = false
@@ -158,7 +160,7 @@ class Gathering {
       columns.expiresAt = time === Infinity ? undefined : isoSeconds(time)
     }
     if (padded) this.notice(line, 'leading zeros were read as decimal, not as octal')
-    if (!useColumns && columns.site) this.notice(line, `its site was not used: ${NOT_LOCAL} lets a row choose one`)
+    if (!useColumns && columns.site) this.notice(line, `its site column was not used; ${NEEDS_CONSENT}`)
     return this.keep(networks, useColumns ? columns : { note: columns.note, expiresAt: columns.expiresAt })
   }
 

@@ -3,7 +3,7 @@ import type { IpRule, IpRuleFields } from '../../api/resources/ip-rules'
 import type { Site } from '../../api/resources/sites'
 import type { RuleType } from '../../api/vocabulary'
 import type { Context } from '../context'
-import { findSites } from '../lookup'
+import { findSite, orMissing } from '../lookup'
 import type { Held, HoldCheck } from './held'
 import type { Network } from './network'
 import type { ListEntry } from './parse-list'
@@ -82,6 +82,22 @@ export async function loadScopes(ctx: Context, sites: readonly Site[]): Promise<
   return pLimit(3).map(sites, async (site) => ({ site, rules: await rulesOf(ctx, site), blocks: [] }))
 }
 
+/** The sites that hold the rules with these ids. An id that no rule has is left for the caller to report. */
+export async function scopesOfIds(ctx: Context, ids: readonly string[]): Promise<Scope[]> {
+  const scopes: Scope[] = []
+  const known = new Set<string>()
+  for (const id of ids) {
+    if (known.has(id)) continue
+    const site = (await orMissing(ctx.api.ipRules.view(id)))?.site
+    if (!site || scopes.some((scope) => scope.site.id === site.id)) break
+    for (const scope of await loadScopes(ctx, [await ctx.api.sites.view(site.id)])) {
+      scopes.push(scope)
+      for (const rule of scope.rules) known.add(rule.id)
+    }
+  }
+  return scopes
+}
+
 /** Splits entries into those that may get a rule and those that are held back. */
 export function screen(entries: readonly ListEntry[], type: RuleType, check: HoldCheck): [ListEntry[], Held[]] {
   const held = new Map<string, Held>()
@@ -97,9 +113,7 @@ export function screen(entries: readonly ListEntry[], type: RuleType, check: Hol
 export async function sitesNamedIn(ctx: Context, entries: readonly ListEntry[]): Promise<Map<string, Site>> {
   const named = new Map<string, Site>()
   for (const { site: name } of entries) {
-    if (name === undefined || named.has(name)) continue
-    const [site] = await findSites(ctx, [name])
-    if (site) named.set(name, site)
+    if (name !== undefined && !named.has(name)) named.set(name, await findSite(ctx, name))
   }
   return named
 }

@@ -193,9 +193,11 @@ function noMatch(text: string, where: string, ranges: readonly IpRule[]): AstraE
     const feed = tag ? `; the next sync of [${tag}] would put it back` : ''
     return `Rule ${rule.id} (${rule.type ?? 'no type'}) covers all of ${addressOf(rule)}${feed}.`
   })
-  const next = ranges.some((rule) => rule.type === 'block')
-    ? `Nothing was changed. Name the range, or let this address alone through: astra ip-rules add ${text} --type trust`
-    : 'Nothing was changed. See: astra ip-rules list'
+  const blocking = new Set(ranges.flatMap((rule) => (rule.type === 'block' ? `--site ${rule.site?.id}` : [])))
+  const next =
+    blocking.size > 0
+      ? `Nothing was changed. Name the range, or let this address alone through: astra ip-rules add ${text} --type trust ${[...blocking].join(' ')}`
+      : 'Nothing was changed. See: astra ip-rules list'
   return new AstraError('not_found', `No rule on ${where} matches "${text}" exactly.${inside}`, {
     hint: [...lines, next],
   })

@@ -7,7 +7,7 @@ import { choice, text, texts } from '../../../cli/inputs'
 import { alreadyThere, handChangeWarnings } from '../../../core/ip/effects'
 import { parseEntries } from '../../../core/ip/entry'
 import { loadHoldCheck } from '../../../core/ip/held'
-import { loadScopes, planAdditions, planRemovals, planUpdates, type Scope } from '../../../core/ip/plan'
+import { loadScopes, planAdditions, planRemovals, planUpdates, scopesOfIds, type Scope } from '../../../core/ip/plan'
 import { matchRules, parseExpiry, refuseHeld } from '../../../core/ip/rules'
 import { siteName } from '../../../core/names'
 import { severalSites, sitesOf } from '../../targets'
@@ -22,10 +22,15 @@ async function choose(
   only?: RuleType,
 ): Promise<{ scopes: Scope[]; chosen: IpRule[] }> {
   const typed = await ctx.io.idsOf(input.rules)
-  const sites = await sitesOf(ctx, input)
-  const scopes = await loadScopes(ctx, sites)
+  // An id says which site it is on, so a piped list of them needs no --site.
+  const byId = !input.allSites && input.site.length === 0 && typed.every((text) => /^[\w-]+$/.test(text))
+  const scopes = byId ? await scopesOfIds(ctx, typed) : await loadScopes(ctx, await sitesOf(ctx, input))
   const candidates = scopes.flatMap((scope) => scope.rules).filter((rule) => !only || rule.type === only)
-  const where = sites.length > 2 ? 'these sites' : sites.map(siteName).join(' or ')
+  const where = byId
+    ? 'any site'
+    : scopes.length > 2
+      ? 'these sites'
+      : scopes.map(({ site }) => siteName(site)).join(' or ')
   return { scopes, chosen: matchRules(candidates, typed, where) }
 }
 

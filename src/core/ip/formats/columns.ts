@@ -17,7 +17,8 @@ export function foldName(name: string): string {
 }
 
 export function namesAddress(name: string): boolean {
-  return ADDRESS_NAMES.test(foldName(name))
+  // "IP addresses:" is a heading in a report.
+  return !name.trimEnd().endsWith(':') && ADDRESS_NAMES.test(foldName(name))
 }
 
 /** Trust wins over block, so that a row which says both is never blocked. */

@@ -1,4 +1,5 @@
 import { isEntry, splitEntries } from '../entry'
+import { isName } from '../network'
 import { namesAddress } from './columns'
 import { dshield, isComment, startsWithAddress, withoutPadding, type LineFormat } from './lines'
 import { linesOf, NotAList, type ListFormat } from './row'
@@ -51,10 +52,16 @@ function isTable(sample: readonly string[], separator: string): boolean {
   const data = rows.filter((cells) => cells.some(isEntry))
   const width = (cells: string[] = []): number => cells.filter(Boolean).length
   if (width(above.at(-1)) > 1 && width(above.at(-1)) === width(data[0])) return true
+  const rowsWithMore = data.filter((cells) => width(cells) > 1).length
   // Commas between addresses make a plain list. It takes a cell of something else, or another separator, to make a table.
   const tabular = data.filter((cells) =>
     separator === ','
-      ? cells.some((cell) => !startsWithAddress(cell) && splitEntries(cell).some((word) => !isEntry(word)))
+      ? cells.some(
+          (cell) =>
+            !startsWithAddress(cell) &&
+            !(data.length > rowsWithMore * 2 && isName(cell)) &&
+            splitEntries(cell).some((word) => !isEntry(word)),
+        )
       : cells.length > 1,
   )
   // Where only some rows have a note, the rest may be bare addresses.

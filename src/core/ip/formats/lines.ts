@@ -60,7 +60,9 @@ function webServer(line: string): Reading {
 
 /** A quoted comment stays one word, whatever options it seems to hold. */
 function shellWords(line: string): string[] {
-  return line.match(/"(?:[^"\\]|\\.){0,1024}"|'[^']{0,1024}'|\S+/g) ?? []
+  const words = line.match(/"(?:[^"\\]|\\.){0,1024}"|'[^']{0,1024}'|\S+/g) ?? []
+  const comment = words.findIndex((word) => word.startsWith('#'))
+  return comment === -1 ? words : words.slice(0, comment)
 }
 
 function ipset(line: string): Reading {
@@ -71,7 +73,7 @@ function ipset(line: string): Reading {
 }
 
 function iptables(line: string): Reading {
-  const words = shellWords(before(line, /\s#[^"']*$/))
+  const words = shellWords(line)
   const valueAt = (...flags: string[]): number => words.findIndex((_, at) => flags.includes(words[at - 1] ?? ''))
   if (valueAt('-A', '-I', '--append', '--insert') === -1) return other(line)
   if (!/^(DROP|REJECT)$/.test(words[valueAt('-j', '--jump')] ?? '')) return { ignored: 'it neither drops nor rejects' }

@@ -11,6 +11,7 @@ interface TableRow {
 }
 
 const SAMPLED_ROWS = 1000
+const MAX_COLUMNS = 500
 /** Room for a title, a header and comments above the longest list. */
 const MAX_ROWS = MAX_ENTRIES + 1000
 
@@ -72,6 +73,7 @@ function headerAmong(
 
 function chooseColumn(names: readonly string[], data: readonly TableRow[], wanted: string | undefined): number {
   const width = Math.max(names.length, ...data.map(({ cells }) => cells.length))
+  if (width > MAX_COLUMNS) throw new NotAList(`has more than ${MAX_COLUMNS} columns`, 'Put one address on each line.')
   const all = Array.from({ length: width }, (_, at) => at)
   const label = (at: number): string => (names[at]?.trim() ? `"${names[at].trim()}"` : String(at + 1))
   if (wanted !== undefined) {
@@ -105,6 +107,8 @@ export function* readTable(content: string, delimiter: string, wanted: string | 
   const names = header?.cells ?? []
   const column = chooseColumn(names, rows.slice(above.length, above.length + SAMPLED_ROWS).filter(isData), wanted)
   const places = new Map(names.map((name, at) => [foldName(name), at]))
+  // Where the header has a space after each separator, that space is no part of any cell.
+  const lead = names[1]?.startsWith(' ') ? /^ +/ : ''
 
   function read(row: TableRow): Reading {
     const { cells, line } = row
@@ -115,7 +119,10 @@ export function* readTable(content: string, delimiter: string, wanted: string | 
     if (isAbove && !resemblesAddress(address) && !isName(address.trim())) return { ignored: 'a title' }
     if (address.trim() === '') return { rejected: 'its address cell is empty' }
     if (names.length === 1) return { entries: cells.filter((cell) => cell.trim() !== '') }
-    const field = (name: string): string | undefined => cells[places.get(name) ?? -1]?.replace(FORMULA_GUARD, '')
+    if (!header && wanted === undefined && cells.filter(isEntry).length > 1)
+      return { rejected: 'it has a second address, and no header says which to take; choose one with --column' }
+    const field = (name: string): string | undefined =>
+      cells[places.get(name) ?? -1]?.replace(lead, '').replace(FORMULA_GUARD, '')
     const columns = columnsOf(field)
     // With no header to go by, or a row that has slipped out of its columns, "allow" counts wherever it stands.
     if (!columns.type && (!places.has('type') || cells.length !== names.length))
