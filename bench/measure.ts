@@ -45,15 +45,16 @@ export async function measure(
     const env = { ASTRA_CONFIG_DIR: dir, ASTRA_API_URL: sandbox.url, ASTRA_TOKEN: sandbox.tokenFor('demo') }
     const line = ['--import', './usage.mjs', BIN, 'ip-rules', ...args, 'list.txt', '--site', '1', '--json']
     const started = performance.now()
-    const child = spawn(process.execPath, line, { cwd: dir, env, stdio: ['ignore', 'pipe', 'inherit'] })
-    const [stdout] = await Promise.all([text(child.stdout), once(child, 'close')])
+    const child = spawn(process.execPath, line, { cwd: dir, env, stdio: ['ignore', 'pipe', 'pipe'] })
+    const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')])
     const seconds = (performance.now() - started) / 1000
 
+    if (child.exitCode !== 0) throw new Error(`exit ${child.exitCode}: ${stderr}`)
     const { add, remove, unchanged } = plan.parse(JSON.parse(stdout))
     const [got, wanted] = [{ add: add.length, remove: remove.length, unchanged }, expected].map((counts) =>
       JSON.stringify(counts),
     )
-    if (child.exitCode !== 0 || got !== wanted) throw new Error(`exit ${child.exitCode} with ${got}, not ${wanted}`)
+    if (got !== wanted) throw new Error(`the plan was ${got}, not ${wanted}`)
     const used = usage.parse(JSON.parse(readFileSync(join(dir, 'usage.json'), 'utf8')))
     return { seconds, cpuSeconds: (used.userCPUTime + used.systemCPUTime) / 1e6, peakMb: (used.maxRSS * 1024) / 1e6 }
   } finally {

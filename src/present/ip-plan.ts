@@ -42,10 +42,12 @@ export function diffBlocks(steps: readonly Step[], format: Format, most: number 
   ])
 }
 
-export function heldBlocks(held: readonly Held[], most: number = 20): Block[] {
+function heldBlocks(held: readonly Held[], most: number = 20): Block[] {
   if (held.length === 0) return []
   return [
-    warning(`${plural(held.length, 'network is', 'networks are')} held back. To include one, name it in --allow-held.`),
+    warning(
+      `${plural(held.length, 'network is', 'networks are')} held back. A command can include one with --allow-held.`,
+    ),
     ...firstOf(held, ({ ipAddress, reason }) => indented(ipAddress, muted(`  ${reason}`)), most),
   ]
 }
@@ -71,7 +73,7 @@ export function planSummary({ add, update, remove, unchanged, held }: Plan, upda
 }
 
 export function planBlocks(plan: Plan, format: Format, most?: number): Block[] {
-  return [...diffBlocks(stepsOf(plan), format, most), ...heldBlocks(plan.held, most)]
+  return [...heldBlocks(plan.held, most), ...diffBlocks(stepsOf(plan), format, most)]
 }
 
 /** "Added 2 rules and removed 1 on shop.example.com." */

@@ -11,8 +11,11 @@ import { loginsOf, threatsOf } from '../firewall/attacks'
 import { boostersOf, boostersThatMayApply } from '../firewall/boosters'
 import { siteName } from '../names'
 import { protectionStatus, type Protection } from '../protection'
+import { DAY } from '../time'
 import type { Network } from './network'
 import { isExpired, rulesContaining, rulesOf } from './rules'
+
+export const RECENT_MS = 7 * DAY
 
 /** What the IP rules alone do to the address. `not_enforced`: a block rule on a site that is not blocking. */
 export type Verdict = 'trusted' | 'blocked' | 'not_enforced' | 'no_rule' | 'unknown'

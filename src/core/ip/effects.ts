@@ -1,4 +1,5 @@
 // What a person should know about a change: a rule can be stored and still block nobody.
+import type { IpRule } from '../../api/resources/ip-rules'
 import { AstraError, hasCode } from '../../base/errors'
 import type { Context } from '../context'
 import { siteName } from '../names'
@@ -57,16 +58,24 @@ export async function noEffectWarnings(ctx: Context, plan: Plan): Promise<string
   return warnings.flat()
 }
 
+/** For rules that are about to be removed by hand. */
+export function feedWarnings(rules: readonly IpRule[]): string[] {
+  const fed = groupBy(rules, (rule) => tagOf(rule.note) ?? '')
+  fed.delete('')
+  return [...fed].map(([tag, [first, ...others]]) => {
+    const [what, it] =
+      first && others.length === 0 ? [addressOf(first), 'it'] : [plural(others.length + 1, 'rule'), 'them']
+    return `${what} came from the feed [${tag}], whose next sync would put ${it} back. To stop that, add ${it} to neverBlock.`
+  })
+}
+
+export function stillBlockedWarnings(plan: Plan, now: number): string[] {
+  return plan.scopes.flatMap((scope) => stillBlocked(scope, plan, now))
+}
+
 /** For a change made by hand: what a feed will do about it, and what stays blocked all the same. */
 export function handChangeWarnings(plan: Plan, now: number): string[] {
-  const fed = groupBy(
-    plan.remove.filter(({ rule }) => tagOf(rule.note)),
-    ({ rule }) => tagOf(rule.note) ?? '',
-  )
-  const returning = [...fed].map(([tag, [first, ...others]]) => {
-    const what = first && others.length === 0 ? addressOf(first.rule) : plural(others.length + 1, 'rule')
-    return `${what} came from the feed [${tag}], whose next sync would put ${others.length > 0 ? 'them' : 'it'} back. To stop that, add ${others.length > 0 ? 'them' : 'it'} to neverBlock.`
-  })
+  const returning = feedWarnings(plan.remove.map(({ rule }) => rule))
   const disowned = plan.update.flatMap(({ rule, fields }) => {
     const tag = tagOf(rule.note)
     const leaves = (fields.note !== undefined && tagOf(fields.note) !== tag) || (fields.type ?? rule.type) !== rule.type
@@ -74,7 +83,7 @@ export function handChangeWarnings(plan: Plan, now: number): string[] {
       ? [`Rule ${rule.id} leaves the feed [${tag}], whose next sync would add ${addressOf(rule)} again.`]
       : []
   })
-  return [...returning, ...disowned.slice(0, 3), ...plan.scopes.flatMap((scope) => stillBlocked(scope, plan, now))]
+  return [...returning, ...disowned.slice(0, 3), ...stillBlockedWarnings(plan, now)]
 }
 
 function stillBlocked({ site, rules }: Scope, plan: Plan, now: number): string[] {

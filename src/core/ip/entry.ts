@@ -67,3 +67,9 @@ export function parseEntries(typed: readonly string[]): Network[] {
   if (networks.length === 0) throw invalid('No address was given.', 'Is a shell variable unset?')
   return [...new Map(networks.map((network) => [network.text, network])).values()]
 }
+
+export function parseOneEntry(typed: string): Network {
+  const [network, other] = parseEntries([typed])
+  if (network && !other) return network
+  throw invalid(`"${typed}" is more than one address or network.`, 'Give one at a time.')
+}

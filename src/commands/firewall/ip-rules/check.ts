@@ -1,9 +1,8 @@
-import { AstraError, invalid } from '../../../base/errors'
+import { AstraError } from '../../../base/errors'
 import { command } from '../../../cli/command'
 import { duration, required, text } from '../../../cli/inputs'
-import { checkAddress } from '../../../core/ip/check'
-import { parseEntries } from '../../../core/ip/entry'
-import { DAY } from '../../../core/time'
+import { checkAddress, RECENT_MS } from '../../../core/ip/check'
+import { parseOneEntry } from '../../../core/ip/entry'
 import { checkBlocks } from '../../../present/ip-check'
 import { severalSites, sitesOf } from '../../targets'
 
@@ -19,10 +18,9 @@ export const check = command({
     since: duration('--since <duration>', 'How far back to look for threats and logins (default: 7d)'),
   },
   async run(ctx, input) {
-    const [address, other] = parseEntries([await ctx.io.idOf(input.address)])
-    if (!address || other) throw invalid('This checks one address.', 'Run it once for each.')
+    const address = parseOneEntry(await ctx.io.idOf(input.address))
     const sites = await sitesOf(ctx, { ...input, allSites: input.allSites || input.site.length === 0 })
-    const found = await checkAddress(ctx, sites, address, input.since ?? 7 * DAY)
+    const found = await checkAddress(ctx, sites, address, input.since ?? RECENT_MS)
     const error =
       found.problems.length > 0
         ? new AstraError('incomplete', 'Part of the answer could not be read.', { hint: found.problems })

@@ -1,23 +1,33 @@
-import { useState, type ReactElement } from 'react'
+import { type ReactElement } from 'react'
 import type { IpRule, IpRuleFields } from '../../../api/resources/ip-rules'
 import type { Site } from '../../../api/resources/sites'
 import { RULE_TYPES } from '../../../api/vocabulary'
 import { sitePath } from '../../../core/dashboard'
+import { checkAddress, RECENT_MS } from '../../../core/ip/check'
+import { feedWarnings, handChangeWarnings, noEffectWarnings, stillBlockedWarnings } from '../../../core/ip/effects'
+import { parseOneEntry } from '../../../core/ip/entry'
 import { loadHoldCheck } from '../../../core/ip/held'
-import { checkUpdate, parseExpiry, removeRule, updateRule } from '../../../core/ip/rules'
+import { findRun } from '../../../core/ip/history'
+import { loadScopes, planRemovals, planUpdates, type Scope } from '../../../core/ip/plan'
+import { parseExpiry } from '../../../core/ip/rules'
+import { planUndo } from '../../../core/ip/undo'
+import { findSites } from '../../../core/lookup'
 import { siteName } from '../../../core/names'
 import { plural } from '../../../core/text'
 import { parseChoice } from '../../../core/validate'
-import { firstOf, line, muted } from '../../../present/document'
+import { firstOf, line, muted, warning } from '../../../present/document'
+import { checkBlocks } from '../../../present/ip-check'
+import { undoIntro } from '../../../present/ip-plan'
 import { ipRuleColumns } from '../../../present/ip-rules'
 import { defineKeys } from '../../keys'
-import { useUi } from '../../ui'
+import { useUi, type Ui } from '../../ui'
 import { Confirm } from '../../widgets/confirm'
 import { Form } from '../../widgets/form'
 import { ListScreen, type Selection } from '../../widgets/list-screen'
-import { batch } from '../../widgets/task'
-import { pushAndTell } from './push'
+import { Reader } from '../../widgets/reader'
 import { ADDRESS_KEYS, addressActions, ruleFields } from './rule-form'
+import { ImportRules } from './rule-import'
+import { applyAndTell, propose } from './rule-plan'
 
 const KEYS = defineKeys('Firewall', 'IP rules', {
   ...ADDRESS_KEYS,
@@ -29,6 +39,21 @@ const KEYS = defineKeys('Firewall', 'IP rules', {
     command: 'remove',
     writes: 'ip-rules.delete',
   },
+  import: {
+    keys: ['i'],
+    does: 'Import a list from a file or a URL',
+    hint: 'import',
+    command: 'import',
+    writes: 'ip-rules.create',
+  },
+  undo: {
+    keys: ['u'],
+    does: 'Undo the last change to IP rules',
+    hint: 'undo',
+    command: 'undo',
+    writes: 'ip-rules.delete',
+  },
+  check: { keys: ['c'], does: 'Find out why an address is blocked, on any site', hint: 'check', command: 'check' },
 })
 
 function ruleName(rule: IpRule): string {
@@ -48,17 +73,58 @@ export function IpRulesScreen({ site }: { site: Site }): ReactElement {
       title="IP rules"
       query={{ key: ['ip rules', site.id], load: (ctx, paging) => ctx.api.ipRules.list({ site: site.id }, paging) }}
       columns={ipRuleColumns}
-      empty="No rules on this site. Press b to block an address, or t to trust one."
+      empty="No rules on this site. Press b to block an address, t to trust one, or i to import a list."
       command={['ip-rules', 'list', '--site', site.id]}
       web={() => sitePath(site.id, 'threats')}
       bulk
       keys={KEYS}
       actions={({ row, rows, unmark }) => ({
         ...addressActions(ui, site),
+        import: () => ui.open(<ImportRules site={site} />),
+        undo: () => ui.busy('Planning', () => proposeUndo(ui)).catch(ui.fail),
+        check: () => ui.open(<CheckAddress />),
         edit: row && (foreign(site, [row]) ?? (() => ui.open(<EditRule site={site} rule={row} />))),
         remove:
           rows[0] && (foreign(site, rows) ?? (() => ui.open(<RemoveRules site={site} rows={rows} unmark={unmark} />))),
       })}
+    />
+  )
+}
+
+/** The rules as they are now. The list on the screen may be old, and the journal must keep what was really there. */
+async function reread({ ctx }: Ui, site: Site, shown: readonly IpRule[]): Promise<[Scope[], IpRule[]]> {
+  const ids = new Set(shown.map(({ id }) => id))
+  const scopes = await loadScopes(ctx, [site])
+  return [scopes, scopes.flatMap(({ rules }) => rules.filter(({ id }) => ids.has(id)))]
+}
+
+async function proposeUndo(ui: Ui): Promise<void> {
+  const { ctx } = ui
+  const [run, check] = await Promise.all([findRun(ctx), loadHoldCheck(ctx)])
+  await propose(ui, {
+    title: 'Undo',
+    label: { command: 'undo', undoes: run.id },
+    makePlan: () => planUndo(ctx, run, check),
+    intro: (plan) => undoIntro(run, plan, ui.format()),
+  })
+}
+
+function CheckAddress(): ReactElement {
+  const { ctx, open, format } = useUi()
+  return (
+    <Form
+      title="Check an address"
+      fields={{ address: { label: 'Address', placeholder: '203.0.113.7', required: true, check: parseOneEntry } }}
+      onSubmit={async ({ address }) => {
+        const found = await checkAddress(ctx, await findSites(ctx, 'all'), parseOneEntry(address), RECENT_MS)
+        open(
+          <Reader
+            title={found.ipAddress}
+            width={100}
+            blocks={[...found.problems.map(warning), ...checkBlocks(found, format())]}
+          />,
+        )
+      }}
     />
   )
 }
@@ -72,7 +138,7 @@ function EditRule({ site, rule }: { site: Site; rule: IpRule }): ReactElement {
       title={`Edit ${ruleName(rule)}`}
       draft={`edit rule ${rule.id}`}
       fields={ruleFields(ctx.now(), before)}
-      onSubmit={async ({ type, note, expires }) => {
+      onSubmit={async ({ type, note, expires }, relabel) => {
         // Only what was changed is sent, so that someone else's change to the rest stands.
         const changes: Partial<IpRuleFields> = {
           ...(type !== before.type && { type: parseChoice(type, RULE_TYPES, 'The type') }),
@@ -80,9 +146,11 @@ function EditRule({ site, rule }: { site: Site; rule: IpRule }): ReactElement {
           ...(expires !== before.expires && { expiresAt: parseExpiry(expires.trim() || 'never', ctx.now()) }),
         }
         if (Object.keys(changes).length === 0) return ui.warn('Nothing was changed.')
-        checkUpdate(rule, changes, await loadHoldCheck(ctx))
-        await updateRule(ctx, rule, changes)
-        await pushAndTell(ui, site, `The rule for ${ruleName(rule)} was changed.`)
+        const plan = planUpdates(...(await reread(ui, site, [rule])), changes, await loadHoldCheck(ctx))
+        if (plan.update.length + plan.unchanged === 0) return ui.warn('Nothing was changed: the rule has been removed.')
+        const warnings = [...handChangeWarnings(plan, ctx.now()), ...(await noEffectWarnings(ctx, plan))]
+        const done = `The rule for ${ruleName(rule)} was changed.`
+        await applyAndTell(ui, { plan, label: { command: 'update' }, done, warnings }, relabel)
       }}
     />
   )
@@ -90,16 +158,20 @@ function EditRule({ site, rule }: { site: Site; rule: IpRule }): ReactElement {
 
 function RemoveRules({ site, rows, unmark }: { site: Site } & Omit<Selection<IpRule>, 'row'>): ReactElement {
   const ui = useUi()
-  const [forEach] = useState(() => batch(rows, ruleName, unmark))
   const count = plural(rows.length, 'rule')
   return (
     <Confirm
       title="Remove IP rules"
-      body={firstOf(rows, (rule) => line(`${rule.type ?? ''} ${ruleName(rule)}`, muted(`  ${rule.note ?? ''}`)), 200)}
+      body={[
+        ...feedWarnings(rows).map(warning),
+        ...firstOf(rows, (rule) => line(`${rule.type ?? ''} ${ruleName(rule)}`, muted(`  ${rule.note ?? ''}`)), 200),
+      ]}
       question={`Remove ${count} from ${siteName(site)}?`}
       onYes={async (relabel) => {
-        await forEach((rule) => removeRule(ui.ctx, rule), relabel)
-        await pushAndTell(ui, site, `Removed ${count} from ${siteName(site)}.`)
+        const plan = planRemovals(...(await reread(ui, site, rows)))
+        const [done, warnings] = [`Removed ${count} from ${siteName(site)}.`, stillBlockedWarnings(plan, ui.ctx.now())]
+        await applyAndTell(ui, { plan, label: { command: 'remove' }, done, warnings }, relabel)
+        unmark(rows)
       }}
     />
   )

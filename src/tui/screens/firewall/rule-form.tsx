@@ -2,12 +2,12 @@
 import { useState, type ReactElement } from 'react'
 import type { Site } from '../../../api/resources/sites'
 import { RULE_TYPES, type RuleType } from '../../../api/vocabulary'
+import { alreadyThere, noEffectWarnings } from '../../../core/ip/effects'
+import { parseEntries } from '../../../core/ip/entry'
 import { loadHoldCheck } from '../../../core/ip/held'
-import { parseNetwork, type Network } from '../../../core/ip/network'
-import { planAdditions } from '../../../core/ip/plan'
-import { createRule, parseExpiry } from '../../../core/ip/rules'
+import { planAdditions, type Defaults } from '../../../core/ip/plan'
+import { parseExpiry } from '../../../core/ip/rules'
 import { siteName } from '../../../core/names'
-import { protectionOf } from '../../../core/protection'
 import { plural } from '../../../core/text'
 import { parseChoice } from '../../../core/validate'
 import { firstOf, warning } from '../../../present/document'
@@ -15,8 +15,7 @@ import type { Handlers, KeySpec } from '../../keys'
 import { useUi, type Ui } from '../../ui'
 import { Confirm } from '../../widgets/confirm'
 import { Form, type Field } from '../../widgets/form'
-import { batch } from '../../widgets/task'
-import { pushAndTell } from './push'
+import { applyAndTell } from './rule-plan'
 
 export const ADDRESS_KEYS = {
   block: { keys: ['b'], does: 'Block an address', hint: 'block', command: 'block', writes: 'ip-rules.create' },
@@ -46,9 +45,16 @@ export function ruleFields(
   }
 }
 
-function networksIn(text: string): Network[] {
-  const words = text.split(/[\s,]+/).filter(Boolean)
-  return (words.length > 0 ? words : [text]).map((word) => parseNetwork(word))
+/** What the fields of `ruleFields` ask for. */
+export function defaultsFrom(
+  { type, note, expires }: Record<'type' | 'note' | 'expires', string>,
+  now: number,
+): Defaults {
+  return {
+    type: parseChoice(type, RULE_TYPES, 'The type'),
+    note: note.trim() || undefined,
+    expiresAt: expires.trim() ? parseExpiry(expires.trim(), now) : undefined,
+  }
 }
 
 function AddRules({ site, type, addresses }: { site: Site; type: RuleType; addresses: string }): ReactElement {
@@ -62,13 +68,8 @@ function AddRules({ site, type, addresses }: { site: Site; type: RuleType; addre
     finish: () => void,
     allowed: string[] = [],
   ): Promise<void | false> {
-    const networks = networksIn(values.address)
-    const wanted = {
-      networks,
-      type: parseChoice(values.type, RULE_TYPES, 'The type'),
-      note: values.note.trim() || undefined,
-      expiresAt: values.expires.trim() ? parseExpiry(values.expires.trim(), ctx.now()) : undefined,
-    }
+    const networks = parseEntries([values.address])
+    const wanted = { networks, ...defaultsFrom(values, ctx.now()) }
     const plan = await planAdditions(ctx, [site], wanted, await loadHoldCheck(ctx, allowed))
     if (plan.held.length > 0) {
       ui.open(
@@ -91,11 +92,11 @@ function AddRules({ site, type, addresses }: { site: Site; type: RuleType; addre
     }
     const verb = wanted.type === 'block' ? 'blocked' : 'trusted'
     const what = networks.length === 1 ? networks[0]?.text : plural(plan.add.length, 'address', 'addresses')
-    if (plan.add.length === 0) return ui.warn(`Nothing was changed: already ${verb} on ${siteName(site)}.`)
-    await batch(plan.add, (rule) => rule.fields.ipAddress)((rule) => createRule(ctx, site, rule.fields), relabel)
-    const disarmed = wanted.type === 'block' && protectionOf(site.options) !== 'blocking'
-    const caveat = disarmed ? ' The rule waits until protection is set to blocking.' : ''
-    await pushAndTell(ui, site, `Added: ${what} ${verb} on ${siteName(site)}.${caveat}`)
+    const warnings = [...(await noEffectWarnings(ctx, plan)), ...alreadyThere(plan, wanted, ctx.now())]
+    if (plan.add.length === 0)
+      return ui.warn([`Nothing was changed: already ${verb} on ${siteName(site)}.`, ...warnings].join(' '))
+    const done = `Added: ${what} ${verb} on ${siteName(site)}.`
+    await applyAndTell(ui, { plan, label: { command: 'add' }, done, warnings }, relabel)
   }
 
   return (
@@ -108,7 +109,7 @@ function AddRules({ site, type, addresses }: { site: Site; type: RuleType; addre
           placeholder: '203.0.113.7 or 198.51.100.0/24, one or several',
           initial: addresses,
           required: true,
-          check: networksIn,
+          check: (text) => parseEntries([text]),
         },
         ...fields,
       }}
