@@ -6,7 +6,7 @@ import { cmsLabel } from '../core/firewall/platforms'
 import type { PluginStatus } from '../core/firewall/plugin'
 import { plural, withCommas } from '../core/text'
 import { fields, muted, toned, type Block, type Column, type Format, type Span } from './document'
-import { calendar, dateColumn, idColumn, words } from './format'
+import { calendar, dateColumn, idColumn, relative, words } from './format'
 import { severityLabel } from './issues'
 import { domainColumn, stateColumn } from './sites'
 
@@ -39,6 +39,11 @@ export const updateJobColumns: Column<UpdateJob>[] = [
   { header: 'Status', value: (job) => job.status, show: (job) => outcomeLabel(job.status, outcomeOf(job.status)) },
   dateColumn('Started', (job) => job.createdAt),
 ]
+
+export function updateLabel(job: UpdateJob, format: Format): Span {
+  const text = `${words(job.status) || 'Unknown'}, started ${relative(job.createdAt, format)}`
+  return toned(text, OUTCOME_TONES[outcomeOf(job.status)])
+}
 
 export const malwareFindingColumns: Column<MalwareFinding>[] = [
   idColumn,

@@ -72,3 +72,9 @@ export function credentialRows(credentials: Record<string, unknown>, showSecrets
       return [key, typeof value === 'string' ? value : JSON.stringify(value)]
     })
 }
+
+/** The login thresholds in a few words. */
+export function lockoutRule({ waf }: SiteSettings): string | undefined {
+  const { loginFailureThreshold: failures, loginBlockDuration: minutes } = waf.customThresholds
+  return failures === null || minutes === null ? undefined : `${plural(failures, 'failure')}: ${minutes}m block`
+}

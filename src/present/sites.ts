@@ -46,7 +46,8 @@ export const protectionColumns: Column<ProtectionStatus>[] = [
   stateColumn,
 ]
 
-export function siteDetail(site: Site, format: Format): Block[] {
+/** `plugin` says more than the site's own record can. */
+export function siteDetail(site: Site, format: Format, plugin: { version?: Span; update?: Span } = {}): Block[] {
   const synced =
     site.gkSync === false
       ? toned(`No${site.gkSyncErrorReason ? `: ${site.gkSyncErrorReason}` : ''}`, 'warn')
@@ -60,7 +61,8 @@ export function siteDetail(site: Site, format: Format): Block[] {
       ['Problem', site.state === 'disconnected' ? site.disconnectedMessage : null],
       ['Protection', protectionLabel(protectionOf(site.options))],
       ['CMS', site.cms],
-      ['Plugin', site.workerVersion],
+      ['Plugin', plugin.version ?? site.workerVersion],
+      ['Last update', plugin.update],
       ['Synced', synced],
       ['Added', calendar(site.createdAt, format)],
     ),

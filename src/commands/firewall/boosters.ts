@@ -79,7 +79,7 @@ const add = writeCommand({
         return {
           data: booster,
           text: [success(`Booster ${booster.id} is ${twin ? 'on again' : 'added'}, to ${effect}.`)],
-          notices: [...notices, ...(await pushNotices(ctx, target, input.noSync))],
+          notices: [...notices, ...(await pushNotices(ctx, [target], input.noSync))],
         }
       },
     }
@@ -128,7 +128,7 @@ function changeCommand(spec: {
           return {
             data: { changed, unchanged, failed: failedRows(outcome, ({ id, name }) => ({ id, name })) },
             text: [...firstOf(changed, (row) => success(`${boosterName(row)} is ${spec.result}.`)), ...already],
-            notices: await pushNotices(ctx, target, input.noSync || changed.length === 0),
+            notices: await pushNotices(ctx, [target], input.noSync || changed.length === 0),
             ...failuresOf(outcome, boosterName),
           }
         },

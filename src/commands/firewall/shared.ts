@@ -3,6 +3,7 @@ import type { Site } from '../../api/resources/sites'
 import { invalid } from '../../base/errors'
 import type { CliContext } from '../../cli/host'
 import { duration, parsed, text, toggle, type Values } from '../../cli/inputs'
+import { runEach } from '../../core/bulk'
 import { sitePath } from '../../core/dashboard'
 import type { AttackFilter } from '../../core/firewall/attacks'
 import { pushToPlugin } from '../../core/firewall/sync'
@@ -26,10 +27,10 @@ export function sitePage(page: string): (ctx: CliContext, input: { site: string 
 export const wait = duration('--wait <duration>', 'Follow it to its end, for at most this long')
 export const noSync = toggle('--no-sync', "Do not push the change to the site's plugin")
 
-/** Pushes a change to the plugin, and gives the warning if that did not happen. */
-export async function pushNotices(ctx: CliContext, target: Site, skip: boolean): Promise<Block[]> {
-  const push = skip ? undefined : await pushToPlugin(ctx, target)
-  return push && push.outcome !== 'pushed' ? [warning(push.warning)] : []
+/** Pushes a change to each site's plugin, and gives a warning for each that it did not reach. */
+export async function pushNotices(ctx: CliContext, sites: readonly Site[], skip: boolean): Promise<Block[]> {
+  const { done } = await runEach(skip ? [] : sites, (target) => pushToPlugin(ctx, target))
+  return done.flatMap(({ result }) => (result.outcome === 'pushed' ? [] : [warning(result.warning)]))
 }
 
 export const attackInputs = {

@@ -59,7 +59,7 @@ export const settings = writeCommand({
       apply: async () => ({
         data: await changeSettings(ctx, site, Object.fromEntries(changes.map(({ setting, to }) => [setting, to]))),
         text: [success(`Changed the settings of ${siteName(site)}.`), ...lines],
-        notices: await pushNotices(ctx, site, input.noSync),
+        notices: await pushNotices(ctx, [site], input.noSync),
       }),
     }
   },

@@ -47,13 +47,15 @@ export function isSetUp(site: Site): boolean {
   return site.state === 'connected' || site.state === 'disconnected'
 }
 
+/** Why the site's plugin cannot be asked to do anything, if it cannot. */
+export function connectionRefusal(site: Site): string | undefined {
+  if (site.state === 'connected' || site.state === null) return undefined
+  return `The plugin on ${siteName(site)} is ${isSetUp(site) ? 'disconnected' : 'not set up yet'}.`
+}
+
 export function requireConnected(site: Site): void {
-  if (site.state === 'connected' || site.state === null) return
-  const disconnected = site.state === 'disconnected'
-  throw invalid(
-    `The plugin on ${siteName(site)} is ${disconnected ? 'disconnected' : 'not set up yet'}.`,
-    `First run: astra sites ${disconnected ? 'reconnect' : 'setup'} ${site.id}`,
-  )
+  const refusal = connectionRefusal(site)
+  if (refusal) throw invalid(refusal, `First run: astra sites ${isSetUp(site) ? 'reconnect' : 'setup'} ${site.id}`)
 }
 
 /** Starts a job once. If the answer is lost, a job that was not there before shows that it did start. */

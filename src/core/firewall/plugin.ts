@@ -54,7 +54,8 @@ function statusOf({ id, domain, state, cms, workerVersion, gkSync }: Site, lates
   }
 }
 
-function updateJobs(ctx: Context, site: Site): Promise<UpdateJob[]> {
+/** Newest first. */
+export function updateJobs(ctx: Context, site: Site): Promise<UpdateJob[]> {
   return history(ctx.api.plugin.jobs(site.id), 'update jobs')
 }
 

@@ -1,7 +1,12 @@
 import { SITES_PATH } from '../../../core/dashboard'
 import { plainPage, sitePage, type Page } from '../../pages'
+import { LoginsScreen, ThreatsScreen } from './attacks'
+import { BoostersScreen } from './boosters'
+import { GettingStarted } from './getting-started'
 import { IpRulesScreen } from './ip-rules'
+import { MalwareScreen } from './malware'
 import { SiteOverview } from './overview'
+import { SettingsScreen } from './settings'
 import { SitesScreen } from './sites'
 
 /** In the order of the menu. */
@@ -9,4 +14,10 @@ export const firewallPages: Page[] = [
   plainPage(SITES_PATH, SitesScreen, { title: 'Sites', command: 'sites' }),
   sitePage('dashboard', SiteOverview, { title: 'Overview', command: 'site' }),
   sitePage('ip-rules', IpRulesScreen, { title: 'IP rules', command: 'ip-rules' }),
+  sitePage('threats', ThreatsScreen, { title: 'Threats', command: 'threats' }),
+  sitePage('malware-scan', MalwareScreen, { title: 'Malware', command: 'malware' }),
+  sitePage('boosters', BoostersScreen, { title: 'Boosters', command: 'boosters' }),
+  sitePage('login-protection', LoginsScreen, { title: 'Logins', command: 'logins' }),
+  sitePage('settings', SettingsScreen, { title: 'Settings', command: 'site-settings' }),
+  plainPage('/waf/:id/getting-started', GettingStarted, { title: 'Getting started' }),
 ]

@@ -1,6 +1,9 @@
 import type { ReactElement } from 'react'
+import type { Site } from '../../../api/resources/sites'
 import { sitePath } from '../../../core/dashboard'
+import { isSetUp } from '../../../core/firewall/jobs'
 import { siteRefusal } from '../../../core/guards'
+import { setupPath } from '../../../present/site-setup'
 import { siteColumns, siteDetail } from '../../../present/sites'
 import { useSeed } from '../../data'
 import { defineKeys } from '../../keys'
@@ -8,11 +11,20 @@ import { siteQuery, sitesQuery } from '../../queries'
 import { useUi } from '../../ui'
 import { ListScreen } from '../../widgets/list-screen'
 import { PROTECTION_KEY, ProtectionMenu } from './protection'
+import { AddSite, SITE_KEYS, siteActions } from './site-forms'
 
-const KEYS = defineKeys('Firewall', 'Sites', { protection: PROTECTION_KEY })
+const KEYS = defineKeys('Firewall', 'Sites', {
+  protection: PROTECTION_KEY,
+  add: { keys: ['+'], does: 'Add a site', hint: 'add', command: 'add-site', writes: 'sites.create' },
+  ...SITE_KEYS,
+})
+
+function homeOf(site: Site): string {
+  return isSetUp(site) ? sitePath(site.id) : setupPath(site, false)
+}
 
 export function SitesScreen(): ReactElement {
-  const { go, open, warn } = useUi()
+  const ui = useUi()
   const seed = useSeed()
   return (
     <ListScreen
@@ -20,17 +32,19 @@ export function SitesScreen(): ReactElement {
       query={sitesQuery}
       columns={siteColumns}
       preview={siteDetail}
-      empty="No sites yet. Add one with astra sites add, or press Tab for your pentests."
+      empty="No sites yet. Press + to add one, or Tab for your pentests."
       command={['sites', 'list']}
-      web={(site) => site && sitePath(site.id, siteRefusal(site) ? 'getting-started' : 'dashboard')}
+      web={(site) => site && homeOf(site)}
       onOpen={(site) => {
-        const refusal = siteRefusal(site)
-        if (refusal) return warn(`${refusal} Press o for the steps.`)
         seed(siteQuery(site.id), site)
-        go(sitePath(site.id))
+        ui.go(homeOf(site))
       }}
       keys={KEYS}
-      actions={({ row }) => ({ protection: row && (siteRefusal(row) ?? (() => open(<ProtectionMenu site={row} />))) })}
+      actions={({ row }) => ({
+        protection: row && (siteRefusal(row) ?? (() => ui.open(<ProtectionMenu site={row} />))),
+        add: () => ui.open(<AddSite />),
+        ...siteActions(ui, row),
+      })}
     />
   )
 }

@@ -1,0 +1,43 @@
+import type { ReactElement } from 'react'
+import { idsIn, sitePath } from '../../../core/dashboard'
+import { isSetUp } from '../../../core/firewall/jobs'
+import { SECOND } from '../../../core/time'
+import { success } from '../../../present/document'
+import { setupBlocks } from '../../../present/site-setup'
+import { siteStateLabel } from '../../../present/sites'
+import { useData } from '../../data'
+import { defineKeys, useKeys } from '../../keys'
+import { siteQuery } from '../../queries'
+import { useUi } from '../../ui'
+import { DetailPane } from '../../widgets/detail-pane'
+import { useSubject } from '../../widgets/subject'
+import { CREDENTIALS_KEY, showCredentials } from './plugin-actions'
+
+const KEYS = defineKeys('Firewall', 'Getting started', {
+  overview: { keys: ['enter'], does: 'Go to the site, once its plugin has connected', hint: 'overview' },
+  credentials: { ...CREDENTIALS_KEY, hint: 'credentials' },
+})
+
+/** The one page of a site that is open before its plugin has connected, so it loads the site by itself. */
+export function GettingStarted(): ReactElement {
+  const ui = useUi()
+  const { url } = ui.place
+  const id = idsIn(url).site ?? ''
+  const { data: site, error } = useData({
+    ...siteQuery(id),
+    every: (read) => read?.state !== 'connected' && 5 * SECOND,
+  })
+  const reinstall = url.searchParams.get('step') === 're-install'
+  useKeys(KEYS, {
+    overview: site && isSetUp(site) ? () => ui.go(sitePath(id)) : undefined,
+    credentials: site && (() => showCredentials(ui, site)),
+  })
+  useSubject({ ids: [id], command: ['sites', 'setup', id] })
+  const blocks = site && [
+    ...(site.state === 'connected' && !reinstall ? [success('The plugin has connected.'), ''] : []),
+    ...setupBlocks(site, ui.ctx.settings.dashboardUrl, reinstall),
+  ]
+  return (
+    <DetailPane title="Getting started" facts={[site && siteStateLabel(site.state)]} blocks={blocks} error={error} />
+  )
+}

@@ -1,0 +1,87 @@
+import { useEffect, useRef, type ReactElement } from 'react'
+import type { Site } from '../../../api/resources/sites'
+import { SITES_PATH } from '../../../core/dashboard'
+import { connectionRefusal, outcomeOf } from '../../../core/firewall/jobs'
+import { pluginStatus, updateJobs } from '../../../core/firewall/plugin'
+import { SECOND } from '../../../core/time'
+import { updateLabel, versionLabel } from '../../../present/plugin'
+import { settingsBlock, setupPath } from '../../../present/site-setup'
+import { siteDetail } from '../../../present/sites'
+import { useData } from '../../data'
+import { defineKeys, useKeys } from '../../keys'
+import { useUi } from '../../ui'
+import { DetailPane } from '../../widgets/detail-pane'
+import { useSubject } from '../../widgets/subject'
+import { ConfirmUpdate, CREDENTIALS_KEY, showCredentials, syncNow } from './plugin-actions'
+import { PROTECTION_KEY, ProtectionMenu } from './protection'
+import { EditSettings, settingsQuery } from './settings-form'
+import { SITE_KEYS, siteActions } from './site-forms'
+
+const KEYS = defineKeys('Firewall', "A site's settings", {
+  edit: { keys: ['e'], does: 'Edit the settings', hint: 'edit', command: 'edit', writes: 'sites.set-settings' },
+  protection: PROTECTION_KEY,
+  sync: {
+    keys: ['S'],
+    does: 'Make the plugin fetch its rules now',
+    hint: 'sync',
+    command: 'sync',
+    writes: 'sites.sync',
+  },
+  update: {
+    keys: ['u'],
+    does: 'Update the plugin',
+    hint: 'update',
+    command: 'update-plugin',
+    writes: 'update-jobs.create',
+  },
+  reinstall: { keys: ['i'], does: 'Show how to re-install the plugin', hint: 're-install', command: 'reinstall' },
+  credentials: CREDENTIALS_KEY,
+  ...SITE_KEYS,
+})
+
+export function SettingsScreen({ site }: { site: Site }): ReactElement {
+  const ui = useUi()
+  const settings = useData(settingsQuery(site))
+  const jobs = useData({
+    key: ['update jobs', site.id],
+    load: (ctx) => updateJobs(ctx, site),
+    every: (all) => outcomeOf(all?.[0]?.status ?? null) === 'running' && 2 * SECOND,
+  })
+  const plugin = useData({ key: ['plugin', site.id, site.workerVersion], load: (ctx) => pluginStatus(ctx, site) })
+  const [job] = jobs.data ?? []
+  const updating = outcomeOf(job?.status ?? null) === 'running'
+  useRefreshAfter(updating)
+
+  const current = settings.data
+  const cannotUpdate = updating
+    ? 'An update is running.'
+    : plugin.data?.outdated === false
+      ? 'The plugin is up to date.'
+      : undefined
+  useKeys(KEYS, {
+    edit: current ? () => ui.open(<EditSettings site={site} settings={current} />) : 'The settings have not loaded.',
+    protection: () => ui.open(<ProtectionMenu site={site} />),
+    sync: connectionRefusal(site) ?? (() => syncNow(ui, site)),
+    update: connectionRefusal(site) ?? cannotUpdate ?? (() => ui.open(<ConfirmUpdate site={site} />)),
+    reinstall: () => ui.go(setupPath(site, true)),
+    credentials: () => showCredentials(ui, site),
+    ...siteActions(ui, site, () => ui.go(SITES_PATH, { replace: true })),
+  })
+  useSubject({ ids: [site.id], command: ['sites', 'settings', site.id] })
+
+  const format = ui.format()
+  const about = { version: plugin.data && versionLabel(plugin.data), update: job && updateLabel(job, format) }
+  const blocks = [...siteDetail(site, format, about), ...(current ? ['', settingsBlock(current)] : [])]
+  const error = settings.error ?? jobs.error ?? plugin.error
+  return <DetailPane title="Settings" blocks={current || error ? blocks : undefined} error={error} />
+}
+
+/** When an update ends, the site's version is out of date everywhere that it is shown. */
+function useRefreshAfter(running: boolean): void {
+  const { refresh } = useUi()
+  const wasRunning = useRef(false)
+  useEffect(() => {
+    if (wasRunning.current && !running) refresh()
+    wasRunning.current = running
+  }, [running, refresh])
+}

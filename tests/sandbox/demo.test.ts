@@ -1,0 +1,57 @@
+import { readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, onTestFinished, test } from 'vitest'
+import { resetDemo, startDemo } from '../../src/sandbox/demo'
+import { user } from '../support/cli'
+import { tempDir } from '../support/files'
+import { caller, rule } from './support'
+
+async function open(dir: string, profile = 'default') {
+  const demo = await startDemo(dir, profile)
+  onTestFinished(() => demo.close())
+  return { demo, call: caller(demo.url, demo.token) }
+}
+
+test('changes last from one demo to the next, until a reset', async () => {
+  const dir = tempDir()
+  const count = async () => {
+    const { demo, call } = await open(dir)
+    return (await call('GET', '/api/waf/ip-rules').finally(demo.close)).total
+  }
+  const { demo, call } = await open(dir)
+  await call('POST', '/api/waf/ip-rules', rule('192.0.2.1'))
+  await demo.close()
+  expect(await count()).toBe(7)
+  await resetDemo(dir)
+  expect(await count()).toBe(6)
+})
+
+test("the profile's name chooses the account", async () => {
+  const email = async (profile: string) => (await (await open(tempDir(), profile)).call('GET', '/api/me')).json.email
+  expect([await email('analyst'), await email('constructor')]).toEqual(['analyst@example.com', 'demo@example.com'])
+})
+
+test('processes that write at once lose nothing, and one that is open sees it', async () => {
+  const { built, configDir, astra } = user()
+  await astra('--demo sites list')
+  const { call } = await open(join(configDir, 'astra-demo'))
+  const runs = await Promise.all([1, 2, 3, 4].map((n) => built(`--demo boosters add --path /page-${n}`)))
+  expect(runs.map(({ code }) => code)).toEqual([0, 0, 0, 0])
+  expect((await call('GET', '/api/waf/boosters')).ids).toEqual(['1', '2', '3', '4', '5', '6', '7'])
+})
+
+test.each([
+  ['{"version":1,"sta', 'not valid JSON'],
+  ['', 'not valid JSON'],
+  ['[]', 'something else'],
+  ['{"version":2,"state":{}}', 'another version'],
+  ['{"version":1,"state":{"sites":[null]}}', '"sites" table'],
+])('the damaged file %j is reported and kept', async (text, cause) => {
+  const path = join(tempDir(), 'sandbox.json')
+  writeFileSync(path, text)
+  await expect(startDemo(join(path, '..'), 'default')).rejects.toMatchObject({
+    code: 'SANDBOX_STATE',
+    message: expect.stringContaining(cause),
+  })
+  expect(readFileSync(path, 'utf8')).toBe(text)
+})
