@@ -2,6 +2,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { allCommands } from '../src/cli/command-tree'
 import { areas } from '../src/commands'
+import { keysDoc } from '../src/tui/keys-doc'
 import { apiPage } from './docs/api'
 import { commandsPage } from './docs/commands'
 import { surfaceOf } from './docs/surface'
@@ -18,6 +19,7 @@ const facts = new Set([...read(SURFACE).split('\n').filter(Boolean), ...surfaceO
 const files = {
   'docs/api.md': apiPage(),
   'docs/commands.md': commandsPage(commands),
+  'docs/keys.md': keysDoc(),
   [SURFACE]: `${[...facts].sort().join('\n')}\n`,
 }
 

@@ -5,16 +5,17 @@ import { runProgram } from './cli/program'
 import { areas } from './commands'
 
 export const startDemo: Host['startDemo'] = async (dir, profile) => {
-  try {
-    return await (await import('./sandbox/demo')).startDemo(dir, profile)
-  } catch (error) {
-    const code = systemCode(error)
-    if (code === 'SANDBOX_STATE')
-      throw new AstraError('damaged_file', messageOf(error), {
-        hint: 'To start from the sample data again: astra sandbox reset',
-      })
-    throw code ? (await import('./store/files')).storageFailure('write', dir, error) : error
+  // The sandbox knows nothing of our errors, so its failures to keep its data are put into our words here.
+  const explained = async (error: unknown): Promise<never> => {
+    const cause = systemCode(error) === 'SANDBOX_STATE' && error instanceof Error ? error.cause : error
+    if (systemCode(cause)) throw (await import('./store/files')).storageFailure('write', dir, cause)
+    if (cause === error) throw error
+    throw new AstraError('damaged_file', messageOf(error), {
+      hint: 'To start from the sample data again: astra sandbox reset',
+    })
   }
+  const demo = await (await import('./sandbox/demo')).startDemo(dir, profile).catch(explained)
+  return { ...demo, close: () => demo.close().catch(explained) }
 }
 
 /** Runs one command line in the given surroundings, and gives its exit code. */
@@ -30,6 +31,8 @@ export function start(args: string[] = process.argv.slice(2)): void {
     // The first signal lets work in hand end cleanly. The second does not wait.
     process.on(signal, () => (interrupt.signal.aborted ? process.exit(EXIT.interrupted) : interrupt.abort()))
   }
+  // Past a file size limit a write should fail and be explained. The lock library would let the signal end us.
+  if (process.platform !== 'win32') process.on('SIGXFSZ', () => undefined)
   process.stderr.on('error', () => undefined)
   process.stdout.on('error', (error) => {
     // A reader that has seen enough is no failure. A full disk is.

@@ -32,22 +32,28 @@ export class Run {
     work: (run: Run) => Promise<number>,
   ): Promise<number> {
     let run: Run | undefined
-    try {
-      run = new Run(host, readFlags())
-      await run.output.prepare()
-      return await work(run)
-    } catch (error) {
-      if (run && error instanceof NoInput)
-        return await run.finish({ data: [], text: [] }, 'No ids on stdin, so there is nothing to do.')
+    const failed = (error: unknown): number => {
       const failure = host.signal.aborted && !(error instanceof AstraError) ? interrupted() : explain(error)
       // A usage error can come before --json has been read.
       const asJson = run && failure.code !== 'usage' ? run.output.isJson : asksForJson(args)
       const io = run?.io ?? new Io(host, !args.includes('--no-color'))
       io.report(failure, { asJson, withStack: run?.flags.verbose ?? false })
       return exitCodeOf(failure)
-    } finally {
-      await run?.ctx?.close().catch((error: unknown) => run?.io.warn(explain(error).message))
     }
+    const attempt = async (): Promise<number> => {
+      run = new Run(host, readFlags())
+      await run.output.prepare()
+      try {
+        return await work(run)
+      } catch (error) {
+        if (!(error instanceof NoInput)) throw error
+        return run.finish({ data: [], text: [] }, 'No ids on stdin, so there is nothing to do.')
+      }
+    }
+    const code = await attempt().catch(failed)
+    // Closing saves the demo's data, so it can turn a success into a failure.
+    const closing = await run?.ctx?.close().catch(failed)
+    return closing ?? code
   }
 
   async context(options: RunOptions = {}): Promise<CliContext> {

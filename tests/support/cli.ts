@@ -21,9 +21,8 @@ export interface RunOptions {
 
 /** Splits as a shell would, as far as quotes go. */
 export function argv(line: string | string[]) {
-  return Array.isArray(line)
-    ? line
-    : [...line.matchAll(/'([^']*)'|"([^"]*)"|(\S+)/g)].map((match) => match[1] ?? match[2] ?? match[3])
+  if (Array.isArray(line)) return line
+  return (line.match(/(?:'[^']*'|"[^"]*"|\S)+/g) ?? []).map((word) => word.replace(/'([^']*)'|"([^"]*)"/g, '$1$2'))
 }
 
 function outcome(code: number, stdout: string, stderr: string) {
