@@ -21,7 +21,12 @@ export function parseProjectYaml(source: string, path: string): ProjectSettings 
 
   const [syntax] = document.errors
   if (syntax)
-    throw refuse(syntax.pos[0], syntax.code === 'MULTIPLE_DOCS' ? 'only one YAML document is allowed' : syntax.message)
+    throw refuse(
+      syntax.pos[0],
+      syntax.code === 'MULTIPLE_DOCS'
+        ? 'only one YAML document is allowed'
+        : `this is not valid YAML (${syntax.message})`,
+    )
   let data: unknown
   try {
     data = document.toJS({ maxAliasCount: 100 })

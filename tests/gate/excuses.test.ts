@@ -137,6 +137,14 @@ describe('--baseline', () => {
     expect([ids(json.blocking), excusedIds(json)]).toEqual([['1011'], ['1012', '1021']])
   })
 
+  test('an issue that names no audit cannot excuse itself through an ignored filter', async () => {
+    const { audit, gate, sandbox } = await emptyProject({ quirks: { ignoreFilters: true } })
+    audit(100, old)
+    audit(101, {}, [{}])
+    rewrite(sandbox, /issues\?/, (body) => body['hydra:member'].forEach((issue: any) => delete issue.audit))
+    expect((await gate('--baseline 100')).code).toBe(6)
+  })
+
   test('scanning again does not turn a failure green', async () => {
     const { audit, gate } = await emptyProject()
     audit(100, old)

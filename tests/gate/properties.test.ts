@@ -12,9 +12,8 @@ const CLOSED = ['solved', 'wont_fix', 'false_positive', 'draft']
 const rarely = <T>(arbitrary: fc.Arbitrary<T>, oneIn = 4) =>
   fc.oneof({ arbitrary: fc.constant(undefined), weight: oneIn - 1 }, { arbitrary, weight: 1 })
 
-// Blocking issues are kept few: it is the lone one that a lost row can hide.
 const issue = fc.record({
-  status: fc.constantFrom(...OPEN, ...CLOSED, ...CLOSED),
+  status: fc.constantFrom(...OPEN, ...OPEN, ...CLOSED),
   severity: fc.constantFrom(...SEVERITIES),
   labels: fc.constantFrom([], ['2']),
 })
@@ -31,7 +30,7 @@ const project = fc.record({
   allowUnderReview: rarely(fc.constant(true)),
   compliance: rarely(fc.constant(true)),
   grace: rarely(fc.constantFrom('critical', 'high')),
-  baseline: rarely(fc.nat(3)),
+  baseline: rarely(fc.nat(1), 2),
   waiver: rarely(fc.record({ slot: fc.nat(6), days: fc.constantFrom(-2, 2) })),
 })
 type Project = typeof project extends fc.Arbitrary<infer T> ? T : never
@@ -171,6 +170,7 @@ test(
   async () => {
     const { sandbox, gate, load } = await harness()
     const seen = new Set<number>()
+    // It is the lone blocking issue that a lost row can hide.
     const blocked = project.filter((given) => [1, 2].includes(model(given).length))
     const faults = fc.array(fault, { minLength: 1, maxLength: 2 })
     const property = fc.asyncProperty(

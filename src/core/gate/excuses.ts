@@ -83,6 +83,8 @@ function byBaseline({ baseline, readings }: Evidence): Excuse {
   return (issue) => {
     const old = before.get(issue)
     if (!old) return { holds: false, why: `It was not open in ${where}.` }
+    // Had the server ignored the filter, every issue would be listed in the baseline, and would excuse itself.
+    if (!old.audit) return { holds: 'unknown', why: `The server did not say that it belongs to ${where}.` }
     if (!isOneOf(SEVERITIES, old.severity) || !isOneOf(SEVERITIES, issue.severity))
       return { holds: 'unknown', why: `Its severity cannot be compared with that in ${where}.` }
     return severityRank(issue.severity) < severityRank(old.severity)

@@ -77,7 +77,11 @@ export function serveScans(router: Router): void {
     },
     create: (call) =>
       startScan(call.world, resolveIri(call, 'projects', call.body.project), validate(scanRequest, call.body)),
-    update: ({ body }) => validate(z.object({ name: z.string().min(1) }).partial(), body),
+    update: ({ body }) =>
+      validate(
+        z.object({ name: z.string().min(1), dueAt: z.iso.datetime({ offset: true }).nullable() }).partial(),
+        body,
+      ),
   })
   router.on('PATCH', '/api/vapt/audits/:id/state-audit-delivery', (call) => {
     const audit = itemOf(call, 'audits')
