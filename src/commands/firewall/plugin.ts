@@ -10,7 +10,7 @@ import { siteName } from '../../core/names'
 import { success } from '../../present/document'
 import { pluginColumns, updateJobColumns } from '../../present/plugin'
 import { severalSites, site, siteOf, sitesOf } from '../targets'
-import { sitePage, wait } from './shared'
+import { jobChange, sitePage, wait } from './shared'
 
 const status = listCommand({
   name: 'status',
@@ -53,24 +53,19 @@ const update = writeCommand({
     requireConnected(target)
     const name = siteName(target)
     const [plugin, running] = await Promise.all([pluginStatus(ctx, target), runningUpdate(ctx, target)])
-    const data = { plugin, job: running ?? null }
+    const data = (job: UpdateJob | undefined): unknown => ({ plugin, job: job ?? null })
     if (!running && plugin.outdated === false)
-      return { data, text: [`${name} is up to date, with ${version(plugin)}.`] }
-    const step = `${name} from ${version(plugin)} to ${plugin.latestVersion ?? 'the latest'}`
-    const already = `An update of ${name} is already running.`
-    return {
-      route: running ? undefined : 'update-jobs.create',
-      preview: { data, text: [running ? already : `This would update ${step}.`] },
-      async apply() {
-        const job = running ?? (await startUpdate(ctx, target))
-        const said = running ? already : `Updating ${step}.`
-        if (!input.wait) {
-          return { data: { plugin, job }, text: [said, `Follow it with: astra plugin jobs --site ${target.id}`] }
-        }
-        if (ctx.io.isTerminal) ctx.io.notice(said)
-        return follow(ctx, target, job, input.wait)
-      },
-    }
+      return { data: data(running), text: [`${name} is up to date, with ${version(plugin)}.`] }
+    return jobChange(ctx, {
+      what: `an update of ${name} to ${plugin.latestVersion ?? 'the latest version'}`,
+      route: 'update-jobs.create',
+      running,
+      start: () => startUpdate(ctx, target),
+      data,
+      check: `astra plugin jobs --site ${target.id}`,
+      waitMs: input.wait,
+      follow: (started, waitMs) => follow(ctx, target, started, waitMs),
+    })
   },
 })
 
