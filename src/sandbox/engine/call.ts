@@ -17,6 +17,8 @@ export interface OpenCall {
   /** The `{id}` of the path, if it has one. */
   id: string
   body: Record<string, unknown>
+  /** The parts of a multipart body. */
+  upload?: FormData | undefined
 }
 
 export interface Call extends OpenCall {

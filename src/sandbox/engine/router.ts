@@ -50,14 +50,19 @@ export class Router {
   }
 
   /** A route for signed-in users. Pass `writes` for a GET that changes something. */
-  on(method: Method, path: string, handler: Handler<Call>, { writes = method !== 'GET' } = {}): void {
+  on(
+    method: Method,
+    path: string,
+    handler: Handler<Call>,
+    { writes = method !== 'GET', multipart = false } = {},
+  ): void {
     const barred = Object.entries(READ_ONLY_ROLES).find(([prefix]) => writes && path.startsWith(prefix))?.[1]
     this.serve(method, path, (call, text) => {
       const token = /^Bearer (.+)$/.exec(call.headers.get('authorization') ?? '')?.[1]
       const user = this.world.find('users', this.world.sessions.userOf(token ?? ''))
       if (!user) return new Response('The resource server rejected the request.', { status: 401 })
       if (barred && user.roles.includes(barred)) throw denied()
-      return handler({ ...call, user, body: readBody(method, call, text) })
+      return handler({ ...call, user, body: multipart ? {} : readBody(method, call, text) })
     })
   }
 
@@ -78,10 +83,12 @@ export class Router {
 
   private serve(method: Method, path: string, handler: (call: OpenCall, text: string) => unknown): void {
     this.app.on(method, path, async ({ req }) => {
-      const text = method === 'GET' ? '' : await req.text()
+      const isUpload = req.header('content-type')?.startsWith('multipart/form-data')
+      const upload = isUpload ? await req.raw.formData().catch(() => undefined) : undefined
+      const text = method === 'GET' || isUpload ? '' : await req.text()
       const { world } = this
       const call = { world, url: new URL(req.url), headers: req.raw.headers, id: req.param('id') ?? '', body: {} }
-      const result = handler(call, text)
+      const result = handler({ ...call, upload }, text)
       if (result === undefined) return new Response(null, { status: 204 })
       return result instanceof Response ? result : reply(result)
     })
