@@ -7,8 +7,8 @@ import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import * as z from 'zod'
 import type { Sandbox } from '../src/sandbox'
+import { BIN } from './served'
 
-const BIN = join(import.meta.dirname, '../bin/astra.js')
 const REPORT_USAGE = `import { writeFileSync } from 'node:fs'
 process.on('exit', () => writeFileSync('usage.json', JSON.stringify(process.resourceUsage())))`
 

@@ -1,9 +1,20 @@
-// `npm run bench` runs both benchmarks; `npm run bench -- plan` runs one.
+// `npm run bench` runs every benchmark; `npm run bench -- plan` runs one.
 import { cpus, loadavg } from 'node:os'
 import { benchImport } from './import'
+import { benchInterface } from './interface'
+import { benchPaging, benchStreaming } from './paging'
 import { benchPlan } from './plan'
+import { benchGate, benchStartup } from './startup'
 
-const benchmarks = Object.entries({ import: benchImport, plan: benchPlan })
+const benchmarks = Object.entries({
+  startup: benchStartup,
+  gate: benchGate,
+  paging: benchPaging,
+  streaming: benchStreaming,
+  interface: benchInterface,
+  import: benchImport,
+  plan: benchPlan,
+})
 const chosen = benchmarks.filter(([name]) => name === (process.argv[2] ?? name))
 if (chosen.length === 0) throw new Error(`Choose from: ${benchmarks.map(([name]) => name).join(', ')}`)
 

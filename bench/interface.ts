@@ -1,0 +1,107 @@
+import { execFileSync } from 'node:child_process'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { spawn } from '@lydell/node-pty'
+import { judge, median } from './measure'
+import { BIN, repeated, timeNode, withSandbox, type Served } from './served'
+
+const KEYS = 5000
+const IDLE_MS = 5000
+/** Each frame is sent as one synchronized update, which ends with this. */
+const FRAME_END = '\x1b[?2026l'
+
+interface Running {
+  press(key: string): void
+  /** Resolves when what has been drawn since the call matches. */
+  drawn(wanted: string | RegExp): Promise<void>
+  bytes(): number
+  memoryMb(): number
+  stop(): void
+}
+
+function open(env: Served): Running {
+  const pty = spawn(process.execPath, [BIN, 'ui', '/vapt/1/vulnerabilities'], {
+    cols: 140,
+    rows: 40,
+    env: { ...env, TERM: 'xterm-256color' },
+  })
+  let bytes = 0
+  pty.onData((data) => (bytes += data.length))
+  return {
+    press: (key) => pty.write(key),
+    drawn: (wanted) =>
+      new Promise((resolve, reject) => {
+        let seen = ''
+        const deadline = setTimeout(() => reject(new Error(`the interface never drew ${String(wanted)}`)), 30_000)
+        const listener = pty.onData((data) => {
+          seen += data
+          if (typeof wanted === 'string' ? !seen.includes(wanted) : !wanted.test(seen)) return
+          clearTimeout(deadline)
+          listener.dispose()
+          resolve()
+        })
+      }),
+    bytes: () => bytes,
+    memoryMb: () =>
+      (Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pty.pid)], { encoding: 'utf8' })) * 1024) / 1e6,
+    stop: () => pty.kill('SIGKILL'),
+  }
+}
+
+async function timed(work: () => Promise<void>): Promise<number> {
+  const started = performance.now()
+  await work()
+  return performance.now() - started
+}
+
+async function firstFrame(env: Served): Promise<void> {
+  const runs = await repeated(11, async () => {
+    const bare = (await timeNode(['-e', '0'], env)).ms
+    const started = performance.now()
+    const ui = open(env)
+    await ui.drawn('astra').finally(() => ui.stop())
+    return { bare, ours: performance.now() - started }
+  })
+  const [bare, ours] = [median(runs.map((run) => run.bare)), median(runs.map((run) => run.ours))]
+  judge(`first frame: ${ours.toFixed(0)} ms, ${(ours / bare).toFixed(1)}x node -e 0`, 'at most 12x', ours / bare <= 12)
+}
+
+async function keys(ui: Running): Promise<void> {
+  await ui.drawn('Generated issue')
+  ui.press('G')
+  // The oldest issue is the last row, so all of them are loaded once it shows.
+  await ui.drawn('SQL injection')
+  await sleep(2000)
+
+  const memory: number[] = []
+  const waits: number[] = []
+  for (let count = 1; count <= KEYS; count++) {
+    waits.push(await timed(() => (ui.press('k'), ui.drawn(FRAME_END))))
+    if (count % 500 === 0) memory.push(ui.memoryMb())
+  }
+  const p95 = waits.toSorted((a, b) => a - b)[Math.floor(KEYS * 0.95)] ?? NaN
+  judge(
+    `key to frame: median ${median(waits).toFixed(1)} ms, 95th percentile ${p95.toFixed(1)} ms`,
+    'at most 33 ms',
+    p95 <= 33,
+  )
+  const [early, late] = [Math.max(...memory.slice(0, 3)), Math.max(...memory.slice(-3))]
+  judge(
+    `memory: ${early.toFixed(0)} MB in the first 1,500 keys, ${late.toFixed(0)} MB in the last`,
+    'within 10%',
+    late <= early * 1.1,
+  )
+
+  await sleep(2000)
+  const before = ui.bytes()
+  await sleep(IDLE_MS)
+  judge(`${ui.bytes() - before} bytes drawn in ${IDLE_MS / 1000} idle seconds`, 'none', ui.bytes() === before)
+}
+
+export async function benchInterface(): Promise<void> {
+  console.log(`The interface at 140x40, with 10,000 issues and ${KEYS} keys, each sent when the last has been drawn`)
+  await withSandbox(['--issues', '10000'], async (env) => {
+    await firstFrame(env)
+    const ui = open(env)
+    await keys(ui).finally(() => ui.stop())
+  })
+}
