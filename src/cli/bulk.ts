@@ -1,5 +1,5 @@
 import { AstraError } from '../base/errors'
-import { runEach, type BulkOptions, type BulkOutcome } from '../core/bulk'
+import { NotTried, runEach, type BulkOptions, type BulkOutcome } from '../core/bulk'
 import { withCommas } from '../core/text'
 import type { Result } from './command'
 import { EXIT } from './exit-codes'
@@ -34,11 +34,13 @@ export function failuresOf<T>(
     failed[0]
   if (!worst) return {}
   if (failed.length === 1 && done.length === 0) return { error: worst.error }
-  const listed = failed.filter(({ error }) => error.code !== 'interrupted')
+  const listed = failed.filter(({ error }) => error.code !== 'interrupted' && !(error instanceof NotTried))
   const lines = listed.slice(0, LISTED_FAILURES).map(({ item, error }) => `${name(item)}: ${error.message}`)
   if (listed.length > LISTED_FAILURES)
     lines.push(`and ${withCommas(listed.length - LISTED_FAILURES)} more; --json lists them all`)
   const interrupted = worst.error.code === 'interrupted'
+  if (!interrupted && listed.length < failed.length)
+    lines.push(`Stopped early, with ${withCommas(failed.length - listed.length)} not tried.`)
   const count = `${withCommas(failed.length)} of ${withCommas(failed.length + done.length)}`
   const error = new AstraError(worst.error.code, interrupted ? `Interrupted with ${count} left.` : `${count} failed.`, {
     hint: [

@@ -26,8 +26,11 @@ const HOPELESS = 24
 const CALM = 25
 const GOLDEN_RATIO = 0.618034
 
-export function notTried(cause: AstraError): AstraError {
-  return new AstraError(cause.code, `Not tried. ${cause.message}`, { hint: cause.hint })
+/** The error of each item that was left when a run stopped early. */
+export class NotTried extends AstraError {
+  constructor(cause: AstraError) {
+    super(cause.code, `Not tried. ${cause.message}`, { hint: cause.hint })
+  }
 }
 
 /** Does `work` for each item, several at a time. One failure does not stop the rest, unless they would all meet it. */
@@ -76,7 +79,7 @@ export async function runEach<T, R>(
   if (bug) throw bug.thrown
 
   const outcome: BulkOutcome<T, R> = { done: [], failed: [], stoppedBy }
-  const untried = { error: notTried(stoppedBy ?? interrupted()) }
+  const untried = { error: new NotTried(stoppedBy ?? interrupted()) }
   items.forEach((item, index) => {
     const end = results.get(index) ?? untried
     if ('error' in end) outcome.failed.push({ item, error: end.error })

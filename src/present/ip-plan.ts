@@ -73,7 +73,7 @@ export function planSummary({ add, update, remove, unchanged, held }: Plan, upda
 }
 
 export function planBlocks(plan: Plan, format: Format, most?: number): Block[] {
-  return [...heldBlocks(plan.held, most), ...diffBlocks(stepsOf(plan), format, most)]
+  return [...diffBlocks(stepsOf(plan), format, most), ...heldBlocks(plan.held, most)]
 }
 
 /** "Added 2 rules and removed 1 on shop.example.com." */

@@ -44,7 +44,12 @@ const intent = z.object({
 })
 export type Intent = Omit<z.infer<typeof intent>, 'step'>
 
-const answer = z.object({ step: z.number(), outcome: z.enum(['done', 'failed']), id: z.string().optional() })
+const answer = z.object({
+  step: z.number(),
+  outcome: z.enum(['done', 'failed']),
+  id: z.string().optional(),
+  after: ruleState.optional(),
+})
 const ending = z.object({ finishedAt: z.string(), status: z.enum(['done', 'partial', 'failed', 'interrupted']) })
 type Ending = z.infer<typeof ending>
 const entry = z.union([answer, intent, ending])
@@ -80,10 +85,10 @@ export class RunLog {
   }
 
   /** Gives the function that records the step's outcome. */
-  intend(step: Intent): (outcome: 'done' | 'failed', id?: string) => void {
+  intend(step: Intent): (outcome: 'done' | 'failed', id?: string, after?: RuleState) => void {
     const number = ++this.steps
     this.append({ step: number, ...step })
-    return (outcome, id) => this.afterTheFact(() => this.append({ step: number, outcome, id }))
+    return (outcome, id, after) => this.afterTheFact(() => this.append({ step: number, outcome, id, after }))
   }
 
   finish(end: Ending): void {
@@ -162,7 +167,13 @@ export class Journal {
       else if ('site' in data) steps.set(data.step, { ...data, outcome: 'unknown' })
       else {
         const step = steps.get(data.step)
-        if (step) steps.set(data.step, { ...step, outcome: data.outcome, id: data.id ?? step.id })
+        if (step)
+          steps.set(data.step, {
+            ...step,
+            outcome: data.outcome,
+            id: data.id ?? step.id,
+            after: data.after ?? step.after,
+          })
       }
     }
     return { ...run, id, ending: end, steps: [...steps.values()] }

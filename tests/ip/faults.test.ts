@@ -111,9 +111,10 @@ test.each([
 ])('when every write gets %i, the run stops early', async (status, exit) => {
   const { astra, sandbox, ruleWrites } = await withRules()
   sandbox.intercept = async (request, next) => (isRuleWrite(request) ? refusal(status, 'Quota reached.') : next())
-  const { code, json } = await astra(IMPORT, list(hosts(500)))
+  const { code, json, stderr } = await astra(`${IMPORT} --site blog.example.com`, list(hosts(500)))
   expect([code, json.failed.length]).toEqual([exit, 500])
   expect(ruleWrites().length).toBeLessThan(40)
+  expect(JSON.parse(stderr).error.hint).toContain(`Stopped early, with ${500 - ruleWrites().length} not tried.`)
 })
 
 test.each([
@@ -143,4 +144,31 @@ test.each([
   expect(addresses()).toEqual(hosts(60).filter((address) => !firstRun.includes(address)))
   await astra('ip-rules undo 2 --yes')
   expect(addresses()).toEqual([])
+})
+
+test('a run that is killed after its last write gets its push from the next, once', async () => {
+  const { astra, start, sandbox, addresses, writes } = await withRules()
+  sandbox.intercept = async (request, next) =>
+    isRuleWrite(request) ? (await next(), new Promise(() => undefined)) : next()
+  const { child, done } = start(IMPORT, list(hosts(3)))
+  await expect.poll(addresses).toEqual(hosts(3))
+  child.kill('SIGKILL')
+  await done
+  for (const flags of ['--dry-run', '', ''])
+    expect((await astra(`${IMPORT} ${flags}`, list(hosts(3)))).json.unchanged).toBe(3)
+  expect(writes().slice(3)).toMatchObject([{ path: '/api/waf/sites/1/sync' }])
+  await astra('ip-rules undo --yes')
+  expect(addresses()).toEqual([])
+})
+
+test('a note that the server fills in is neither a failure nor, to undo, a later change', async () => {
+  const { astra, sandbox, rules } = await withRules()
+  sandbox.intercept = async (request, next) => {
+    const reply = await next()
+    if (!isRuleWrite(request)) return reply
+    return Response.json({ ...((await reply.json()) as object), note: (rules()[0]!.note = 'Added by hand') })
+  }
+  expect((await astra('ip-rules add 192.0.2.1')).code).toBe(0)
+  await astra('ip-rules undo --yes')
+  expect(rules()).toEqual([])
 })

@@ -20,7 +20,7 @@ async function open(arrange: (world: Awaited<ReturnType<typeof withRules>>) => u
 test('an import shows its plan and progress, goes on after a failure, and can be undone', async () => {
   const ui = await open(({ file }) => file('list.txt', [...hosts(30), '10.0.0.1']))
   await ui.fill('i', 'Import a list', 'list.txt')
-  await ui.see(/10\.0\.0\.1 +overlaps private[^]*\+ block 2001:db8::1000[^]*30 to add, 1 held back\. Go ahead\?/)
+  await ui.see(/\+ block 2001:db8::1000[^]*30 to add, 1 held back\. Go ahead\?/)
   expect(ui.writes()).toEqual([])
 
   let release = () => {}

@@ -1,15 +1,13 @@
-// Carries out a plan, and journals it as it goes.
+// Makes a plan's writes, and journals each as it goes.
 import type { IpRule } from '../../api/resources/ip-rules'
 import { AstraError, hasCode } from '../../base/errors'
-import type { RunHeader, RunLog } from '../../store/journal'
-import { notTried, runEach, type BulkOptions, type BulkOutcome } from '../bulk'
+import type { Intent, RunLog } from '../../store/journal'
+import { NotTried, runEach, type BulkOptions, type BulkOutcome } from '../bulk'
 import type { Context } from '../context'
-import { siteName } from '../names'
 import { isoSeconds } from '../time'
-import { journalOf } from './history'
 import { overlaps } from './network'
 import { stepsOf, type Addition, type Plan, type Removal, type Step, type Update } from './plan'
-import { createRule, isExpired, networkOf, removeRule, rulesAt, stateOf, tagOf, updateRule } from './rules'
+import { createRule, isExpired, networkOf, removeRule, rulesAt, shows, stateOf, tagOf, updateRule } from './rules'
 
 export interface RunLabel {
   command: 'add' | 'update' | 'remove' | 'import' | 'sync' | 'undo'
@@ -21,12 +19,9 @@ export interface RunLabel {
 /** The rule that a step made, changed or removed; or the one that the server held against a new rule. */
 export type StepResult = { rule: IpRule } | { duplicateOf: IpRule }
 
-export interface Applied extends BulkOutcome<Step, StepResult> {
-  /** The run's number in the journal. */
-  run: string
-}
+export type Applied = BulkOutcome<Step, StepResult>
 
-export type ApplyOptions = Pick<BulkOptions, 'concurrency' | 'onProgress' | 'signal'>
+export type ApplyOptions = Pick<BulkOptions, 'concurrency' | 'onProgress'>
 
 /** Failures that prove that nothing was written. After any other, the journal leaves the outcome open. */
 const REFUSALS = [
@@ -43,7 +38,7 @@ class Writer {
   constructor(
     private readonly ctx: Context,
     private readonly log: RunLog,
-    private readonly label: RunLabel,
+    private readonly tag: RunLabel['tag'],
   ) {}
 
   async take(step: Step): Promise<StepResult> {
@@ -68,7 +63,7 @@ class Writer {
       const others = twin ? [twin] : await rulesAt(ctx, site, fields)
       const live = others.find((rule) => !isExpired(rule, ctx.now()))
       if (live) return { duplicateOf: live }
-      const { tag } = this.label
+      const { tag } = this
       const dead = others.find((rule) => !tag || tagOf(rule.note) === tag)
       if (dead) return this.revive(step, dead)
       throw error
@@ -95,14 +90,15 @@ class Writer {
 
   private async journalled(
     { site }: Step,
-    change: Omit<Parameters<RunLog['intend']>[0], 'at' | 'site'>,
+    change: Omit<Intent, 'at' | 'site'>,
     write: () => Promise<IpRule | undefined>,
   ): Promise<IpRule> {
     const settle = this.log.intend({ at: isoSeconds(this.ctx.now()), site: site.id, ...change })
     try {
       const rule = await write()
       if (!rule) throw new Error('a write was confirmed without its rule')
-      settle('done', rule.id)
+      // A server may fill in what we left out. An undo must not take that for someone's later change.
+      settle('done', rule.id, change.after && !shows(rule, change.after) ? stateOf(rule) : undefined)
       return rule
     } catch (error) {
       if (hasCode(error, ...REFUSALS)) settle('failed')
@@ -116,7 +112,7 @@ function reasonToKeep(first: BulkOutcome<Step, StepResult>): (step: Removal) => 
   const failedAdds = first.failed.flatMap(({ item, error }) =>
     item.action === 'add' ? [{ site: item.site, network: networkOf(item.fields), error }] : [],
   )
-  const untried = first.stoppedBy && notTried(first.stoppedBy)
+  const untried = first.stoppedBy && new NotTried(first.stoppedBy)
   return ({ site, rule }) => {
     if (untried) return untried
     const range = networkOf(rule)
@@ -129,33 +125,19 @@ function reasonToKeep(first: BulkOutcome<Step, StepResult>): (step: Removal) => 
   }
 }
 
-function headerOf(ctx: Context, steps: readonly Step[], label: RunLabel): RunHeader {
-  const sites = new Map(steps.map(({ site }) => [site.id, site]))
-  return {
-    command: label.command,
-    startedAt: isoSeconds(ctx.now()),
-    sites: [...sites.values()].map((site) => ({ id: site.id, name: siteName(site) })),
-    sources: label.sources ?? [],
-    tag: label.tag ?? null,
-    undoes: label.undoes ?? null,
-    planned: steps.length,
-  }
-}
-
 /** Adds and updates first, and removes last, so that no address goes unblocked in between. */
 export async function applyPlan(
   ctx: Context,
   plan: Plan,
-  label: RunLabel,
-  options: ApplyOptions = {},
+  { log, tag }: { log: RunLog; tag: RunLabel['tag'] },
+  options: ApplyOptions,
 ): Promise<Applied> {
   const steps = stepsOf(plan)
-  const log = await journalOf(ctx).begin(headerOf(ctx, steps, label))
-  const writer = new Writer(ctx, log, label)
+  const writer = new Writer(ctx, log, tag)
   const run = (items: Step[], before: number): Promise<BulkOutcome<Step, StepResult>> =>
     runEach(items, (step) => writer.take(step), {
       concurrency: options.concurrency,
-      signal: options.signal ?? ctx.signal,
+      signal: ctx.signal,
       timesLimited: () => ctx.api.client.timesLimited,
       onProgress: (finished) => options.onProgress?.(before + finished, steps.length),
     })
@@ -169,13 +151,10 @@ export async function applyPlan(
 
   const done = [...first.done, ...second.done]
   const failed = [...first.failed, ...second.failed, ...kept]
-  const stoppedBy = first.stoppedBy ?? second.stoppedBy
-  const ended = failed.length === 0 ? 'done' : done.length > 0 ? 'partial' : 'failed'
-  log.finish({ finishedAt: isoSeconds(ctx.now()), status: stoppedBy?.code === 'interrupted' ? 'interrupted' : ended })
-  return { run: log.id, done, failed, stoppedBy }
+  return { done, failed, stoppedBy: first.stoppedBy ?? second.stoppedBy }
 }
 
 /** The steps that changed something on the server. */
-export function changesIn({ done }: Pick<Applied, 'done'>): { step: Step; rule: IpRule }[] {
+export function changesIn({ done }: Applied): { step: Step; rule: IpRule }[] {
   return done.flatMap(({ item, result }) => ('rule' in result ? [{ step: item, rule: result.rule }] : []))
 }

@@ -1,13 +1,19 @@
 // The one way in which IP rules are changed, from a command or from the interface.
+import type { Site } from '../../api/resources/sites'
+import type { RunHeader } from '../../store/journal'
 import type { Context } from '../context'
 import { pushToPlugin } from '../firewall/sync'
 import { siteName } from '../names'
 import { plural } from '../text'
+import { isoSeconds } from '../time'
 import { applyPlan, changesIn, type Applied, type ApplyOptions, type RunLabel } from './apply'
-import { addressIn, type Plan } from './plan'
+import { journalOf, sitesOwedAPush } from './history'
+import { addressIn, stepsOf, type Plan } from './plan'
 import { tagOf } from './rules'
 
 export interface CarriedOut extends Applied {
+  /** The run's number in the journal. */
+  run: string
   /** How many sites' plugins have the change. */
   pushed: number
   warnings: string[]
@@ -24,16 +30,38 @@ function duplicateWarnings({ done }: Applied): string[] {
   ]
 }
 
+function headerOf(ctx: Context, label: RunLabel, sites: readonly Site[], planned: number): RunHeader {
+  return {
+    command: label.command,
+    startedAt: isoSeconds(ctx.now()),
+    sites: [...new Set(sites)].map((site) => ({ id: site.id, name: siteName(site) })),
+    sources: label.sources ?? [],
+    tag: label.tag ?? null,
+    undoes: label.undoes ?? null,
+    planned,
+  }
+}
+
 export async function carryOut(
   ctx: Context,
   plan: Plan,
   label: RunLabel,
   options: ApplyOptions & { push: boolean },
 ): Promise<CarriedOut> {
-  const applied = await applyPlan(ctx, plan, label, options)
   const { default: pLimit } = await import('p-limit')
-  const changed = options.push ? [...new Set(changesIn(applied).map(({ step }) => step.site))] : []
-  const pushes = await pLimit(4).map(changed, (site) => pushToPlugin(ctx, site))
+  const steps = stepsOf(plan)
+  const owed = options.push ? await sitesOwedAPush(ctx, plan) : []
+  const log = await journalOf(ctx).begin(
+    headerOf(ctx, label, [...steps.map(({ site }) => site), ...owed], steps.length),
+  )
+  const applied = await applyPlan(ctx, plan, { log, tag: label.tag }, options)
+
+  const changed = new Set([...changesIn(applied).map(({ step }) => step.site), ...owed])
+  const pushes =
+    options.push && !ctx.signal.aborted ? await pLimit(4).map(changed, (site) => pushToPlugin(ctx, site)) : []
   const unpushed = pushes.flatMap((push) => (push.outcome === 'pushed' ? [] : [push.warning]))
-  return { ...applied, pushed: pushes.length - unpushed.length, warnings: [...duplicateWarnings(applied), ...unpushed] }
+  const ended = applied.failed.length === 0 ? 'done' : applied.done.length > 0 ? 'partial' : 'failed'
+  log.finish({ finishedAt: isoSeconds(ctx.now()), status: ctx.signal.aborted ? 'interrupted' : ended })
+  const warnings = [...duplicateWarnings(applied), ...unpushed]
+  return { ...applied, run: log.id, pushed: pushes.length - unpushed.length, warnings }
 }

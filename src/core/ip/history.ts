@@ -1,7 +1,10 @@
 import type { Listing } from '../../api/listing'
+import type { Site } from '../../api/resources/sites'
 import { AstraError, hasCode } from '../../base/errors'
 import { Journal, type JournalRun, type JournalStep } from '../../store/journal'
 import type { Context } from '../context'
+import { DAY, timeOf } from '../time'
+import type { Plan } from './plan'
 
 export interface RunSummary {
   id: string
@@ -88,16 +91,39 @@ export async function findRun(ctx: Context, id?: string): Promise<JournalRun> {
   })
 }
 
-/** The steps of every later run that can still be read, oldest first. */
-export async function stepsSince(ctx: Context, run: JournalRun): Promise<JournalStep[]> {
+/** Newest first, without those that are damaged. */
+async function* readableRuns(ctx: Context): AsyncIterable<JournalRun> {
   const journal = journalOf(ctx)
-  const later: JournalStep[][] = []
-  for (const id of (await journal.ids()).filter((other) => Number(other) > Number(run.id)).reverse()) {
-    try {
-      later.push((await journal.read(id))?.steps ?? [])
-    } catch (error) {
+  for (const id of await journal.ids()) {
+    const run = await journal.read(id).catch((error: unknown) => {
       if (!hasCode(error, 'damaged_file')) throw error
-    }
+    })
+    if (run) yield run
+  }
+}
+
+/** The steps of every later run that can still be read, oldest run first. */
+export async function stepsSince(ctx: Context, run: JournalRun): Promise<JournalStep[]> {
+  const later: JournalStep[][] = []
+  for await (const { id, steps } of readableRuns(ctx)) {
+    if (Number(id) <= Number(run.id)) break
+    later.unshift(steps)
   }
   return later.flat()
+}
+
+/** The plan's sites whose last run was stopped before its push. After a day the plugin has caught up by itself. */
+export async function sitesOwedAPush(ctx: Context, { scopes }: Plan): Promise<Site[]> {
+  const open = new Map(scopes.map(({ site }) => [site.id, site]))
+  const owed: Site[] = []
+  for await (const { startedAt, ending, sites } of readableRuns(ctx)) {
+    if (ctx.now() - (timeOf(startedAt) ?? 0) > DAY) break
+    for (const { id } of sites) {
+      const site = open.get(id)
+      if (site && (!ending || ending.status === 'interrupted')) owed.push(site)
+      open.delete(id)
+    }
+    if (open.size === 0) break
+  }
+  return owed
 }

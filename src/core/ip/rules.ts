@@ -109,7 +109,7 @@ async function writeUntilConfirmed<T>(ctx: Context, steps: Parameters<typeof wri
 
 export async function createRule(ctx: Context, site: Site, fields: IpRuleFields): Promise<IpRule | undefined> {
   const isIt = (rule: IpRule | undefined): boolean =>
-    rule?.site?.id === site.id && shows(rule, stateOf(fields)) && !isExpired(rule, ctx.now())
+    rule?.site?.id === site.id && shows(rule, fields) && !isExpired(rule, ctx.now())
   const copies = async (): Promise<IpRule[]> => (await rulesAt(ctx, site, fields)).filter(isIt)
   let sent = 0
   const rule = await writeUntilConfirmed(ctx, {
@@ -118,10 +118,11 @@ export async function createRule(ctx: Context, site: Site, fields: IpRuleFields)
     shows: isIt,
     describe: () => `${siteName(site)} has no such rule for ${fields.ipAddress}`,
   })
-  if (sent === 1) return rule
+  if (sent === 1 || !rule) return rule
   // A write that timed out can land after we looked for it, and so stand beside its repeat.
   try {
-    for (const copy of await copies()) if (copy.id !== rule?.id) await removeRule(ctx, copy)
+    for (const copy of await copies())
+      if (copy.id !== rule.id && shows(copy, stateOf(rule))) await removeRule(ctx, copy)
   } catch (error) {
     if (!(error instanceof AstraError)) throw error
   }

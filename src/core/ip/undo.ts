@@ -68,7 +68,7 @@ class Reversal {
     }
     // No answer was recorded. The rule is this run's if it is just what was sent, and was made at that time.
     return this.byAddress.get(after ? addressOf(after) : '')?.find((rule) => {
-      const apart = Math.abs((timeOf(rule.createdAt) ?? NaN) - (timeOf(at) ?? NaN))
+      const apart = Math.abs((timeOf(rule.createdAt ?? at) ?? NaN) - (timeOf(at) ?? NaN))
       return after && shows(rule, after) && !this.later.made.has(rule.id) && apart < CLOCK_SLACK
     })
   }

@@ -1,10 +1,12 @@
 // Turns a plan into a command's change: the diff, the question, the run, and the report of it.
+import { AstraError } from '../../../base/errors'
 import { failedRows, failuresOf } from '../../../cli/bulk'
 import type { Change, Result } from '../../../cli/command'
 import type { CliContext } from '../../../cli/host'
 import { changesIn, type RunLabel } from '../../../core/ip/apply'
 import { carryOut } from '../../../core/ip/carry-out'
 import { noEffectWarnings } from '../../../core/ip/effects'
+import { sitesOwedAPush } from '../../../core/ip/history'
 import type { Rejected } from '../../../core/ip/parse-list'
 import { addressIn, stepsOf, type Plan, type Step } from '../../../core/ip/plan'
 import { plural } from '../../../core/text'
@@ -79,6 +81,9 @@ async function apply(ctx: CliContext, spec: ChangeSpec, warnings: string[]): Pro
   const rows = changes.map(({ step, rule }) => (isFromList(label) ? { step } : { step, id: rule.id }))
   const unchanged = plan.unchanged + outcome.done.length - changes.length
   const undo = label.command === 'undo' ? [] : [line(muted(`To reverse it: astra ip-rules undo ${outcome.run}`))]
+  const { error, exit } = failuresOf(outcome, stepName)
+  const told = [...warnings, ...outcome.warnings]
+  const pushed = outcome.pushed > 0 ? [success(pushSummary(outcome.pushed))] : []
   return {
     data: {
       ...dataOf(spec, rows),
@@ -87,15 +92,18 @@ async function apply(ctx: CliContext, spec: ChangeSpec, warnings: string[]): Pro
     },
     text: (format) =>
       steps.length === 0
-        ? []
+        ? [...(error ? [] : [planSummary({ ...plan, add: [], unchanged })]), ...pushed]
         : [
             ...(spec.asks ? [] : [...(spec.intro ?? []), ...diffBlocks(steps, format)]),
             success(doneSummary(steps, label.command === 'sync' ? 'renewed' : 'changed')),
-            ...(outcome.pushed > 0 ? [success(pushSummary(outcome.pushed))] : []),
+            ...pushed,
             ...undo,
           ],
-    notices: [...warnings, ...outcome.warnings].map(warning),
-    ...failuresOf(outcome, stepName),
+    exit,
+    // With --json, an error is all that stderr holds.
+    ...(error && ctx.isJson
+      ? { error: new AstraError(error.code, error.message, { hint: [...error.hint, ...told] }) }
+      : { error, notices: told.map(warning) }),
   }
 }
 
@@ -104,8 +112,13 @@ export async function changeOf(ctx: CliContext, spec: ChangeSpec): Promise<Chang
   const warnings = [...(spec.warnings ?? []), ...(await noEffectWarnings(ctx, plan))]
   const notices = warnings.map(warning)
   const steps = stepsOf(plan)
-  const { dryRun } = ctx.api.client.options
-  if (!steps[0]) return { ...previewOf(ctx, spec, dryRun ? {} : { failed: [] }), notices }
+  const { dryRun, readOnly } = ctx.api.client.options
+  if (!steps[0]) {
+    // A run that was killed after its last write still has its push to make.
+    const isOwed = !dryRun && !readOnly && !spec.flags.noSync && (await sitesOwedAPush(ctx, plan)).length > 0
+    const preview = { ...previewOf(ctx, spec, dryRun ? {} : { failed: [] }), notices }
+    return isOwed ? { preview, apply: () => apply(ctx, spec, warnings) } : preview
+  }
   // Whoever is asked should hear the warnings first. Otherwise they follow the result.
   const warnsFirst = asks && !dryRun && !ctx.isJson
   if (warnsFirst) ctx.io.notice(...notices)

@@ -1,4 +1,4 @@
-import { type ReactElement } from 'react'
+import type { ReactElement } from 'react'
 import type { IpRule, IpRuleFields } from '../../../api/resources/ip-rules'
 import type { Site } from '../../../api/resources/sites'
 import { RULE_TYPES } from '../../../api/vocabulary'
