@@ -170,6 +170,8 @@ test.each([
 test('the limits are named', () => {
   const megabyte = gzipSync(Buffer.alloc(1 << 20, '\n'))
   expect(() => parse(Buffer.concat(Array(65).fill(megabyte)))).toThrow(/limit of 64 MiB/)
+  expect(() => parse(`${A}\n`.repeat(1_000_001))).toThrow(/limit of 1,000,000 entries/)
+  expect(() => parse(`ip,note\n${A}${','.repeat(1_000_001)}`)).toThrow(/too long, at line 2/)
   expect(() => parse('::1 '.repeat(1_000_001))).toThrow(/limit of 1,000,000 entries/)
 })
 

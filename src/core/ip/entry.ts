@@ -1,5 +1,6 @@
 // One entry of a list, in any of the ways that people write an address, a network or a range.
 import { invalid } from '../../base/errors'
+import { MAX_ENTRIES } from './formats/limits'
 import { cover, readNetwork, type Network } from './network'
 
 export interface Entry {
@@ -47,11 +48,15 @@ export function resemblesAddress(text: string): boolean {
 
 /** The entries of a line that lists them with spaces or commas. `A - B` is one entry. */
 export function splitEntries(text: string): string[] {
-  return text
-    .replace(/\s+/g, ' ')
-    .replace(/ ?([-–]) ?/g, '$1')
-    .split(/[ ,]+/)
-    .filter(Boolean)
+  const entries: string[] = []
+  // The split is bounded, so that one endless line meets the limit on entries before it fills the memory.
+  for (const word of text.split(/[\s,]+/, 3 * (MAX_ENTRIES + 1))) {
+    const last = entries.at(-1)
+    if (last && last.length <= LONGEST && (/[-–]$/.test(last) || /^[-–]/.test(word)))
+      entries[entries.length - 1] += word
+    else if (word) entries.push(word)
+  }
+  return entries
 }
 
 /** What was typed as arguments or in a form. Each network comes once. */

@@ -71,10 +71,17 @@ function unpack(bytes: Uint8Array): Uint8Array {
   }
 }
 
+/** Counting lines is far quicker than reading them, and catches most lists that are past the limit. */
+function refuseLongList(text: string): void {
+  const addressLine = /^\d{1,3}\.\d/gm
+  for (let count = 1; addressLine.test(text); count++) if (count > MAX_ENTRIES) throw tooManyEntries()
+}
+
 function textOf(bytes: Uint8Array): string {
   const text = decodeText(unpack(bytes))
   if (text.slice(0, 4096).includes('\0')) throw new NotAList('is not text', 'Save it as plain text, CSV or JSON.')
   refuseWebPage(text)
+  refuseLongList(text)
   return text.includes('\r') ? text.replace(/\r{1,2}\n|\r/g, '\n') : text
 }
 

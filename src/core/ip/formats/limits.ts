@@ -2,6 +2,8 @@ import { withCommas } from '../../text'
 import { NotAList } from './row'
 
 export const MAX_ENTRIES = 1_000_000
+/** For a table's row or a line of configuration, which is split whole. */
+export const LONGEST_ROW = 1_000_000
 
 export function tooManyEntries(): NotAList {
   return new NotAList(

@@ -1,5 +1,6 @@
 // The formats that are read a line at a time. Each is read by its grammar, never by scraping for addresses.
 import { isEntry, readEntry, resemblesAddress, splitEntries } from '../entry'
+import { LONGEST_ROW } from './limits'
 import { linesOf, type ListFormat, type Reading, type Row } from './row'
 
 export type LineFormat = Exclude<ListFormat, 'csv' | 'tsv' | 'json' | 'ndjson'>
@@ -36,6 +37,7 @@ export function dshield(line: string): Reading {
 }
 
 function nginx(line: string): Reading {
+  if (line.length > LONGEST_ROW) return { rejected: 'the line is too long' }
   const code = before(line.replace(/"[^"]*"|'[^']*'/g, '""'), /#/)
   const statements = code.split(/(?<=[;{}])/).map((statement) => statement.trim())
   const denials = statements.filter((statement) => /^deny\b/i.test(statement))

@@ -2,8 +2,8 @@ import { CsvError, parse } from 'csv-parse/sync'
 import { isEntry, resemblesAddress } from '../entry'
 import { isName } from '../network'
 import { columnsOf, foldName, FORMULA_GUARD, namesAddress, typeAmong, withLength } from './columns'
-import { MAX_ENTRIES, tooManyEntries } from './limits'
-import { NotAList, type Reading, type Row } from './row'
+import { LONGEST_ROW, MAX_ENTRIES, tooManyEntries } from './limits'
+import { linesOf, NotAList, type Reading, type Row } from './row'
 
 interface TableRow {
   line: number
@@ -99,6 +99,9 @@ function chooseColumn(names: readonly string[], data: readonly TableRow[], wante
 }
 
 export function* readTable(content: string, delimiter: string, wanted: string | undefined): Generator<Row> {
+  for (const { line, text } of linesOf(content))
+    if (text.length > LONGEST_ROW)
+      throw new NotAList(`has a row that is too long, at line ${line}`, 'Put one address on each line.')
   const rows = rowsOf(content, delimiter)
   const isData = (row: TableRow): boolean => !isRemark(row) && row.cells.some(isEntry)
   const firstData = rows.find(isData)
