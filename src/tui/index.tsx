@@ -17,15 +17,19 @@ export interface InterfaceOptions {
 export async function runInterface(ctx: Context, options: InterfaceOptions): Promise<{ interrupted: boolean }> {
   const terminal = new Terminal(options.stdin, options.stdout, ctx.env, options.colour)
   let interrupted = false
+  // Leaving stops whatever is under way: nobody is there any more to see how a bulk change ends.
+  const leaving = new AbortController()
+  const signal = AbortSignal.any([ctx.signal, leaving.signal])
+  ctx.api.client.options.signal = signal
   // Every half-read list listens for the interrupt, and Node's warning about that would be printed over the screen.
-  setMaxListeners(0, ctx.signal)
+  setMaxListeners(0, signal)
   await terminal.during(async () => {
     const leave = (byInterrupt: boolean): void => {
       interrupted = byInterrupt
       ink.unmount()
     }
     const interrupt = (): void => leave(true)
-    const ink = render(<App ctx={ctx} desk={terminal} path={options.path} onLeave={leave} />, {
+    const ink = render(<App ctx={{ ...ctx, signal }} desk={terminal} path={options.path} onLeave={leave} />, {
       stdin: options.stdin as NodeJS.ReadStream,
       stdout: terminal.display as Screen as NodeJS.WriteStream,
       // Whole frames, at once, even where CI is set. The display works out what changed.
@@ -37,7 +41,10 @@ export async function runInterface(ctx: Context, options: InterfaceOptions): Pro
     const ended = ink.waitUntilExit()
     ctx.signal.addEventListener('abort', interrupt)
     if (ctx.signal.aborted) interrupt()
-    await ended.finally(() => ctx.signal.removeEventListener('abort', interrupt))
+    await ended.finally(() => {
+ctx.signal.removeEventListener('abort', interrupt)
+leaving.abort()
+})
   })
   return { interrupted }
 }

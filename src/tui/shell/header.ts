@@ -67,7 +67,7 @@ function pageLine({ place, scope, hasSites }: Facts, width: number): Line {
   ]
   const lines = [...tries, [8, 0] as const].map(([most, reach]) => [
     ...crumbs(most),
-    names.length > 0 ? '  ' : '',
+    names.length > 0 ? '  ' : ' ',
     ...menu(reach),
   ])
   return clip(lines.find((spans) => widthOfSpans(spans) <= width) ?? lines.at(-1) ?? [], width)

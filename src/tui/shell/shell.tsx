@@ -1,3 +1,4 @@
+import { useQueryClient } from '@tanstack/react-query'
 import { Box } from 'ink'
 import { useCallback, useEffect, useMemo, useState, type ReactElement } from 'react'
 import type { User } from '../../api/resources/users'
@@ -61,6 +62,9 @@ function Frame({ trail, statusHeight }: { trail: Trail; statusHeight: number }):
   const scope = useScope(place)
   const hasSites = useData(hasSitesQuery).data ?? true
   const unread = useData(unreadQuery).data
+  const client = useQueryClient()
+  // What the poll has counted must be in the drawer too.
+  useEffect(() => void client.invalidateQueries({ queryKey: ['rows', 'inbox'] }), [client, unread])
   useGlobalKeys(trail, scope, hasSites)
   const top = [
     ...headerLines({ user, place, scope, hasSites, unread, settings: ctx.settings }, width),

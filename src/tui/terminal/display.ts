@@ -1,25 +1,21 @@
 import { Writable } from 'node:stream'
 import { graphemes, widthOf } from '../../present/width'
+import { CSI, ONE_CELL, STYLE } from './cells'
 
 export type Screen = Writable & { columns?: number; rows?: number }
 
-const CSI = '\x1b['
-/** Characters that every terminal gives one cell: Latin, punctuation, arrows, boxes, blocks and shapes. */
-const ONE_CELL = /^[\p{ASCII}\u00a0-\u02ff\u2010-\u2027\u2039\u203a\u2190-\u2193\u2500-\u25fc✓✗]*$/u
-const STYLE = new RegExp(`(${CSI.replace('[', '\\[')}[\\d;]*m)`)
-
 /** Terminals disagree on the width of emoji, so after each doubtful character the cursor is put where we count it. */
 function pinned(line: string): string {
-  if (ONE_CELL.test(line)) return line
   let column = 1
-  const pin = (char: string): string => {
-    const certain = ONE_CELL.test(char)
-    column += certain ? 1 : widthOf(char)
-    return certain ? char : `${char}${CSI}${column}G`
+  const pin = (text: string): string => {
+    const certain = ONE_CELL.test(text)
+    column += certain ? text.length : widthOf(text)
+    return certain ? text : `${text}${CSI}${column}G`
   }
+  const pinRun = (run: string): string => (ONE_CELL.test(run) ? pin(run) : graphemes(run).map(pin).join(''))
   return line
     .split(STYLE)
-    .map((part, index) => (index % 2 === 1 ? part : graphemes(part).map(pin).join('')))
+    .map((part, index) => (index % 2 === 1 ? part : pinRun(part)))
     .join('')
 }
 

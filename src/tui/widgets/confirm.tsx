@@ -4,6 +4,7 @@ import { layout } from '../../present/layout'
 import { defineKeys, useKeys } from '../keys'
 import { errorBlock } from '../status'
 import type { Key } from '../terminal/keyboard'
+import { useApp } from '../ui'
 import { Dialog, useClose, useDialogRoom } from './dialog'
 import { useScroll } from './movement'
 import { useTask, type Work } from './task'
@@ -15,6 +16,11 @@ const CONFIRM_KEYS = defineKeys('Dialogs', 'Questions', {
 
 export const STILL_WORKING = 'Still working. Ctrl-C quits without waiting.'
 
+/** On a terminal that does not mark its pastes, keys that arrive together may be one. */
+export function cameWithOthers(key: string): string {
+  return `That ${key} came together with other keys, as a paste would. Press it again to go ahead.`
+}
+
 interface Props {
   title: string
   /** What will happen. */
@@ -25,11 +31,13 @@ interface Props {
 
 /** Asks before a write. If the write fails, the question stays, with the reason. */
 export function Confirm({ title, body = [], question, onYes }: Props): ReactElement {
+  const { warn } = useApp()
   const close = useClose()
   const room = useDialogRoom()
   const task = useTask()
   const yes = async ({ burst }: Key): Promise<void> => {
-    if (!burst && (await task.run(onYes))) close()
+    if (burst) warn(cameWithOthers('y'))
+    else if (await task.run(onYes)) close()
   }
   useKeys(CONFIRM_KEYS, task.running ? { yes: STILL_WORKING, no: STILL_WORKING } : { yes, no: close })
 

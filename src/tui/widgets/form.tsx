@@ -7,7 +7,7 @@ import { defineKeys, useKeys } from '../keys'
 import { errorBlock } from '../status'
 import type { Key } from '../terminal/keyboard'
 import { useApp, useKept, type Size } from '../ui'
-import { STILL_WORKING } from './confirm'
+import { cameWithOthers, STILL_WORKING } from './confirm'
 import { Dialog, useClose, useDialogRoom } from './dialog'
 import { clamp } from './movement'
 import { useTask, type Task, type Work } from './task'
@@ -73,7 +73,7 @@ export function useForm<Name extends string>(
   room: Size,
   { onDone, onCancel, signsIn }: FormOptions,
 ): FormState<Name> {
-  const { desk } = useApp()
+  const { desk, warn } = useApp()
   const task = useTask(signsIn ? 'Signing in' : undefined)
   const [entered, setEntered] = useKept<Partial<Record<string, Typed>>>(draft && `draft ${draft}`, {})
   const [focus, setFocus] = useState(() => (signsIn && Object.values<Field>(fields)[0]?.initial ? 1 : 0))
@@ -116,8 +116,11 @@ export function useForm<Name extends string>(
     if (await task.run((relabel) => onSubmit(values, relabel, finish))) finish()
   }
 
+  const send = ({ burst, name }: Key): unknown =>
+    burst && !signsIn ? warn(cameWithOthers(name === 'ctrl-s' ? 'Ctrl-S' : 'Enter')) : submit()
   const onText = (key: Key): void => {
     if (task.running) return
+    if (key.name === 'ctrl-s' || (key.name === 'pasted-enter' && !current.multiline)) return void send(key)
     const isEnter = key.name.endsWith('enter') && current.multiline
     const state = current.choices
       ? current.state
@@ -134,8 +137,8 @@ export function useForm<Name extends string>(
   useKeys(
     FORM_KEYS,
     {
-      enter: idle(writing ? undefined : submit),
-      send: idle(rows.some((row) => row.multiline) && writing ? submit : undefined),
+      enter: idle(writing ? undefined : send),
+      send: idle(writing ? send : undefined),
       next: rows.length > 1 ? () => step(1) : undefined,
       previous: () => step(-1),
       change: idle(current.choices && change),
@@ -143,10 +146,7 @@ export function useForm<Name extends string>(
       clear: idle(clear),
       cancel: idle(onCancel),
     },
-    {
-      onText: (key) =>
-        key.name === 'ctrl-s' || (signsIn && key.name === 'pasted-enter') ? void submit() : onText(key),
-    },
+    { onText },
   )
 
   const failure = task.error ? layout(['', errorBlock(task.error)], room.width) : []

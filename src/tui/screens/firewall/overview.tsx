@@ -1,23 +1,26 @@
 import type { ReactElement } from 'react'
 import { collect, incomplete } from '../../../api/listing'
 import type { Site } from '../../../api/resources/sites'
+import type { Threat } from '../../../api/resources/threats'
 import type { Context } from '../../../core/context'
 import { attacksPerDay, threatsOf } from '../../../core/firewall/attacks'
 import { countryName } from '../../../core/firewall/countries'
 import { protectionOf } from '../../../core/protection'
 import { DAY } from '../../../core/time'
+import { threatColumns } from '../../../present/attacks'
 import { barChart, columnChart } from '../../../present/charts'
-import { bold, fields, line, muted, toned, type Format } from '../../../present/document'
+import { bold, fields, line, muted, table, toned, type Format } from '../../../present/document'
 import { compact, relative } from '../../../present/format'
 import { layout, safe, type Line } from '../../../present/layout'
 import { protectionLabel, siteStateLabel } from '../../../present/sites'
 import { useData } from '../../data'
 import { defineKeys, useKeys } from '../../keys'
-import { useKept, useRoom, useUi } from '../../ui'
+import { useKept, useRoom, useUi, type Size } from '../../ui'
 import { Lines } from '../../widgets/lines'
 import { START, useCursor } from '../../widgets/movement'
 import { beside, inside, panel, split } from '../../widgets/panel'
 import { useSubject } from '../../widgets/subject'
+import { shownColumns } from '../../widgets/table'
 import { loadedLines, stack } from '../../widgets/tiles'
 import { PROTECTION_KEY, PROTECTION_MEANS, ProtectionMenu } from './protection'
 import { ADDRESS_KEYS, addressActions } from './rule-form'
@@ -25,18 +28,24 @@ import { ADDRESS_KEYS, addressActions } from './rule-form'
 const KEYS = defineKeys('Firewall', "A site's overview", {
   ...ADDRESS_KEYS,
   protection: PROTECTION_KEY,
-  period: { keys: ['d'], does: 'Chart the last 7, 30 or 90 days', hint: 'days', command: 'period' },
+  period: { keys: ['d'], does: 'Chart the last 7, 14, 30 or 90 days', hint: 'days', command: 'period' },
 })
 
-const PERIODS = [7, 30, 90]
+const PERIODS = [7, 14, 30, 90]
 /** The chart is counted from the attacks themselves, and a site under siege has more than are worth fetching. */
 const MOST_ATTACKS = 20_000
 const QUIET: Line[] = [[muted('No attacks in this time.')]]
 
-async function history(ctx: Context, site: Site, days: number): Promise<{ counts: number[]; cut: boolean }> {
+interface History {
+counts: number[]
+latest: Threat[]
+cut: boolean
+}
+
+async function history(ctx: Context, site: Site, days: number): Promise<History> {
   const { rows, more, problem } = await collect(threatsOf(ctx, { site: site.id, sinceMs: days * DAY }), MOST_ATTACKS)
   if (problem) throw incomplete('attacks', problem)
-  return { counts: attacksPerDay(rows, days, ctx.now()), cut: more }
+  return { counts: attacksPerDay(rows, days, ctx.now()), latest: rows.slice(0, 100), cut: more }
 }
 
 function statusLines(site: Site, format: Format, width: number): Line[] {
@@ -50,9 +59,15 @@ function statusLines(site: Site, format: Format, width: number): Line[] {
   return layout([mode, line(muted(level ? PROTECTION_MEANS[level] : '')), '', facts], width)
 }
 
+function latestPanel(threats: Threat[], format: Format, size: Size): Line[] {
+  const { width, height } = inside(size)
+  const rows = table(shownColumns(threatColumns), threats.slice(0, height - 1), format)
+  return panel({ title: 'Latest attacks', lines: threats.length > 0 ? layout([rows], width) : [] }, size)
+}
+
 export function SiteOverview({ site }: { site: Site }): ReactElement {
   const ui = useUi()
-  const [days, setDays] = useKept('period', 30)
+  const [days, setDays] = useKept('period', 14)
   const about = [site.id, days]
   const attacks = useData({ key: ['attacks', ...about], load: (ctx) => history(ctx, site, days) })
   const attackers = useData({
@@ -62,7 +77,9 @@ export function SiteOverview({ site }: { site: Site }): ReactElement {
   const origins = useData({ key: ['origins', ...about], load: ({ api }) => api.threats.origins(site.id, days) })
 
   const room = useRoom()
-  const [top, bottom] = stack(room, Math.max(9, Math.round(room.height * 0.42)))
+  const [top, rest] = stack(room, Math.max(9, Math.round(room.height * 0.3)))
+  // A tall terminal has room for the attacks themselves.
+  const [bottom, latestSize] = rest.height >= 17 ? stack(rest, 11) : [rest]
   const [statusSize, chartSize] = split(top, room.width >= 120 ? 0.28 : 0.38)
   const [attackerSize, originSize] = split(bottom)
   const [chartRoom, attackerRoom, originRoom] = [inside(chartSize), inside(attackerSize), inside(originSize)]
@@ -103,6 +120,7 @@ export function SiteOverview({ site }: { site: Site }): ReactElement {
       panel({ title: 'Top attackers', lines: attackerBars }, attackerSize),
       panel({ title: 'Origins', lines: originBars }, originSize),
     ),
+    ...(latestSize ? latestPanel(attacks.data?.latest ?? [], ui.format(), latestSize) : []),
   ]
   return <Lines lines={lines} />
 }

@@ -10,7 +10,7 @@ import { Picker } from '../../widgets/picker'
 import { intro, type Begin, type Flow } from './flow'
 
 const PASSWORD_KEYS = defineKeys('Sign-in', 'Email and password', {
-  reveal: { keys: ['ctrl-v'], does: 'Show or hide the password or the token', hint: 'show/hide' },
+  reveal: { keys: ['ctrl-t'], does: 'Show or hide the password or the token', hint: 'show/hide' },
   others: {
     keys: ['ctrl-o'],
     does: 'Other ways: a pasted token, a forgotten password, a new account, a demo role',
