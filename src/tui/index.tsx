@@ -42,9 +42,9 @@ export async function runInterface(ctx: Context, options: InterfaceOptions): Pro
     ctx.signal.addEventListener('abort', interrupt)
     if (ctx.signal.aborted) interrupt()
     await ended.finally(() => {
-ctx.signal.removeEventListener('abort', interrupt)
-leaving.abort()
-})
+      ctx.signal.removeEventListener('abort', interrupt)
+      leaving.abort()
+    })
   })
   return { interrupted }
 }

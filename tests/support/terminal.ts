@@ -2,6 +2,7 @@ import { spawn } from '@lydell/node-pty'
 import xterm from '@xterm/headless'
 import { expect, onTestFinished } from 'vitest'
 import { argv, BIN } from './cli'
+import { bytesOf } from './keys'
 
 export const KEYS = { enter: '\r', escape: '\x1b', tab: '\t', up: '\x1b[A', down: '\x1b[B', ctrlC: '\x03' }
 
@@ -46,6 +47,15 @@ export function inTerminal(
     /** Every byte that the program has written. */
     output: () => output,
     press: (keys: string) => pty.write(keys),
+    /** Presses a key by its name in the key tables, and waits for what it should show. */
+    async key(name: string, shows: string | RegExp) {
+      pty.write(bytesOf(name))
+      await waitFor(shows)
+    },
+    resize(columns: number, lines: number) {
+      terminal.resize(columns, lines)
+      pty.resize(columns, lines)
+    },
     /** Waits for a question, then answers it. */
     async answer(question: string | RegExp, text: string) {
       await waitFor(question)

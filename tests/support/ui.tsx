@@ -2,7 +2,7 @@ import { Box } from 'ink'
 import { render } from 'ink-testing-library'
 import { stripVTControlCharacters } from 'node:util'
 import type { ReactElement } from 'react'
-import { expect, onTestFinished } from 'vitest'
+import { expect, onTestFinished, vi } from 'vitest'
 import { createContext } from '../../src/core/context'
 import type { RunOptions } from '../../src/core/settings'
 import { startDemo } from '../../src/main'
@@ -28,7 +28,8 @@ async function mount(tree: (props: Omit<Parameters<typeof App>[0], 'path'>) => R
   const world = given ?? (await setUp(rest))
   await before?.(world)
   const host = { env: world.env, cwd: world.dir, signal: new AbortController().signal, startDemo }
-  const ctx = await createContext(host, flags)
+  // Looked up at each call, so that a stopped clock is seen.
+  const ctx = { ...(await createContext(host, flags)), now: () => Date.now() }
   const copied: string[] = []
   const left: boolean[] = []
   const desk = { colour, copy: (text: string) => copied.push(text), edit: (text: string) => text, suspend() {} }
@@ -70,6 +71,29 @@ async function mount(tree: (props: Omit<Parameters<typeof App>[0], 'path'>) => R
     resize,
     press,
     see,
+    /**
+     * Does something that starts a timer, with the clock stopped. `pass` moves the clock; `untilShown` waits without
+     * moving it.
+     */
+    async withClockStopped(
+      work: (pass: (ms: number) => Promise<void>, untilShown: (text: string) => Promise<void>) => Promise<void>,
+    ) {
+      vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'Date'] })
+      onTestFinished(() => void vi.useRealTimers())
+      const settle = () => press('\x1b[99~', '\x1b[99~')
+      await work(
+        (ms) => vi.advanceTimersByTimeAsync(ms).then(settle),
+        async (text) => {
+          const deadline = performance.now() + 20_000
+          while (!screen().includes(text) && performance.now() < deadline)
+            await vi.advanceTimersByTimeAsync(0).then(turn)
+          expect(screen()).toContain(text)
+          await settle()
+        },
+      )
+      vi.runOnlyPendingTimers()
+      vi.useRealTimers()
+    },
     gone: (text: string | RegExp) => expect.poll(screen).not.toMatch(text),
     type: (text: string) => press(...text),
     async paste(text: string) {

@@ -34,16 +34,18 @@ test('learning mode and an outdated plugin each offer their action', async () =>
 test('a disconnected plugin can be retried once in ten seconds', async () => {
   const ui = await openUi('/waf/3/dashboard', { before: ({ sandbox }) => (sandbox.state.sites[2].unreachable = true) })
   await ui.see('The plugin is disconnected. The site is still protected.')
-  const started = Date.now()
-  await ui.press('!', '!')
-  await ui.see('✗')
-  await ui.press('!')
-  await ui.see('Wait 10 seconds between tries')
-  expect(ui.writes()).toHaveLength(1)
-
-  ui.sandbox.state.sites[2].unreachable = false
-  await expect.poll(() => ui.press('!').then(() => ui.writes().length), { interval: 250 }).toBe(2)
-  expect(Date.now() - started).toBeGreaterThanOrEqual(9900)
+  await ui.withClockStopped(async (pass, untilShown) => {
+    await ui.press('!', '!')
+    await untilShown('✗')
+    await pass(9999)
+    await ui.press('!')
+    await untilShown('Wait 10 seconds between tries')
+    expect(ui.writes()).toHaveLength(1)
+    ui.sandbox.state.sites[2].unreachable = false
+    await pass(1)
+    await ui.press('!')
+    await untilShown('is connected again')
+  })
   await ui.gone('The plugin is disconnected')
 })
 

@@ -41,7 +41,11 @@ test('the selection follows its row through a resize, a refresh and a visit to a
   await ui.see(/▸ +low +Session cookie/)
   await ui.resize(60, 16)
   await ui.gone('Preview')
-  ui.sandbox.state.issues.push({ ...ui.sandbox.state.issues.find(({ id }) => id === '41')!, id: '900', createdAt: new Date().toISOString() })
+  ui.sandbox.state.issues.push({
+    ...ui.sandbox.state.issues.find(({ id }) => id === '41')!,
+    id: '900',
+    createdAt: new Date().toISOString(),
+  })
   await ui.press('ctrl-r')
   await ui.see('Issues · 14')
   await ui.press('enter')
@@ -103,7 +107,10 @@ test.each([
   for (const [keys, shown] of steps) {
     await ui.press(...keys)
     await ui.see(shown)
-    const lines = ui.ink.lastFrame()!.replace(/\p{Cc}\[2?7m/gu, '').split('\n')
+    const lines = ui.ink
+      .lastFrame()!
+      .replace(/\p{Cc}\[2?7m/gu, '')
+      .split('\n')
     expect(lines).toHaveLength(rows)
     expect(lines.join('')).not.toMatch(/[\p{Cc}\u202e]/u)
     for (const line of lines) expect(stringWidth(line), line).toBeLessThanOrEqual(columns)

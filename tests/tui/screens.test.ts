@@ -27,7 +27,9 @@ describe('issues', () => {
 
   test('the detail has every section, the findings and the comments', async () => {
     const ui = await openUi('/vapt/1/vulnerabilities/41', { size: [100, 70] })
-    await ui.see(/Description[^]*Impact[^]*Proof of concept[^]*Suggested fixes[^]*Findings \(\d\)[^]*Comments \(2\)[^]*Please fix this one first\./)
+    await ui.see(
+      /Description[^]*Impact[^]*Proof of concept[^]*Suggested fixes[^]*Findings \(\d\)[^]*Comments \(2\)[^]*Please fix this one first\./,
+    )
     expect(ui.screen()).not.toContain('**')
     await ui.press('c')
     await ui.paste('On it')
@@ -104,7 +106,13 @@ test('an overview that cannot count the issues does not show zero', async () => 
 describe('the firewall', () => {
   test("a site's overview charts its attacks, and its top attacker can be blocked from there", async () => {
     const ui = await openUi('/waf/1/dashboard', { size: [100, 40] })
-    for (const shown of ['Blocking', /Attacks · \d+ in 14 days/, /United States +\d+ █/, /▸ US 203\.0\.113\.45/, 'PAYLOAD'])
+    for (const shown of [
+      'Blocking',
+      /Attacks · \d+ in 14 days/,
+      /United States +\d+ █/,
+      /▸ US 203\.0\.113\.45/,
+      'PAYLOAD',
+    ])
       await ui.see(shown)
     await ui.press('d')
     await ui.see('120 in 30 days')

@@ -78,11 +78,16 @@ test('switches among all three methods, and a wrong code leaves the step in plac
 test('with email alone the code is sent at once, and a complete one goes by itself after ten seconds', async () => {
   const ui = await signingIn('emailcode')
   await ui.see('A code was emailed to emailcode@example.com.')
-  const typedAt = Date.now()
-  await ui.paste(ui.sandbox.emails[0].code)
-  await ui.see('goes by itself in 10 s')
+  await ui.withClockStopped(async (pass, untilShown) => {
+    await ui.paste(ui.sandbox.emails[0].code)
+    await untilShown('goes by itself in 10 s')
+    await pass(9999)
+    expect(ui.screen()).toContain('goes by itself in 10 s')
+    expect(attempts(ui)).toBe(1)
+    await pass(1)
+    await untilShown('Signed in as')
+  })
   await ui.see('Sites · 6')
-  expect(Date.now() - typedAt).toBeGreaterThanOrEqual(9900)
 })
 
 test('a pasted token signs in, and :logout signs out', async () => {
@@ -137,7 +142,9 @@ test("another account sees nothing of the last one's", async () => {
 })
 
 test('a server that cannot be reached is reported, and tried again on request', async () => {
-  const ui = await openUi('/', { before: ({ sandbox }) => (sandbox.intercept = async () => new Response('<html>', { status: 200 })) })
+  const ui = await openUi('/', {
+    before: ({ sandbox }) => (sandbox.intercept = async () => new Response('<html>', { status: 200 })),
+  })
   await ui.see(/✗[^]*Ctrl-R/)
   ui.sandbox.intercept = undefined
   await ui.press('ctrl-r')

@@ -107,16 +107,21 @@ describe('the display', () => {
     expect(terminal.buffer.active.getLine(0)!.translateToString(true)).toBe('1')
   })
 
-  test.each(['😀', '👩‍👩‍👧', '🇩🇪', '❤️', '語'])('keeps the column after %s, whatever width the terminal gives it', async (char) => {
-    const { terminal, show } = connect()
-    await show(`a${char}   |`)
-    expect(terminal.buffer.active.getLine(0)!.getCell(6)!.getChars()).toBe('|')
-  })
+  test.each(['😀', '👩‍👩‍👧', '🇩🇪', '❤️', '語'])(
+    'keeps the column after %s, whatever width the terminal gives it',
+    async (char) => {
+      const { terminal, show } = connect()
+      await show(`a${char}   |`)
+      expect(terminal.buffer.active.getLine(0)!.getCell(6)!.getChars()).toBe('|')
+    },
+  )
 })
 
 describe('the quick styles that the build gives Ink', () => {
   test('take only characters that are one cell wide and join no other', () => {
-    const chars = Array.from({ length: 0x2800 }, (_, code) => String.fromCharCode(code)).filter((char) => ONE_CELL.test(char))
+    const chars = Array.from({ length: 0x2800 }, (_, code) => String.fromCharCode(code)).filter((char) =>
+      ONE_CELL.test(char),
+    )
     expect(chars.filter((char) => stringWidth(char) !== 1)).toEqual([])
     expect(quick.tokenize(chars.join(''))).toEqual(library.tokenize(chars.join('')))
   })

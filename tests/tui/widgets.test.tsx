@@ -15,7 +15,10 @@ import { areaLines, edited, fieldLine, typed } from '../../src/tui/widgets/text-
 import { openDialog } from '../support/ui'
 
 const plain = (lines: Parameters<typeof paint>[0][]) => lines.map((line) => paint(line, false))
-const hostile = fc.string({ unit: fc.constantFrom('a', ' ', '語', '😀', 'e\u0301', '\n', '\x1b[2J', '\u202e', '\t') , maxLength: 60 })
+const hostile = fc.string({
+  unit: fc.constantFrom('a', ' ', '語', '😀', 'e\u0301', '\n', '\x1b[2J', '\u202e', '\t'),
+  maxLength: 60,
+})
 
 describe('a form', () => {
   function openForm(onSubmit: (values: Record<string, string>) => Promise<string | void>) {
@@ -89,7 +92,10 @@ test('a question takes y alone: not Enter, a paste or a y among other keys', asy
 
 test('a picker searches, scrolls, and does not take a choice that is unavailable', async () => {
   const chosen: number[] = []
-  const choices = Array.from({ length: 50 }, (_, n) => ({ label: `item ${n}`, choose: n ? () => chosen.push(n) : 'No.' }))
+  const choices = Array.from({ length: 50 }, (_, n) => ({
+    label: `item ${n}`,
+    choose: n ? () => chosen.push(n) : 'No.',
+  }))
   const ui = await openDialog(<Picker title="Test" choices={choices} />)
   await ui.press('enter', 'pgdn', 'pgdn')
   await ui.see('▸ item 24')
@@ -101,7 +107,14 @@ test('a picker searches, scrolls, and does not take a choice that is unavailable
 })
 
 test('search puts a whole name before a start, a part, a description and scattered letters', () => {
-  const items = [{ label: 'six tests' }, { label: 'x', about: 'a site' }, { label: 'websites' }, { label: 'sites' }, { label: 'site' }, { label: 'no' }]
+  const items = [
+    { label: 'six tests' },
+    { label: 'x', about: 'a site' },
+    { label: 'websites' },
+    { label: 'sites' },
+    { label: 'site' },
+    { label: 'no' },
+  ]
   expect(ranked(items, 'Site').map((item) => item.label)).toEqual(['site', 'sites', 'websites', 'x', 'six tests'])
 })
 
@@ -118,7 +131,8 @@ test('a batch that is tried again takes only what failed', async () => {
 
 describe('text', () => {
   const after = (text: string, ...keys: string[]) =>
-    keys.reduce((state, name) => edited(state, { name, text: name.length === 1 ? name : undefined }, true), typed(text)).text
+    keys.reduce((state, name) => edited(state, { name, text: name.length === 1 ? name : undefined }, true), typed(text))
+      .text
 
   test('is edited by whole characters, words and lines', () => {
     expect(after('a👩‍👩‍👧', 'backspace')).toBe('a')
@@ -145,7 +159,9 @@ describe('text', () => {
 test('a panel is exactly its size, whatever is in it', () => {
   fc.assert(
     fc.property(hostile, hostile, fc.integer({ min: 10, max: 50 }), (title, text, width) => {
-      const lines = plain(panel({ title, facts: [text], foot: [text], lines: layout([text], 60) }, { width, height: 4 }))
+      const lines = plain(
+        panel({ title, facts: [text], foot: [text], lines: layout([text], 60) }, { width, height: 4 }),
+      )
       expect(lines.map((line) => stringWidth(line))).toEqual([width, width, width, width])
       expect(lines.join('')).not.toMatch(/[\p{Cc}\u202e]/u)
     }),

@@ -37,9 +37,9 @@ const MOST_ATTACKS = 20_000
 const QUIET: Line[] = [[muted('No attacks in this time.')]]
 
 interface History {
-counts: number[]
-latest: Threat[]
-cut: boolean
+  counts: number[]
+  latest: Threat[]
+  cut: boolean
 }
 
 async function history(ctx: Context, site: Site, days: number): Promise<History> {
