@@ -1,4 +1,4 @@
-import { AstraError, messageOf, systemCode } from './base/errors'
+import { AstraError, invalid, messageOf, systemCode } from './base/errors'
 import { EXIT } from './cli/exit-codes'
 import type { Host } from './cli/host'
 import { runProgram } from './cli/program'
@@ -54,7 +54,13 @@ export function start(args: string[] = process.argv.slice(2)): void {
     stdout: process.stdout,
     stderr: process.stderr,
     env: process.env,
-    cwd: process.cwd(),
+    get cwd(): string {
+      try {
+        return process.cwd()
+      } catch {
+        throw invalid('The working folder no longer exists.', 'Change to one that does.')
+      }
+    },
     signal: interrupt.signal,
   }
   void run(args, host).then((code) => (process.exitCode = code))

@@ -66,14 +66,19 @@ export function idFromIri(iri: string): string {
   }
 }
 
+/** JSON rounds a number past 2^53, and a rounded id would name another row. */
+function exactId(id: unknown): string | undefined {
+  return Number.isSafeInteger(id) ? String(id) : undefined
+}
+
 /** An embedded object, a bare IRI or a bare id, as an object with a string id. */
 function identified(value: unknown): Record<string, unknown> | undefined {
-  if (typeof value === 'number') return { id: String(value) }
+  if (typeof value === 'number') return { id: exactId(value) }
   if (typeof value === 'string') return value.includes('/') ? { '@id': value, id: idFromIri(value) } : { id: value }
   if (!isRecord(value)) return undefined
   const { id, '@id': iri } = value
   if (typeof id === 'string' && id !== '') return value
-  return { ...value, id: typeof id === 'number' ? String(id) : typeof iri === 'string' ? idFromIri(iri) : undefined }
+  return { ...value, id: exactId(id) ?? (typeof iri === 'string' ? idFromIri(iri) : undefined) }
 }
 
 export interface Ref {

@@ -23,6 +23,15 @@ export async function runProgram(args: string[], host: Host, areas: Area[]): Pro
   const addFlag = (node: Node, input: Input<unknown>, hidden: boolean): void => {
     const option = new Option(input.syntax, describeInput(input)).hideHelp(hidden)
     node.addOption(option).on(`option:${option.name()}`, (value?: string) => {
+      // With an empty $NOTE, `--note $NOTE --dry-run` would take --dry-run for the note, and make the change.
+      const tookFlag = node.options.some(
+        ({ long, short }) => value !== undefined && [long, short].includes(value.split('=')[0]),
+      )
+      if (tookFlag && !args.includes(`${option.long}=${value}`)) {
+        throw new AstraError('usage', `${option.long} has no value: it is followed by ${value?.split('=')[0]}.`, {
+          hint: `Is a shell variable empty? If you mean that text, write ${option.long}=TEXT.`,
+        })
+      }
       // commander takes --config and --no-config for one option, but emits each under its own name.
       typed.set(input, [...valuesOf(input), value ?? 'true'])
     })

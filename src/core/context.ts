@@ -58,6 +58,9 @@ export async function createContext(
   setMaxListeners(0, signal)
   const config = await ConfigStore.open(stateDir(env, cwd, options.demo ?? false))
   const settings = resolveSettings(options, env, config.current)
+  const projectFile = once(() => loadProjectFile(cwd, options.projectFile))
+  // A file that was named must be there, whether or not this command has a use for it.
+  if (typeof options.projectFile === 'string') await projectFile()
   const transport = new Transport(settings.timeoutMs, settings.demo ? undefined : proxiesFrom(env))
   const demo = settings.demo ? await host.startDemo(config.dir, settings.profile) : undefined
   const profile = new ProfileState(config, settings)
@@ -86,7 +89,7 @@ export async function createContext(
     profile,
     demo,
     now: Date.now,
-    projectFile: once(() => loadProjectFile(cwd, options.projectFile)),
+    projectFile,
     async close(): Promise<void> {
       await session.settled()
       await transport.close()

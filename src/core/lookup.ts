@@ -39,8 +39,14 @@ export async function find<T extends { id: string }>(kind: Kind<T>, typed: strin
   // A site's own address names it too.
   if (url && kind.inUrl === 'site' && !wanted.startsWith('/')) wanted = url.hostname
 
-  const byId = kind.view && looksLikeId(wanted) ? await orMissing(kind.view(wanted)) : undefined
-  if (byId) return byId
+  // The digits may be a name here, and the id of something in another account.
+  let refusal: AstraError | undefined
+  try {
+    if (kind.view && looksLikeId(wanted)) return await kind.view(wanted)
+  } catch (error) {
+    if (!hasCode(error, 'not_found', 'forbidden')) throw error
+    if (error.code === 'forbidden') refusal = error
+  }
   const { rows, problem } = await collect(await kind.list())
   const withId = rows.find((row) => row.id === wanted)
   if (withId) return withId
@@ -53,6 +59,7 @@ export async function find<T extends { id: string }>(kind: Kind<T>, typed: strin
   // The row that was lost might have had the same name.
   if (problem) throw incomplete(`${kind.noun}s`, problem)
   if (matches[0]) return matches[0]
+  if (refusal) throw refusal
   const near = rows.filter((row) => kind.names(row).some((name) => name !== null && fold(name).includes(fold(wanted))))
   throw new AstraError('not_found', `No ${kind.noun} matches "${wanted}".`, {
     hint:
@@ -163,17 +170,19 @@ export interface Scope {
   audit?: string | undefined
 }
 
-/** The named audit, else the project's current one. */
+/** The named audit, else the project's current one. A URL names its audit, or else its project's current one. */
 export async function findAudit(ctx: Context, scope: Scope): Promise<Audit> {
   const url = parseAddress(scope.audit ?? scope.project ?? '')
   const inUrl = url ? idsIn(url) : {}
-  const projectNamed = scope.project ?? inUrl.project
-  const typed = url ? inUrl.audit : scope.audit
-  if (typed === undefined) return currentAudit(ctx, await findProject(ctx, projectNamed ?? scope.audit))
+  const kind = auditKind(ctx, scope.project)
+  if (scope.audit === undefined && !inUrl.audit) return currentAudit(ctx, await findProject(ctx, scope.project))
 
-  const kind = auditKind(ctx, projectNamed)
+  const named = async (typed: string): Promise<Audit> => {
+    if (inUrl.audit) return findById(kind, inUrl.audit)
+    return url ? currentAudit(ctx, await findProject(ctx, typed)) : find(kind, typed)
+  }
   const [audit, project] = await Promise.all([
-    inUrl.audit ? findById(kind, inUrl.audit) : find(kind, typed),
+    named(scope.audit ?? ''),
     scope.project === undefined ? undefined : findProject(ctx, scope.project),
   ])
   if (project && audit.project && audit.project.id !== project.id) {
@@ -224,16 +233,36 @@ function issueKind(ctx: Context, scope: Scope): Kind<Issue> {
   }
 }
 
-export function findIssue(ctx: Context, typed: string, scope: Scope = {}): Promise<Issue> {
+export async function findIssue(ctx: Context, typed: string, scope: Scope = {}): Promise<Issue> {
+  const issue = await lookUpIssue(ctx, typed, scope)
+  await checkInScope(ctx, [issue], scope)
+  return issue
+}
+
+export async function findIssues(ctx: Context, typed: readonly string[], scope: Scope = {}): Promise<Issue[]> {
+  const { default: pLimit } = await import('p-limit')
+  const found = await pLimit(8).map([...new Set(typed)], (name) => lookUpIssue(ctx, name, scope))
+  const issues = [...new Map(found.map((issue) => [issue.id, issue])).values()]
+  await checkInScope(ctx, issues, scope)
+  return issues
+}
+
+function lookUpIssue(ctx: Context, typed: string, scope: Scope): Promise<Issue> {
   const kind = issueKind(ctx, scope)
   // A number is never a title, and looking for one would ask for a project that has nothing to do with it.
   return looksLikeId(typed.trim()) ? findById(kind, typed.trim()) : findOrView(kind, typed)
 }
 
-export async function findIssues(ctx: Context, typed: readonly string[], scope: Scope = {}): Promise<Issue[]> {
-  const { default: pLimit } = await import('p-limit')
-  const issues = await pLimit(8).map([...new Set(typed)], (name) => findIssue(ctx, name, scope))
-  return [...new Map(issues.map((issue) => [issue.id, issue])).values()]
+/** An id finds an issue anywhere. Whoever also named a project or an audit expects it to be there. */
+async function checkInScope(ctx: Context, issues: readonly Issue[], scope: Scope): Promise<void> {
+  if (scope.audit === undefined && scope.project === undefined) return
+  const audit = scope.audit === undefined ? undefined : await findAudit(ctx, scope)
+  const project = audit ? undefined : await findProject(ctx, scope.project)
+  const audits = audit ? [audit] : await collectAll(ctx.api.audits.list({ project: project?.id }), 'audits')
+  const stray = issues.find((issue) => issue.audit && !audits.some(({ id }) => id === issue.audit?.id))
+  if (!stray) return
+  const [flag, name] = audit ? ['--audit', auditName(audit)] : ['--project', project && projectName(project)]
+  throw invalid(`Issue ${stray.id} does not belong to ${name}.`, `Check the id, or leave out ${flag}.`)
 }
 
 /** Ids are opaque, so a word that matches no name in the scope may still be an id from outside it. */

@@ -47,6 +47,11 @@ describe('records', () => {
     expect(rows.map((row) => row.id)).toEqual(['a b', '9'])
   })
 
+  it('never have a rounded id', async () => {
+    const { rows } = await issuesFrom(collection([{ id: 2 ** 53, '@id': '/api/vapt/issues/9007199254740993' }]))
+    expect(rows[0].id).toBe('9007199254740993')
+  })
+
   it('accept a list with gaps, an unknown enum value and a malformed optional field', async () => {
     const labels = { 0: { id: 1, name: 'PCI' }, 4: '/api/vapt/labels/2', 5: null }
     const { rows } = await issuesFrom({

@@ -101,6 +101,8 @@ describe('formats', () => {
       audit: expect.objectContaining({ id: '16' }),
     })
     expect((await astra('sites view 1 --fields domain --json')).json).toEqual({ domain: 'shop.example.com' })
+    expect((await astra('issues view 41 --fields labels.name --json')).json['labels.name']).toContain('PCI DSS')
+    expect((await astra('issues view 41 --fields audit.nmae')).code).toBe(2)
     const misspelt = await astra('sites list --fields domian')
     expect([misspelt.code, misspelt.stderr]).toEqual([2, expect.stringContaining('domain')])
   })

@@ -33,6 +33,10 @@ describe('bad usage', () => {
     ['issues list -p 1 -p 2', 'more than once'],
     ['issues list --format csv --jq .', 'cannot go with'],
     ['issues list --config a.yml --no-config', 'cannot go with'],
+    ['issues resolve 41 --comment --dry-run', '--comment has no value'],
+    ['issues resolve 41 -m --read-only', '--comment has no value'],
+    ['issues resolve 41 -m --profile=staging', '--comment has no value'],
+    ['protection status -s 1 --config nope.yml', 'no such file'],
     ['issues view', 'astra issues view --help'],
     ['sites list extra', 'Too many arguments'],
     ['sites view ""', 'shell variable'],
@@ -73,7 +77,7 @@ describe('global flags', () => {
 
   it("are not taken from another flag's value", async () => {
     const { astra, sandbox } = await setUp()
-    expect((await astra('issues resolve 41 --comment --read-only')).code).toBe(0)
+    expect((await astra('issues resolve 41 --comment=--read-only')).code).toBe(0)
     expect(sandbox.state.comments.at(-1)!.content).toBe('--read-only')
   })
 })

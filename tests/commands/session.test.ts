@@ -150,6 +150,14 @@ describe('profiles and origins', () => {
     expect([result.code, result.stderr]).toEqual([2, expect.stringContaining(words)])
   })
 
+  it('move to a new origin only with a sign-in that finished', async () => {
+    const { astra, login, sandbox } = await signedOut()
+    await login('emailcode')
+    expect((await astra('config get apiUrl')).stdout).toBe('')
+    await login('owner')
+    expect((await astra('config get apiUrl')).stdout).toBe(`${sandbox.url}\n`)
+  })
+
   it('refuse a name that is a path', async () => {
     expect((await user().astra('whoami --profile ../up')).code).toBe(2)
   })

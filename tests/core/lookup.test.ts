@@ -69,6 +69,27 @@ describe('naming things', () => {
   })
 })
 
+describe('an id from elsewhere', () => {
+  it.each([
+    'issues resolve 43 -p 2',
+    'issues resolve 43 --audit 13',
+    'issues view 43 -p 2',
+    'audits view https://my.getastra.com/vapt/2/scans -p 1',
+  ])('is refused: %s', async (line) => {
+    const { astra, writes } = await setUp()
+    expect([await astra(line), writes()]).toMatchObject([{ code: 2, stderr: expect.stringContaining('belong') }, []])
+  })
+
+  it("does not hide a name made of digits when it is another account's", async () => {
+    const { astra, sandbox } = await setUp()
+    sandbox.state.projects.find((project) => project.id === '2')!.name = '2024'
+    sandbox.intercept = async (request, next) =>
+      /projects\/202\d/.test(request.url) ? new Response('', { status: 403 }) : next()
+    expect((await astra('projects view 2024 --jq .id')).stdout).toBe('2\n')
+    expect((await astra('projects view 2025')).code).toBe(3)
+  })
+})
+
 describe('the default', () => {
   it.each([
     ['site', 'ASTRA_SITE'],

@@ -31,6 +31,17 @@ describe('the built program', () => {
     expect((await once(child, 'close'))[0]).toBe(6)
   })
 
+  it('explains a working folder that has been deleted', async () => {
+    const { env, dir } = user()
+    const script = 'mkdir gone && cd gone && rmdir ../gone && exec "$@"'
+    const { status, stderr } = spawnSync('sh', ['-c', script, 'sh', process.execPath, BIN, '--demo', 'gate'], {
+      env,
+      cwd: dir,
+      encoding: 'utf8',
+    })
+    expect([status, stderr]).toEqual([2, expect.stringContaining('working folder')])
+  })
+
   it('exits 130 on Ctrl-C', async () => {
     const { start, sandbox } = await setUp()
     sandbox.intercept = () => (running.child.kill('SIGINT'), new Promise(() => undefined))

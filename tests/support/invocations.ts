@@ -91,5 +91,6 @@ export async function prepared(invocation: Invocation, sandbox: Sandbox) {
   const secrets = [token, 'sandbox-password', 'sandbox-ci-token-1', sandbox.client.secret]
   const run = (args = invocation.args, columns?: number) =>
     who.astra(args, { stdin: invocation.stdin, columns, signal: invocation.endless && AbortSignal.timeout(500) })
-  return { run, secrets }
+  const built = (args: string[]) => who.built(args, { stdin: invocation.stdin })
+  return { run, built, secrets }
 }

@@ -85,10 +85,10 @@ export class Vault {
           // Another account's site and project would be the wrong defaults.
           if (here.account && account && here.account !== account) here.site = here.project = here.audits = undefined
           here.account = account
+          if (!this.settings.demo)
+            profile.apiUrl = this.settings.origin === DEFAULT_API_URL ? undefined : this.settings.origin
         }
         here.store = profile.credentialStore = to.kind
-        if (!this.settings.demo)
-          profile.apiUrl = this.settings.origin === DEFAULT_API_URL ? undefined : this.settings.origin
       })
       // Only a copy that was carried over is removed, and a keychain that cannot be reached keeps its own.
       if (from && from !== to.kind && before)
