@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import * as z from 'zod'
 import { decodeStored, readIfPresent, storageFailure } from './files'
 import { withLock } from './lock'
-import { STORE_KINDS } from './profiles'
+import { profileIn, STORE_KINDS } from './profiles'
 
 const storeKind = z.enum(STORE_KINDS)
 export type StoreKind = z.infer<typeof storeKind>
@@ -69,6 +69,7 @@ export class ConfigStore {
     await withLock(this.path, async () => {
       const next = await read(this.dir)
       change(next)
+      if (next.currentProfile && next.currentProfile !== 'default') profileIn(next, next.currentProfile)
       try {
         new Conf<Config>({
           cwd: this.dir,
@@ -88,7 +89,13 @@ function pathIn(dir: string): string {
   return join(dir, 'config.json')
 }
 
+// A current profile that is not there would quietly mean the default origin.
+const consistent = config.refine(
+  ({ currentProfile: name = 'default', profiles }) => name === 'default' || Object.hasOwn(profiles, name),
+  { path: ['currentProfile'] },
+)
+
 async function read(dir: string): Promise<Config> {
   const path = pathIn(dir)
-  return decodeStored((await readIfPresent(path)) ?? '{}', { version: 1, schema: config }, path)
+  return decodeStored((await readIfPresent(path)) ?? '{}', { version: 1, schema: consistent }, path)
 }

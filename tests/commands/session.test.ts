@@ -216,7 +216,14 @@ describe('logout', () => {
 })
 
 describe('a damaged file', () => {
-  const damage = ['{"version": 1, "prof', '', '[]', '{"version": 1, "profiles": 7, "origin": 7}', '{"version": 2}']
+  const damage = [
+    '{"version": 1, "prof',
+    '',
+    '[]',
+    '{"version": 1, "profiles": 7, "origin": 7}',
+    '{"version": 2}',
+    '{"currentProfile": "gone"}',
+  ]
 
   it.each(damage)('config %j is reported and kept', async (text) => {
     const { astra, login, configDir } = await signedOut()
