@@ -10,7 +10,7 @@ import { escapeHtml } from '../src/core/text'
 
 const ROOT = join(import.meta.dirname, '..')
 const [file = join(ROOT, 'docs/interface.svg'), themeName] = process.argv.slice(2)
-const SIZE = { cols: 124, rows: 27 }
+const SIZE = { cols: 136, rows: 26 }
 const CELL = { width: 8.4, height: 18 }
 const MARGIN = 14
 
@@ -26,8 +26,8 @@ const STEPS: [keys: string, shows: RegExp][] = [
   ['', /unread[^]*Issues · \d/],
   ['S', /Sort by/],
   ['\r', /sort:severity/],
-  ['j', /▸ +critical +Admin API/],
-  [' ', /1 marked[^]*▸ +critical +SQL injection/],
+  ['j', /▸.*Admin API/],
+  [' ', /1 marked[^]*▸.*SQL injection/],
 ]
 
 function linesOf(terminal: Terminal): IBufferCell[][] {
@@ -66,8 +66,12 @@ async function photograph(): Promise<IBufferCell[][]> {
   }
 }
 
+function colourOf(cell: IBufferCell): string {
+  return (!cell.isFgDefault() && PALETTE[cell.getFgColor()]) || theme.text
+}
+
 function styleOf(cell: IBufferCell): string {
-  const fill = (!cell.isFgDefault() && PALETTE[cell.getFgColor()]) || theme.text
+  const fill = cell.isInverse() ? theme.back : colourOf(cell)
   return `fill="${fill}"${cell.isBold() ? ' font-weight="700"' : ''}${cell.isDim() ? ' opacity=".6"' : ''}`
 }
 
@@ -102,9 +106,15 @@ function svgOf(lines: IBufferCell[][]): string {
       const run = runs.get(styleOf(cell)) ?? { xs: [], text: '' }
       runs.set(styleOf(cell), { xs: [...run.xs, x.toFixed(1)], text: run.text + char })
     }
-    return [...runs].map(
+    const [first] = cells.filter((cell) => cell.isInverse())
+    const length = cells.filter((cell) => cell.isInverse()).length * CELL.width
+    const bar =
+      first &&
+      `<rect x="${(MARGIN + cells.indexOf(first) * CELL.width).toFixed(1)}" y="${y}" width="${length.toFixed(1)}" height="${CELL.height}" fill="${colourOf(first)}"/>`
+    const words = [...runs].map(
       ([style, run]) => `<text x="${run.xs.join(' ')}" y="${y + 13.5}" ${style}>${escapeHtml(run.text)}</text>`,
     )
+    return bar ? [bar, ...words] : words
   })
   const [width, height] = [Math.ceil(SIZE.cols * CELL.width) + 2 * MARGIN, SIZE.rows * CELL.height + 2 * MARGIN]
   return [

@@ -49,6 +49,9 @@ export const RoomContext = createContext<Size>({ width: 80, height: 24 })
 /** Selections, marks and drafts, which outlive the screens that they belong to. */
 export const KeptContext = createContext<Map<string, unknown> | undefined>(undefined)
 
+/** The id of the site or project that the header names. */
+export const ChosenContext = createContext<string | undefined>(undefined)
+
 export function useProvided<T>(context: Provided<T | undefined>): T {
   const value = useContext(context)
   if (value === undefined) throw new Error('a component is outside its provider')

@@ -101,6 +101,18 @@ describe.skipIf(process.platform === 'win32')('the terminal is given back', () =
     expect(app.screen().includes('an unexpected fault')).toBe(how === 'a crash')
   })
 
+  test('when a screen fails to draw, which is reported as a bug', async () => {
+    const world = await setUp()
+    const NODE_OPTIONS = preload(
+      world.dir,
+      "Intl.NumberFormat = function () { throw new Error('an unexpected fault') }",
+    )
+    const app = inTerminal('ui /vapt/1/web-scan', { ...world, env: { ...world.env, NODE_OPTIONS } })
+    expect(await app.exited).toBe(70)
+    expect(app.terminal.buffer.active.type).toBe('normal')
+    expect(app.screen()).toContain('astra hit a bug of its own: an unexpected fault')
+  })
+
   test('to the editor, and taken again with what was written', async () => {
     const world = await setUp()
     const EDITOR = `sh -c 'printf "Your text: "; read -r line; echo "$line" > "$0"'`
@@ -123,7 +135,7 @@ test('a resize redraws cleanly and keeps the selection; NO_COLOR leaves no style
     { cols: 140, rows: 40 },
   )
   await app.waitFor('Issues · 13')
-  await app.key('G', /▸ +critical +SQL injection/)
+  await app.key('G', /▸.*SQL injection/)
   for (const [cols, rows] of [
     [70, 16],
     [120, 30],
@@ -132,7 +144,7 @@ test('a resize redraws cleanly and keeps the selection; NO_COLOR leaves no style
     await expect.poll(() => app.screen().split('\n').at(-1)).toContain('? help')
     await expect.poll(() => app.screen().includes('Preview')).toBe(cols >= 100)
     await expect.poll(() => brokenRows(app)).toEqual([])
-    expect(app.screen()).toMatch(/▸ +critical +SQL injection/)
+    expect(app.screen()).toMatch(/▸.*SQL injection/)
     expect(app.screen().match(/ astra /g)).toHaveLength(1)
   }
   await app.key('y', 'Copied: 41')

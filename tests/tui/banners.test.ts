@@ -28,7 +28,7 @@ test('learning mode and an outdated plugin each offer their action', async () =>
   await ui.see('is now blocking')
   await ui.gone('Learning mode')
   await ui.press('!')
-  await ui.see('Re-install the plugin on blog.example.com')
+  await ui.see('Update the plugin on blog.example.com?')
 })
 
 test('a disconnected plugin can be retried once in ten seconds', async () => {

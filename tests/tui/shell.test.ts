@@ -80,6 +80,18 @@ describe('the switchers', () => {
     await again.see('Storefront ▾')
   })
 
+  test('the list of sites starts on the chosen one, and the header drops one that was deleted', async () => {
+    const ui = await openUi('/waf/2/dashboard')
+    await ui.see('Top attackers')
+    await ui.press('0')
+    await ui.see(/blog\.example\.com ▾[^]*▸ +blog\.example\.com/)
+    ui.sandbox.state.sites.splice(1, 1)
+    await ui.press('ctrl-r')
+    await ui.gone('blog.example.com')
+    await ui.press('1')
+    await ui.see('Search for a website')
+  })
+
   test('a page that needs a site asks for one, and switching keeps the page', async () => {
     const ui = await openUi('/')
     await ui.see('Sites · 6')

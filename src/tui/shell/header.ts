@@ -53,8 +53,8 @@ function pageLine({ place, scope, hasSites }: Facts, width: number): Line {
     names.flatMap((name, index) => [muted(index > 0 ? ' › ' : ' '), ...clip([bold(name)], most), muted(' ▾')])
   /** Pages further than `reach` from the current one shrink to their numbers. */
   const menu = (reach: number): Span[] =>
-    entries.map(({ page, key = ':' }, index) =>
-      tab(Math.abs(index - current) > reach ? key : `${key} ${page.title}`, index === current),
+    entries.map(({ page, key = '' }, index) =>
+      tab(Math.abs(index - current) > reach ? key || '…' : `${key}:${page.title}`, index === current),
     )
   const tries: [most: number, reach: number][] = [
     [40, 10],

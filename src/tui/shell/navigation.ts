@@ -1,8 +1,9 @@
 import { useCallback, useEffect, useState } from 'react'
 import type { User } from '../../api/resources/users'
 import { hasCode } from '../../base/errors'
+import { siteRefusal } from '../../core/guards'
 import { findProject, findSite } from '../../core/lookup'
-import { useData, type Query } from '../data'
+import { useData, type Loaded, type Query } from '../data'
 import type { Scope } from '../pages'
 import { auditQuery, projectQuery, siteQuery } from '../queries'
 import { locate, type Place } from '../router'
@@ -67,6 +68,11 @@ export interface LoadedScope extends Scope {
   error: Error | null
 }
 
+/** The cache keeps a record through a failed refresh, but one that the server no longer has must go. */
+function unlessDeleted<T>(loaded: Loaded<T>): Loaded<T> {
+  return hasCode(loaded.error, 'not_found') ? { ...loaded, data: undefined } : loaded
+}
+
 /** Loads what the path names. On a list page that is what the user was last on, or else the default. */
 export function useScope(place: Place): LoadedScope {
   const { ctx } = useApp()
@@ -78,15 +84,20 @@ export function useScope(place: Place): LoadedScope {
   const fallback = useData(about && !known ? defaultQuery(about) : undefined)
   const id = known ?? fallback.data ?? undefined
 
-  const site = useData(about === 'site' && id ? siteQuery(id) : undefined)
-  const project = useData(about === 'project' && id ? projectQuery(id) : undefined)
+  const site = unlessDeleted(useData(about === 'site' && id ? siteQuery(id) : undefined))
+  const project = unlessDeleted(useData(about === 'project' && id ? projectQuery(id) : undefined))
   const wanted = place.audit ?? (id && recent.audits.get(id))
   const audit = useData(project.data && auditQuery(project.data, wanted, place.audit !== undefined))
 
   // Only what has loaded is worth coming back to.
-  const here = { site: place.site && site.data?.id, project: place.project && project.data?.id }
+  const here = {
+    site: place.site && site.data && !siteRefusal(site.data) ? site.data.id : undefined,
+    project: place.project && project.data?.id,
+  }
   const auditHere = place.audit && audit.data?.id
-  if (here.site && here.site !== recent.site) setRecent({ ...recent, site: here.site })
+  const isGone = hasCode(site.error ?? project.error, 'not_found')
+  if (about && isGone && recent[about] === id) setRecent({ ...recent, [about]: undefined })
+  else if (here.site && here.site !== recent.site) setRecent({ ...recent, site: here.site })
   else if (here.project && here.project !== recent.project) setRecent({ ...recent, project: here.project })
   else if (here.project && auditHere && recent.audits.get(here.project) !== auditHere)
     setRecent({ ...recent, audits: new Map(recent.audits).set(here.project, auditHere) })

@@ -11,7 +11,7 @@ import { knownTimeZone } from '../../present/format'
 import { useData } from '../data'
 import { hasSitesQuery, unreadQuery } from '../queries'
 import { StatusLine, useStatusLines } from '../status'
-import { KeptContext, RoomContext, UiContext, useApp, useRoom, useUi, type Ui } from '../ui'
+import { ChosenContext, KeptContext, RoomContext, UiContext, useApp, useRoom, useUi, type Ui } from '../ui'
 import { DetailPane } from '../widgets/detail-pane'
 import { useDialogs, WithDialogs } from '../widgets/dialog'
 import { Lines } from '../widgets/lines'
@@ -77,7 +77,9 @@ function Frame({ trail, statusHeight }: { trail: Trail; statusHeight: number }):
       <Lines lines={top} />
       <Box height={pageHeight + statusHeight} flexDirection="column" flexShrink={0}>
         <RoomContext value={room}>
-          <CurrentPage key={place.url.pathname} scope={scope} />
+          <ChosenContext value={(scope.site ?? scope.project)?.id}>
+            <CurrentPage key={place.url.pathname} scope={scope} />
+          </ChosenContext>
         </RoomContext>
       </Box>
       <Footer />
@@ -88,7 +90,7 @@ function Frame({ trail, statusHeight }: { trail: Trail; statusHeight: number }):
 function CurrentPage({ scope }: { scope: LoadedScope }): ReactElement {
   const { place, go, warn } = useUi()
   const { page } = place
-  const refusal = page?.needs === 'site' && scope.site ? siteRefusal(scope.site) : undefined
+  const refusal = page?.needs === 'site' && !page.beforeSetup && scope.site ? siteRefusal(scope.site) : undefined
   useEffect(() => {
     if (!refusal) return
     go(SITES_PATH, { replace: true })

@@ -5,8 +5,8 @@ import { paint } from '../../present/paint'
 import { widthOf } from '../../present/width'
 import { useApp, useRoom } from '../ui'
 
-/** A span of a laid-out line. The caret of a text field is the one thing that is drawn in reverse. */
-export type Cell = Styled & { caret?: boolean }
+/** A span of a laid-out line. A text field's caret is drawn in reverse, and so, where there is colour, is the selection's bar. */
+export type Cell = Styled & { caret?: boolean; bar?: boolean }
 
 /** True for whatever lies behind a dialog. */
 export const CoveredContext = createContext(false)
@@ -18,7 +18,11 @@ function faded(line: readonly Cell[]): Cell[] {
 }
 
 function draw(line: readonly Cell[], colour: boolean): string {
-  return line.map((cell) => (cell.caret ? `\x1b[7m${cell.text}\x1b[27m` : paint([cell], colour))).join('')
+  return line
+    .map((cell) =>
+      cell.caret || (cell.bar && colour) ? `\x1b[7m${paint([cell], colour)}\x1b[27m` : paint([cell], colour),
+    )
+    .join('')
 }
 
 /**

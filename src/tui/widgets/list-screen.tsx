@@ -1,4 +1,4 @@
-import { useMemo, useState, type ReactElement } from 'react'
+import { useContext, useMemo, useState, type ReactElement } from 'react'
 import { incomplete } from '../../api/listing'
 import { withCommas } from '../../core/text'
 import { line, muted, toned, type Block, type Column, type Format, type Span } from '../../present/document'
@@ -6,7 +6,7 @@ import { layout, type Line } from '../../present/layout'
 import { useRows, type ListQuery, type Rows } from '../data'
 import { defineKeys, useKeys, type Handlers, type KeyTable } from '../keys'
 import { errorBlock } from '../status'
-import { useKept, useRoom, useUi, type Size } from '../ui'
+import { ChosenContext, useKept, useRoom, useUi, type Size } from '../ui'
 import { RETRY } from './detail-pane'
 import { Lines } from './lines'
 import { START, useCursor } from './movement'
@@ -64,6 +64,9 @@ export interface ListScreenProps<T, Name extends string> {
   web?: (row: T | undefined) => string | undefined
 }
 
+/** Ids get a column where that costs the others little. Elsewhere `y` copies them. */
+const ROOM_FOR_IDS = 130
+const SHORT_ID = 8
 const NO_MARKS: ReadonlySet<string> = new Set()
 
 /** A loader, columns and actions on the one table that all lists share. */
@@ -73,6 +76,7 @@ export function ListScreen<T extends { id: string }, Name extends string>(
   const { title, query, order, preview, onOpen } = props
   const { format, open, place } = useUi()
   const size = useRoom()
+  const chosenId = useContext(ChosenContext)
   const name = JSON.stringify(query.key)
   const position = useKept(`position ${name} ${order?.name ?? ''}`, START)
   const [marks, setMarks] = useKept(`marks ${name}`, NO_MARKS)
@@ -80,26 +84,33 @@ export function ListScreen<T extends { id: string }, Name extends string>(
   const [typing, setTyping] = useState(false)
 
   const list = useRows(query, order || filter.text ? Infinity : position[0].index + 2 * size.height)
-  const columns = useMemo(() => shownColumns(props.columns), [props.columns])
+  const withIds = size.width >= ROOM_FOR_IDS && (list.rows[0]?.id.length ?? 0) <= SHORT_ID
+  const columns = useMemo(() => (withIds ? props.columns : shownColumns(props.columns)), [props.columns, withIds])
   const ordered = useMemo(() => (order ? list.rows.toSorted(order) : list.rows), [list.rows, order])
   const rows = useMemo(() => matching(ordered, columns, filter.text, format()), [ordered, columns, filter.text, format])
   const longest = useMemo(() => longestCells(columns, list.rows, format()), [columns, list.rows, format])
   const marked = useMemo(() => (marks.size > 0 ? ordered.filter((row) => marks.has(row.id)) : []), [ordered, marks])
 
-  const [listSize, previewSize] = preview && size.width >= WIDE ? split(size, 0.56) : [size]
+  const [listSize, previewSize] = preview && size.width >= WIDE ? split(size, 0.58) : [size]
   const room = inside(listSize)
   const trouble = troubleLines(list, title, room.width)
   const look = { width: room.width - 2, focused: true, placeholder: 'Words to look for' }
   const prompt = typing ? [[toned('/ ', 'accent'), ...fieldLine(filter, look)]] : []
   const height = Math.max(1, room.height - 1 - trouble.length - prompt.length)
-  const { row, index, top, moveTo } = useCursor(rows, height, position)
+  // An area's list of sites or projects starts on the one that the header names.
+  const isChooser = place.page === place.area?.pages[0] && position[0] === START
+  const { row, index, top, moveTo } = useCursor(
+    rows,
+    height,
+    isChooser ? [{ ...START, id: chosenId }, position[1]] : position,
+  )
 
   const chosen = marked.length > 0 ? marked : row ? [row] : []
   const unmark = (done: T[]): void => setMarks((all) => without(all, done))
   const search = (text: typeof filter): void => {
     setFilter(() => text)
     // Dropping a filter keeps the row that it found.
-    position[1](() => (text.text ? START : { id: row?.id, index, top }))
+    position[1](() => (text.text ? { ...START } : { id: row?.id, index, top }))
   }
   const toggle = (one: T): void => {
     setMarks((all) => (all.has(one.id) ? without(all, [one]) : new Set(all).add(one.id)))

@@ -2,12 +2,14 @@
 import { bold, cellOf, muted, toned, type Column, type Format, type Span } from '../../present/document'
 import { idColumn } from '../../present/format'
 import { fitColumns, tableRow, type Line } from '../../present/layout'
+import type { Cell } from './lines'
+import { padded } from './panel'
 
 /** Columns are sized for this many rows from the top, and for those in view, so that they seldom move. */
 const SAMPLE = 200
 const GUTTER = 3
 
-/** The id is left out: `y` copies it. */
+/** Without the id. */
 export function shownColumns<T>(columns: Column<T>[]): Column<T>[] {
   return columns.filter((column) => column.header !== idColumn.header)
 }
@@ -39,16 +41,14 @@ export function tableLines<T extends { id: string }>(view: View<T>): Line[] {
   const cells = rows.map((row) => columns.map((column) => cellOf(column, row, format)))
   const widths = fitColumns(columns, [view.longest, ...cells], view.width - GUTTER)
   const header = columns.map((column) => muted(column.header.toUpperCase()))
-  const body = rows.map((row, index) => {
-    const selected = row === view.selected
-    const line = tableRow(columns, widths, cells[index] ?? [])
-    return [
-      bold(selected ? '▸' : ' ', 'accent'),
-      toned(view.marks?.has(row.id) ? '● ' : '  ', 'warn'),
-      ...(selected
-        ? line.map(({ text, tone }) => bold(text, tone === 'muted' ? undefined : (tone ?? 'accent')))
-        : line),
-    ]
+  const body = rows.map((row, index): Cell[] => {
+    const isMarked = view.marks?.has(row.id)
+    const cellsLine = tableRow(columns, widths, cells[index] ?? [])
+    if (row !== view.selected) return [toned(isMarked ? ' ● ' : '   ', 'warn'), ...cellsLine]
+    const text = padded([{ text: isMarked ? '▸● ' : '▸  ' }, ...cellsLine], view.width)
+      .map(textOf)
+      .join('')
+    return [{ ...bold(text, 'accent'), bar: true }]
   })
   return [[{ text: ' '.repeat(GUTTER) }, ...tableRow(columns, widths, header)], ...body]
 }
@@ -62,7 +62,7 @@ export function matching<T extends { id: string }>(rows: T[], columns: Column<T>
   return rows.filter((row) => {
     let haystack = haystacks.get(row)
     if (haystack === undefined) {
-      const cells = columns.map((column) => textOf(cellOf(column, row, format)))
+      const cells = shownColumns(columns).map((column) => textOf(cellOf(column, row, format)))
       haystacks.set(row, (haystack = cells.join('\n').toLowerCase()))
     }
     return words.every((word) => haystack.includes(word) || word === row.id)

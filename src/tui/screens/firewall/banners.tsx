@@ -1,17 +1,14 @@
-import { useEffect, type ReactElement } from 'react'
+import { useEffect } from 'react'
 import type { Site } from '../../../api/resources/sites'
 import { pluginStatus, type PluginStatus } from '../../../core/firewall/plugin'
-import { reconnectSite, syncSite, syncWouldStopScan } from '../../../core/firewall/sync'
+import { reconnectSite } from '../../../core/firewall/sync'
 import { siteName } from '../../../core/names'
 import { protectionOf, type Protection } from '../../../core/protection'
 import { SECOND } from '../../../core/time'
-import { warning } from '../../../present/document'
-import { setupBlocks } from '../../../present/site-setup'
 import { useData } from '../../data'
 import type { Banner } from '../../shell/banners'
 import { useKept, useUi, type Ui } from '../../ui'
-import { Confirm } from '../../widgets/confirm'
-import { Reader } from '../../widgets/reader'
+import { ConfirmUpdate, syncNow } from './plugin-actions'
 import { ConfirmProtection } from './protection'
 
 const LOCKOUT_MS = 10 * SECOND
@@ -35,45 +32,21 @@ function protectionBanner(site: Site, { open }: Ui): Banner | undefined {
   return { text: 'Protection is off.', tone: 'danger', action: action('Turn On Protection', before) }
 }
 
-function outdatedBanner(site: Site, plugin: PluginStatus | undefined, { ctx, open }: Ui): Banner | undefined {
+function outdatedBanner(site: Site, plugin: PluginStatus | undefined, { open }: Ui): Banner | undefined {
   if (!plugin?.outdated) return undefined
-  const blocks = [
-    `To have the plugin update itself: astra plugin update --site ${site.id}`,
-    '',
-    ...setupBlocks(site, ctx.settings.dashboardUrl, true),
-  ]
   return {
     text: `The plugin is outdated: ${plugin.workerVersion}, and ${plugin.latestVersion} is out.`,
     tone: 'warn',
-    action: {
-      label: 'How to Update',
-      run: () => open(<Reader title="Update the plugin" blocks={blocks} width={84} />),
-    },
+    action: { label: 'Update Plugin', writes: 'update-jobs.create', run: () => open(<ConfirmUpdate site={site} />) },
   }
 }
 
-function syncBanner(site: Site, { ctx, open, busy, say, refresh }: Ui): Banner | undefined {
+function syncBanner(site: Site, ui: Ui): Banner | undefined {
   if (site.gkSync !== false || site.state !== 'connected') return undefined
-  const sync = async (): Promise<string> => {
-    await syncSite(ctx, site)
-    return `${siteName(site)} is synced with its plugin.`
-  }
-  const question = (): ReactElement => (
-    <Confirm
-      title="Sync"
-      body={[warning('A sync stops the malware scan that is running.')]}
-      question="Sync anyway?"
-      onYes={sync}
-    />
-  )
-  const run = (): Promise<void> =>
-    busy('Syncing', async () => ((await syncWouldStopScan(ctx, site)) ? open(question()) : say(await sync()))).finally(
-      refresh,
-    )
   return {
     text: `Not synced with the plugin. ${site.gkSyncErrorReason ?? ''}`,
     tone: 'warn',
-    action: { label: 'Sync Now', writes: 'sites.sync', run },
+    action: { label: 'Sync Now', writes: 'sites.sync', run: () => syncNow(ui, site) },
   }
 }
 

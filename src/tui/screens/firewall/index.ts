@@ -19,5 +19,5 @@ export const firewallPages: Page[] = [
   sitePage('boosters', BoostersScreen, { title: 'Boosters', command: 'boosters' }),
   sitePage('login-protection', LoginsScreen, { title: 'Logins', command: 'logins' }),
   sitePage('settings', SettingsScreen, { title: 'Settings', command: 'site-settings' }),
-  plainPage('/waf/:id/getting-started', GettingStarted, { title: 'Getting started' }),
+  sitePage('getting-started', GettingStarted, { title: 'Getting started', beforeSetup: true }),
 ]
