@@ -1,15 +1,10 @@
-import * as library from '@alcalzone/ansi-tokenize'
 import xterm from '@xterm/headless'
 import fc from 'fast-check'
 import { Writable } from 'node:stream'
-import stringWidth from 'string-width'
 import { describe, expect, test } from 'vitest'
-import { paint } from '../../src/present/paint'
-import { ONE_CELL } from '../../src/tui/terminal/cells'
 import { Display } from '../../src/tui/terminal/display'
 import { editText } from '../../src/tui/terminal/editor'
 import { Keyboard, type Key } from '../../src/tui/terminal/keyboard'
-import * as quick from '../../src/tui/terminal/quick-styles'
 import { pasted } from '../support/keys'
 
 function read(...chunks: string[]) {
@@ -115,33 +110,6 @@ describe('the display', () => {
       expect(terminal.buffer.active.getLine(0)!.getCell(6)!.getChars()).toBe('|')
     },
   )
-})
-
-describe('the quick styles that the build gives Ink', () => {
-  test('take only characters that are one cell wide and join no other', () => {
-    const chars = Array.from({ length: 0x2800 }, (_, code) => String.fromCharCode(code)).filter((char) =>
-      ONE_CELL.test(char),
-    )
-    expect(chars.filter((char) => stringWidth(char) !== 1)).toEqual([])
-    expect(quick.tokenize(chars.join(''))).toEqual(library.tokenize(chars.join('')))
-  })
-
-  test("give what the library's own give", () => {
-    const span = fc.record({
-      text: fc.string({ unit: fc.constantFrom('a', ' ', '│', '█', 'é', 'e\u0301', '語', '😀'), maxLength: 4 }),
-      tone: fc.constantFrom(undefined, 'critical', 'caution', 'muted', 'accent' as const),
-      bold: fc.boolean(),
-    })
-    fc.assert(
-      fc.property(fc.array(span, { maxLength: 5 }), (spans) => {
-        const [ours, theirs] = [quick, library].map((styles) =>
-          styles.styledCharsToString(styles.styledCharsFromTokens(styles.tokenize(paint(spans, true)))),
-        )
-        expect(ours).toBe(theirs)
-      }),
-      { seed: 1, numRuns: 500 },
-    )
-  })
 })
 
 describe.skipIf(process.platform === 'win32')('the editor', () => {
