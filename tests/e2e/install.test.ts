@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process'
-import { cpSync, existsSync, readdirSync } from 'node:fs'
+import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { promisify } from 'node:util'
@@ -23,6 +23,7 @@ async function expectDemoToRun(spec: string, ...flags: string[]) {
       cwd: prefix,
       env: { PATH: process.env.PATH, ASTRA_CONFIG_DIR: join(prefix, 'config') },
     })
+  expect(readFileSync(join(prefix, 'lib/node_modules/astra-terminal/dist/LICENSES.txt'), 'utf8')).toMatch(/^undici \d/m)
   await expect(astra('--demo', 'gate')).rejects.toMatchObject({ code: 1, stdout: expect.stringContaining('FAIL') })
   expect((await astra('--demo', 'gate', '-p', 'Mobile API', '--jq', '.verdict')).stdout).toBe('pass\n')
 }
