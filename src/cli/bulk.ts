@@ -17,7 +17,12 @@ export async function runWithProgress<T, R>(
 ): Promise<BulkOutcome<T, R>> {
   const progress = ctx.io.progress(label)
   try {
-    return await runEach(items, work, { ...options, onProgress: progress.update })
+    return await runEach(items, work, {
+      ...options,
+      signal: ctx.signal,
+      timesLimited: () => ctx.api.client.timesLimited,
+      onProgress: progress.update,
+    })
   } finally {
     progress.stop()
   }

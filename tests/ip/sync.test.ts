@@ -75,6 +75,13 @@ test('removes its own rule once it is held, and undo does not bring it back', as
   expect(addresses()).toEqual(hosts(2, 1))
 })
 
+test('with --use-columns, rows for another type or site stay outside the sync', async () => {
+  const { astra, snapshot } = await withRules()
+  const stdin = 'ip,type,site,note\n192.0.2.1,block,,why\n192.0.2.2,trust,,\n192.0.2.3,block,blog.example.com,'
+  expect((await astra(`${SYNC} --use-columns`, { stdin })).stderr).toMatch(/Skipped 2 rows/)
+  expect(snapshot()).toEqual(['1|block|192.0.2.1|[feed] why|'])
+})
+
 test('--check exits 1 for drift alone', async () => {
   const { astra, writes } = await synced(2)
   const check = async (addresses: string[]) => (await astra('ip-rules sync - --tag feed --check', list(addresses))).code

@@ -63,5 +63,7 @@ export async function carryOut(
   const ended = applied.failed.length === 0 ? 'done' : applied.done.length > 0 ? 'partial' : 'failed'
   log.finish({ finishedAt: isoSeconds(ctx.now()), status: ctx.signal.aborted ? 'interrupted' : ended })
   const warnings = [...duplicateWarnings(applied), ...unpushed]
+  if (options.push && pushes.length < changed.size)
+    warnings.push('Not pushed to the plugin yet. The next run does that.')
   return { ...applied, run: log.id, pushed: pushes.length - unpushed.length, warnings }
 }
