@@ -60,7 +60,7 @@ export function failureOf(reply: Incoming, asked: Asked): AstraError {
     if (!wrongPath)
       return fail('not_found', `Nothing found at ${asked.url.pathname}.`, 'Check the id. It may have been deleted.')
     const hint = asked.name
-      ? `If the route "${asked.name}" lives elsewhere, run: astra config set routes.${asked.name} PATH`
+      ? `If the route "${asked.name}" lives elsewhere, run astra doctor --fix, or: astra config set routes.${asked.name} PATH`
       : 'Check the method and the path.'
     return fail('no_route', `The server has no route ${asked.method} ${asked.url.pathname}.`, hint)
   }

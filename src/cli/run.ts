@@ -56,6 +56,11 @@ export class Run {
     return closing ?? code
   }
 
+  /** For printing alone, in another format than the flags ask for. */
+  withFormat(format: Globals['format']): Run {
+    return new Run(this.host, { ...this.flags, format })
+  }
+
   async context(options: RunOptions = {}): Promise<CliContext> {
     if (this.ctx) return this.ctx
     const { createContext } = await import('../core/context')

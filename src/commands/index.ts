@@ -1,5 +1,5 @@
 import type { Area } from '../cli/command'
-import { account } from './account'
+import { account, signIn } from './account'
 import { ci } from './ci'
 import { firewall } from './firewall'
 import { inbox } from './inbox'
@@ -7,4 +7,4 @@ import { pentest } from './pentest'
 import { tools } from './tools'
 
 /** The whole command tree, in the order of `astra --help`. */
-export const areas: Area[] = [account, firewall, pentest, ci, inbox, tools]
+export const areas: Area[] = [signIn, firewall, pentest, ci, inbox, account, tools]

@@ -1,8 +1,10 @@
 import type { User } from '../api/resources/users'
 import { ROLES } from '../api/vocabulary'
 import { entryOf } from '../base/json'
+import type { AlertSetting } from '../core/account/alerts'
 import { personName } from '../core/names'
-import { bold, fields, line, muted, type Block } from './document'
+import { bold, fields, line, muted, toned, type Block, type Column, type Format, type Span } from './document'
+import { calendar } from './format'
 
 const ROLE_NAMES = {
   [ROLES.admin]: 'Admin',
@@ -16,13 +18,29 @@ const ROLE_NAMES = {
   ROLE_USER: 'User',
 }
 
-export function userDetail(user: User): Block[] {
+export function userDetail(user: User, ...more: [string, Span | null][]): Block[] {
   return [
     line(bold(user.email ?? personName(user)), muted(`  user ${user.id}`)),
     fields(
       ['Name', personName(user)],
       ['Roles', user.roles.map((role) => entryOf(ROLE_NAMES, role) ?? role).join(', ')],
       ['Time zone', user.timezone],
+      ...more,
     ),
   ]
 }
+
+export function accountDetail(user: User, format: Format): Block[] {
+  const verified = user.isVerified === null ? null : user.isVerified ? 'Yes' : toned('No', 'warn')
+  return userDetail(user, ['Verified', verified], ['Created', calendar(user.createdAt, format)])
+}
+
+export const alertColumns: Column<AlertSetting>[] = [
+  { header: 'Type', value: (row) => row.type },
+  {
+    header: 'Sent',
+    value: (row) => row.enabled,
+    show: ({ enabled }) => (enabled ? toned('On', 'good') : muted(enabled === null ? 'Not set' : 'Off')),
+  },
+  { header: 'About', value: (row) => row.description, shrinkTo: 20 },
+]

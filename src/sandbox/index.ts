@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { getRequestListener } from '@hono/node-server'
 import { catchUp, createRouter } from './app'
 import { CLIENT } from './areas/sign-in'
+import { inSecondDialect } from './engine/dialect'
 import { addSample, type Extras } from './sample'
 import type { Account, Role } from './sample/people'
 import type { State } from './state'
@@ -64,7 +65,7 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
       return new Response(FAULT_PAGE, { status: 503, headers: { 'content-type': 'text/html' } })
     }
     catchUp(world)
-    return router.fetch(request)
+    return world.quirks.secondDialect ? inSecondDialect(request, (plain) => router.fetch(plain)) : router.fetch(request)
   }
 
   async function answer(request: Request): Promise<Response | 'drop'> {

@@ -10,6 +10,8 @@ export interface Quirks {
   /** Lists carry no total. */
   partialPagination: boolean
   uniqueIpRules: boolean
+  /** Moved paths, no `hydra:` prefix, numeric ids, relations as bare IRIs, and problem+json errors. */
+  secondDialect: boolean
 }
 
 export interface WorldOptions {
@@ -46,6 +48,7 @@ export class World {
       unstableOrder: false,
       partialPagination: false,
       uniqueIpRules: false,
+      secondDialect: false,
       ...options.quirks,
     }
     this.sessions = new Sessions(this, options.tokenSeconds ?? 3600)

@@ -26,6 +26,8 @@ const profile = z.looseObject({
   apiUrl: z.string().optional(),
   dashboardUrl: z.string().optional(),
   credentialStore: storeKind.optional(),
+  /** It outlives a sign-out, so the email address is masked. */
+  lastLogin: z.looseObject({ method: z.string(), email: z.string().optional() }).optional(),
   origins: z.record(z.string(), originState).default(() => ({})),
 })
 export type Profile = z.infer<typeof profile>

@@ -68,12 +68,20 @@ export class Auth extends Resource {
     return this.grant('auth.login', { body: { email, password }, secrets: [password] })
   }
 
+  google(idToken: string): Promise<GrantReply> {
+    return this.grant('auth.google', { body: { id_token: idToken }, secrets: [idToken] })
+  }
+
+  microsoft(code: string): Promise<GrantReply> {
+    return this.grant('auth.microsoft-check', { query: { code }, secrets: [code] })
+  }
+
   async sendEmailCode(progressToken: string): Promise<void> {
     await this.client.call('auth.email-code', { body: { progressToken }, secrets: [progressToken] })
   }
 
   private async grant(name: RouteName, call: Call): Promise<GrantReply> {
-    const { reply, asked } = await this.client.exchange(this.client.target(name), call)
+    const { reply, asked } = await this.client.exchange(this.client.target(name, call), call)
     const ok = reply.status < 300
     if (!ok && ![400, 401, 403, 422].includes(reply.status)) throw failureOf(reply, { ...asked, writes: false })
 

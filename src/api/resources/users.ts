@@ -1,6 +1,6 @@
 import type * as z from 'zod'
 import { once } from '../../base/wait'
-import { entity, flag, listOf, text } from '../fields'
+import { entity, flag, listOf, plain, text } from '../fields'
 import { Resource } from '../resource'
 
 const user = entity({
@@ -14,6 +14,8 @@ const user = entity({
 })
 export type User = z.infer<typeof user>
 
+export type UserChanges = Partial<Record<'firstName' | 'lastName' | 'timezone', string>>
+
 export class Users extends Resource {
   private account: (() => Promise<User>) | undefined
 
@@ -26,6 +28,23 @@ export class Users extends Resource {
   /** Call when the account changes or another one signs in. */
   forgetMe(): void {
     this.account = undefined
+  }
+
+  view(id: string): Promise<User> {
+    return this.one('users.view', user, { id })
+  }
+
+  async update(id: string, body: UserChanges): Promise<void> {
+    await this.client.call('users.update', { id, body })
+  }
+
+  async verify(id: string): Promise<void> {
+    await this.client.call('users.verify', { id })
+  }
+
+  /** An address that signs the account in to the support portal. */
+  async supportPortal(id: string): Promise<string | null> {
+    return (await this.one('users.support-portal', plain({ url: text }), { id })).url
   }
 
   /** Ends every sign-in of the account, on every machine. */

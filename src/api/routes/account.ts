@@ -1,14 +1,23 @@
-import { get, patch, post, SIGN_IN, WRITES, type Route } from './route'
+import { del, get, patch, post, SIGN_IN, WRITES, type Route } from './route'
 
 export const account = {
   'auth.token': post('/oauth/v2/token', 'seen', { ...SIGN_IN, note: 'The `backup_code` type is a guess' }),
   'auth.email-code': post('/api/auth/email-code', 'named', SIGN_IN),
   'auth.login': post('/api/auth/login', 'named', SIGN_IN),
   'auth.google': post('/api/auth/google', 'named', SIGN_IN),
+  'auth.microsoft-connect': get('/connect/microsoft', 'named', { ...SIGN_IN, note: 'Opened in the browser' }),
   'auth.microsoft-check': get('/api/auth/microsoft/check', 'named', SIGN_IN),
   'auth.revoke-all': get('/api/users/{id}/revoke-all-access-tokens', 'named', WRITES),
+  '2fa.options': get('/api/2fa/options', 'guess', { note: '`{methods, backupCodesLeft}` is a guess' }),
+  '2fa.enable': post('/api/2fa/enable', 'guess', { note: '`{type}` giving `{secret, qrContent}` is a guess' }),
+  '2fa.confirm': post('/api/2fa/confirm', 'guess', { note: '`{code}` giving `{backupCodes}` is a guess' }),
+  '2fa.disable': post('/api/2fa/disable', 'guess', { note: '`{code}` is a guess' }),
 
+  'api.entry-point': get('/api', 'guess', { note: 'Read by `doctor --fix` alone. A server may have it turned off' }),
   'users.me': get('/api/me', 'named'),
+  'users.view': get('/api/users/{id}', 'named'),
+  'users.update': patch('/api/users/{id}', 'named', { note: '`timezone` is a guess' }),
+  'users.support-portal': post('/api/users/{id}/freshdesk', 'named', { note: 'The reply `{url}` is a guess' }),
   'users.verify': get('/api/users/{id}/verify', 'named', WRITES),
   'users.auditors': get('/api/users/{id}/all-auditors', 'named'),
   'notifications.list': get('/api/notifications', 'named'),
@@ -16,4 +25,29 @@ export const account = {
   'notifications.update': patch('/api/notifications/{id}', 'named'),
   'notifications.read-all': post('/api/notifications/mark-all-read', 'named'),
   'tickets.create': post('/api/waf/users/{id}/ticket', 'named', { note: 'The wording of `type` is a guess' }),
+  'news.posts': get('/api/beamer/posts', 'named', { public: true }),
+  'alerts.list': get('/api/alerts', 'guess', { note: '`{user, type, enabled}` is a guess' }),
+  'alerts.create': post('/api/alerts', 'guess', { note: '`{user, type, enabled}` is a guess' }),
+  'alerts.update': patch('/api/alerts/{id}', 'guess', { note: '`{enabled}` is a guess' }),
+
+  'teams.view': get('/api/teams/{id}', 'named'),
+  'teams.update': patch('/api/teams/{id}', 'named', { note: '`{name}` is a guess' }),
+  'teams.invite': post('/api/teams/{id}/users', 'named', { note: '`{email, firstName, lastName}` is a guess' }),
+  'team-members.list': get('/api/team-members', 'named', { note: '`team` and `role` are guesses' }),
+  'team-members.delete': del('/api/team-members/{id}', 'named'),
+  'organizations.list': get('/api/organizations', 'named'),
+  'organizations.invite': post('/api/organizations/{id}/users', 'named', {
+    note: '`{email, firstName, lastName}` is a guess',
+  }),
+  'organization-members.list': get('/api/organization-members', 'named', { note: '`member` and `role` are guesses' }),
+
+  'plans.list': get('/api/plans', 'named', { note: '`price`, in whole units, and `currency` are guesses' }),
+  'subscriptions.list': get('/api/subscriptions', 'named', { note: '`name` and `team` are guesses' }),
+  'subscriptions.view': get('/api/subscriptions/{id}', 'named'),
+  'subscriptions.create': post('/api/subscriptions', 'named', { note: '`{plan, team}` is a guess' }),
+  'subscriptions.set-state': patch('/api/subscriptions/{id}/state', 'named', {
+    note: 'The values of `state` are guesses',
+  }),
+  'receipts.list': get('/api/receipts', 'guess', { note: '`{subscription, amount, currency, url}` is a guess' }),
+  'checkout.create': post('/api/checkout', 'named', { note: '`{plan, subscription}` giving `{url}` is a guess' }),
 } satisfies Record<string, Route>

@@ -3,11 +3,13 @@ import { writeCommand, type Result } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
 import { choice, parsed, text, toggle, type Values } from '../../cli/inputs'
 import { Login, type SignedIn } from '../../core/auth/login'
-import { CODE_METHODS, COOKIE_STEPS } from '../../core/auth/sign-in'
+import { CODE_METHODS } from '../../core/auth/sign-in'
+import { lastSingleSignOn } from '../../core/auth/single-sign-on'
 import { parseEmail } from '../../core/validate'
-import { indented, success, warning } from '../../present/document'
+import { success, warning } from '../../present/document'
 import { STORE_KINDS } from '../../store/profiles'
 import { passCodeStep } from './login-code'
+import { pasteToken, withGoogle, withMicrosoft } from './login-paste'
 
 const inputs = {
   email: parsed('--email <email>', 'The email address of the account', parseEmail),
@@ -16,6 +18,8 @@ const inputs = {
   method: choice('--method <method>', 'Which kind of code', CODE_METHODS),
   trustDevice: toggle('--trust-device', 'Ask for no code on this machine for 7 days'),
   withToken: toggle('--with-token', 'Read an access token from stdin instead'),
+  google: toggle('--google', 'Sign in with Google: an ID token on stdin, or by way of the dashboard'),
+  microsoft: toggle('--microsoft', 'Sign in with Microsoft in a browser, and paste the address that it ends on'),
   store: choice('--credential-store <store>', 'Where to keep the tokens', STORE_KINDS),
 }
 type Input = Values<typeof inputs>
@@ -28,13 +32,19 @@ export const commands = writeCommand({
   examples: [
     'astra login',
     'printf %s "$PASSWORD" | astra login --email me@example.com --password-stdin --otp 123456',
+    'astra login --microsoft',
     'astra login --with-token < token.txt',
   ],
   inputs,
   plan(ctx, input) {
-    if (input.withToken && (input.email || input.passwordStdin || input.otp || input.method || input.trustDevice)) {
-      throw invalid('--with-token cannot go with the flags of a password sign-in.', 'Use one way or the other.')
-    }
+    const [way, other] = [
+      input.withToken && '--with-token',
+      input.google && '--google',
+      input.microsoft && '--microsoft',
+      (input.email || input.passwordStdin || input.otp || input.method || input.trustDevice) &&
+        'the flags of a password sign-in',
+    ].filter(Boolean)
+    if (other) throw invalid(`${way} cannot go with ${other}.`, 'Use one way or the other.')
     const { profile, origin } = ctx.settings
     return {
       preview: { data: { profile, apiUrl: origin }, text: [`The profile "${profile}" would sign in to ${origin}.`] },
@@ -63,6 +73,10 @@ async function prepare(ctx: CliContext, { store }: Input): Promise<Login> {
 async function signIn(ctx: CliContext, login: Login, input: Input): Promise<SignedIn> {
   const { io, env, settings } = ctx
   if (input.withToken) return io.canPrompt ? pasteToken(ctx, login) : login.withToken(await io.readStdin())
+  if (input.google) return withGoogle(ctx, login)
+  if (input.microsoft) return withMicrosoft(ctx, login)
+  const last = lastSingleSignOn(ctx)
+  if (io.canPrompt && last && !input.email) io.notice(`${last.text}. To do so again: astra login --${last.provider}`)
   if (io.canPrompt && !login.hasClient && !input.email && !input.passwordStdin) {
     io.notice('No OAuth client is set (ASTRA_CLIENT_ID), so a password may not work.')
     const usesToken = await (
@@ -95,14 +109,6 @@ async function signIn(ctx: CliContext, login: Login, input: Input): Promise<Sign
       ? step
       : await passCodeStep(ctx, login, step, resumed ? { ...input, method: 'email' } : input),
   )
-}
-
-async function pasteToken({ io, settings }: CliContext, login: Login): Promise<SignedIn> {
-  io.notice(
-    `To get a token from ${settings.dashboardUrl}:`,
-    ...COOKIE_STEPS.map((step, index) => indented(`${index + 1}. ${step}`)),
-  )
-  return login.withToken(await (await io.prompts()).secret('Token'))
 }
 
 function emailProblem(answer: string): string | undefined {

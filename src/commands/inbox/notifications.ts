@@ -14,6 +14,7 @@ import {
 import { plural } from '../../core/text'
 import { success } from '../../present/document'
 import { notificationColumns } from '../../present/notifications'
+import { open, watch } from './notifications-follow'
 
 const list = listCommand({
   name: 'list',
@@ -107,4 +108,6 @@ export const commands = [
   markCommand('unread', 'open', 'unread'),
   markCommand('pin', 'pinned', 'pinned'),
   readAll,
+  open,
+  watch,
 ]

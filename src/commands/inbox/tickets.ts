@@ -3,10 +3,12 @@ import { keysOf } from '../../base/json'
 import { writeCommand } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
 import { choice, parsed, text, withDefault } from '../../cli/inputs'
+import { supportPortalUrl } from '../../core/account/profile'
 import { projectName, siteName } from '../../core/names'
 import { createTicket, TICKET_CATEGORIES, ticketPayload } from '../../core/tickets'
 import { parseEmail } from '../../core/validate'
 import { fields, success } from '../../present/document'
+import { handToBrowser } from '../hand-over'
 import { projectOf, siteOf } from '../targets'
 
 const create = writeCommand({
@@ -66,4 +68,19 @@ async function ask({ io }: CliContext, what: 'Subject' | 'Description'): Promise
   throw new AstraError('usage', `The ticket needs a ${what.toLowerCase()}.`, { hint: `Pass --${what.toLowerCase()}.` })
 }
 
-export const commands = [create]
+const portal = writeCommand({
+  name: 'portal',
+  summary: 'Sign in to the support portal, where your tickets and their answers are',
+  examples: ['astra tickets portal'],
+  async plan(ctx) {
+    const user = await ctx.api.users.me()
+    return {
+      route: 'users.support-portal',
+      preview: { data: { url: null }, text: ['A sign-in link for the support portal would be made.'] },
+      apply: async () =>
+        handToBrowser(ctx, await supportPortalUrl(ctx, user), 'The link signs in as you, so do not share it.'),
+    }
+  },
+})
+
+export const commands = [create, portal]

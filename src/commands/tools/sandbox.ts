@@ -34,11 +34,13 @@ const serve = standaloneCommand({
     extraProjects: count('--projects <n>', 'Add this many projects', 0, MAX_ROWS),
     tokenLife: duration('--token-life <duration>', 'How long an access token lasts'),
     scanTime: duration('--scan-time <duration>', 'How long a scan takes'),
+    secondDialect: toggle('--second-dialect', 'Serve other paths and reply shapes, to try astra doctor --fix on'),
   },
-  async run(run, { tokenLife, scanTime, ...options }) {
+  async run(run, { tokenLife, scanTime, secondDialect, ...options }) {
     const { startSandbox } = await import('../../sandbox/index')
     const sandbox = await startSandbox({
       ...options,
+      quirks: { secondDialect },
       tokenSeconds: tokenLife && tokenLife / 1000,
       scanSeconds: scanTime && scanTime / 1000,
       onEmail: (to, code) => run.io.notice(`Email to ${to}: your code is ${code}`),

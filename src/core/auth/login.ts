@@ -4,6 +4,7 @@ import type { Credentials } from '../../store/credentials'
 import type { Context } from '../context'
 import { MINUTE, timeOf } from '../time'
 import { parseEmail } from '../validate'
+import { isGoogleIdToken, maskEmail, signInWith, type Provider } from './single-sign-on'
 import { beginSignIn, ownerOf, parseToken, sendEmailCode, type Attempt, type Challenge, type Granted } from './sign-in'
 
 /** After this long, an emailed code is taken to be dead and the sign-in starts over. */
@@ -68,24 +69,41 @@ export class Login {
     await this.ctx.session.vault.save(this.kind, { pending, client: this.stored?.client ?? { ...attempt.client } })
   }
 
-  async withToken(pasted: string): Promise<SignedIn> {
+  async withToken(pasted: string, method: Granted['method'] = 'token'): Promise<SignedIn> {
     const access = parseToken(pasted)
     const user = await ownerOf(this.ctx.api, access)
-    return this.keep({ kind: 'granted', tokens: { access }, email: user.email ?? undefined }, user)
+    return this.keep({ kind: 'granted', tokens: { access }, email: user.email ?? undefined, method }, user)
   }
 
-  async keep({ tokens, email, client, trustedDevice }: Granted, known?: User): Promise<SignedIn> {
+  /** `proof` is a Google ID token, or the address or code that Microsoft sent the browser back with. */
+  async withProvider(method: Provider, proof: string): Promise<SignedIn> {
+    const { api, session } = this.ctx
+    const tokens = await signInWith(api, method, proof)
+    // The proof is spent, so the tokens are kept even if the account cannot be read just now.
+    const user = await ownerOf(api, tokens.access).catch(() => undefined)
+    const client = session.client(this.stored)
+    return this.keep({ kind: 'granted', tokens, email: user?.email ?? undefined, client, method }, user)
+  }
+
+  /** After the dashboard's own Google sign-in, people have its cookie. Some have Google's token instead. */
+  afterGoogle(pasted: string): Promise<SignedIn> {
+    return isGoogleIdToken(pasted) ? this.withProvider('google', pasted) : this.withToken(pasted, 'google')
+  }
+
+  async keep({ tokens, email, client, trustedDevice, method }: Granted, known?: User): Promise<SignedIn> {
     const { session, api } = this.ctx
     const changes: Partial<Credentials> = { tokens: { ...tokens }, pending: undefined }
     if (client) changes.client = { ...client }
     if (trustedDevice && email) changes.trustedDevice = { email, cookie: trustedDevice }
     await session.vault.save(this.kind, changes, email)
     session.adopt(tokens.access)
+    const lastLogin = { method: method ?? 'password', email: email && maskEmail(email) }
+    await this.ctx.profile.update((_, profile) => (profile.lastLogin = lastLogin))
     const user = known ?? (await api.users.me().catch(() => null))
     return {
       user,
       email: user?.email ?? email ?? null,
-      renewable: tokens.refresh !== undefined,
+      renewable: tokens.refresh !== undefined && client !== undefined,
       where: session.vault.store.where,
     }
   }

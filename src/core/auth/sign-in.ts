@@ -26,6 +26,8 @@ export interface Granted {
   kind: 'granted'
   tokens: Tokens
   email?: string
+  /** A password, unless this says otherwise. */
+  method?: 'google' | 'microsoft' | 'token'
   client?: OAuthClient
   trustedDevice?: string
 }
@@ -68,7 +70,10 @@ async function signInWithoutClient(api: Api, email: string, password: string): P
 function refusal(reply: Extract<GrantReply, { kind: 'refused' }>): AstraError {
   if (reply.passwordNotAllowed) {
     return new AstraError('sign_in_failed', reply.message ?? 'This account cannot sign in with a password.', {
-      hint: 'Sign in to the dashboard in a browser, copy its access_token cookie and run: astra login --with-token',
+      hint: [
+        'Use astra login --google or astra login --microsoft.',
+        "Or copy the dashboard's access_token cookie and run: astra login --with-token",
+      ],
     })
   }
   if (reply.error === 'invalid_client') return clientRefused()

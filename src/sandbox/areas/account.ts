@@ -5,6 +5,7 @@ import { denied } from '../engine/errors'
 import type { Router } from '../engine/router'
 import { serialize } from '../engine/serialize'
 import { PERSON } from '../schema'
+import { ALERT_TYPES } from '../tables/account'
 
 const ticket = z.object({
   resource: z.string().optional(),
@@ -18,6 +19,9 @@ const ticket = z.object({
   cc: z.array(z.email().max(320)).max(1),
 })
 
+const name = z.string().trim().min(1).max(255).optional()
+const profile = z.object({ firstName: name, lastName: name, timezone: name })
+
 function requireSelf({ id, user }: Call): void {
   if (id !== user.id) throw denied()
 }
@@ -25,9 +29,35 @@ function requireSelf({ id, user }: Call): void {
 export function serveAccount(router: Router): void {
   router.on('GET', '/api/me', ({ world, user }) => serialize(world, 'users', user))
 
+  router.on('GET', '/api/users', (call) => {
+    requireRole(call, 'ROLE_EMPLOYEE')
+    return collection(call, 'users')
+  })
+
   router.on('GET', '/api/users/:id', (call) => {
-    if (call.id !== call.user.id) requireRole(call, 'ROLE_EMPLOYEE')
-    return serialize(call.world, 'users', itemOf(call, 'users'))
+    const user = itemOf(call, 'users')
+    if (user.team !== call.user.team) requireRole(call, 'ROLE_EMPLOYEE')
+    return serialize(call.world, 'users', user, user === call.user ? undefined : [...PERSON, 'email'])
+  })
+
+  router.on('PATCH', '/api/users/:id', (call) => {
+    requireSelf(call)
+    return serialize(call.world, 'users', Object.assign(call.user, validate(profile, call.body)))
+  })
+
+  router.on('POST', '/api/users/:id/freshdesk', (call) => {
+    requireSelf(call)
+    return { url: `${call.url.origin}/sandbox/support?user=${call.id}` }
+  })
+
+  router.resource('alerts', {
+    filters: { user: byId },
+    create: ({ world, user, body }) =>
+      world.insert('alerts', {
+        ...validate(z.object({ type: z.enum(ALERT_TYPES), enabled: z.boolean() }), body),
+        user: user.id,
+      }),
+    update: ({ body }) => validate(z.object({ enabled: z.boolean().optional() }), body),
   })
 
   router.on('GET', '/api/users/:id/verify', (call) => {

@@ -91,7 +91,7 @@ function passwordGrant({ world, body, headers }: OpenCall): unknown {
   return reply(sessions.grant(user.id), 200, trusted ? { 'set-cookie': sessions.trustDevice(user.id) } : {})
 }
 
-function acceptCode(user: User, challenge: Challenge, type: string, code: string): boolean {
+export function acceptCode(user: User, challenge: Challenge, type: string, code: string): boolean {
   if (type === 'backup_code') {
     const known = user.backupCodes?.includes(code) ?? false
     if (known) user.backupCodes = user.backupCodes?.filter((other) => other !== code)

@@ -33,9 +33,12 @@ export function requireRole({ user }: Call, ...roles: string[]): void {
 export function visibleTo(call: Call, table: TableName): (row: AnyRow) => boolean {
   const { world, user } = call
   if (table === 'notifications') return (row) => row.recipient === user.id
+  if (table === 'alerts') return (row) => row.user === user.id
+  if (user.roles.some((role) => STAFF.test(role))) return () => true
+  if (table === 'teams') return (row) => row.id === user.team
   const { parent, relations } = schema[table]
   const to = parent && relations?.[parent]?.to
-  if (!to || user.roles.some((role) => STAFF.test(role))) return () => true
+  if (!to) return () => true
   if (to === 'teams') return (row) => (row[parent] ?? COMPANY) === user.team
   const parentVisible = visibleTo(call, to)
   const known = new Map<unknown, boolean>()

@@ -1,6 +1,7 @@
 import { COMPANY } from '../engine/call'
 import { DAY, type World } from '../world'
 import { addAttacks } from './attacks'
+import { addCompany } from './company'
 import { addFirewall, addSite } from './firewall'
 import { addPentests } from './pentest'
 import { addPeople, type Account, type Role } from './people'
@@ -20,6 +21,7 @@ export function addSample(world: World, extras: Extras): Record<Role, Account> {
   addFirewall(world)
   addAttacks(world)
   addPentests(world)
+  addCompany(world)
 
   // Fifty rows share each second, as after an import.
   const repeat = (count = 0, add: (n: number, createdAt: string) => void): void => {

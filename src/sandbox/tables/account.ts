@@ -1,6 +1,14 @@
 import { createHash } from 'node:crypto'
 import { DAY } from '../world'
-import { named, person, type Shapes } from './shape'
+import { named, PERSON, person, under, type Relation, type Shapes } from './shape'
+
+// prettier-ignore
+export const ALERT_TYPES = [
+  'scan.progress', 'scan.summary', 'scan.certificate', 'scan.auditor', 'subscription.payment', 'team.member',
+  'integration', 'vuln.status', 'vuln', 'vuln.comment', 'project.summary', 'updates', 'scan.auth',
+]
+
+const member: Relation = { to: 'users', embed: [...PERSON, 'email'] }
 
 export interface AccountTables {
   users: {
@@ -13,6 +21,8 @@ export interface AccountTables {
     /** The second factors that the account has. */
     methods: string[]
     totpSecret?: string
+    /** An authenticator's secret, until a code from it is confirmed. */
+    pendingSecret?: string
     backupCodes?: string[]
   }
   grants: {
@@ -25,6 +35,11 @@ export interface AccountTables {
     emailCode?: string
   }
   teams: { name: string }
+  teamMembers: { team: string; member: string; role: string }
+  organizations: { name: string; team: string }
+  organizationMembers: { organization: string; member: string }
+  alerts: { user: string; type: string; enabled: boolean }
+  receipts: { subscription: string }
   plans: { slug: string }
   subscriptions: { status: string; trialEndsAt?: string }
   notifications: { recipient: string; state: string }
@@ -35,11 +50,31 @@ export const account: Shapes<keyof AccountTables> = {
   users: {
     type: 'User',
     path: '/api/users',
-    hidden: ['password', 'methods', 'totpSecret', 'backupCodes', 'team', 'singleSignOn'],
+    hidden: ['password', 'methods', 'totpSecret', 'pendingSecret', 'backupCodes', 'team', 'singleSignOn'],
     computed: { gravatarEmailHash: (user) => createHash('md5').update(user.email).digest('hex') },
   },
   grants: { type: 'Grant', path: '/oauth/v2/grants' },
-  teams: { type: 'Team', path: '/api/teams' },
+  teams: { type: 'Team', path: '/api/teams', relations: { organization: named('organizations') } },
+  teamMembers: {
+    type: 'TeamMember',
+    path: '/api/team-members',
+    parent: 'team',
+    relations: { team: named('teams'), member },
+  },
+  organizations: { type: 'Organization', path: '/api/organizations', ...under('team', 'teams'), hidden: ['team'] },
+  organizationMembers: {
+    type: 'OrganizationMember',
+    path: '/api/organization-members',
+    parent: 'organization',
+    relations: { organization: named('organizations'), member, createdBy: { to: 'users' } },
+  },
+  alerts: { type: 'Alert', path: '/api/alerts', relations: { user: { to: 'users' } } },
+  receipts: {
+    type: 'Receipt',
+    path: '/api/receipts',
+    parent: 'subscription',
+    relations: { subscription: named('subscriptions') },
+  },
   plans: { type: 'Plan', path: '/api/plans' },
   subscriptions: {
     type: 'Subscription',

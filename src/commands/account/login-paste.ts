@@ -1,0 +1,46 @@
+// The ways of signing in that begin in a browser and end in something pasted.
+import { invalid } from '../../base/errors'
+import type { CliContext } from '../../cli/host'
+import type { Login, SignedIn } from '../../core/auth/login'
+import { COOKIE_STEPS } from '../../core/auth/sign-in'
+import { DEMO_PROOF, MICROSOFT_STEPS, providerUrl, type Provider } from '../../core/auth/single-sign-on'
+import { openInBrowser } from '../../core/browser'
+import { indented, type Block } from '../../present/document'
+
+function numbered(steps: string[]): Block[] {
+  return steps.map((step, index) => indented(`${index + 1}. ${step}`))
+}
+
+export async function pasteToken({ io, settings }: CliContext, login: Login): Promise<SignedIn> {
+  io.notice(`To get a token from ${settings.dashboardUrl}:`, ...numbered(COOKIE_STEPS))
+  return login.withToken(await (await io.prompts()).secret('Token'))
+}
+
+async function sendToBrowser(ctx: CliContext, provider: Provider, steps: string[]): Promise<void> {
+  const { io, env, demo } = ctx
+  if (demo) return io.notice(`The demo has no identity provider. It takes this instead: ${DEMO_PROOF}`)
+  const url = providerUrl(ctx, provider)
+  const opened = io.canPrompt && (await openInBrowser(url, env))
+  io.notice(`${opened ? 'Opened in your browser' : 'Start at'}: ${url}`, ...numbered(steps))
+}
+
+export async function withMicrosoft(ctx: CliContext, login: Login): Promise<SignedIn> {
+  const { io } = ctx
+  if (io.canPrompt || !ctx.isJson) await sendToBrowser(ctx, 'microsoft', MICROSOFT_STEPS)
+  const pasted = io.canPrompt ? await (await io.prompts()).secret('Address or code') : await io.readStdin()
+  return login.withProvider('microsoft', pasted)
+}
+
+export async function withGoogle(ctx: CliContext, login: Login): Promise<SignedIn> {
+  const { io } = ctx
+  if (io.canPrompt) {
+    await sendToBrowser(ctx, 'google', ['Choose "Sign in with Google" there.', ...COOKIE_STEPS.slice(1)])
+    return login.afterGoogle(await (await io.prompts()).secret('Token'))
+  }
+  const idToken = await io.readStdin()
+  if (idToken.trim() !== '') return login.withProvider('google', idToken)
+  throw invalid(
+    'stdin holds no Google ID token.',
+    'Pipe one in, or run this on a terminal to be led through the dashboard.',
+  )
+}

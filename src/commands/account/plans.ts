@@ -1,0 +1,16 @@
+import { listCommand } from '../../cli/command'
+import { text } from '../../cli/inputs'
+import { planColumns } from '../../present/billing'
+
+const list = listCommand({
+  name: 'list',
+  summary: 'List the plans on offer',
+  examples: ['astra plans list --product waf'],
+  inputs: { product: text('--product <product>', 'Only those of this product, as the list names it') },
+  noun: 'plans',
+  columns: planColumns,
+  web: () => '/checkout',
+  load: ({ api }, { product }) => api.billing.plans(product),
+})
+
+export const commands = [list]

@@ -1,0 +1,37 @@
+import { AstraError } from '../../base/errors'
+import { tableResult, viewCommand } from '../../cli/command'
+import { EXIT } from '../../cli/exit-codes'
+import { choice } from '../../cli/inputs'
+import { checklistOf, TOUR_NAMES } from '../../core/account/checklist'
+import { currentAudit, orMissing } from '../../core/lookup'
+import { projectName } from '../../core/names'
+import { line, muted } from '../../present/document'
+import { stepColumns, stepDetail } from '../../present/getting-started'
+import { project, projectOf } from '../targets'
+
+export const commands = viewCommand({
+  name: 'checklist',
+  summary: 'Show the getting-started tours of a project',
+  details: 'With a step, it explains that one, and exits 1 if it cannot be taken yet.',
+  examples: ['astra checklist --project Storefront', 'astra checklist resolution'],
+  inputs: { step: choice('[step]', 'One tour', TOUR_NAMES), project },
+  web: () => '/getting-started',
+  async load(ctx, input) {
+    const [found, user] = await Promise.all([projectOf(ctx, input.project), ctx.api.users.me()])
+    const checklist = checklistOf(user, found, (await orMissing(currentAudit(ctx, found))) ?? null)
+    const data = { project: { id: found.id, name: found.name }, ...checklist }
+    if (checklist.reason) return { data, text: [checklist.reason], exit: input.step ? EXIT.no : EXIT.ok }
+    if (!input.step) {
+      const next = line(muted(`For ${projectName(found)}. To read one: astra checklist STEP`))
+      return {
+        ...tableResult(data, checklist.steps, stepColumns),
+        notices: ctx.io.isTerminal && !ctx.isJson ? [next] : [],
+      }
+    }
+    const step = checklist.steps.find(({ id }) => id === input.step)
+    if (step) return { data: step, text: stepDetail(step), exit: step.available ? EXIT.ok : EXIT.no }
+    throw new AstraError('not_found', `The checklist of ${projectName(found)} has no step "${input.step}".`, {
+      hint: 'See: astra checklist',
+    })
+  },
+})

@@ -1,0 +1,66 @@
+import { invalid } from '../../base/errors'
+import { standaloneCommand, writeCommand } from '../../cli/command'
+import { EXIT } from '../../cli/exit-codes'
+import { count, duration, required, text } from '../../cli/inputs'
+import { findNotifications, setNotificationState } from '../../core/notifications'
+import { MINUTE } from '../../core/time'
+import { line, muted } from '../../present/document'
+import { calendar } from '../../present/format'
+import { noteSpans } from '../../present/notifications'
+import { handToBrowser } from '../hand-over'
+
+export const open = writeCommand({
+  name: 'open',
+  summary: 'Open what a notification is about, and mark it as read',
+  details: 'In a pipe, or where there is no browser, it prints the address. A pinned one stays pinned.',
+  examples: ['astra notifications open 11'],
+  inputs: { id: required(text('<id>', 'Its id')) },
+  async plan(ctx, { id }) {
+    const { notificationPath } = await import('../../core/notification-routing')
+    const [found] = await findNotifications(ctx, [await ctx.io.idOf(id)])
+    const url = ctx.settings.dashboardUrl + ((found && notificationPath(found)) ?? '/')
+    const toMark = found?.state === 'open' && !ctx.settings.readOnly ? found : undefined
+    return {
+      preview: {
+        data: { url, notification: found },
+        text: [`${url} would open${toMark ? ', and the notification be marked as read' : ''}.`],
+      },
+      async apply() {
+        const notification = toMark ? await setNotificationState(ctx, toMark.id, 'closed') : found
+        return { ...(await handToBrowser(ctx, url, toMark ? 'Marked as read.' : '')), data: { url, notification } }
+      },
+    }
+  },
+})
+
+export const watch = standaloneCommand({
+  name: 'watch',
+  summary: 'Print new notifications as they arrive, until Ctrl-C',
+  details: 'In a pipe it prints one JSON record a line. It waits out an outage, and prints none twice.',
+  examples: ['astra notifications watch', 'astra notifications watch --interval 30s --jq .event'],
+  inputs: {
+    interval: duration('--interval <duration>', 'How often to look (default: 2m)'),
+    limit: count('-L, --limit <n>', 'Stop after this many'),
+  },
+  async run(run, { interval = 2 * MINUTE, limit = Infinity }) {
+    const { io, flags } = run
+    if (flags.format === 'csv') throw invalid('A stream cannot be CSV.', 'Use --format ndjson.')
+    const [ctx, { watchNotifications }] = await Promise.all([run.context(), import('../../core/notification-watch')])
+    const printer = io.isTerminal || flags.format || ctx.isJson ? run : run.withFormat('ndjson')
+    let left = limit
+    // A timer holds at most 24 days.
+    for await (const event of watchNotifications(ctx, Math.min(interval, 24 * 60 * MINUTE))) {
+      if (event.kind === 'notification') {
+        const { notification } = event
+        const heading = (now: number): string => `${notification.id}  ${calendar(notification.createdAt, { now })}  `
+        await printer.finish({
+          data: notification,
+          text: ({ now }) => [line(muted(heading(now)), ...noteSpans(notification))],
+        })
+        if (--left === 0 || io.isClosed) break
+      } else if (event.kind === 'outage') io.warn(`${event.error.message} Still watching.`)
+      else io.notice(line(muted(event.kind === 'ready' ? 'Watching for new notifications.' : 'The server is back.')))
+    }
+    return EXIT.ok
+  },
+})

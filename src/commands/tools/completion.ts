@@ -1,0 +1,79 @@
+import { standaloneCommand, type Command } from '../../cli/command'
+import { EXIT } from '../../cli/exit-codes'
+import { choice, required, text } from '../../cli/inputs'
+import { keysOf } from '../../base/json'
+
+// Site and project names come from the server, so no script here evaluates or expands a suggestion. That rules out
+// the usual generated scripts, which pass them through `compgen -W`.
+const SHELLS = {
+  bash: {
+    install: `echo 'source <(astra completion bash)' >> ~/.bashrc`,
+    script: `_astra() {
+  local word
+  COMPREPLY=()
+  while IFS= read -r word; do COMPREPLY+=("$word"); done < <(
+    astra completion suggest bash -- "\${COMP_LINE:0:COMP_POINT}" 2>/dev/null </dev/null
+  )
+}
+complete -o default -F _astra astra`,
+  },
+  zsh: {
+    install: `echo 'source <(astra completion zsh)' >> ~/.zshrc`,
+    script: `#compdef astra
+_astra() {
+  local -a found
+  found=(\${(f)"$(astra completion suggest zsh -- "\${(j: :)words[1,CURRENT]}" 2>/dev/null </dev/null)"})
+  compset -P '--[^=]#='
+  if (( $#found )); then compadd -M 'm:{a-zA-Z}={A-Za-z}' -a found; else _files; fi
+}
+if [[ $funcstack[1] == _astra ]]; then
+  _astra "$@"
+else
+  (( $+functions[compdef] )) || { autoload -Uz compinit && compinit }
+  compdef _astra astra
+fi`,
+  },
+  fish: {
+    install: 'astra completion fish > ~/.config/fish/completions/astra.fish',
+    script: `function __astra_suggest
+    set -l found (astra completion suggest fish -- (commandline -cp | string collect) 2>/dev/null </dev/null)
+    if set -q found[1]
+        printf '%s\\n' $found
+    else
+        __fish_complete_path (commandline -ct)
+    end
+end
+complete -c astra -f -a '(__astra_suggest)'`,
+  },
+}
+export type Shell = keyof typeof SHELLS
+
+function scriptCommand(shell: Shell): Command {
+  const { install, script } = SHELLS[shell]
+  return standaloneCommand({
+    name: shell,
+    summary: `Print the completion script for ${shell}`,
+    details: `It completes commands, flags and their values, and the names of your sites and projects. To install it: ${install}`,
+    examples: [`astra completion ${shell}`],
+    run: () => Promise.resolve({ data: { shell, script }, text: [], raw: script }),
+  })
+}
+
+const suggest = standaloneCommand({
+  name: 'suggest',
+  summary: 'Print the words that can end a command line, for the scripts',
+  examples: ["astra completion suggest bash -- 'astra sites '"],
+  inputs: {
+    shell: required(choice('<shell>', 'Whose quoting to use', keysOf(SHELLS))),
+    line: required(text('<line>', 'The command line up to the cursor')),
+  },
+  async run(run, { shell, line }) {
+    const [{ suggestions }, { areas }] = await Promise.all([import('./suggestions'), import('../index')])
+    const words = await suggestions(run, areas, shell, line)
+    if (run.flags.json) return { data: words, text: [] }
+    await run.io.write(words.map((word) => `${word}\n`).join(''))
+    return EXIT.ok
+  },
+})
+
+export const commands = [...keysOf(SHELLS).map(scriptCommand), suggest]

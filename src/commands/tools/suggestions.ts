@@ -1,0 +1,110 @@
+// What can come next on a command line, worked out from the commands' own definitions.
+import { collect } from '../../api/listing'
+import type { Area, Command } from '../../cli/command'
+import { globalFlags } from '../../cli/global-flags'
+import { nameOf, type Input } from '../../cli/inputs'
+import type { Run } from '../../cli/run'
+import { visible } from '../../core/text'
+import type { Shell } from './completion'
+
+/** A key press must not wait for a slow server, or for all of a long list. */
+const PATIENCE_MS = 3000
+const MOST_NAMES = 1000
+
+/** The words as the shell would pass them. The last is the one being typed, which may be empty or in an open quote. */
+function split(line: string): { words: string[]; isQuoted: boolean } {
+  const words = ['']
+  let isQuoted = false
+  for (const [, space, escaped, quote, quoted, closed, plain] of line
+    .trimStart()
+    .matchAll(/(\s+)|\\(.?)|(['"])(.*?)(\3|$)|([^\s\\'"]+)/gs)) {
+    words.push(space ? '' : `${words.pop()}${escaped ?? quoted ?? plain}`)
+    isQuoted = quote !== undefined && !closed
+  }
+  return { words: words.slice(1), isQuoted }
+}
+
+const isFlag = ({ syntax }: Input<unknown>): boolean => syntax.startsWith('-')
+
+interface Position {
+  /** The nouns or verbs that can come, until a command has been named. */
+  names: string[]
+  inputs: Input<unknown>[]
+  /** The flag or argument that the next word would be the value of. */
+  awaited: Input<unknown> | undefined
+  given: Map<string, string>
+}
+
+async function positionAfter(words: string[], areas: Area[]): Promise<Position> {
+  const nouns = areas.flatMap((area) => area.nouns)
+  const given = new Map<string, string>()
+  let level: Command | Command[] | undefined
+  let [taken, awaited]: [number, Input<unknown> | undefined] = [0, undefined]
+  const inputs = (): Input<unknown>[] => [
+    ...(level && !Array.isArray(level) ? Object.values(level.inputs) : []),
+    ...Object.values(globalFlags),
+  ]
+  for (const word of words) {
+    if (awaited) {
+      given.set(nameOf(awaited.syntax), word)
+      awaited = undefined
+    } else if (/^-./.test(word)) {
+      const [name = '', value] = word.split(/=(.*)/s)
+      const flag = inputs().find((input) => isFlag(input) && input.syntax.split(/[ ,]+/).includes(name))
+      if (flag?.syntax.includes('<') && value === undefined) awaited = flag
+      else given.set(name, value ?? '')
+    } else if (level === undefined) level = (await nouns.find(({ name }) => name === word)?.load())?.commands ?? []
+    else if (Array.isArray(level)) level = level.find(({ name }) => name === word) ?? []
+    else taken++
+  }
+  const positional = inputs().filter((input) => !isFlag(input))
+  const rest = positional.find(({ syntax }) => syntax.includes('...'))
+  const names = (level === undefined ? nouns : Array.isArray(level) ? level : []).map(({ name }) => name)
+  return { names, inputs: inputs(), awaited: awaited ?? positional[taken] ?? rest, given }
+}
+
+async function valuesOf(
+  run: Run,
+  input: Input<unknown>,
+  given: Position['given'],
+): Promise<readonly (string | null)[]> {
+  const kind =
+    /[<[](site|project)s?(\.\.\.)?[>\]]/.exec(input.syntax)?.[1] ?? (input === globalFlags.profile && 'profile')
+  if (!kind) return input.choices ?? []
+  try {
+    const where = { demo: given.has('--demo'), profile: given.get('--profile'), apiUrl: given.get('--api-url') }
+    const ctx = await run.context({ ...where, timeoutMs: PATIENCE_MS })
+    if (kind === 'profile')
+      return [...Object.keys(ctx.config.current.profiles), ...(ctx.demo?.accounts.map(({ role }) => role) ?? [])]
+    const { sites, projects } = ctx.api.with({ signal: AbortSignal.timeout(PATIENCE_MS) })
+    return kind === 'site'
+      ? (await collect(sites.list(), MOST_NAMES)).rows.map((site) => site.domain ?? site.name)
+      : (await collect(projects.list(), MOST_NAMES)).rows.map((project) => project.name)
+  } catch {
+    // Signed out or offline: the command itself will say so, and a prompt is no place for it.
+    return []
+  }
+}
+
+export async function suggestions(run: Run, areas: Area[], shell: Shell, line: string): Promise<string[]> {
+  const { words, isQuoted } = split(line)
+  const last = words.pop() ?? ''
+  const [, flag, typed = last] = /^(--[\w-]+)=(.*)/s.exec(last) ?? []
+  const { names, inputs, awaited, given } = await positionAfter(flag ? [...words, flag] : words, areas)
+  // The earlier items of a comma-separated list stay.
+  const head = awaited?.choices ? typed.slice(0, typed.lastIndexOf(',') + 1) : ''
+  const all =
+    !flag && last.startsWith('-')
+      ? [...inputs.filter(isFlag).map(({ syntax }) => nameOf(syntax)), '--help']
+      : awaited
+        ? (await valuesOf(run, awaited, given)).flatMap((value) => (value ? [head + value] : []))
+        : names
+  const fitting = [...new Set(all)].filter(
+    (word) => word.toLowerCase().startsWith(typed.toLowerCase()) && visible(word) === word,
+  )
+  if (shell === 'fish') return fitting.map((word) => (flag ? `${flag}=${word}` : word))
+  if (shell === 'zsh') return fitting
+  // bash alone inserts a suggestion as it is, without quoting it.
+  if (isQuoted) return fitting.filter((word) => !/['"$`\\!]/.test(word))
+  return fitting.map((word) => word.replace(/[^\w.,/@+\u0080-\uffff-]/g, '\\$&'))
+}

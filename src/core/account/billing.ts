@@ -1,0 +1,109 @@
+import { collectAll, type Listing } from '../../api/listing'
+import type { Plan, Subscription } from '../../api/resources/billing'
+import type { Team } from '../../api/resources/teams'
+import type { User } from '../../api/resources/users'
+import { AstraError, invalid } from '../../base/errors'
+import { entryOf, isOneOf } from '../../base/json'
+import { once } from '../../base/wait'
+import { writeAndConfirm } from '../confirm-write'
+import type { Context } from '../context'
+import { find } from '../lookup'
+import { webAddress } from './profile'
+import { ifReadable } from './teams'
+
+// prettier-ignore
+export const SUBSCRIPTION_STATUSES = [
+  'active', 'trialing', 'trialing_with_billing', 'pending_payment', 'pending_risk', 'past_due_billing',
+  'paused_billing', 'disputed', 'deleted',
+] as const
+
+/** The status that each change should end in. The service's own list is not known, so other words are sent too. */
+export const STATE_CHANGES = { pause: 'paused_billing', resume: 'active', cancel: 'deleted' }
+
+export function planName(plan: Pick<Plan, 'id' | 'internalName' | 'slug'>): string {
+  return plan.internalName || plan.slug || `plan ${plan.id}`
+}
+
+export function subscriptionName({ id, name }: Pick<Subscription, 'id' | 'name'>): string {
+  return name ? `subscription ${id} (${name})` : `subscription ${id}`
+}
+
+export function findPlan({ api }: Context, typed: string): Promise<Plan> {
+  const label = (plan: Plan): string => plan.slug ?? planName(plan)
+  return find(
+    { noun: 'plan', list: () => api.billing.plans(), names: (plan) => [plan.slug, plan.internalName], label },
+    typed,
+  )
+}
+
+/** Fills in a plan that came as a bare link. */
+function planFiller({ api }: Context): (row: Subscription) => Promise<Subscription> {
+  const plans = once(() => ifReadable(collectAll(api.billing.plans(), 'plans')))
+  return async (row) =>
+    row.plan?.slug === null ? { ...row, plan: (await plans())?.find(({ id }) => id === row.plan?.id) ?? row.plan } : row
+}
+
+export async function* subscriptions(ctx: Context, status?: readonly string[]): Listing<Subscription> {
+  const fill = planFiller(ctx)
+  for await (const page of ctx.api.billing.subscriptions(status))
+    yield { ...page, rows: await Promise.all(page.rows.map(fill)) }
+}
+
+export async function findSubscription(ctx: Context, typed: string): Promise<Subscription> {
+  const { billing } = ctx.api
+  const found = await find<Subscription>(
+    {
+      noun: 'subscription',
+      view: (id) => billing.subscription(id),
+      list: () => billing.subscriptions(),
+      names: (row) => [row.name],
+      label: (row) => [row.name, row.status].filter(Boolean).join(', '),
+    },
+    typed,
+  )
+  return planFiller(ctx)(found)
+}
+
+/** It is never sent twice: after a lost reply, the list tells whether the subscription was made. */
+export async function subscribe(ctx: Context, plan: Plan, team: Team | undefined): Promise<Subscription | undefined> {
+  const all = (): Promise<Subscription[]> => collectAll(subscriptions(ctx), 'subscriptions')
+  const [before, me] = [new Set((await all()).map(({ id }) => id)), await ctx.api.users.me()]
+  const isOurs = (row: Subscription): boolean => row.plan?.id === plan.id && (row.createdBy?.id ?? me.id) === me.id
+  return writeAndConfirm({
+    write: () => ctx.api.billing.subscribe(plan, team),
+    read: async () => (await all()).find((row) => !before.has(row.id) && isOurs(row)),
+    shows: (row) => row !== undefined,
+    describe: () => 'it lists no new subscription',
+  })
+}
+
+export function parseStateChange(text: string): string {
+  const state = text.trim().toLowerCase().replaceAll('-', '_')
+  if (/^[a-z][a-z_]*$/.test(state)) return state
+  throw invalid(`"${text}" cannot be a state.`, `Use ${Object.keys(STATE_CHANGES).join(', ')}, or a status.`)
+}
+
+export function statusAfter(state: string): string | undefined {
+  return entryOf(STATE_CHANGES, state) ?? (isOneOf(SUBSCRIPTION_STATUSES, state) ? state : undefined)
+}
+
+export function setSubscriptionState({ api }: Context, before: Subscription, state: string): Promise<Subscription> {
+  const wanted = statusAfter(state)
+  return writeAndConfirm({
+    write: () => api.billing.setState(before.id, state),
+    read: () => api.billing.subscription(before.id),
+    shows: ({ status }) => (wanted ? status === wanted : status !== null && status !== before.status),
+    describe: (row) => `${subscriptionName(row)} is ${row.status ?? 'without a status'}`,
+  })
+}
+
+export function upgradeRefusal(subscription: Subscription, user: User): AstraError | undefined {
+  if (subscription.createdBy?.id === user.id) return undefined
+  return new AstraError('forbidden', `Only the owner of ${subscriptionName(subscription)} can upgrade it.`, {
+    hint: 'Ask whoever made the subscription.',
+  })
+}
+
+export async function checkoutUrl({ api }: Context, plan: Plan, upgrading: Subscription | undefined): Promise<string> {
+  return webAddress(await api.billing.checkout(plan, upgrading), 'the payment page')
+}

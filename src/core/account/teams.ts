@@ -1,0 +1,167 @@
+import { collectAll, listingOf, type Listing } from '../../api/listing'
+import type { Project } from '../../api/resources/projects'
+import type { Invitation, Member, Organization, Team } from '../../api/resources/teams'
+import { AstraError, hasCode, invalid } from '../../base/errors'
+import { writeAndConfirm } from '../confirm-write'
+import type { Context } from '../context'
+import { find, findEach, type Kind } from '../lookup'
+import { personName } from '../names'
+
+/** A team or an organization: something that has members. */
+export interface Group {
+  kind: 'team' | 'organization'
+  id: string
+  name: string
+}
+
+export function groupOf(kind: Group['kind'], { id, name }: Team | Organization): Group {
+  return { kind, id, name: name || `${kind} ${id}` }
+}
+
+export function memberName({ id, member }: Member): string {
+  return member ? (member.email ?? personName(member)) : `member ${id}`
+}
+
+/** Undefined for a record that the account may not read, or that is gone. */
+export function ifReadable<T>(request: Promise<T>): Promise<T | undefined> {
+  return request.catch((error: unknown) => {
+    if (hasCode(error, 'forbidden', 'not_found')) return undefined
+    throw error
+  })
+}
+
+async function teamsWithIds({ api }: Context, ids: (string | undefined)[]): Promise<Team[]> {
+  const { default: pLimit } = await import('p-limit')
+  const teams = await pLimit(8).map(new Set(ids.flatMap((id) => id ?? [])), (id) => ifReadable(api.teams.view(id)))
+  return teams.filter((team) => team !== undefined)
+}
+
+/** The service has no list of teams, so they are found through the account's memberships. */
+export async function myTeams(ctx: Context): Promise<Team[]> {
+  const { teams, users } = ctx.api
+  const memberships = await collectAll(teams.members({ member: (await users.me()).id }), 'teams')
+  return teamsWithIds(
+    ctx,
+    memberships.map((row) => row.team?.id),
+  )
+}
+
+/** The named one, else the only one. */
+async function findGroup<T extends Team | Organization>(
+  kind: Pick<Kind<T>, 'view' | 'list'> & { noun: Group['kind'] },
+  flag: string,
+  typed: string | undefined,
+): Promise<T> {
+  const { noun } = kind
+  const label = (row: T): string => groupOf(noun, row).name
+  if (typed !== undefined) return find({ ...kind, names: (row) => [row.name], label }, typed)
+  const rows = await collectAll(await kind.list(), `${noun}s`)
+  if (rows.length === 1 && rows[0]) return rows[0]
+  throw rows.length === 0
+    ? new AstraError('not_found', `This account is in no ${noun}.`, {
+        hint: 'astra whoami shows which account this is.',
+      })
+    : new AstraError('ambiguous', `Which ${noun}? This account is in ${rows.length}.`, {
+        hint: [`Pass ${flag} with one of:`, ...rows.slice(0, 10).map((row) => `  ${row.id}  ${label(row)}`)],
+      })
+}
+
+export function findTeam(ctx: Context, typed?: string): Promise<Team> {
+  return findGroup(
+    { noun: 'team', view: (id) => ctx.api.teams.view(id), list: () => listingOf(myTeams(ctx)) },
+    '--team',
+    typed,
+  )
+}
+
+export function findOrganization({ api }: Context, typed?: string): Promise<Organization> {
+  return findGroup({ noun: 'organization', list: () => api.organizations.list() }, '--org', typed)
+}
+
+export function renameTeam({ api }: Context, { id }: Team, name: string): Promise<Team> {
+  return writeAndConfirm({
+    write: () => api.teams.rename(id, name),
+    read: () => api.teams.view(id),
+    shows: (team) => team.name === name,
+    describe: (team) => `the team is still called "${team.name ?? ''}"`,
+  })
+}
+
+/** A member who came as a bare link is looked up, since a list of ids would tell nobody anything. */
+export async function* membersOf({ api }: Context, { kind, id }: Group): Listing<Member> {
+  const limit = (await import('p-limit')).default(8)
+  const listing: Listing<Member> = kind === 'team' ? api.teams.members({ team: id }) : api.organizations.members(id)
+  for await (const page of listing) {
+    const rows = await limit.map(page.rows, async (row) => {
+      const { member } = row
+      const user = member && member.email === null ? await ifReadable(api.users.view(member.id)) : undefined
+      if (!member || !user) return row
+      return { ...row, member: { ...member, email: user.email, firstName: user.firstName, lastName: user.lastName } }
+    })
+    yield { ...page, rows }
+  }
+}
+
+export function allMembers(ctx: Context, group: Group): Promise<Member[]> {
+  return collectAll(membersOf(ctx, group), 'members')
+}
+
+export function withEmail(members: Member[], email: string): Member | undefined {
+  return members.find((row) => row.member?.email?.toLowerCase() === email)
+}
+
+/** `before` are the members so far: where the server hides addresses, a new row is the only sign of the new one. */
+export function invite(
+  ctx: Context,
+  group: Group,
+  invitation: Invitation,
+  before: Member[],
+): Promise<Member | undefined> {
+  const { teams, organizations } = ctx.api
+  const isNew = (row: Member): boolean => !row.member?.email && !before.some(({ id }) => id === row.id)
+  return writeAndConfirm({
+    write: () => (group.kind === 'team' ? teams : organizations).invite(group.id, invitation),
+    async read() {
+      const members = await allMembers(ctx, group)
+      return withEmail(members, invitation.email) ?? members.find(isNew)
+    },
+    shows: (row) => row !== undefined,
+    describe: () => `${invitation.email} is not among the members. They may have to accept an invitation first`,
+  })
+}
+
+export function findMembers(ctx: Context, group: Group, typed: readonly string[]): Promise<Member[]> {
+  const names = ({ member }: Member): (string | null)[] => (member ? [member.email, personName(member)] : [])
+  return findEach({ noun: 'member', list: () => membersOf(ctx, group), names, label: memberName }, typed)
+}
+
+/** A row that does not say which team it is of may be another team's, if the server ignored the filter. */
+export function checkRemovable(team: Group, row: Member): void {
+  if ('team' in row && row.team?.id === team.id) return
+  throw invalid(
+    `The server does not say that ${memberName(row)} is in ${team.name}.`,
+    'Remove them in the dashboard: astra open teams',
+  )
+}
+
+export async function removeMember({ api }: Context, team: Group, row: Member): Promise<void> {
+  checkRemovable(team, row)
+  await writeAndConfirm({
+    write: () => api.teams.removeMember(row.id),
+    read: () => collectAll(api.teams.members({ team: team.id }), 'members'),
+    shows: (left) => !left.some(({ id }) => id === row.id),
+    describe: () => `${memberName(row)} is still in the team`,
+  })
+}
+
+/** The server may ignore the filter, so each project's team is asked which organization it is in. */
+export async function projectsOf(ctx: Context, organization: Organization): Promise<Project[]> {
+  const filter = { state: undefined, 'team.organization': organization.id }
+  const projects = await collectAll(ctx.api.projects.list(filter), 'projects')
+  const teams = await teamsWithIds(
+    ctx,
+    projects.map((project) => project.team?.id),
+  )
+  const elsewhere = teams.filter((team) => team.organization && team.organization.id !== organization.id)
+  return projects.filter((project) => !elsewhere.some(({ id }) => id === project.team?.id))
+}

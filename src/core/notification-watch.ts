@@ -1,0 +1,51 @@
+import type { Notification } from '../api/resources/notifications'
+import { incomplete } from '../api/listing'
+import { hasCode, type AstraError } from '../base/errors'
+import { wait } from '../base/wait'
+import type { Context } from './context'
+import { inbox } from './notifications'
+import { newestFirst, SECOND, timeOf } from './time'
+
+export type WatchEvent =
+  | { kind: 'ready' | 'recovered' }
+  | { kind: 'outage'; error: AstraError }
+  | { kind: 'notification'; notification: Notification }
+
+/** Reads as far back as something can be new. Rows that tie on their date come in any order, so a tie is read to its end. */
+async function readUnseen(ctx: Context, seen: ReadonlySet<string>): Promise<Notification[]> {
+  const unseen: Notification[] = []
+  let newestSeen: Notification | undefined
+  for await (const { rows, end } of inbox(ctx, {}, { ahead: 1 })) {
+    unseen.push(...rows.filter(({ id }) => !seen.has(id)))
+    if (end && !end.complete) throw incomplete('notifications', end.problem)
+    newestSeen ??= rows.find(({ id }) => seen.has(id))
+    const last = rows.at(-1)
+    if (newestSeen && last && seen.has(last.id) && newestFirst(newestSeen, last) < 0) break
+  }
+  return unseen
+}
+
+/** Each notification that arrives from now on, once, oldest first. Only an interrupt or a lasting failure ends it. */
+export async function* watchNotifications(ctx: Context, intervalMs: number): AsyncIterable<WatchEvent> {
+  const startedAt = ctx.now() - (ctx.now() % SECOND)
+  const seen = new Set<string>()
+  let [isReady, isDown] = [false, false]
+  for (; ; await wait(intervalMs, ctx.signal)) {
+    let unseen: Notification[]
+    try {
+      unseen = await readUnseen(ctx, seen)
+    } catch (error) {
+      if (!hasCode(error, 'network', 'timeout', 'server', 'rate_limited', 'bad_reply', 'incomplete')) throw error
+      if (!isDown) yield { kind: 'outage', error }
+      isDown = true
+      continue
+    }
+    for (const { id } of unseen) seen.add(id)
+    // The first reading is history, but for what arrived while the server was down at the start.
+    const arrived = unseen.filter((row) => isReady || (isDown && (timeOf(row.createdAt) ?? 0) >= startedAt))
+    if (!isReady || isDown) yield { kind: isReady ? 'recovered' : 'ready' }
+    isReady = true
+    isDown = false
+    for (const notification of arrived.sort(newestFirst).reverse()) yield { kind: 'notification', notification }
+  }
+}

@@ -1,0 +1,58 @@
+import * as z from 'zod'
+import { itemOf, validate, type Call } from '../engine/call'
+import { byId } from '../engine/collection'
+import { reply, violation } from '../engine/errors'
+import type { Router } from '../engine/router'
+import { serialize } from '../engine/serialize'
+import { secret } from '../sessions'
+import type { Row } from '../state'
+
+const invitation = z.object({
+  email: z.email().max(320),
+  firstName: z.string().optional(),
+  lastName: z.string().optional(),
+})
+
+/** An address that is new to the service gets an account, which nobody can sign in to yet. */
+function invitee({ world, body }: Call): Row<'users'> {
+  const { email, firstName = '', lastName = '' } = validate(invitation, body)
+  const known = world.state.users.find((user) => user.email === email)
+  const account = { roles: ['ROLE_USER'], team: '', password: secret('password'), methods: [], isVerified: false }
+  return known ?? world.insert('users', { email, firstName, lastName, ...account })
+}
+
+export function serveTeams(router: Router): void {
+  router.resource('teams', {
+    update: ({ body }) => validate(z.object({ name: z.string().trim().min(1).max(255).optional() }), body),
+  })
+
+  router.on('POST', '/api/teams/:id/users', (call) => {
+    const { world } = call
+    const [team, user] = [itemOf(call, 'teams').id, invitee(call)]
+    if (world.state.teamMembers.some((row) => row.team === team && row.member === user.id))
+      throw violation('email', 'This user is already a member of the team.')
+    user.team ||= team
+    const row = world.insert('teamMembers', { team, member: user.id, role: 'member' })
+    return reply(serialize(world, 'teamMembers', row), 201)
+  })
+
+  router.resource('teamMembers', { filters: { team: byId, member: byId } })
+  router.on('DELETE', '/api/team-members/:id', (call) => {
+    const { id, team, member, role } = itemOf(call, 'teamMembers')
+    if (role === 'owner') throw violation('member', 'The owner of a team cannot be removed from it.')
+    call.world.remove('teamMembers', id)
+    const user = call.world.find('users', member)
+    if (user?.team === team) user.team = ''
+  })
+
+  router.resource('organizations', {})
+  router.resource('organizationMembers', { filters: { organization: byId } })
+  router.on('POST', '/api/organizations/:id/users', (call) => {
+    const { world } = call
+    const [organization, member] = [itemOf(call, 'organizations').id, invitee(call).id]
+    if (world.state.organizationMembers.some((row) => row.organization === organization && row.member === member))
+      throw violation('email', 'This user is already a member of the organization.')
+    const row = world.insert('organizationMembers', { organization, member, role: 'member', createdBy: call.user.id })
+    return reply(serialize(world, 'organizationMembers', row), 201)
+  })
+}

@@ -1,0 +1,75 @@
+// The same service as a later API Platform, set up by other hands, would serve it: collections at other paths, no
+// `hydra:` prefix, numeric ids, relations as bare IRIs, and errors as problem+json.
+import { schema } from '../schema'
+import { isObject } from '../state'
+import { Refusal } from './errors'
+
+type Move = [from: string, to: string]
+
+function movedPath(path: string): string {
+  const area = path.replace(/^\/api\/waf\//, '/api/firewall/').replace(/^\/api\/vapt\//, '/api/pentest/')
+  return (area === path ? path.replace(/^\/api\//, '/api/v2/') : area).replaceAll('-', '_')
+}
+
+const OUTWARD = Object.values(schema)
+  .map(({ path }): Move => [path, movedPath(path)])
+  .filter(([from, to]) => from !== to)
+const INWARD = OUTWARD.map(([from, to]): Move => [to, from])
+
+function move(path: string, moves: Move[]): string | undefined {
+  const found = moves.find(([from]) => path.startsWith(from) && /^($|[/?])/.test(path.slice(from.length)))
+  return found && found[1] + path.slice(found[0].length)
+}
+
+/** An IRI of the first dialect means nothing in this one. */
+function inward(text: string): string {
+  return move(text, INWARD) ?? (move(text, OUTWARD) ? `/unknown${text}` : text)
+}
+
+/** `isRecord` is true for the reply itself and for a collection's members, which are not relations. */
+function outward(value: unknown, isRecord: boolean): unknown {
+  if (typeof value === 'string') return move(value, OUTWARD) ?? value.replace(/^hydra:/, '')
+  if (Array.isArray(value)) return value.map((item) => outward(item, isRecord))
+  if (!isObject(value)) return value
+  if (!isRecord && '@id' in value && 'id' in value) return outward(value['@id'], false)
+  return Object.fromEntries(
+    Object.entries(value).map(([key, field]) => [
+      key.replace(/^hydra:/, ''),
+      key === 'id' && /^\d+$/.test(String(field)) ? Number(field) : outward(field, key === 'hydra:member'),
+    ]),
+  )
+}
+
+async function translateReply(response: Response): Promise<Response> {
+  const { status } = response
+  const headers = new Headers(response.headers)
+  if (!headers.get('content-type')?.includes('json')) return response
+  const body: unknown = await response.json()
+  if (!isObject(body) || !('hydra:description' in body))
+    return new Response(JSON.stringify(outward(body, true)), { status, headers })
+  headers.set('content-type', 'application/problem+json; charset=utf-8')
+  const { 'hydra:title': title, 'hydra:description': detail, violations } = body
+  const problem = { type: `/errors/${status}`, title, status, detail, violations }
+  return new Response(JSON.stringify(problem), { status, headers })
+}
+
+async function translateBody(request: Request): Promise<string | ArrayBuffer | null> {
+  if (request.method === 'GET' || request.method === 'HEAD') return null
+  if (!request.headers.get('content-type')?.includes('multipart'))
+    return (await request.text()).replace(/(?<=")\/api\/[^"]*/g, inward)
+  // Latin-1 leaves the bytes of an uploaded file as they are.
+  const parts = Buffer.from(await request.arrayBuffer()).toString('latin1')
+  return new Uint8Array(Buffer.from(parts.replace(/(?<="\r\n\r\n)\/api\/\S*/g, inward), 'latin1')).buffer
+}
+
+export async function inSecondDialect(
+  request: Request,
+  serve: (request: Request) => Promise<Response>,
+): Promise<Response> {
+  const { method, headers } = request
+  const url = new URL(request.url)
+  if (move(url.pathname, OUTWARD))
+    return translateReply(new Refusal(404, `No route found for "${method} ${url.pathname}"`).toResponse())
+  url.pathname = inward(url.pathname)
+  return translateReply(await serve(new Request(url, { method, headers, body: await translateBody(request) })))
+}
