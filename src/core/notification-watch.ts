@@ -11,16 +11,20 @@ export type WatchEvent =
   | { kind: 'outage'; error: AstraError }
   | { kind: 'notification'; notification: Notification }
 
-/** Reads as far back as something can be new. Rows that tie on their date come in any order, so a tie is read to its end. */
+/**
+ * The first page is enough when it reaches back past the newest known row. Otherwise the whole list is read: rows that
+ * tie on their date can slip between pages, and only a whole reading finds that out.
+ */
 async function readUnseen(ctx: Context, seen: ReadonlySet<string>): Promise<Notification[]> {
+  const isSeen = ({ id }: Notification): boolean => seen.has(id)
   const unseen: Notification[] = []
-  let newestSeen: Notification | undefined
-  for await (const { rows, end } of inbox(ctx, {}, { ahead: 1 })) {
-    unseen.push(...rows.filter(({ id }) => !seen.has(id)))
+  let isFirst = true
+  for await (const { rows, end } of inbox(ctx, {})) {
+    unseen.push(...rows.filter((row) => !isSeen(row)))
     if (end && !end.complete) throw incomplete('notifications', end.problem)
-    newestSeen ??= rows.find(({ id }) => seen.has(id))
-    const last = rows.at(-1)
-    if (newestSeen && last && seen.has(last.id) && newestFirst(newestSeen, last) < 0) break
+    const [newestSeen, last] = [rows.find(isSeen), rows.at(-1)]
+    if (isFirst && newestSeen && last && isSeen(last) && newestFirst(newestSeen, last) < 0) break
+    isFirst = false
   }
   return unseen
 }

@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { matchRoute } from '../../src/api/paths'
@@ -30,13 +30,12 @@ describe('doctor', () => {
     expect(sandbox.state).toEqual(before)
   })
 
-  it('knows the shape of every reply that it asks for', async () => {
+  it('knows the shape of every reply that a resource parses', async () => {
     const shapes = await replyShapes()
-    expect(
-      readRoutes().filter(
-        (name) => !shapes.has(name) && routes[name].method === 'GET' && !/pdf$/.test(routes[name].path),
-      ),
-    ).toEqual([])
+    const sources = readdirSync('src/api/resources').map((file) => readFileSync(`src/api/resources/${file}`, 'utf8'))
+    const parsed = (name: string) => new RegExp(`\\.(one|many|rows)\\(\\s*'${name}'`).test(sources.join())
+    expect(readRoutes().filter(parsed).length).toBeGreaterThan(40)
+    expect(readRoutes().filter((name) => parsed(name) && !shapes.has(name))).toEqual([])
   })
 
   it('tells forbidden and no data from a problem', async () => {
@@ -136,7 +135,7 @@ describe('doctor --fix', () => {
     await json('ip-rules add 198.51.100.77 -s shop.example.com')
     expect(sandbox.state.ipRules.at(-1)).toMatchObject({ site: '1', ipAddress: '198.51.100.77' })
     await json('ip-rules remove 198.51.100.77 -s shop.example.com --yes')
-    expect((await json('malware findings -s 1')).length).toBeGreaterThan(0)
+    expect((await json('threats list -s 1')).length).toBeGreaterThan(0)
     expect((await json('gate -p Storefront', 1)).blocking.map(({ id }: any) => id)).toContain('41')
     await json('issues resolve 41 --comment Fixed')
     expect((await json('issues view 41')).status).toBe('under_review')

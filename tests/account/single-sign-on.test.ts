@@ -73,9 +73,9 @@ describe('on a real terminal', () => {
   it('2fa enable draws a QR code, survives a wrong code, and shows the backup codes', async () => {
     const world = await setUp()
     const term = inTerminal('2fa enable', world)
-    await term.answer(/██ ▄▄▄▄▄ █[^]*The code that it shows/, codeFor({ totpSecret: 'A'.repeat(32) }))
+    await term.answer(/██ ▄▄▄▄▄ █[^]*The code from your/, codeFor({ totpSecret: 'A'.repeat(32) }))
     const totpSecret = /type in: ([A-Z2-7 ]+)/.exec(term.screen())![1].replaceAll(' ', '')
-    await term.answer(/incorrect[^]*The code that it shows/, codeFor({ totpSecret }))
+    await term.answer(/incorrect[^]*The code from your/, codeFor({ totpSecret }))
     expect(await term.exited).toBe(0)
     expect(term.screen()).toContain(world.sandbox.state.users[0].backupCodes![0])
   })

@@ -5,6 +5,7 @@ import { choice, parsed, text, toggle, type Values } from '../../cli/inputs'
 import { Login, type SignedIn } from '../../core/auth/login'
 import { CODE_METHODS } from '../../core/auth/sign-in'
 import { lastSingleSignOn } from '../../core/auth/single-sign-on'
+import { DEFAULT_API_URL } from '../../core/settings'
 import { parseEmail } from '../../core/validate'
 import { success, warning } from '../../present/document'
 import { STORE_KINDS } from '../../store/profiles'
@@ -121,6 +122,7 @@ function emailProblem(answer: string): string | undefined {
 }
 
 function report({ settings, session, io }: CliContext, { user, email, renewable, where }: SignedIn): Result {
+  const elsewhere = settings.demo || settings.origin === DEFAULT_API_URL ? '' : ` to ${settings.origin}`
   if (!renewable) io.notice(warning('This token cannot be renewed. When it expires, run astra login again.'))
   return {
     data: {
@@ -131,6 +133,6 @@ function report({ settings, session, io }: CliContext, { user, email, renewable,
       renewable,
       credentialStore: session.vault.store.kind,
     },
-    text: [success(`Signed in${email ? ` as ${email}` : ''}. The sign-in is kept in ${where}.`)],
+    text: [success(`Signed in${email ? ` as ${email}` : ''}${elsewhere}. The sign-in is kept in ${where}.`)],
   }
 }

@@ -53,10 +53,13 @@ async function enrol(ctx: CliContext): Promise<Result> {
   // Fixed colours, since some cameras cannot read the negative that a light theme would show.
   const [start, end] = wantsColour(env, true, io.allowsColour) ? ['\x1b[38;5;231;48;5;16m', '\x1b[0m'] : ['', '']
   io.host.stderr.write((await qrLines(uri)).map((row) => `${start}${row}${end}\n`).join(''))
-  io.notice(`Scan it with an authenticator, or type in: ${inGroups(secret)}`)
+  io.notice(`Scan it, or type in: ${inGroups(secret)}`)
   for (let wrong = 1; ; wrong++) {
     try {
-      return await finish(ctx, parseAuthenticatorCode(await (await io.prompts()).text('The code that it shows')))
+      return await finish(
+        ctx,
+        parseAuthenticatorCode(await (await io.prompts()).text('The code from your authenticator')),
+      )
     } catch (error) {
       if (!hasCode(error, 'rejected', 'invalid_input') || wrong >= MAX_WRONG_CODES) throw error
       io.warn(error.message)

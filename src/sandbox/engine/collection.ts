@@ -51,17 +51,43 @@ export interface ListOptions<T extends TableName> {
   only?: string[]
 }
 
-/** One page of a Hydra collection. */
-export function collection<T extends TableName>(call: Call, table: T, options: ListOptions<T> = {}): unknown {
-  const { world, url } = call
+/** Sorting a large table again for each of its pages would take most of the time of a long list. */
+const lastSelections = new WeakMap<World, { key: string; rows: AnyRow[] }>()
+const LARGE_TABLE = 2000
+
+export function forgetSelection(world: World): void {
+  lastSelections.delete(world)
+}
+
+/** The rows that the caller may see and asked for, in order. */
+function selected<T extends TableName>(
+  call: Call,
+  table: T,
+  options: ListOptions<T>,
+  page: number | undefined,
+): Row<T>[] {
+  const { world, url, user } = call
+  const all = options.rows ?? world.rows(table)
+  const key = `${user.id} ${all.length} ${url.href.replace(/&page=\d+/, '')}`
+  const last = lastSelections.get(world)
+  // The key names the path, and so the table.
+  if (last?.key === key && page !== undefined && page > 1) return last.rows as Row<T>[]
+
   const tests = [visibleTo(call, table)]
   for (const [name, filter] of Object.entries(world.quirks.ignoreFilters ? {} : (options.filters ?? {}))) {
     const values = valuesOf(url, name)
     const test = values.length > 0 && filter(values, name, world)
     if (test) tests.push(test)
   }
-  const rows = tests.reduce((left, test) => left.filter(test), options.rows ?? world.rows(table))
+  const rows = tests.reduce((left, test) => left.filter(test), all)
+  sort(rows, url, world.quirks.unstableOrder ? page : undefined)
+  if (all.length > LARGE_TABLE && !world.quirks.unstableOrder) lastSelections.set(world, { key, rows })
+  return rows
+}
 
+/** One page of a Hydra collection. */
+export function collection<T extends TableName>(call: Call, table: T, options: ListOptions<T> = {}): unknown {
+  const { world, url } = call
   const whole = (name: string): number | undefined => {
     const [value = ''] = valuesOf(url, name)
     return /^\d+$/.test(value) ? Number(value) : undefined
@@ -69,7 +95,7 @@ export function collection<T extends TableName>(call: Call, table: T, options: L
   const paged = valuesOf(url, 'pagination')[0] !== 'false'
   const page = Math.max(1, whole('page') ?? 1)
   const size = Math.min(whole('itemsPerPage') ?? DEFAULT_PAGE, world.quirks.pageCap)
-  sort(rows, url, paged && world.quirks.unstableOrder ? page : undefined)
+  const rows = selected(call, table, options, paged ? page : undefined)
   const members = paged ? rows.slice((page - 1) * size, page * size) : rows
   const counted = !(paged && world.quirks.partialPagination)
   return {

@@ -3,7 +3,7 @@ import { schema } from '../schema'
 import { isObject, type Row, type TableName } from '../state'
 import type { World } from '../world'
 import { itemOf, type Call, type OpenCall } from './call'
-import { collection, type Filter } from './collection'
+import { collection, forgetSelection, type Filter } from './collection'
 import { denied, Refusal, reply } from './errors'
 import { serialize } from './serialize'
 
@@ -61,6 +61,7 @@ export class Router {
       const token = /^Bearer (.+)$/.exec(call.headers.get('authorization') ?? '')?.[1]
       const user = this.world.find('users', this.world.sessions.userOf(token ?? ''))
       if (!user) return new Response('The resource server rejected the request.', { status: 401 })
+      if (writes) forgetSelection(this.world)
       if (barred && user.roles.includes(barred)) throw denied()
       return handler({ ...call, user, body: multipart ? {} : readBody(method, call, text) })
     })
