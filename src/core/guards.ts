@@ -1,9 +1,8 @@
 // Who may go where on the dashboard, and what they may change there.
-import { pathOf } from '../api/paths'
 import { readOnlyFlagRefusal, roleRefusal } from '../api/read-only'
 import type { Site } from '../api/resources/sites'
 import type { User } from '../api/resources/users'
-import type { RouteName } from '../api/routes'
+import { routes, type RouteName } from '../api/routes'
 import { entryOf } from '../base/json'
 import type { Context } from './context'
 import { pathParts, projectPath, PROJECTS_PATH, sitePath, SITES_PATH } from './dashboard'
@@ -48,6 +47,7 @@ export function siteRefusal(site: Site): string | undefined {
 
 /** Why this user cannot write to a route, known without asking the server. */
 export function writeRefusal(ctx: Context, user: User, route: RouteName): string | undefined {
-  const path = pathOf(route, ctx.api.client.options.overrides)
+  // The default path says which area a route is in, wherever it has been moved to.
+  const { path } = routes[route]
   return (ctx.settings.readOnly ? readOnlyFlagRefusal() : roleRefusal(path, user.roles))?.message
 }

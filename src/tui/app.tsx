@@ -5,11 +5,11 @@ import type { User } from '../api/resources/users'
 import { hasCode, type AstraError } from '../base/errors'
 import { openInBrowser } from '../core/browser'
 import type { Context } from '../core/context'
-import { createQueryClient } from './data'
+import { createQueryClient, useData } from './data'
 import { KeyReader } from './key-reader'
 import { KeyMap, KeyMapContext, LayerContext } from './keys'
 import { SignIn } from './screens/sign-in'
-import { Connecting, TooSmall } from './shell/notices'
+import { Connecting, meQuery, TooSmall } from './shell/notices'
 import { Shell } from './shell/shell'
 import { StatusContext, useStatusState } from './status'
 import type { Desk } from './terminal/terminal'
@@ -114,6 +114,8 @@ function Account({ path, locked, setLocked }: AccountProps): ReactElement {
   const { height } = useRoom()
   const [user, setUser] = useState<User>()
   const [start, setStart] = useState(path)
+  // A new name or time zone shows at once.
+  const latest = useData(user && !locked ? meQuery : undefined).data
 
   const signedIn = (next: User | null): void => {
     if (next && next.id === user?.id) refresh()
@@ -132,7 +134,7 @@ function Account({ path, locked, setLocked }: AccountProps): ReactElement {
   return (
     <>
       <Box display={locked ? 'none' : 'flex'} flexDirection="column" height={height}>
-        {user && <Shell key={user.id} user={user} start={start} signOut={signOut} />}
+        {user && <Shell key={user.id} user={latest?.id === user.id ? latest : user} start={start} signOut={signOut} />}
         {!user && !locked && <Connecting onUser={setUser} />}
       </Box>
       {locked && (

@@ -3,7 +3,7 @@ import { invalid } from '../../base/errors'
 import type { CliContext } from '../../cli/host'
 import type { Login, SignedIn } from '../../core/auth/login'
 import { COOKIE_STEPS } from '../../core/auth/sign-in'
-import { DEMO_PROOF, MICROSOFT_STEPS, providerUrl, type Provider } from '../../core/auth/single-sign-on'
+import { DEMO_STEP, PROVIDER_STEPS, providerUrl, type Provider } from '../../core/auth/single-sign-on'
 import { openInBrowser } from '../../core/browser'
 import { indented, type Block } from '../../present/document'
 
@@ -16,17 +16,17 @@ export async function pasteToken({ io, settings }: CliContext, login: Login): Pr
   return login.withToken(await (await io.prompts()).secret('Token'))
 }
 
-async function sendToBrowser(ctx: CliContext, provider: Provider, steps: string[]): Promise<void> {
+async function sendToBrowser(ctx: CliContext, provider: Provider): Promise<void> {
   const { io, env, demo } = ctx
-  if (demo) return io.notice(`The demo has no identity provider. It takes this instead: ${DEMO_PROOF}`)
+  if (demo) return io.notice(DEMO_STEP)
   const url = providerUrl(ctx, provider)
   const opened = io.canPrompt && (await openInBrowser(url, env))
-  io.notice(`${opened ? 'Opened in your browser' : 'Start at'}: ${url}`, ...numbered(steps))
+  io.notice(`${opened ? 'Opened in your browser' : 'Start at'}: ${url}`, ...numbered(PROVIDER_STEPS[provider]))
 }
 
 export async function withMicrosoft(ctx: CliContext, login: Login): Promise<SignedIn> {
   const { io } = ctx
-  if (io.canPrompt || !ctx.isJson) await sendToBrowser(ctx, 'microsoft', MICROSOFT_STEPS)
+  if (io.canPrompt || !ctx.isJson) await sendToBrowser(ctx, 'microsoft')
   const pasted = io.canPrompt ? await (await io.prompts()).secret('Address or code') : await io.readStdin()
   return login.withProvider('microsoft', pasted)
 }
@@ -34,7 +34,7 @@ export async function withMicrosoft(ctx: CliContext, login: Login): Promise<Sign
 export async function withGoogle(ctx: CliContext, login: Login): Promise<SignedIn> {
   const { io } = ctx
   if (io.canPrompt) {
-    await sendToBrowser(ctx, 'google', ['Choose "Sign in with Google" there.', ...COOKIE_STEPS.slice(1)])
+    await sendToBrowser(ctx, 'google')
     return login.afterGoogle(await (await io.prompts()).secret('Token'))
   }
   const idToken = await io.readStdin()

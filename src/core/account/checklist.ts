@@ -108,7 +108,7 @@ export function checklistName(slug: string | null | undefined, createdAt: string
   return isOld ? 'pentest-old' : /-(two|2)\b/.test(slug) ? 'pentest-two' : 'pentest-one'
 }
 
-function tourRefusal(user: User): string | null {
+export function tourRefusal(user: User): string | null {
   if (user.roles.includes(ROLES.employee)) return 'Tours are for customers, and this account is an employee’s.'
   const isOld = (timeOf(user.createdAt) ?? AFTER_CUTOFF) < AFTER_CUTOFF
   return isOld ? 'Tours are for accounts that were made after 2021.' : null

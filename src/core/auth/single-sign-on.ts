@@ -3,18 +3,20 @@ import type { Tokens } from '../../api/resources/auth'
 import { AstraError, invalid } from '../../base/errors'
 import { isRecord, parseJson } from '../../base/json'
 import type { Context } from '../context'
-import { parseToken } from './sign-in'
+import { COOKIE_STEPS, parseToken } from './sign-in'
 
 export const PROVIDER_NAMES = { google: 'Google', microsoft: 'Microsoft' }
 export type Provider = keyof typeof PROVIDER_NAMES
 
-/** What the sandbox takes in place of a provider's proof. */
-export const DEMO_PROOF = 'sandbox:sso@example.com'
+export const DEMO_STEP = 'The demo has no identity provider. Enter: sandbox:sso@example.com'
 
-export const MICROSOFT_STEPS = [
-  'Sign in with Microsoft in a browser, on any machine.',
-  'Copy the address that the browser ends on. It has code= in it.',
-]
+export const PROVIDER_STEPS = {
+  google: ['On the dashboard, in any browser, choose "Sign in with Google".', ...COOKIE_STEPS.slice(1)],
+  microsoft: [
+    'Sign in with Microsoft, in any browser.',
+    'Copy the address that the browser ends on. It has code= in it.',
+  ],
+}
 
 const BY_COOKIE = "Or copy the dashboard's access_token cookie and run: astra login --with-token"
 

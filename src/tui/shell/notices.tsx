@@ -21,7 +21,7 @@ const WAITING_KEYS = defineKeys('Sign-in', 'While connecting', {
   quit: { keys: ['q'], does: 'Quit' },
 })
 
-const meQuery: Query<User> = { key: ['me'], load: (ctx) => ctx.api.users.me() }
+export const meQuery: Query<User> = { key: ['me'], load: (ctx) => ctx.api.users.me() }
 
 export function Connecting({ onUser }: { onUser: (user: User) => void }): ReactElement {
   const { ctx, refresh, leave } = useApp()

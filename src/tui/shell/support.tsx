@@ -1,5 +1,6 @@
 import type { ReactElement } from 'react'
 import { keysOf } from '../../base/json'
+import { supportPortalUrl } from '../../core/account/profile'
 import { writeRefusal } from '../../core/guards'
 import { projectName, siteName } from '../../core/names'
 import { createTicket, TICKET_CATEGORIES, ticketPayload } from '../../core/tickets'
@@ -13,10 +14,16 @@ const HELP_ARTICLES = 'https://help.getastra.com'
 const SUPPORT_EMAIL = 'help@getastra.com'
 
 export function SupportMenu({ scope }: { scope: Scope }): ReactElement {
-  const { ctx, user, open, browse } = useUi()
+  const { ctx, user, open, browse, busy } = useUi()
   const ticket = writeRefusal(ctx, user, 'tickets.create') ?? (() => open(<TicketForm scope={scope} />))
+  const portal = async (): Promise<void> => browse(await busy('Signing in', () => supportPortalUrl(ctx, user)))
   const choices = [
     { label: 'Write a ticket', choose: ticket },
+    {
+      label: 'Support portal',
+      about: 'signs you in',
+      choose: writeRefusal(ctx, user, 'users.support-portal') ?? portal,
+    },
     { label: 'Help articles', about: HELP_ARTICLES, choose: () => browse(HELP_ARTICLES) },
     { label: 'Ask about open tickets', about: SUPPORT_EMAIL, choose: () => browse(`mailto:${SUPPORT_EMAIL}`) },
   ]

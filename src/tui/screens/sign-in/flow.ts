@@ -1,5 +1,6 @@
 import type { Login, SignedIn } from '../../../core/auth/login'
 import type { Granted } from '../../../core/auth/sign-in'
+import type { Provider } from '../../../core/auth/single-sign-on'
 import type { Block } from '../../../present/document'
 import { layout, type Line } from '../../../present/layout'
 import type { Size } from '../../ui'
@@ -19,5 +20,7 @@ export function intro(blocks: Block[], room: Size): [Line[], Size] {
   const lines = [...layout(blocks, room.width), []].slice(0, room.height - 4)
   return [lines, { ...room, height: room.height - lines.length }]
 }
+
+export type Way = 'password' | 'token' | Provider
 
 export type Begin = (email: string, password: string) => Promise<string | undefined>

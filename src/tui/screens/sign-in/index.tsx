@@ -4,14 +4,16 @@ import type { User } from '../../../api/resources/users'
 import { hasCode, type AstraError } from '../../../base/errors'
 import { Login } from '../../../core/auth/login'
 import type { Challenge } from '../../../core/auth/sign-in'
+import { lastSingleSignOn } from '../../../core/auth/single-sign-on'
 import { line, muted, warning, type Block } from '../../../present/document'
 import type { StoreKind } from '../../../store/config'
 import { errorBlock, StatusLine, useStatusLines } from '../../status'
 import { useApp, useRoom } from '../../ui'
 import { useDialogRoom, useDialogs, WithDialogs } from '../../widgets/dialog'
+import { WithCarousel } from './carousel'
 import { CodeStep } from './code-step'
 import { FirstStep, OtherWays } from './first-step'
-import type { Flow } from './flow'
+import type { Flow, Way } from './flow'
 
 interface Props {
   /** Why the user is here. */
@@ -26,7 +28,8 @@ export function SignIn({ reason, returning, onDone }: Props): ReactElement {
   const { height } = useRoom()
   const room = useDialogRoom(72)
   const { stack, open } = useDialogs()
-  const [withToken, setWithToken] = useState(false)
+  const last = lastSingleSignOn(ctx)
+  const [way, setWay] = useState<Way>(last?.provider ?? 'password')
   const [challenged, setChallenged] = useState<{ login: Login; challenge: Challenge }>()
   const [store, setStore] = useState<StoreKind>()
   const [keychainFailed, setKeychainFailed] = useState(hasCode(reason, 'keychain'))
@@ -56,6 +59,7 @@ export function SignIn({ reason, returning, onDone }: Props): ReactElement {
   }
 
   const notes: Block[] = [
+    ...(last && way === last.provider ? [line(muted(`${last.text}. Ctrl-O has the other ways.`))] : []),
     ...(returning ? [warning('Your sign-in has expired. Sign in again to go on where you were.')] : []),
     ...(!returning && reason && !reason.message.startsWith('Not signed in') ? [errorBlock(reason)] : []),
     ...(keychainFailed && !store ? [line(muted('Ctrl-O offers to keep the sign-in in a file instead.'))] : []),
@@ -65,17 +69,19 @@ export function SignIn({ reason, returning, onDone }: Props): ReactElement {
     say('The sign-in will be kept in a file that only you can read.')
   }
   const others = (typed: string): void =>
-    open(<OtherWays {...{ withToken, setWithToken, begin, typed }} onFile={keychainFailed && !store && useFile} />)
+    open(<OtherWays {...{ way, setWay, begin, typed }} onFile={keychainFailed && !store && useFile} />)
 
   return (
     <Box height={height} flexDirection="column">
       <WithDialogs stack={stack}>
         <Box display={stack.length > 0 ? 'none' : 'flex'}>
-          {challenged ? (
-            <CodeStep flow={flow} {...challenged} onBack={() => setChallenged(undefined)} />
-          ) : (
-            <FirstStep key={String(withToken)} {...{ flow, withToken, email, notes, begin, others }} />
-          )}
+          <WithCarousel>
+            {challenged ? (
+              <CodeStep flow={flow} {...challenged} onBack={() => setChallenged(undefined)} />
+            ) : (
+              <FirstStep key={way} {...{ flow, way, email, notes, begin, others }} />
+            )}
+          </WithCarousel>
         </Box>
       </WithDialogs>
       <Box position="absolute" marginTop={height - 1 - useStatusLines().length}>

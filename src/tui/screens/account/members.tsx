@@ -1,0 +1,182 @@
+import type { ReactElement } from 'react'
+import { collectAll } from '../../../api/listing'
+import type { Member, Team } from '../../../api/resources/teams'
+import { invalid } from '../../../base/errors'
+import { parseName } from '../../../core/account/profile'
+import {
+  allMembers,
+  groupOf,
+  invite,
+  memberName,
+  membersOf,
+  myTeams,
+  projectsOf,
+  removeMember,
+  renameTeam,
+  withEmail,
+  type Group,
+} from '../../../core/account/teams'
+import { projectPath } from '../../../core/dashboard'
+import { projectName } from '../../../core/names'
+import { parseEmail } from '../../../core/validate'
+import { line, muted } from '../../../present/document'
+import { memberColumns } from '../../../present/teams'
+import { useData, type Query } from '../../data'
+import { defineKeys, type Handler, type Handlers, type KeyTable } from '../../keys'
+import { useKept, useUi } from '../../ui'
+import { Confirm } from '../../widgets/confirm'
+import { DetailPane } from '../../widgets/detail-pane'
+import { Form } from '../../widgets/form'
+import { ListScreen } from '../../widgets/list-screen'
+import { Picker } from '../../widgets/picker'
+
+export const MEMBERS_PATH = '/my-account/teams'
+
+const TEAM_KEYS = defineKeys('Account', 'Members', {
+  invite: { keys: ['i'], does: 'Add someone to the team', hint: 'invite', command: 'invite', writes: 'teams.invite' },
+  remove: {
+    keys: ['d'],
+    does: 'Take the member out of the team',
+    hint: 'remove',
+    command: 'remove-member',
+    writes: 'team-members.delete',
+  },
+  rename: { keys: ['e'], does: 'Rename the team', hint: 'rename', command: 'rename-team', writes: 'teams.update' },
+  change: { keys: ['c'], does: 'Choose another team', hint: 'team', command: 'choose-team' },
+})
+
+const ORGANIZATION_KEYS = defineKeys('Account', 'Organization', {
+  invite: {
+    keys: ['i'],
+    does: 'Add someone to the organization',
+    hint: 'invite',
+    command: 'invite',
+    writes: 'organizations.invite',
+  },
+  projects: {
+    keys: ['P'],
+    does: 'List the projects of all its teams',
+    hint: 'projects',
+    command: 'organization-projects',
+  },
+  change: { keys: ['c'], does: 'Choose another organization', hint: 'organization', command: 'choose-organization' },
+})
+
+type Named = Pick<Team, 'id' | '@id' | 'name' | 'createdAt'>
+
+function InviteForm({ group }: { group: Group }): ReactElement {
+  const { ctx } = useUi()
+  return (
+    <Form
+      title={`Invite to ${group.name}`}
+      draft={`invite ${group.kind} ${group.id}`}
+      fields={{
+        email: { label: 'Email', required: true, lowerCase: true, check: parseEmail },
+        first: { label: 'First name', placeholder: 'If they have no account yet' },
+        last: { label: 'Last name' },
+      }}
+      onSubmit={async ({ first, last, ...typed }) => {
+        const [email, before] = [parseEmail(typed.email), await allMembers(ctx, group)]
+        if (withEmail(before, email)) throw invalid(`${email} is in ${group.name} already.`)
+        await invite(
+          ctx,
+          group,
+          { email, firstName: first.trim() || undefined, lastName: last.trim() || undefined },
+          before,
+        )
+        return `Added ${email}.`
+      }}
+    />
+  )
+}
+
+interface Props<T, Name extends string> {
+  kind: Group['kind']
+  query: Query<T[]>
+  keys: KeyTable<Name>
+  actions: (chosen: T, row: Member | undefined, common: Record<'invite' | 'change', Handler>) => Handlers<NoInfer<Name>>
+}
+
+/** The members of one of the account's teams, or of one of its organizations. */
+function Members<T extends Named, Name extends string>({ kind, query, keys, actions }: Props<T, Name>): ReactElement {
+  const { open } = useUi()
+  const { data: all, error } = useData(query)
+  const [id, setId] = useKept<string | undefined>(`chosen ${kind}`, undefined)
+  const chosen = all?.find((one) => one.id === id) ?? all?.[0]
+  if (!all || !chosen)
+    return (
+      <DetailPane title="Members" blocks={all && ['', line(muted(`This account is in no ${kind}.`))]} error={error} />
+    )
+
+  const group = groupOf(kind, chosen)
+  const choices = all.map((one) => ({ label: groupOf(kind, one).name, choose: () => setId(() => one.id) }))
+  const common = {
+    invite: () => open(<InviteForm group={group} />),
+    change: all.length > 1 ? () => open(<Picker title="Choose" choices={choices} />) : undefined,
+  }
+  return (
+    <ListScreen
+      title={`Members of ${group.name}`}
+      query={{ key: ['members', kind, group.id], load: (ctx) => membersOf(ctx, group) }}
+      columns={memberColumns}
+      empty="Nobody is here yet. Press i to invite someone."
+      command={kind === 'team' ? ['teams', 'members', '--team', group.id] : ['orgs', 'members', '--org', group.id]}
+      web={() => MEMBERS_PATH}
+      keys={keys}
+      actions={({ row }) => actions(chosen, row, common)}
+    />
+  )
+}
+
+export function TeamScreen(): ReactElement {
+  const { ctx, user, open } = useUi()
+  const remove = (team: Group, row: Member): void =>
+    open(
+      <Confirm
+        title="Remove a member"
+        body={[`${row.member?.id === user.id ? 'You' : 'They'} lose access to the sites and projects of ${team.name}.`]}
+        question={`Remove ${memberName(row)}?`}
+        onYes={() => removeMember(ctx, team, row).then(() => `Removed ${memberName(row)}.`)}
+      />,
+    )
+  const rename = (team: Team): void =>
+    open(
+      <Form
+        title="Rename the team"
+        fields={{ name: { label: 'Name', required: true, initial: team.name ?? '' } }}
+        onSubmit={({ name }) => renameTeam(ctx, team, parseName(name, 'The name')).then(() => 'The team was renamed.')}
+      />,
+    )
+  return (
+    <Members
+      kind="team"
+      query={{ key: ['teams'], load: myTeams }}
+      keys={TEAM_KEYS}
+      actions={(team, row, common) => ({
+        ...common,
+        remove: row && (() => remove(groupOf('team', team), row)),
+        rename: () => rename(team),
+      })}
+    />
+  )
+}
+
+export function OrganizationScreen(): ReactElement {
+  const { ctx, open, busy, go } = useUi()
+  const showProjects = async (organization: Named): Promise<void> => {
+    const projects = await busy('Loading', () => projectsOf(ctx, organization))
+    const choices = projects.map((project) => ({
+      label: projectName(project),
+      choose: () => go(projectPath(project.id)),
+    }))
+    open(<Picker title="Projects" choices={choices} />)
+  }
+  return (
+    <Members
+      kind="organization"
+      query={{ key: ['organizations'], load: ({ api }) => collectAll(api.organizations.list(), 'organizations') }}
+      keys={ORGANIZATION_KEYS}
+      actions={(organization, _, common) => ({ ...common, projects: () => showProjects(organization) })}
+    />
+  )
+}
