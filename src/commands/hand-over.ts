@@ -6,5 +6,5 @@ import { openInBrowser } from '../core/browser'
 export async function handToBrowser(ctx: CliContext, url: string, notice: string): Promise<Result> {
   const opened = !ctx.demo && !ctx.isJson && ctx.io.isTerminal && (await openInBrowser(url, ctx.env))
   const where = ctx.demo ? 'The demo has no web pages.' : opened ? 'Opened in your browser.' : 'Open it in a browser.'
-  return { data: { url }, text: [], raw: url, notices: ctx.isJson ? [] : [`${where} ${notice}`] }
+  return { data: { url }, text: [], raw: url, notices: ctx.isJson ? [] : [`${where} ${notice}`.trim()] }
 }

@@ -65,7 +65,7 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
       return new Response(FAULT_PAGE, { status: 503, headers: { 'content-type': 'text/html' } })
     }
     catchUp(world)
-    return world.quirks.secondDialect ? inSecondDialect(request, (plain) => router.fetch(plain)) : router.fetch(request)
+    return world.quirks.secondDialect ? inSecondDialect(router, request) : router.fetch(request)
   }
 
   async function answer(request: Request): Promise<Response | 'drop'> {

@@ -128,6 +128,7 @@ describe('doctor --fix', () => {
     expect((await astra('sites list')).stderr).toContain('doctor --fix')
     expect(withStatus(await json('doctor', 1), 'path_not_found')).toContain('issues.list')
     const after = (await astra('doctor --fix --yes --json')).json
+    expect(after.notes).toEqual([])
     expect(['path_not_found', 'different_shape', 'failed'].flatMap((status) => withStatus(after, status))).toEqual([])
     expect(await json('api /api/pentest/issues/41')).toMatchObject({ id: 41, audit: '/api/pentest/audits/16' })
 
@@ -166,7 +167,10 @@ describe('doctor --fix', () => {
     const { astra, sandbox } = await moved()
     rewrite(sandbox, '/api', () => ({ site: '/api/v9/sites', label: '/api/pentest/labels' }))
     const { json } = await astra('doctor --fix --dry-run --json')
-    expect(json).toMatchObject({ fixed: [{ collection: 'labels' }], notes: [expect.stringContaining('/api/v9/sites')] })
+    expect(json).toMatchObject({
+      fixed: [{ from: '/api/vapt/labels' }],
+      notes: [expect.stringContaining('/api/v9/sites')],
+    })
   })
 
   it.each([
@@ -175,6 +179,7 @@ describe('doctor --fix', () => {
     ['/api/waf/ip-rules', { ipRule: '/api/waf/blocklist' }, ['/api/waf/blocklist']],
     ['/api/vapt/issues', { scanIssue: '/api/fw/plugins/scanner/issues' }, []],
     ['/api/vapt/issues', { a: '/api/one/issues', b: '/api/two/issues' }, ['/api/one/issues', '/api/two/issues']],
+    ['/api/waf/users', { ticket: '/api/waf/tickets', user: '/api/v2/users' }, []],
     ['/api/waf/sites', { site: 'https://elsewhere.invalid/api/sites', sites: '//elsewhere.invalid/sites' }, []],
   ])('pairs %s in %j', (path, entryPoint, expected) => {
     const matches = matchCollections(ourCollections(), theirCollections(entryPoint, 'http://127.0.0.1:9'))

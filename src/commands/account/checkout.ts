@@ -32,7 +32,7 @@ export const commands = writeCommand({
       preview: { data: { ...data, url: null }, text: [planDetail(plan)] },
       async apply() {
         const url = await checkoutUrl(ctx, plan, subscription)
-        return { ...(await handToBrowser(ctx, url, 'Payment happens on that page.')), data: { ...data, url } }
+        return { ...(await handToBrowser(ctx, url, 'Nothing has been paid yet.')), data: { ...data, url } }
       },
     }
   },

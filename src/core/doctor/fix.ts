@@ -6,7 +6,6 @@ import { AstraError, hasCode } from '../../base/errors'
 import { matchCollections, ourCollections, overridesFor, routesUnder, theirCollections, type Match } from './match'
 
 export interface Move {
-  collection: string
   from: string
   to: string
   overrides: Record<string, string>
@@ -37,11 +36,11 @@ async function consider(api: Api, { ours, candidates }: Match): Promise<Move | s
   const from = pathOf(route, overrides).replace(/\/\{id\}.*/, '')
   // What works is left alone.
   if (from === theirs.path || (await look(api, from)) !== 'missing') return undefined
-  if (rival) return `${ours.name} could be ${candidates.map(({ path }) => path).join(' or ')}, so it was left alone.`
+  if (rival) return `${from} could be ${candidates.map(({ path }) => path).join(' or ')}, so it was left alone.`
   const found = await look(api, theirs.path)
   if (found === 'missing' || found === 'unknown')
-    return `${ours.name} is listed at ${theirs.path}, but a read there did not confirm it.`
-  return { collection: ours.name, from, to: theirs.path, overrides: overridesFor(ours, theirs.path, overrides) }
+    return `${from} is listed at ${theirs.path}, but a read there did not confirm it.`
+  return { from, to: theirs.path, overrides: overridesFor(ours, theirs.path, overrides) }
 }
 
 /** Reads only. Storing the overrides is the caller's step, after consent. */

@@ -8,6 +8,8 @@ export interface Collection {
   path: string
 }
 
+const LIST_OR_VIEW = /^(.+)\.(list|view)$/
+
 /** `ipRule`, `ip-rules` and `IP_RULES` are one name. */
 function plainName(word: string): string {
   return word
@@ -21,12 +23,12 @@ function isUnder(path: string, collection: string): boolean {
   return path === collection || path.startsWith(`${collection}/`)
 }
 
-/** Each with its default path, and the first word of its routes' names. */
+/** Each with its default path. Only a list or a view lends it a name: a ticket is sent to a path among the users. */
 export function ourCollections(): Collection[] {
   const all = keysOf(routes)
     .filter((name) => !routes[name].signIn && name !== 'api.entry-point' && routes[name].path.startsWith('/api/'))
-    .sort((a, b) => Number(/\.(list|view)$/.test(b)) - Number(/\.(list|view)$/.test(a)))
-    .map((name) => ({ name: name.replace(/\..*/, ''), path: routes[name].path.replace(/\/\{id\}.*/, '') }))
+    .sort((a, b) => Number(LIST_OR_VIEW.test(b)) - Number(LIST_OR_VIEW.test(a)))
+    .map((name) => ({ name: LIST_OR_VIEW.exec(name)?.[1] ?? '', path: routes[name].path.replace(/\/\{id\}.*/, '') }))
   return all.filter(
     (one, index) => !all.some(({ path }, other) => (path === one.path ? other < index : isUnder(one.path, path))),
   )
@@ -45,7 +47,7 @@ function likeness(ours: Collection, theirs: Collection): number {
   if (ours.path === theirs.path) return Infinity
   const [a, b] = [ours.path.split('/').map(plainName), theirs.path.split('/').map(plainName)]
   const theirNames = [b.at(-1), plainName(theirs.name)]
-  const sameNames = [a.at(-1), plainName(ours.name)].filter((name) => theirNames.includes(name)).length
+  const sameNames = [a.at(-1), plainName(ours.name)].filter((name) => name && theirNames.includes(name)).length
   if (sameNames === 0) return 0
   const [ourPrefix, theirPrefix] = [a.slice(1, -1), b.slice(1, -1)]
   const shared = ourPrefix.filter((word) => theirPrefix.includes(word)).length

@@ -1,6 +1,5 @@
 // What the service shows to anyone: its entry point, its news, and stand-ins for the pages of other companies.
 import type { Router } from '../engine/router'
-import { schema } from '../schema'
 
 const PAGES = {
   microsoft: 'This stands in for Microsoft. Copy the address of this page, and paste it into astra.',
@@ -17,7 +16,7 @@ const POSTS = [
 
 export function serveFrontDoor(router: Router): void {
   router.open('GET', '/api', () => {
-    const collections = Object.values(schema).filter(({ path }) => path.startsWith('/api/'))
+    const collections = router.collections()
     return {
       '@context': '/api/contexts/Entrypoint',
       '@id': '/api',

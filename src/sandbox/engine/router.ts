@@ -42,6 +42,11 @@ export class Router {
     return this.app.fetch(request)
   }
 
+  /** The tables that are served as collections, which is all that an entry point tells of. */
+  collections(): { type: string; path: string }[] {
+    return Object.values(schema).filter(({ path }) => this.app.routes.some((route) => route.path === path))
+  }
+
   /** A route that takes no bearer token. `:id` in the path becomes the call's `id`. */
   open(method: Method, path: string, handler: Handler<OpenCall>, { form = false } = {}): void {
     this.serve(method, path, (call, text) =>
