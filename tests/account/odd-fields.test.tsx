@@ -52,10 +52,9 @@ it.each(AREAS.flatMap(({ pages }) => pages.filter(({ command }) => command).map(
     const ui = await openUi(pattern.replace(':id', '1'), {
       before: ({ sandbox }) => (sandbox.intercept = mangling(ODD[0])),
     })
-    await ui.see('╭')
-    await ui.gone(/░░░░░░░░░░ *│\n│ ░/)
+    await ui.see('? help')
+    await ui.gone(/(^│ ░{15,} +│.*\n){3}/m)
     await expect.poll(() => ui.sandbox.requests.every(({ status }) => status > 0)).toBe(true)
-    expect(ui.screen()).toContain('? help')
     expect(ui.screen()).not.toMatch(/bug of its own|makes no sense|\[object/)
   },
 )
