@@ -1,3 +1,4 @@
+import { Box } from 'ink'
 import { useContext, useMemo, useState, type ReactElement } from 'react'
 import { incomplete } from '../../api/listing'
 import { withCommas } from '../../core/text'
@@ -10,7 +11,7 @@ import { ChosenContext, useKept, useRoom, useUi, type Size } from '../ui'
 import { RETRY } from './detail-pane'
 import { Lines } from './lines'
 import { START, useCursor } from './movement'
-import { beside, inside, panel, placeholders, split, WIDE } from './panel'
+import { inside, panel, placeholders, split, WIDE } from './panel'
 import { Reader } from './reader'
 import { useSubject } from './subject'
 import { longestCells, matching, shownColumns, tableLines } from './table'
@@ -155,7 +156,15 @@ export function ListScreen<T extends { id: string }, Name extends string>(
     () => (row && preview && previewWidth ? layout(preview(row, format()).slice(0, size.height), previewWidth) : []),
     [row, preview, previewWidth, size.height, format],
   )
-  return <Lines lines={previewSize ? beside(left, panel({ title: 'Preview', lines: previewed }, previewSize)) : left} />
+  // Apart, the panes' empty rows are alike, and Ink reads each different line once.
+  return (
+    <Box flexShrink={0}>
+      <Box width={listSize.width} flexShrink={0}>
+        <Lines lines={left} />
+      </Box>
+      {previewSize && <Lines lines={panel({ title: 'Preview', lines: previewed }, previewSize)} />}
+    </Box>
+  )
 }
 
 function without(marks: ReadonlySet<string>, rows: { id: string }[]): Set<string> {
