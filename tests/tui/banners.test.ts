@@ -33,7 +33,7 @@ test('learning mode and an outdated plugin each offer their action', async () =>
 
 test('a disconnected plugin can be retried once in ten seconds', async () => {
   const ui = await openUi('/waf/3/dashboard', { before: ({ sandbox }) => (sandbox.state.sites[2].unreachable = true) })
-  await ui.see('The plugin is disconnected. The site is still protected.')
+  await ui.see(/The plugin is disconnected\. The site is still protected\.[^]*connection check\./)
   await ui.withClockStopped(async (pass, untilShown) => {
     await ui.press('!', '!')
     await untilShown('✗')
@@ -81,7 +81,7 @@ test('an analyst can take an audit that has no auditor; a customer is not asked 
   const ui = await openUi('/vapt/3/web-scan', { as: 'analyst2' })
   await ui.see('This audit has no auditor yet.')
   await ui.press('!')
-  await ui.see('▸ Analyst Beta  me')
+  await ui.see(/▸ Analyst Beta +me/)
   await ui.press('enter', 'y')
   await ui.see('Analyst Beta is an auditor of Portal pentest.')
   await ui.gone('no auditor yet')

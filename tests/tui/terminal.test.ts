@@ -116,7 +116,7 @@ describe.skipIf(process.platform === 'win32')('the editor', () => {
   const env = (EDITOR: string) => ({ PATH: process.env.PATH, EDITOR })
 
   test('starts from the draft, takes arguments, and gives what was saved', () => {
-    expect(editText('draft', env(String.raw`printf ' and more\r\n\n' >>`))).toBe('draft and more')
+    expect(editText('draft', env(String.raw`printf ' and\r\nmore\r\n\n' >>`))).toBe('draft and\nmore')
   })
 
   test('says why when it fails', () => {

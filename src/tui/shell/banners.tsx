@@ -6,7 +6,8 @@ import { trialOf } from '../../core/trial'
 import type { RouteName } from '../../api/routes'
 import { cancelledNotice } from '../../present/audits'
 import { bold, muted, toned, type Tone } from '../../present/document'
-import type { Line } from '../../present/layout'
+import { clip, layout, lineWidth, type Line } from '../../present/layout'
+import { paint } from '../../present/paint'
 import { defineKeys, useKeys } from '../keys'
 import type { Scope } from '../pages'
 import { useSiteBanners } from '../screens/firewall/banners'
@@ -61,13 +62,17 @@ export function useBannerLines(scope: Scope, width: number): Line[] {
     act: choices.length > 1 ? () => ui.open(<Picker title="Needs attention" choices={choices} />) : choices[0]?.choose,
     dismiss: banners.some((banner) => banner.dismissible) ? () => setDismissed(() => true) : undefined,
   })
-  return banners.map(({ text, tone, action, dismissible }) => {
+  return banners.flatMap(({ text, tone, action, dismissible }) => {
     const keys = [
       ...(action
         ? [bold(' !'), typeof action.run === 'string' ? muted(` ${action.label} `) : ` ${action.label} `]
         : []),
       ...(dismissible ? [bold(' x'), muted(' dismiss ')] : []),
     ]
-    return spread([toned(` ▌${text}`, tone)], keys, width)
+    const [first = [], ...more] = layout([text.trim()], width - lineWidth(clip(keys, width)) - 3)
+    const plain = (lines: Line[]): string => lines.map((line) => paint(line, false)).join(' ')
+    // A lone banner may take a second line. Several must leave room for the page.
+    if (banners.length > 1 || more.length === 0) return [spread([toned(` ▌${text.trim()}`, tone)], keys, width)]
+    return [spread([toned(` ▌${plain([first])}`, tone)], keys, width), clip([toned(` ▌${plain(more)}`, tone)], width)]
   })
 }

@@ -8,6 +8,9 @@ import type { Scope } from '../pages'
 import { areasFor, menuOf, menuPageOf, type Place } from '../router'
 import { spread } from '../widgets/panel'
 
+/** What a site's name, or a project's and an audit's, usually take. */
+const NAMES_WIDTH = { site: 24, project: 34 }
+
 interface Facts {
   user: User
   place: Place
@@ -45,34 +48,37 @@ function chosenNames({ site, project, audit }: Scope): string[] {
   return [projectName(project), ...(audit ? [auditName(audit) + (isCurrent ? '' : ' (not current)')] : [])]
 }
 
-function pageLine({ place, scope, hasSites }: Facts, width: number): Line {
+/** The names and the pages share a line where they fit. Otherwise the pages get their own, and shrink from the far ends. */
+function pageLines({ place, scope, hasSites }: Facts, width: number): Line[] {
   const entries = place.area ? menuOf(place.area, hasSites) : []
   const current = entries.findIndex(({ page }) => page === menuPageOf(place))
+  const titles = (reach: number): string[] =>
+    entries.map(({ page, key }, index) =>
+      Math.abs(index - current) > reach ? (key ?? '…') : key ? `${key}:${page.title}` : page.title,
+    )
   const names = chosenNames(scope)
   const crumbs = (most: number): Span[] =>
     names.flatMap((name, index) => [muted(index > 0 ? ' › ' : ' '), ...clip([bold(name)], most), muted(' ▾')])
-  /** Pages further than `reach` from the current one shrink to their numbers. */
-  const menu = (reach: number): Span[] =>
-    entries.map(({ page, key = '' }, index) =>
-      tab(Math.abs(index - current) > reach ? key || '…' : `${key}:${page.title}`, index === current),
-    )
-  const tries: [most: number, reach: number][] = [
-    [40, 10],
-    [24, 10],
-    [16, 10],
-    [24, 3],
-    [24, 2],
-    [20, 1],
-    [16, 0],
-  ]
-  const lines = [...tries, [8, 0] as const].map(([most, reach]) => [
-    ...crumbs(most),
-    names.length > 0 ? '  ' : ' ',
-    ...menu(reach),
-  ])
-  return clip(lines.find((spans) => widthOfSpans(spans) <= width) ?? lines.at(-1) ?? [], width)
+  const fits = (spans: Span[]): boolean => widthOfSpans(spans) <= width
+
+  const roomy = titles(Infinity).map((title, index) => tab(title, index === current))
+  const shared = [...crumbs(40), names.length > 0 ? '  ' : ' ', ...roomy]
+  // Judged as if the names were there already, so that the page does not jump when they have loaded.
+  const reserved = ' '.repeat(place.area?.about ? NAMES_WIDTH[place.area.about] : 0)
+  if (fits(shared) && fits([reserved, ...roomy])) return [clip(shared, width)]
+  const tight = (reach: number): Span[] =>
+    titles(reach).flatMap((title, index) => (index === current ? [' ', tab(title, true)] : [` ${title}`]))
+  const reach = entries.map((_, index) => index).findLast((most) => fits(tight(most))) ?? 0
+  const menu = fits(roomy) ? roomy : tight(reach)
+  const about = place.area?.about
+  if (!about) return [clip(menu, width)]
+  const chosen =
+    names.length > 0
+      ? crumbs(Math.floor(width / names.length) - 5)
+      : [muted(` Choose a ${about} with ${about.charAt(0)}`)]
+  return [clip(chosen, width), clip(menu, width)]
 }
 
 export function headerLines(facts: Facts, width: number): Line[] {
-  return [areaLine(facts, width), pageLine(facts, width)]
+  return [areaLine(facts, width), ...pageLines(facts, width)]
 }

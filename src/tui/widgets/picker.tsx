@@ -2,6 +2,7 @@ import { useMemo, useState, type ReactElement } from 'react'
 import { bold, muted, toned, type Block, type Span } from '../../present/document'
 import { layout } from '../../present/layout'
 import { ranked } from '../../present/search'
+import { widthOf } from '../../present/width'
 import { defineKeys, useKeys } from '../keys'
 import type { Key } from '../terminal/keyboard'
 import { useApp } from '../ui'
@@ -77,10 +78,16 @@ export function Picker({ title, placeholder, choices, fromText, remark, onLook }
   const page = ({ name }: Key): void => move(name === 'pgup' ? -height : height)
   useKeys(PICKER_KEYS, { choose, down: () => move(1), up: () => move(-1), page, cancel: close }, { onText })
 
-  const rows = found.slice(top, top + height).map(({ label, about, note, choose: action }, row) => {
+  const inView = found.slice(top, top + height)
+  const labelWidth = Math.min(room.width / 3, Math.max(0, ...inView.map(({ label }) => widthOf(label))))
+  const rows = inView.map(({ label, about, note, choose: action }, row) => {
     const selected = top + row === index
     const name = typeof action === 'string' ? muted(label) : selected ? bold(label, 'accent') : label
-    const left = [toned(selected ? '▸ ' : '  ', 'accent'), name, muted(about ? `  ${about}` : '')]
+    const left = [
+      toned(selected ? '▸ ' : '  ', 'accent'),
+      name,
+      muted(about ? `${' '.repeat(Math.max(0, labelWidth - widthOf(label)))}  ${about}` : ''),
+    ]
     return spread(left, note ? [note] : [], room.width)
   })
   const look = { width: room.width - 2, focused: true, placeholder: placeholder ?? 'Type to search' }
