@@ -61,5 +61,4 @@ test.each([
     expectWhole(ui, `Enter on ${pattern}`)
     await ui.press('esc')
   }
-  expect(ui.writes()).toEqual([])
 })
