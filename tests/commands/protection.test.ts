@@ -18,7 +18,7 @@ describe('protection', () => {
     const { astra, sandbox } = await setUp()
     const bodies: unknown[] = []
     sandbox.intercept = async (request, next) => (
-      request.method === 'POST' && bodies.push(await request.json()),
+      request.method === 'POST' && request.url.endsWith('/settings') && bodies.push(await request.json()),
       next()
     )
     expect((await astra('protection set monitoring -s staging')).code).toBe(0)
