@@ -3,6 +3,7 @@ import { parseJson } from '../base/json'
 import { REDACTED } from '../base/secrets'
 import { wait } from '../base/wait'
 import { failureOf, retryAfterMs, unconfirmed, type Asked } from './failures'
+import { Multipart } from './multipart'
 import { fillPath, matchRoute, pathOf, withQuery, type Query, type RouteOverrides } from './paths'
 import { isGuardedByRole, readOnlyFlagRefusal, roleRefusal } from './read-only'
 import { routes, type Method, type Route, type RouteName } from './routes'
@@ -207,7 +208,8 @@ export class Client {
   }
 }
 
-function encode(method: Method, body: unknown): { body?: string | Buffer; type?: string } {
+function encode(method: Method, body: unknown): { body?: string | Buffer | Multipart; type?: string } {
+  if (body instanceof Multipart) return { body, type: body.type }
   if (body instanceof URLSearchParams) return { body: body.toString(), type: 'application/x-www-form-urlencoded' }
   if (method === 'GET' || (method === 'DELETE' && body === undefined)) return {}
   const type = method === 'PATCH' ? 'application/merge-patch+json' : 'application/ld+json'

@@ -1,8 +1,10 @@
+import { Readable } from 'node:stream'
 import { promisify } from 'node:util'
 import { setFlagsFromString } from 'node:v8'
 import { gunzip } from 'node:zlib'
 import { Agent, EnvHttpProxyAgent, type Dispatcher } from 'undici'
 import { AstraError, interrupted, invalid, messageOf, systemCode } from '../base/errors'
+import { Multipart } from './multipart'
 import type { Method } from './routes'
 
 export const MAX_REPLY_BYTES = 64 * 1024 * 1024
@@ -17,7 +19,7 @@ export interface Outgoing {
   method: Method
   url: URL
   headers: Record<string, string>
-  body?: string | Buffer
+  body?: string | Buffer | Multipart
   signal?: AbortSignal
 }
 
@@ -77,8 +79,19 @@ export class Transport {
         origin: url.origin,
         path: url.pathname + url.search,
         method,
-        headers: { ...headers, 'accept-encoding': 'gzip' },
-        body,
+        headers: {
+          ...headers,
+          'accept-encoding': 'gzip',
+          ...(body instanceof Multipart && { 'content-length': String(body.length) }),
+        },
+        // An upload that is moving is not late, however large it is.
+        body:
+          body instanceof Multipart
+            ? Readable.from(
+                body.chunks(() => deadline.refresh()),
+                { objectMode: false },
+              )
+            : body,
         signal: controller.signal,
         // undici would otherwise resend a GET whose connection broke, and some GETs write.
         idempotent: false,

@@ -19,7 +19,10 @@ export async function listAuditors(ctx: Context): Promise<Auditor[]> {
 
 /** `me`, an id, a full name or an email. */
 export async function findAuditor(ctx: Context, typed: string): Promise<Auditor> {
-  const auditors = await listAuditors(ctx)
+  return findPerson(ctx, await listAuditors(ctx), typed, 'auditor')
+}
+
+export async function findPerson(ctx: Context, auditors: Auditor[], typed: string, noun: string): Promise<Auditor> {
   if (typed.trim().toLowerCase() === 'me') {
     const me = await ctx.api.users.me()
     const { id, '@id': iri, firstName, lastName } = me
@@ -30,10 +33,10 @@ export async function findAuditor(ctx: Context, typed: string): Promise<Auditor>
   const hash = typed.includes('@') ? createHash('md5').update(parseEmail(typed)).digest('hex') : undefined
   const names = (auditor: Auditor): string[] =>
     hash && auditor.gravatarEmailHash === hash ? [typed] : [personName(auditor)]
-  return find({ noun: 'auditor', list: () => listingOf(auditors), names, label: personName }, typed)
+  return find({ noun, list: () => listingOf(auditors), names, label: personName }, typed)
 }
 
-function assignmentsOf(ctx: Context, audit: Audit): Promise<Assignment[]> {
+export function assignmentsOf(ctx: Context, audit: Audit): Promise<Assignment[]> {
   return collectAll(ctx.api.auditors.assignments(audit.id), 'auditors')
 }
 
@@ -41,8 +44,14 @@ function holds(assignments: Assignment[], auditor: Auditor): boolean {
   return assignments.some((assignment) => assignment.userAccount?.id === auditor.id)
 }
 
-/** Whether the assignment has still to be made. Throws if it may not be. */
-export async function isAssignmentNeeded(ctx: Context, audit: Audit, auditor: Auditor, add: boolean): Promise<boolean> {
+/** Whether the assignment has still to be made. Throws if it may not be. Those in `planned` do not count as others. */
+export async function isAssignmentNeeded(
+  ctx: Context,
+  audit: Audit,
+  auditor: Auditor,
+  add: boolean,
+  planned: readonly string[] = [],
+): Promise<boolean> {
   if (audit.mode === 'automated') {
     throw invalid(
       `${auditName(audit)} (${audit.id}) is an automated scan, which takes no auditor.`,
@@ -51,7 +60,8 @@ export async function isAssignmentNeeded(ctx: Context, audit: Audit, auditor: Au
   }
   const assignments = await assignmentsOf(ctx, audit)
   if (holds(assignments, auditor)) return false
-  if (add || (assignments.length === 0 && audit.auditors.length === 0)) return true
+  const present = assignments.length > 0 ? assignments : audit.auditors
+  if (add || present.every(({ userAccount }) => userAccount && planned.includes(userAccount.id))) return true
   const names = assignments.flatMap(({ userAccount }) => (userAccount ? [personName(userAccount)] : []))
   throw new AstraError(
     'invalid_input',
@@ -68,5 +78,21 @@ export async function assignAuditor(ctx: Context, audit: Audit, auditor: Auditor
     read: () => assignmentsOf(ctx, audit),
     shows: (assignments) => holds(assignments, auditor),
     describe: () => `${personName(auditor)} is not among the auditors of audit ${audit.id}`,
+  })
+}
+
+export const NO_UNASSIGN = 'The service has no call to unassign, so an assignment cannot be undone.'
+
+/** Gives one auditor's place on an audit to another. */
+export async function handOver(ctx: Context, audit: Audit, assignment: Assignment, to: Auditor): Promise<void> {
+  await writeAndConfirm({
+    write: () => ctx.api.auditors.handOver(assignment.id, to),
+    read: () => assignmentsOf(ctx, audit),
+    shows: (assignments) =>
+      holds(
+        assignments.filter(({ id }) => id === assignment.id),
+        to,
+      ),
+    describe: () => `${personName(to)} has not taken over audit ${audit.id}`,
   })
 }

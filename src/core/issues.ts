@@ -1,5 +1,4 @@
 import { collect } from '../api/listing'
-import type { Comment } from '../api/resources/comments'
 import type { Issue } from '../api/resources/issues'
 import type { RouteName } from '../api/routes'
 import {
@@ -13,6 +12,7 @@ import {
 import { AstraError, hasCode, invalid } from '../base/errors'
 import { writeAndConfirm } from './confirm-write'
 import type { Context } from './context'
+import { addComment } from './pentest/comments'
 import { newestFirst } from './time'
 
 export const STATUS_FILTERS = ['open', 'all', ...ISSUE_STATUSES] as const
@@ -107,20 +107,4 @@ export async function resolveIssue(ctx: Context, issue: Issue, action: IssueActi
     )
   }
   return moved
-}
-
-export async function addComment(ctx: Context, issue: Issue, text: string): Promise<Comment> {
-  if (!text.trim()) throw invalid('The comment is empty.', 'Write something first.')
-  const { comments } = ctx.api
-  try {
-    return await comments.create(issue, text)
-  } catch (error) {
-    if (!(error instanceof AstraError && error.mayHaveArrived)) throw error
-    const latest = await collect(comments.list(issue.id)).then(
-      ({ rows }) => rows.sort(newestFirst)[0],
-      () => undefined,
-    )
-    if (latest?.content === text) return latest
-    throw error
-  }
 }

@@ -19,7 +19,7 @@ export function auditKind(audit: Audit): string {
     : words(audit.mode)
 }
 
-function auditorNames(audit: Audit): string {
+export function auditorNames(audit: Audit): string {
   return audit.auditors
     .map((auditor) => (auditor.userAccount ? personName(auditor.userAccount) : `assignment ${auditor.id}`))
     .join(', ')

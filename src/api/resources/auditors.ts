@@ -11,6 +11,10 @@ export type Auditor = z.infer<typeof auditor>
 const assignment = entity({ audit: relation({}), role: text, userAccount: relation(person), createdAt: text })
 export type Assignment = z.infer<typeof assignment>
 
+export function userIri(user: Ref): string {
+  return user['@id'] ?? `/api/users/${encodeURIComponent(user.id)}`
+}
+
 export class Auditors extends Resource {
   list(askedBy: string): Listing<Auditor> {
     return this.many('users.auditors', auditor, { id: askedBy, query: { role: ROLES.analyst } })
@@ -21,9 +25,12 @@ export class Auditors extends Resource {
   }
 
   async assign(audit: Ref, user: Ref): Promise<void> {
-    const userAccount = user['@id'] ?? `/api/users/${encodeURIComponent(user.id)}`
     await this.client.call('auditors.assign', {
-      body: { audit: this.client.iri(audit, 'audits.view'), role: ROLES.auditor, userAccount },
+      body: { audit: this.client.iri(audit, 'audits.view'), role: ROLES.auditor, userAccount: userIri(user) },
     })
+  }
+
+  async handOver(assignment: string, user: Ref): Promise<void> {
+    await this.client.call('auditors.update', { id: assignment, body: { userAccount: userIri(user) } })
   }
 }

@@ -1,9 +1,8 @@
 import * as z from 'zod'
-import { itemOf, resolveIri, validate } from '../engine/call'
+import { resolveIri, validate } from '../engine/call'
 import { byId, exact, partial } from '../engine/collection'
 import { violation } from '../engine/errors'
 import type { Router } from '../engine/router'
-import { serialize } from '../engine/serialize'
 import { addIssue, type Weakness } from '../sample/weaknesses'
 import type { Row } from '../state'
 import type { World } from '../world'
@@ -62,7 +61,9 @@ export function advanceScans(world: World): void {
       addIssue(world, audit.id, weakness)
       run.found++
     }
-    audit.progress = done === 1 ? 'completed' : done < 0.05 ? 'pending' : done < 0.15 ? 'started' : 'automated'
+    // A vetted scan waits for an analyst to go through what it found.
+    const end = audit.mode === 'vetted' ? 'review' : 'completed'
+    audit.progress = done === 1 ? end : done < 0.05 ? 'pending' : done < 0.15 ? 'started' : 'automated'
   }
 }
 
@@ -82,12 +83,5 @@ export function serveScans(router: Router): void {
         z.object({ name: z.string().min(1), dueAt: z.iso.datetime({ offset: true }).nullable() }).partial(),
         body,
       ),
-  })
-  router.on('PATCH', '/api/vapt/audits/:id/state-audit-delivery', (call) => {
-    const audit = itemOf(call, 'audits')
-    const { state } = validate(z.object({ state: z.literal('cancelled') }), call.body)
-    if (!isRunning(audit)) throw violation('state', 'Only a running audit can be cancelled.')
-    Object.assign(audit, { deliveryStatus: state, cancelledAt: call.world.ago(0) })
-    return serialize(call.world, 'audits', audit)
   })
 }

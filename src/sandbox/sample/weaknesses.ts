@@ -1,4 +1,3 @@
-import type { Row } from '../state'
 import type { World } from '../world'
 
 type Entry = [severity: string, title: string, path: string, what: string, impact: string, fix: string]
@@ -37,23 +36,68 @@ export const STANDARDS = {
 }
 const STANDARDS_MET: Record<string, number> = { critical: 6, high: 4, medium: 2, low: 1 }
 
-/** Adds an issue with its finding. */
+const CHECKS: Record<Weakness, [category: string, title: string]> = {
+  sqlInjection: ['Injection', 'Queries keep input apart from SQL'],
+  adminBypass: ['Authentication', 'Unsigned tokens are refused'],
+  upload: ['Files', 'Uploaded files cannot be run'],
+  storedXss: ['Injection', 'Stored text is escaped'],
+  idor: ['Access control', 'Records are checked against their owner'],
+  ssrf: ['Access control', 'The server fetches only allowed addresses'],
+  reflectedXss: ['Injection', 'Echoed parameters are escaped'],
+  csrf: ['Sessions', 'Forms carry a CSRF token'],
+  rateLimit: ['Authentication', 'Sign-in attempts are limited'],
+  redirect: ['Access control', 'Redirects stay on the site'],
+  library: ['Configuration', 'Libraries are up to date'],
+  cookie: ['Sessions', 'Cookies are marked Secure'],
+  hsts: ['Configuration', 'HTTPS is enforced'],
+  listing: ['Files', 'Folders are not listed'],
+  banner: ['Configuration', 'Versions are not disclosed'],
+}
+
+const ruleOf = (weakness: string): string => String(40_001 + Object.keys(CATALOGUE).indexOf(weakness))
+export const slugOf = (title: string): string => title.toLowerCase().replace(/\W+/g, '-')
+
+type WeaknessTest = Record<'category' | 'title' | 'description' | 'path' | 'alertReference', string> & {
+  standards: number
+}
+
+/** The test that would find each weakness. `standards` counts those that ask for it. */
+export function weaknessTests(): WeaknessTest[] {
+  return (Object.keys(CATALOGUE) as Weakness[]).map((weakness) => {
+    const [severity, , path, , , description]: Entry = CATALOGUE[weakness]
+    const [category, title] = CHECKS[weakness]
+    return {
+      category,
+      title,
+      description,
+      path,
+      alertReference: ruleOf(weakness),
+      standards: STANDARDS_MET[severity] ?? 0,
+    }
+  })
+}
+
+/** Adds an issue with its finding, unless the project has an exception for its rule. */
 export function addIssue(
   world: World,
   audit: string,
   weakness: Weakness,
   fields: { id?: string; status?: string; createdAt?: string; assignedTo?: string } = {},
-): Row<'issues'> {
+): void {
   const [severity, title, path, what, impact, fix]: Entry = CATALOGUE[weakness]
-  const site = world.find('projects', world.find('audits', audit)?.project)?.url
+  const project = world.find('projects', world.find('audits', audit)?.project)
+  const alertReference = ruleOf(weakness)
+  if (world.state.ruleExceptions.some((row) => row.project === project?.id && row.alertReference === alertReference))
+    return
+  const site = project?.url
   const url = `${typeof site === 'string' ? site : 'https://shop.example.com'}${path}`
   const issue = world.insert('issues', {
     audit,
     title,
     severity,
     status: 'unsolved',
-    slug: title.toLowerCase().replace(/\W+/g, '-'),
-    alertReference: String(40_001 + Object.keys(CATALOGUE).indexOf(weakness)),
+    slug: slugOf(title),
+    alertReference,
     securityScoreNumeric: SCORES[severity],
     labels: world.state.labels.slice(0, STANDARDS_MET[severity] ?? 0).map((label) => label.id),
     description: `${what}\n\nIt was reproduced twice, from a fresh session.`,
@@ -66,5 +110,4 @@ export function addIssue(
   })
   const state = issue.status === 'solved' || issue.status === 'false_positive' ? issue.status : 'unsolved'
   world.insert('findings', { issue: issue.id, state, url, description: what, createdAt: issue.createdAt })
-  return issue
 }

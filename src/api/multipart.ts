@@ -1,0 +1,40 @@
+import { randomBytes } from 'node:crypto'
+
+export interface FilePart {
+  name: string
+  size: number
+  type: string
+  /** Called for each attempt, so that a request can be sent again after a 401 or a 429. */
+  open: () => AsyncIterable<Buffer>
+}
+
+/** A form with one file, read as it is sent. FormData would not say how far the sending has got. */
+export class Multipart {
+  readonly type: string
+  readonly length: number
+  private readonly head: Buffer
+  private readonly tail: Buffer
+
+  constructor(
+    fields: readonly (readonly [name: string, value: string])[],
+    private readonly file: FilePart,
+  ) {
+    const boundary = `astra-${randomBytes(16).toString('hex')}`
+    const part = (name: string): string => `--${boundary}\r\nContent-Disposition: form-data; name="${name}"`
+    const texts = fields.map(([name, value]) => `${part(name)}\r\n\r\n${value}\r\n`).join('')
+    const fileName = file.name.replace(/["\\\r\n]/g, encodeURIComponent)
+    this.head = Buffer.from(`${texts}${part('file')}; filename="${fileName}"\r\nContent-Type: ${file.type}\r\n\r\n`)
+    this.tail = Buffer.from(`\r\n--${boundary}--\r\n`)
+    this.type = `multipart/form-data; boundary=${boundary}`
+    this.length = this.head.length + file.size + this.tail.length
+  }
+
+  async *chunks(onChunk: () => void): AsyncIterable<Buffer> {
+    yield this.head
+    for await (const chunk of this.file.open()) {
+      onChunk()
+      yield chunk
+    }
+    yield this.tail
+  }
+}

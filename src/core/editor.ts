@@ -1,0 +1,33 @@
+import { spawnSync } from 'node:child_process'
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { AstraError, invalid, messageOf } from '../base/errors'
+import { decodeText, shellQuote } from './text'
+
+/** Blocks until the editor ends, so that nothing draws over it or reads its keys. */
+export function editText(text: string, env: NodeJS.ProcessEnv): string {
+  const onWindows = process.platform === 'win32'
+  const editor = env.VISUAL || env.EDITOR || (onWindows ? 'notepad' : 'vi')
+  let dir: string | undefined
+  try {
+    dir = mkdtempSync(join(tmpdir(), 'astra-'))
+    const file = join(dir, 'text.md')
+    writeFileSync(file, text, { mode: 0o600 })
+    // Through the shell, since the variable may hold arguments: "code --wait".
+    const command = `${editor} ${onWindows ? `"${file}"` : shellQuote(file)}`
+    const { status } = spawnSync(command, { shell: true, stdio: 'inherit', env })
+    if (status === 0) return decodeText(readFileSync(file)).trimEnd()
+    throw invalid(
+      `The editor (${editor}) ${status === 127 ? 'was not found' : 'ended with an error'}, so your text is as it was.`,
+      'Set EDITOR to one that works.',
+    )
+  } catch (error) {
+    if (error instanceof AstraError) throw error
+    throw new AstraError('storage', `The editor's file could not be used: ${messageOf(error)}`, {
+      hint: 'Your text is as it was. Check TMPDIR.',
+    })
+  } finally {
+    if (dir) rmSync(dir, { recursive: true, force: true })
+  }
+}

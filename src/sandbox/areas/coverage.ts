@@ -1,0 +1,85 @@
+// What an audit covered. These rows are worked out from its issues for each request, so they always agree with them.
+import { byId, collection, exact, partial } from '../engine/collection'
+import type { Router } from '../engine/router'
+import { STANDARDS, weaknessTests } from '../sample/weaknesses'
+import type { AnyRow, Row } from '../state'
+import type { World } from '../world'
+import { isReported } from './audit-work'
+import { OPEN } from './issues'
+
+const STAGES = ['job_tech_detection', 'job_tls', 'job_dast', 'job_http']
+
+const begun = (world: World): Row<'audits'>[] => world.state.audits.filter(({ progress }) => progress !== 'pending')
+
+function rowOf(audit: Row<'audits'>, index: number = 0): AnyRow & { audit: string } {
+  return { id: String(Number(audit.id) * 1000 + index), audit: audit.id, createdAt: audit.createdAt }
+}
+
+function testCases(world: World, audit: Row<'audits'>): Row<'testCases'>[] {
+  const failing = world.state.issues.filter(
+    (issue) => issue.audit === audit.id && [...OPEN, 'wont_fix'].includes(issue.status),
+  )
+  return weaknessTests().map(({ title, category, description, alertReference }, index) => ({
+    ...rowOf(audit, index),
+    title,
+    category,
+    description,
+    result: failing.some((issue) => issue.alertReference === alertReference) ? 'failed' : 'passed',
+  }))
+}
+
+function complianceChecks(world: World, audit: Row<'audits'>): Row<'complianceChecks'>[] {
+  const cases = testCases(world, audit)
+  return Object.keys(STANDARDS).flatMap((compliance, rank) =>
+    cases
+      .filter((_, index) => (weaknessTests()[index]?.standards ?? 0) > rank)
+      .map(({ title, result }, index) => ({ ...rowOf(audit, rank * 100 + index), compliance, title, result })),
+  )
+}
+
+function pipeline(world: World, audit: Row<'audits'>): Row<'pipelines'> {
+  const run = world.state.scanRuns.find((row) => row.audit === audit.id)
+  const scanned = isReported(audit) || ['manual', 'review'].includes(audit.progress)
+  const share = run ? (world.now() - run.startedAt) / world.scanMs : 0.5
+  const at = scanned ? STAGES.length : Math.min(STAGES.length - 1, Math.floor(share * STAGES.length))
+  const current = audit.cancelledAt ? 'failed' : 'running'
+  const jobs = STAGES.slice(0, at + 1).map((stage, index) => ({ stage, state: index < at ? 'success' : current }))
+  return { ...rowOf(audit), state: scanned ? 'success' : current, jobs }
+}
+
+function sitemap(world: World, audit: Row<'audits'>): Row<'sitemaps'> {
+  const site = world.find('projects', audit.project)?.url
+  const paths = new Set(weaknessTests().map(({ path }) => path))
+  return {
+    ...rowOf(audit),
+    name: 'sitetree',
+    urls: [...paths].map((path) => `${typeof site === 'string' ? site : ''}${path}`),
+  }
+}
+
+export function serveCoverage(router: Router): void {
+  router.on('GET', '/api/vapt/test-cases', (call) =>
+    collection(call, 'testCases', {
+      filters: { audit: byId },
+      rows: begun(call.world).flatMap((audit) => testCases(call.world, audit)),
+    }),
+  )
+  router.on('GET', '/api/vapt/compliance-issues', (call) =>
+    collection(call, 'complianceChecks', {
+      filters: { audit: byId, compliance: exact, result: exact },
+      rows: begun(call.world).flatMap((audit) => complianceChecks(call.world, audit)),
+    }),
+  )
+  router.on('GET', '/api/vapt/pipelines', (call) =>
+    collection(call, 'pipelines', {
+      filters: { state: exact, 'audit.name': partial((row, world) => world.find('audits', row.audit)?.name) },
+      rows: begun(call.world).map((audit) => pipeline(call.world, audit)),
+    }),
+  )
+  router.on('GET', '/api/vapt/sitemaps', (call) =>
+    collection(call, 'sitemaps', {
+      filters: { name: exact, 'auditJob.pipeline.audit': (values, _, world) => byId(values, 'audit', world) },
+      rows: begun(call.world).map((audit) => sitemap(call.world, audit)),
+    }),
+  )
+}
