@@ -28,7 +28,15 @@ function directions(files, layer, lazy) {
     files: [files],
     rules: {
       'no-restricted-imports': ['error', { patterns: [{ regex: into(barred), message }] }],
-      'no-restricted-syntax': ['error', { selector: `ImportExpression[source.value=/${dynamic}/]`, message }],
+      'no-restricted-syntax': [
+        'error',
+        { selector: `ImportExpression[source.value=/${dynamic}/]`, message },
+        {
+          selector: 'ImportExpression[source.value="yaml"]',
+          message:
+            'yaml is CommonJS: once bundled, import() does not find its named exports. Load a module of ours that imports it.',
+        },
+      ],
     },
   }
 }

@@ -40,7 +40,7 @@ type Fields<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>
 
 /** A JSON column. PHP writes an empty one as `[]`. */
 export function map<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<Fields<Shape>> {
-  const schema: z.ZodType<Fields<Shape>> = z.object(shape).loose() as z.ZodType<Fields<Shape>>
+  const schema: z.ZodType<Fields<Shape>> = z.object(shape).loose()
   return lenient((value) => schema.parse(isRecord(value) ? value : {}))
 }
 

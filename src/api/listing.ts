@@ -70,3 +70,8 @@ export async function* sorted<T>(listing: Listing<T>, compare: (a: T, b: T) => n
   const { rows, total, problem } = await collect(listing)
   yield { rows: rows.sort(compare), total, end: problem ? { complete: false, problem } : { complete: true } }
 }
+
+/** Each record once. */
+export function distinct<T extends { id: string }>(rows: readonly T[]): T[] {
+  return [...new Map(rows.map((row) => [row.id, row])).values()]
+}

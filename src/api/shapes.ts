@@ -21,6 +21,8 @@ export async function replyShapes(): Promise<Map<RouteName, ReplyShape>> {
   const shapes = new Map<RouteName, ReplyShape>()
   const noting = (kind: ReplyShape['kind']) => (name: RouteName, schema: z.ZodType) => {
     if (!shapes.has(name)) shapes.set(name, { kind, schema })
+    // A rejection lets a method that makes several reads at once get to the others.
+    if (kind === 'one') return Promise.reject(new Error('noted'))
     throw new Error('noted')
   }
   for (const Calls of Object.values({ ...account, ...firewall, ...pentest })) {

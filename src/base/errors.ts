@@ -82,3 +82,12 @@ export function explain(error: unknown): AstraError {
     cause: error,
   })
 }
+
+export async function orMissing<T>(request: Promise<T>): Promise<T | undefined> {
+  try {
+    return await request
+  } catch (error) {
+    if (hasCode(error, 'not_found')) return undefined
+    throw error
+  }
+}

@@ -29,6 +29,24 @@ export async function writeAndConfirm<T>(steps: {
   throw failure ?? notConfirmed(`The server accepted the change, but ${steps.describe(record)}.`)
 }
 
+/** Creates a record and gives it. If the answer is lost or does not show it, it is looked for in its list. */
+export async function createAndConfirm<T>(steps: {
+  create: () => Promise<T | undefined>
+  list: () => Promise<T[]>
+  isIt: (record: T) => boolean
+  /** Such as "the site has no such booster". */
+  missing: string
+}): Promise<T> {
+  const [created] = await writeAndConfirm({
+    write: () => steps.create().then((made) => (made !== undefined && steps.isIt(made) ? [made] : [])),
+    read: async () => (await steps.list()).filter(steps.isIt),
+    shows: (found) => found.length > 0,
+    describe: () => steps.missing,
+  })
+  if (created === undefined) throw new Error('a confirmed write gave no record')
+  return created
+}
+
 function notConfirmed(message: string): AstraError {
   return new AstraError('unconfirmed', message, { hint: 'Check its state before you repeat the change.' })
 }

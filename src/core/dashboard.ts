@@ -14,8 +14,8 @@ export function projectPath(project: string, page: string = 'web-scan', audit?: 
   return `/vapt/${part(project)}/${page}${audit ? `?audit=${part(audit)}` : ''}`
 }
 
-export function issuePath(project: string, issue: string, audit?: string): string {
-  return projectPath(project, `vulnerabilities/${part(issue)}`, audit)
+export function issuePath(project: string, issue: string, audit?: string, page?: string): string {
+  return projectPath(project, `vulnerabilities/${part(issue)}${page ? `/${page}` : ''}`, audit)
 }
 
 /** The ids that a dashboard address names. */

@@ -17,7 +17,7 @@ export function editText(text: string, env: NodeJS.ProcessEnv): string {
     // Through the shell, since the variable may hold arguments: "code --wait".
     const command = `${editor} ${onWindows ? `"${file}"` : shellQuote(file)}`
     const { status } = spawnSync(command, { shell: true, stdio: 'inherit', env })
-    if (status === 0) return decodeText(readFileSync(file)).trimEnd()
+    if (status === 0) return decodeText(readFileSync(file)).replace(/\r\n?/g, '\n').trimEnd()
     throw invalid(
       `The editor (${editor}) ${status === 127 ? 'was not found' : 'ended with an error'}, so your text is as it was.`,
       'Set EDITOR to one that works.',

@@ -19,6 +19,7 @@ const SHORTCUTS = {
   waf: SITES_PATH,
   'my-websites': SITES_PATH,
   vapt: PROJECTS_PATH,
+  integrations: PROJECTS_PATH,
   'my-projects': PROJECTS_PATH,
   'my-account': ACCOUNT_PATH,
 }
@@ -32,6 +33,8 @@ export interface Redirect {
 export function redirectOf(url: URL, user: User): Redirect | undefined {
   const [area = '', id, page] = pathParts(url)
   if (area === 'gc' && !seesGroundControl(user)) return { to: '/', why: 'Ground Control is for analysts.' }
+  const project = area === 'integrations' && url.searchParams.get('project')
+  if (project) return { to: projectPath(project, 'integrations') }
   const shortcut = id === undefined ? entryOf(SHORTCUTS, area) : undefined
   if (shortcut) return { to: shortcut }
   if (id === undefined || page !== undefined) return undefined

@@ -1,112 +1,16 @@
-// Turns what a person typed (an id, a name or a dashboard URL) into exactly one record.
-import { collect, collectAll, incomplete, type Listing } from '../api/listing'
+// Which site, project, audit or issue is meant: the one that was named, or else the default.
+import { collectAll, distinct } from '../api/listing'
 import type { Audit } from '../api/resources/audits'
 import type { Issue } from '../api/resources/issues'
 import type { Project } from '../api/resources/projects'
 import type { Site } from '../api/resources/sites'
-import { AstraError, hasCode, invalid } from '../base/errors'
+import { AstraError, invalid, orMissing } from '../base/errors'
+import { mapInParallel } from '../base/parallel'
 import type { Context } from './context'
-import { idsIn, parseAddress, type DashboardIds } from './dashboard'
+import { idsIn, parseAddress } from './dashboard'
+import { candidates, find, findById, findEach, looksLikeId, type Kind } from './find'
 import { auditName, issueName, projectName, siteName } from './names'
 import { newestFirst } from './time'
-
-const MAX_CANDIDATES = 10
-
-export interface Kind<T extends { id: string }> {
-  noun: string
-  /** Which of a dashboard URL's ids is ours. */
-  inUrl?: keyof DashboardIds
-  view?: (id: string) => Promise<T>
-  list: () => Listing<T> | Promise<Listing<T>>
-  names: (row: T) => (string | null)[]
-  label: (row: T) => string
-}
-
-export function looksLikeId(text: string): boolean {
-  return /^(\d+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{24,32}|[0-9A-HJKMNP-TV-Z]{26})$/i.test(text)
-}
-
-function fold(text: string): string {
-  return text.trim().normalize().toLowerCase()
-}
-
-export async function find<T extends { id: string }>(kind: Kind<T>, typed: string): Promise<T> {
-  let wanted = typed.trim()
-  if (wanted === '') throw invalid(`The ${kind.noun} is empty.`, 'Give an id or a name. Is a shell variable unset?')
-  const url = parseAddress(wanted)
-  const idInUrl = url && kind.inUrl && idsIn(url)[kind.inUrl]
-  if (idInUrl) return findById(kind, idInUrl)
-  // A site's own address names it too.
-  if (url && kind.inUrl === 'site' && !wanted.startsWith('/')) wanted = url.hostname
-
-  // The digits may be a name here, and the id of something in another account.
-  let refusal: AstraError | undefined
-  try {
-    if (kind.view && looksLikeId(wanted)) return await kind.view(wanted)
-  } catch (error) {
-    if (!hasCode(error, 'not_found', 'forbidden')) throw error
-    if (error.code === 'forbidden') refusal = error
-  }
-  const { rows, problem } = await collect(await kind.list())
-  const withId = rows.find((row) => row.id === wanted)
-  if (withId) return withId
-  const matches = rows.filter((row) => kind.names(row).some((name) => name !== null && fold(name) === fold(wanted)))
-  if (matches.length > 1) {
-    throw new AstraError('ambiguous', `${matches.length} ${kind.noun}s match "${wanted}".`, {
-      hint: ['Give the id of the one you mean:', ...candidates(kind, matches)],
-    })
-  }
-  // The row that was lost might have had the same name.
-  if (problem) throw incomplete(`${kind.noun}s`, problem)
-  if (matches[0]) return matches[0]
-  if (refusal) throw refusal
-  const near = rows.filter((row) => kind.names(row).some((name) => name !== null && fold(name).includes(fold(wanted))))
-  throw new AstraError('not_found', `No ${kind.noun} matches "${wanted}".`, {
-    hint:
-      rows.length === 0
-        ? `There are no ${kind.noun}s here. astra whoami shows which account this is.`
-        : [near.length > 0 ? 'Did you mean:' : 'Choose from:', ...candidates(kind, near.length > 0 ? near : rows)],
-  })
-}
-
-async function findById<T extends { id: string }>(kind: Kind<T>, id: string, hint?: string): Promise<T> {
-  const row = kind.view ? await orMissing(kind.view(id)) : undefined
-  if (row) return row
-  throw new AstraError('not_found', `There is no ${kind.noun} with the id ${id}.`, {
-    hint: hint ?? `It may have been deleted, or belong to another account. See: astra ${kind.noun}s list`,
-  })
-}
-
-export async function orMissing<T>(request: Promise<T>): Promise<T | undefined> {
-  try {
-    return await request
-  } catch (error) {
-    if (hasCode(error, 'not_found')) return undefined
-    throw error
-  }
-}
-
-function candidates<T extends { id: string }>(kind: Kind<T>, rows: T[]): string[] {
-  const lines = rows.slice(0, MAX_CANDIDATES).map((row) => `  ${row.id}  ${kind.label(row)}`)
-  return rows.length > MAX_CANDIDATES ? [...lines, `  and ${rows.length - MAX_CANDIDATES} more`] : lines
-}
-
-/** Looks up several names, reading any list once, and gives each record once. */
-export async function findEach<T extends { id: string }>(kind: Kind<T>, typed: readonly string[]): Promise<T[]> {
-  const { default: pLimit } = await import('p-limit')
-  let whole: ReturnType<typeof collect<T>> | undefined
-  async function* list(): Listing<T> {
-    const { rows, total, problem } = await (whole ??= Promise.resolve(kind.list()).then((listing) => collect(listing)))
-    yield { rows, total, end: problem ? { complete: false, problem } : { complete: true } }
-  }
-  const limit = pLimit(8)
-  try {
-    const rows = await limit.map([...new Set(typed)], (name) => find({ ...kind, list }, name))
-    return [...new Map(rows.map((row) => [row.id, row])).values()]
-  } finally {
-    limit.clearQueue()
-  }
-}
 
 const DEFAULTS = { site: 'ASTRA_SITE', project: 'ASTRA_PROJECT_ID' } as const
 
@@ -240,9 +144,7 @@ export async function findIssue(ctx: Context, typed: string, scope: Scope = {}):
 }
 
 export async function findIssues(ctx: Context, typed: readonly string[], scope: Scope = {}): Promise<Issue[]> {
-  const { default: pLimit } = await import('p-limit')
-  const found = await pLimit(8).map([...new Set(typed)], (name) => lookUpIssue(ctx, name, scope))
-  const issues = [...new Map(found.map((issue) => [issue.id, issue])).values()]
+  const issues = distinct(await mapInParallel(new Set(typed), (name) => lookUpIssue(ctx, name, scope)))
   await checkInScope(ctx, issues, scope)
   return issues
 }

@@ -2,10 +2,9 @@ import { collect, collectAll, incomplete, type Listing } from '../api/listing'
 import type { PagingOptions } from '../api/paging'
 import type { Notification, NotificationFilter } from '../api/resources/notifications'
 import type { NotificationState } from '../api/vocabulary'
-import { AstraError } from '../base/errors'
+import { AstraError, orMissing } from '../base/errors'
 import { writeAndConfirm } from './confirm-write'
 import type { Context } from './context'
-import { orMissing } from './lookup'
 import { plural } from './text'
 
 export type InboxFilter = Omit<NotificationFilter, 'recipient'>

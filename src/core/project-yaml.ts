@@ -1,4 +1,4 @@
-// Loaded only when there is a file to read. yaml is CommonJS: once bundled, import() would not find its named exports.
+// Loaded only when there is a file to read.
 import { isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml'
 import type * as z from 'zod'
 import { invalid, type AstraError } from '../base/errors'

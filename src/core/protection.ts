@@ -1,5 +1,6 @@
 import type { Site, SiteSettings } from '../api/resources/sites'
 import { AstraError, hasCode } from '../base/errors'
+import { mapInParallel } from '../base/parallel'
 import { writeAndConfirm } from './confirm-write'
 import type { Context } from './context'
 import { siteName } from './names'
@@ -56,6 +57,5 @@ export async function protectionStatuses(
   ctx: Context,
   sites: readonly Site[],
 ): Promise<{ site: Site; status: ProtectionStatus }[]> {
-  const { default: pLimit } = await import('p-limit')
-  return pLimit(8).map(sites, async (site) => ({ site, status: await protectionStatus(ctx, site) }))
+  return mapInParallel(sites, async (site) => ({ site, status: await protectionStatus(ctx, site) }))
 }

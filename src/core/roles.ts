@@ -19,8 +19,13 @@ export function seesGroundControl(user: User): boolean {
   return isAnalyst(user) || isReadOnlyAdmin(user)
 }
 
+/** Those who may list auditors. The interface offers them the writing of audits too; the server has the last word. */
+export function isStaff(user: User): boolean {
+  return hasRole(user, ROLES.employee, ROLES.analyst)
+}
+
 export function auditorListRefusal(user: User): AstraError | undefined {
-  if (hasRole(user, ROLES.employee, ROLES.analyst)) return undefined
+  if (isStaff(user)) return undefined
   return new AstraError('forbidden', 'Only employees and analysts can list or assign auditors.', {
     hint: 'astra whoami shows your roles, and astra auth switch changes account.',
   })

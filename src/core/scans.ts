@@ -4,7 +4,7 @@ import type { Audit, AuditKind } from '../api/resources/audits'
 import type { Project } from '../api/resources/projects'
 import { AstraError, invalid } from '../base/errors'
 import { auditWithId, hasEnded, isCancelled, isFinished } from './audits'
-import { writeAndConfirm } from './confirm-write'
+import { createAndConfirm, writeAndConfirm } from './confirm-write'
 import type { Context } from './context'
 import { scansUnderWay } from './gate/choose-audits'
 import { auditName, projectName } from './names'
@@ -22,6 +22,14 @@ export function progressText(audit: Audit): string {
   return `${auditWithId(audit)}: ${stage ?? 'progress unknown'}${found}`
 }
 
+export const COSTS_PLAN = 'It may count against your plan.'
+
+/** "an automated full scan of Storefront". */
+export function scanText(project: Project, { mode, automatedScanType }: AuditKind): string {
+  const kind = mode === 'manual' ? 'manual pentest' : `${mode} ${automatedScanType} scan`
+  return `${mode === 'automated' ? 'an' : 'a'} ${kind} of ${projectName(project)}`
+}
+
 export function refuseIfScanning(project: Project, audits: readonly Audit[]): void {
   const [running] = scansUnderWay(audits)
   if (!running) return
@@ -33,24 +41,17 @@ export function refuseIfScanning(project: Project, audits: readonly Audit[]): vo
 }
 
 /** `before` is the project's audits, by which a new one is known when the server's answer gets lost. */
-export async function startAudit(
-  ctx: Context,
-  project: Project,
-  kind: AuditKind,
-  before: readonly Audit[],
-): Promise<Audit> {
+export function startAudit(ctx: Context, project: Project, kind: AuditKind, before: readonly Audit[]): Promise<Audit> {
   const isOurs = (audit: Audit): boolean =>
     !before.some(({ id }) => id === audit.id) &&
     (audit.mode ?? kind.mode) === kind.mode &&
     (!kind.automatedScanType || (audit.automatedScanType ?? kind.automatedScanType) === kind.automatedScanType)
-  const [audit] = await writeAndConfirm({
-    write: async () => [await ctx.api.audits.create(project, kind)].filter(isOurs),
-    read: async () => (await auditsOf(ctx, project)).filter(isOurs),
-    shows: (audits) => audits.length > 0,
-    describe: () => `${projectName(project)} has no new audit of that kind`,
+  return createAndConfirm({
+    create: () => ctx.api.audits.create(project, kind),
+    list: () => auditsOf(ctx, project),
+    isIt: isOurs,
+    missing: `${projectName(project)} has no new audit of that kind`,
   })
-  if (!audit) throw new Error('a confirmed start has no audit')
-  return audit
 }
 
 /** Gives the audit once it has ended, or as it stands at the deadline. */

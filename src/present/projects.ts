@@ -27,6 +27,7 @@ export function projectDetail(project: Project, format: Format): Block[] {
     line(bold(projectName(project)), muted(`  project ${project.id}`)),
     fields(
       ['State', stateLabel(project)],
+      ['Target', project.url],
       ['Kind', project.assetKind],
       [
         'Current audit',

@@ -8,6 +8,7 @@ import type { Context } from '../core/context'
 import { createQueryClient, useData } from './data'
 import { KeyReader } from './key-reader'
 import { KeyMap, KeyMapContext, LayerContext } from './keys'
+import { publicRecordAt, VisitorScreen } from './screens/pentest/public'
 import { SignIn } from './screens/sign-in'
 import { Connecting, meQuery, TooSmall } from './shell/notices'
 import { Shell } from './shell/shell'
@@ -114,9 +115,14 @@ function Account({ path, locked, setLocked }: AccountProps): ReactElement {
   const { height } = useRoom()
   const [user, setUser] = useState<User>()
   const [start, setStart] = useState(path)
+  const [visiting, setVisiting] = useState(() => publicRecordAt(new URL(path, ctx.settings.dashboardUrl)))
   // A new name or time zone shows at once.
   const latest = useData(user && !locked ? meQuery : undefined).data
 
+  const connected = useCallback((me: User): void => {
+    setVisiting(undefined)
+    setUser(me)
+  }, [])
   const signedIn = (next: User | null): void => {
     if (next && next.id === user?.id) refresh()
     else client.clear()
@@ -135,11 +141,15 @@ function Account({ path, locked, setLocked }: AccountProps): ReactElement {
     <>
       <Box display={locked ? 'none' : 'flex'} flexDirection="column" height={height}>
         {user && <Shell key={user.id} user={latest?.id === user.id ? latest : user} start={start} signOut={signOut} />}
-        {!user && !locked && <Connecting onUser={setUser} />}
+        {!user && !locked && <Connecting onUser={connected} />}
       </Box>
       {locked && (
         <LayerContext value={SIGN_IN_LAYER}>
-          <SignIn reason={locked === true ? undefined : locked} returning={user} onDone={signedIn} />
+          {visiting ? (
+            <VisitorScreen record={visiting} onSignIn={() => setVisiting(undefined)} />
+          ) : (
+            <SignIn reason={locked === true ? undefined : locked} returning={user} onDone={signedIn} />
+          )}
         </LayerContext>
       )}
     </>

@@ -17,6 +17,8 @@ interface Naming {
   title: string
   /** Its name in the command bar. A page without one is in no menu: it is reached from another. */
   command?: string
+  /** The pattern of the menu's page that leads to it. It then has no number of its own. */
+  under?: string
   /** It opens for a site that is not connected yet, too. */
   beforeSetup?: boolean
 }

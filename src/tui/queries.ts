@@ -1,11 +1,15 @@
 // What more than one part of the interface loads, so that they share one cache entry.
 import { collect } from '../api/listing'
+import type { Auditor } from '../api/resources/auditors'
 import type { Audit } from '../api/resources/audits'
+import type { Issue } from '../api/resources/issues'
 import type { Project } from '../api/resources/projects'
 import type { Site } from '../api/resources/sites'
-import { invalid } from '../base/errors'
+import { invalid, orMissing } from '../base/errors'
+import { listAuditors } from '../core/assignment'
 import { isRunning } from '../core/audits'
-import { currentAudit, orMissing } from '../core/lookup'
+import { issuePath } from '../core/dashboard'
+import { currentAudit, findIssue } from '../core/lookup'
 import { projectName } from '../core/names'
 import { countUnread } from '../core/notifications'
 import { MINUTE, SECOND } from '../core/time'
@@ -52,5 +56,11 @@ export function auditQuery(project: Project, id: string | undefined, named: bool
     },
   }
 }
+
+export function issueQuery(id: string): Query<Issue> {
+  return { key: ['issue', id], load: (ctx) => findIssue(ctx, issuePath('any', id)) }
+}
+
+export const auditorsQuery: Query<Auditor[]> = { key: ['auditors'], load: listAuditors }
 
 export const unreadQuery: Query<number> = { key: ['unread'], load: countUnread, every: () => 2 * MINUTE }

@@ -53,19 +53,22 @@ export function areasFor(user: User): Area[] {
 
 export interface MenuEntry {
   page: Page
-  /** Undefined past the ninth page, which only the command bar reaches. */
+  /** Undefined for a page that stands under another. */
   key: string | undefined
 }
 
-/** For a user with no sites, the firewall's menu is the list alone. */
+/** The pages that have a name. For a user with no sites, the firewall has the list alone. */
 export function menuOf(area: Area, hasSites: boolean): MenuEntry[] {
-  return area.pages
-    .filter((page) => page.command && (hasSites || page.needs !== 'site'))
-    .map((page, index) => ({ page, number: area.about ? index : index + 1 }))
-    .map(({ page, number }) => ({ page, key: number < 10 ? String(number) : undefined }))
+  const pages = area.pages.filter((page) => page.command && (hasSites || page.needs !== 'site'))
+  const numbered = pages.filter((page) => !page.under)
+  return pages.map((page) => ({
+    page,
+    key: page.under ? undefined : String(numbered.indexOf(page) + (area.about ? 0 : 1)),
+  }))
 }
 
 /** The page of the menu that a place belongs to: an issue belongs to Issues. */
 export function menuPageOf({ area, page }: Place): Page | undefined {
-  return page?.command ? page : area?.pages.find((other) => page?.pattern.startsWith(`${other.pattern}/`))
+  const pattern = page?.under ?? page?.pattern
+  return area?.pages.find((other) => other.command && `${pattern}/`.startsWith(`${other.pattern}/`))
 }

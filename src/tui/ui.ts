@@ -32,8 +32,8 @@ export interface Ui extends App {
   format: () => Format
   /** Goes to a dashboard path. With `replace`, Esc does not come back here. */
   go: (path: string, options?: { replace?: boolean }) => void
-  /** Puts a dialog over the screen. */
-  open: (dialog: ReactElement) => void
+  /** Puts a dialog over the screen. One that has to be loaded first is given as a function. */
+  open: (dialog: ReactElement | (() => Promise<ReactElement>)) => void
   signOut: () => Promise<void>
 }
 

@@ -41,7 +41,8 @@ describe('bad usage', () => {
     ['sites list extra', 'Too many arguments'],
     ['sites view ""', 'shell variable'],
     ['protection set on -s 1', 'off, monitoring, blocking'],
-    ['auditors assign --audit 17', '--to is required'],
+    ['auditors assign --audit 17', 'one of --to, --file and --balance'],
+    ['findings set 9', '--state is required'],
   ])('%s exits 2 before any request', async (line, words) => {
     const { astra, sandbox } = await setUp()
     const result = await astra(line)

@@ -27,6 +27,15 @@ describe('protection', () => {
     expect(bodies).toHaveLength(2)
   })
 
+  it('set pushes the change to the plugin, unless --no-sync', async () => {
+    const { astra, writes } = await setUp()
+    const pushes = () => writes().flatMap(({ path }) => (path.endsWith('/sync') ? [path] : []))
+    expect((await astra('protection set monitoring -s 1 --no-sync')).code).toBe(0)
+    expect(pushes()).toEqual([])
+    expect(await astra('protection set blocking -s 1')).toMatchObject({ code: 0, stderr: '' })
+    expect(pushes()).toEqual(['/api/waf/sites/1/sync'])
+  })
+
   it('set does not say done when the setting did not take', async () => {
     const { astra, sandbox } = await setUp()
     sandbox.intercept = async (request, next) => (request.method === 'POST' ? Response.json({}) : next())

@@ -25,6 +25,7 @@ interface Special {
 const LOCAL: Special = { local: true }
 const ADD_RULE = 'ip-rules add 203.0.113.7 -s 1 --yes'
 const BLOCK_COUNTRY = 'boosters add --country AQ -s 1 --yes'
+const COMMENT = 'comments add 41 -m Mine'
 
 const SPECIAL: Record<string, Special> = {
   login: {
@@ -51,6 +52,10 @@ const SPECIAL: Record<string, Special> = {
   'audits cancel': { line: 'audits cancel 17' },
   'issues reopen': { line: 'issues reopen 45' },
   'issues reject-fix': { line: 'issues reject-fix 44' },
+  'projects setup': { line: 'projects setup 1 --speed slow' },
+  'comments edit': { after: [COMMENT], line: 'comments edit 6 -m Changed' },
+  'comments delete': { after: [COMMENT], line: 'comments delete 6' },
+  'exceptions delete': { after: ['exceptions add 41 --reason Checked'] },
   gate: { exit: 1 },
   ci: { line: 'ci', env: () => ({ ASTRA_ACCESS_TOKEN: 'sandbox-ci-token-1' }) },
   ui: { local: true, exit: 2 },
@@ -70,6 +75,7 @@ const SPECIAL: Record<string, Special> = {
 }
 
 const FILES = {
+  'proof.png': 'Not really a picture',
   'drop.txt': '; A feed\n192.0.2.0/24 ; SBL1\n',
   'attackers.csv': 'ip,note\n198.51.100.200,scanner\n',
 }

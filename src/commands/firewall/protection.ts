@@ -8,6 +8,7 @@ import { plural } from '../../core/text'
 import { firstOf, indented, muted, success } from '../../present/document'
 import { protectionColumns, protectionLabel } from '../../present/sites'
 import { severalSites, sitesOf } from '../targets'
+import { noSync, pushNotices } from './shared'
 
 const status = viewCommand({
   name: 'status',
@@ -35,8 +36,8 @@ const set = writeCommand({
     'astra protection set blocking --site shop.example.com',
     'astra protection set monitoring --all-sites --yes',
   ],
-  inputs: { level: required(choice('<level>', 'The protection', PROTECTION_LEVELS)), ...severalSites },
-  async plan(ctx, { level, ...where }) {
+  inputs: { level: required(choice('<level>', 'The protection', PROTECTION_LEVELS)), ...severalSites, noSync },
+  async plan(ctx, { level, noSync, ...where }) {
     const all = await protectionStatuses(ctx, await sitesOf(ctx, where))
     const toChange = all.filter(({ status }) => status.protection !== level)
     const same = all.filter(({ status }) => status.protection === level)
@@ -67,6 +68,11 @@ const set = writeCommand({
             ...firstOf(outcome.done, ({ item }) => success(`Protection of ${siteName(item.site)} is now ${level}.`)),
             ...already,
           ],
+          notices: await pushNotices(
+            ctx,
+            outcome.done.map(({ item }) => item.site),
+            noSync,
+          ),
           ...failuresOf(outcome, ({ site }) => siteName(site)),
         }
       },

@@ -7,7 +7,7 @@ import { entryOf, isOneOf } from '../../base/json'
 import { once } from '../../base/wait'
 import { writeAndConfirm } from '../confirm-write'
 import type { Context } from '../context'
-import { find } from '../lookup'
+import { find } from '../find'
 import { webAddress } from './profile'
 import { ifReadable } from './teams'
 

@@ -2,9 +2,10 @@ import { collectAll, listingOf, type Listing } from '../../api/listing'
 import type { Project } from '../../api/resources/projects'
 import type { Invitation, Member, Organization, Team } from '../../api/resources/teams'
 import { AstraError, hasCode, invalid } from '../../base/errors'
+import { mapInParallel } from '../../base/parallel'
 import { writeAndConfirm } from '../confirm-write'
 import type { Context } from '../context'
-import { find, findEach, type Kind } from '../lookup'
+import { find, findEach, type Kind } from '../find'
 import { personName } from '../names'
 
 /** A team or an organization: something that has members. */
@@ -31,8 +32,7 @@ export function ifReadable<T>(request: Promise<T>): Promise<T | undefined> {
 }
 
 async function teamsWithIds({ api }: Context, ids: (string | undefined)[]): Promise<Team[]> {
-  const { default: pLimit } = await import('p-limit')
-  const teams = await pLimit(8).map(new Set(ids.flatMap((id) => id ?? [])), (id) => ifReadable(api.teams.view(id)))
+  const teams = await mapInParallel(new Set(ids.flatMap((id) => id ?? [])), (id) => ifReadable(api.teams.view(id)))
   return teams.filter((team) => team !== undefined)
 }
 
@@ -89,10 +89,9 @@ export function renameTeam({ api }: Context, { id }: Team, name: string): Promis
 
 /** A member who came as a bare link is looked up, since a list of ids would tell nobody anything. */
 export async function* membersOf({ api }: Context, { kind, id }: Group): Listing<Member> {
-  const limit = (await import('p-limit')).default(8)
   const listing: Listing<Member> = kind === 'team' ? api.teams.members({ team: id }) : api.organizations.members(id)
   for await (const page of listing) {
-    const rows = await limit.map(page.rows, async (row) => {
+    const rows = await mapInParallel(page.rows, async (row) => {
       const { member } = row
       const user = member && member.email === null ? await ifReadable(api.users.view(member.id)) : undefined
       if (!member || !user) return row

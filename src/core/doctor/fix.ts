@@ -1,8 +1,8 @@
-import pLimit from 'p-limit'
 import type { Api } from '../../api'
 import { readCollection } from '../../api/hydra'
 import { pathOf } from '../../api/paths'
 import { AstraError, hasCode } from '../../base/errors'
+import { mapInParallel } from '../../base/parallel'
 import { matchCollections, ourCollections, overridesFor, routesUnder, theirCollections, type Match } from './match'
 
 export interface Move {
@@ -53,7 +53,7 @@ export async function planRepair(writable: Api): Promise<Repair> {
   const theirs = theirCollections(entryPoint, api.client.options.origin)
   if (theirs.length === 0)
     return { moves: [], notes: ['The server does not list its collections, so paths have to be set by hand.'] }
-  const outcomes = await pLimit(6).map(matchCollections(ourCollections(), theirs), (match) => consider(api, match))
+  const outcomes = await mapInParallel(matchCollections(ourCollections(), theirs), (match) => consider(api, match), 6)
   return {
     moves: outcomes.filter((outcome) => typeof outcome === 'object'),
     notes: outcomes.filter((outcome) => typeof outcome === 'string'),

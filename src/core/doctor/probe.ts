@@ -1,5 +1,4 @@
 // Tries every route of the table that only reads.
-import pLimit from 'p-limit'
 import type { Api } from '../../api'
 import { idFromIri } from '../../api/fields'
 import { asList, readCollection } from '../../api/hydra'
@@ -9,6 +8,7 @@ import { replyShapes, type ReplyShape } from '../../api/shapes'
 import { ROLES } from '../../api/vocabulary'
 import { AstraError, hasCode } from '../../base/errors'
 import { isList, isRecord, keysOf } from '../../base/json'
+import { mapInParallel } from '../../base/parallel'
 import { compareShape } from './shape'
 
 export type RouteStatus =
@@ -177,10 +177,14 @@ export async function probeRoutes(
     (name: RouteName) => needsId(name) || reports.get(name)?.status === 'no_data',
   ]
   for (const isDue of rounds) {
-    await pLimit(AT_ONCE).map(names.filter(isDue), async (name) => {
-      reports.set(name, await prober.report(name))
-      onProgress?.(reports.size, names.length)
-    })
+    await mapInParallel(
+      names.filter(isDue),
+      async (name) => {
+        reports.set(name, await prober.report(name))
+        onProgress?.(reports.size, names.length)
+      },
+      AT_ONCE,
+    )
   }
   return names.flatMap((name) => reports.get(name) ?? [])
 }

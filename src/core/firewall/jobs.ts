@@ -3,10 +3,10 @@ import { collectAll, type Listing } from '../../api/listing'
 import type { Site } from '../../api/resources/sites'
 import { AstraError, invalid } from '../../base/errors'
 import { wait } from '../../base/wait'
+import { createAndConfirm } from '../confirm-write'
 import type { Context } from '../context'
 import { siteName } from '../names'
 import { newestFirst } from '../time'
-import { createAndConfirm } from './create'
 
 export type Outcome = 'running' | 'done' | 'failed' | 'unknown'
 

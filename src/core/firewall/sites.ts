@@ -1,13 +1,11 @@
 import { collectAll } from '../../api/listing'
 import type { Site, SiteFields } from '../../api/resources/sites'
-import { invalid } from '../../base/errors'
+import { invalid, orMissing } from '../../base/errors'
 import { keysOf } from '../../base/json'
-import { writeAndConfirm } from '../confirm-write'
+import { createAndConfirm, writeAndConfirm } from '../confirm-write'
 import type { Context } from '../context'
-import { orMissing } from '../lookup'
 import { siteName } from '../names'
 import { parseUrl } from '../validate'
-import { createAndConfirm } from './create'
 
 /** A site's address, from a bare domain or a URL. */
 export function parseSiteUrl(text: string): string {

@@ -1,6 +1,7 @@
 // The plugin keeps its rules and settings for a day. A sync makes it fetch them now, and stops a running malware scan.
 import type { Site, SyncStatus } from '../../api/resources/sites'
 import { AstraError, hasCode } from '../../base/errors'
+import { mapInParallel } from '../../base/parallel'
 import { writeAndConfirm } from '../confirm-write'
 import type { Context } from '../context'
 import { siteName } from '../names'
@@ -18,8 +19,7 @@ export async function syncWouldStopScan(ctx: Context, site: Site): Promise<boole
 }
 
 export async function sitesWithRunningScan(ctx: Context, sites: readonly Site[]): Promise<Site[]> {
-  const { default: pLimit } = await import('p-limit')
-  const scanning = await pLimit(8).map(sites, (site) => syncWouldStopScan(ctx, site))
+  const scanning = await mapInParallel(sites, (site) => syncWouldStopScan(ctx, site))
   return sites.filter((_, index) => scanning[index])
 }
 

@@ -3,6 +3,7 @@ import { collect } from '../../api/listing'
 import type { Audit } from '../../api/resources/audits'
 import type { Issue } from '../../api/resources/issues'
 import type { Project } from '../../api/resources/projects'
+import { mapInParallel } from '../../base/parallel'
 import type { Context } from '../context'
 import { auditName } from '../names'
 import { plural } from '../text'
@@ -55,11 +56,5 @@ export async function readAudit(ctx: Context, audit: Audit): Promise<AuditReadin
 }
 
 export async function readAudits(ctx: Context, audits: readonly Audit[]): Promise<AuditReading[]> {
-  const { default: pLimit } = await import('p-limit')
-  const limit = pLimit(AUDITS_AT_ONCE)
-  try {
-    return await limit.map(audits, (audit) => readAudit(ctx, audit))
-  } finally {
-    limit.clearQueue()
-  }
+  return mapInParallel(audits, (audit) => readAudit(ctx, audit), AUDITS_AT_ONCE)
 }

@@ -1,11 +1,9 @@
 // What a gate can be asked for, by flag or in `.astra.yml`. Help loads this file, so it stays light.
+import type { Standard } from '../../api/pentest-vocabulary'
 import { SEVERITIES, type ScanType, type Severity } from '../../api/vocabulary'
 import { invalid } from '../../base/errors'
 import { DAY, MINUTE, parseDuration } from '../time'
 import { parseChoice } from '../validate'
-
-export const STANDARDS = ['soc_2', 'pci_dss', 'iso_27001', 'gdpr', 'hipaa', 'owasp_2021'] as const
-export type Standard = (typeof STANDARDS)[number]
 
 export const REPORT_KINDS = ['sarif', 'junit', 'markdown', 'json'] as const
 export type ReportKind = (typeof REPORT_KINDS)[number]

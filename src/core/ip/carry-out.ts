@@ -1,5 +1,6 @@
 // The one way in which IP rules are changed, from a command or from the interface.
 import type { Site } from '../../api/resources/sites'
+import { mapInParallel } from '../../base/parallel'
 import type { RunHeader } from '../../store/journal'
 import type { Context } from '../context'
 import { pushToPlugin } from '../firewall/sync'
@@ -48,7 +49,6 @@ export async function carryOut(
   label: RunLabel,
   options: ApplyOptions & { push: boolean },
 ): Promise<CarriedOut> {
-  const { default: pLimit } = await import('p-limit')
   const steps = stepsOf(plan)
   const owed = options.push ? await sitesOwedAPush(ctx, plan) : []
   const log = await journalOf(ctx).begin(
@@ -58,7 +58,7 @@ export async function carryOut(
 
   const changed = new Set([...changesIn(applied).map(({ step }) => step.site), ...owed])
   const pushes =
-    options.push && !ctx.signal.aborted ? await pLimit(4).map(changed, (site) => pushToPlugin(ctx, site)) : []
+    options.push && !ctx.signal.aborted ? await mapInParallel(changed, (site) => pushToPlugin(ctx, site), 4) : []
   const unpushed = pushes.flatMap((push) => (push.outcome === 'pushed' ? [] : [push.warning]))
   const ended = applied.failed.length === 0 ? 'done' : applied.done.length > 0 ? 'partial' : 'failed'
   log.finish({ finishedAt: isoSeconds(ctx.now()), status: ctx.signal.aborted ? 'interrupted' : ended })

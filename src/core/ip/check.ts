@@ -6,6 +6,7 @@ import type { Login } from '../../api/resources/logins'
 import type { Site } from '../../api/resources/sites'
 import type { Threat } from '../../api/resources/threats'
 import { AstraError, hasCode } from '../../base/errors'
+import { mapInParallel } from '../../base/parallel'
 import type { Context } from '../context'
 import { loginsOf, threatsOf } from '../firewall/attacks'
 import { boostersOf, boostersThatMayApply } from '../firewall/boosters'
@@ -52,7 +53,6 @@ export async function checkAddress(
   address: Network,
   sinceMs: number,
 ): Promise<AddressCheck> {
-  const { default: pLimit } = await import('p-limit')
   const problems: string[] = []
   const attempt = <T>(what: string, read: Promise<T>): Promise<T | undefined> =>
     read.catch((error: unknown) => {
@@ -72,26 +72,30 @@ export async function checkAddress(
   const seen = address.first === address.last ? [...threats, ...logins] : []
   const country = seen.find((row) => row.country)?.country ?? undefined
 
-  const checks = await pLimit(4).map(sites, async (site): Promise<SiteCheck> => {
-    const domain = siteName(site)
-    const [all, boosters = [], status] = await Promise.all([
-      attempt(`IP rules of ${domain}`, rulesOf(ctx, site)),
-      attempt(`Boosters of ${domain}`, boostersOf(ctx, site)),
-      attempt(`Protection of ${domain}`, protectionStatus(ctx, site)),
-    ])
-    const rules = all && rulesContaining(all, address)
-    const protection = status?.protection ?? null
-    const inForce = rules?.filter((rule) => !isExpired(rule, ctx.now()))
-    return {
-      site: { id: site.id, domain },
-      verdict: verdictOf(inForce, protection),
-      protection,
-      rules: rules ?? [],
-      boosters: boostersThatMayApply(boosters, { address, country }).map(({ booster, certain }) => ({
-        ...booster,
-        certain,
-      })),
-    }
-  })
+  const checks = await mapInParallel(
+    sites,
+    async (site): Promise<SiteCheck> => {
+      const domain = siteName(site)
+      const [all, boosters = [], status] = await Promise.all([
+        attempt(`IP rules of ${domain}`, rulesOf(ctx, site)),
+        attempt(`Boosters of ${domain}`, boostersOf(ctx, site)),
+        attempt(`Protection of ${domain}`, protectionStatus(ctx, site)),
+      ])
+      const rules = all && rulesContaining(all, address)
+      const protection = status?.protection ?? null
+      const inForce = rules?.filter((rule) => !isExpired(rule, ctx.now()))
+      return {
+        site: { id: site.id, domain },
+        verdict: verdictOf(inForce, protection),
+        protection,
+        rules: rules ?? [],
+        boosters: boostersThatMayApply(boosters, { address, country }).map(({ booster, certain }) => ({
+          ...booster,
+          certain,
+        })),
+      }
+    },
+    4,
+  )
   return { ipAddress: address.text, sites: checks, threats, logins, problems }
 }

@@ -1,6 +1,7 @@
 // What a person should know about a change: a rule can be stored and still block nobody.
 import type { IpRule } from '../../api/resources/ip-rules'
 import { AstraError, hasCode } from '../../base/errors'
+import { mapInParallel } from '../../base/parallel'
 import type { Context } from '../context'
 import { siteName } from '../names'
 import { protectionStatus } from '../protection'
@@ -49,9 +50,8 @@ function trustedAnyway({ site, rules, blocks }: Scope, plan: Plan, now: number):
 
 /** The reasons why the blocks that a plan is about will not work. */
 export async function noEffectWarnings(ctx: Context, plan: Plan): Promise<string[]> {
-  const { default: pLimit } = await import('p-limit')
   const blocking = plan.scopes.filter(({ blocks }) => blocks.length > 0)
-  const warnings = await pLimit(8).map(blocking, async (scope) => [
+  const warnings = await mapInParallel(blocking, async (scope) => [
     ...(await siteObstacles(ctx, scope.site)),
     ...trustedAnyway(scope, plan, ctx.now()),
   ])

@@ -2,8 +2,10 @@
 import type { IpRule, IpRuleFields } from '../../api/resources/ip-rules'
 import type { Site } from '../../api/resources/sites'
 import type { RuleType } from '../../api/vocabulary'
+import { orMissing } from '../../base/errors'
+import { mapInParallel } from '../../base/parallel'
 import type { Context } from '../context'
-import { findSite, orMissing } from '../lookup'
+import { findSite } from '../lookup'
 import type { Held, HoldCheck } from './held'
 import type { Network } from './network'
 import type { ListEntry } from './parse-list'
@@ -78,8 +80,7 @@ export function addressIn(step: Step): string {
 
 /** Each site with all of its rules. A list that comes back short stops the plan. */
 export async function loadScopes(ctx: Context, sites: readonly Site[]): Promise<Scope[]> {
-  const { default: pLimit } = await import('p-limit')
-  return pLimit(3).map(sites, async (site) => ({ site, rules: await rulesOf(ctx, site), blocks: [] }))
+  return mapInParallel(sites, async (site) => ({ site, rules: await rulesOf(ctx, site), blocks: [] }), 3)
 }
 
 /** The sites that hold the rules with these ids. An id that no rule has is left for the caller to report. */

@@ -50,12 +50,10 @@ function chosenNames({ site, project, audit }: Scope): string[] {
 
 /** The names and the pages share a line where they fit. Otherwise the pages get their own, and shrink from the far ends. */
 function pageLines({ place, scope, hasSites }: Facts, width: number): Line[] {
-  const entries = place.area ? menuOf(place.area, hasSites) : []
+  const entries = place.area ? menuOf(place.area, hasSites).filter(({ key }) => key) : []
   const current = entries.findIndex(({ page }) => page === menuPageOf(place))
   const titles = (reach: number): string[] =>
-    entries.map(({ page, key }, index) =>
-      Math.abs(index - current) > reach ? (key ?? '…') : key ? `${key}:${page.title}` : page.title,
-    )
+    entries.map(({ page, key }, index) => (Math.abs(index - current) > reach ? `${key}` : `${key}:${page.title}`))
   const names = chosenNames(scope)
   const crumbs = (most: number): Span[] =>
     names.flatMap((name, index) => [muted(index > 0 ? ' › ' : ' '), ...clip([bold(name)], most), muted(' ▾')])

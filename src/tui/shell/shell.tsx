@@ -15,6 +15,7 @@ import { ChosenContext, KeptContext, RoomContext, UiContext, useApp, useRoom, us
 import { DetailPane } from '../widgets/detail-pane'
 import { useDialogs, WithDialogs } from '../widgets/dialog'
 import { Lines } from '../widgets/lines'
+import { Loading } from '../widgets/loading'
 import { useBannerLines } from './banners'
 import { useGlobalKeys } from './global-keys'
 import { headerLines } from './header'
@@ -32,7 +33,11 @@ export function Shell({ user, start, signOut }: Props): ReactElement {
   const app = useApp()
   const [kept] = useState(() => new Map<string, unknown>())
   const trail = useTrail(start, user)
-  const { stack, open } = useDialogs()
+  const { stack, push } = useDialogs()
+  const open = useCallback<Ui['open']>(
+    (dialog) => push(typeof dialog === 'function' ? <Loading load={dialog} /> : dialog),
+    [push],
+  )
   const { place, go } = trail
   const timeZone = useMemo(() => knownTimeZone(user.timezone), [user])
   const format = useCallback(() => ({ now: app.ctx.now(), timeZone }), [app, timeZone])
@@ -102,7 +107,10 @@ function CurrentPage({ scope }: { scope: LoadedScope }): ReactElement {
   if (screen) return screen
   const { project, audit, error } = scope
   if (project && audit === null) {
-    const blocks = ['', line(muted(`${projectName(project)} has no audit yet. Press p for another project.`))]
+    const blocks = [
+      '',
+      line(muted(`${projectName(project)} has no audit yet. Press 1 for its overview, or p for another project.`)),
+    ]
     return <DetailPane title={page.title} blocks={blocks} />
   }
   if (!hasCode(error, 'not_found')) return <DetailPane title={page.title} blocks={undefined} error={error} />

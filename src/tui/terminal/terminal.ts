@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream'
+import { editText } from '../../core/editor'
 import { Display, type Screen } from './display'
-import { editText } from './editor'
 
 export type Input = Readable & { setRawMode?: (raw: boolean) => unknown }
 

@@ -15,18 +15,18 @@ export function useClose(): () => void {
 
 export interface Dialogs {
   stack: { id: number; dialog: ReactElement; close: () => void }[]
-  open: (dialog: ReactElement) => void
+  push: (dialog: ReactElement) => void
 }
 
 export function useDialogs(): Dialogs {
   const [stack, setStack] = useState<Dialogs['stack']>([])
   const count = useRef(0)
-  const open = useCallback((dialog: ReactElement) => {
+  const push = useCallback((dialog: ReactElement) => {
     const id = ++count.current
     const close = (): void => setStack((all) => all.filter((entry) => entry.id !== id))
     setStack((all) => [...all, { id, dialog, close }])
   }, [])
-  return { stack, open }
+  return { stack, push }
 }
 
 /** The page, faded while there is a dialog over it, and the top dialog. */

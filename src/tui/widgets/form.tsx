@@ -17,9 +17,13 @@ export interface Field {
   label: string
   /** One line of text, unless it has `choices` or is `multiline`. */
   multiline?: boolean
+  /** A long text takes all the room that there is. */
+  tall?: boolean
   /** Each value with its label. The first is the default. */
   choices?: Readonly<Record<string, string>>
   initial?: string | undefined
+  /** Where typing starts, if not at the end. */
+  caret?: number
   placeholder?: string
   required?: boolean
   secret?: boolean
@@ -67,6 +71,13 @@ export interface FormState<Name extends string> {
   clear: () => void
 }
 
+type Entered = Partial<Record<string, Typed>>
+
+/** The fields that have been typed in, and not sent yet. */
+export function useDraft(draft: string | undefined): ReturnType<typeof useKept<Entered>> {
+  return useKept<Entered>(draft && `draft ${draft}`, {})
+}
+
 /** A form's keys, state and lines, for a dialog or a screen to place. */
 export function useForm<Name extends string>(
   { fields, draft, onSubmit }: FormSpec<Name>,
@@ -75,10 +86,11 @@ export function useForm<Name extends string>(
 ): FormState<Name> {
   const { desk, warn } = useApp()
   const task = useTask(signsIn ? 'Signing in' : undefined)
-  const [entered, setEntered] = useKept<Partial<Record<string, Typed>>>(draft && `draft ${draft}`, {})
+  const [entered, setEntered] = useDraft(draft)
   const [focus, setFocus] = useState(() => (signsIn && Object.values<Field>(fields)[0]?.initial ? 1 : 0))
   const rows = Object.entries<Field>(fields).map(([name, field]) => {
-    const state = entered[name] ?? typed(field.initial ?? Object.keys(field.choices ?? {})[0] ?? '')
+    const text = field.initial ?? Object.keys(field.choices ?? {})[0] ?? ''
+    const state = entered[name] ?? { text, caret: field.caret ?? text.length }
     return { ...field, name, state }
   })
   const values = Object.fromEntries(rows.map((row) => [row.name, row.state.text])) as Values<Name>
@@ -99,7 +111,9 @@ export function useForm<Name extends string>(
   const step = (by: number): void => setFocus((at + by + rows.length) % rows.length)
 
   async function submit(): Promise<void> {
-    for (const [index, { label, required, check, state }] of rows.entries()) {
+    for (const [index, { name, label, required, tall, check, state }] of rows.entries()) {
+      // Its outline is no text yet.
+      if (tall && required && !entered[name] && index > at) return setFocus(index)
       try {
         if (state.text.trim()) check?.(state.text)
         else if (required && index > at) return setFocus(index)
@@ -151,7 +165,11 @@ export function useForm<Name extends string>(
 
   const failure = task.error ? layout(['', errorBlock(task.error)], room.width) : []
   const labelWidth = Math.max(...rows.map((row) => row.label.length)) + 2
-  const areaHeight = clamp(room.height - rows.length - failure.length + 1, 1, 6)
+  const areaHeight = clamp(
+    room.height - rows.length - failure.length + 1,
+    1,
+    rows.some((row) => row.tall) ? Infinity : 6,
+  )
   const lines = rows.flatMap((row, index) => {
     const focused = index === at
     const look = { ...row, focused, width: room.width - labelWidth - 2 }
@@ -183,7 +201,7 @@ interface Props<Name extends string> extends FormSpec<Name> {
 
 export function Form<Name extends string>({ title, intro = [], ...spec }: Props<Name>): ReactElement {
   const close = useClose()
-  const room = useDialogRoom(72)
+  const room = useDialogRoom(Object.values<Field>(spec.fields).some((field) => field.tall) ? 100 : 72)
   const above = intro.length > 0 ? [...layout(intro, room.width).slice(0, Math.floor(room.height / 2)), []] : []
   const { lines } = useForm(spec, { ...room, height: room.height - above.length }, { onDone: close, onCancel: close })
   return <Dialog title={title} room={room} lines={[...above, ...lines].slice(-room.height)} />

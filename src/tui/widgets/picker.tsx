@@ -38,7 +38,7 @@ interface Props {
   /** Choices that come from the typed text itself. They go first. */
   fromText?: (text: string) => Choice[]
   /** Under the choices: that more are loading, or why they are not. */
-  remark?: Block | undefined
+  remark?: Block | Block[] | undefined
   /** Told what is being searched for, and whether the selection is near the last choice. */
   onLook?: (text: string, nearEnd: boolean) => void
 }
@@ -54,7 +54,7 @@ export function Picker({ title, placeholder, choices, fromText, remark, onLook }
   const found = [...(fromText?.(search.text.trim()) ?? []), ...matches]
 
   const nothing = found.length === 0 ? [muted(search.text ? '  Nothing matches.' : '  There is nothing here.')] : []
-  const below = remark ? layout([remark], room.width) : nothing.map((span) => [span])
+  const below = remark ? layout([remark].flat(), room.width) : nothing.map((span) => [span])
   const height = clamp(room.height - 2 - below.length, 1, MOST_ROWS)
   const index = clamp(position.index, 0, found.length - 1)
   const top = windowTop(position.top, index, height, found.length)
@@ -94,4 +94,24 @@ export function Picker({ title, placeholder, choices, fromText, remark, onLook }
   const lines = [[muted('› '), ...fieldLine(search, look)], [], ...rows, ...below]
   const count = found.length > height && muted(`${index + 1} of ${found.length}`)
   return <Dialog title={title} facts={[count]} room={room} lines={lines} />
+}
+
+export type Options<T> = readonly (readonly [label: string, value: T])[]
+
+interface SelectProps<T> {
+  title: string
+  options: Options<T>
+  /** The value that is in force. */
+  now: unknown
+  onChoose: (value: T) => unknown
+}
+
+/** One of a setting's values. */
+export function Select<T>({ title, options, now, onChoose }: SelectProps<T>): ReactElement {
+  const choices = options.map(([label, value]) => ({
+    label,
+    note: JSON.stringify(value) === JSON.stringify(now) ? muted('now') : undefined,
+    choose: () => onChoose(value),
+  }))
+  return <Picker title={title} choices={choices} />
 }

@@ -2,7 +2,7 @@ import { useRef, useState } from 'react'
 import { AstraError } from '../../base/errors'
 import { runEach } from '../../core/bulk'
 import { withCommas } from '../../core/text'
-import { useApp } from '../ui'
+import { useApp, type App } from '../ui'
 
 /** A write. It may relabel the spinner as it goes. A string that it gives becomes the toast; false keeps the dialog. */
 export type Work = (relabel: (label: string) => void) => Promise<string | false | void>
@@ -43,6 +43,12 @@ export function useTask(label: string = 'Working'): Task {
     }
   }
   return { running, error, setError, run }
+}
+
+/** For a small write that needs no dialog. A failure goes to the status line, as any key's does. */
+export async function save({ busy, say, refresh }: App, work: () => Promise<unknown>, done: string): Promise<void> {
+  await busy('Saving', work).finally(refresh)
+  say(done)
 }
 
 /**

@@ -6,7 +6,7 @@ import type { ListQuery } from '../../data'
 import { defineKeys } from '../../keys'
 import { useUi } from '../../ui'
 import { ListScreen } from '../../widgets/list-screen'
-import { useWrite } from './write'
+import { save } from '../../widgets/task'
 
 const KEYS = defineKeys('Account', 'Communication', {
   toggle: {
@@ -28,10 +28,10 @@ const query: ListQuery<Row> = {
 }
 
 export function AlertsScreen(): ReactElement {
-  const { ctx } = useUi()
-  const write = useWrite()
+  const ui = useUi()
+  const { ctx } = ui
   const toggle = ({ setting, type, enabled }: Row): Promise<void> =>
-    write(() => setAlert(ctx, setting, !enabled), `${type} is now ${enabled ? 'off' : 'on'}.`)
+    save(ui, () => setAlert(ctx, setting, !enabled), `${type} is now ${enabled ? 'off' : 'on'}.`)
   return (
     <ListScreen<Row, 'toggle'>
       title="Alerts"

@@ -77,9 +77,9 @@ function Checkout({ plan, upgrading }: { plan: Plan; upgrading?: Subscription })
 }
 
 export function SubscriptionsScreen(): ReactElement {
-  const { ctx, user, open, busy, go } = useUi()
-  const upgrade = async (row: Subscription): Promise<void> => {
-    const plans = await busy('Loading', () => collectAll(ctx.api.billing.plans(), 'plans'))
+  const { ctx, user, open, go } = useUi()
+  const upgradeMenu = async (row: Subscription): Promise<ReactElement> => {
+    const plans = await collectAll(ctx.api.billing.plans(), 'plans')
     const choices = plans
       .filter(({ id }) => id !== row.plan?.id)
       .map((plan) => ({
@@ -87,7 +87,7 @@ export function SubscriptionsScreen(): ReactElement {
         about: plan.slug ?? undefined,
         choose: () => open(<Checkout plan={plan} upgrading={row} />),
       }))
-    open(<Picker title="Upgrade to" choices={choices} />)
+    return <Picker title="Upgrade to" choices={choices} />
   }
   const ask = (row: Subscription, state: string): void =>
     open(
@@ -117,7 +117,7 @@ export function SubscriptionsScreen(): ReactElement {
       command={['subscriptions', 'list']}
       keys={SUBSCRIPTION_KEYS}
       actions={({ row }) => ({
-        upgrade: row && (upgradeRefusal(row, user)?.message ?? (() => upgrade(row))),
+        upgrade: row && (upgradeRefusal(row, user)?.message ?? (() => open(() => upgradeMenu(row)))),
         change: row && (() => change(row)),
         receipts: () => go(RECEIPTS_PATH),
       })}

@@ -8,7 +8,7 @@ import { DetailPane } from '../../widgets/detail-pane'
 import { Form } from '../../widgets/form'
 import { Picker } from '../../widgets/picker'
 import { useSubject } from '../../widgets/subject'
-import { useWrite } from './write'
+import { save } from '../../widgets/task'
 
 const KEYS = defineKeys('Account', 'Information', {
   edit: { keys: ['e'], does: 'Change your name', hint: 'name', command: 'edit-name', writes: 'users.update' },
@@ -43,20 +43,20 @@ function NameForm(): ReactElement {
 }
 
 export function AccountScreen(): ReactElement {
-  const { ctx, user, format, open } = useUi()
-  const write = useWrite()
+  const ui = useUi()
+  const { ctx, user, format, open } = ui
   useSubject({ ids: [user.id], command: ['account', 'view'] })
   const chooseZone = (): void => {
     const choices = timeZones().map((timezone) => ({
       label: timezone,
-      choose: () => write(() => updateAccount(ctx, user, { timezone }), `The time zone is now ${timezone}.`),
+      choose: () => save(ui, () => updateAccount(ctx, user, { timezone }), `The time zone is now ${timezone}.`),
     }))
     open(<Picker title="Time zone" placeholder="Search for a city" choices={choices} />)
   }
   useKeys(KEYS, {
     edit: () => open(<NameForm />),
     zone: chooseZone,
-    verify: user.isVerified ? undefined : () => write(() => verifyAccount(ctx, user), 'The account is verified.'),
+    verify: user.isVerified ? undefined : () => save(ui, () => verifyAccount(ctx, user), 'The account is verified.'),
   })
   const blocks = useMemo(
     () => [

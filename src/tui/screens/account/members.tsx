@@ -162,21 +162,21 @@ export function TeamScreen(): ReactElement {
 }
 
 export function OrganizationScreen(): ReactElement {
-  const { ctx, open, busy, go } = useUi()
-  const showProjects = async (organization: Named): Promise<void> => {
-    const projects = await busy('Loading', () => projectsOf(ctx, organization))
+  const { ctx, open, go } = useUi()
+  const projectMenu = async (organization: Named): Promise<ReactElement> => {
+    const projects = await projectsOf(ctx, organization)
     const choices = projects.map((project) => ({
       label: projectName(project),
       choose: () => go(projectPath(project.id)),
     }))
-    open(<Picker title="Projects" choices={choices} />)
+    return <Picker title="Projects" choices={choices} />
   }
   return (
     <Members
       kind="organization"
       query={{ key: ['organizations'], load: ({ api }) => collectAll(api.organizations.list(), 'organizations') }}
       keys={ORGANIZATION_KEYS}
-      actions={(organization, _, common) => ({ ...common, projects: () => showProjects(organization) })}
+      actions={(organization, _, common) => ({ ...common, projects: () => open(() => projectMenu(organization)) })}
     />
   )
 }

@@ -29,6 +29,7 @@ import { defineKeys, type Handler } from '../../keys'
 import { useUi } from '../../ui'
 import { Confirm } from '../../widgets/confirm'
 import { Form, type Field } from '../../widgets/form'
+import { items } from '../../widgets/form-values'
 import { ListScreen, type Selection } from '../../widgets/list-screen'
 import { batch } from '../../widgets/task'
 import { pushAndTell } from './push'
@@ -110,13 +111,6 @@ function ChangeBoosters(props: { site: Site; change: keyof typeof CHANGES } & Se
       }}
     />
   )
-}
-
-function items(text: string): string[] {
-  return text
-    .split(',')
-    .map((item) => item.trim())
-    .filter(Boolean)
 }
 
 function listField(label: string, placeholder: string, parse: (item: string) => unknown): Field {

@@ -1,4 +1,3 @@
-import { homedir } from 'node:os'
 import { useState, type ReactElement } from 'react'
 import type { Site } from '../../../api/resources/sites'
 import { loadHoldCheck } from '../../../core/ip/held'
@@ -9,16 +8,9 @@ import { plural } from '../../../core/text'
 import { muted, line, warning } from '../../../present/document'
 import { useUi } from '../../ui'
 import { Form } from '../../widgets/form'
+import { pathFrom } from '../../widgets/form-values'
 import { defaultsFrom, ruleFields } from './rule-form'
 import { propose } from './rule-plan'
-
-/** No shell has seen it: a dropped file comes quoted, and `~` is still `~`. */
-function pathFrom(typed: string): string {
-  return typed
-    .trim()
-    .replace(/^(['"])(.*)\1$/, '$2')
-    .replace(/^~(?=[/\\])/, homedir)
-}
 
 export function ImportRules({ site }: { site: Site }): ReactElement {
   const ui = useUi()

@@ -13,10 +13,10 @@ import {
   updateSite,
 } from '../../../core/firewall/sites'
 import { siteName } from '../../../core/names'
-import { warning } from '../../../present/document'
 import { setupPath } from '../../../present/site-setup'
 import type { Handlers, KeySpec } from '../../keys'
 import { useUi, type Ui } from '../../ui'
+import { DeleteByName } from '../../widgets/delete'
 import { Form } from '../../widgets/form'
 
 export const SITE_KEYS = {
@@ -25,13 +25,23 @@ export const SITE_KEYS = {
 } satisfies Record<string, KeySpec>
 
 export function siteActions(
-  { open }: Ui,
+  { ctx, open }: Ui,
   site: Site | undefined,
   onDeleted?: () => void,
 ): Handlers<keyof typeof SITE_KEYS> {
   return {
     rename: site && (() => open(<RenameSite site={site} />)),
-    remove: site && (() => open(<DeleteSite site={site} onDeleted={onDeleted} />)),
+    remove:
+      site &&
+      (() =>
+        open(
+          <DeleteByName
+            noun="site"
+            name={siteName(site)}
+            effect={DELETION_WARNING}
+            work={() => deleteSite(ctx, site).then(onDeleted)}
+          />,
+        )),
   }
 }
 
@@ -67,27 +77,6 @@ function RenameSite({ site }: { site: Site }): ReactElement {
       onSubmit={async ({ name }) => {
         const renamed = await updateSite(ctx, site, { name: parseSiteName(name) })
         return `${siteName(site)} is now called ${renamed.name}.`
-      }}
-    />
-  )
-}
-
-/** One key is too little for something that cannot be undone, so the site's name has to be typed. */
-function DeleteSite({ site, onDeleted }: { site: Site; onDeleted: (() => void) | undefined }): ReactElement {
-  const { ctx } = useUi()
-  const name = siteName(site)
-  const check = (text: string): void => {
-    if (text.trim().toLowerCase() !== name.toLowerCase()) throw invalid(`That is not ${name}.`, 'Esc keeps the site.')
-  }
-  return (
-    <Form
-      title={`Delete ${name}`}
-      intro={[warning(DELETION_WARNING), '', `To delete it, type ${name}`]}
-      fields={{ name: { label: 'Site', required: true, check } }}
-      onSubmit={async () => {
-        await deleteSite(ctx, site)
-        onDeleted?.()
-        return `Deleted ${name}.`
       }}
     />
   )

@@ -12,7 +12,7 @@ export interface Flow {
   /** Fails before a password is sent if the result could not be kept. */
   prepare: () => Promise<Login>
   finish: (login: Login, granted: Granted | Promise<SignedIn>) => Promise<string>
-  open: Dialogs['open']
+  open: Dialogs['push']
 }
 
 /** Text above a form, and the room that is left for the form. */

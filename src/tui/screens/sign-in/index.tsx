@@ -27,7 +27,7 @@ export function SignIn({ reason, returning, onDone }: Props): ReactElement {
   const { ctx, say } = useApp()
   const { height } = useRoom()
   const room = useDialogRoom(72)
-  const { stack, open } = useDialogs()
+  const { stack, push: open } = useDialogs()
   const last = lastSingleSignOn(ctx)
   const [way, setWay] = useState<Way>(last?.provider ?? 'password')
   const [challenged, setChallenged] = useState<{ login: Login; challenge: Challenge }>()

@@ -1,10 +1,8 @@
 // Adding, changing and removing a record, each believed only once the server shows it.
-import { collectAll, type Listing } from '../../api/listing'
-import { AstraError, hasCode } from '../../base/errors'
-import { writeAndConfirm } from '../confirm-write'
-import { createAndConfirm } from '../firewall/create'
-import { orMissing } from '../lookup'
-import { timeOf } from '../time'
+import { collectAll, type Listing } from '../api/listing'
+import { AstraError, hasCode, orMissing } from '../base/errors'
+import { createAndConfirm, writeAndConfirm } from './confirm-write'
+import { timeOf } from './time'
 
 /** A server may trim text, drop an empty one, and write a date in another zone. */
 export function isSame(field: string, a: unknown, b: unknown): boolean {
@@ -34,7 +32,7 @@ export function changeAndConfirm<T extends object>(
   write: () => Promise<T | void>,
   read: () => Promise<T>,
 ): Promise<T> {
-  return writeAndConfirm({
+  return writeAndConfirm<T>({
     // A reply that lacks a field would pass for one in which it was cleared, so the record is always read again.
     write: async () => void (await write()),
     read,
@@ -53,12 +51,8 @@ export async function addAndConfirm<T extends { id: string }>(
   const list = (): Promise<T[]> => collectAll(listing(), `${noun}s`)
   const before = new Set((await list()).map(({ id }) => id))
   return createAndConfirm({
-    async create() {
-      const made = await create()
-      // With nothing to compare, any reply would do. Then only the list can tell.
-      if (Object.keys(fields).length === 0 && !(await list()).some(({ id }) => id === made.id)) before.add(made.id)
-      return made
-    },
+    // With no field to compare, any reply would do. Then only the list can tell.
+    create: () => create().then((made) => (Object.keys(fields).length > 0 ? made : undefined)),
     list,
     isIt: (record) => !before.has(record.id) && shows(record, fields),
     missing: `there is no new ${noun} with what was sent`,

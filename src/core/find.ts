@@ -1,0 +1,87 @@
+// Turns what a person typed (an id, a name or a dashboard URL) into exactly one record.
+import { collect, distinct, incomplete, type Listing } from '../api/listing'
+import { AstraError, hasCode, invalid, orMissing } from '../base/errors'
+import { mapInParallel } from '../base/parallel'
+import { idsIn, parseAddress, type DashboardIds } from './dashboard'
+
+const MAX_CANDIDATES = 10
+
+export interface Kind<T extends { id: string }> {
+  noun: string
+  /** Which of a dashboard URL's ids is ours. */
+  inUrl?: keyof DashboardIds
+  view?: (id: string) => Promise<T>
+  list: () => Listing<T> | Promise<Listing<T>>
+  names: (row: T) => (string | null)[]
+  label: (row: T) => string
+}
+
+export function looksLikeId(text: string): boolean {
+  return /^(\d+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{24,32}|[0-9A-HJKMNP-TV-Z]{26})$/i.test(text)
+}
+
+function fold(text: string): string {
+  return text.trim().normalize().toLowerCase()
+}
+
+export async function find<T extends { id: string }>(kind: Kind<T>, typed: string): Promise<T> {
+  let wanted = typed.trim()
+  if (wanted === '') throw invalid(`The ${kind.noun} is empty.`, 'Give an id or a name. Is a shell variable unset?')
+  const url = parseAddress(wanted)
+  const idInUrl = url && kind.inUrl && idsIn(url)[kind.inUrl]
+  if (idInUrl) return findById(kind, idInUrl)
+  // A site's own address names it too.
+  if (url && kind.inUrl === 'site' && !wanted.startsWith('/')) wanted = url.hostname
+
+  // The digits may be a name here, and the id of something in another account.
+  let refusal: AstraError | undefined
+  try {
+    if (kind.view && looksLikeId(wanted)) return await kind.view(wanted)
+  } catch (error) {
+    if (!hasCode(error, 'not_found', 'forbidden')) throw error
+    if (error.code === 'forbidden') refusal = error
+  }
+  const { rows, problem } = await collect(await kind.list())
+  const withId = rows.find((row) => row.id === wanted)
+  if (withId) return withId
+  const matches = rows.filter((row) => kind.names(row).some((name) => name !== null && fold(name) === fold(wanted)))
+  if (matches.length > 1) {
+    throw new AstraError('ambiguous', `${matches.length} ${kind.noun}s match "${wanted}".`, {
+      hint: ['Give the id of the one you mean:', ...candidates(kind, matches)],
+    })
+  }
+  // The row that was lost might have had the same name.
+  if (problem) throw incomplete(`${kind.noun}s`, problem)
+  if (matches[0]) return matches[0]
+  if (refusal) throw refusal
+  const near = rows.filter((row) => kind.names(row).some((name) => name !== null && fold(name).includes(fold(wanted))))
+  throw new AstraError('not_found', `No ${kind.noun} matches "${wanted}".`, {
+    hint:
+      rows.length === 0
+        ? `There are no ${kind.noun}s here. astra whoami shows which account this is.`
+        : [near.length > 0 ? 'Did you mean:' : 'Choose from:', ...candidates(kind, near.length > 0 ? near : rows)],
+  })
+}
+
+export async function findById<T extends { id: string }>(kind: Kind<T>, id: string, hint?: string): Promise<T> {
+  const row = kind.view ? await orMissing(kind.view(id)) : undefined
+  if (row) return row
+  throw new AstraError('not_found', `There is no ${kind.noun} with the id ${id}.`, {
+    hint: hint ?? `It may have been deleted, or belong to another account. See: astra ${kind.noun}s list`,
+  })
+}
+
+export function candidates<T extends { id: string }>(kind: Kind<T>, rows: T[]): string[] {
+  const lines = rows.slice(0, MAX_CANDIDATES).map((row) => `  ${row.id}  ${kind.label(row)}`)
+  return rows.length > MAX_CANDIDATES ? [...lines, `  and ${rows.length - MAX_CANDIDATES} more`] : lines
+}
+
+/** Looks up several names, reading any list once, and gives each record once. */
+export async function findEach<T extends { id: string }>(kind: Kind<T>, typed: readonly string[]): Promise<T[]> {
+  let whole: ReturnType<typeof collect<T>> | undefined
+  async function* list(): Listing<T> {
+    const { rows, total, problem } = await (whole ??= Promise.resolve(kind.list()).then((listing) => collect(listing)))
+    yield { rows, total, end: problem ? { complete: false, problem } : { complete: true } }
+  }
+  return distinct(await mapInParallel(new Set(typed), (name) => find({ ...kind, list }, name)))
+}

@@ -1,0 +1,22 @@
+import { useEffect, useEffectEvent, useState, type ReactElement } from 'react'
+import { line, muted } from '../../present/document'
+import { errorBlock } from '../status'
+import { useApp } from '../ui'
+import { Reader } from './reader'
+
+/**
+ * A dialog that needs something from the server first. It opens at once, so that keys which are typed ahead cannot
+ * act on the page below.
+ */
+export function Loading({ load }: { load: () => Promise<ReactElement> }): ReactElement {
+  const { notice } = useApp()
+  const [shown, setShown] = useState(<Reader title="One moment" blocks={[line(muted('Loading…'))]} />)
+  const start = useEffectEvent((): void => {
+    load().then(setShown, (error: unknown) => {
+      notice(error)
+      setShown(<Reader title="Could not load" blocks={[errorBlock(error)]} />)
+    })
+  })
+  useEffect(() => start(), [])
+  return shown
+}
