@@ -30,9 +30,11 @@ export async function findPerson(ctx: Context, auditors: Auditor[], typed: strin
     const self = { id, '@id': iri?.endsWith(`/${id}`) ? iri : null, firstName, lastName, gravatarEmailHash: null }
     return auditors.find((auditor) => auditor.id === me.id) ?? self
   }
-  const hash = typed.includes('@') ? createHash('md5').update(parseEmail(typed)).digest('hex') : undefined
-  const names = (auditor: Auditor): string[] =>
-    hash && auditor.gravatarEmailHash === hash ? [typed] : [personName(auditor)]
+  const email = typed.includes('@') ? parseEmail(typed) : undefined
+  // An auditor's entry has no address, only its hash.
+  const hash = email && createHash('md5').update(email).digest('hex')
+  const names = (person: Auditor & { email?: string | null }): (string | null)[] =>
+    hash && person.gravatarEmailHash === hash ? [typed] : [personName(person), person.email ?? null]
   return find({ noun, list: () => listingOf(auditors), names, label: personName }, typed)
 }
 

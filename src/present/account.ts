@@ -24,15 +24,15 @@ export function userDetail(user: User, ...more: [string, Span | null][]): Block[
     fields(
       ['Name', personName(user)],
       ['Roles', user.roles.map((role) => entryOf(ROLE_NAMES, role) ?? role).join(', ')],
-      ['Time zone', user.timezone],
+      ['Time zone', user.timezone ?? muted("Not set, so this machine's is used")],
       ...more,
     ),
   ]
 }
 
-export function accountDetail(user: User, format: Format): Block[] {
+export function accountDetail(user: User, format: Format, ...more: [string, Span][]): Block[] {
   const verified = user.isVerified === null ? null : user.isVerified ? 'Yes' : toned('No', 'warn')
-  return userDetail(user, ['Verified', verified], ['Created', calendar(user.createdAt, format)])
+  return userDetail(user, ['Verified', verified], ['Created', calendar(user.createdAt, format)], ...more)
 }
 
 export const alertColumns: Column<AlertSetting>[] = [

@@ -87,9 +87,12 @@ export function renameTeam({ api }: Context, { id }: Team, name: string): Promis
   })
 }
 
+export function membersOf(ctx: Context, { kind, id }: Group): Listing<Member> {
+  return withPeople(ctx, kind === 'team' ? ctx.api.teams.members({ team: id }) : ctx.api.organizations.members(id))
+}
+
 /** A member who came as a bare link is looked up, since a list of ids would tell nobody anything. */
-export async function* membersOf({ api }: Context, { kind, id }: Group): Listing<Member> {
-  const listing: Listing<Member> = kind === 'team' ? api.teams.members({ team: id }) : api.organizations.members(id)
+export async function* withPeople({ api }: Context, listing: Listing<Member>): Listing<Member> {
   for await (const page of listing) {
     const rows = await mapInParallel(page.rows, async (row) => {
       const { member } = row

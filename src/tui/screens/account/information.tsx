@@ -1,7 +1,6 @@
 import { useMemo, type ReactElement } from 'react'
 import { parseName, timeZones, updateAccount, verifyAccount } from '../../../core/account/profile'
 import { accountDetail } from '../../../present/account'
-import { fields } from '../../../present/document'
 import { defineKeys, useKeys } from '../../keys'
 import { useUi } from '../../ui'
 import { DetailPane } from '../../widgets/detail-pane'
@@ -59,11 +58,7 @@ export function AccountScreen(): ReactElement {
     verify: user.isVerified ? undefined : () => save(ui, () => verifyAccount(ctx, user), 'The account is verified.'),
   })
   const blocks = useMemo(
-    () => [
-      ...accountDetail(user, format()),
-      '',
-      fields(['Profile', ctx.settings.profile], ['Server', ctx.settings.origin]),
-    ],
+    () => accountDetail(user, format(), ['Profile', ctx.settings.profile], ['Server', ctx.settings.origin]),
     [ctx, user, format],
   )
   return <DetailPane title="Account" blocks={blocks} />
