@@ -1,4 +1,4 @@
-export const GENERATED = '<!-- Written by `npm run docs`. Change the source, not this file. -->'
+const GENERATED = '<!-- Written by `npm run docs`. Change the source, not this file. -->'
 
 export function markdownTable(header: string[], rows: string[][]): string {
   const row = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`

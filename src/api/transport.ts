@@ -7,7 +7,7 @@ import { AstraError, interrupted, invalid, messageOf, systemCode } from '../base
 import { Multipart } from './multipart'
 import type { Method } from './routes'
 
-export const MAX_REPLY_BYTES = 64 * 1024 * 1024
+const MAX_REPLY_BYTES = 64 * 1024 * 1024
 
 export interface Proxies {
   httpProxy: string

@@ -5,7 +5,7 @@ import { createAndConfirm, writeAndConfirm } from './confirm-write'
 import { timeOf } from './time'
 
 /** A server may trim text, drop an empty one, and write a date in another zone. */
-export function isSame(field: string, a: unknown, b: unknown): boolean {
+function isSame(field: string, a: unknown, b: unknown): boolean {
   const plain = (value: unknown): unknown => {
     if (typeof value !== 'string') return value ?? ''
     return (field.endsWith('At') ? timeOf(value) : null) ?? value.replaceAll('\r\n', '\n').trim()

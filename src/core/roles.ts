@@ -10,7 +10,7 @@ export function isAnalyst(user: User): boolean {
   return hasRole(user, ROLES.analyst)
 }
 
-export function isReadOnlyAdmin(user: User): boolean {
+function isReadOnlyAdmin(user: User): boolean {
   return hasRole(user, ROLES.pentestReadOnly, ROLES.firewallReadOnly)
 }
 

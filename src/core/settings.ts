@@ -7,7 +7,7 @@ import type { Config } from '../store/config'
 import { parseOrigin } from './validate'
 
 export const DEFAULT_API_URL = 'https://api.getastra.com'
-export const DEFAULT_DASHBOARD_URL = 'https://my.getastra.com'
+const DEFAULT_DASHBOARD_URL = 'https://my.getastra.com'
 /** The sandbox has no web pages. `.invalid` never resolves, so a demo link cannot lead to the real dashboard. */
 const DEMO_DASHBOARD_URL = 'https://dashboard.invalid'
 /** Stands in for the origin in stored data, since the demo's port differs from run to run. */
@@ -43,7 +43,7 @@ export function stateDir(env: NodeJS.ProcessEnv, cwd: string, demo: boolean): st
   return demo ? join(dir, 'astra-demo') : dir
 }
 
-export function parseProfileName(name: string): string {
+function parseProfileName(name: string): string {
   if (/^[a-z0-9][\w.-]{0,63}$/i.test(name)) return name
   throw invalid(`"${name}" cannot be a profile's name.`, 'Use up to 64 letters, digits, dots, dashes and underscores.')
 }

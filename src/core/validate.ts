@@ -1,7 +1,7 @@
 import { invalid } from '../base/errors'
 
-export const MAX_EMAIL_LENGTH = 320
-export const MAX_URL_LENGTH = 2048
+const MAX_EMAIL_LENGTH = 320
+const MAX_URL_LENGTH = 2048
 
 /** An address as the service wants it: trimmed and in lower case. */
 export function parseEmail(text: string): string {

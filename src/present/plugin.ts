@@ -53,7 +53,7 @@ export const malwareFindingColumns: Column<MalwareFinding>[] = [
   { header: 'Path', value: (finding) => finding.path, shrinkTo: 30 },
 ]
 
-export function filesScanned(scan: MalwareScan): string {
+function filesScanned(scan: MalwareScan): string {
   const progress = scanOutcome(scan) === 'done' ? undefined : scanProgress(scan)
   if (progress) return `${withCommas(progress.done)} of ${plural(progress.total, 'file')}`
   return scan.fileCount === null ? '' : plural(scan.fileCount, 'file')

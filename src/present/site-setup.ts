@@ -19,7 +19,7 @@ export const SETTING_LABELS: Record<Setting, string> = {
   ignoredPaths: 'Folders that scans skip',
 }
 
-export function settingText(setting: Setting, value: SettingValue | null): string {
+function settingText(setting: Setting, value: SettingValue | null): string {
   if (value === null) return 'Not set'
   if (typeof value === 'boolean') return value ? 'On' : 'Off'
   if (typeof value === 'number') return setting.endsWith('Duration') ? plural(value, 'minute') : String(value)

@@ -16,7 +16,7 @@ export const outage = () => new Response('', { status: 503, headers: { 'retry-af
 
 type Fields = Record<string, unknown>
 
-export const lightning = { mode: 'automated', automatedScanType: 'lightning' }
+const lightning = { mode: 'automated', automatedScanType: 'lightning' }
 export const full = { mode: 'automated', automatedScanType: 'full' }
 export const pentest = { mode: 'manual', automatedScanType: undefined }
 

@@ -1,4 +1,4 @@
-export const PAYLOAD = '\x1b]0;owned\x07\x1b[2J\x9b31m\u202e\r\n::error::漢字👩‍👩‍👧\t'
+const PAYLOAD = '\x1b]0;owned\x07\x1b[2J\x9b31m\u202e\r\n::error::漢字👩‍👩‍👧\t'
 export const UNSAFE = /[^\P{Cc}\n\t]|[\u202a-\u202e]|^\s*::error::/mu
 
 /** What the client needs intact to get anywhere: links, ids and paging. */

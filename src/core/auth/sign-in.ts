@@ -38,7 +38,7 @@ export const COOKIE_STEPS = [
   'Copy the value of the access_token cookie.',
 ]
 
-export const NO_CLIENT_HINT = [
+const NO_CLIENT_HINT = [
   'Password sign-in needs an OAuth client: set ASTRA_CLIENT_ID and ASTRA_CLIENT_SECRET.',
   "Without one, copy the dashboard's access_token cookie from your browser and run: astra login --with-token",
 ]

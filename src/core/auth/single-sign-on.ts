@@ -26,7 +26,7 @@ export function providerUrl({ api, settings }: Context, provider: Provider): str
 }
 
 /** The code in what was pasted: the whole address, its query, or the code alone. */
-export function microsoftCode(pasted: string): string {
+function microsoftCode(pasted: string): string {
   const text = pasted.trim().replace(/^["'<]|["'>]$/g, '')
   const again = 'Paste the whole address that the browser ended on, or the value after code= in it.'
   if (!/^https?:\/\/|(^|[?#&])(code|error)=/i.test(text)) {

@@ -19,7 +19,7 @@ export function identityOf(issue: Issue): string {
 }
 
 /** The first field that both have decides: two alert references that differ are not overruled by a shared title. */
-export function isSameIssue(a: Issue, b: Issue): boolean {
+function isSameIssue(a: Issue, b: Issue): boolean {
   const field = FIELDS.find((name) => valueOf(a, name) && valueOf(b, name))
   return a.id === b.id || (field !== undefined && valueOf(a, field) === valueOf(b, field))
 }

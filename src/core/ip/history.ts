@@ -28,7 +28,7 @@ export function journalOf({ config, settings }: Context): Journal {
   return new Journal(config.dir, settings.profile, settings.origin)
 }
 
-export function actionOf({ before, after }: JournalStep): 'add' | 'update' | 'remove' {
+function actionOf({ before, after }: JournalStep): 'add' | 'update' | 'remove' {
   return !before ? 'add' : after ? 'update' : 'remove'
 }
 
