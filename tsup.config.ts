@@ -1,6 +1,8 @@
-import { mkdirSync, writeFileSync } from 'node:fs'
-import { defineConfig } from 'tsup'
-import { licencesOf } from './scripts/licences'
+import { writeFileSync } from 'node:fs'
+import { resolve } from 'node:path'
+import { build, defineConfig, type Options } from 'tsup'
+import { licencesOf } from './scripts/build/licences'
+import { mergeChunks, type Outputs } from './scripts/build/merge-chunks'
 
 /**
  * These load a binary or a script from beside their own files, so they cannot be bundled. Every other library is, which
@@ -8,15 +10,21 @@ import { licencesOf } from './scripts/licences'
  */
 const external = ['keytar', 'jq-wasm', 'open']
 
-export default defineConfig({
-  entry: ['src/main.ts'],
-  format: 'esm',
+const common = {
   platform: 'node',
   target: 'node20',
-  splitting: true,
   minify: true,
-  clean: true,
   removeNodeProtocol: false,
+} satisfies Options
+
+let built: { inputs: object; outputs: Outputs } = { inputs: {}, outputs: {} }
+
+export default defineConfig({
+  ...common,
+  entry: ['src/main.ts'],
+  format: 'esm',
+  splitting: true,
+  clean: true,
   external,
   noExternal: [new RegExp(`^(?!node:|(${external.join('|')})$)`)],
   define: { 'process.env.NODE_ENV': '"production"' },
@@ -26,21 +34,28 @@ export default defineConfig({
   },
   esbuildPlugins: [
     {
-      name: 'licences',
-      setup(build): void {
-        build.initialOptions.metafile = true
-        build.onEnd(({ metafile }) => {
-          mkdirSync('dist', { recursive: true })
-          writeFileSync('dist/LICENSES.txt', licencesOf(Object.keys(metafile?.inputs ?? {})))
-        })
-      },
-    },
-    {
-      name: 'without-react-devtools',
-      setup(build): void {
-        build.onResolve({ filter: /^react-devtools-core$/ }, ({ path }) => ({ path, namespace: 'stub' }))
-        build.onLoad({ filter: /.*/, namespace: 'stub' }, () => ({ contents: 'export default {}' }))
+      name: 'astra',
+      setup(esbuild): void {
+        esbuild.initialOptions.metafile = true
+        esbuild.onEnd(({ metafile }) => void (built = metafile ?? built))
+        esbuild.onResolve({ filter: /^undici$/ }, () => ({ path: resolve('scripts/build/undici-loader.ts') }))
+        esbuild.onResolve({ filter: /^react-devtools-core$/ }, ({ path }) => ({ path, namespace: 'stub' }))
+        esbuild.onLoad({ filter: /.*/, namespace: 'stub' }, () => ({ contents: 'export default {}' }))
       },
     },
   ],
+  async onSuccess() {
+    await mergeChunks(built.outputs)
+    await build({
+      ...common,
+      config: false,
+      outDir: 'dist',
+      silent: true,
+      entry: { undici: 'node_modules/undici/index.js' },
+      format: 'cjs',
+      // Its cookie helpers, which we do not use, would load Node's own copy of undici to look at this.
+      define: { 'globalThis.Headers': 'undefined' },
+    })
+    writeFileSync('dist/LICENSES.txt', licencesOf([...Object.keys(built.inputs), 'node_modules/undici']))
+  },
 })

@@ -38,8 +38,12 @@ export async function runProgram(args: string[], host: Host, areas: Area[]): Pro
   }
   const addNode = (parent: Node, name: string, summary: string): Node => {
     const node = parent.command(name).summary(summary).description(summary).helpCommand(false)
+    return node.hook('preSubcommand', (_, child) => enter(child))
+  }
+  // Only the commands that are named get the global flags: for all of them, that is a tenth of the start-up.
+  const enter = (node: Node): void => {
+    deepest = node
     for (const input of Object.values(globalFlags)) addFlag(node, input, true)
-    return node.hook('preSubcommand', (_, child) => void (deepest = child))
   }
   const fill = (node: Node, command: Command): void => {
     const inputs = Object.values(command.inputs)
@@ -78,7 +82,7 @@ export async function runProgram(args: string[], host: Host, areas: Area[]): Pro
   for (const { title, nouns } of areas)
     for (const noun of nouns) addNode(root, noun.name, noun.summary).helpGroup(`${title}:`)
   root.hook('preSubcommand', async (_, node) => {
-    deepest = node
+    enter(node)
     const { commands = [] } =
       (await areas
         .flatMap((area) => area.nouns)

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto'
 import { collectAll, listingOf } from '../api/listing'
 import type { Assignment, Auditor } from '../api/resources/auditors'
 import type { Audit } from '../api/resources/audits'
@@ -32,7 +31,7 @@ export async function findPerson(ctx: Context, auditors: Auditor[], typed: strin
   }
   const email = typed.includes('@') ? parseEmail(typed) : undefined
   // An auditor's entry has no address, only its hash.
-  const hash = email && createHash('md5').update(email).digest('hex')
+  const hash = email && (await import('node:crypto')).createHash('md5').update(email).digest('hex')
   const names = (person: Auditor & { email?: string | null }): (string | null)[] =>
     hash && person.gravatarEmailHash === hash ? [typed] : [personName(person), person.email ?? null]
   return find({ noun, list: () => listingOf(auditors), names, label: personName }, typed)

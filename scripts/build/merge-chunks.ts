@@ -1,0 +1,72 @@
+// esbuild makes a file for each combination of commands that share some code, and Node spends about a millisecond on
+// every file that it loads. This joins those that are mostly loaded together.
+import { rmSync } from 'node:fs'
+import { resolve } from 'node:path'
+import { rollup } from 'rollup'
+
+/** What esbuild says about each file that it wrote. */
+export type Outputs = Record<
+  string,
+  { entryPoint?: string; inputs: object; imports: { path: string; kind: string; external?: boolean }[] }
+>
+
+/** A file, and all that it cannot be loaded without. */
+function withImports(outputs: Outputs, file: string, seen: Set<string> = new Set()): Set<string> {
+  if (seen.has(file)) return seen
+  seen.add(file)
+  for (const { path, kind } of outputs[file]?.imports ?? [])
+    if (kind === 'import-statement') withImports(outputs, path, seen)
+  return seen
+}
+
+/** The name of the joined file that each file goes into. The others stay as they are. */
+function groupsOf(outputs: Outputs): Map<string, string> {
+  const files = Object.keys(outputs)
+  const loadedBy = (source: RegExp): Set<string> =>
+    new Set(
+      files.flatMap((file) => (source.test(outputs[file]?.entryPoint ?? '') ? [...withImports(outputs, file)] : [])),
+    )
+  const start = loadedBy(/^src\/main\.ts/)
+  const running = loadedBy(/^src\/(cli\/run|core\/context)\.ts/)
+  const areas = [
+    ...new Set(files.flatMap((file) => /^src\/commands\/(\w+)\//.exec(outputs[file]?.entryPoint ?? '')?.[1] ?? [])),
+  ].map((name) => ({ name, files: loadedBy(new RegExp(`^src/commands/${name}/`)) }))
+  // Help must not have to load a library, or one of Node's own modules, for the sake of another command.
+  const isLight = (file: string): boolean =>
+    [...withImports(outputs, file)].every(
+      (one) =>
+        start.has(one) ||
+        one === 'node:path' ||
+        (outputs[one] && !Object.keys(outputs[one].inputs).some((input) => input.includes('node_modules'))),
+    )
+
+  const groupOf = (file: string): string | undefined => {
+    if (start.has(file)) return 'main'
+    const users = areas.filter((area) => area.files.has(file))
+    if (users.length === 0) return running.has(file) ? 'running' : undefined
+    if (outputs[file]?.entryPoint || !isLight(file)) return undefined
+    return users.length > 1 ? 'common' : users[0]?.name
+  }
+  return new Map(
+    files.flatMap((file) => [groupOf(file)].flatMap((group) => (group ? [[resolve(file), group] as const] : []))),
+  )
+}
+
+export async function mergeChunks(outputs: Outputs): Promise<void> {
+  const groups = groupsOf(outputs)
+  const bundle = await rollup({
+    input: 'dist/main.js',
+    external: (id) => !/^[./]/.test(id),
+    treeshake: false,
+    preserveEntrySignatures: 'allow-extension',
+    logLevel: 'silent',
+  })
+  for (const file of Object.keys(outputs)) rmSync(file)
+  await bundle.write({
+    dir: 'dist',
+    chunkFileNames: '[name].js',
+    compact: true,
+    hoistTransitiveImports: false,
+    manualChunks: (id) => groups.get(id),
+  })
+}
