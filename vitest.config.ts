@@ -10,5 +10,7 @@ export default defineConfig({
     hookTimeout: 90_000,
     expect: { poll: { timeout: 20_000, interval: 20 } },
     maxWorkers: '100%',
+    // Each test has a sandbox and a config folder of its own, so files can share loaded modules.
+    isolate: false,
   },
 })

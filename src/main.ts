@@ -15,7 +15,7 @@ export const startDemo: Host['startDemo'] = async (dir, profile) => {
     })
   }
   const demo = await (await import('./sandbox/demo')).startDemo(dir, profile).catch(explained)
-  return { ...demo, close: () => demo.close().catch(explained) }
+  return { ...demo, flush: () => demo.flush().catch(explained), close: () => demo.close().catch(explained) }
 }
 
 /** Runs one command line in the given surroundings, and gives its exit code. */

@@ -47,7 +47,7 @@ export function failureOf(reply: Incoming, asked: Asked): AstraError {
     return fail(
       'rejected',
       `The server refused ${status === 409 ? 'it ' : ''}${what}: ${text}`,
-      'Correct the input and try again.',
+      'Put that right, then try again.',
     )
   }
   if (status === 401) return fail('not_signed_in', `The server did not accept the sign-in: ${text}`, 'Run astra login.')

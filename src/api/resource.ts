@@ -19,6 +19,11 @@ export function fits(value: string | null | undefined, wanted: string | readonly
   return typeof wanted === 'string' ? value === wanted : wanted.includes(value)
 }
 
+/** Like `fits`, for a filter that matches any part of a text in any letter case. */
+export function contains(value: string | null, part: string | undefined): boolean {
+  return part === undefined || value === null || value.toLowerCase().includes(part.toLowerCase())
+}
+
 /** The base of each group of calls: turns replies into typed records. */
 export abstract class Resource {
   constructor(protected readonly client: Client) {}

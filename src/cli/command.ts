@@ -149,3 +149,11 @@ export interface Area {
   title: string
   nouns: Noun[]
 }
+
+/** A list whose table grows when one of these flags is given. */
+export function widerWith(flags: Input<unknown>[], usual: Command, wide: Command): Command {
+  return {
+    ...usual,
+    execute: (run, typed) => (flags.some((flag) => typed(flag).length > 0) ? wide : usual).execute(run, typed),
+  }
+}

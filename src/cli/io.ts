@@ -9,6 +9,7 @@ import { paint, wantsColour } from '../present/paint'
 import type { Host, OutStream } from './host'
 import { NoInput } from './inputs'
 import type { Prompts } from './prompts'
+import type { Unsent } from './unsent'
 
 export interface Progress {
   update: (done: number, total: number) => void
@@ -17,6 +18,8 @@ export interface Progress {
 
 /** The three streams: results go to stdout, and everything else to stderr. */
 export class Io {
+  /** If the command fails, this is kept in a file. */
+  unsent: Unsent | undefined
   private stdinTaken = false
   private progressShown = false
 
@@ -120,7 +123,9 @@ export class Io {
 
   /** A flag's text, or stdin's for `-`. */
   async textOf<T extends string | undefined>(value: T): Promise<T | string> {
-    return value === '-' ? this.readStdin() : value
+    if (value !== '-') return value
+    this.unsent = { text: await this.readStdin(), flag: '<' }
+    return this.unsent.text
   }
 
   /** The arguments, with `-` replaced by the first field of each line on stdin. */

@@ -46,7 +46,7 @@ export class Run {
       try {
         return await work(run)
       } catch (error) {
-        if (!(error instanceof NoInput)) throw error
+        if (!(error instanceof NoInput)) throw run.io.unsent ? await run.keepingText(explain(error)) : error
         return run.finish({ data: [], text: [] }, 'No ids on stdin, so there is nothing to do.')
       }
     }
@@ -79,7 +79,7 @@ export class Run {
     if (typeof result === 'number') return result
     await this.output.result(result)
     this.io.notice(...(result.notices ?? []), ...(notice ? [notice] : []))
-    if (result.error) this.io.report(result.error, { asJson: this.output.isJson })
+    if (result.error) this.io.report(await this.keepingText(result.error), { asJson: this.output.isJson })
     return result.exit ?? (result.error ? exitCodeOf(result.error) : EXIT.ok)
   }
 
@@ -126,15 +126,18 @@ export class Run {
     )
   }
 
+  private async keepingText(error: AstraError): Promise<AstraError> {
+    const { unsent } = this.io
+    if (!unsent?.text.trim() || !this.ctx) return error
+    return (await import('./unsent')).withTextKept(error, unsent, this.ctx.config.dir)
+  }
+
   private async askConsent(question: string): Promise<void> {
     if (!this.io.canPrompt) {
-      throw new AstraError(
-        'consent_required',
-        `This needs your consent, and there is no terminal to ask on: ${question}`,
-        {
-          hint: 'Nothing was changed. Pass --yes to go ahead, or --dry-run to look first.',
-        },
-      )
+      const why = this.host.stderr.isTTY ? 'stdin is not the terminal' : 'there is no terminal to ask on'
+      throw new AstraError('consent_required', `This needs your consent, and ${why}: ${question}`, {
+        hint: 'Nothing was changed. Pass --yes to go ahead, or --dry-run to look first.',
+      })
     }
     if (!(await (await this.io.prompts()).confirm(question))) throw new AstraError('declined', 'Nothing was changed.')
   }

@@ -2,6 +2,7 @@ import { collectAll, listingOf } from '../api/listing'
 import type { Assignment, Auditor } from '../api/resources/auditors'
 import type { Audit } from '../api/resources/audits'
 import { AstraError, invalid } from '../base/errors'
+import { isCancelled } from './audits'
 import { writeAndConfirm } from './confirm-write'
 import type { Context } from './context'
 import { find } from './find'
@@ -61,6 +62,8 @@ export async function isAssignmentNeeded(
   }
   const assignments = await assignmentsOf(ctx, audit)
   if (holds(assignments, auditor)) return false
+  if (isCancelled(audit))
+    throw invalid(`${auditName(audit)} (${audit.id}) was cancelled.`, 'Choose another: astra gc list')
   const present = assignments.length > 0 ? assignments : audit.auditors
   if (add || present.every(({ userAccount }) => userAccount && planned.includes(userAccount.id))) return true
   const names = assignments.flatMap(({ userAccount }) => (userAccount ? [personName(userAccount)] : []))

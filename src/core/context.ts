@@ -20,6 +20,8 @@ export interface Demo {
   accounts: { role: string; email: string; password: string }[]
   /** The code that would be in the account's mailbox or on its authenticator, since the demo has neither. */
   codeFor(email: string, method: 'authenticator' | 'email' | 'backup'): string | undefined
+  /** Saves its data, and lets other processes at it. Call it before blocking the event loop. */
+  flush(): Promise<void>
   close(): Promise<void>
 }
 

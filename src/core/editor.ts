@@ -17,7 +17,12 @@ export function editText(text: string, env: NodeJS.ProcessEnv): string {
     // Through the shell, since the variable may hold arguments: "code --wait".
     const command = `${editor} ${onWindows ? `"${file}"` : shellQuote(file)}`
     const { status } = spawnSync(command, { shell: true, stdio: 'inherit', env })
-    if (status === 0) return decodeText(readFileSync(file)).replace(/\r\n?/g, '\n').trimEnd()
+    const saved = decodeText(readFileSync(file))
+    if (status === 0) return saved.replace(/\r\n?/g, '\n').trimEnd()
+    if (saved !== text) {
+      dir = undefined
+      throw invalid(`The editor (${editor}) ended with an error, so what it saved was not used.`, `It is in ${file}`)
+    }
     throw invalid(
       `The editor (${editor}) ${status === 127 ? 'was not found' : 'ended with an error'}, so your text is as it was.`,
       'Set EDITOR to one that works.',

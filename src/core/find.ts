@@ -21,7 +21,7 @@ export function looksLikeId(text: string): boolean {
 }
 
 function fold(text: string): string {
-  return text.trim().normalize().toLowerCase()
+  return text.trim().replace(/\s+/g, ' ').normalize().toLowerCase()
 }
 
 export async function find<T extends { id: string }>(kind: Kind<T>, typed: string): Promise<T> {

@@ -13,6 +13,7 @@ import { AstraError, hasCode, invalid } from '../base/errors'
 import { writeAndConfirm } from './confirm-write'
 import type { Context } from './context'
 import { addComment } from './pentest/comments'
+import { tidyText } from './text'
 import { newestFirst } from './time'
 
 export const STATUS_FILTERS = ['open', 'all', ...ISSUE_STATUSES] as const
@@ -91,7 +92,7 @@ export async function resolveIssue(ctx: Context, issue: Issue, action: IssueActi
         shows: (read) => read.status === leadsTo,
         describe: (read) => `issue ${issue.id} is ${read.status ?? 'without a status'}, not ${leadsTo}`,
       })
-  const text = comment?.trim()
+  const text = tidyText(comment ?? '')
   if (!text) return moved
   try {
     const saidBefore = alreadyThere && (await collect(comments.list(issue.id))).rows.some((row) => row.content === text)

@@ -24,6 +24,8 @@ export function isStaff(user: User): boolean {
   return hasRole(user, ROLES.employee, ROLES.analyst)
 }
 
+export const FOR_STAFF = 'Only analysts can do this.'
+
 export function auditorListRefusal(user: User): AstraError | undefined {
   if (isStaff(user)) return undefined
   return new AstraError('forbidden', 'Only employees and analysts can list or assign auditors.', {

@@ -30,6 +30,13 @@ export function scanText(project: Project, { mode, automatedScanType }: AuditKin
   return `${mode === 'automated' ? 'an' : 'a'} ${kind} of ${projectName(project)}`
 }
 
+export function refuseIfInactive(project: Project): void {
+  const [name, id] = [projectName(project), shellQuote(project.id)]
+  if (project.state === 'paused') throw invalid(`${name} is paused.`, `Resume it first: astra projects resume ${id}`)
+  if (project.state === 'pending_setup')
+    throw invalid(`${name} has not been set up yet.`, `Do that first: astra projects setup ${id}`)
+}
+
 export function refuseIfScanning(project: Project, audits: readonly Audit[]): void {
   const [running] = scansUnderWay(audits)
   if (!running) return
@@ -41,7 +48,13 @@ export function refuseIfScanning(project: Project, audits: readonly Audit[]): vo
 }
 
 /** `before` is the project's audits, by which a new one is known when the server's answer gets lost. */
-export function startAudit(ctx: Context, project: Project, kind: AuditKind, before: readonly Audit[]): Promise<Audit> {
+export async function startAudit(
+  ctx: Context,
+  project: Project,
+  kind: AuditKind,
+  before: readonly Audit[],
+): Promise<Audit> {
+  refuseIfInactive(project)
   const isOurs = (audit: Audit): boolean =>
     !before.some(({ id }) => id === audit.id) &&
     (audit.mode ?? kind.mode) === kind.mode &&

@@ -1,16 +1,21 @@
 import type { Auditor } from '../api/resources/auditors'
 import type { Audit } from '../api/resources/audits'
+import { entryOf } from '../base/json'
 import { isCancelled, isFinished } from '../core/audits'
 import { auditName, personName, projectName } from '../core/names'
 import { DAY, timeOf } from '../core/time'
 import { bold, fields, line, muted, toned, warning, type Block, type Column, type Format, type Span } from './document'
 import { calendar, dateColumn, idColumn, relative, words } from './format'
 
+const STAGE_NAMES = { automated: 'Scanning', manual: 'Testing', reaudit: 'Re-audit' }
+
+export function stageName(progress: string | null): string {
+  return entryOf(STAGE_NAMES, progress) ?? words(progress)
+}
+
 export function progressLabel(audit: Audit): Span {
   if (isCancelled(audit)) return toned('Cancelled', 'warn')
-  if (isFinished(audit)) return toned(audit.progress === 'reaudit' ? 'Re-audit' : words(audit.progress), 'good')
-  const testing = audit.progress === 'automated' ? 'Scanning' : audit.progress === 'manual' ? 'Testing' : undefined
-  return toned(testing ?? words(audit.progress), 'accent')
+  return toned(stageName(audit.progress), isFinished(audit) ? 'good' : 'accent')
 }
 
 export function auditKind(audit: Audit): string {
@@ -60,7 +65,7 @@ export function auditDetail(audit: Audit, format: Format): Block[] {
       ['Auditors', audit.mode === 'automated' ? null : auditorNames(audit) || toned('None yet', 'warn')],
       ['Certificate', audit.certificate?.id],
       ['Started', calendar(audit.createdAt, format)],
-      ['Due', calendar(audit.dueAt, format)],
+      ['Due', audit.dueAt && `${calendar(audit.dueAt, format)} (${relative(audit.dueAt, format)})`],
     ),
     ...(isCancelled(audit) ? [warning(cancelledNotice(audit, format))] : []),
   ]

@@ -70,7 +70,7 @@ export const subscriptionColumns: Column<Subscription>[] = [
 export function subscriptionDetail(row: Subscription, format: Format): Block[] {
   const { plan } = row
   return [
-    line(bold(row.name ?? 'Subscription'), muted(`  subscription ${row.id}`)),
+    row.name ? line(bold(row.name), muted(`  subscription ${row.id}`)) : line(bold(`Subscription ${row.id}`)),
     fields(
       ['Status', statusOf(row)],
       ['Plan', plan && planName(plan)],

@@ -69,19 +69,19 @@ export function columnChart(values: readonly number[], ends: [string, string], w
 export function gauge(score: number, width: number): Line {
   const figure = [bold(String(Math.round(score)), scoreTone(score)), muted(' / 100  ')]
   const cells = Math.max(0, width - lineWidth(figure))
-  const filled = Math.round((Math.max(0, Math.min(score, 100)) / 100) * cells)
+  const filled = Math.floor((Math.max(0, Math.min(score, 100)) / 100) * cells)
   return [...figure, toned('█'.repeat(filled), scoreTone(score)), muted('░'.repeat(cells - filled))]
 }
 
 type Stage = [name: string, from: (typeof AUDIT_PROGRESS)[number]]
 
 const SCAN_STAGES: Stage[] = [
-  ['Queued', 'pending'],
+  ['Pending', 'pending'],
   ['Scanning', 'started'],
   ['Completed', 'reported'],
 ]
 const PENTEST_STAGES: Stage[] = [
-  ['Queued', 'pending'],
+  ['Pending', 'pending'],
   ['Scanning', 'started'],
   ['Testing', 'manual'],
   ['Review', 'review'],

@@ -13,6 +13,7 @@ export interface Demo {
   defaults: { site: string; project: string }
   accounts: { role: string; email: string; password: string }[]
   codeFor(email: string, method: 'authenticator' | 'email' | 'backup'): string | undefined
+  flush(): Promise<void>
   close(): Promise<void>
 }
 
@@ -42,6 +43,7 @@ export async function startDemo(dir: string, profile: string): Promise<Demo> {
       if (method === 'backup') return user?.backupCodes?.[0]
       return user?.totpSecret && authenticator(user.totpSecret, user.methods).generate()
     },
+    flush: () => file.flush(),
     async close(): Promise<void> {
       await sandbox.close()
       await file.flush()

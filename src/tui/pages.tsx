@@ -15,6 +15,8 @@ export interface Scope {
 
 interface Naming {
   title: string
+  /** For a narrow menu. */
+  short?: string
   /** Its name in the command bar. A page without one is in no menu: it is reached from another. */
   command?: string
   /** The pattern of the menu's page that leads to it. It then has no number of its own. */

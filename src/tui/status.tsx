@@ -16,7 +16,9 @@ const MOST_LINES = 3
 export function errorBlock(error: unknown, next?: string): Block {
   const { message, hint, code } = explain(error)
   const steps = hint.filter((step) => code === 'bug' || !/(^|\s)--\w/.test(step))
-  const rest = [...steps, ...(next ? [next] : [])].map((step) => muted(` ${step}`))
+  const rest = [...steps, ...(next ? [next] : [])].map((step) =>
+    muted(` ${step.startsWith(' ') ? `${step.trim()};` : step}`),
+  )
   return { kind: 'text', spans: [toned('✗ ', 'danger'), message, ...rest], hanging: 2 }
 }
 

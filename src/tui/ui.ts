@@ -1,5 +1,13 @@
 // What every part of the interface can reach.
-import { createContext, useCallback, useContext, useState, type Context as Provided, type ReactElement } from 'react'
+import {
+  createContext,
+  useCallback,
+  useContext,
+  useInsertionEffect,
+  useState,
+  type Context as Provided,
+  type ReactElement,
+} from 'react'
 import type { User } from '../api/resources/users'
 import type { Context } from '../core/context'
 import type { Format } from '../present/document'
@@ -70,6 +78,9 @@ export function useRoom(): Size {
   return useContext(RoomContext)
 }
 
+/** Whoever shows a kept value is drawn again when anyone changes it. */
+const watchers = new Set<{ kept: object; name: string; redraw: () => void }>()
+
 /** State that is there again when the user comes back. Without a key it is ordinary state. */
 export function useKept<T>(key: string | undefined, initial: T): [T, (change: (value: T) => T) => void] {
   const shared = useContext(KeptContext)
@@ -78,10 +89,15 @@ export function useKept<T>(key: string | undefined, initial: T): [T, (change: (v
   const [, setVersion] = useState(0)
   const [kept, name] = key !== undefined && shared ? [shared, key] : [own, '']
   const read = useCallback((): T => (kept.has(name) ? (kept.get(name) as T) : first), [kept, name, first])
+  useInsertionEffect(() => {
+    const watcher = { kept, name, redraw: () => setVersion((version) => version + 1) }
+    watchers.add(watcher)
+    return () => void watchers.delete(watcher)
+  }, [kept, name])
   const update = useCallback(
     (change: (value: T) => T): void => {
       kept.set(name, change(read()))
-      setVersion((version) => version + 1)
+      for (const watcher of watchers) if (watcher.kept === kept && watcher.name === name) watcher.redraw()
     },
     [kept, name, read],
   )

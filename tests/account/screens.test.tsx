@@ -25,7 +25,7 @@ describe('My Account', () => {
     await ui.press('e')
     await ui.see('██ ▄▄▄▄▄ █')
     await ui.resize(80, 20)
-    await ui.see('Enlarge the window')
+    await ui.see('needs a window of 77x27')
     await ui.type(codeFor({ totpSecret: me.pendingSecret }))
     await ui.press('enter')
     await ui.see('Backup codes')

@@ -166,13 +166,13 @@ describe('--scan', () => {
     expect((await gate('--scan lightning')).error.code).toBe('unconfirmed')
   })
 
-  test("read-only mode exits 3, and the server's refusal 2", async () => {
+  test('read-only mode exits 3, and a paused project 2', async () => {
     const { gate, writes } = await emptyProject()
     expect((await gate('--scan lightning --read-only')).code).toBe(3)
     expect(writes()).toEqual([])
     expect(await gate('--scan lightning --project 4')).toMatchObject({
       code: 2,
-      stderr: expect.stringContaining('not active'),
+      stderr: expect.stringContaining('is paused'),
     })
   })
 })

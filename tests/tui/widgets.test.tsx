@@ -193,9 +193,9 @@ describe('charts', () => {
   test('stages show where an audit stands, or stopped', () => {
     const shown = (progress: string, cancelled = false) =>
       stages({ mode: 'automated', progress }, cancelled).map((span) => (typeof span === 'string' ? span : span.text))
-    expect(shown('automated')).toEqual(['✓ Queued', '● Scanning', '○ Completed'])
-    expect(shown('automated', true)).toEqual(['✓ Queued', '✗ Scanning', '○ Completed'])
-    expect(shown('completed')).toEqual(['✓ Queued', '✓ Scanning', '✓ Completed'])
+    expect(shown('automated')).toEqual(['✓ Pending', '● Scanning', '○ Completed'])
+    expect(shown('automated', true)).toEqual(['✓ Pending', '✗ Scanning', '○ Completed'])
+    expect(shown('completed')).toEqual(['✓ Pending', '✓ Scanning', '✓ Completed'])
     expect(shown('something new')).toEqual([])
   })
 })

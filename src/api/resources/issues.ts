@@ -1,11 +1,10 @@
 import type * as z from 'zod'
 import { isRecord } from '../../base/json'
-import { contains } from '../contains'
 import { entity, listOf, number, person, relation, text, type Ref } from '../fields'
 import type { Listing } from '../listing'
 import type { PagingOptions } from '../paging'
 import type { IssueSection } from '../pentest-vocabulary'
-import { fits, NEWEST_FIRST, Resource } from '../resource'
+import { contains, fits, NEWEST_FIRST, Resource } from '../resource'
 import type { IssueStatus, IssueTransition, Severity } from '../vocabulary'
 import { userIri } from './auditors'
 

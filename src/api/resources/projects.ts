@@ -2,8 +2,7 @@ import type * as z from 'zod'
 import { entity, map, number, plain, relation, text } from '../fields'
 import type { Listing } from '../listing'
 import type { PagingOptions } from '../paging'
-import { contains } from '../contains'
-import { fits, NEWEST_FIRST, Resource } from '../resource'
+import { contains, fits, NEWEST_FIRST, Resource } from '../resource'
 import type { ProjectState } from '../vocabulary'
 
 const project = entity({

@@ -34,6 +34,7 @@ const create = writeCommand({
     const project = input.project === undefined ? undefined : await projectOf(ctx, input.project)
     const subject = input.subject ?? (await ask(ctx, 'Subject'))
     const description = (await ctx.io.textOf(input.description)) ?? (await ask(ctx, 'Description'))
+    if (input.description === undefined) ctx.io.unsent = { text: description, flag: '--description - <' }
     const ticket = ticketPayload(ctx, { subject, description, category, cc, site, project })
     const about = site ? siteName(site) : project && projectName(project)
     const draft = [
@@ -45,19 +46,10 @@ const create = writeCommand({
     return {
       route: 'tickets.create',
       preview: { data: { ...data, reply: null }, text: draft },
-      async apply() {
-        try {
-          return {
-            data: { ...data, reply: await createTicket(ctx, ticket) },
-            text: [success(`Created the ticket "${ticket.subject}".`)],
-          }
-        } catch (error) {
-          // Text that was typed at a prompt or piped in is in no shell history.
-          if (ctx.io.canPrompt && (input.description ?? '-') === '-')
-            ctx.io.notice('Your text, so that it is not lost:', ...draft, '')
-          throw error
-        }
-      },
+      apply: async () => ({
+        data: { ...data, reply: await createTicket(ctx, ticket) },
+        text: [success(`Created the ticket "${ticket.subject}".`)],
+      }),
     }
   },
 })

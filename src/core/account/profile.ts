@@ -1,6 +1,6 @@
 import type { User, UserChanges } from '../../api/resources/users'
 import { AstraError, invalid } from '../../base/errors'
-import { keysOf } from '../../base/json'
+import { entryOf, keysOf } from '../../base/json'
 import { writeAndConfirm } from '../confirm-write'
 import type { Context } from '../context'
 import { isLoopback } from '../validate'
@@ -13,15 +13,37 @@ export function parseName(text: string, what: string): string {
   throw invalid(`${what} is ${name ? 'too long' : 'empty'}.`, `Give 1 to ${MAX_NAME_LENGTH} characters.`)
 }
 
+/** Node lists these zones under names that have since been given up. */
+const RENAMED = {
+  'Africa/Asmera': 'Africa/Asmara',
+  'America/Buenos_Aires': 'America/Argentina/Buenos_Aires',
+  'America/Godthab': 'America/Nuuk',
+  'America/Indianapolis': 'America/Indiana/Indianapolis',
+  'Asia/Calcutta': 'Asia/Kolkata',
+  'Asia/Katmandu': 'Asia/Kathmandu',
+  'Asia/Rangoon': 'Asia/Yangon',
+  'Asia/Saigon': 'Asia/Ho_Chi_Minh',
+  'Atlantic/Faeroe': 'Atlantic/Faroe',
+  'Europe/Kiev': 'Europe/Kyiv',
+  'Pacific/Enderbury': 'Pacific/Kanton',
+  'Pacific/Ponape': 'Pacific/Pohnpei',
+  'Pacific/Truk': 'Pacific/Chuuk',
+}
+
 export function timeZones(): string[] {
-  return ['UTC', ...Intl.supportedValuesOf('timeZone')]
+  return [
+    'UTC',
+    ...Intl.supportedValuesOf('timeZone')
+      .map((zone) => entryOf(RENAMED, zone) ?? zone)
+      .sort(),
+  ]
 }
 
 export function parseTimeZone(text: string): string {
   const typed = text.trim().replaceAll(' ', '_')
   const listed = timeZones().find((zone) => zone.toLowerCase() === typed.toLowerCase())
   if (listed) return listed
-  // The list has one name for each zone, and not always today's: Asia/Kolkata is missing from it.
+  // The list has one name for each zone, and most have others.
   if (/^[A-Z]\w+(\/[A-Z][\w+-]+)+$/.test(typed) && isTimeZone(typed)) return typed
   const near = typed.length > 2 ? timeZones().filter((zone) => zone.toLowerCase().includes(typed.toLowerCase())) : []
   throw invalid(

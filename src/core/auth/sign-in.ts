@@ -71,7 +71,8 @@ function refusal(reply: Extract<GrantReply, { kind: 'refused' }>): AstraError {
   if (reply.passwordNotAllowed) {
     return new AstraError('sign_in_failed', reply.message ?? 'This account cannot sign in with a password.', {
       hint: [
-        'Sign in with Google or Microsoft: astra login --google or --microsoft, or Ctrl-O on the sign-in screen.',
+        'Sign in with Google or Microsoft. On the sign-in screen, Ctrl-O has them.',
+        'In a shell: astra login --google, or astra login --microsoft',
         "Or copy the dashboard's access_token cookie and run: astra login --with-token",
       ],
     })

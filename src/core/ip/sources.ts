@@ -71,6 +71,7 @@ export function refusalOf(source: Source, skipInvalid: boolean): AstraError | un
   if (rejected.length === 0 || skipInvalid) return undefined
   return invalid(`${name} has ${plural(rejected.length, 'line')} that cannot be read as ${format}.`, [
     ...lines,
-    'Correct them, or leave them out with --skip-invalid.',
+    'Correct them, or have them skipped.',
+    'To skip them, pass --skip-invalid.',
   ])
 }

@@ -6,6 +6,7 @@ import type { Router } from '../engine/router'
 import { serialize } from '../engine/serialize'
 import type { Row } from '../state'
 import { filled } from './issues'
+import { notify } from './notify'
 
 const PATH = '/api/vapt/comments'
 const text = z.object({ content: filled })
@@ -31,6 +32,9 @@ function ownComment(call: Call): Row<'comments'> {
 
 function add(call: Call, where: object): Response {
   const row = call.world.insert('comments', { ...where, ...validate(text, call.body), createdBy: call.user.id })
+  const issue = call.world.find('issues', row.issue)
+  const audit = call.world.find('audits', issue?.audit)
+  notify(call.world, { event: 'comment_added', note: 'New comment on $', audit, issue, by: call.user.id })
   return reply(serialize(call.world, 'comments', row), 201)
 }
 

@@ -6,6 +6,7 @@ import type { Router } from '../engine/router'
 import { addIssue, type Weakness } from '../sample/weaknesses'
 import type { Row } from '../state'
 import type { World } from '../world'
+import { notify } from './notify'
 
 const RUNNING = ['pending', 'started', 'automated', 'manual']
 
@@ -64,6 +65,7 @@ export function advanceScans(world: World): void {
     // A vetted scan waits for an analyst to go through what it found.
     const end = audit.mode === 'vetted' ? 'review' : 'completed'
     audit.progress = done === 1 ? end : done < 0.05 ? 'pending' : done < 0.15 ? 'started' : 'automated'
+    if (audit.progress === 'completed') notify(world, { event: 'audit_progress_changed', note: '$ is complete', audit })
   }
 }
 

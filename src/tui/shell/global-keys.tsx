@@ -2,12 +2,14 @@ import { useQueryClient } from '@tanstack/react-query'
 import { useEffect, useRef } from 'react'
 import type { User } from '../../api/resources/users'
 import { personName } from '../../core/names'
+import { plural } from '../../core/text'
 import { defineKeys, useKeys } from '../keys'
 import type { Area, Page } from '../pages'
 import { areasFor, menuOf, menuPageOf, pathTo } from '../router'
 import type { Key } from '../terminal/keyboard'
-import { useUi } from '../ui'
+import { KeptContext, useProvided, useUi } from '../ui'
 import { Confirm } from '../widgets/confirm'
+import { countDrafts } from '../widgets/form'
 import { CommandBar } from './command-bar'
 import { Help } from './help'
 import { defaultQuery, type LoadedScope, type Trail } from './navigation'
@@ -86,6 +88,20 @@ export function useGlobalKeys({ before, back }: Trail, scope: LoadedScope, hasSi
     say('Up to date.')
   }
 
+  const kept = useProvided(KeptContext)
+  const quit = (): void => {
+    const drafts = countDrafts(kept)
+    if (drafts === 0) return leave(false)
+    open(
+      <Confirm
+        title="Quit"
+        body={[`What you typed in ${plural(drafts, 'form')} has not been sent, and will be lost.`]}
+        question="Quit all the same?"
+        onYes={() => Promise.resolve(leave(false))}
+      />,
+    )
+  }
+
   const wantsOut = place.url.pathname === '/logout'
   useEffect(() => {
     if (!wantsOut) return
@@ -111,6 +127,6 @@ export function useGlobalKeys({ before, back }: Trail, scope: LoadedScope, hasSi
     refresh,
     help: () => open(<Help />),
     signOut: askSignOut,
-    quit: () => leave(false),
+    quit,
   })
 }

@@ -52,8 +52,10 @@ function chosenNames({ site, project, audit }: Scope): string[] {
 function pageLines({ place, scope, hasSites }: Facts, width: number): Line[] {
   const entries = place.area ? menuOf(place.area, hasSites).filter(({ key }) => key) : []
   const current = entries.findIndex(({ page }) => page === menuPageOf(place))
-  const titles = (reach: number): string[] =>
-    entries.map(({ page, key }, index) => (Math.abs(index - current) > reach ? `${key}` : `${key}:${page.title}`))
+  const titles = (reach: number, isShort: boolean = false): string[] =>
+    entries.map(({ page, key }, index) =>
+      Math.abs(index - current) > reach ? `${key}` : `${key}:${(isShort && page.short) || page.title}`,
+    )
   const names = chosenNames(scope)
   const crumbs = (most: number): Span[] =>
     names.flatMap((name, index) => [muted(index > 0 ? ' › ' : ' '), ...clip([bold(name)], most), muted(' ▾')])
@@ -64,10 +66,10 @@ function pageLines({ place, scope, hasSites }: Facts, width: number): Line[] {
   // Judged as if the names were there already, so that the page does not jump when they have loaded.
   const reserved = ' '.repeat(place.area?.about ? NAMES_WIDTH[place.area.about] : 0)
   if (fits(shared) && fits([reserved, ...roomy])) return [clip(shared, width)]
-  const tight = (reach: number): Span[] =>
-    titles(reach).flatMap((title, index) => (index === current ? [' ', tab(title, true)] : [` ${title}`]))
+  const tight = (reach: number, isShort: boolean = true): Span[] =>
+    titles(reach, isShort).flatMap((title, index) => (index === current ? [' ', tab(title, true)] : [` ${title}`]))
   const reach = entries.map((_, index) => index).findLast((most) => fits(tight(most))) ?? 0
-  const menu = fits(roomy) ? roomy : tight(reach)
+  const menu = [roomy, tight(Infinity, false)].find(fits) ?? tight(reach)
   const about = place.area?.about
   if (!about) return [clip(menu, width)]
   const chosen =

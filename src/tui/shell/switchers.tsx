@@ -42,7 +42,13 @@ function Switcher<T>({ title, placeholder, noun, query, choiceOf }: Props<T>): R
     if (nearEnd) setWanted(Math.max(wanted, rows.length + 1))
   }
   const problem = error ?? (end && !end.complete && incomplete(noun, end.problem))
-  const waiting = loading ? 'Loading…' : search && !end ? `Searching all ${noun}…` : undefined
+  const waiting = loading
+    ? 'Loading…'
+    : search && !end
+      ? `Searching all ${noun}…`
+      : rows.length === 0
+        ? `There are no ${noun} yet. Esc goes back.`
+        : undefined
   const remark = problem ? errorBlock(problem) : waiting ? line(muted(`  ${waiting}`)) : undefined
   return <Picker title={title} placeholder={placeholder} choices={choices} remark={remark} onLook={onLook} />
 }

@@ -25,6 +25,12 @@ export function actionChoices(map: KeyMap, app: App, wanted: (binding: Binding) 
 export function ActionMenu({ title, table }: { title: string; table: KeyTable }): ReactElement {
   const app = useApp()
   const map = useProvided(KeyMapContext)
-  const [choices] = useState(() => actionChoices(map, app, ({ group }) => group === table.title))
+  const [choices] = useState(() => {
+    const all = actionChoices(map, app, ({ group }) => group === table.title)
+    const refused = all.flatMap(({ choose, label }) =>
+      typeof choose === 'string' ? [{ label, about: `✗ ${choose}`, choose }] : [],
+    )
+    return [...all.filter(({ choose }) => typeof choose !== 'string'), ...refused]
+  })
   return <Picker title={title} choices={choices} />
 }

@@ -10,7 +10,7 @@ import { useApp, useKept, type Size } from '../ui'
 import { cameWithOthers, STILL_WORKING } from './confirm'
 import { Dialog, useClose, useDialogRoom } from './dialog'
 import { clamp } from './movement'
-import { useTask, type Task, type Work } from './task'
+import { SIGNING_IN, useTask, type Task, type Work } from './task'
 import { areaLines, edited, fieldLine, typed, type Typed } from './text-field'
 
 export interface Field {
@@ -78,6 +78,11 @@ export function useDraft(draft: string | undefined): ReturnType<typeof useKept<E
   return useKept<Entered>(draft && `draft ${draft}`, {})
 }
 
+export function countDrafts(kept: ReadonlyMap<string, unknown>): number {
+  const drafts = [...kept].flatMap(([name, entered]) => (name.startsWith('draft ') ? [entered as Entered] : []))
+  return drafts.filter((entered) => Object.values(entered).some((field) => field?.text.trim())).length
+}
+
 /** A form's keys, state and lines, for a dialog or a screen to place. */
 export function useForm<Name extends string>(
   { fields, draft, onSubmit }: FormSpec<Name>,
@@ -85,7 +90,7 @@ export function useForm<Name extends string>(
   { onDone, onCancel, signsIn }: FormOptions,
 ): FormState<Name> {
   const { desk, warn } = useApp()
-  const task = useTask(signsIn ? 'Signing in' : undefined)
+  const task = useTask(signsIn ? SIGNING_IN : undefined)
   const [entered, setEntered] = useDraft(draft)
   const [focus, setFocus] = useState(() => (signsIn && Object.values<Field>(fields)[0]?.initial ? 1 : 0))
   const rows = Object.entries<Field>(fields).map(([name, field]) => {

@@ -99,11 +99,13 @@ export function ListScreen<T extends { id: string }, Name extends string>(
   const prompt = typing ? [[toned('/ ', 'accent'), ...fieldLine(filter, look)]] : []
   const height = Math.max(1, room.height - 1 - trouble.length - prompt.length)
   // An area's list of sites or projects starts on the one that the header names.
-  const isChooser = place.page === place.area?.pages[0] && position[0] === START
+  const isChooser = place.area?.about !== undefined && place.page === place.area.pages[0] && position[0] === START
   const { row, index, top, moveTo } = useCursor(
     rows,
     height,
     isChooser ? [{ ...START, id: chosenId }, position[1]] : position,
+    // More pages may still change what comes first or last, and the chosen row may not be known yet.
+    (list.end !== undefined || (!order && position[0].index !== Infinity)) && !(isChooser && chosenId === undefined),
   )
 
   const chosen = marked.length > 0 ? marked : row ? [row] : []

@@ -1,3 +1,4 @@
+import { useEffect, useEffectEvent } from 'react'
 import { muted, type Span } from '../../present/document'
 import type { Line } from '../../present/layout'
 import { defineKeys, useKeys } from '../keys'
@@ -49,11 +50,15 @@ export interface Cursor<T> {
   moveTo: (index: number) => void
 }
 
-/** A selection in rows that may grow, shrink and be reordered under it. It binds the movement keys. */
+/**
+ * A selection in rows that may grow, shrink and be reordered under it. It binds the movement keys. Once the rows have
+ * `settled`, it follows its row even if the user has not moved, so that a key never meets another record by surprise.
+ */
 export function useCursor<T extends { id: string }>(
   rows: readonly T[],
   height: number,
   [position, setPosition]: [Position, (change: () => Position) => void],
+  settled: boolean = true,
 ): Cursor<T> {
   const { id } = position
   const found = id === undefined || rows[position.index]?.id === id ? -1 : rows.findIndex((row) => row.id === id)
@@ -63,6 +68,9 @@ export function useCursor<T extends { id: string }>(
     const to = wanted === Infinity ? wanted : clamp(wanted, 0, rows.length - 1)
     setPosition(() => ({ id: rows[to]?.id, index: to, top }))
   }
+  const unpinned = settled && rows[index]?.id !== id ? rows[index]?.id : undefined
+  const pin = useEffectEvent(() => setPosition(() => ({ id: unpinned, index, top })))
+  useEffect(() => void (unpinned !== undefined && pin()), [unpinned])
   useMoveKeys(index, height, moveTo)
   return { row: rows[index], index, top, moveTo }
 }

@@ -35,6 +35,8 @@ interface Props {
   title: string
   placeholder?: string
   choices: readonly Choice[]
+  /** The choice that is selected at first. */
+  start?: number
   /** Choices that come from the typed text itself. They go first. */
   fromText?: (text: string) => Choice[]
   /** Under the choices: that more are loading, or why they are not. */
@@ -44,12 +46,12 @@ interface Props {
 }
 
 /** Type to search, Enter to choose. */
-export function Picker({ title, placeholder, choices, fromText, remark, onLook }: Props): ReactElement {
+export function Picker({ title, placeholder, choices, start = 0, fromText, remark, onLook }: Props): ReactElement {
   const { warn } = useApp()
   const close = useClose()
   const room = useDialogRoom(72)
   const [search, setSearch] = useState(typed(''))
-  const [position, setPosition] = useState({ index: 0, top: 0 })
+  const [position, setPosition] = useState({ index: start, top: 0 })
   const matches = useMemo(() => ranked(choices, search.text), [choices, search.text])
   const found = [...(fromText?.(search.text.trim()) ?? []), ...matches]
 
@@ -113,5 +115,5 @@ export function Select<T>({ title, options, now, onChoose }: SelectProps<T>): Re
     note: JSON.stringify(value) === JSON.stringify(now) ? muted('now') : undefined,
     choose: () => onChoose(value),
   }))
-  return <Picker title={title} choices={choices} />
+  return <Picker title={title} choices={choices} start={choices.findIndex(({ note }) => note)} />
 }

@@ -1,5 +1,5 @@
 import { useRef, useState } from 'react'
-import { AstraError } from '../../base/errors'
+import { AstraError, hasCode, invalid } from '../../base/errors'
 import { runEach } from '../../core/bulk'
 import { withCommas } from '../../core/text'
 import { useApp, type App } from '../ui'
@@ -14,6 +14,8 @@ export interface Task {
   /** Says whether the work succeeded. While one is running, another is not started. */
   run: (work: Work) => Promise<boolean>
 }
+
+export const SIGNING_IN = 'Signing in'
 
 /** A dialog's write: one at a time, with its failure kept for the dialog to show. */
 export function useTask(label: string = 'Working'): Task {
@@ -33,7 +35,12 @@ export function useTask(label: string = 'Working'): Task {
       return outcome !== false
     } catch (thrown) {
       notice(thrown)
-      setError(thrown)
+      // The dialog is seen again only after the new sign-in.
+      setError(
+        hasCode(thrown, 'not_signed_in') && label !== SIGNING_IN
+          ? invalid('The sign-in had expired, so this was not finished.')
+          : thrown,
+      )
       return false
     } finally {
       started.current = false

@@ -9,14 +9,22 @@ import { SecurityScreen } from './security'
 
 /** In the order of the menu. */
 export const accountPages: Page[] = [
-  plainPage(ACCOUNT_PATH, AccountScreen, { title: 'Information', command: 'account' }),
-  plainPage('/my-account/security', SecurityScreen, { title: 'Security', command: 'security' }),
-  plainPage(SUBSCRIPTIONS_PATH, SubscriptionsScreen, { title: 'Subscriptions', command: 'subscriptions' }),
+  plainPage(ACCOUNT_PATH, AccountScreen, { title: 'Information', short: 'Info', command: 'account' }),
+  plainPage('/my-account/security', SecurityScreen, { title: 'Security', short: '2FA', command: 'security' }),
+  plainPage(SUBSCRIPTIONS_PATH, SubscriptionsScreen, {
+    title: 'Subscriptions',
+    short: 'Billing',
+    command: 'subscriptions',
+  }),
   plainPage(RECEIPTS_PATH, ReceiptsScreen, { title: 'Receipts' }),
-  plainPage('/my-account/communication', AlertsScreen, { title: 'Communication', command: 'alerts' }),
-  plainPage(MEMBERS_PATH, TeamScreen, { title: 'Members', command: 'members' }),
-  plainPage('/my-account/organization', OrganizationScreen, { title: 'Organization', command: 'organization' }),
+  plainPage('/my-account/communication', AlertsScreen, { title: 'Communication', short: 'Alerts', command: 'alerts' }),
+  plainPage(MEMBERS_PATH, TeamScreen, { title: 'Members', short: 'Team', command: 'members' }),
+  plainPage('/my-account/organization', OrganizationScreen, {
+    title: 'Organization',
+    short: 'Org',
+    command: 'organization',
+  }),
   plainPage('/checkout', PlansScreen, { title: 'Plans', command: 'plans' }),
-  plainPage('/getting-started', ChecklistScreen, { title: 'Getting started', command: 'checklist' }),
-  plainPage('/whats-new', NewsScreen, { title: 'What’s new', command: 'whats-new' }),
+  plainPage('/getting-started', ChecklistScreen, { title: 'Getting started', short: 'Tours', command: 'checklist' }),
+  plainPage('/whats-new', NewsScreen, { title: 'What’s new', short: 'News', command: 'whats-new' }),
 ]

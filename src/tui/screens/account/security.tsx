@@ -76,7 +76,7 @@ function Enrol({ secret, qr }: { secret: string; qr: string[] }): ReactElement {
   )
   const ask = fits
     ? 'Scan this with an authenticator, or type in:'
-    : 'Enlarge the window to see a QR code (astra 2fa enable needs less room), or type this into an authenticator:'
+    : `A QR code needs a window of ${qrWidth + TEXT_WIDTH + 8}x${qr.length + 6} (astra 2fa enable needs less). Or type this into an authenticator:`
   const text = [
     ...layout([ask, '', inGroups(secret), '', 'Then enter the code that it shows.', ''], width),
     ...form.lines,

@@ -13,7 +13,7 @@ import { SitesScreen } from './sites'
 export const firewallPages: Page[] = [
   plainPage(SITES_PATH, SitesScreen, { title: 'Sites', command: 'sites' }),
   sitePage('dashboard', SiteOverview, { title: 'Overview', command: 'site' }),
-  sitePage('ip-rules', IpRulesScreen, { title: 'IP rules', command: 'ip-rules' }),
+  sitePage('ip-rules', IpRulesScreen, { title: 'IP rules', short: 'IPs', command: 'ip-rules' }),
   sitePage('threats', ThreatsScreen, { title: 'Threats', command: 'threats' }),
   sitePage('malware-scan', MalwareScreen, { title: 'Malware', command: 'malware' }),
   sitePage('boosters', BoostersScreen, { title: 'Boosters', command: 'boosters' }),

@@ -13,6 +13,7 @@ import {
   type QueueFilter,
 } from '../../../core/pentest/queue'
 import { isStaff } from '../../../core/roles'
+import { stageName } from '../../../present/audits'
 import { toned } from '../../../present/document'
 import { words } from '../../../present/format'
 import { queueColumns } from '../../../present/pentest/queue'
@@ -51,7 +52,7 @@ const MODES: Choices = [
 const STAGES: Choices = [
   ['All but completed and cancelled', {}],
   ['All', { closed: true }],
-  ...AUDIT_PROGRESS.map((stage) => [words(stage), { progress: [stage] }] as const),
+  ...AUDIT_PROGRESS.map((stage) => [stageName(stage), { progress: [stage] }] as const),
 ]
 
 async function whoseChoices({ ctx, user }: Ui): Promise<Choices> {

@@ -1,4 +1,4 @@
-import { useState, type ReactElement } from 'react'
+import { useEffect, useState, type ReactElement } from 'react'
 import { keysOf } from '../../../base/json'
 import { COOKIE_STEPS } from '../../../core/auth/sign-in'
 import { DEMO_STEP, PROVIDER_STEPS, providerUrl } from '../../../core/auth/single-sign-on'
@@ -37,13 +37,14 @@ function stepsOf(ctx: Context, way: Exclude<Way, 'password'>): string[] {
 interface FirstStepProps {
   flow: Flow
   way: Way
+  store: string | undefined
   email: string | undefined
   notes: Block[]
   begin: Begin
   others: (email: string) => void
 }
 
-export function FirstStep({ flow, way, email, notes, begin, others }: FirstStepProps): ReactElement {
+export function FirstStep({ flow, way, store, email, notes, begin, others }: FirstStepProps): ReactElement {
   const { ctx } = useApp()
   const [shown, setShown] = useState(false)
   const lead = way === 'password' ? [`Sign in to ${ctx.settings.origin}`] : stepsOf(ctx, way)
@@ -71,6 +72,9 @@ export function FirstStep({ flow, way, email, notes, begin, others }: FirstStepP
     room,
     { signsIn: true },
   )
+  // The keychain's failure is settled once another store is chosen.
+  const { setError } = form.task
+  useEffect(() => setError(undefined), [store, setError])
   useKeys(PASSWORD_KEYS, { reveal: () => setShown(!shown), others: () => others(form.values.email ?? '') })
   const title = way === 'google' || way === 'microsoft' ? WAYS[way].label : 'Welcome to astra'
   return <Dialog title={title} room={flow.room} lines={[[], ...above, ...form.lines, []]} />

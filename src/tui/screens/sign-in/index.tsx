@@ -61,7 +61,7 @@ export function SignIn({ reason, returning, onDone }: Props): ReactElement {
   const notes: Block[] = [
     ...(last && way === last.provider ? [line(muted(`${last.text}. Ctrl-O has the other ways.`))] : []),
     ...(returning ? [warning('Your sign-in has expired. Sign in again to go on where you were.')] : []),
-    ...(!returning && reason && !reason.message.startsWith('Not signed in') ? [errorBlock(reason)] : []),
+    ...(!returning && !store && reason && !reason.message.startsWith('Not signed in') ? [errorBlock(reason)] : []),
     ...(keychainFailed && !store ? [line(muted('Ctrl-O offers to keep the sign-in in a file instead.'))] : []),
   ]
   const useFile = (): void => {
@@ -79,7 +79,7 @@ export function SignIn({ reason, returning, onDone }: Props): ReactElement {
             {challenged ? (
               <CodeStep flow={flow} {...challenged} onBack={() => setChallenged(undefined)} />
             ) : (
-              <FirstStep key={way} {...{ flow, way, email, notes, begin, others }} />
+              <FirstStep key={way} {...{ flow, way, store, email, notes, begin, others }} />
             )}
           </WithCarousel>
         </Box>
