@@ -64,3 +64,14 @@ export function failedRows<T, Row extends object>(
 ): (Row & { code: string; reason: string })[] {
   return failed.map(({ item, error }) => ({ ...row(item), code: error.code, reason: error.message }))
 }
+
+/** How a change to several records went, in the shape that scripts rely on. `brief` is what names a failed one. */
+export function changeReport<T, R>(
+  outcome: BulkOutcome<T, R>,
+  unchanged: unknown[],
+  brief: (item: T) => object,
+  name: (item: T) => string,
+): Pick<Result, 'error' | 'exit'> & { data: object } {
+  const changed = outcome.done.map(({ item, result }) => result ?? item)
+  return { data: { changed, unchanged, failed: failedRows(outcome, brief) }, ...failuresOf(outcome, name) }
+}

@@ -1,9 +1,10 @@
 // The common shapes of a write: one change, or the same change to several records.
 import type { RouteName } from '../api/routes'
-import { AstraError, invalid } from '../base/errors'
+import type { AstraError } from '../base/errors'
+import { invalid } from '../base/errors'
 import { plural } from '../core/text'
 import { firstOf, indented, muted, success, type Block } from '../present/document'
-import { failedRows, failuresOf, runWithProgress } from './bulk'
+import { changeReport, runWithProgress } from './bulk'
 import type { Change, Result } from './command'
 import type { CliContext } from './host'
 
@@ -70,11 +71,14 @@ export function changeEach<T extends { id: string }>(ctx: CliContext, items: T[]
     },
     async apply() {
       const outcome = await runWithProgress(ctx, action, toChange, work)
-      const changed = outcome.done.map(({ item, result }) => result ?? item)
       return {
-        data: { changed, unchanged, failed: failedRows(outcome, ({ id }) => ({ id })) },
         text: [...firstOf(outcome.done, ({ item }) => success(`${item.id} ${name(item)}: ${done}`)), ...already],
-        ...failuresOf(outcome, ({ id }) => `${noun} ${id}`),
+        ...changeReport(
+          outcome,
+          unchanged,
+          ({ id }) => ({ id }),
+          ({ id }) => `${noun} ${id}`,
+        ),
       }
     },
   }

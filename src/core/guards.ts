@@ -6,6 +6,7 @@ import { routes, type RouteName } from '../api/routes'
 import { entryOf } from '../base/json'
 import type { Context } from './context'
 import { pathParts, projectPath, PROJECTS_PATH, sitePath, SITES_PATH } from './dashboard'
+import { isSetUp } from './firewall/jobs'
 import { siteName } from './names'
 import { seesGroundControl } from './roles'
 
@@ -44,7 +45,7 @@ export function redirectOf(url: URL, user: User): Redirect | undefined {
 
 /** Why a site's pages stay shut, if they do. */
 export function siteRefusal(site: Site): string | undefined {
-  if (site.state === 'connected' || site.state === 'disconnected') return undefined
+  if (isSetUp(site)) return undefined
   return `${siteName(site)} is not connected yet, so it has no pages. Finish setting it up first.`
 }
 

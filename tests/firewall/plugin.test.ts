@@ -32,6 +32,22 @@ describe('plugin', () => {
     expect((await astra('plugin jobs -s 2')).rows.map((row) => row[1])).toEqual(['completed'])
   })
 
+  test('a wait tells its progress, and sits out an outage', async () => {
+    const { astra, sandbox } = await setUp({ scanSeconds: 600 })
+    let looks = 0
+    sandbox.intercept = async (request, next) => {
+      if (!/update-jobs\/\d+$/.test(request.url)) return next()
+      // One look is three tries.
+      if (++looks <= 3) return new Response('', { status: 503, headers: { 'retry-after': '0' } })
+      sandbox.advance(600_000)
+      return next()
+    }
+    expect(await astra('plugin update -s 2 --wait 1m')).toMatchObject({
+      code: 0,
+      stderr: expect.stringMatching(/The update is running[^]*Still waiting/),
+    })
+  })
+
   test('a failed update is not called done', async () => {
     const { astra, sandbox } = await setUp({ scanSeconds: 0 })
     sandbox.state.sites[1].unreachable = true

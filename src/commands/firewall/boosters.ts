@@ -2,7 +2,7 @@ import { listingOf } from '../../api/listing'
 import type { Booster } from '../../api/resources/boosters'
 import type { Site } from '../../api/resources/sites'
 import { RULE_TYPES } from '../../api/vocabulary'
-import { failedRows, failuresOf, runWithProgress } from '../../cli/bulk'
+import { changeReport, runWithProgress } from '../../cli/bulk'
 import { listCommand, writeCommand, type Command } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
 import { choice, commaList, count, text, texts, withDefault } from '../../cli/inputs'
@@ -126,10 +126,9 @@ function changeCommand(spec: {
           const outcome = await runWithProgress(ctx, 'Changing', toChange, (row) => spec.change(ctx, target, row))
           const changed = outcome.done.map(({ result }) => result)
           return {
-            data: { changed, unchanged, failed: failedRows(outcome, ({ id, name }) => ({ id, name })) },
             text: [...firstOf(changed, (row) => success(`${boosterName(row)} is ${spec.result}.`)), ...already],
             notices: await pushNotices(ctx, [target], input.noSync || changed.length === 0),
-            ...failuresOf(outcome, boosterName),
+            ...changeReport(outcome, unchanged, ({ id, name }) => ({ id, name }), boosterName),
           }
         },
       }

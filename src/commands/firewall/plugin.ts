@@ -4,11 +4,13 @@ import type { Site } from '../../api/resources/sites'
 import { listCommand, writeCommand, type Result } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
 import { SITES_PATH } from '../../core/dashboard'
-import { followJob, outcomeOf, requireConnected, unfinished } from '../../core/firewall/jobs'
+import { outcomeOf, requireConnected, unfinished } from '../../core/firewall/jobs'
 import { pluginStatus, pluginStatuses, runningUpdate, startUpdate, type PluginStatus } from '../../core/firewall/plugin'
 import { siteName } from '../../core/names'
+import { pollUntil } from '../../core/poll'
 import { success } from '../../present/document'
 import { pluginColumns, updateJobColumns } from '../../present/plugin'
+import { progressLog } from '../progress'
 import { severalSites, site, siteOf, sitesOf } from '../targets'
 import { jobChange, sitePage, wait } from './shared'
 
@@ -26,12 +28,15 @@ const status = listCommand({
   load: async (ctx, input) => listingOf(await pluginStatuses(ctx, await sitesOf(ctx, input))),
 })
 
-async function follow(ctx: CliContext, target: Site, { id }: UpdateJob, waitMs: number): Promise<Result> {
-  const job = await followJob(ctx, {
-    read: () => ctx.api.plugin.job(id),
-    isRunning: (read) => outcomeOf(read.status) === 'running',
-    waitMs,
-  })
+async function follow(ctx: CliContext, target: Site, first: UpdateJob, waitMs: number): Promise<Result> {
+  const onProgress = progressLog(ctx)
+  const isDone = ({ status }: UpdateJob): boolean => {
+    if (outcomeOf(status) !== 'running') return true
+    onProgress(`The update is ${status}.`)
+    return false
+  }
+  const look = (): Promise<UpdateJob> => ctx.api.plugin.job(first.id)
+  const job = await pollUntil(ctx, { first, look, isDone, deadline: ctx.now() + waitMs, onProgress })
   const plugin = await pluginStatus(ctx, await ctx.api.sites.view(target.id))
   const error = unfinished('The update', job.status, outcomeOf(job.status), `astra plugin jobs --site ${target.id}`)
   const done = success(`The update is complete. ${siteName(target)} reports ${version(plugin)}.`)

@@ -1,4 +1,4 @@
-import { failedRows, failuresOf, runWithProgress } from '../../cli/bulk'
+import { changeReport, runWithProgress } from '../../cli/bulk'
 import { tableResult, viewCommand, writeCommand } from '../../cli/command'
 import { choice, required } from '../../cli/inputs'
 import { sitePath, SITES_PATH } from '../../core/dashboard'
@@ -59,11 +59,6 @@ const set = writeCommand({
       async apply() {
         const outcome = await runWithProgress(ctx, 'Changing', toChange, ({ site }) => setProtection(ctx, site, level))
         return {
-          data: {
-            changed: outcome.done.map(({ result }) => result),
-            unchanged,
-            failed: failedRows(outcome, ({ site }) => ({ id: site.id, domain: site.domain })),
-          },
           text: [
             ...firstOf(outcome.done, ({ item }) => success(`Protection of ${siteName(item.site)} is now ${level}.`)),
             ...already,
@@ -73,7 +68,12 @@ const set = writeCommand({
             outcome.done.map(({ item }) => item.site),
             noSync,
           ),
-          ...failuresOf(outcome, ({ site }) => siteName(site)),
+          ...changeReport(
+            outcome,
+            unchanged,
+            ({ site }) => ({ id: site.id, domain: site.domain }),
+            ({ site }) => siteName(site),
+          ),
         }
       },
     }

@@ -1,6 +1,6 @@
 import { collectAll } from '../../api/listing'
 import type { NotificationState } from '../../api/vocabulary'
-import { failedRows, failuresOf, runWithProgress } from '../../cli/bulk'
+import { changeReport, runWithProgress } from '../../cli/bulk'
 import { command, listCommand, writeCommand, type Command } from '../../cli/command'
 import { texts, toggle } from '../../cli/inputs'
 import {
@@ -65,16 +65,16 @@ function markCommand(name: string, state: NotificationState, word: string): Comm
             setNotificationState(ctx, id, state),
           )
           return {
-            data: {
-              changed: outcome.done.map(({ result }) => result),
-              unchanged,
-              failed: failedRows(outcome, ({ id }) => ({ id })),
-            },
             text:
               outcome.done.length > 0
                 ? [success(`Marked ${plural(outcome.done.length, 'notification')} as ${word}.`)]
                 : [],
-            ...failuresOf(outcome, ({ id }) => `notification ${id}`),
+            ...changeReport(
+              outcome,
+              unchanged,
+              ({ id }) => ({ id }),
+              ({ id }) => `notification ${id}`,
+            ),
           }
         },
       }

@@ -7,6 +7,7 @@ import { writeAndConfirm } from '../confirm-write'
 import type { Context } from '../context'
 import { find, findEach, type Kind } from '../find'
 import { personName } from '../names'
+import { removeAndConfirm } from '../records'
 
 /** A team or an organization: something that has members. */
 export interface Group {
@@ -148,12 +149,12 @@ export function checkRemovable(team: Group, row: Member): void {
 
 export async function removeMember({ api }: Context, team: Group, row: Member): Promise<void> {
   checkRemovable(team, row)
-  await writeAndConfirm({
-    write: () => api.teams.removeMember(row.id),
-    read: () => collectAll(api.teams.members({ team: team.id }), 'members'),
-    shows: (left) => !left.some(({ id }) => id === row.id),
-    describe: () => `${memberName(row)} is still in the team`,
-  })
+  await removeAndConfirm(
+    'member',
+    row.id,
+    () => api.teams.removeMember(row.id),
+    () => api.teams.members({ team: team.id }),
+  )
 }
 
 /** The server may ignore the filter, so each project's team is asked which organization it is in. */

@@ -3,7 +3,7 @@ import { collectAll, listingOf } from '../../api/listing'
 import type { Booster, BoosterFields } from '../../api/resources/boosters'
 import type { Site } from '../../api/resources/sites'
 import type { RuleType } from '../../api/vocabulary'
-import { invalid, orMissing } from '../../base/errors'
+import { invalid } from '../../base/errors'
 import { createAndConfirm, writeAndConfirm } from '../confirm-write'
 import type { Context } from '../context'
 import { findEach } from '../find'
@@ -12,6 +12,7 @@ import { parseNetwork, type Network } from '../ip/network'
 import { refuseHeld } from '../ip/rules'
 import { siteName } from '../names'
 import { protectionOf } from '../protection'
+import { removeAndConfirm } from '../records'
 import { parseChoice } from '../validate'
 import { buildRule, describeRule, holdsFor, type Visitor } from './booster-logic'
 import { parseCountry } from './countries'
@@ -141,11 +142,11 @@ export function switchBooster(ctx: Context, booster: Booster, status: boolean): 
   })
 }
 
-export async function deleteBooster(ctx: Context, site: Site, booster: Booster): Promise<void> {
-  await writeAndConfirm<Booster[]>({
-    write: () => orMissing(ctx.api.boosters.delete(booster.id)),
-    read: () => boostersOf(ctx, site),
-    shows: (left) => left.every(({ id }) => id !== booster.id),
-    describe: () => `${boosterName(booster)} is still there`,
-  })
+export function deleteBooster({ api }: Context, site: Site, { id }: Booster): Promise<void> {
+  return removeAndConfirm(
+    'booster',
+    id,
+    () => api.boosters.delete(id),
+    () => api.boosters.list(site.id),
+  )
 }

@@ -2,9 +2,7 @@
 import { collectAll, type Listing } from '../../api/listing'
 import type { Site } from '../../api/resources/sites'
 import { AstraError, invalid } from '../../base/errors'
-import { wait } from '../../base/wait'
 import { createAndConfirm } from '../confirm-write'
-import type { Context } from '../context'
 import { siteName } from '../names'
 import { newestFirst } from '../time'
 
@@ -62,18 +60,4 @@ export function requireConnected(site: Site): void {
 export async function startJob<T extends Job>(start: () => Promise<T>, list: () => Promise<T[]>): Promise<T> {
   const before = new Set((await list()).map((job) => job.id))
   return createAndConfirm({ create: start, list, isIt: (job) => !before.has(job.id), missing: 'it lists nothing new' })
-}
-
-/** Reads a job until it stops running or the time is up, and gives it as it was last seen. */
-export async function followJob<T>(
-  ctx: Context,
-  job: { read: () => Promise<T>; isRunning: (job: T) => boolean; waitMs: number; onUpdate?: (job: T) => void },
-): Promise<T> {
-  const deadline = ctx.now() + job.waitMs
-  for (let pause = 200; ; pause = Math.min(pause * 1.5, 5000)) {
-    const current = await job.read()
-    job.onUpdate?.(current)
-    if (!job.isRunning(current) || ctx.now() >= deadline) return current
-    await wait(Math.min(pause, deadline - ctx.now()), ctx.signal)
-  }
 }

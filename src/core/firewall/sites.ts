@@ -1,10 +1,11 @@
 import { collectAll } from '../../api/listing'
 import type { Site, SiteFields } from '../../api/resources/sites'
-import { invalid, orMissing } from '../../base/errors'
+import { invalid } from '../../base/errors'
 import { keysOf } from '../../base/json'
 import { createAndConfirm, writeAndConfirm } from '../confirm-write'
 import type { Context } from '../context'
 import { siteName } from '../names'
+import { removeAndConfirm } from '../records'
 import { parseUrl } from '../validate'
 
 /** A site's address, from a bare domain or a URL. */
@@ -70,11 +71,11 @@ export const DELETION_WARNING = 'Its protection ends, and its rules and history 
 
 export async function deleteSite(ctx: Context, site: Site): Promise<void> {
   const { sites } = ctx.api
-  await writeAndConfirm({
-    write: () => orMissing(sites.delete(site.id)),
-    read: () => orMissing(sites.view(site.id)),
-    shows: (read) => read === undefined,
-    describe: () => `${siteName(site)} is still there`,
-  })
+  await removeAndConfirm(
+    'site',
+    site.id,
+    () => sites.delete(site.id),
+    () => sites.view(site.id),
+  )
   if (ctx.profile.here.site?.id === site.id) await ctx.profile.update((here) => delete here.site)
 }
