@@ -26,6 +26,8 @@ export class Io {
   constructor(
     readonly host: Host,
     readonly allowsColour: boolean,
+    /** The flags that chose the account, such as --demo. */
+    private readonly accountFlags: string = '',
   ) {}
 
   get isTerminal(): boolean {
@@ -50,8 +52,26 @@ export class Io {
 
   render(blocks: readonly Block[], stream: OutStream): string {
     const colour = wantsColour(this.host.env, stream.isTTY === true, this.allowsColour)
-    const lines = layout(blocks, stream.isTTY ? stream.columns || 80 : Infinity)
+    const lines = layout(
+      blocks.map((block) => this.onThisAccount(block)),
+      stream.isTTY ? stream.columns || 80 : Infinity,
+    )
     return lines.map((line) => `${paint(line, colour).trimEnd()}\n`).join('')
+  }
+
+  /** A command that we suggest gets the same flags. Pasted without them, it would act on another account. */
+  private onThisAccount(block: Block): Block {
+    if (!this.accountFlags) return block
+    const flagged = (text: string): string =>
+      text.replace(/(?<=: astra )(?!--|sandbox )/g, () => `${this.accountFlags} `)
+    if (typeof block === 'string') return flagged(block)
+    if (block.kind !== 'text') return block
+    return {
+      ...block,
+      spans: block.spans.map((span) =>
+        typeof span === 'string' ? flagged(span) : { ...span, text: flagged(span.text) },
+      ),
+    }
   }
 
   notice(...blocks: Block[]): void {
@@ -129,13 +149,15 @@ export class Io {
   }
 
   /** The arguments, with `-` replaced by the first field of each line on stdin. */
-  async idsOf(values: readonly string[]): Promise<string[]> {
+  async idsOf(values: readonly string[], vet?: (words: string[]) => void): Promise<string[]> {
     if (!values.includes('-')) return [...values]
     const lines = (await this.readStdin()).split(/\r\n|\r|\n/).map((text) => text.trim())
     // A piped table is split by tabs. Only a line without one is split by spaces.
-    const piped = lines
-      .filter(Boolean)
-      .map((text) => (text.split(text.includes('\t') ? '\t' : /[\s,]/)[0] ?? '').replace(/^"(.*)"$/, '$1'))
+    const piped = lines.filter(Boolean).map((text) => {
+      const fields = text.split(text.includes('\t') ? '\t' : /[\s,]/).map((field) => field.replace(/^"(.*)"$/, '$1'))
+      if (!text.includes('\t')) vet?.(fields)
+      return fields[0] ?? ''
+    })
     const ids = values.flatMap((value) => (value === '-' ? piped : [value]))
     if (ids.length === 0) throw new NoInput()
     return ids

@@ -5,7 +5,7 @@ import type { RunOptions } from '../core/settings'
 import { line, muted } from '../present/document'
 import type { Change, ListSpec, Result } from './command'
 import { EXIT, exitCodeOf } from './exit-codes'
-import { asksForJson, formatOf, runOptionsOf, type Globals } from './global-flags'
+import { accountFlags, asksForJson, formatOf, runOptionsOf, type Globals } from './global-flags'
 import type { CliContext, Host } from './host'
 import { NoInput } from './inputs'
 import { Io } from './io'
@@ -21,7 +21,7 @@ export class Run {
     readonly host: Host,
     readonly flags: Globals,
   ) {
-    this.io = new Io(host, !flags.noColor)
+    this.io = new Io(host, !flags.noColor, accountFlags(flags))
     this.output = new Output(this.io, formatOf(flags), flags)
   }
 

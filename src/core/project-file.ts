@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
+import { invalid } from '../base/errors'
 import type { ProjectSettings } from './project-yaml'
 import { readLimited } from './read-input'
 import { decodeText } from './text'
@@ -20,5 +21,8 @@ export async function loadProjectFile(cwd: string, given: string | false | undef
 function findUpwards(dir: string): string | undefined {
   const path = join(dir, FILE_NAME)
   if (existsSync(path)) return path
+  // Passing over it would leave a stricter gate unapplied.
+  const misnamed = join(dir, '.astra.yaml')
+  if (existsSync(misnamed)) throw invalid(`${misnamed} is not read under that name.`, `Rename it to ${FILE_NAME}.`)
   return dirname(dir) === dir ? undefined : findUpwards(dirname(dir))
 }

@@ -80,10 +80,10 @@ export function watchAudit(ctx: Context, audit: Audit, deadline: number, onProgr
 export function unfinishedError(audit: Audit): AstraError | undefined {
   if (isFinished(audit)) return undefined
   return isCancelled(audit)
-    ? new AstraError('incomplete', `${auditName(audit)} was cancelled before it finished.`, {
+    ? new AstraError('incomplete', `${auditWithId(audit)} was cancelled before it finished.`, {
         hint: 'Start another with: astra audits start',
       })
-    : new AstraError('incomplete', `${auditName(audit)} did not finish in time.`, {
+    : new AstraError('incomplete', `${auditWithId(audit)} did not finish in time.`, {
         hint: `It is still running. Go on waiting with: astra audits watch ${shellQuote(audit.id)}`,
       })
 }

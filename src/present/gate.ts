@@ -19,6 +19,7 @@ import {
   type Format,
   type Span,
 } from './document'
+import { words } from './format'
 import { issueColumns, severityLabel } from './issues'
 
 const VERDICTS = {
@@ -102,11 +103,12 @@ export function diffBlocks(diff: AuditDiff, format: Format): Block[] {
   const { from, to, changed, fixed, returned, dismissed } = diff
   // A fixed issue may be the earlier audit's copy, whose status would mislead.
   const [brief, withStatus] = [issueColumns.slice(0, 3), issueColumns.slice(0, 4)]
+  const gone = diff.notes.length > 0 ? 'fixed or untested' : 'fixed'
   const counts = [
     `${diff.new.length} new`,
     `${returned.length} returned`,
     `${changed.length} changed in severity`,
-    `${fixed.length} fixed`,
+    `${fixed.length} ${gone}`,
     ...(dismissed.length > 0 ? [`${dismissed.length} dismissed`] : []),
     `${diff.unchanged} unchanged`,
   ]
@@ -123,7 +125,7 @@ export function diffBlocks(diff: AuditDiff, format: Format): Block[] {
     ...tableSection('New', withStatus, diff.new, format),
     ...tableSection('Returned', withStatus, returned, format),
     ...tableSection('Changed in severity', changeColumns, changed, format),
-    ...tableSection('Fixed', brief, fixed, format),
+    ...tableSection(words(gone), brief, fixed, format),
     ...tableSection('Dismissed', withStatus, dismissed, format),
     ...diff.notes.map(warning),
     `${counts.join(', ')}.`,

@@ -49,7 +49,7 @@ describe('--wait', () => {
     audit(101, running)
     const { code, stdout } = await astra(`gate --wait 50ms ${flags}`)
     expect(code).toBe(6)
-    expect(stdout).toContain('Audit 101 did not finish in time.\nNext: astra audits watch 101')
+    expect(stdout).toMatch(/\(audit 101\) did not finish in time\..*\nNext: astra audits watch 101/)
   })
 
   test('is inconclusive when the scan is cancelled, even if a later one finishes', async () => {
@@ -61,7 +61,7 @@ describe('--wait', () => {
       audit(102, { createdAt: daysAgo(0) })
     })
     const { code, json } = await gate('--wait 1m')
-    expect([code, json.reason]).toEqual([6, 'Audit 101 was cancelled before it finished.'])
+    expect([code, json.reason]).toEqual([6, 'Audit 101 (audit 101) was cancelled before it finished.'])
   })
 
   test('follows the one audit that was named', async () => {
@@ -136,7 +136,10 @@ describe('--scan', () => {
     expect((await gate('--scan lightning --dry-run')).code).toBe(6)
     audit(101, { ...running, ...full })
     const { code, json } = await gate('--scan lightning --wait 50ms')
-    expect([code, json.reason]).toEqual([6, 'The lightning scan was not started: Audit 101 did not finish in time.'])
+    expect([code, json.reason]).toEqual([
+      6,
+      'The lightning scan was not started: Audit 101 (audit 101) did not finish in time.',
+    ])
     expect(writes()).toEqual([])
   })
 

@@ -1,12 +1,14 @@
+import { resolve } from 'node:path'
 import { STANDARDS } from '../../api/pentest-vocabulary'
 import { SCAN_TYPES, SEVERITIES } from '../../api/vocabulary'
 import { explain, invalid } from '../../base/errors'
-import { command } from '../../cli/command'
+import { isOneOf } from '../../base/json'
+import { command, type Command } from '../../cli/command'
 import { EXIT } from '../../cli/exit-codes'
 import type { CliContext } from '../../cli/host'
 import { choice, choices, commaList, duration, NoInput, text, texts, toggle, type Values } from '../../cli/inputs'
 import { runGate } from '../../core/gate/gate'
-import { parseGrace, parseReport, type GateOptions, type ReportRequest } from '../../core/gate/policy'
+import { parseGrace, parseReport, REPORT_KINDS, type GateOptions, type ReportRequest } from '../../core/gate/policy'
 import { findReports, voidOldReports, writeReports } from '../../core/gate/reports/files'
 import { annotations, isGitHubActions, writeStepFiles } from '../../core/gate/reports/github'
 import { gateJson, resultOfNoRun, type GateResult } from '../../core/gate/result'
@@ -31,7 +33,7 @@ const inputs = {
   dryRun: toggle('--dry-run', 'Do not start the scan of --scan; the gate then cannot pass'),
 }
 
-export const commands = command({
+const gate = command({
   name: 'gate',
   summary: 'Fail when a project has blocking issues',
   details:
@@ -59,6 +61,19 @@ export const commands = command({
     return { data: gateJson(result), text: (format) => gateBlocks(result, format), exit: EXITS[result.verdict] }
   },
 })
+
+export const commands: Command = {
+  ...gate,
+  // Before the other flags are checked: a mistyped one must not leave an earlier run's pass standing.
+  async execute(run, typed) {
+    const named = typed(inputs.report).flatMap((pair) => {
+      const [, kind, file = ''] = /^(\w+)=(.+)$/s.exec(pair.trim()) ?? []
+      return isOneOf(REPORT_KINDS, kind) ? [{ kind, file: resolve(run.host.cwd, file) }] : []
+    })
+    await voidOldReports(named)
+    return gate.execute(run, typed)
+  },
+}
 
 async function optionsOf(ctx: CliContext, input: Values<typeof inputs>): Promise<GateOptions> {
   try {

@@ -33,6 +33,8 @@ export interface Evidence {
   labelSlugs?: ReadonlyMap<string, string | null> | undefined
   /** Whatever else keeps the gate from knowing. */
   doubts: string[]
+  /** What a reader should know about the choice of audits. */
+  notes?: string[] | undefined
 }
 
 export async function listAudits(ctx: Context, project: Project): Promise<AuditList> {

@@ -3,7 +3,7 @@ import type { Audit } from '../../api/resources/audits'
 import { once } from '../../base/wait'
 import { hasEnded } from '../audits'
 import type { Context } from '../context'
-import { chooseAudits } from './choose-audits'
+import { chooseAudits, notesOnReplaced } from './choose-audits'
 import { listAudits, readAudits, type AuditList, type AuditReading, type Evidence } from './evidence'
 import { judge, withStanding, type Judgement } from './judge'
 import type { Policy } from './policy'
@@ -29,10 +29,15 @@ export class Examiner {
     const current = await Promise.all(
       awaited.map(async ({ id }) => list.audits.find((audit) => audit.id === id) ?? ctx.api.audits.view(id)),
     )
-    const others = subject.audit ? [subject.audit] : chooseAudits(list.audits)
+    const others = subject.audit ? [subject.audit] : chooseAudits(list.audits, ctx.now())
     const judged = [...current, ...others.filter((audit) => !current.some(({ id }) => id === audit.id))]
     const readings = await readAudits(ctx, judged)
-    const evidence: Evidence = { readings, baseline: subject.baseline, doubts: list.doubt ? [list.doubt] : [] }
+    const evidence: Evidence = {
+      readings,
+      baseline: subject.baseline,
+      doubts: list.doubt ? [list.doubt] : [],
+      notes: notesOnReplaced(list.audits, judged),
+    }
 
     if (this.hangsOn('compliance', evidence)) evidence.labelSlugs = await this.labelSlugs()
     if (this.hangsOn('grace', evidence))

@@ -68,7 +68,10 @@ function byCompliance({ compliance }: Policy, { labelSlugs }: Evidence): Excuse 
     const under = compliance.filter((standard) => slugs.includes(`compliance_${standard}`))
     if (under.length > 0) return { holds: false, why: `It falls under ${under.join(' and ')}.` }
     return wasSent(labels) && slugs.every(Boolean)
-      ? { holds: true, why: `It does not fall under ${compliance.join(' or ')}.` }
+      ? {
+          holds: true,
+          why: `It ${labels.length === 0 ? 'has no labels, so it ' : ''}does not fall under ${compliance.join(' or ')}.`,
+        }
       : { holds: 'unknown', why: 'The server did not say which standards it falls under.' }
   }
 }

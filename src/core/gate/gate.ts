@@ -3,9 +3,9 @@ import type { Project } from '../../api/resources/projects'
 import { routes } from '../../api/routes'
 import type { ScanType } from '../../api/vocabulary'
 import { AstraError, hasCode } from '../../base/errors'
-import { hasEnded } from '../audits'
+import { auditWithId, hasEnded } from '../audits'
 import type { Context } from '../context'
-import { auditName, projectName } from '../names'
+import { projectName } from '../names'
 import { pollUntil, type OnProgress } from '../poll'
 import { auditsOf, progressText, startAudit, unfinishedError } from '../scans'
 import { kindOf, scansUnderWay } from './choose-audits'
@@ -52,7 +52,7 @@ async function scanAndJudge(
   if (turn && 'behind' in turn)
     return judgeWithout(
       examiner,
-      `The ${plan.scan} scan was not started: ${auditName(turn.behind)} did not finish in time.`,
+      `The ${plan.scan} scan was not started: ${auditWithId(turn.behind)} did not finish in time.`,
     )
 
   const started = turn ? [turn.started] : []

@@ -5,8 +5,8 @@ import { isOneOf } from '../../base/json'
 import { auditWithId, isCancelled, isFinished } from '../audits'
 import { ISSUE_ORDERS, severityRank } from '../issues'
 import { plural } from '../text'
-import { timeOf } from '../time'
-import type { Evidence } from './evidence'
+import { startOf } from './choose-audits'
+import type { AuditReading, Evidence } from './evidence'
 import { excusesFor, isNamedBy, type Answer, type ExcuseKind } from './excuses'
 import { hasExpired, type Policy, type Waiver } from './policy'
 import { dayText, durationText, thresholdText } from './wording'
@@ -56,7 +56,11 @@ export function judge(evidence: Evidence, policy: Policy, now: number): Judgemen
     ...[...evidence.readings, evidence.baseline].flatMap((reading) => reading?.doubt ?? []),
     ...withStanding(rulings, 'unsure').map(({ issue, why }) => `Issue ${issue.id} might block. ${why}`),
   ]
-  const notes = [...audits.flatMap(noteOnAudit), ...waivers.flatMap(noteOnWaiver)]
+  const notes = [
+    ...(evidence.notes ?? []),
+    ...evidence.readings.flatMap((reading) => notesOn(reading, evidence.baseline?.audit)),
+    ...waivers.flatMap(noteOnWaiver),
+  ]
   const common = { audits, rulings, waivers, doubts: [...new Set(doubts)], notes }
 
   const level = thresholdText(policy.failOn)
@@ -121,12 +125,13 @@ function unknownWord(field: string, known: readonly string[], value: string | nu
 }
 
 function doubtsAboutAudits(audits: Audit[], { maxAuditAge }: Policy, now: number): string[] {
-  const finished = audits.filter(isFinished)
+  // A crawl maps the site, and tests nothing.
+  const finished = audits.filter((audit) => isFinished(audit) && audit.mode !== 'web_crawl')
   if (finished.length === 0)
     return [audits.length === 0 ? 'The project has no audit yet.' : 'No judged audit has finished.']
   if (maxAuditAge === undefined) return []
-  const newest = Math.max(...finished.map((audit) => timeOf(audit.createdAt) ?? -Infinity))
-  if (newest === -Infinity) return ['No finished audit has a date, so its age is unknown.']
+  const newest = Math.max(...finished.map((audit) => startOf(audit, now) ?? -Infinity))
+  if (newest === -Infinity) return ['No finished audit has a credible date, so its age is unknown.']
   return now - newest > maxAuditAge
     ? [`The newest finished audit, of ${dayText(newest)}, is more than ${durationText(maxAuditAge)} old.`]
     : []
@@ -138,10 +143,19 @@ function useOf(waiver: Waiver, rulings: Ruling[], now: number): WaiverUse {
   return { ...waiver, state: excused.length > 0 ? 'used' : 'unused', excused: excused.map(({ issue }) => issue.id) }
 }
 
-function noteOnAudit(audit: Audit): string[] {
-  if (isFinished(audit)) return []
-  const state = isCancelled(audit) ? 'was cancelled' : 'has not finished'
-  return [`${auditWithId(audit)} ${state}; only what it has found so far is counted.`]
+function notesOn({ audit, issues, doubt }: AuditReading, baseline: Audit | undefined): string[] {
+  const [name, counted] = [auditWithId(audit), audit.totalIssueCount ?? 0]
+  return [
+    !isFinished(audit) &&
+      `${name} ${isCancelled(audit) ? 'was cancelled' : 'has not finished'}; only what it has found so far is counted.`,
+    // No doubt, since the count may take in drafts that this account cannot see.
+    !doubt &&
+      issues.length < counted &&
+      `${name} counts ${plural(counted, 'issue')}, but the server listed ${issues.length}.`,
+    audit.id === baseline?.id &&
+      audit.mode !== 'automated' &&
+      `${name} is the baseline too, so an issue that is added to it later is excused as well.`,
+  ].filter((note) => typeof note === 'string')
 }
 
 function noteOnWaiver({ issue, state, until }: WaiverUse): string[] {

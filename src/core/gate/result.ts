@@ -1,6 +1,7 @@
 // A judgement with all that its readers need: links, next steps, and the JSON that scripts rely on.
 import type { Project } from '../../api/resources/projects'
 import { SEVERITIES } from '../../api/vocabulary'
+import { auditWithId } from '../audits'
 import type { Context } from '../context'
 import { issuePath } from '../dashboard'
 import { auditName, projectName } from '../names'
@@ -20,6 +21,8 @@ export interface LinkedRuling extends Ruling {
 export interface GateResult extends Judgement {
   /** Null in the result of a gate that stopped on an error. */
   project: Project | null
+  /** One named audit was judged, in place of the project. */
+  isOneAudit: boolean
   rulings: LinkedRuling[]
   /** The rules that were applied, in words. */
   rules: string[]
@@ -40,7 +43,18 @@ export function resultOf(
     next: `${astra} issues view ${shellQuote(ruling.issue.id)}`,
   }))
   const next = judgement.verdict === 'pass' ? null : `${astra} ${nextStep(judgement, project)}`
-  return { ...judgement, project, rulings, rules: rulesOf(about), next }
+  const reason = about.audit ? `${judgement.reason} Only ${auditWithId(about.audit)} was judged.` : judgement.reason
+  const doubts = judgement.doubts.map((doubt) => (doubt === judgement.reason ? reason : doubt))
+  return {
+    ...judgement,
+    reason,
+    doubts,
+    project,
+    isOneAudit: about.audit !== undefined,
+    rulings,
+    rules: rulesOf(about),
+    next,
+  }
 }
 
 function nextStep({ rulings, audits }: Judgement, project: Project): string {
@@ -66,7 +80,16 @@ function rulesOf({ plan, baseline, file }: Parameters<typeof resultOf>[2]): stri
 /** For the reports of a gate that could not run, so that an earlier run's files do not speak for it. */
 export function resultOfNoRun(cause: string): GateResult {
   const reason = `The gate reached no verdict. ${cause}`
-  const nothing = { project: null, audits: [], rulings: [], waivers: [], notes: [], rules: [], next: null }
+  const nothing = {
+    project: null,
+    isOneAudit: false,
+    audits: [],
+    rulings: [],
+    waivers: [],
+    notes: [],
+    rules: [],
+    next: null,
+  }
   return { ...nothing, verdict: 'inconclusive', reason, doubts: [reason] }
 }
 

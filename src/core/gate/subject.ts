@@ -18,11 +18,10 @@ export interface Subject {
 }
 
 export async function findSubject(ctx: Context, plan: GatePlan, flags: GateOptions): Promise<Subject> {
-  // An audit that only the file names must not lead away from the project that the pipeline names.
-  const scope =
-    flags.audit === undefined && plan.project === undefined
-      ? { ...plan, project: ctx.env.ASTRA_PROJECT_ID || undefined }
-      : plan
+  // An audit that only the file names must not lead away from the project that the pipeline or the file names.
+  const isNamed = Boolean(ctx.env.ASTRA_PROJECT_ID || (await ctx.projectFile()).project)
+  const mustFit = plan.audit !== undefined && flags.audit === undefined && isNamed
+  const scope = mustFit ? { ...plan, project: (await projectToJudge(ctx, plan.project)).id } : plan
   const audit = plan.audit === undefined ? undefined : await findAudit(ctx, scope)
   const project = await (audit?.project ? ctx.api.projects.view(audit.project.id) : projectToJudge(ctx, plan.project))
   const baseline = plan.baseline === undefined ? undefined : await readBaseline(ctx, project, plan.baseline)

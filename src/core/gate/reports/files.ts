@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, realpathSync } from 'node:fs'
+import { existsSync, lstatSync, readFileSync, realpathSync } from 'node:fs'
 import { mkdir, writeFile } from 'node:fs/promises'
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path'
 import { invalid, messageOf, systemCode } from '../../../base/errors'
@@ -42,13 +42,26 @@ async function fromProjectFile(ctx: Context): Promise<ReportRequest[]> {
     const target = resolve(folder, file)
     const within = relative(folder, target)
     const [top] = within.split(sep)
-    if (top !== '..' && top !== '.git' && !isAbsolute(within) && !passesLink(target, folder))
-      return { kind, file: target }
-    throw invalid(
-      `${path} puts a report outside its folder, in .git or behind a link: ${file}`,
-      'Name such a file with --report.',
-    )
+    const hint = 'Name such a file with --report.'
+    if (top === '..' || top === '.git' || isAbsolute(within) || passesLink(target, folder))
+      throw invalid(`${path} puts a report outside its folder, in .git or behind a link: ${file}`, hint)
+    if (holdsOtherText(target)) throw invalid(`${path} would write a report over ${file}, which is not one.`, hint)
+    return { kind, file: target }
   })
+}
+
+/** How each kind of report starts. */
+const REPORT_START =
+  /^(\{\n {2}"(\$schema": "[^"]*sarif|version": \d+,\n {2}"verdict")|<\?xml.*\n<testsuites name="astra|## \S+ Astra gate)/
+
+function holdsOtherText(path: string): boolean {
+  if (!isFile(path)) return false
+  const text = readFileSync(path, 'utf8')
+  return text !== '' && !REPORT_START.test(text)
+}
+
+function isFile(path: string): boolean {
+  return existsSync(path) && lstatSync(path).isFile()
 }
 
 function passesLink(path: string, folder: string): boolean {
@@ -65,7 +78,7 @@ function isFolder(path: string): boolean {
 
 /** Overwrites an earlier run's reports at the start, in case this run is killed before it can. */
 export async function voidOldReports(reports: readonly ReportRequest[]): Promise<void> {
-  const old = reports.filter(({ file }) => existsSync(file) && lstatSync(file).isFile())
+  const old = reports.filter(({ file }) => isFile(file))
   await writeReports(old, resultOfNoRun('It was stopped, or is still running.'))
 }
 

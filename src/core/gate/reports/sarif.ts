@@ -69,7 +69,7 @@ export function sarifReport(result: GateResult): string {
   ]
   const run = {
     tool: { driver: { name: 'astra gate', semanticVersion: version, rules: [...rules.values()] } },
-    automationDetails: { id: `astra/${key}/` },
+    automationDetails: { id: `astra/${key}/${result.isOneAudit ? 'one-audit/' : ''}` },
     invocations: [{ executionSuccessful: doubts.length === 0, toolExecutionNotifications }],
     results,
     properties: { verdict, reason },
