@@ -25,6 +25,10 @@ export function serverText(reply: Incoming, secrets: Asked['secrets']): string |
   return text && scrub(text, secrets).replace(/\r?\n/g, '; ').slice(0, 1000)
 }
 
+export function isWebPage(reply: Incoming): boolean {
+  return reply.body.toString('utf8', 0, 256).trimStart().startsWith('<')
+}
+
 /** How long a 429 or 503 asks us to wait. The header holds seconds or a date. */
 export function retryAfterMs(reply: Incoming): number | undefined {
   const value = reply.headers['retry-after']
@@ -55,8 +59,10 @@ export function failureOf(reply: Incoming, asked: Asked): AstraError {
     return fail('forbidden', `Your account may not do this: ${text}`, 'astra whoami shows the account and its roles.')
   }
   if (status === 404 || status === 405) {
-    // A collection cannot be a missing item, so its 404 is a wrong path whatever the text says.
-    const wrongPath = status === 405 || /no route found/i.test(text) || asked.name?.endsWith('.list')
+    // A collection cannot be a missing item, so its 404 is a wrong path whatever the text says. Nor does the API
+    // answer with a web page.
+    const wrongPath =
+      status === 405 || isWebPage(reply) || /no route found/i.test(text) || asked.name?.endsWith('.list')
     if (!wrongPath)
       return fail('not_found', `Nothing found at ${asked.url.pathname}.`, 'Check the id. It may have been deleted.')
     const hint = asked.name

@@ -24,6 +24,7 @@ const VERDICTS: Record<Verdict, [string, Tone]> = {
   blocked: ['Blocked by a rule', 'danger'],
   trusted: ['Trusted', 'good'],
   not_enforced: ['Has a block rule, but the site is not blocking', 'warn'],
+  partly: ['Has rules for parts of it', 'warn'],
   no_rule: ['No rule in force', 'muted'],
   unknown: ['Could not tell', 'warn'],
 }

@@ -6,6 +6,12 @@ import { calendar, dateColumn, idColumn, words } from './format'
 
 const PROTECTION_TONES = { off: 'danger', monitoring: 'warn', blocking: 'good' } as const
 
+export const PROTECTION_MEANS: Record<Protection, string> = {
+  blocking: 'Attacks are stopped, and IP rules apply.',
+  monitoring: 'Attacks are recorded, and nothing is blocked.',
+  off: 'Nothing is recorded or blocked.',
+}
+
 export function protectionLabel(level: Protection | null): Span {
   return level ? toned(words(level), PROTECTION_TONES[level]) : muted('Unknown')
 }

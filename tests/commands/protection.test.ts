@@ -14,6 +14,12 @@ describe('protection', () => {
     expect((await astra('protection status -s 1')).rows).toEqual([['1', 'shop.example.com', 'blocking', 'connected']])
   })
 
+  it('set says so when nothing is blocked any more', async () => {
+    const { astra } = await setUp()
+    expect((await astra('protection set monitoring -s 1')).stderr).toContain('nothing is blocked')
+    expect((await astra('protection set blocking -s 1')).stderr).toBe('')
+  })
+
   it('set monitoring also turns protection on, after changing the mode', async () => {
     const { astra, sandbox } = await setUp()
     const bodies: unknown[] = []

@@ -16,6 +16,14 @@ async function expired() {
 }
 
 describe('an expired token', () => {
+  it("is not taken for a lost sign-in when a firewall's page answers the refresh", async () => {
+    const { astra, onRefresh } = await expired()
+    onRefresh(async () => new Response('<h1>Access denied</h1>', { status: 403 }))
+    expect(await astra('whoami')).toMatchObject({ code: 5, stderr: expect.stringContaining('a web page (403)') })
+    onRefresh((next) => next())
+    expect((await astra('whoami')).code).toBe(0)
+  })
+
   it('is refreshed with the stored client, again and again', async () => {
     const { astra, sandbox, tokenRequests } = await expired()
     for (const round of [2, 3]) {
@@ -261,7 +269,7 @@ describe('config', () => {
     await astra('config set routes.sites.list /v2/sites')
     expect((await astra('config get neverBlock')).stdout).toBe('192.0.2.1\n2001:db8::/32\n')
     expect((await astra('config list')).rows).toContainEqual(['routes.sites.list', '/v2/sites'])
-    await astra('config unset neverBlock')
+    expect((await astra('config unset neverBlock')).stdout).toContain('Before: 192.0.2.1, 2001:db8::/32')
     expect((await astra('config get neverBlock --json')).json).toEqual({ key: 'neverBlock', value: null })
     expect(JSON.parse(readFileSync(join(configDir, 'config.json'), 'utf8'))).toMatchObject({
       version: 1,

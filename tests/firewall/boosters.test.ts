@@ -17,6 +17,7 @@ describe('boosters add', () => {
       },
     })
     expect((await astra(line)).stdout).toContain('already has')
+    expect((await astra('boosters add -s 1 --country hm,bv --method post')).stdout).toContain('already has')
     expect(writes().map(({ path }) => path)).toEqual(['/api/waf/boosters', '/api/waf/sites/1/sync'])
   })
 

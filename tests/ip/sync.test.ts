@@ -129,7 +129,8 @@ describe('removes nothing', () => {
   test('that a refused entry was to replace', async () => {
     const { astra, sandbox, seed, addresses } = await synced(4)
     seed('192.0.2.0/25', { note: '[feed]' })
-    sandbox.intercept = async (request, next) => (isRuleWrite(request) ? refusal(422) : next())
+    sandbox.intercept = async (request, next) =>
+      isRuleWrite(request) ? refusal(422, 'ipAddress: This is not valid.') : next()
     expect((await astra(SYNC, list([...hosts(3), '192.0.2.0/24']))).code).toBe(7)
     expect(addresses()).toEqual(['192.0.2.0/25', ...hosts(3)])
   })

@@ -2,7 +2,7 @@ import * as z from 'zod'
 import { AstraError } from '../../base/errors'
 import { isRecord, parseJson } from '../../base/json'
 import type { Call } from '../client'
-import { failureOf, serverText } from '../failures'
+import { failureOf, isWebPage, serverText } from '../failures'
 import { flag, listOf, text } from '../fields'
 import { Resource } from '../resource'
 import type { RouteName } from '../routes'
@@ -84,6 +84,12 @@ export class Auth extends Resource {
     const { reply, asked } = await this.client.exchange(this.client.target(name, call), call)
     const ok = reply.status < 300
     if (!ok && ![400, 401, 403, 422].includes(reply.status)) throw failureOf(reply, { ...asked, writes: false })
+
+    if (!ok && isWebPage(reply))
+      throw new AstraError('bad_reply', `The sign-in was answered by a web page (${reply.status}), not by the API.`, {
+        hint: 'A proxy or a firewall is probably in the way. Check that with astra doctor, then try again.',
+        status: reply.status,
+      })
 
     const json = parseJson(reply.body.toString())
     const body = grant.parse(isRecord(json) ? json : {})

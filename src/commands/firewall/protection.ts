@@ -5,8 +5,8 @@ import { sitePath, SITES_PATH } from '../../core/dashboard'
 import { siteName } from '../../core/names'
 import { PROTECTION_LEVELS, protectionStatuses, setProtection } from '../../core/protection'
 import { plural } from '../../core/text'
-import { firstOf, indented, muted, success } from '../../present/document'
-import { protectionColumns, protectionLabel } from '../../present/sites'
+import { firstOf, indented, muted, success, warning } from '../../present/document'
+import { PROTECTION_MEANS, protectionColumns, protectionLabel } from '../../present/sites'
 import { severalSites, sitesOf } from '../targets'
 import { noSync, pushNotices } from './shared'
 
@@ -58,16 +58,16 @@ const set = writeCommand({
       },
       async apply() {
         const outcome = await runWithProgress(ctx, 'Changing', toChange, ({ site }) => setProtection(ctx, site, level))
+        const changed = outcome.done.map(({ item }) => item.site)
         return {
           text: [
             ...firstOf(outcome.done, ({ item }) => success(`Protection of ${siteName(item.site)} is now ${level}.`)),
             ...already,
           ],
-          notices: await pushNotices(
-            ctx,
-            outcome.done.map(({ item }) => item.site),
-            noSync,
-          ),
+          notices: [
+            ...(level !== 'blocking' && changed.length > 0 ? [warning(PROTECTION_MEANS[level])] : []),
+            ...(await pushNotices(ctx, changed, noSync)),
+          ],
           ...changeReport(
             outcome,
             unchanged,

@@ -45,12 +45,15 @@ function change({ config, settings }: CliContext, name: string, typed: string | 
   setting.write(draft, settings.profile, typed)
   const value = setting.read(draft, settings.profile) ?? null
   const data = { key: name, value }
-  const shown = [value ?? []].flat().join(', ')
+  const [before, shown] = [setting.read(config.current, settings.profile), value].map((it) =>
+    [it ?? []].flat().join(', '),
+  )
+  const was = before && before !== shown ? [line(muted(`Before: ${before}`))] : []
   return {
-    preview: { data, text: [`${name} would be ${shown || 'unset'}.`] },
+    preview: { data, text: [`${name} would be ${shown || 'unset'}.`, ...was] },
     async apply() {
       await config.update((current) => setting.write(current, settings.profile, typed))
-      return { data, text: [success(`${name} is now ${shown || 'unset'}.`)] }
+      return { data, text: [success(`${name} is now ${shown || 'unset'}.`), ...was] }
     },
   }
 }

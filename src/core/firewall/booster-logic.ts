@@ -32,6 +32,14 @@ function operationOf(rule: unknown): { operator: string; operands: unknown[] } |
   return entry && !other ? { operator: entry[0], operands: isList(entry[1]) ? entry[1] : [entry[1]] } : undefined
 }
 
+/** The rule with its choices sorted, so that two which differ only in their order are equal. */
+export function inFixedOrder(rule: unknown): unknown {
+  const { operator, operands = [] } = operationOf(rule) ?? {}
+  const sorted = (items: unknown[]): string[] => items.map((item) => JSON.stringify(item)).sort()
+  if (operator === 'and' || operator === 'or') return { [operator]: sorted(operands.map(inFixedOrder)) }
+  return operator === 'in' ? { in: operands.map((operand) => (isList(operand) ? sorted(operand) : operand)) } : rule
+}
+
 function subjectOf(operand: unknown): string | undefined {
   const { operator, operands = [] } = operationOf(operand) ?? {}
   return operator === 'var' && typeof operands[0] === 'string' ? operands[0] : undefined

@@ -14,7 +14,7 @@ import { siteName } from '../names'
 import { protectionOf } from '../protection'
 import { removeAndConfirm } from '../records'
 import { parseChoice } from '../validate'
-import { buildRule, describeRule, holdsFor, type Visitor } from './booster-logic'
+import { buildRule, describeRule, holdsFor, inFixedOrder, type Visitor } from './booster-logic'
 import { parseCountry } from './countries'
 
 const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS', 'TRACE']
@@ -118,9 +118,8 @@ export function idleWarning(site: Site, action: RuleType): string | undefined {
 }
 
 export function doesTheSame(booster: Booster, fields: BoosterFields): boolean {
-  return (
-    booster.action === fields.action && isDeepStrictEqual(booster.jsonLogicFormat.rule, fields.jsonLogicFormat.rule)
-  )
+  const [theirs, ours] = [booster, fields].map(({ jsonLogicFormat }) => inFixedOrder(jsonLogicFormat.rule))
+  return booster.action === fields.action && isDeepStrictEqual(theirs, ours)
 }
 
 export function addBooster(ctx: Context, site: Site, fields: BoosterFields): Promise<Booster> {

@@ -2,12 +2,13 @@
 import type { IpRule } from '../../api/resources/ip-rules'
 import { AstraError, hasCode } from '../../base/errors'
 import type { Intent, RunLog } from '../../store/journal'
-import { NotTried, runEach, type BulkOptions, type BulkOutcome } from '../bulk'
+import { runEach, type BulkOptions, type BulkOutcome } from '../bulk'
 import type { Context } from '../context'
 import { isoSeconds } from '../time'
-import { overlaps } from './network'
 import { stepsOf, type Addition, type Plan, type Removal, type Step, type Update } from './plan'
-import { createRule, isExpired, networkOf, removeRule, rulesAt, shows, stateOf, tagOf, updateRule } from './rules'
+import { isExpired, rulesAt, shows, stateOf, tagOf } from './rules'
+import { alreadyReplaced, stillAsPlanned } from './safeguards'
+import { createRule, removeRule, updateRule } from './write-rule'
 
 export interface RunLabel {
   command: 'add' | 'update' | 'remove' | 'import' | 'sync' | 'undo'
@@ -39,6 +40,7 @@ class Writer {
     private readonly ctx: Context,
     private readonly log: RunLog,
     private readonly tag: RunLabel['tag'],
+    private readonly known: ReadonlySet<string>,
   ) {}
 
   async take(step: Step): Promise<StepResult> {
@@ -52,7 +54,12 @@ class Writer {
     if (revives) return this.revive(step, revives)
     const change = { id: null, before: null, after: stateOf(fields), restores }
     try {
-      return { rule: await this.journalled(step, change, () => createRule(ctx, site, fields)) }
+      const rule = await this.journalled(step, change, () => createRule(ctx, site, fields, this.known))
+      if (shows(rule, fields)) return { rule }
+      const lost = shows(rule, { note: fields.note }) ? 'expiry' : 'note'
+      throw new AstraError('unconfirmed', `Rule ${rule.id} was made, but the server did not keep its ${lost}.`, {
+        hint: `To remove it again: astra ip-rules undo ${this.log.id}`,
+      })
     } catch (error) {
       // Some servers allow an address one rule only, even when that rule has expired.
       if (
@@ -107,24 +114,6 @@ class Writer {
   }
 }
 
-/** Why a removal has to wait: the rule that was to take over from it may be among those that failed. */
-function reasonToKeep(first: BulkOutcome<Step, StepResult>): (step: Removal) => AstraError | undefined {
-  const failedAdds = first.failed.flatMap(({ item, error }) =>
-    item.action === 'add' ? [{ site: item.site, network: networkOf(item.fields), error }] : [],
-  )
-  const untried = first.stoppedBy && new NotTried(first.stoppedBy)
-  return ({ site, rule }) => {
-    if (untried) return untried
-    const range = networkOf(rule)
-    // An entry that the server will never take must not hold up every removal for ever.
-    const cause = failedAdds.find(
-      ({ site: { id }, network, error }) =>
-        id === site.id && (error.code !== 'rejected' || (range && network && overlaps(range, network))),
-    )
-    return cause && new AstraError(cause.error.code, 'Kept for now, since a rule that was to be added first was not.')
-  }
-}
-
 /** Adds and updates first, and removes last, so that no address goes unblocked in between. */
 export async function applyPlan(
   ctx: Context,
@@ -133,24 +122,24 @@ export async function applyPlan(
   options: ApplyOptions,
 ): Promise<Applied> {
   const steps = stepsOf(plan)
-  const writer = new Writer(ctx, log, tag)
-  const run = (items: Step[], before: number): Promise<BulkOutcome<Step, StepResult>> =>
+  const known = new Set(plan.scopes.flatMap(({ rules }) => rules.map(({ id }) => id)))
+  const writer = new Writer(ctx, log, tag, known)
+  const run = (items: Step[], later: number): Promise<Applied> =>
     runEach(items, (step) => writer.take(step), {
       concurrency: options.concurrency,
       signal: ctx.signal,
       timesLimited: () => ctx.api.client.timesLimited,
-      onProgress: (finished) => options.onProgress?.(before + finished, steps.length),
+      onProgress: (finished) => options.onProgress?.(steps.length - later - items.length + finished, steps.length),
     })
 
-  const first = await run([...plan.add, ...plan.update], 0)
-  const whyKeep = reasonToKeep(first)
-  const removals = plan.remove.map((item) => ({ item, error: whyKeep(item) }))
-  const kept = removals.flatMap(({ item, error }) => (error ? [{ item, error }] : []))
-  const due = removals.flatMap(({ item, error }) => (error ? [] : [item]))
-  const second = await run(due, steps.length - due.length)
+  const updates = await stillAsPlanned(ctx, plan.update)
+  const first = await run([...updates.due, ...plan.add], plan.remove.length)
+  const replaced = alreadyReplaced(plan.remove, first)
+  const removals = await stillAsPlanned(ctx, replaced.due)
+  const second = await run(removals.due, 0)
 
   const done = [...first.done, ...second.done]
-  const failed = [...first.failed, ...second.failed, ...kept]
+  const failed = [...first.failed, ...second.failed, ...updates.left, ...removals.left, ...replaced.left]
   return { done, failed, stoppedBy: first.stoppedBy ?? second.stoppedBy }
 }
 

@@ -13,13 +13,17 @@ import { boostersOf, boostersThatMayApply } from '../firewall/boosters'
 import { siteName } from '../names'
 import { protectionStatus, type Protection } from '../protection'
 import { DAY } from '../time'
+import { rulesContaining, rulesInside } from './match'
 import type { Network } from './network'
-import { isExpired, rulesContaining, rulesOf } from './rules'
+import { isExpired, rulesOf, unplacedWarning } from './rules'
 
 export const RECENT_MS = 7 * DAY
 
-/** What the IP rules alone do to the address. `not_enforced`: a block rule on a site that is not blocking. */
-export type Verdict = 'trusted' | 'blocked' | 'not_enforced' | 'no_rule' | 'unknown'
+/**
+ * What the IP rules alone do to the address. `not_enforced`: a block rule on a site that is not blocking.
+ * `partly`: a network was asked about, and there are rules for parts of it.
+ */
+export type Verdict = 'trusted' | 'blocked' | 'not_enforced' | 'partly' | 'no_rule' | 'unknown'
 
 export interface SiteCheck {
   site: { id: string; domain: string }
@@ -39,9 +43,9 @@ export interface AddressCheck {
   problems: string[]
 }
 
-function verdictOf(inForce: IpRule[] | undefined, protection: Protection | null): Verdict {
-  if (!inForce) return 'unknown'
+function verdictOf(inForce: IpRule[], parts: IpRule[], protection: Protection | null): Verdict {
   if (inForce.some((rule) => rule.type === 'trust')) return 'trusted'
+  if (parts.some((rule) => inForce.length === 0 || rule.type === 'trust')) return 'partly'
   if (inForce.length === 0) return 'no_rule'
   if (protection === null || !inForce.some((rule) => rule.type === 'block')) return 'unknown'
   return protection === 'blocking' ? 'blocked' : 'not_enforced'
@@ -81,14 +85,15 @@ export async function checkAddress(
         attempt(`Boosters of ${domain}`, boostersOf(ctx, site)),
         attempt(`Protection of ${domain}`, protectionStatus(ctx, site)),
       ])
-      const rules = all && rulesContaining(all, address)
+      const [rules, parts] = [rulesContaining(all?.rules ?? [], address), rulesInside(all?.rules ?? [], address)]
       const protection = status?.protection ?? null
-      const inForce = rules?.filter((rule) => !isExpired(rule, ctx.now()))
+      const isLive = (rule: IpRule): boolean => !isExpired(rule, ctx.now())
+      problems.push(...unplacedWarning(site, all?.unplaced ?? 0))
       return {
         site: { id: site.id, domain },
-        verdict: verdictOf(inForce, protection),
+        verdict: all?.unplaced === 0 ? verdictOf(rules.filter(isLive), parts.filter(isLive), protection) : 'unknown',
         protection,
-        rules: rules ?? [],
+        rules: [...parts, ...rules],
         boosters: boostersThatMayApply(boosters, { address, country }).map(({ booster, certain }) => ({
           ...booster,
           certain,

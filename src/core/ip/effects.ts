@@ -7,8 +7,8 @@ import { siteName } from '../names'
 import { protectionStatus } from '../protection'
 import { plural, shellQuote } from '../text'
 import { containerAmong } from './network'
-import type { Plan, Scope, Wanted } from './plan'
-import { addressOf, groupBy, isExpired, networkOf, shows, tagOf } from './rules'
+import type { Misfit, Plan, Scope, Wanted } from './plan'
+import { addressOf, groupBy, isExpired, networkOf, shows, tagOf, unplacedWarning } from './rules'
 
 /** Why no block works on this site at present. */
 async function siteObstacles(ctx: Context, site: Scope['site']): Promise<string[]> {
@@ -48,14 +48,31 @@ function trustedAnyway({ site, rules, blocks }: Scope, plan: Plan, now: number):
   ]
 }
 
-/** The reasons why the blocks that a plan is about will not work. */
-export async function noEffectWarnings(ctx: Context, plan: Plan): Promise<string[]> {
+const MISFITS: Record<Misfit, string> = {
+  fed: 'belongs to a feed, and goes when the feed drops it',
+  ends_sooner: 'expires much sooner than was asked',
+  never_ends: 'never expires, and is left so',
+  repeated: 'repeats another rule of this sync',
+}
+
+function misfitWarnings({ misfits }: Plan): string[] {
+  return [...groupBy(misfits, ({ because }) => because).values()].flatMap(([first, ...others]) => {
+    if (!first) return []
+    const { site, rule, because } = first
+    const more = others.length > 0 ? ` The same goes for ${plural(others.length, 'other rule')}.` : ''
+    return `Rule ${rule.id} for ${addressOf(rule)} on ${siteName(site)} ${MISFITS[because]}.${more}`
+  })
+}
+
+/** Where a plan falls short of what was meant: above all, why its blocks will not work. */
+export async function planWarnings(ctx: Context, plan: Plan): Promise<string[]> {
   const blocking = plan.scopes.filter(({ blocks }) => blocks.length > 0)
-  const warnings = await mapInParallel(blocking, async (scope) => [
+  const idle = await mapInParallel(blocking, async (scope) => [
     ...(await siteObstacles(ctx, scope.site)),
     ...trustedAnyway(scope, plan, ctx.now()),
   ])
-  return warnings.flat()
+  const unplaced = plan.scopes.flatMap((scope) => unplacedWarning(scope.site, scope.unplaced))
+  return [...idle.flat(), ...unplaced, ...misfitWarnings(plan)]
 }
 
 /** For rules that are about to be removed by hand. */

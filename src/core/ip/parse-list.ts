@@ -53,6 +53,8 @@ export interface ParsedList {
   notices: string[]
 }
 
+/** Or a wildcard mask, as routers write them. */
+const NETMASK = /^(255\.\d+|0\.0)\.\d+\.\d+$/
 const NEEDS_CONSENT = 'that counts only with --use-columns, and never from a URL'
 
 function unpack(bytes: Uint8Array): Uint8Array {
@@ -150,6 +152,8 @@ class Gathering {
     if (!useColumns && columns.type && (columns.type === 'trust' || type === 'trust'))
       return ['ignored', this.notice(line, `skipped, since it is marked ${columns.type}; ${NEEDS_CONSENT}`)]
 
+    if (reading.entries.some((written, at) => at > 0 && NETMASK.test(written)))
+      return ['rejected', 'an address and its netmask need a slash between them']
     const networks: Network[] = []
     let padded = false
     this.checkSize(reading.entries.length)

@@ -9,7 +9,18 @@ import { findSite } from '../lookup'
 import type { Held, HoldCheck } from './held'
 import type { Network } from './network'
 import type { ListEntry } from './parse-list'
-import { addressOf, checkUpdate, groupBy, isExpired, networkOf, rulesOf, shows, tagOf } from './rules'
+import {
+  addressOf,
+  checkUpdate,
+  endOf,
+  groupBy,
+  isExpired,
+  networkOf,
+  rulesOf,
+  shows,
+  tagOf,
+  type SiteRules,
+} from './rules'
 
 export interface Addition {
   action: 'add'
@@ -39,12 +50,13 @@ export interface Removal {
 export type Step = Addition | Update | Removal
 
 /** A site as it was when the plan was made. */
-export interface Scope {
+export interface Scope extends SiteRules {
   site: Site
-  rules: IpRule[]
   /** The networks that the user means to have blocked there, whether or not they are already. */
   blocks: Network[]
 }
+
+export type Misfit = 'fed' | 'ends_sooner' | 'never_ends' | 'repeated'
 
 export interface Plan {
   add: Addition[]
@@ -53,6 +65,8 @@ export interface Plan {
   unchanged: number
   held: Held[]
   scopes: Scope[]
+  /** Rules that count as present, though they are not quite what was asked for. */
+  misfits: { site: Site; rule: IpRule; because: Misfit }[]
 }
 
 /** What an entry gets unless its own columns say otherwise. */
@@ -67,7 +81,7 @@ export interface Wanted extends Defaults {
 }
 
 export function emptyPlan(): Plan {
-  return { add: [], update: [], remove: [], unchanged: 0, held: [], scopes: [] }
+  return { add: [], update: [], remove: [], unchanged: 0, held: [], scopes: [], misfits: [] }
 }
 
 export function stepsOf({ add, update, remove }: Plan): Step[] {
@@ -80,7 +94,7 @@ export function addressIn(step: Step): string {
 
 /** Each site with all of its rules. A list that comes back short stops the plan. */
 export async function loadScopes(ctx: Context, sites: readonly Site[]): Promise<Scope[]> {
-  return mapInParallel(sites, async (site) => ({ site, rules: await rulesOf(ctx, site), blocks: [] }), 3)
+  return mapInParallel(sites, async (site) => ({ site, ...(await rulesOf(ctx, site)), blocks: [] }), 3)
 }
 
 /** The sites that hold the rules with these ids. An id that no rule has is left for the caller to report. */
@@ -119,6 +133,13 @@ export async function sitesNamedIn(ctx: Context, entries: readonly ListEntry[]):
   return named
 }
 
+/** A rule with at least half of the wanted time left is close enough, as it is for a sync. */
+function misfitOf(rule: IpRule, wanted: Omit<Defaults, 'type'>, now: number): Misfit | undefined {
+  const tag = tagOf(rule.note)
+  if (tag && tag !== tagOf(wanted.note)) return 'fed'
+  return endOf(rule) - now < (endOf(wanted) - now) / 2 ? 'ends_sooner' : undefined
+}
+
 /**
  * What is missing from each site. Networks are compared in canonical form, and an expired rule counts as absent.
  * An entry that names no site goes to each of `sites`.
@@ -149,17 +170,29 @@ export async function planImport(
       const tag = entry.type && tagOf(entry.note)
       if (seen.size === seen.add(tag ? `${key} ${tag}` : key).size) continue
       if (type === 'block') blocks.push(network)
-      const twins = inForce.get(key)
-      if (twins?.some((rule) => !tag || tagOf(rule.note) === tag)) plan.unchanged++
-      else plan.add.push({ action: 'add', site, fields: { type, ipAddress: network.text, note, expiresAt } })
+      const [rule, ...others] = inForce.get(key)?.filter((twin) => !tag || tagOf(twin.note) === tag) ?? []
+      if (!rule) {
+        plan.add.push({ action: 'add', site, fields: { type, ipAddress: network.text, note, expiresAt } })
+        continue
+      }
+      plan.unchanged++
+      const misfit = (twin: IpRule): Misfit | undefined => misfitOf(twin, { note, expiresAt }, ctx.now())
+      const because = others.every(misfit) && misfit(rule)
+      if (because) plan.misfits.push({ site, rule, because })
     }
   }
   return plan
 }
 
-export function planAdditions(ctx: Context, sites: readonly Site[], wanted: Wanted, check: HoldCheck): Promise<Plan> {
+/** For addresses that were typed. `alreadyThere` has more to say about each than the plan's misfits would. */
+export async function planAdditions(
+  ctx: Context,
+  sites: readonly Site[],
+  wanted: Wanted,
+  check: HoldCheck,
+): Promise<Plan> {
   const entries = wanted.networks.map((network) => ({ network }))
-  return planImport(ctx, sites, entries, wanted, check)
+  return { ...(await planImport(ctx, sites, entries, wanted, check)), misfits: [] }
 }
 
 export function planRemovals(scopes: Scope[], chosen: readonly IpRule[]): Plan {

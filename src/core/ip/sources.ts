@@ -26,7 +26,10 @@ export async function readSource(ctx: Context, source: string, options: SourceOp
   const bytes = await (isUrl ? download(ctx, source) : readLocal(source))
   // A feed must not be able to trust an attacker or pick a site.
   const useColumns = options.useColumns && !isUrl
-  return { name, ...parseList(bytes, name, { ...options, useColumns, now: ctx.now() }) }
+  const list = parseList(bytes, name, { ...options, useColumns, now: ctx.now() })
+  // Nor may its notes hand a rule to a sync, which would remove it.
+  if (isUrl) for (const entry of list.entries) entry.note &&= entry.note.replace(/^\s*\[([^\]]+)\]/, '($1)')
+  return { name, ...list }
 }
 
 /** All of them or none: a sync that went on without one source would remove that source's rules. */

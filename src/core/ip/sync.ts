@@ -9,7 +9,7 @@ import { isoSeconds, timeOf } from '../time'
 import type { HoldCheck } from './held'
 import type { ListEntry } from './parse-list'
 import { emptyPlan, loadScopes, screen, sitesNamedIn, type Plan } from './plan'
-import { addressOf, groupBy, isExpired, networkOf, tagOf } from './rules'
+import { addressOf, endOf, groupBy, isExpired, networkOf, tagOf } from './rules'
 
 export interface SyncOptions {
   type: RuleType
@@ -33,10 +33,6 @@ export function parseTag(text: string): string {
 
 function noteFor(tag: string | null, note: string | undefined): string | undefined {
   return tag === null || tagOf(note) === tag ? note : `[${tag}] ${note ?? ''}`.trim()
-}
-
-function endOf(rule: IpRule): number {
-  return timeOf(rule.expiresAt) ?? Infinity
 }
 
 /** Makes the tag's own rules match the entries. No other rule counts as present, and no other is touched. */
@@ -68,13 +64,15 @@ export async function planSync(
       if (type === 'block') blocks.push(entry.network)
       const expiresAt = entry.expiresAt ?? renewed
       const there = byAddress.get(ipAddress) ?? []
-      const [own] = there.filter(isOwn).sort((a, b) => endOf(b) - endOf(a) || 0)
+      const [own, second] = there.filter(isOwn).sort((a, b) => endOf(b) - endOf(a) || 0)
       const dueBefore = timeOf(entry.expiresAt) ?? now + (lifetimeMs ?? 0) / 2
       if (!own || isExpired(own, now)) {
         const fields = { type, ipAddress, note: noteFor(tag, entry.note ?? note), expiresAt }
         plan.add.push({ action: 'add', site, fields, revives: own, twin: there.find((rule) => !isExpired(rule, now)) })
       } else if (endOf(own) < dueBefore) plan.update.push({ action: 'update', site, rule: own, fields: { expiresAt } })
       else plan.unchanged++
+      if (own && expiresAt && endOf(own) === Infinity) plan.misfits.push({ site, rule: own, because: 'never_ends' })
+      if (tag && second && !isExpired(second, now)) plan.misfits.push({ site, rule: second, because: 'repeated' })
     }
 
     const owned = ofType.filter((rule) => isOwn(rule) && !isExpired(rule, now))

@@ -5,7 +5,7 @@ import type { Change, Result } from '../../../cli/command'
 import type { CliContext } from '../../../cli/host'
 import { changesIn, type RunLabel } from '../../../core/ip/apply'
 import { carryOut } from '../../../core/ip/carry-out'
-import { noEffectWarnings } from '../../../core/ip/effects'
+import { planWarnings } from '../../../core/ip/effects'
 import { sitesOwedAPush } from '../../../core/ip/history'
 import type { Rejected } from '../../../core/ip/parse-list'
 import { addressIn, stepsOf, type Plan, type Step } from '../../../core/ip/plan'
@@ -109,7 +109,7 @@ async function apply(ctx: CliContext, spec: ChangeSpec, warnings: string[]): Pro
 
 export async function changeOf(ctx: CliContext, spec: ChangeSpec): Promise<Change | Result> {
   const { plan, label, asks } = spec
-  const warnings = [...(spec.warnings ?? []), ...(await noEffectWarnings(ctx, plan))]
+  const warnings = [...(spec.warnings ?? []), ...(await planWarnings(ctx, plan))]
   const notices = warnings.map(warning)
   const steps = stepsOf(plan)
   const { dryRun, readOnly } = ctx.api.client.options

@@ -5,10 +5,11 @@ import { writeCommand } from '../../../cli/command'
 import type { CliContext } from '../../../cli/host'
 import { choice, text, texts } from '../../../cli/inputs'
 import { alreadyThere, handChangeWarnings } from '../../../core/ip/effects'
-import { parseEntries } from '../../../core/ip/entry'
+import { isEntry, parseEntries } from '../../../core/ip/entry'
 import { loadHoldCheck } from '../../../core/ip/held'
+import { matchRules } from '../../../core/ip/match'
 import { loadScopes, planAdditions, planRemovals, planUpdates, scopesOfIds, type Scope } from '../../../core/ip/plan'
-import { matchRules, parseExpiry, refuseHeld } from '../../../core/ip/rules'
+import { parseExpiry, refuseHeld } from '../../../core/ip/rules'
 import { siteName } from '../../../core/names'
 import { severalSites, sitesOf } from '../../targets'
 import { changeOf } from './change'
@@ -16,12 +17,21 @@ import { allowHeld, applying, expires, note, onlyType, type } from './flags'
 
 const rules = texts('<rule...>', 'Addresses, networks or rule ids; - reads them from stdin')
 
+/** Only the first word of a piped line is used, so a second address on it would be lost. */
+function refuseSeveral([first = '', ...rest]: string[]): void {
+  if (isEntry(first) && rest.some(isEntry))
+    throw invalid(
+      `The line of stdin that starts with ${first} holds more than one address.`,
+      'Put one on each line. To do that for any list: astra ip-rules parse FILE',
+    )
+}
+
 async function choose(
   ctx: CliContext,
   input: { rules: string[]; site: string[]; allSites: boolean },
   only?: RuleType,
 ): Promise<{ scopes: Scope[]; chosen: IpRule[] }> {
-  const typed = await ctx.io.idsOf(input.rules)
+  const typed = await ctx.io.idsOf(input.rules, refuseSeveral)
   // An id says which site it is on, so a piped list of them needs no --site.
   const byId = !input.allSites && input.site.length === 0 && typed.every((text) => /^[\w-]+$/.test(text))
   const scopes = byId ? await scopesOfIds(ctx, typed) : await loadScopes(ctx, await sitesOf(ctx, input))
@@ -51,7 +61,7 @@ export const add = writeCommand({
     ...applying,
   },
   async plan(ctx, input) {
-    const networks = parseEntries(await ctx.io.idsOf(input.addresses))
+    const networks = parseEntries(await ctx.io.idsOf(input.addresses, refuseSeveral))
     const expiresAt = input.expires === undefined ? undefined : parseExpiry(input.expires, ctx.now())
     const check = await loadHoldCheck(ctx, input.allowHeld)
     refuseHeld(networks, input.type, check)

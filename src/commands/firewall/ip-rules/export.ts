@@ -1,6 +1,7 @@
 import { command } from '../../../cli/command'
 import { exportCsv, exportRules } from '../../../core/ip/export'
 import { loadScopes } from '../../../core/ip/plan'
+import { unplacedWarning } from '../../../core/ip/rules'
 import { plural } from '../../../core/text'
 import { warning } from '../../../present/document'
 import { severalSites, sitesOf } from '../../targets'
@@ -33,6 +34,7 @@ export const exportList = command({
       rows.length < all.length &&
         `Left out ${plural(all.length - rows.length, 'trust rule')}. Use --type trust, --format csv or --json.`,
       unreadable.length > 0 && `Left out for want of a valid address or type: rule ${unreadable.join(', ')}.`,
+      ...scopes.flatMap(({ site, unplaced }) => unplacedWarning(site, unplaced)),
     ].flatMap((text) => (text ? [warning(text)] : []))
     if (ctx.format !== 'csv')
       return { data: rows, text: [], raw: [...new Set(rows.map((row) => row.ipAddress))].join('\n'), notices }

@@ -136,6 +136,8 @@ export const sync = writeCommand({
     const { names, entries, ...report } = await read(ctx, input)
     const plan = await planSync(ctx, await sitesOf(ctx, input), entries, { type, tag, note, lifetimeMs }, check)
     if (plan.outside > 0) report.warnings.push(`Skipped ${plural(plan.outside, 'row')} for another type or site.`)
+    if (report.rejected.length > 0 && plan.remove.length > 0)
+      report.warnings.push('A skipped line counts as gone from the list, so its rule may be among those removed.')
     const spec = { plan, label: { command: 'sync' as const, sources: names, tag }, flags: input, asks: true, ...report }
     if (input.check) {
       const exit = plan.add.length + plan.remove.length > 0 ? EXIT.no : EXIT.ok

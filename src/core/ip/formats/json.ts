@@ -44,6 +44,8 @@ function readRecord(record: unknown, wanted: string | undefined): Reading {
   if (new Set(filled.map(field)).size > 1)
     return { rejected: `ambiguous: ${filled.join(' and ')} each hold an address; choose one with --column` }
   const address = field(filled[0] ?? named[0] ?? '')
+  if (address === undefined && (wanted ? fields.has(foldName(wanted)) : [...fields.keys()].some(namesAddress)))
+    return { rejected: 'its address is empty' }
   if (address === undefined)
     return {
       rejected: wanted ? `it has no "${wanted}"` : 'no field is known to hold its address; name one with --column',
@@ -70,10 +72,25 @@ function refuseError(document: unknown): void {
   )
 }
 
+/** Node gives a position for most faults, though not for all. */
+function placeOfFault(content: string): string {
+  try {
+    JSON.parse(content)
+  } catch (error) {
+    const [, position] = /at position (\d+)/.exec(String(error)) ?? []
+    if (position) return ` (line ${content.slice(0, Number(position)).replace(/[^\n]+/g, '').length + 1})`
+  }
+  return ''
+}
+
 export function* readJson(content: string, wanted: string | undefined): Generator<Row> {
   // JSON that was copied from a web page is often indented with non-breaking spaces.
   const document = parseJson(content) ?? parseJson(content.replaceAll('\u00a0', ' '))
-  if (document === undefined) throw new NotAList('is not whole, valid JSON', 'Check that its download finished.')
+  if (document === undefined)
+    throw new NotAList(
+      `is not whole, valid JSON${placeOfFault(content)}`,
+      'Correct it, or check that its download finished.',
+    )
   refuseError(document)
   let line = 0
   for (const record of recordsIn(document))

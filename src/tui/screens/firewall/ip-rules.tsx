@@ -4,7 +4,7 @@ import type { Site } from '../../../api/resources/sites'
 import { RULE_TYPES } from '../../../api/vocabulary'
 import { sitePath } from '../../../core/dashboard'
 import { checkAddress, RECENT_MS } from '../../../core/ip/check'
-import { feedWarnings, handChangeWarnings, noEffectWarnings, stillBlockedWarnings } from '../../../core/ip/effects'
+import { feedWarnings, handChangeWarnings, planWarnings, stillBlockedWarnings } from '../../../core/ip/effects'
 import { parseOneEntry } from '../../../core/ip/entry'
 import { loadHoldCheck } from '../../../core/ip/held'
 import { findRun } from '../../../core/ip/history'
@@ -148,7 +148,7 @@ function EditRule({ site, rule }: { site: Site; rule: IpRule }): ReactElement {
         if (Object.keys(changes).length === 0) return ui.warn('Nothing was changed.')
         const plan = planUpdates(...(await reread(ui, site, [rule])), changes, await loadHoldCheck(ctx))
         if (plan.update.length + plan.unchanged === 0) return ui.warn('Nothing was changed: the rule has been removed.')
-        const warnings = [...handChangeWarnings(plan, ctx.now()), ...(await noEffectWarnings(ctx, plan))]
+        const warnings = [...handChangeWarnings(plan, ctx.now()), ...(await planWarnings(ctx, plan))]
         const done = `The rule for ${ruleName(rule)} was changed.`
         await applyAndTell(ui, { plan, label: { command: 'update' }, done, warnings }, relabel)
       }}

@@ -4,6 +4,7 @@ import { siteName } from '../../../core/names'
 import { protectionOf, PROTECTION_LEVELS, setProtection, type Protection } from '../../../core/protection'
 import { muted } from '../../../present/document'
 import { words } from '../../../present/format'
+import { PROTECTION_MEANS } from '../../../present/sites'
 import type { KeySpec } from '../../keys'
 import { useUi } from '../../ui'
 import { Confirm } from '../../widgets/confirm'
@@ -16,12 +17,6 @@ export const PROTECTION_KEY: KeySpec = {
   hint: 'mode',
   command: 'protection',
   writes: 'sites.set-settings',
-}
-
-export const PROTECTION_MEANS: Record<Protection, string> = {
-  blocking: 'Attacks are stopped, and IP rules apply.',
-  monitoring: 'Attacks are recorded, and nothing is blocked.',
-  off: 'Nothing is recorded or blocked.',
 }
 
 export function ConfirmProtection({ site, level }: { site: Site; level: Protection }): ReactElement {

@@ -2,7 +2,7 @@
 import { useState, type ReactElement } from 'react'
 import type { Site } from '../../../api/resources/sites'
 import { RULE_TYPES, type RuleType } from '../../../api/vocabulary'
-import { alreadyThere, noEffectWarnings } from '../../../core/ip/effects'
+import { alreadyThere, planWarnings } from '../../../core/ip/effects'
 import { parseEntries } from '../../../core/ip/entry'
 import { loadHoldCheck } from '../../../core/ip/held'
 import { planAdditions, type Defaults } from '../../../core/ip/plan'
@@ -92,7 +92,7 @@ function AddRules({ site, type, addresses }: { site: Site; type: RuleType; addre
     }
     const verb = wanted.type === 'block' ? 'blocked' : 'trusted'
     const what = networks.length === 1 ? networks[0]?.text : plural(plan.add.length, 'address', 'addresses')
-    const warnings = [...(await noEffectWarnings(ctx, plan)), ...alreadyThere(plan, wanted, ctx.now())]
+    const warnings = [...(await planWarnings(ctx, plan)), ...alreadyThere(plan, wanted, ctx.now())]
     if (plan.add.length === 0)
       return ui.warn([`Nothing was changed: already ${verb} on ${siteName(site)}.`, ...warnings].join(' '))
     const done = `Added: ${what} ${verb} on ${siteName(site)}.`

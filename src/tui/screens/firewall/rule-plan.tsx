@@ -3,7 +3,7 @@ import { useRef, type ReactElement } from 'react'
 import { AstraError } from '../../../base/errors'
 import { changesIn, type RunLabel } from '../../../core/ip/apply'
 import { carryOut } from '../../../core/ip/carry-out'
-import { noEffectWarnings } from '../../../core/ip/effects'
+import { planWarnings } from '../../../core/ip/effects'
 import { stepsOf, type Plan } from '../../../core/ip/plan'
 import { withCommas } from '../../../core/text'
 import { success, warning, type Block } from '../../../present/document'
@@ -71,7 +71,7 @@ interface Proposal<P extends Plan> {
 /** Shows a plan and asks, or says that there is nothing to do. */
 export async function propose<P extends Plan>(ui: Ui, proposal: Proposal<P>): Promise<void> {
   const plan = await proposal.makePlan()
-  const warnings = await noEffectWarnings(ui.ctx, plan)
+  const warnings = await planWarnings(ui.ctx, plan)
   const body = [...proposal.intro(plan), ...warnings.map(warning), ...planBlocks(plan, ui.format(), LISTED_STEPS)]
   if (stepsOf(plan).length > 0) return ui.open(<ConfirmPlan {...proposal} plan={plan} body={body} />)
   proposal.onDone?.()
