@@ -23,6 +23,8 @@ export interface Query<T> {
   load: (ctx: Context) => Promise<T>
   /** How long to wait before asking again, if at all. */
   every?: (data: T | undefined) => number | false
+  /** Whether what was loaded under an earlier key stays on show until this has loaded. */
+  follows?: (key: readonly unknown[]) => boolean
 }
 
 export interface Loaded<T> {
@@ -38,6 +40,7 @@ export function useData<T>(query: Query<T> | undefined): Loaded<T> {
     queryKey: query?.key ?? ['nothing'],
     queryFn: () => query?.load(ctx) ?? Promise.reject(new Error('a disabled query ran')),
     enabled: query !== undefined,
+    placeholderData: (data, earlier) => (earlier && query?.follows?.(earlier.queryKey) ? data : undefined),
     refetchInterval: ({ state }) => query?.every?.(state.data) ?? false,
   })
   return { data, error }

@@ -48,6 +48,8 @@ export function auditQuery(project: Project, id: string | undefined, named: bool
   return {
     key: ['audit', project.id, id ?? project.currentAudit?.id ?? null],
     every: whileRunning,
+    // A new scan changes the current audit under the user, whose page must not blink.
+    follows: ([, projectId]) => id === undefined && projectId === project.id,
     async load(ctx) {
       const audit = id === undefined ? undefined : await orMissing(ctx.api.audits.view(id))
       if (audit && (audit.project?.id ?? project.id) === project.id) return audit
