@@ -10,6 +10,8 @@ import { mergeChunks, type Outputs } from './scripts/build/merge-chunks'
  */
 const external = ['keytar', 'jq-wasm', 'open']
 
+const cachedLines = resolve('scripts/build/cached-lines.ts')
+
 const common = {
   platform: 'node',
   target: 'node20',
@@ -39,6 +41,9 @@ export default defineConfig({
         esbuild.initialOptions.metafile = true
         esbuild.onEnd(({ metafile }) => void (built = metafile ?? built))
         esbuild.onResolve({ filter: /^undici$/ }, () => ({ path: resolve('scripts/build/undici-loader.ts') }))
+        esbuild.onResolve({ filter: /^@alcalzone\/ansi-tokenize$/ }, ({ importer }) =>
+          importer === cachedLines ? undefined : { path: cachedLines },
+        )
         esbuild.onResolve({ filter: /^react-devtools-core$/ }, ({ path }) => ({ path, namespace: 'stub' }))
         esbuild.onLoad({ filter: /.*/, namespace: 'stub' }, () => ({ contents: 'export default {}' }))
       },

@@ -12,7 +12,8 @@ export function redact(value: unknown): unknown {
   }
   if (!isRecord(value)) return value
   let copy: Record<string, unknown> | undefined
-  for (const [key, field] of Object.entries(value)) {
+  for (const key of Object.keys(value)) {
+    const field = value[key]
     const holdsText = typeof field === 'string' ? field !== '' : typeof field === 'object' && field !== null
     const shown = holdsText && SECRET_KEY.test(key) ? REDACTED : redact(field)
     if (shown !== field) (copy ??= { ...value })[key] = shown

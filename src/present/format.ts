@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE, timeOf } from '../core/time'
+import { dateFormat, DAY, HOUR, MINUTE, timeOf } from '../core/time'
 import { muted, type Column, type Format, type Tone } from './document'
 
 const AGES: [size: number, unit: string][] = [
@@ -23,7 +23,7 @@ export function relative(date: string | null, { now }: Format): string {
 
 export function knownTimeZone(name: string | null | undefined): string | undefined {
   try {
-    return name ? new Intl.DateTimeFormat('en-GB', { timeZone: name }).resolvedOptions().timeZone : undefined
+    return name ? dateFormat({ timeZone: name }).resolvedOptions().timeZone : undefined
   } catch {
     return undefined
   }
@@ -37,7 +37,7 @@ export function calendar(date: string | null, { now, timeZone }: Format): string
   const parts: Intl.DateTimeFormatOptions = recent
     ? { weekday: 'long', hour: '2-digit', minute: '2-digit' }
     : { day: 'numeric', month: 'short', year: 'numeric' }
-  return new Intl.DateTimeFormat('en-GB', { ...parts, timeZone }).format(time)
+  return dateFormat({ ...parts, timeZone }).format(time)
 }
 
 /** 1.2K, 3M, 4B, 5T. */
