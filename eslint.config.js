@@ -59,7 +59,11 @@ export default tseslint.config(
   },
   {
     files: ['src/**'],
-    rules: { 'no-console': 'error', '@typescript-eslint/no-require-imports': ['error', { allow: ['^string-width$'] }] },
+    rules: {
+      'no-console': 'error',
+      'no-restricted-globals': ['error', { name: 'fetch', message: 'The build removes it. Use src/api.' }],
+      '@typescript-eslint/no-require-imports': ['error', { allow: ['^string-width$'] }],
+    },
   },
   { files: ['tests/**'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
   {

@@ -29,7 +29,8 @@ export default defineConfig({
   clean: true,
   external,
   noExternal: [new RegExp(`^(?!node:|(${external.join('|')})$)`)],
-  define: { 'process.env.NODE_ENV': '"production"' },
+  // We never call the global fetch. Where there is one, Ink's layout engine loads all of it to read its own bytes.
+  define: { 'process.env.NODE_ENV': '"production"', fetch: 'undefined' },
   // Bundled CommonJS dependencies call require() for Node's own modules.
   banner: {
     js: "const require=(id)=>process.getBuiltinModule('node:module').createRequire(import.meta.url)(id);",
