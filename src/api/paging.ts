@@ -7,7 +7,7 @@ import { withQuery, type Query } from './paths'
 
 /** What we ask for. The server may cap or ignore it, so the real size is learnt from the first reply. */
 const PAGE_SIZE = 200
-const PAGES_AT_ONCE = 12
+const PAGES_AT_ONCE = 16
 /** This many pages in a row with nothing new means that the server is going round in circles. */
 const STALLED_PAGES = 3
 

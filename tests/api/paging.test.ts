@@ -39,19 +39,19 @@ describe('paging', () => {
     expect([problem, requests.length]).toEqual([null, 14])
   })
 
-  it('has twelve pages in flight, and no more', async () => {
+  it('has sixteen pages in flight, and no more', async () => {
     let [waiting, most] = [0, 0]
     let release!: () => void
-    const twelveWaiting = new Promise<void>((resolve) => (release = resolve))
+    const sixteenWaiting = new Promise<void>((resolve) => (release = resolve))
     const { sites } = await sitesFrom(async (query) => {
       most = Math.max(most, ++waiting)
-      if (waiting === 12) release()
-      if (pageOf(query) > 1) await twelveWaiting
+      if (waiting === 16) release()
+      if (pageOf(query) > 1) await sixteenWaiting
       waiting--
       return paged(rowsUpTo(200), query, { size: 5 })
     })
     expect(await collectAll(sites.list(), 'sites')).toHaveLength(200)
-    expect(most).toBe(12)
+    expect(most).toBe(16)
   })
 
   it('gives the first page before asking for another, and stops at a limit', async () => {
