@@ -45,6 +45,11 @@ export default defineConfig({
         esbuild.onResolve({ filter: /^@alcalzone\/ansi-tokenize$/ }, ({ importer }) =>
           importer === cachedLines ? undefined : { path: cachedLines },
         )
+        esbuild.onResolve({ filter: /^string-width$/ }, ({ importer }) =>
+          /node_modules.(ink|widest-line|cli-truncate)\b/.test(importer)
+            ? { path: resolve('scripts/build/quick-width.ts') }
+            : undefined,
+        )
         esbuild.onResolve({ filter: /^react-devtools-core$/ }, ({ path }) => ({ path, namespace: 'stub' }))
         esbuild.onLoad({ filter: /.*/, namespace: 'stub' }, () => ({ contents: 'export default {}' }))
       },

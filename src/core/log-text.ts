@@ -8,5 +8,6 @@ const AT_START = /^([^\S\n]*):(?=:[a-z].*::)/gim
  * JSON reads back as the same value.
  */
 export function inertInLog(text: string): string {
+  if (!text.includes('##') && !text.includes('::')) return text
   return text.replace(ANYWHERE, '\\u0023').replace(AT_START, '$1\\u003a')
 }

@@ -1,6 +1,7 @@
 import type stringWidth from 'string-width'
 
-const NARROW = /^[\x20-\x7e·…›✓✗─█░▸●•→]*$/
+/** ASCII, our own symbols, box lines and blocks: each is one character and one cell. */
+const NARROW = /^[\x20-\x7e·…‹›’✓✗▸▾●○◆•☐←↑→↓\u2500-\u259f]*$/
 let segmenter: Intl.Segmenter | undefined
 let measure: typeof stringWidth | undefined
 
