@@ -31,10 +31,12 @@ export function inTerminal(
   )
   onTestFinished(() => void (running && pty.kill('SIGKILL')))
 
-  /** The active buffer, with its scrollback. */
+  /** The active buffer, with its scrollback. After shrinking, the emulator still holds cells past the right edge. */
   function screen() {
     const buffer = terminal.buffer.active
-    return Array.from({ length: buffer.length }, (_, row) => buffer.getLine(row)!.translateToString(true)).join('\n')
+    return Array.from({ length: buffer.length }, (_, row) =>
+      buffer.getLine(row)!.translateToString(true, 0, terminal.cols),
+    ).join('\n')
   }
   const waitFor = (text: string | RegExp) => expect.poll(screen).toMatch(text)
 
