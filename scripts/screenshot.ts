@@ -25,7 +25,9 @@ const PALETTE: Record<number, string> = { ...theme.colours, 136: '#af8700', 166:
 const STEPS: [keys: string, shows: RegExp][] = [
   ['', /unread[^]*Issues · \d/],
   ['S', /Sort by/],
+  ['sev', /› sev/],
   ['\r', /sort:severity/],
+  ['g', /▸.*(Admin API|SQL injection|Remote code)/],
   ['j', /▸.*Admin API/],
   [' ', /1 marked[^]*▸.*SQL injection/],
 ]
