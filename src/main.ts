@@ -23,7 +23,7 @@ export function run(args: string[], host: Omit<Host, 'startDemo'>): Promise<numb
   return runProgram(args, Object.create(host, { startDemo: { value: startDemo } }) as Host, areas)
 }
 
-/** Runs the program in this process. It sets the exit code and lets Node leave by itself, so output is never cut short. */
+/** Runs the program in this process. It leaves only when nothing is left to do, so output is never cut short. */
 export function start(args: string[] = process.argv.slice(2)): void {
   const interrupt = new AbortController()
   let outputLost = false
@@ -33,6 +33,8 @@ export function start(args: string[] = process.argv.slice(2)): void {
   }
   // Past a file size limit a write should fail and be explained. The lock library would let the signal end us.
   if (process.platform !== 'win32') process.on('SIGXFSZ', () => undefined)
+  // Left to wind down, Node would drop that handler before it writes its compile cache. By now all output is written.
+  process.once('beforeExit', () => process.exit())
   process.stderr.on('error', () => undefined)
   process.stdout.on('error', (error) => {
     // A reader that has seen enough is no failure. A full disk is.
