@@ -98,23 +98,24 @@ function svgOf(lines: IBufferCell[][]): string {
   const strokes: string[] = []
   const texts = lines.flatMap((cells, row) => {
     const y = MARGIN + row * CELL.height
-    // Every character has its own position, so the columns line up in any font.
-    const runs = new Map<string, { xs: string[]; text: string }>()
+    // Every character has its own position, so the columns line up in any font. Some viewers heed only the first.
+    const runs: { style: string; end: number; xs: string[]; text: string }[] = []
     for (const [column, cell] of cells.entries()) {
       const [char, x] = [cell.getChars().trim(), MARGIN + column * CELL.width]
       const stroke = strokeOf(char, x, y)
       if (stroke) strokes.push(stroke)
       if (stroke || !char) continue
-      const run = runs.get(styleOf(cell)) ?? { xs: [], text: '' }
-      runs.set(styleOf(cell), { xs: [...run.xs, x.toFixed(1)], text: run.text + char })
+      const [style, last] = [styleOf(cell), runs.at(-1)]
+      const run = last?.style === style && last.end === column ? runs.pop() : undefined
+      runs.push({ style, end: column + 1, xs: [...(run?.xs ?? []), x.toFixed(1)], text: (run?.text ?? '') + char })
     }
     const [first] = cells.filter((cell) => cell.isInverse())
     const length = cells.filter((cell) => cell.isInverse()).length * CELL.width
     const bar =
       first &&
       `<rect x="${(MARGIN + cells.indexOf(first) * CELL.width).toFixed(1)}" y="${y}" width="${length.toFixed(1)}" height="${CELL.height}" fill="${colourOf(first)}"/>`
-    const words = [...runs].map(
-      ([style, run]) => `<text x="${run.xs.join(' ')}" y="${y + 13.5}" ${style}>${escapeHtml(run.text)}</text>`,
+    const words = runs.map(
+      ({ style, xs, text }) => `<text x="${xs.join(' ')}" y="${y + 13.5}" ${style}>${escapeHtml(text)}</text>`,
     )
     return bar ? [bar, ...words] : words
   })
