@@ -2,7 +2,7 @@ import { AstraError, invalid } from '../base/errors'
 import { parseJson } from '../base/json'
 import { REDACTED } from '../base/secrets'
 import { wait } from '../base/wait'
-import { failureOf, retryAfterMs, unconfirmed, type Asked } from './failures'
+import { failureOf, isWebPage, retryAfterMs, unconfirmed, type Asked } from './failures'
 import { Multipart } from './multipart'
 import { fillPath, matchRoute, pathOf, withQuery, type Query, type RouteOverrides } from './paths'
 import { isGuardedByRole, readOnlyFlagRefusal, roleRefusal } from './read-only'
@@ -103,10 +103,11 @@ export class Client {
 
   /** A successful reply's JSON, and the text that it came as. */
   async read(target: Target, call: Call = {}): Promise<{ text: string; json: unknown }> {
-    const text = (await this.send(target, call)).body.toString()
+    const reply = await this.send(target, call)
+    const text = reply.body.toString()
     const json = text.trim() === '' ? null : parseJson(text)
     if (json !== undefined) return { text, json }
-    const kind = text.trimStart().startsWith('<') ? 'a web page' : 'something that is not whole JSON'
+    const kind = isWebPage(reply) ? 'a web page' : 'something that is not whole JSON'
     const error = new AstraError('bad_reply', `The server answered ${target.url.pathname} with ${kind}.`, {
       hint: 'Check the API address (astra auth status) and any proxy in between, then try again.',
     })

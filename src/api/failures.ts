@@ -26,7 +26,7 @@ export function serverText(reply: Incoming, secrets: Asked['secrets']): string |
 }
 
 export function isWebPage(reply: Incoming): boolean {
-  return reply.body.toString('utf8', 0, 256).trimStart().startsWith('<')
+  return reply.body.toString().trimStart().startsWith('<')
 }
 
 /** How long a 429 or 503 asks us to wait. The header holds seconds or a date. */

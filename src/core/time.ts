@@ -40,6 +40,14 @@ export function dateFormat(options: Intl.DateTimeFormatOptions): Intl.DateTimeFo
   return format
 }
 
+export function knownTimeZone(name: string | null | undefined): string | undefined {
+  try {
+    return name ? dateFormat({ timeZone: name }).resolvedOptions().timeZone : undefined
+  } catch {
+    return undefined
+  }
+}
+
 /** Whole seconds, which is all that the server keeps. */
 export function isoSeconds(time: number): string {
   return new Date(time).toISOString().replace(/\.\d+Z$/, 'Z')

@@ -21,14 +21,6 @@ export function relative(date: string | null, { now }: Format): string {
   return time > now ? `in ${amount}` : `${amount} ago`
 }
 
-export function knownTimeZone(name: string | null | undefined): string | undefined {
-  try {
-    return name ? dateFormat({ timeZone: name }).resolvedOptions().timeZone : undefined
-  } catch {
-    return undefined
-  }
-}
-
 /** The weekday and time within the last seven days, else the full date. */
 export function calendar(date: string | null, { now, timeZone }: Format): string {
   const time = timeOf(date)

@@ -1,27 +1,27 @@
 import type stringWidth from 'string-width'
 
-/** ASCII, our own symbols, box lines and blocks: each is one character and one cell. */
-const NARROW = /^[\x20-\x7e·…‹›’✓✗▸▾●○◆•☐←↑→↓\u2500-\u259f]*$/
+/** Characters that every terminal gives one cell each: Latin, punctuation, arrows, boxes, blocks and shapes. */
+export const ONE_CELL = /^[ -~\u00a0-\u00ac\u00ae-\u02e9\u2010-\u2027\u2039\u203a\u2190-\u2193\u2500-\u25fc✓✗]*$/
 let segmenter: Intl.Segmenter | undefined
 let measure: typeof stringWidth | undefined
 
 /** How many terminal cells the text takes. */
 export function widthOf(text: string): number {
-  if (NARROW.test(text)) return text.length
+  if (ONE_CELL.test(text)) return text.length
   // string-width takes as long to load as Node takes to start, and most output has no use for it.
   measure ??= (require('string-width') as { default: typeof stringWidth }).default
   return measure(text)
 }
 
 export function graphemes(text: string): string[] {
-  if (NARROW.test(text)) return text.split('')
+  if (ONE_CELL.test(text)) return text.split('')
   segmenter ??= new Intl.Segmenter()
   return Array.from(segmenter.segment(text), ({ segment }) => segment)
 }
 
 /** The longest start of the text that fits in `width` cells. */
 export function head(text: string, width: number): string {
-  if (NARROW.test(text)) return text.slice(0, Math.max(0, width))
+  if (ONE_CELL.test(text)) return text.slice(0, Math.max(0, width))
   let [taken, used] = ['', 0]
   // No character is so long that the rest of a huge text could matter.
   for (const char of graphemes(text.slice(0, (width + 1) * 16))) {

@@ -3,6 +3,7 @@ import { AstraError, invalid } from '../../base/errors'
 import { entryOf, keysOf } from '../../base/json'
 import { writeAndConfirm } from '../confirm-write'
 import type { Context } from '../context'
+import { knownTimeZone } from '../time'
 import { isLoopback } from '../validate'
 
 const MAX_NAME_LENGTH = 255
@@ -44,20 +45,12 @@ export function parseTimeZone(text: string): string {
   const listed = timeZones().find((zone) => zone.toLowerCase() === typed.toLowerCase())
   if (listed) return listed
   // The list has one name for each zone, and most have others.
-  if (/^[A-Z]\w+(\/[A-Z][\w+-]+)+$/.test(typed) && isTimeZone(typed)) return typed
+  if (/^[A-Z]\w+(\/[A-Z][\w+-]+)+$/.test(typed) && knownTimeZone(typed)) return typed
   const near = typed.length > 2 ? timeZones().filter((zone) => zone.toLowerCase().includes(typed.toLowerCase())) : []
   throw invalid(
     `"${text}" is not a time zone.`,
     near.length > 0 ? `Did you mean: ${near.slice(0, 5).join(', ')}` : 'Give a name such as Europe/Berlin or UTC.',
   )
-}
-
-function isTimeZone(timeZone: string): boolean {
-  try {
-    return Boolean(new Intl.DateTimeFormat('en', { timeZone }))
-  } catch {
-    return false
-  }
 }
 
 /** Those of the changes that the account does not show yet. */
