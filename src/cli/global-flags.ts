@@ -1,6 +1,5 @@
 import { invalid } from '../base/errors'
 import type { RunOptions } from '../core/settings'
-import { shellQuote } from '../core/text'
 import { DAY } from '../core/time'
 import { choice, commaList, duration, text, toggle, type Values } from './inputs'
 
@@ -41,19 +40,6 @@ export function runOptionsOf(flags: Globals): RunOptions {
   // A timer holds at most 24 days, and fires at once when given more.
   const timeoutMs = flags.timeout && Math.min(flags.timeout, DAY)
   return { profile, apiUrl, demo, readOnly, timeoutMs, projectFile: flags.noConfig ? false : flags.config }
-}
-
-/** Those of the given flags that choose the account, as they would be typed. */
-export function accountFlags({ demo, profile, apiUrl }: Globals): string {
-  const words = [
-    demo && ['--demo'],
-    profile !== undefined && ['--profile', profile],
-    apiUrl !== undefined && ['--api-url', apiUrl],
-  ]
-  return words
-    .flatMap((flag) => flag || [])
-    .map(shellQuote)
-    .join(' ')
 }
 
 /** A rough reading of arguments that could not be parsed, to choose the form of the error. */

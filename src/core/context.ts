@@ -8,7 +8,7 @@ import { Session } from './auth/session'
 import { Vault } from './auth/vault'
 import { ProfileState } from './profile'
 import { loadProjectFile, type ProjectFile } from './project-file'
-import { proxiesFrom, resolveSettings, stateDir, type RunOptions, type Settings } from './settings'
+import { proxiesFrom, accountFlags, resolveSettings, stateDir, type RunOptions, type Settings } from './settings'
 
 /** A running demo server, and how to sign in to it. */
 export interface Demo {
@@ -37,6 +37,8 @@ export interface Surroundings {
 /** Everything that a decision in `core` may need, for both the commands and the interface. */
 export interface Context {
   settings: Settings
+  /** For a command that we suggest, so that it acts on the same account. */
+  accountFlags: string
   env: NodeJS.ProcessEnv
   cwd: string
   signal: AbortSignal
@@ -82,6 +84,7 @@ export async function createContext(
   })
   return {
     settings,
+    accountFlags: accountFlags(options),
     env,
     cwd,
     signal,

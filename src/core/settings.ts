@@ -4,6 +4,7 @@ import type { Proxies } from '../api/transport'
 import { invalid } from '../base/errors'
 import { entryOf } from '../base/json'
 import type { Config } from '../store/config'
+import { shellQuote } from './text'
 import { parseOrigin } from './validate'
 
 export const DEFAULT_API_URL = 'https://api.getastra.com'
@@ -33,6 +34,19 @@ export interface Settings {
   demo: boolean
   readOnly: boolean
   timeoutMs: number
+}
+
+/** Those of the given flags that choose the account, as they would be typed. */
+export function accountFlags({ demo, profile, apiUrl }: RunOptions): string {
+  const words = [
+    demo && ['--demo'],
+    profile !== undefined && ['--profile', profile],
+    apiUrl !== undefined && ['--api-url', apiUrl],
+  ]
+  return words
+    .flatMap((flag) => flag || [])
+    .map(shellQuote)
+    .join(' ')
 }
 
 /** Where local state lives. The demo has a folder of its own, so it never touches a real profile. */

@@ -89,3 +89,17 @@ test('a suggested command stays on the demo', async () => {
   const { stdout, stderr } = await astra('--demo ip-rules add 203.0.113.9')
   expect(stdout + stderr).toContain('astra --demo ip-rules undo')
 })
+
+test("the gate's suggested commands keep every flag that chose the account", async () => {
+  const { astra } = await setUp()
+  const { stdout } = await astra('--demo --profile analyst gate')
+  expect(stdout.match(/astra .*issues view/g)).toEqual(Array(3).fill('astra --demo --profile analyst issues view'))
+})
+
+test('a report whose kind is in capitals does not leave an earlier pass standing either', async () => {
+  const { audit, gate, read } = await emptyProject()
+  audit(100)
+  expect((await gate('--report JSON=a.json')).code).toBe(0)
+  expect((await gate('--report JSON=a.json --fail-on hgih')).code).toBe(2)
+  expect(JSON.parse(read('a.json')).verdict).toBe('inconclusive')
+})

@@ -1,14 +1,13 @@
 import { resolve } from 'node:path'
 import { STANDARDS } from '../../api/pentest-vocabulary'
 import { SCAN_TYPES, SEVERITIES } from '../../api/vocabulary'
-import { explain, invalid } from '../../base/errors'
-import { isOneOf } from '../../base/json'
+import { AstraError, explain, invalid } from '../../base/errors'
 import { command, type Command } from '../../cli/command'
 import { EXIT } from '../../cli/exit-codes'
 import type { CliContext } from '../../cli/host'
 import { choice, choices, commaList, duration, NoInput, text, texts, toggle, type Values } from '../../cli/inputs'
 import { runGate } from '../../core/gate/gate'
-import { parseGrace, parseReport, REPORT_KINDS, type GateOptions, type ReportRequest } from '../../core/gate/policy'
+import { parseGrace, parseReport, type GateOptions, type ReportRequest } from '../../core/gate/policy'
 import { findReports, voidOldReports, writeReports } from '../../core/gate/reports/files'
 import { annotations, isGitHubActions, writeStepFiles } from '../../core/gate/reports/github'
 import { gateJson, resultOfNoRun, type GateResult } from '../../core/gate/result'
@@ -66,13 +65,20 @@ export const commands: Command = {
   ...gate,
   // Before the other flags are checked: a mistyped one must not leave an earlier run's pass standing.
   async execute(run, typed) {
-    const named = typed(inputs.report).flatMap((pair) => {
-      const [, kind, file = ''] = /^(\w+)=(.+)$/s.exec(pair.trim()) ?? []
-      return isOneOf(REPORT_KINDS, kind) ? [{ kind, file: resolve(run.host.cwd, file) }] : []
-    })
-    await voidOldReports(named)
+    const named = typed(inputs.report).flatMap(readableReport)
+    await voidOldReports(named.map(({ kind, file }) => ({ kind, file: resolve(run.host.cwd, file) })))
     return gate.execute(run, typed)
   },
+}
+
+/** A report that cannot be read is refused later, with the other flags. */
+function readableReport(pair: string): ReportRequest[] {
+  try {
+    return [parseReport(pair, '--report')]
+  } catch (error) {
+    if (error instanceof AstraError) return []
+    throw error
+  }
 }
 
 async function optionsOf(ctx: CliContext, input: Values<typeof inputs>): Promise<GateOptions> {

@@ -31,12 +31,12 @@ export interface GateResult extends Judgement {
 }
 
 export function resultOf(
-  { settings }: Context,
+  { settings, accountFlags }: Context,
   judgement: Judgement,
   about: Subject & { plan: GatePlan; file: string | undefined },
 ): GateResult {
   const { project } = about
-  const astra = settings.demo ? 'astra --demo' : 'astra'
+  const astra = `astra ${accountFlags}`.trim()
   const rulings = judgement.rulings.map((ruling) => ({
     ...ruling,
     url: settings.dashboardUrl + issuePath(project.id, ruling.issue.id, ruling.audit.id),
