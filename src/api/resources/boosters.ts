@@ -13,7 +13,8 @@ const booster = entity({
   status: flag,
   action: text,
   priority: number,
-  jsonLogicFormat: map({ rule: z.unknown().default(null) }),
+  jsonLogicFormat: map({ rule: z.unknown().default(null), data: z.unknown().default(null) }),
+  deletedAt: text,
   createdAt: text,
 })
 export type Booster = z.infer<typeof booster>
@@ -23,7 +24,7 @@ export interface BoosterFields {
   status: boolean
   action: RuleType
   priority: number
-  jsonLogicFormat: { rule: unknown }
+  jsonLogicFormat: { rule: unknown; data?: unknown }
 }
 
 export class Boosters extends Resource {

@@ -1,4 +1,5 @@
-import type * as z from 'zod'
+import * as z from 'zod'
+import { isRecord } from '../../base/json'
 import { entity, flag, listOf, map, number, plain, text } from '../fields'
 import type { Listing } from '../listing'
 import type { PagingOptions } from '../paging'
@@ -25,9 +26,11 @@ export type Site = z.infer<typeof site>
 const settings = plain({
   ...protection,
   securityLevel: text,
-  uploadScanner: flag,
+  uploadScanner: z.preprocess((value) => (isRecord(value) ? value.enabled : value), flag),
+  astraWhitelist: z.unknown().default(null),
   scanner: map({ ignoredFiles: listOf(text), ignoredPaths: listOf(text) }),
   waf: map({
+    defaultThresholds: map({}),
     customThresholds: map({
       loginFailureThreshold: number,
       loginBlockDuration: number,
