@@ -8,6 +8,8 @@ export { PERSON, type Relation, type Shape } from './tables/shape'
 
 export const schema: Shapes<TableName> = { ...account, ...firewall, ...pentest }
 
+export const TABLES = Object.keys(schema) as TableName[]
+
 export function iriOf(table: TableName, id: string): string {
   return `${schema[table].path}/${id}`
 }

@@ -103,7 +103,7 @@ describe('writes', () => {
     const { call } = await serve()
     const move = (state: string) => call('PATCH', '/api/vapt/issues/41/state', { state })
     expect((await move('reject_fix')).status).toBe(422)
-    expect((await move('under_review')).status).toBe(422)
+    expect((await move('under_review')).status).toBe(400)
     expect((await move('wait_for_review')).json.status).toBe('under_review')
     expect((await move('reject_fix')).json.status).toBe('unsolved')
   })
@@ -117,8 +117,8 @@ describe('writes', () => {
 })
 
 test('a wrong path and an empty map read as they do in the framework', async () => {
-  const { call } = await serve()
-  expect((await call('GET', '/api/waf/site')).said).toBe('No route found for "GET /api/waf/site"')
+  const { call, sandbox } = await serve()
+  expect((await call('GET', '/api/waf/site')).said).toBe(`No route found for "GET ${sandbox.url}/api/waf/site"`)
   expect((await call('GET', '/api/waf/sites/6')).json.options).toEqual([])
 })
 

@@ -1,11 +1,13 @@
 import * as z from 'zod'
 import { itemOf, requireRole, resolveIri, validate, type Call } from '../engine/call'
-import { byId, collection, exact } from '../engine/collection'
+import { byId, exact } from '../engine/collection'
 import { denied } from '../engine/errors'
 import type { Router } from '../engine/router'
 import { serialize } from '../engine/serialize'
 import { PERSON } from '../schema'
+import type { Row } from '../state'
 import { ALERT_TYPES } from '../tables/account'
+import { NOTIFICATION_STATES } from '../tables/fields'
 
 const ticket = z.object({
   resource: z.string().optional(),
@@ -26,12 +28,26 @@ function requireSelf({ id, user }: Call): void {
   if (id !== user.id) throw denied()
 }
 
+function everyone(call: Call): Row<'users'>[] {
+  requireRole(call, 'ROLE_EMPLOYEE')
+  return call.world.state.users
+}
+
+function auditors(call: Call): Row<'users'>[] {
+  requireRole(call, 'ROLE_EMPLOYEE', 'ROLE_VAPT_ANALYST')
+  const role = call.url.searchParams.get('role') ?? 'ROLE_VAPT_ANALYST'
+  return call.world.state.users.filter((user) => user.roles.includes(role))
+}
+
 export function serveAccount(router: Router): void {
   router.on('GET', '/api/me', ({ world, user }) => serialize(world, 'users', user))
 
-  router.on('GET', '/api/users', (call) => {
-    requireRole(call, 'ROLE_EMPLOYEE')
-    return collection(call, 'users')
+  router.list('users', {}, { rows: everyone })
+
+  router.on('GET', '/api/user-data/:id', (call) => {
+    requireSelf(call)
+    const { id, timezone = 'UTC', noOfLogins = 0 } = call.user
+    return { id, timezone, noOfLogins }
   })
 
   router.on('GET', '/api/users/:id', (call) => {
@@ -66,12 +82,7 @@ export function serveAccount(router: Router): void {
     return { success: true }
   })
 
-  router.on('GET', '/api/users/:id/all-auditors', (call) => {
-    requireRole(call, 'ROLE_EMPLOYEE', 'ROLE_VAPT_ANALYST')
-    const role = call.url.searchParams.get('role') ?? 'ROLE_VAPT_ANALYST'
-    const rows = call.world.state.users.filter((user) => user.roles.includes(role))
-    return collection(call, 'users', { rows, only: PERSON })
-  })
+  router.list('users', {}, { path: '/api/users/:id/all-auditors', rows: auditors, only: PERSON })
 
   router.on('POST', '/api/notifications/mark-all-read', ({ world, user }) => {
     for (const row of world.state.notifications) {
@@ -82,7 +93,7 @@ export function serveAccount(router: Router): void {
 
   router.resource('notifications', {
     filters: { recipient: byId, state: exact, notificationType: exact, event: exact },
-    update: ({ body }) => validate(z.object({ state: z.enum(['open', 'closed', 'pinned']).optional() }), body),
+    update: ({ body }) => validate(z.object({ state: z.enum(NOTIFICATION_STATES).optional() }), body),
   })
 
   router.on('POST', '/api/waf/users/:id/ticket', (call) => {

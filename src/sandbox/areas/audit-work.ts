@@ -5,12 +5,10 @@ import { violation } from '../engine/errors'
 import type { Router } from '../engine/router'
 import { serialize } from '../engine/serialize'
 import type { Row } from '../state'
+import { DELIVERY, PROGRESS, SEVERITIES } from '../tables/fields'
 import { OPEN, STAFF_ROLES } from './issues'
 import { weigh } from './pentest'
 
-const PROGRESS = ['pending', 'started', 'automated', 'manual', 'review', 'reported', 'reaudit', 'completed'] as const
-const DELIVERY = ['pending', 'on_track', 'back_on_track', 'delayed', 'blocked', 'delivered', 'cancelled'] as const
-const SEVERITIES = ['critical', 'high', 'medium', 'low', 'info']
 const STATUSES = [...OPEN, 'wont_fix', 'false_positive', 'solved']
 const REAUDITS_IN_PLAN = 2
 
@@ -50,7 +48,7 @@ function setDelivery(call: Call): unknown {
 }
 
 export function serveAuditWork(router: Router): void {
-  const get = (name: string, handler: (call: Call) => unknown): void =>
+  const get = (name: string, handler: (call: Call) => unknown): unknown =>
     router.on('GET', `/api/vapt/audits/:id/${name}`, handler)
   router.on('PATCH', '/api/vapt/audits/:id/state-audit-progress', setProgress)
   router.on('PATCH', '/api/vapt/audits/:id/state-audit-delivery', setDelivery)
@@ -62,12 +60,13 @@ export function serveAuditWork(router: Router): void {
     open: openIssues(call).length,
     solved: publishedIssues(call).filter(({ status }) => status === 'solved').length,
   }))
-  get('severity-count', (call) =>
-    tally(
-      SEVERITIES,
-      openIssues(call).map(({ severity }) => severity),
-    ),
-  )
+  for (const name of ['severity-count', 'severity-chart-data'])
+    get(name, (call) =>
+      tally(
+        SEVERITIES,
+        openIssues(call).map(({ severity }) => severity),
+      ),
+    )
   get('status-count', (call) =>
     tally(
       STATUSES,

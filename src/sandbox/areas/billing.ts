@@ -1,6 +1,6 @@
 import * as z from 'zod'
 import { itemOf, requireRole, resolveIri, validate, type Call } from '../engine/call'
-import { byId, exact } from '../engine/collection'
+import { byId, exact, related } from '../engine/collection'
 import { violation } from '../engine/errors'
 import type { Router } from '../engine/router'
 import { serialize } from '../engine/serialize'
@@ -23,14 +23,18 @@ export function serveBilling(router: Router): void {
   router.resource('receipts', { filters: { subscription: byId } })
 
   router.resource('subscriptions', {
-    filters: { status: exact },
+    filters: {
+      status: exact,
+      provider: exact,
+      'plan.product': related((row, world) => [world.find('plans', row.plan)?.product]),
+    },
     create(call) {
       const { world, body, user } = call
       const plan = resolveIri(call, 'plans', body.plan)
       const team = body.team === undefined ? user.team : resolveIri(call, 'teams', body.team).id
       const trial = Number(plan.trialDays) * DAY
       const billing = trial > 0 ? { status: 'trialing', trialEndsAt: world.ago(-trial) } : { status: 'pending_payment' }
-      return world.insert('subscriptions', { ...billing, plan: plan.id, team, createdBy: user.id })
+      return world.insert('subscriptions', { ...billing, provider: 'none', plan: plan.id, team, createdBy: user.id })
     },
   })
 

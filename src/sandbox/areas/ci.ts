@@ -4,11 +4,10 @@ import { validate, type OpenCall } from '../engine/call'
 import { notFound, Refusal } from '../engine/errors'
 import type { Router } from '../engine/router'
 import type { Row } from '../state'
+import { SEVERITIES } from '../tables/fields'
 import { evaluateCriterion } from './criterion'
 import { OPEN } from './issues'
 import { scanRequest, startScan } from './scans'
-
-const SEVERITIES = ['critical', 'high', 'medium', 'low', 'info']
 
 const startRequest = z.object({
   projectId: z.string().min(1),

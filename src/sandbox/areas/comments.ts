@@ -1,6 +1,6 @@
 import * as z from 'zod'
 import { itemOf, requireRole, resolveIri, validate, visibleTo, type Call } from '../engine/call'
-import { byId, collection, exact } from '../engine/collection'
+import { byId, exact } from '../engine/collection'
 import { notFound, reply } from '../engine/errors'
 import type { Router } from '../engine/router'
 import { serialize } from '../engine/serialize'
@@ -39,11 +39,10 @@ function add(call: Call, where: object): Response {
 }
 
 export function serveComments(router: Router): void {
-  router.on('GET', PATH, (call) =>
-    collection(call, 'comments', {
-      filters: { issue: byId, project: byId, alertReference: exact },
-      rows: call.world.state.comments.filter((comment) => isVisible(call, comment)),
-    }),
+  router.list(
+    'comments',
+    { issue: byId, project: byId, alertReference: exact },
+    { rows: (call) => call.world.state.comments.filter((comment) => isVisible(call, comment)) },
   )
   router.on('GET', `${PATH}/:id`, (call) => serialize(call.world, 'comments', commentOf(call)))
   router.on('POST', PATH, (call) =>

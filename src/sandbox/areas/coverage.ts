@@ -1,5 +1,6 @@
 // What an audit covered. These rows are worked out from its issues for each request, so they always agree with them.
-import { byId, collection, exact, partial } from '../engine/collection'
+import type { Call } from '../engine/call'
+import { byId, exact, partial, related, withIds } from '../engine/collection'
 import type { Router } from '../engine/router'
 import { STANDARDS, weaknessTests } from '../sample/weaknesses'
 import type { AnyRow, Row } from '../state'
@@ -58,28 +59,13 @@ function sitemap(world: World, audit: Row<'audits'>): Row<'sitemaps'> {
 }
 
 export function serveCoverage(router: Router): void {
-  router.on('GET', '/api/vapt/test-cases', (call) =>
-    collection(call, 'testCases', {
-      filters: { audit: byId },
-      rows: begun(call.world).flatMap((audit) => testCases(call.world, audit)),
-    }),
-  )
-  router.on('GET', '/api/vapt/compliance-issues', (call) =>
-    collection(call, 'complianceChecks', {
-      filters: { audit: byId, compliance: exact, result: exact },
-      rows: begun(call.world).flatMap((audit) => complianceChecks(call.world, audit)),
-    }),
-  )
-  router.on('GET', '/api/vapt/pipelines', (call) =>
-    collection(call, 'pipelines', {
-      filters: { state: exact, 'audit.name': partial((row, world) => world.find('audits', row.audit)?.name) },
-      rows: begun(call.world).map((audit) => pipeline(call.world, audit)),
-    }),
-  )
-  router.on('GET', '/api/vapt/sitemaps', (call) =>
-    collection(call, 'sitemaps', {
-      filters: { name: exact, 'auditJob.pipeline.audit': (values, _, world) => byId(values, 'audit', world) },
-      rows: begun(call.world).map((audit) => sitemap(call.world, audit)),
-    }),
-  )
+  const forEachAudit = <R>(rowsOf: (world: World, audit: Row<'audits'>) => R | R[]): { rows: (call: Call) => R[] } => ({
+    rows: ({ world }) => begun(world).flatMap((audit) => rowsOf(world, audit)),
+  })
+  router.list('testCases', { audit: byId }, forEachAudit(testCases))
+  router.list('complianceChecks', { audit: byId, compliance: exact, result: exact }, forEachAudit(complianceChecks))
+  const auditName = partial((row, world) => world.find('audits', row.audit)?.name)
+  router.list('pipelines', { state: exact, 'audit.name': auditName }, forEachAudit(pipeline))
+  const audit = withIds(related((row) => [row.audit]))
+  router.list('sitemaps', { name: exact, 'auditJob.pipeline.audit': audit }, forEachAudit(sitemap))
 }

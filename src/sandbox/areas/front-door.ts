@@ -1,4 +1,4 @@
-// What the service shows to anyone: its entry point, its news, and stand-ins for the pages of other companies.
+// What the service shows to anyone: its news, and stand-ins for the pages of other companies.
 import type { Router } from '../engine/router'
 
 const PAGES = {
@@ -15,16 +15,6 @@ const POSTS = [
 ]
 
 export function serveFrontDoor(router: Router): void {
-  router.open('GET', '/api', () => {
-    const collections = router.collections()
-    return {
-      '@context': '/api/contexts/Entrypoint',
-      '@id': '/api',
-      '@type': 'Entrypoint',
-      ...Object.fromEntries(collections.map(({ type, path }) => [type.charAt(0).toLowerCase() + type.slice(1), path])),
-    }
-  })
-
   router.open('GET', '/api/beamer/posts', () =>
     POSTS.map(([title, content, slug], index) => {
       const postUrl = `https://news.example.com/${slug ?? 'draft'}`

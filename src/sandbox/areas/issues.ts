@@ -1,10 +1,11 @@
 import * as z from 'zod'
 import { itemOf, requireRole, resolveIri, validate, type Call } from '../engine/call'
-import { byId, exact, partial } from '../engine/collection'
-import { violation } from '../engine/errors'
+import { byId, exact, partial, related } from '../engine/collection'
+import { Refusal, reply, violation } from '../engine/errors'
 import type { Router } from '../engine/router'
 import { serialize } from '../engine/serialize'
 import { slugOf } from '../sample/weaknesses'
+import { FINDING_STATES, SEVERITIES } from '../tables/fields'
 
 export const OPEN = ['unsolved', 'help_wanted', 'under_review']
 export const STAFF_ROLES = ['ROLE_EMPLOYEE', 'ROLE_VAPT_ANALYST']
@@ -13,7 +14,7 @@ export const filled = z.string().regex(/\S/)
 const section = z.string().optional()
 const issueText = z.object({
   title: filled.max(255),
-  severity: z.enum(['critical', 'high', 'medium', 'low', 'info']),
+  severity: z.enum(SEVERITIES),
   description: section,
   impact: section,
   affectedComponents: section,
@@ -32,11 +33,18 @@ const TRANSITIONS = new Map([
   ['reject_fix', { from: ['under_review'], to: 'unsolved' }],
 ])
 
+export function enabledTransitions(status: string): { name: string; froms: string[]; tos: string[] }[] {
+  return [...TRANSITIONS].flatMap(([name, { from, to }]) =>
+    from.includes(status) ? [{ name, froms: [status], tos: [to] }] : [],
+  )
+}
+
 function transition(call: Call): unknown {
   const issue = itemOf(call, 'issues')
   const { state } = validate(z.object({ state: z.string() }), call.body)
   const move = TRANSITIONS.get(state)
-  if (!move?.from.includes(issue.status)) {
+  if (!move) throw new Refusal(400, `Transition "${state}" is not defined for workflow "vapt_issue".`)
+  if (!move.from.includes(issue.status)) {
     throw violation('state', `Transition "${state}" is not enabled for an issue that is ${issue.status}.`)
   }
   if (state === 'publish') requireRole(call, ...STAFF_ROLES)
@@ -62,6 +70,9 @@ export function serveIssues(router: Router): void {
       status: exact,
       severity: exact,
       title: partial(),
+      'labels.slug': related(({ labels }, world) =>
+        Array.isArray(labels) ? labels.map((id) => world.find('labels', id)?.slug) : [],
+      ),
       'audit.project.subscription': (ids, _, world) => (issue) =>
         ids.some((id) => id === world.find('projects', world.find('audits', issue.audit)?.project)?.subscription),
     },
@@ -89,6 +100,9 @@ export function serveIssues(router: Router): void {
     world.remove('issues', id)
   })
   router.on('PATCH', '/api/vapt/issues/:id/state', transition)
+  router.on('GET', '/api/vapt/issues/:id/state', (call) =>
+    reply(enabledTransitions(itemOf(call, 'issues').status), 200, { 'content-type': 'application/json' }),
+  )
   router.on('GET', '/api/vapt/issues/:id/mark-all-findings-as-solved', solve, { writes: true })
   router.on('GET', '/api/vapt/issues/:id/email', (call) => ({ issue: itemOf(call, 'issues').id, sent: true }), {
     writes: true,
@@ -118,7 +132,7 @@ function serveFindings(router: Router): void {
     },
   })
   router.on('PATCH', '/api/vapt/findings/:id/state', (call) => {
-    const state = validate(z.object({ state: z.enum(['solved', 'unsolved', 'false_positive']) }), call.body)
+    const state = validate(z.object({ state: z.enum(FINDING_STATES) }), call.body)
     return serialize(call.world, 'findings', Object.assign(itemOf(call, 'findings'), state))
   })
   router.on('DELETE', '/api/vapt/findings/:id', (call) => {

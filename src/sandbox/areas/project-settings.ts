@@ -5,6 +5,7 @@ import { notFound, violation } from '../engine/errors'
 import type { Router } from '../engine/router'
 import { serialize } from '../engine/serialize'
 import { isObject, type Row } from '../state'
+import { VERIFICATION_METHODS, VERIFICATION_STATES } from '../tables/fields'
 import { filled, STAFF_ROLES } from './issues'
 
 const account = z.object({ role: filled, username: filled, password: filled })
@@ -17,14 +18,11 @@ function serveVerification(router: Router): void {
   const change = (call: Call, fields: object): unknown =>
     serialize(call.world, 'verifications', Object.assign(itemOf(call, 'verifications'), fields))
   router.resource('verifications', {
-    update: ({ body }) => validate(z.object({ method: z.enum(['dns', 'file', 'meta_tag']) }).partial(), body),
+    update: ({ body }) => validate(z.object({ method: z.enum(VERIFICATION_METHODS) }).partial(), body),
   })
   router.on('PATCH', '/api/vapt/verification/:id/state', (call) => {
     requireRole(call, ...STAFF_ROLES)
-    return change(
-      call,
-      validate(z.object({ state: z.enum(['pending', 'under_review', 'verified', 'revoked']) }), call.body),
-    )
+    return change(call, validate(z.object({ state: z.enum(VERIFICATION_STATES) }), call.body))
   })
   // The sandbox looks at no website: the proof is taken to be in place.
   for (const [path, state] of Object.entries({ verification: 'verified', manual: 'under_review' })) {

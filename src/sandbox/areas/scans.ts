@@ -5,18 +5,18 @@ import { violation } from '../engine/errors'
 import type { Router } from '../engine/router'
 import { addIssue, type Weakness } from '../sample/weaknesses'
 import type { Row } from '../state'
+import { AUDIT_MODES, SCAN_TYPES } from '../tables/fields'
 import type { World } from '../world'
 import { notify } from './notify'
 
 const RUNNING = ['pending', 'started', 'automated', 'manual']
 
 export const scanRequest = z.object({
-  mode: z.enum(['automated', 'vetted', 'manual']).default('automated'),
-  automatedScanType: z.enum(['lightning', 'emerging_threat', 'full']).default('full'),
+  mode: z.enum(AUDIT_MODES).default('automated'),
+  automatedScanType: z.enum(SCAN_TYPES).default('full'),
   name: z.string().min(1).optional(),
 })
-/** The CI webhook knows a mode of its own, `web_crawl`. */
-type ScanRequest = Omit<z.infer<typeof scanRequest>, 'mode'> & { mode: string }
+type ScanRequest = z.infer<typeof scanRequest>
 
 /** What each kind of scan finds, in the order that it finds them. */
 const FINDS: Record<string, Weakness[]> = {
@@ -77,6 +77,12 @@ export function serveScans(router: Router): void {
       progress: exact,
       name: partial(),
       'project.name': partial((audit, world) => world.find('projects', audit.project)?.name),
+      'auditors.userAccount.firstName': partial((audit, world) =>
+        world.state.auditAuditors
+          .filter((row) => row.audit === audit.id)
+          .map((row) => world.find('users', row.userAccount)?.firstName)
+          .join('\n'),
+      ),
     },
     create: (call) =>
       startScan(call.world, resolveIri(call, 'projects', call.body.project), validate(scanRequest, call.body)),

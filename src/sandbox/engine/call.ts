@@ -1,6 +1,7 @@
 import type * as z from 'zod'
 import { schema } from '../schema'
 import type { AnyRow, Row, TableName } from '../state'
+import type { Field } from '../tables/fields'
 import type { World } from '../world'
 import { denied, notFound, Refusal, violations } from './errors'
 
@@ -17,6 +18,8 @@ export interface OpenCall {
   /** The `{id}` of the path, if it has one. */
   id: string
   body: Record<string, unknown>
+  /** The fields that the route takes in a body. */
+  takes: Field[]
   /** The parts of a multipart body. */
   upload?: FormData | undefined
 }
@@ -58,8 +61,22 @@ export function itemOf<T extends TableName>(call: Call, table: T): Row<T> {
   return row
 }
 
+const BLANK = 'This value should not be blank.'
+const NO_CHOICE = 'The value you selected is not a valid choice.'
+
+/** The framework reports a missing relation together with the body's other faults. */
+function incomplete({ takes, body }: Call): Refusal | undefined {
+  const faults = takes.flatMap(({ name, required, words }) => {
+    const value = body[name] ?? undefined
+    if (value === undefined) return required ? [{ propertyPath: name, message: BLANK }] : []
+    return words && !words.some((word) => word === value) ? [{ propertyPath: name, message: NO_CHOICE }] : []
+  })
+  return faults.length > 0 ? violations(faults) : undefined
+}
+
 /** The row that an IRI in a body names. A bare id is refused. */
 export function resolveIri<T extends TableName>(call: Call, table: T, iri: unknown): Row<T> {
+  if (iri === undefined || iri === null) throw incomplete(call) ?? new Refusal(400, 'Invalid IRI "".')
   const prefix = `${schema[table].path}/`
   if (typeof iri !== 'string' || !iri.startsWith(prefix)) throw new Refusal(400, `Invalid IRI ${JSON.stringify(iri)}.`)
   const row = call.world.find(table, iri.slice(prefix.length))
@@ -70,7 +87,8 @@ export function resolveIri<T extends TableName>(call: Call, table: T, iri: unkno
 /** The body's valid fields. Those that `fields` does not name are dropped without a word. */
 export function validate<T>(fields: z.ZodType<T>, body: unknown): T {
   const result = fields.safeParse(body, {
-    error: ({ input }) => ((input ?? '') === '' ? 'This value should not be blank.' : 'This value is not valid.'),
+    error: ({ input, code }) =>
+      (input ?? '') === '' ? BLANK : code === 'invalid_value' ? NO_CHOICE : 'This value is not valid.',
   })
   if (result.success) return result.data
   throw violations(result.error.issues.map(({ path, message }) => ({ propertyPath: path.join('.'), message })))

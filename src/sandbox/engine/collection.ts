@@ -1,5 +1,6 @@
 import { schema } from '../schema'
 import type { AnyRow, Row, TableName } from '../state'
+import { orderFields } from '../tables/fields'
 import type { World } from '../world'
 import { visibleTo, type Call } from './call'
 import { serialize } from './serialize'
@@ -9,9 +10,24 @@ const DEFAULT_PAGE = 30
 type Test = (row: AnyRow) => boolean
 
 /** Turns a parameter's values into a test, or into nothing when it cannot read them. */
-export type Filter = (values: string[], field: string, world: World) => Test | undefined
+export interface Filter {
+  (values: string[], field: string, world: World): Test | undefined
+  /** It is also offered as `name[]`. */
+  takesList?: true
+}
 
-export const exact: Filter = (values, field) => (row) => values.some((value) => value === row[field])
+export function listFilter(filter: Filter): Filter {
+  return Object.assign(filter, { takesList: true as const })
+}
+
+export const exact = listFilter((values, field) => (row) => values.some((value) => value === row[field]))
+
+/** Matches when one of the values that `read` finds in related rows is one of those asked for. */
+export function related(read: (row: AnyRow, world: World) => unknown[]): Filter {
+  return listFilter(
+    (values, _, world) => (row) => read(row, world).some((found) => values.some((value) => value === found)),
+  )
+}
 
 /** Matches any part of the text that `read` gives, which is the field's own by default. */
 export function partial(read?: (row: AnyRow, world: World) => unknown): Filter {
@@ -24,10 +40,15 @@ export function partial(read?: (row: AnyRow, world: World) => unknown): Filter {
   }
 }
 
-export const byId: Filter = (values, field, world) => {
-  const ids = values.map((value) => value.replace(/^\/api\/.*\//, ''))
-  return ids.every((id) => /^\d+$/.test(id)) ? exact(ids, field, world) : undefined
+/** Gives `filter` bare ids in place of IRIs. One malformed id turns it off. */
+export function withIds(filter: Filter): Filter {
+  return listFilter((values, field, world) => {
+    const ids = values.map((value) => value.replace(/^\/api\/.*\//, ''))
+    return ids.every((id) => /^\d+$/.test(id)) ? filter(ids, field, world) : undefined
+  })
 }
+
+export const byId = withIds(exact)
 
 export const boolean: Filter = ([value = ''], field) =>
   /^(true|false|1|0)$/.test(value) ? (row) => row[field] === (value === 'true' || value === '1') : undefined
@@ -42,6 +63,30 @@ export const after: Filter = ([value = ''], parameter) => {
 function valuesOf({ searchParams }: URL, name: string): string[] {
   const list = searchParams.getAll(`${name}[]`)
   return list.length > 0 ? list : searchParams.getAll(name).slice(-1)
+}
+
+/** The parameters that a list heeds. */
+export function filterNames(world: World, table: TableName, filters: Record<string, Filter> = {}): string[] {
+  return [
+    ...Object.entries(world.quirks.ignoreFilters ? {} : filters).flatMap(([name, { takesList }]) =>
+      takesList ? [name, `${name}[]`] : [name],
+    ),
+    ...orderFields(table).map((field) => `order[${field}]`),
+  ]
+}
+
+export function search(path: string, variables: string[]): Record<string, unknown> {
+  return {
+    '@type': 'hydra:IriTemplate',
+    'hydra:template': `${path}{?${variables.join(',')}}`,
+    'hydra:variableRepresentation': 'BasicRepresentation',
+    'hydra:mapping': variables.map((variable) => ({
+      '@type': 'IriTemplateMapping',
+      variable,
+      property: /^order\[(.*)]$/.exec(variable)?.[1] ?? variable.replace(/\[.*/, ''),
+      required: false,
+    })),
+  }
 }
 
 export interface ListOptions<T extends TableName> {
@@ -80,7 +125,7 @@ function selected<T extends TableName>(
     if (test) tests.push(test)
   }
   const rows = tests.reduce((left, test) => left.filter(test), all)
-  sort(rows, url, world.quirks.unstableOrder ? page : undefined)
+  sort(rows, url, orderFields(table), world.quirks.unstableOrder ? page : undefined)
   if (all.length > LARGE_TABLE && !world.quirks.unstableOrder) lastSelections.set(world, { key, rows })
   return rows
 }
@@ -107,15 +152,20 @@ export function collection<T extends TableName>(call: Call, table: T, options: L
     'hydra:view':
       paged && size > 0
         ? view(url, page, counted ? Math.max(1, Math.ceil(rows.length / size)) : undefined, members.length === size)
-        : undefined,
+        : paged
+          ? { '@id': url.pathname + url.search, '@type': 'hydra:PartialCollectionView' }
+          : undefined,
+    'hydra:search': search(url.pathname, filterNames(world, table, options.filters)),
   }
 }
 
 /** With `shuffleSeed`, rows that tie come in an order that depends on it, as they may from a database. */
-function sort(rows: AnyRow[], url: URL, shuffleSeed: number | undefined): void {
+function sort(rows: AnyRow[], url: URL, fields: string[], shuffleSeed: number | undefined): void {
   const orders = [...url.searchParams].flatMap(([key, direction]) => {
     const field = /^order\[(\w+)]$/.exec(key)?.[1]
-    return field && /^(asc|desc)$/i.test(direction) ? [{ field, sign: /^asc/i.test(direction) ? 1 : -1 }] : []
+    return field && fields.includes(field) && /^(asc|desc)$/i.test(direction)
+      ? [{ field, sign: /^asc/i.test(direction) ? 1 : -1 }]
+      : []
   })
   if (orders.length === 0) return
   // Tables are oldest first, so this leaves the sort little to do.

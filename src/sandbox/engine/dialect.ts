@@ -1,5 +1,6 @@
 // The same service as a later API Platform, set up by other hands, would serve it: collections at other paths, no
 // `hydra:` prefix, numeric ids, relations as bare IRIs, and errors as problem+json.
+import { schema } from '../schema'
 import { isObject } from '../state'
 import { Refusal } from './errors'
 import type { Router } from './router'
@@ -69,7 +70,9 @@ async function translateBody(moves: Moves, request: Request): Promise<string | A
 }
 
 export async function inSecondDialect(router: Router, request: Request): Promise<Response> {
-  const out = router.collections().map(({ path }): Move => [path, movedPath(path)])
+  const out = Object.values(schema)
+    .filter(({ path }) => router.methodsAt(path).length > 0)
+    .map(({ path }): Move => [path, movedPath(path)])
   const moves = { out, back: out.map(([from, to]): Move => [to, from]) }
   const { method, headers } = request
   const url = new URL(request.url)

@@ -1,3 +1,5 @@
+import { isObject } from '../state'
+
 /** Thrown by a handler to answer with an error in the framework's shape. */
 export class Refusal extends Error {
   constructor(
@@ -8,20 +10,24 @@ export class Refusal extends Error {
     super(description)
   }
 
-  toResponse(): Response {
+  toResponse(headers?: Record<string, string>): Response {
     const { violations } = this
     const body = {
+      '@context': `/api/contexts/${violations ? 'ConstraintViolationList' : 'Error'}`,
       '@type': violations ? 'ConstraintViolationList' : 'hydra:Error',
       'hydra:title': 'An error occurred',
       'hydra:description': this.message,
       violations,
     }
-    return reply(body, this.status)
+    return reply(body, this.status, headers)
   }
 }
 
+/** A record at the top of a reply names its context. */
 export function reply(body: unknown, status = 200, headers: Record<string, string> = {}): Response {
-  return new Response(JSON.stringify(body), {
+  const type = isObject(body) && '@id' in body && body['@type']
+  const whole = typeof type === 'string' ? { '@context': `/api/contexts/${type}`, ...(body as object) } : body
+  return new Response(JSON.stringify(whole), {
     status,
     headers: { 'content-type': 'application/ld+json; charset=utf-8', ...headers },
   })

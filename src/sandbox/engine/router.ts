@@ -1,14 +1,12 @@
 import { Hono } from 'hono'
-import { schema } from '../schema'
+import { schema, TABLES } from '../schema'
 import { isObject, type Row, type TableName } from '../state'
 import type { World } from '../world'
 import { itemOf, type Call, type OpenCall } from './call'
 import { collection, forgetSelection, type Filter } from './collection'
 import { denied, Refusal, reply } from './errors'
+import { METHODS, operationAt, type Method, type Operation } from './operation'
 import { serialize } from './serialize'
-
-const METHODS = ['GET', 'POST', 'PATCH', 'DELETE'] as const
-type Method = (typeof METHODS)[number]
 
 /** Returns a Response, a value to send with status 200, or nothing for 204. */
 type Handler<C> = (call: C) => unknown
@@ -24,17 +22,28 @@ export interface Resource<T extends TableName> {
   delete?: true
 }
 
+export function signedIn({ world, headers }: OpenCall): Row<'users'> | undefined {
+  const token = /^Bearer (.+)$/.exec(headers.get('authorization') ?? '')?.[1]
+  return world.find('users', world.sessions.userOf(token ?? ''))
+}
+
+export const rejected = (): Response => new Response('The resource server rejected the request.', { status: 401 })
+
+/** 405 where the path takes other methods, which is also all that OPTIONS gets. */
+export function noRoute(method: string, url: URL, allowed: string[] = []): Response {
+  const missing = `No route found for "${method} ${url.origin}${url.pathname}"`
+  const allow = allowed.join(', ')
+  return allow
+    ? new Refusal(405, `${missing}: Method Not Allowed (Allow: ${allow})`).toResponse({ allow })
+    : new Refusal(404, missing).toResponse()
+}
+
 export class Router {
+  readonly operations: Operation[] = []
   private readonly app = new Hono()
 
   constructor(private readonly world: World) {
-    this.app.notFound(({ req }) => {
-      const allowed = METHODS.filter((method) => this.app.router.match(method, req.path)[0].length > 0)
-      const missing = `No route found for "${req.method} ${req.path}"`
-      return allowed.length > 0
-        ? new Refusal(405, `${missing}: Method Not Allowed (Allow: ${allowed.join(', ')})`).toResponse()
-        : new Refusal(404, missing).toResponse()
-    })
+    this.app.notFound(({ req }) => noRoute(req.method, new URL(req.url), this.methodsAt(req.path)))
     this.app.onError((error) => (error instanceof Refusal ? error : new Refusal(500, error.message)).toResponse())
   }
 
@@ -42,9 +51,8 @@ export class Router {
     return this.app.fetch(request)
   }
 
-  /** The tables that are served as collections, which is all that an entry point tells of. */
-  collections(): { type: string; path: string }[] {
-    return Object.values(schema).filter(({ path }) => this.app.routes.some((route) => route.path === path))
+  methodsAt(path: string): Method[] {
+    return METHODS.filter((method) => this.app.router.match(method, path)[0].length > 0)
   }
 
   /** A route that takes no bearer token. `:id` in the path becomes the call's `id`. */
@@ -60,22 +68,30 @@ export class Router {
     path: string,
     handler: Handler<Call>,
     { writes = method !== 'GET', multipart = false } = {},
-  ): void {
+  ): Operation {
     const barred = Object.entries(READ_ONLY_ROLES).find(([prefix]) => writes && path.startsWith(prefix))?.[1]
-    this.serve(method, path, (call, text) => {
-      const token = /^Bearer (.+)$/.exec(call.headers.get('authorization') ?? '')?.[1]
-      const user = this.world.find('users', this.world.sessions.userOf(token ?? ''))
-      if (!user) return new Response('The resource server rejected the request.', { status: 401 })
+    return this.serve(method, path, (call, text) => {
+      const user = signedIn(call)
+      if (!user) return rejected()
       if (writes) forgetSelection(this.world)
       if (barred && user.roles.includes(barred)) throw denied()
       return handler({ ...call, user, body: multipart ? {} : readBody(method, call, text) })
     })
   }
 
+  /** `rows` gives the rows to choose from, where they are not the table's own. */
+  list<T extends TableName>(
+    table: T,
+    filters: Record<string, Filter> = {},
+    { path = schema[table].path, rows, only }: { path?: string; rows?: (call: Call) => Row<T>[]; only?: string[] } = {},
+  ): void {
+    this.on('GET', path, (call) => collection(call, table, { filters, only, rows: rows?.(call) })).filters = filters
+  }
+
   resource<T extends TableName>(table: T, { filters, create, update, delete: deletes }: Resource<T>): void {
     const { world } = this
     const { path } = schema[table]
-    this.on('GET', path, (call) => collection(call, table, { filters }))
+    this.list(table, filters)
     this.on('GET', `${path}/:id`, (call) => serialize(world, table, itemOf(call, table)))
     if (create) this.on('POST', path, (call) => reply(serialize(world, table, create(call)), 201))
     if (update) {
@@ -87,17 +103,20 @@ export class Router {
     if (deletes) this.on('DELETE', `${path}/:id`, (call) => removeWithChildren(world, table, itemOf(call, table).id))
   }
 
-  private serve(method: Method, path: string, handler: (call: OpenCall, text: string) => unknown): void {
+  private serve(method: Method, path: string, handler: (call: OpenCall, text: string) => unknown): Operation {
+    const operation = operationAt(method, path)
+    this.operations.push(operation)
     this.app.on(method, path, async ({ req }) => {
       const isUpload = req.header('content-type')?.startsWith('multipart/form-data')
       const upload = isUpload ? await req.raw.formData().catch(() => undefined) : undefined
       const text = method === 'GET' || isUpload ? '' : await req.text()
       const { world } = this
       const call = { world, url: new URL(req.url), headers: req.raw.headers, id: req.param('id') ?? '', body: {} }
-      const result = handler({ ...call, upload }, text)
+      const result = handler({ ...call, upload, takes: operation.body }, text)
       if (result === undefined) return new Response(null, { status: 204 })
       return result instanceof Response ? result : reply(result)
     })
+    return operation
   }
 }
 
@@ -118,13 +137,9 @@ function readBody(method: Method, { headers }: OpenCall, text: string): Record<s
   throw new Refusal(400, 'Syntax error')
 }
 
-function isTable(name: string): name is TableName {
-  return name in schema
-}
-
 function removeWithChildren(world: World, table: TableName, id: string): void {
   world.remove(table, id)
-  for (const child of Object.keys(schema).filter(isTable)) {
+  for (const child of TABLES) {
     const { parent, relations } = schema[child]
     if (!parent || relations?.[parent]?.to !== table) continue
     const orphans = world.rows(child).filter((row) => row[parent] === id)

@@ -83,7 +83,7 @@ export const account: Shapes<keyof AccountTables> = {
     relations: {
       team: { to: 'teams' },
       createdBy: { to: 'users' },
-      plan: { to: 'plans', embed: ['trialDays', 'internalName', 'slug', 'billingFrequency'] },
+      plan: { to: 'plans', embed: ['trialDays', 'internalName', 'slug', 'billingFrequency', 'product'] },
     },
     computed: {
       trialDaysRemaining: ({ trialEndsAt }, world) =>
