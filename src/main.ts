@@ -1,26 +1,30 @@
-import { AstraError, invalid, messageOf, systemCode } from './base/errors'
+import { invalid, systemCode } from './base/errors'
 import { EXIT } from './cli/exit-codes'
 import type { Host } from './cli/host'
 import { runProgram } from './cli/program'
 import { areas } from './commands'
+import { inertInLog } from './core/log-text'
+import { visible } from './core/text'
 
-export const startDemo: Host['startDemo'] = async (dir, profile) => {
+export async function startDemo(
+  dir: string,
+  profile: string,
+  stderr: Host['stderr'] = process.stderr,
+): ReturnType<Host['startDemo']> {
   // The sandbox knows nothing of our errors, so its failures to keep its data are put into our words here.
   const explained = async (error: unknown): Promise<never> => {
     const cause = systemCode(error) === 'SANDBOX_STATE' && error instanceof Error ? error.cause : error
-    if (systemCode(cause)) throw (await import('./store/files')).storageFailure('write', dir, cause)
-    if (cause === error) throw error
-    throw new AstraError('damaged_file', messageOf(error), {
-      hint: 'To start from the sample data again: astra sandbox reset',
-    })
+    throw systemCode(cause) ? (await import('./store/files')).storageFailure('write', dir, cause) : error
   }
-  const demo = await (await import('./sandbox/demo')).startDemo(dir, profile).catch(explained)
+  const notify = (text: string): void => void stderr.write(`! ${inertInLog(visible(text))}\n`)
+  const demo = await (await import('./sandbox/demo')).startDemo(dir, profile, notify).catch(explained)
   return { ...demo, flush: () => demo.flush().catch(explained), close: () => demo.close().catch(explained) }
 }
 
 /** Runs one command line in the given surroundings, and gives its exit code. */
 export function run(args: string[], host: Omit<Host, 'startDemo'>): Promise<number> {
-  return runProgram(args, Object.create(host, { startDemo: { value: startDemo } }) as Host, areas)
+  const value: Host['startDemo'] = (dir, profile) => startDemo(dir, profile, host.stderr)
+  return runProgram(args, Object.create(host, { startDemo: { value } }) as Host, areas)
 }
 
 /** Runs the program in this process. It leaves only when nothing is left to do, so output is never cut short. */

@@ -20,11 +20,11 @@ export interface Demo {
 const YEAR_SECONDS = 365 * 24 * 3600
 
 /** A sandbox of this process's own, whose data is kept in `dir` from one command to the next. */
-export async function startDemo(dir: string, profile: string): Promise<Demo> {
+export async function startDemo(dir: string, profile: string, notify: (text: string) => void): Promise<Demo> {
   const sandbox = await startSandbox({ tokenSeconds: YEAR_SECONDS })
-  const file = new StateFile(dir, sandbox.state)
+  const file = new StateFile(dir, sandbox.state, notify)
   try {
-    // A damaged file is better reported now than as a failed request.
+    // A folder that cannot be used is better reported now than as a failed request.
     await file.use(() => Promise.resolve())
   } catch (error) {
     await sandbox.close()

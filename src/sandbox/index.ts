@@ -5,13 +5,15 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { getRequestListener } from '@hono/node-server'
 import { catchUp, createRouter } from './app'
 import { CLIENT } from './areas/sign-in'
-import { inSecondDialect } from './engine/dialect'
+import { Translator } from './dialect/translator'
 import { addSample, type Extras } from './sample'
 import type { Account, Role } from './sample/people'
 import type { State } from './state'
 import { World, type Quirks, type WorldOptions } from './world'
 
 export type { Account, Quirks, Role, State }
+export type { Dialect, Naming, Subject } from './dialect/dialect'
+export { DIALECTS, type DialectName } from './dialect/named'
 
 export interface SandboxOptions extends WorldOptions, Extras {
   /** Any free port by default. */
@@ -58,14 +60,14 @@ const FAULT_PAGE = '<html><body><h1>503 Service Unavailable</h1></body></html>'
 export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
   const world = new World(options)
   const accounts = addSample(world, options)
-  const router = createRouter(world)
+  const translator = new Translator(world, createRouter(world))
 
   async function handle(request: Request): Promise<Response> {
     if (Math.random() < (options.faultRate ?? 0)) {
       return new Response(FAULT_PAGE, { status: 503, headers: { 'content-type': 'text/html' } })
     }
     catchUp(world)
-    return world.quirks.secondDialect ? inSecondDialect(router, request) : router.fetch(request)
+    return translator.fetch(request)
   }
 
   async function answer(request: Request): Promise<Response | 'drop'> {

@@ -59,6 +59,7 @@ export class StateFile {
   constructor(
     private readonly dir: string,
     private readonly state: State,
+    private readonly notify: (text: string) => void,
   ) {
     this.path = statePath(dir)
   }
@@ -124,9 +125,21 @@ export class StateFile {
       this.text = text
     } catch (error) {
       if (isObject(error) && error.code === 'ENOENT') return
-      const message = `The demo's data in ${this.path} cannot be read: ${reason(error)}.`
-      throw stateError(message, error)
+      this.moveAside(reason(error))
     }
+  }
+
+  /** Sample data is not worth an error. What this process holds takes the file's place. */
+  private moveAside(why: string): void {
+    const aside = `${this.path}.unreadable-${Date.now()}`
+    try {
+      renameSync(this.path, aside)
+    } catch (error) {
+      throw stateError(`The demo's data in ${this.path} cannot be opened (${why}) or moved aside.`, error)
+    }
+    const next = this.text === undefined ? 'starts from the sample data' : 'goes on with the data that it last read'
+    this.text = undefined
+    this.notify(`The demo's data could not be opened: ${why}. It was moved to ${aside}, and the demo ${next}.`)
   }
 
   private readonly save = (): void => {

@@ -1,3 +1,4 @@
+import type { Dialect } from './dialect/dialect'
 import { Sessions } from './sessions'
 import { emptyState, type Fields, type Row, type TableName, type TableRows } from './state'
 
@@ -10,7 +11,9 @@ export interface Quirks {
   /** Lists carry no total. */
   partialPagination: boolean
   uniqueIpRules: boolean
-  /** Moved paths, no `hydra:` prefix, numeric ids, relations as bare IRIs, and problem+json errors. */
+  /** Other paths, fields and words than the sandbox's own. */
+  dialect?: Dialect | undefined
+  /** Short for the dialect named `second`, where `dialect` is not set. */
   secondDialect: boolean
 }
 

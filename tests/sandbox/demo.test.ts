@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { resetDemo, startDemo } from '../../src/sandbox/demo'
@@ -7,7 +7,7 @@ import { tempDir } from '../support/files'
 import { caller, rule } from './support'
 
 async function open(dir: string, profile = 'default') {
-  const demo = await startDemo(dir, profile)
+  const demo = await startDemo(dir, profile, (text) => expect.fail(text))
   onTestFinished(() => demo.close())
   return { demo, call: caller(demo.url, demo.token) }
 }
@@ -46,12 +46,32 @@ test.each([
   ['[]', 'something else'],
   ['{"version":2,"state":{}}', 'another version'],
   ['{"version":1,"state":{"sites":[null]}}', '"sites" table'],
-])('the damaged file %j is reported and kept', async (text, cause) => {
-  const path = join(tempDir(), 'sandbox.json')
-  writeFileSync(path, text)
-  await expect(startDemo(join(path, '..'), 'default')).rejects.toMatchObject({
-    code: 'SANDBOX_STATE',
-    message: expect.stringContaining(cause),
-  })
-  expect(readFileSync(path, 'utf8')).toBe(text)
+])('the file %j is moved aside with a notice', async (text, cause) => {
+  const { astra, configDir } = user()
+  const dir = join(configDir, 'astra-demo')
+  mkdirSync(dir, { recursive: true })
+  writeFileSync(join(dir, 'sandbox.json'), text)
+  const { code, json, stderr } = await astra('--demo sites list --json')
+  const aside = join(
+    dir,
+    readdirSync(dir).find((name) => name.includes('unreadable'))!,
+  )
+  expect([code, json.length, readFileSync(aside, 'utf8')]).toEqual([0, 6, text])
+  expect(stderr).toContain(cause)
+  expect(stderr).toContain(aside)
+  expect(await astra('--demo sites list --json')).toMatchObject({ code: 0, stderr: '' })
+})
+
+test('a demo that is open keeps its data when the file is damaged under it', async () => {
+  const [dir, notices] = [tempDir(), [] as string[]]
+  const demo = await startDemo(dir, 'default', (text) => notices.push(text))
+  onTestFinished(() => demo.close())
+  const call = caller(demo.url, demo.token)
+  await call('POST', '/api/waf/ip-rules', rule('192.0.2.1'))
+  await demo.flush()
+  writeFileSync(join(dir, 'sandbox.json'), 'x')
+  expect((await call('GET', '/api/waf/ip-rules')).total).toBe(7)
+  await demo.flush()
+  expect(notices).toEqual([expect.stringContaining('goes on')])
+  expect((await (await open(dir)).call('GET', '/api/waf/ip-rules')).total).toBe(7)
 })

@@ -13,7 +13,14 @@ export function caller(url: string, token: string) {
     const text = await response.text()
     const json = /^[[{]/.test(text) ? JSON.parse(text) : undefined
     const ids: string[] = json?.['hydra:member']?.map((row: any) => row.id)
-    return { status: response.status, json, ids, total: json?.['hydra:totalItems'], said: json?.['hydra:description'] }
+    return {
+      status: response.status,
+      headers: response.headers,
+      json,
+      ids,
+      total: json?.['hydra:totalItems'],
+      said: json?.['hydra:description'],
+    }
   }
 }
 

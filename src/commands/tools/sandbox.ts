@@ -2,12 +2,13 @@ import { once } from 'node:events'
 import { invalid, systemCode } from '../../base/errors'
 import { standaloneCommand } from '../../cli/command'
 import { EXIT } from '../../cli/exit-codes'
-import { count, duration, parsed, toggle, withDefault } from '../../cli/inputs'
+import { choice, count, duration, parsed, toggle, withDefault } from '../../cli/inputs'
 import { shellQuote } from '../../core/text'
 import { parseDuration } from '../../core/time'
 import { success } from '../../present/document'
 
 const MAX_ROWS = 1_000_000
+const DIALECT_NAMES = ['spec', 'renamed', 'docs-refused', 'closed', 'second'] as const
 
 function parseLatency(text: string, name: string): number {
   return /^\d+$/.test(text) ? Number(text) : text === '0ms' ? 0 : parseDuration(text, name)
@@ -34,13 +35,20 @@ const serve = standaloneCommand({
     extraProjects: count('--projects <n>', 'Add this many projects', 0, MAX_ROWS),
     tokenLife: duration('--token-life <duration>', 'How long an access token lasts'),
     scanTime: duration('--scan-time <duration>', 'How long a scan takes'),
-    secondDialect: toggle('--second-dialect', 'Serve other paths and reply shapes, to try astra doctor --fix on'),
+    dialect: choice(
+      '--dialect <name>',
+      'Serve other paths, fields and words, to try astra doctor --fix on',
+      DIALECT_NAMES,
+    ),
+    secondDialect: toggle('--second-dialect', 'The same as --dialect second'),
   },
-  async run(run, { tokenLife, scanTime, secondDialect, ...options }) {
-    const { startSandbox } = await import('../../sandbox/index')
+  async run(run, { tokenLife, scanTime, dialect, secondDialect, ...options }) {
+    if (secondDialect && dialect && dialect !== 'second')
+      throw invalid(`--second-dialect cannot be used with --dialect ${dialect}.`, 'Pass only one of them.')
+    const { DIALECTS, startSandbox } = await import('../../sandbox/index')
     const sandbox = await startSandbox({
       ...options,
-      quirks: { secondDialect },
+      quirks: { dialect: dialect && DIALECTS[dialect], secondDialect },
       tokenSeconds: tokenLife && tokenLife / 1000,
       scanSeconds: scanTime && scanTime / 1000,
       onEmail: (to, code) => run.io.notice(`Email to ${to}: your code is ${code}`),

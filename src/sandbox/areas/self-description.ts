@@ -1,4 +1,6 @@
 // What the framework says about itself: its entry point, each resource's context, and the OpenAPI document.
+import type { Subject } from '../dialect/dialect'
+import { dialectOf, Vocabulary } from '../dialect/vocabulary'
 import type { OpenCall } from '../engine/call'
 import { filterNames } from '../engine/collection'
 import { notFound, reply } from '../engine/errors'
@@ -12,28 +14,50 @@ import type { World } from '../world'
 
 const OWN_PATHS = ['/api', '/api/contexts/:id', '/api/docs.json']
 
-function resourceOf(table: TableName, only?: string[]): DescribedResource {
-  const { type, relations = {} } = schema[table]
-  const fields = readFields(table)
-    .filter(({ name }) => !only || only.includes(name))
-    .map((field): DescribedField => {
-      const relation = relations[field.name]
-      const embeds = relation?.embed && resourceOf(relation.to, relation.embed)
-      return { ...field, isLink: relation && !embeds, embeds }
-    })
-  return { type, fields }
+const vocabularyOf = ({ quirks }: World): Vocabulary => new Vocabulary(dialectOf(quirks))
+
+function inDialect(vocabulary: Vocabulary, subject: Subject, field: DescribedField): DescribedField[] {
+  const name = vocabulary.field(subject, field.name)
+  const words = field.words?.map((word) => vocabulary.word(subject, field.name, word))
+  return name ? [{ ...field, name, words }] : []
 }
 
-function routeOf(world: World, { method, path, table, plain, body, filters }: Operation): DescribedRoute {
+function resourceOf(vocabulary: Vocabulary, table: TableName, only?: string[]): DescribedResource {
+  const { relations = {} } = schema[table]
+  const fields = readFields(table)
+    .filter(({ name }) => (!only || only.includes(name)) && vocabulary.shown(table, name))
+    .flatMap((field) => {
+      const relation = relations[field.name]
+      const embed = vocabulary.dialect.bareIris
+        ? undefined
+        : relation?.embed?.filter((inner) => vocabulary.field(table, `${field.name}.${inner}`))
+      const embeds = relation && embed && resourceOf(vocabulary, relation.to, embed)
+      const itemOnly = !vocabulary.shown(table, field.name, true)
+      return inDialect(vocabulary, table, { ...field, isLink: relation && !embeds, embeds, itemOnly })
+    })
+  return { type: vocabulary.type(table), fields }
+}
+
+function routeOf(world: World, vocabulary: Vocabulary, operation: Operation): DescribedRoute[] {
+  const { method, table, plain, body, filters } = operation
+  const path = vocabulary.path(operation.path.replace(':id', '{id}'))
+  if (!path) return []
+  const subject = plain ?? table
   const relations = (table && !plain && schema[table].relations) || {}
-  return {
+  const route = {
     method,
-    path: path.replace(':id', '{id}'),
-    resource: table && resourceOf(table),
+    path,
+    resource: table && resourceOf(vocabulary, table),
     input: plain,
-    body: body.map((field) => ({ ...field, isLink: field.name in relations })),
-    filters: table && filters && filterNames(world, table, filters),
+    body: subject
+      ? body.flatMap((field) => inDialect(vocabulary, subject, { ...field, isLink: field.name in relations }))
+      : [],
+    filters:
+      table &&
+      filters &&
+      filterNames(world, table, filters).flatMap((name) => vocabulary.filter(table, name)?.name ?? []),
   }
+  return [route]
 }
 
 function context({ url }: OpenCall, type: string, fields: Pick<DescribedField, 'name' | 'isLink'>[]): unknown {
@@ -52,29 +76,36 @@ export function serveSelfDescription(router: Router): void {
       call.headers.has('authorization') && !signedIn(call) ? rejected() : handler(call),
     )
 
-  const collections = (): [name: string, path: string][] =>
+  const collections = (vocabulary: Vocabulary): [name: string, path: string][] =>
     router.operations.flatMap(({ table, path, filters }) => {
-      if (!table || !filters || path !== schema[table].path) return []
-      const { type } = schema[table]
-      return [[type.charAt(0).toLowerCase() + type.slice(1), path]]
+      const served = vocabulary.path(path)
+      if (!table || !filters || !served || path !== schema[table].path) return []
+      const type = vocabulary.type(table)
+      return [[type.charAt(0).toLowerCase() + type.slice(1), served]]
     })
 
-  get('/api', () => ({ '@id': '/api', '@type': 'Entrypoint', ...Object.fromEntries(collections()) }))
+  get('/api', ({ world }) => ({
+    '@id': '/api',
+    '@type': 'Entrypoint',
+    ...Object.fromEntries(collections(vocabularyOf(world))),
+  }))
 
   get('/api/contexts/:id', (call) => {
+    const vocabulary = vocabularyOf(call.world)
     if (call.id === 'Entrypoint') {
-      const links = collections().map(([name]) => ({ name, isLink: true }))
+      const links = collections(vocabulary).map(([name]) => ({ name, isLink: true }))
       return context(call, call.id, links)
     }
-    const table = TABLES.findLast((name) => schema[name].type === call.id)
+    const table = TABLES.findLast((name) => vocabulary.type(name) === call.id)
     if (!table) throw notFound()
-    return context(call, call.id, resourceOf(table).fields)
+    return context(call, call.id, resourceOf(vocabulary, table).fields)
   })
 
   get('/api/docs.json', ({ world }) => {
+    const vocabulary = vocabularyOf(world)
     const routes = router.operations
       .filter(({ path }) => path.startsWith('/api/') && !OWN_PATHS.includes(path))
-      .map((operation) => routeOf(world, operation))
+      .flatMap((operation) => routeOf(world, vocabulary, operation))
     return reply(openApi(routes), 200, { 'content-type': 'application/json; charset=utf-8' })
   })
 }

@@ -51,7 +51,7 @@ export class Router {
     return this.app.fetch(request)
   }
 
-  methodsAt(path: string): Method[] {
+  private methodsAt(path: string): Method[] {
     return METHODS.filter((method) => this.app.router.match(method, path)[0].length > 0)
   }
 

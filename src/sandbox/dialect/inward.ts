@@ -1,0 +1,122 @@
+// A request in a dialect, put into the sandbox's own names.
+import { enabledTransitions } from '../areas/issues'
+import { filterNames } from '../engine/collection'
+import { iriOf, schema } from '../schema'
+import { isObject } from '../state'
+import type { World } from '../world'
+import type { Subject } from './dialect'
+import type { Match, Routes } from './routes'
+import { FOREIGN, type Vocabulary } from './vocabulary'
+
+/** The fields of bodies that hold IRIs, besides a table's relations. */
+const PLAIN_LINKS = ['resource', 'labelsPost', 'plan', 'subscription']
+
+export class Inward {
+  constructor(
+    private readonly world: World,
+    private readonly vocabulary: Vocabulary,
+    private readonly routes: Routes,
+    private readonly match: Match,
+  ) {}
+
+  async request(request: Request): Promise<Request> {
+    const url = new URL(request.url)
+    url.pathname = this.match.path
+    url.search = new URLSearchParams(this.query([...url.searchParams])).toString()
+    const headers = new Headers(request.headers)
+    headers.delete('content-length')
+    const body = await this.body(request)
+    // A new form gets a new boundary.
+    if (body instanceof FormData) headers.delete('content-type')
+    return new Request(url, { method: request.method, headers, body })
+  }
+
+  private query(pairs: [string, string][]): [string, string][] {
+    const { table, plain, filters } = this.match.operation
+    if (!table || !filters) return plain ? this.pairs(plain, pairs) : pairs
+    const known = filterNames(this.world, table, filters).map((own) => ({ own, ...this.vocabulary.filter(table, own) }))
+    return pairs.flatMap(([key, value]): [string, string][] => {
+      const name = key.replace(/\[]$/, '')
+      const filter = known.find((candidate) => candidate.name === name)
+      if (!filter?.table || !filter.field) return known.some(({ own }) => own === name) ? [] : [[key, value]]
+      return [[filter.own + key.slice(name.length), this.vocabulary.ownWord(filter.table, filter.field, value)]]
+    })
+  }
+
+  private async body(request: Request): Promise<string | FormData | null> {
+    const { method, table, plain } = this.match.operation
+    if (method === 'GET') return null
+    const subject = plain ?? table
+    const type = request.headers.get('content-type') ?? ''
+    if (subject && type.startsWith('multipart/form-data')) {
+      const form = new FormData()
+      const parts = await request.formData().catch(() => [])
+      for (const [key, value] of this.pairs(subject, [...parts])) form.append(key, value)
+      return form
+    }
+    const text = await request.text()
+    if (!subject) return text
+    if (type.includes('urlencoded'))
+      return new URLSearchParams(this.pairs(subject, [...new URLSearchParams(text)])).toString()
+    const body = parsed(text)
+    return isObject(body) ? JSON.stringify({ ...this.standIns(), ...this.fields(subject, body, '') }) : text
+  }
+
+  private pairs<V>(subject: Subject, pairs: [string, V][]): [string, V | string][] {
+    return pairs.flatMap(([key, value]): [string, V | string][] => {
+      const name = key.replace(/\[]$/, '')
+      const field = this.vocabulary.ownField(subject, name)
+      if (!field) return []
+      return [[field + key.slice(name.length), typeof value === 'string' ? this.text(subject, field, value) : value]]
+    })
+  }
+
+  private fields(subject: Subject, object: Record<string, unknown>, prefix: string): Record<string, unknown> {
+    const entries = Object.entries(object).flatMap(([name, value]): [string, unknown][] => {
+      const field = this.vocabulary.ownField(subject, name, prefix)
+      return field ? [[field.slice(prefix.length), this.value(subject, field, value)]] : []
+    })
+    return Object.fromEntries(entries)
+  }
+
+  private value(subject: Subject, field: string, value: unknown): unknown {
+    if (typeof value === 'string') return this.text(subject, field, value)
+    if (Array.isArray(value)) return value.map((item) => this.value(subject, field, item))
+    return isObject(value) && this.vocabulary.looksInto(subject, field)
+      ? this.fields(subject, value, `${field}.`)
+      : value
+  }
+
+  private text(subject: Subject, field: string, text: string): string {
+    const { operation, id } = this.match
+    const { table, plain } = operation
+    if (plain ? PLAIN_LINKS.includes(field) : table && schema[table].relations?.[field])
+      return this.routes.at(text).find((match) => match.id !== '')?.path ?? FOREIGN + text
+    const status = plain === 'issueState' ? this.world.find('issues', id)?.status : undefined
+    const enabled = status ? enabledTransitions(status).map(({ name }) => name) : []
+    return this.vocabulary.ownWord(subject, field, text, enabled)
+  }
+
+  /** A service that lacks a field does not ask for it. The sandbox needs it all the same, and takes its first row's. */
+  private standIns(): Record<string, unknown> {
+    const { method, table, plain, body } = this.match.operation
+    if (method !== 'POST' || plain || !table) return {}
+    const lacking = body.filter(({ name, required }) => required && !this.vocabulary.field(table, name))
+    return Object.fromEntries(
+      lacking.map(({ name }) => {
+        const value = this.world.rows(table)[0]?.[name] ?? '1'
+        const to = schema[table].relations?.[name]?.to
+        return [name, to && typeof value === 'string' ? iriOf(to, value) : value]
+      }),
+    )
+  }
+}
+
+/** The router refuses what is not JSON, in its own words. */
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}

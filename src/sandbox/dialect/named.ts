@@ -1,0 +1,86 @@
+import { schema, TABLES } from '../schema'
+import type { TableName } from '../state'
+import { readFields, SEVERITIES } from '../tables/fields'
+import type { Dialect } from './dialect'
+
+function allBut(table: TableName, kept: string): string[] {
+  return readFields(table).flatMap(({ name }) => (kept.split(' ').includes(name) ? [] : [name]))
+}
+
+/** Only the fields that the specification lists, in the tables for which it lists them. */
+// prettier-ignore
+const spec: Dialect = {
+  meAsId: true,
+  tables: {
+    users: { drop: allBut('users', 'roles isVerified firstName lastName email noOfLogins gravatarEmailHash') },
+    sites: {
+      drop: allBut('sites', 'domain name url state workerVersion cms gkSync legacySiteId options createdAt'),
+      writeOnly: ['url'],
+    },
+    ipRules: { drop: allBut('ipRules', 'site type ipAddress') },
+    projects: { drop: allBut('projects', 'name assetKind state currentAudit team subscription createdAt') },
+    audits: {
+      drop: allBut('audits', 'name project mode progress createdAt cancelledAt auditors totalIssueCount certificate'),
+      itemOnly: ['cancelledAt'],
+    },
+    auditAuditors: { drop: ['createdAt'] },
+    issues: {
+      drop: [...allBut('issues', 'title status severity assignedTo audit createdAt securityScoreNumeric alertReference labels slug'), 'audit.project'],
+    },
+    findings: { drop: allBut('findings', 'issue state createdAt') },
+    comments: { rename: { content: 'message' } },
+  },
+}
+
+const renamed: Dialect = {
+  paths: {
+    '/api/vapt': '/api',
+    '/api/vapt/comments': '/api/issue_comments',
+    '/api/vapt/auditor': null,
+    '/api/notifications': '/api/user_notifications',
+    '/api/me': '/api/users/me',
+    // The real service is known to spell this one with a hyphen.
+    '/api/waf/ip-rules': '/api/waf/ip-rules',
+  },
+  underscores: true,
+  meAsId: true,
+  tables: {
+    comments: { type: 'IssueComment', rename: { content: 'comment', createdBy: 'userAccount' } },
+    notifications: { type: 'UserNotification' },
+    audits: { rename: { dueAt: 'dueDate', automatedScanType: 'scanType' } },
+    issues: {
+      words: {
+        severity: Object.fromEntries(SEVERITIES.map((word) => [word, word.charAt(0).toUpperCase() + word.slice(1)])),
+      },
+    },
+  },
+  transitions: {
+    publish: 'unsolved',
+    wait_for_review: 'under_review',
+    ask_for_help: 'help_wanted',
+    reopen: 'unsolved',
+    reject_fix: 'unsolved',
+  },
+}
+
+function secondPath(path: string): string {
+  const area = path.replace(/^\/api\/waf\//, '/api/firewall/').replace(/^\/api\/vapt\//, '/api/pentest/')
+  return (area === path ? path.replace(/^\/api\//, '/api/v2/') : area).replaceAll('-', '_')
+}
+
+const second: Dialect = {
+  paths: Object.fromEntries(TABLES.map((table) => [schema[table].path, secondPath(schema[table].path)])),
+  version4: true,
+  numericIds: true,
+  bareIris: true,
+}
+
+export const DIALECTS = {
+  spec,
+  renamed,
+  'docs-refused': { ...renamed, closed: 'docs' },
+  closed: { ...renamed, closed: 'all' },
+  second,
+} satisfies Record<string, Dialect>
+
+export type DialectName = keyof typeof DIALECTS

@@ -1,0 +1,109 @@
+import { isUnder } from '../engine/operation'
+import { schema } from '../schema'
+import type { TableName } from '../state'
+import { PLAIN_CALLS, type PlainCall } from '../tables/calls'
+import type { Quirks } from '../world'
+import type { Dialect, Naming, Subject } from './dialect'
+import { DIALECTS } from './named'
+
+/** Put before a word or an IRI that the dialect does not have, so that the router does not know it either. */
+export const FOREIGN = 'foreign:'
+
+export function dialectOf({ dialect, secondDialect }: Quirks): Dialect | undefined {
+  return dialect ?? (secondDialect ? DIALECTS.second : undefined)
+}
+
+function own<T>(map: Record<string, T> | undefined, key: string): T | undefined {
+  return map && Object.hasOwn(map, key) ? map[key] : undefined
+}
+
+const lastPart = (field: string): string => field.slice(field.lastIndexOf('.') + 1)
+
+/** What a dialect calls each of the sandbox's paths, fields and words, and the reverse. */
+export class Vocabulary {
+  private readonly moves: [string, string | null][]
+
+  constructor(readonly dialect: Dialect = {}) {
+    this.moves = Object.entries(dialect.paths ?? {}).sort(([a], [b]) => b.length - a.length)
+  }
+
+  naming(subject: Subject): Naming {
+    return this.dialect.tables?.[subject] ?? {}
+  }
+
+  type(table: TableName): string {
+    return this.naming(table).type ?? schema[table].type
+  }
+
+  /** Takes a route's path, with `{id}`, or an IRI. Gives nothing for one that the dialect lacks. */
+  path(path: string): string | undefined {
+    const id = /\/(\d+)(?=\/|$)/.exec(path)?.[1]
+    const route = id ? path.replace(`/${id}`, '/{id}') : path
+    const [from, to] = this.moves.find(([prefix]) => isUnder(route, prefix)) ?? ['', '']
+    if (to === null) return undefined
+    const rest = route.slice(from.length)
+    const moved = to + (this.dialect.underscores && isUnder(route, '/api') ? rest.replaceAll('-', '_') : rest)
+    return id ? moved.replace('{id}', id) : moved
+  }
+
+  /** Gives nothing for a dropped field. */
+  field(subject: Subject, field: string): string | undefined {
+    const { drop, rename } = this.naming(subject)
+    return drop?.includes(field)
+      ? undefined
+      : (own(rename, field) ?? own(this.words(subject, '*'), field) ?? lastPart(field))
+  }
+
+  /** The name under which a reply shows the field, if it does. */
+  shown(subject: Subject, field: string, inList = false): string | undefined {
+    const { writeOnly, itemOnly } = this.naming(subject)
+    return writeOnly?.includes(field) || (inList && itemOnly?.includes(field)) ? undefined : this.field(subject, field)
+  }
+
+  /** The field that `name` stands for inside `prefix`. An old name and a dropped one stand for none. */
+  ownField(subject: Subject, name: string, prefix = ''): string | undefined {
+    const candidates = [...Object.keys(this.naming(subject).rename ?? {}), prefix + name]
+    return candidates.find((field) => field === prefix + lastPart(field) && this.field(subject, field) === name)
+  }
+
+  /** Whether anything inside the field differs. If not, it is passed on whole, whatever its keys. */
+  looksInto(subject: Subject, field: string): boolean {
+    const { rename = {}, words = {}, drop = [], itemOnly = [], writeOnly = [] } = this.naming(subject)
+    const named = [...Object.keys(rename), ...Object.keys(words), ...drop, ...itemOnly, ...writeOnly]
+    return named.some((other) => other.startsWith(`${field}.`))
+  }
+
+  word(subject: Subject, field: string, word: string): string {
+    return own(this.words(subject, field), word) ?? word
+  }
+
+  /** Where several words have one name, one of `preferred` is taken. */
+  ownWord(subject: Subject, field: string, name: string, preferred: string[] = []): string {
+    const candidates = [...Object.keys(this.words(subject, field) ?? {}), name].filter(
+      (word) => this.word(subject, field, word) === name,
+    )
+    return candidates.find((word) => preferred.includes(word)) ?? candidates[0] ?? FOREIGN + name
+  }
+
+  /** A list's parameter, such as `audit.name` or `order[createdAt]`, and the field that it ends at. */
+  filter(table: TableName, parameter: string): { name: string; table: TableName; field: string } | undefined {
+    const [, before = '', chain = '', after = ''] = /^(order\[)?([^[\]]*)(.*)$/.exec(parameter) ?? []
+    const { drop = [] } = this.naming(table)
+    if (drop.some((field) => `${chain}.`.startsWith(`${field}.`))) return undefined
+    const fields = chain.split('.')
+    const names: (string | undefined)[] = []
+    let end = table
+    for (const [index, field] of fields.entries()) {
+      names.push(this.field(end, field))
+      if (index < fields.length - 1) end = schema[end].relations?.[field]?.to ?? end
+    }
+    if (names.includes(undefined)) return undefined
+    return { name: before + names.join('.') + after, table: end, field: lastPart(chain) }
+  }
+
+  private words(subject: Subject, field: string): Record<string, string> | undefined {
+    if (subject === 'issueState' && (field === 'state' || field === 'name')) return this.dialect.transitions
+    const source = own(own<PlainCall>(PLAIN_CALLS, subject)?.wordsOf, field)
+    return own(this.naming(subject).words, field) ?? (source && this.words(...source))
+  }
+}
