@@ -27,3 +27,15 @@ export function keysOf<K extends string>(table: Readonly<Record<K, unknown>>): K
 export function entryOf<V>(table: Readonly<Record<string, V>>, key: string | null | undefined): V | undefined {
   return key != null && Object.hasOwn(table, key) ? table[key] : undefined
 }
+
+/** What nested objects hold under these keys, if anything. */
+export function valueAt(holder: unknown, keys: readonly string[]): unknown {
+  return keys.reduce((inner, key) => (isRecord(inner) ? entryOf(inner, key) : undefined), holder)
+}
+
+/** A copy that holds the value under these keys, and all else as it was. */
+export function withValueAt(holder: unknown, [key, ...rest]: readonly string[], value: unknown): unknown {
+  if (key === undefined) return value
+  const fields = isRecord(holder) ? holder : {}
+  return { ...fields, [key]: withValueAt(entryOf(fields, key), rest, value) }
+}

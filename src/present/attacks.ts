@@ -3,6 +3,7 @@ import type { Attacker, AttackOrigin, Threat } from '../api/resources/threats'
 import type { WafRule } from '../api/resources/waf-rules'
 import { loginResult, payloadOf } from '../core/firewall/attacks'
 import { countryName } from '../core/firewall/countries'
+import type { Explanation } from '../core/firewall/references'
 import { withCommas } from '../core/text'
 import {
   bold,
@@ -128,3 +129,7 @@ export const wafRuleColumns: Column<WafRule>[] = [
   { header: 'Severity', value: (rule) => rule.severity, show: (rule) => severityLabel(rule.severity) },
   { header: 'Log only', value: (rule) => rule.logOnly, show: (rule) => (rule.logOnly ? toned('yes', 'warn') : '') },
 ]
+
+export function referenceBlocks({ message, hint }: Explanation): Block[] {
+  return [message, ...hint]
+}

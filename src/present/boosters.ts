@@ -1,31 +1,56 @@
-import type { Booster } from '../api/resources/boosters'
 import { describeRule } from '../core/firewall/booster-logic'
+import type { CheckedBooster } from '../core/firewall/booster-match'
+import type { AddPlan } from '../core/firewall/booster-plan'
 import { boosterName } from '../core/firewall/boosters'
 import { bold, fields, line, muted, toned, type Block, type Column, type Format, type Span } from './document'
 import { calendar, idColumn } from './format'
 
-function statusLabel({ status }: Booster): Span {
+/** What adding a booster does, and what the booster is afterwards. */
+export const ADD_WORDS: Record<AddPlan['change'], { verb: string; done: string }> = {
+  add: { verb: 'Add', done: 'added' },
+  repair: { verb: 'Repair', done: 'repaired' },
+  enable: { verb: 'Turn on', done: 'on again' },
+  move: { verb: 'Move', done: 'moved' },
+}
+
+/** Why a booster does not do what it says, and how to mend it. */
+export function faultText({ skipped, fault, deletedAt, jsonLogicFormat }: CheckedBooster): string | undefined {
+  if (fault === null) return undefined
+  const repair =
+    deletedAt === null && jsonLogicFormat.rule !== null ? ' Enabling it, or adding it again, repairs it.' : ''
+  return `The plugin ${skipped ? 'skips' : 'misreads'} it: ${fault}.${repair}`
+}
+
+function isSkipped({ status, skipped, deletedAt }: CheckedBooster): boolean {
+  return skipped && (status !== false || deletedAt !== null)
+}
+
+function statusLabel(booster: CheckedBooster): Span {
+  const { status, fault } = booster
+  if (isSkipped(booster)) return toned('Skipped', 'warn')
+  if (status && fault) return toned('Faulty', 'danger')
   return status ? toned('On', 'good') : muted(status === null ? 'Unknown' : 'Off')
 }
 
-function actionLabel({ action }: Booster): Span {
+function actionLabel({ action }: CheckedBooster): Span {
   return toned(action ?? '', action === 'trust' ? 'good' : 'danger')
 }
 
-export const boosterColumns: Column<Booster>[] = [
+export const boosterColumns: Column<CheckedBooster>[] = [
   idColumn,
   { header: 'Name', value: (booster) => booster.name, shrinkTo: 16 },
-  { header: 'Status', value: (booster) => booster.status, show: statusLabel },
+  { header: 'Status', value: (booster) => (isSkipped(booster) ? 'skipped' : booster.status), show: statusLabel },
   { header: 'Action', value: (booster) => booster.action, show: actionLabel },
   { header: 'Priority', value: (booster) => booster.priority, align: 'right', optional: true },
   { header: 'Condition', value: (booster) => describeRule(booster.jsonLogicFormat.rule), shrinkTo: 24 },
 ]
 
-export function boosterDetail(booster: Booster, format: Format): Block[] {
+export function boosterDetail(booster: CheckedBooster, format: Format): Block[] {
   return [
     line(bold(boosterName(booster)), muted(`  booster ${booster.id}`)),
     fields(
       ['Status', statusLabel(booster)],
+      ['Problem', faultText(booster)],
       ['Action', actionLabel(booster)],
       ['Condition', describeRule(booster.jsonLogicFormat.rule)],
       ['Priority', booster.priority?.toString()],

@@ -1,6 +1,7 @@
 import { describeRule } from '../core/firewall/booster-logic'
 import { boosterName } from '../core/firewall/boosters'
-import type { AddressCheck, SiteCheck, Verdict } from '../core/ip/check'
+import type { AddressCheck, SiteCheck } from '../core/ip/check'
+import type { BoosterCheck, Verdict } from '../core/ip/verdict'
 import { plural, shellQuote } from '../core/text'
 import { loginColumns, threatColumns } from './attacks'
 import {
@@ -14,34 +15,49 @@ import {
   type Block,
   type Column,
   type Format,
+  type Span,
   type Tone,
 } from './document'
 import { ipRuleColumns } from './ip-rules'
 
 const RECENT = 5
 
-const VERDICTS: Record<Verdict, [string, Tone]> = {
-  blocked: ['Blocked by a rule', 'danger'],
-  trusted: ['Trusted', 'good'],
-  not_enforced: ['Has a block rule, but the site is not blocking', 'warn'],
-  partly: ['Has rules for parts of it', 'warn'],
-  no_rule: ['No rule in force', 'muted'],
-  unknown: ['Could not tell', 'warn'],
+function verdictLabel({ verdict, decidedBy }: SiteCheck): Span {
+  const by = decidedBy === 'whitelist' ? "Astra's whitelist" : `a ${decidedBy}`
+  const partly = { rule: 'Has rules for parts of it', whitelist: `Partly on ${by}`, booster: 'Depends on the request' }
+  const labels: Record<Verdict, [string, Tone]> = {
+    blocked: [`Blocked by ${by}`, 'danger'],
+    trusted: [decidedBy === 'rule' ? 'Trusted' : `Trusted by ${by}`, 'good'],
+    not_enforced: [`Has a block ${decidedBy}, but the site is not blocking`, 'warn'],
+    partly: [partly[decidedBy ?? 'rule'], 'warn'],
+    no_rule: ['No rule in force', 'muted'],
+    unknown: ['Could not tell', 'warn'],
+  }
+  return toned(...labels[verdict])
 }
 
-function siteBlocks({ site, verdict, rules, boosters }: SiteCheck, format: Format): Block[] {
+function boosterEffect(booster: BoosterCheck, { verdict, protection, boosters }: SiteCheck): Span {
+  const name = `Booster "${boosterName(booster)}"`
+  if (booster.skipped) return muted(`${name} is skipped, as ${booster.fault}`)
+  if (!booster.reached) return muted(`${name} is never reached`)
+  if (booster.action === 'block' && (protection === 'off' || protection === 'monitoring'))
+    return muted(`${name} blocks nothing while protection is ${protection}`)
+  const isSure = booster.certain && (verdict === 'blocked' || verdict === 'trusted')
+  const isLast = booster.certain && verdict === 'partly' && boosters.some((other) => other.reached && !other.certain)
+  const effect = `${isSure || isLast ? 'will' : 'may'} ${booster.action ?? 'match'} ${isLast ? 'the rest' : 'it'}`
+  return toned(`${name} ${effect}${booster.fault ? `, though ${booster.fault}` : ''}`, 'warn')
+}
+
+function siteBlocks(check: SiteCheck, format: Format): Block[] {
+  const { site, rules, whitelisted, boosters, caveats } = check
   return [
-    line(bold(site.domain), '  ', toned(...VERDICTS[verdict])),
+    line(bold(site.domain), '  ', verdictLabel(check)),
+    ...whitelisted.map((entry) => indented(`Astra's whitelist has ${entry}, and comes before every block.`)),
     ...(rules.length > 0 ? [table(ipRuleColumns, rules, format, 2)] : []),
     ...boosters.map((booster) =>
-      indented(
-        toned(
-          `Booster "${boosterName(booster)}" ${booster.certain ? 'will' : 'may'} ${booster.action ?? 'match'} it`,
-          'warn',
-        ),
-        muted(`: ${describeRule(booster.jsonLogicFormat.rule)}`),
-      ),
+      indented(boosterEffect(booster, check), muted(`: ${describeRule(booster.jsonLogicFormat.rule)}`)),
     ),
+    ...caveats.map((caveat) => indented(toned(caveat, 'warn'))),
     '',
   ]
 }
@@ -66,8 +82,8 @@ function recentBlocks<T extends { site: { id: string } | null }>(
 
 export function checkBlocks(check: AddressCheck, format: Format): Block[] {
   const { ipAddress, sites, threats, logins, problems } = check
-  const isQuiet = ({ verdict, rules, boosters }: SiteCheck): boolean =>
-    verdict === 'no_rule' && rules.length + boosters.length === 0
+  const isQuiet = ({ verdict, rules, boosters, caveats }: SiteCheck): boolean =>
+    verdict === 'no_rule' && rules.length + boosters.length + caveats.length === 0
   const quiet = sites.filter(isQuiet).map(({ site }) => site.domain)
   const blocked = sites
     .filter(({ verdict }) => verdict === 'blocked')
@@ -82,7 +98,7 @@ export function checkBlocks(check: AddressCheck, format: Format): Block[] {
     ...(threats.length + logins.length + problems.length === 0 ? ['No recent threats or logins.'] : []),
     ...(blocked.length > 0
       ? [
-          'To let it through, remove the rule, or trust it:',
+          'To let it through, remove what blocks it, or trust it:',
           indented(`astra ip-rules add ${ipAddress} --type trust ${blocked.join(' ')}`),
         ]
       : []),

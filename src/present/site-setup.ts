@@ -1,8 +1,16 @@
-import type { Site, SiteSettings } from '../api/resources/sites'
+import type { Site } from '../api/resources/sites'
 import { REDACTED } from '../base/secrets'
 import { sitePath } from '../core/dashboard'
 import { cmsLabel, installStep } from '../core/firewall/platforms'
-import { SETTINGS, settingValues, type Setting, type SettingChange, type SettingValue } from '../core/firewall/settings'
+import {
+  isDefault,
+  SETTINGS,
+  settingValues,
+  type Setting,
+  type Settings,
+  type SettingChange,
+  type SettingValue,
+} from '../core/firewall/settings'
 import { siteName } from '../core/names'
 import { plural } from '../core/text'
 import { fields, heading, indented, muted, type Block } from './document'
@@ -26,13 +34,21 @@ function settingText(setting: Setting, value: SettingValue | null): string {
   return typeof value === 'string' ? words(value) : value.join(', ') || 'None'
 }
 
-export function settingsBlock(settings: SiteSettings): Block {
+/** The values in force. */
+export function settingsBlock(settings: Settings): Block {
   const values = settingValues(settings)
-  return fields(...SETTINGS.map((key): [string, string] => [SETTING_LABELS[key], settingText(key, values[key])]))
+  const shown = (key: Setting): string => {
+    if (!isDefault(settings, key)) return settingText(key, values[key])
+    return values[key] === null ? "The security level's default" : `${settingText(key, values[key])} (default)`
+  }
+  return fields(...SETTINGS.map((key): [string, string] => [SETTING_LABELS[key], shown(key)]))
 }
 
 export function settingChangeLine({ setting, from, to }: SettingChange): Block {
-  return indented(`${SETTING_LABELS[setting]}: ${settingText(setting, from)}`, muted(' → '), settingText(setting, to))
+  const before = `${SETTING_LABELS[setting]}: ${settingText(setting, from)}`
+  return from === to
+    ? indented(before, muted(" (saved as the site's own)"))
+    : indented(before, muted(' → '), settingText(setting, to))
 }
 
 export function setupPath(site: Site, reinstall: boolean): string {
@@ -74,7 +90,7 @@ export function credentialRows(credentials: Record<string, unknown>, showSecrets
 }
 
 /** The login thresholds in a few words. */
-export function lockoutRule({ waf }: SiteSettings): string | undefined {
-  const { loginFailureThreshold: failures, loginBlockDuration: minutes } = waf.customThresholds
+export function lockoutRule({ thresholdsInForce }: Settings): string | undefined {
+  const { loginFailureThreshold: failures, loginBlockDuration: minutes } = thresholdsInForce
   return failures === null || minutes === null ? undefined : `${plural(failures, 'failure')}: ${minutes}m block`
 }

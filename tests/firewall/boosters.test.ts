@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest'
-import { describeRule, holdsFor } from '../../src/core/firewall/booster-logic'
+import { describeRule } from '../../src/core/firewall/booster-logic'
+import { holdsFor } from '../../src/core/firewall/booster-match'
 import { parseCountry } from '../../src/core/firewall/countries'
 import { parseNetwork } from '../../src/core/ip/network'
 import { setUp } from '../support/cli'
@@ -86,8 +87,9 @@ test.each([
   [{ and: [other, path] }, false],
   [{ or: [own, path] }, true],
   [{ '!': other }, true],
-  [{ '!=': ['nl', { var: 'ip.country' }] }, false],
-  [{ in: [{ var: 'ip.address' }, ['192.0.2.0/24']] }, undefined],
+  [{ '!=': ['NL', { var: 'ip.country' }] }, false],
+  [is('ip.country', 'nl'), false],
+  [{ in: [{ var: 'ip.address' }, ['192.0.2.0/24']] }, false],
   [{ regex: [{ var: 'ip.address' }, '^10'] }, undefined],
   [null, undefined],
 ])('%j holds for 192.0.2.1 in NL: %s', (rule, holds) => {

@@ -42,7 +42,9 @@ test('login thresholds are shown, checked and changed', async () => {
   await see('cannot be "0"')
   await press('backspace', '3', 'enter')
   await see('3 failures: 30m block')
-  expect(sandbox.state.sites[0].settings?.waf).toMatchObject({ customThresholds: { attackThreshold: 10 } })
+  expect(sandbox.state.sites[0].settings?.waf).toMatchObject({
+    customThresholds: { loginFailureThreshold: 3, loginBlockDuration: 30 },
+  })
 })
 
 test('a malware scan shows its progress above the last findings', async () => {
@@ -68,7 +70,10 @@ describe('boosters', () => {
     await paste(' Island')
     await press('enter')
     await see('On: Block when country is Bouvet Island')
-    expect(sandbox.state.boosters.at(-1)?.jsonLogicFormat).toEqual({ rule: { in: [{ var: 'ip.country' }, ['BV']] } })
+    expect(sandbox.state.boosters.at(-1)?.jsonLogicFormat).toEqual({
+      rule: { in: [{ var: 'ip.country' }, ['BV']] },
+      data: { ip: { country: '' } },
+    })
   })
 
   test('marked ones are turned off, and one is deleted', async () => {

@@ -59,15 +59,17 @@ describe('sites settings', () => {
   test('changing one threshold keeps all else that the server replaces with it', async () => {
     const { astra, sandbox } = await setUp()
     const site: any = sandbox.state.sites[0]
+    const { defaultThresholds } = site.settings.waf
     site.settings.waf.botProtection = 'strict'
     expect((await astra('sites settings 1 --login-failures 3 --attack-block 2h --security-level high')).code).toBe(0)
     expect(site.settings.securityLevel).toBe('high')
     expect(site.settings.waf).toEqual({
+      defaultThresholds,
       botProtection: 'strict',
       customThresholds: {
         loginFailureThreshold: 3,
-        loginBlockDuration: 30,
-        attackThreshold: 10,
+        loginBlockDuration: 60,
+        attackThreshold: 5,
         attackBlockDuration: 120,
       },
     })

@@ -115,3 +115,65 @@ describe('check', () => {
     ])
   })
 })
+
+describe("the plugin's order", () => {
+  const checked = async ({ astra }: World, address: string) => {
+    const { code, json } = await astra(`ip-rules check ${address} --site 1 --json`)
+    return { code, ...json.sites[0] }
+  }
+
+  test.each([
+    [['192.0.2.0/28'], 'trusted', 0, /whitelist entry for 192.0.2.0\/28 wins/],
+    [{ 3: '192.0.2.1' }, 'trusted', 0, /whitelist entry for 192.0.2.1 wins/],
+    [['192.0.2.*'], 'unknown', 6, /cannot be read/],
+    [[{ ip: '192.0.2.1' }], 'unknown', 6, /cannot be read/],
+    ['192.0.2.1,192.0.2.2', 'unknown', 6, /cannot be read/],
+    [['192.0.2.11'], 'blocked', 0, /^$/],
+    [null, 'blocked', 0, /^$/],
+  ])('with the whitelist %j, a blocked address is %s', async (astraWhitelist, verdict, code, warning) => {
+    const world = await withRules()
+    Object.assign(world.sandbox.state.sites[0].settings!, { astraWhitelist })
+    expect((await world.astra('ip-rules add 192.0.2.1')).stderr).toMatch(warning)
+    expect(await checked(world, '192.0.2.1')).toMatchObject({ verdict, code })
+  })
+
+  test('a network with a whitelisted address in it is only partly blocked', async () => {
+    const world = await withRules()
+    world.seed('192.0.2.0/24')
+    expect(await checked(world, '192.0.2.0/24')).toMatchObject({ verdict: 'partly', whitelisted: ['192.0.2.250'] })
+  })
+
+  test('a block rule and an automatic ban come before a booster, and monitoring disarms it', async () => {
+    const world = await withRules()
+    const { astra, sandbox } = world
+    await astra('boosters add --action trust --ip 203.0.113.45 --priority 0')
+    await astra('boosters add --ip 192.0.2.80')
+    await astra('boosters add --ip 192.0.2.81')
+    expect(await checked(world, '203.0.113.45')).toMatchObject({
+      verdict: 'trusted',
+      decidedBy: 'booster',
+      caveats: [expect.stringContaining('automatic ban')],
+    })
+    world.seed('203.0.113.45')
+    expect((await astra('ip-rules check 203.0.113.45 -s 1')).stdout).toMatch(/Blocked by a rule[^]*is never reached/)
+    // The sample's first booster trusts this address on one path.
+    expect((await checked(world, '192.0.2.80')).verdict).toBe('partly')
+    expect((await checked(world, '192.0.2.81')).verdict).toBe('blocked')
+    sandbox.state.sites[0].options.protectionMode = 'monitoring'
+    expect((await checked(world, '192.0.2.81')).verdict).toBe('not_enforced')
+  })
+
+  test('without the boosters, an address with no rule has no verdict', async () => {
+    const world = await withRules()
+    world.sandbox.intercept = async (request, next) => (request.url.includes('boosters') ? refusal(403) : next())
+    expect(await checked(world, '192.0.2.1')).toMatchObject({ verdict: 'unknown', code: 6 })
+  })
+
+  test('a lifted block is said to stay only where the wider rule really blocks', async () => {
+    const { astra, seed } = await withRules()
+    for (const address of ['192.0.2.0/24', '192.0.2.1', '192.0.2.2', '192.0.2.250']) seed(address)
+    seed('192.0.2.2/31', { type: 'trust' })
+    expect((await astra('ip-rules remove 192.0.2.1 --yes')).stderr).toContain('stays blocked')
+    expect((await astra('ip-rules remove 192.0.2.2 192.0.2.250 --yes')).stderr).not.toContain('stays blocked')
+  })
+})

@@ -1,5 +1,4 @@
 import { listingOf } from '../../api/listing'
-import type { Booster } from '../../api/resources/boosters'
 import type { Site } from '../../api/resources/sites'
 import { RULE_TYPES } from '../../api/vocabulary'
 import { changeReport, runWithProgress } from '../../cli/bulk'
@@ -7,22 +6,13 @@ import { listCommand, writeCommand, type Command } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
 import { choice, commaList, count, text, texts, withDefault } from '../../cli/inputs'
 import { describeRule } from '../../core/firewall/booster-logic'
-import {
-  addBooster,
-  boosterName,
-  boostersOf,
-  deleteBooster,
-  doesTheSame,
-  draftBooster,
-  findBoosters,
-  idleWarning,
-  ruleFrom,
-  switchBooster,
-} from '../../core/firewall/boosters'
+import type { CheckedBooster } from '../../core/firewall/booster-match'
+import { enableCautions, planAdd, switchBooster, type Cautions } from '../../core/firewall/booster-plan'
+import { boosterName, boostersOf, deleteBooster, findBoosters, isWorking, ruleFrom } from '../../core/firewall/boosters'
 import { loadHoldCheck } from '../../core/ip/held'
 import { siteName } from '../../core/names'
 import { plural } from '../../core/text'
-import { boosterColumns } from '../../present/boosters'
+import { ADD_WORDS, boosterColumns, faultText } from '../../present/boosters'
 import { firstOf, indented, muted, success, warning } from '../../present/document'
 import { site, siteOf } from '../targets'
 import { noSync, pushNotices, sitePage } from './shared'
@@ -35,13 +25,20 @@ const list = listCommand({
   noun: 'boosters',
   columns: boosterColumns,
   web: sitePage('boosters'),
-  load: async (ctx, input) => listingOf(await boostersOf(ctx, await siteOf(ctx, input.site))),
+  async load(ctx, input) {
+    const boosters = await boostersOf(ctx, await siteOf(ctx, input.site))
+    const faulty = boosters.filter(({ fault, status }) => fault !== null && status !== false)
+    if (faulty.length > 0 && !ctx.isJson)
+      ctx.io.notice(...firstOf(faulty, (booster) => warning(`Booster ${booster.id}: ${faultText(booster)}`)))
+    return listingOf(boosters)
+  },
 })
 
 const add = writeCommand({
   name: 'add',
   summary: 'Block or trust requests by country, address, path, method or user agent',
-  details: 'A request must match every kind of condition that is given, and any one value of each.',
+  details:
+    'A request must match every kind of condition that is given, and any one value of each. A booster that matches ordinary visitors needs consent. Adding one that the plugin skips repairs it.',
   examples: [
     "astra boosters add --country Antarctica,'Bouvet Island'",
     'astra boosters add --path /xmlrpc.php --method POST',
@@ -63,22 +60,25 @@ const add = writeCommand({
   async plan(ctx, input) {
     const rule = ruleFrom(input, input.action, await loadHoldCheck(ctx, input.allowHeld))
     const target = await siteOf(ctx, input.site)
-    const others = await boostersOf(ctx, target)
-    const fields = draftBooster(others, { ...input, rule })
-    const twin = others.find((other) => doesTheSame(other, fields))
-    if (twin?.status)
-      return { data: twin, text: [`${siteName(target)} already has this booster: ${boosterName(twin)}`] }
-    const effect = `${fields.action} requests to ${siteName(target)} whose ${describeRule(rule)}`
-    const idle = idleWarning(target, fields.action)
-    const notices = idle ? [warning(idle)] : []
+    const plan = await planAdd(ctx, target, { ...input, rule })
+    if (plan.change === 'none')
+      return {
+        data: plan.booster,
+        text: [`${siteName(target)} already has this booster: ${boosterName(plan.booster)}`],
+      }
+    const { verb, done } = ADD_WORDS[plan.change]
+    const effect = `${input.action} requests to ${siteName(target)} whose ${describeRule(rule)}`
+    const how = plan.change === 'add' ? '' : `${verb.toLowerCase()} "${plan.fields.name}", to `
+    const notices = plan.warnings.map(warning)
     return {
-      route: twin ? 'boosters.update' : 'boosters.create',
-      preview: { data: fields, text: [`This would ${effect}.`], notices },
+      route: plan.change === 'add' ? 'boosters.create' : 'boosters.update',
+      question: plan.dangers.length > 0 ? `${verb} it anyway?` : undefined,
+      preview: { data: plan.fields, text: [`This would ${how}${effect}.`, ...plan.dangers.map(warning)], notices },
       async apply() {
-        const booster = await (twin ? switchBooster(ctx, twin, true) : addBooster(ctx, target, fields))
+        const booster = await plan.apply()
         return {
           data: booster,
-          text: [success(`Booster ${booster.id} is ${twin ? 'on again' : 'added'}, to ${effect}.`)],
+          text: [success(`Booster ${booster.id} is ${done}, to ${effect}.`)],
           notices: [...notices, ...(await pushNotices(ctx, [target], input.noSync))],
         }
       },
@@ -92,8 +92,9 @@ function changeCommand(spec: {
   summary: string
   /** What a booster is afterwards. */
   result: string
-  isDone: (booster: Booster) => boolean
-  change: (ctx: CliContext, target: Site, booster: Booster) => Promise<Booster>
+  isDone: (booster: CheckedBooster) => boolean
+  cautions?: (ctx: CliContext, target: Site, boosters: CheckedBooster[]) => Promise<Cautions>
+  change: (ctx: CliContext, target: Site, booster: CheckedBooster) => Promise<CheckedBooster>
 }): Command {
   const deletes = spec.name === 'delete'
   return writeCommand({
@@ -110,9 +111,11 @@ function changeCommand(spec: {
       const data = { changed: toChange, unchanged, failed: [] }
       if (toChange.length === 0) return { data, text: already }
       const what = `${plural(toChange.length, 'booster')} of ${siteName(target)}`
+      const { dangers = [], warnings = [] } = (await spec.cautions?.(ctx, target, toChange)) ?? {}
+      const notices = warnings.map(warning)
       return {
         route: deletes ? 'boosters.delete' : 'boosters.update',
-        question: deletes ? `Delete ${what}?` : undefined,
+        question: deletes ? `Delete ${what}?` : dangers.length > 0 ? `Turn on ${what} anyway?` : undefined,
         preview: {
           data,
           text: [
@@ -120,14 +123,16 @@ function changeCommand(spec: {
             ...firstOf(toChange, (row) =>
               indented(boosterName(row), muted(`  ${describeRule(row.jsonLogicFormat.rule)}`)),
             ),
+            ...dangers.map(warning),
           ],
+          notices,
         },
         async apply() {
           const outcome = await runWithProgress(ctx, 'Changing', toChange, (row) => spec.change(ctx, target, row))
           const changed = outcome.done.map(({ result }) => result)
           return {
             text: [...firstOf(changed, (row) => success(`${boosterName(row)} is ${spec.result}.`)), ...already],
-            notices: await pushNotices(ctx, [target], input.noSync || changed.length === 0),
+            notices: [...notices, ...(await pushNotices(ctx, [target], input.noSync || changed.length === 0))],
             ...changeReport(outcome, unchanged, ({ id, name }) => ({ id, name }), boosterName),
           }
         },
@@ -136,22 +141,29 @@ function changeCommand(spec: {
   })
 }
 
-function switchCommand(name: string, result: 'on' | 'off'): Command {
-  return changeCommand({
-    name,
-    summary: `Turn boosters ${result}`,
-    result,
-    isDone: (booster) => booster.status === (result === 'on'),
-    change: (ctx, _, booster) => switchBooster(ctx, booster, result === 'on'),
-  })
-}
+const enable = changeCommand({
+  name: 'enable',
+  summary: 'Turn boosters on, and repair those that the plugin skips',
+  result: 'on',
+  isDone: isWorking,
+  cautions: enableCautions,
+  change: (ctx, _, booster) => switchBooster(ctx, booster, true),
+})
+
+const disable = changeCommand({
+  name: 'disable',
+  summary: 'Turn boosters off',
+  result: 'off',
+  isDone: (booster) => booster.status === false,
+  change: (ctx, _, booster) => switchBooster(ctx, booster, false),
+})
 
 const remove = changeCommand({
   name: 'delete',
   summary: 'Delete boosters',
   result: 'deleted',
-  isDone: () => false,
+  isDone: (booster) => booster.deletedAt !== null,
   change: (ctx, target, booster) => deleteBooster(ctx, target, booster).then(() => booster),
 })
 
-export const commands = [list, add, switchCommand('enable', 'on'), switchCommand('disable', 'off'), remove]
+export const commands = [list, add, enable, disable, remove]

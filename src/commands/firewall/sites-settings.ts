@@ -1,9 +1,17 @@
 import { invalid } from '../../base/errors'
 import { writeCommand } from '../../cli/command'
 import { choice, count, parsed, texts } from '../../cli/inputs'
-import { changeSettings, differingSettings, parseMinutes, SECURITY_LEVELS } from '../../core/firewall/settings'
+import {
+  changeSettings,
+  changeWarnings,
+  differingSettings,
+  parseMinutes,
+  SECURITY_LEVELS,
+  settingsOf,
+  settingWarnings,
+} from '../../core/firewall/settings'
 import { siteName } from '../../core/names'
-import { heading, success } from '../../present/document'
+import { heading, success, warning } from '../../present/document'
 import { settingChangeLine, settingsBlock } from '../../present/site-setup'
 import { namedSite, noSync, oneSite, pushNotices } from './shared'
 
@@ -40,7 +48,7 @@ export const settings = writeCommand({
   },
   async plan(ctx, { ignoreFile, ignorePath, unignore, uploadScanner, ...input }) {
     const site = await namedSite(ctx, input)
-    const current = await ctx.api.sites.settings(site.id)
+    const current = await settingsOf(ctx, site)
     const { ignoredFiles, ignoredPaths } = current.scanner
     const stray = unignore.find((entry) => ![...ignoredFiles, ...ignoredPaths].includes(entry))
     if (stray !== undefined) throw invalid(`"${stray}" is not ignored.`, `See: astra sites settings ${site.id}`)
@@ -51,15 +59,21 @@ export const settings = writeCommand({
       ignoredPaths: edited(ignoredPaths, ignorePath, unignore),
     })
     if (changes.length === 0)
-      return { data: current, text: [heading(`Settings of ${siteName(site)}`), settingsBlock(current)] }
+      return {
+        data: current,
+        text: [heading(`Settings of ${siteName(site)}`), settingsBlock(current)],
+        notices: settingWarnings(current).map(warning),
+      }
     const lines = changes.map(settingChangeLine)
+    const wanted = Object.fromEntries(changes.map(({ setting, to }) => [setting, to]))
+    const notices = changeWarnings(current, wanted).map(warning)
     return {
       route: 'sites.set-settings',
-      preview: { data: changes, text: [`This would change ${siteName(site)}:`, ...lines] },
+      preview: { data: changes, text: [`This would change ${siteName(site)}:`, ...lines], notices },
       apply: async () => ({
-        data: await changeSettings(ctx, site, Object.fromEntries(changes.map(({ setting, to }) => [setting, to]))),
+        data: await changeSettings(ctx, site, wanted),
         text: [success(`Changed the settings of ${siteName(site)}.`), ...lines],
-        notices: await pushNotices(ctx, [site], input.noSync),
+        notices: [...notices, ...(await pushNotices(ctx, [site], input.noSync))],
       }),
     }
   },

@@ -6,8 +6,9 @@ import type { CliContext } from '../../cli/host'
 import { choices, parsed, required, text } from '../../cli/inputs'
 import { sitePath, SITES_PATH } from '../../core/dashboard'
 import { BLOCKING_STATUSES, threatsOf } from '../../core/firewall/attacks'
+import { explainReference } from '../../core/firewall/references'
 import { DAY, parseDuration } from '../../core/time'
-import { attackerColumns, originColumns, threatColumns, threatDetail } from '../../present/attacks'
+import { attackerColumns, originColumns, referenceBlocks, threatColumns, threatDetail } from '../../present/attacks'
 import { site, siteOf } from '../targets'
 import { attackFilter, attackInputs, sitePage } from './shared'
 
@@ -30,6 +31,11 @@ const list = listCommand({
   columns: threatColumns,
   web: sitePage('threats'),
   async load(ctx, { ref, status, ...input }) {
+    const explained = ref && (await explainReference(ctx, ref))
+    if (explained) {
+      ctx.io.notice(...referenceBlocks(explained))
+      return listingOf<Threat>([])
+    }
     const everywhere = { allSites: input.allSites || input.site === undefined, since: input.since ?? Infinity }
     return threatsOf(ctx, { ...(await attackFilter(ctx, ref ? { ...input, ...everywhere } : input)), ref, status })
   },
@@ -37,6 +43,8 @@ const list = listCommand({
 
 async function threatOf(ctx: CliContext, typed: string): Promise<Threat> {
   const id = await ctx.io.idOf(typed)
+  const explained = await explainReference(ctx, id)
+  if (explained) throw new AstraError('not_found', explained.message, { hint: explained.hint })
   const threat = await orMissing(ctx.api.threats.view(id))
   if (threat) return threat
   throw new AstraError('not_found', `There is no threat with the id ${id}.`, {

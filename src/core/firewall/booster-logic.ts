@@ -1,6 +1,5 @@
-// A booster's condition is JsonLogic over a request. This file builds one, reads one aloud, and tries one on an address.
-import { entryOf, isList, isRecord } from '../../base/json'
-import { overlaps, readNetwork, type Network } from '../ip/network'
+// A booster's condition is JsonLogic over a request. This file builds one, compares two, and reads one aloud.
+import { entryOf, isList, isRecord, valueAt, withValueAt } from '../../base/json'
 import { countryName } from './countries'
 
 const SUBJECTS = {
@@ -13,40 +12,79 @@ const SUBJECTS = {
 export type Subject = keyof typeof SUBJECTS
 
 /** Deeper than any real rule, and shallow enough for the stack. */
-const MAX_DEPTH = 32
+export const MAX_DEPTH = 32
+
+/** A booster's `jsonLogicFormat`. */
+export interface Logic {
+  rule: unknown
+  data?: unknown
+}
+
+/**
+ * The plugin joins the script's path, a slash and the rest, so it may see /xmlrpc.php as /xmlrpc.php/ and /pay/notify
+ * as //pay/notify. Which one depends on how the site routes the request.
+ */
+function spellingsOf(path: string): string[] {
+  return [path, `${path}/`, `/${path}`]
+}
+
+function withOneSlash(path: string): string {
+  return path.replace(/^\/+/, '/')
+}
+
+/** The values with each full set of spellings as its one path. */
+function pathsAmong(values: readonly string[]): string[] {
+  const all = new Set(values)
+  const whole = new Set(values.filter((path) => spellingsOf(path).every((spelling) => all.has(spelling))))
+  const spelt = new Set([...whole].flatMap(spellingsOf))
+  return [...all].filter((value) => whole.has(value) || !spelt.has(value))
+}
 
 /** A request must match one value of each subject that has any. Undefined when none has. */
 export function buildRule(conditions: Partial<Record<Subject, readonly string[]>>): unknown {
   const parts = Object.entries(conditions).flatMap(([name, values]): unknown[] => {
     if (values.length === 0) return []
     const subject = { var: name }
-    if (name !== 'request.userAgent') return [{ in: [subject, [...new Set(values)]] }]
+    const choices = name === 'request.uriPath' ? values.map(withOneSlash).flatMap(spellingsOf) : values
+    if (name !== 'request.userAgent') return [{ in: [subject, [...new Set(choices)]] }]
     const tests = values.map((value) => ({ in: [value, subject] }))
     return [tests.length === 1 ? tests[0] : { or: tests }]
   })
   return parts.length > 1 ? { and: parts } : parts[0]
 }
 
-function operationOf(rule: unknown): { operator: string; operands: unknown[] } | undefined {
+export function operationOf(rule: unknown): { operator: string; operands: unknown[] } | undefined {
   const [entry, other] = isRecord(rule) ? Object.entries(rule) : []
   return entry && !other ? { operator: entry[0], operands: isList(entry[1]) ? entry[1] : [entry[1]] } : undefined
 }
 
-/** The rule with its choices sorted, so that two which differ only in their order are equal. */
-export function inFixedOrder(rule: unknown): unknown {
-  const { operator, operands = [] } = operationOf(rule) ?? {}
-  const sorted = (items: unknown[]): string[] => items.map((item) => JSON.stringify(item)).sort()
-  if (operator === 'and' || operator === 'or') return { [operator]: sorted(operands.map(inFixedOrder)) }
-  return operator === 'in' ? { in: operands.map((operand) => (isList(operand) ? sorted(operand) : operand)) } : rule
+/** Whether two rules ask the same, whatever the order of their choices and however many spellings a path has. */
+export function isSameRule(a: unknown, b: unknown): boolean {
+  return fingerprint(a) === fingerprint(b)
 }
 
-function subjectOf(operand: unknown): string | undefined {
+function fingerprint(rule: unknown, depth: number = 0): string {
+  const comparison = comparisonOf(rule)
+  if (comparison) {
+    const { subject, values, negated } = comparison
+    const choices = subject === 'request.uriPath' ? pathsAmong(values).map(withOneSlash) : values
+    return JSON.stringify([subject, negated, [...new Set(choices)].sort()])
+  }
+  const { operator = '', operands = [] } = operationOf(rule) ?? {}
+  if (depth > MAX_DEPTH || !['and', 'or'].includes(operator)) return JSON.stringify(rule)
+  return `${operator}(${operands
+    .map((operand) => fingerprint(operand, depth + 1))
+    .sort()
+    .join()})`
+}
+
+export function subjectOf(operand: unknown): string | undefined {
   const { operator, operands = [] } = operationOf(operand) ?? {}
-  return operator === 'var' && typeof operands[0] === 'string' ? operands[0] : undefined
+  return operator === 'var' && operands.length === 1 && typeof operands[0] === 'string' ? operands[0] : undefined
 }
 
 /** A test of one subject against fixed values, which is what nearly every rule is made of. */
-function comparisonOf(rule: unknown): { subject: string; values: string[]; negated: boolean } | undefined {
+export function comparisonOf(rule: unknown): { subject: string; values: string[]; negated: boolean } | undefined {
   const { operator = '', operands: [left, right] = [] } = operationOf(rule) ?? {}
   const isEquality = /^[=!]==?$/.test(operator)
   const [variable, fixed] = isEquality && subjectOf(left) === undefined ? [right, left] : [left, right]
@@ -63,7 +101,8 @@ export function describeRule(rule: unknown, depth: number = 0): string {
   const comparison = comparisonOf(rule)
   if (comparison) {
     const { subject, values, negated } = comparison
-    const shown = subject === 'ip.country' ? values.map(countryName) : values
+    const shown =
+      subject === 'ip.country' ? values.map(countryName) : subject === 'request.uriPath' ? pathsAmong(values) : values
     return `${label(subject)} is ${negated ? 'not ' : ''}${shown.length === 1 ? '' : 'one of '}${shown.join(', ')}`
   }
   const { operator, operands = [] } = operationOf(rule) ?? {}
@@ -75,43 +114,41 @@ export function describeRule(rule: unknown, depth: number = 0): string {
   return depth > 0 && operands.length > 1 ? `(${text})` : text
 }
 
-/** What is known of a visitor. Nothing is known of their request. */
-export interface Visitor {
-  address: Network
-  country?: string | null
+/** These try their second operand on each item of the first, so its variables are not the request's. */
+const LOOPS = ['all', 'some', 'none', 'map', 'filter', 'reduce']
+
+function variablesOf(rule: unknown, depth: number = 0): string[] {
+  if (depth > MAX_DEPTH) return []
+  const { operator = '', operands = isList(rule) ? rule : [] } = operationOf(rule) ?? {}
+  if (operator === 'var') return typeof operands[0] === 'string' && operands[0] !== '' ? [operands[0]] : []
+  const inner = LOOPS.includes(operator) ? operands.slice(0, 1) : operands
+  return [...new Set(inner.flatMap((operand) => variablesOf(operand, depth + 1)))]
 }
 
-/** Whether a rule holds for the visitor. Undefined when that depends on something that we do not know. */
-export function holdsFor(rule: unknown, visitor: Visitor, depth: number = 0): boolean | undefined {
-  if (typeof rule === 'boolean') return rule
-  if (depth > MAX_DEPTH) return undefined
+/** The plugin fills in only the keys that a booster's `data` holds. These variables have none, and so are null. */
+export function unfilledVariables({ rule, data }: Logic): string[] {
+  return variablesOf(rule).filter((name) => valueAt(data, name.split('.')) === undefined)
+}
+
+/** The logic as the plugin needs it: paths in every spelling, and a key in `data` for each variable. */
+export function completed(logic: Logic): Required<Logic> {
+  const data = unfilledVariables(logic).reduce<unknown>(
+    (filled, name) => withValueAt(filled, name.split('.'), ''),
+    logic.data ?? {},
+  )
+  return { ...logic, rule: withEverySpelling(logic.rule), data }
+}
+
+function withEverySpelling(rule: unknown, depth: number = 0): unknown {
   const comparison = comparisonOf(rule)
-  if (comparison) {
-    const result = combine(
-      comparison.values.map((value) => isValue(comparison.subject, value, visitor)),
-      true,
-    )
-    return comparison.negated ? not(result) : result
+  if (comparison?.subject === 'request.uriPath') {
+    const { subject, values, negated } = comparison
+    const all = new Set([...values, ...pathsAmong(values).map(withOneSlash).flatMap(spellingsOf)])
+    if (all.size === new Set(values).size) return rule
+    const test = { in: [{ var: subject }, [...all]] }
+    return negated ? { '!': test } : test
   }
-  const { operator, operands = [] } = operationOf(rule) ?? {}
-  const results = operands.map((operand) => holdsFor(operand, visitor, depth + 1))
-  if (operator === 'and' || operator === 'or') return combine(results, operator === 'or')
-  return operator === '!' ? not(results[0]) : operator === '!!' ? results[0] : undefined
-}
-
-function isValue(subject: string, value: string, { address, country }: Visitor): boolean | undefined {
-  if (subject === 'ip.country') return country ? country.toUpperCase() === value.toUpperCase() : undefined
-  const network = subject === 'ip.address' ? readNetwork(value) : undefined
-  if (typeof network !== 'object') return undefined
-  // Whether the plugin reads a network here as its members is not known.
-  return overlaps(network, address) ? (network.text === address.text ? true : undefined) : false
-}
-
-function not(result: boolean | undefined): boolean | undefined {
-  return result === undefined ? undefined : !result
-}
-
-/** One true decides an "or", and one false an "and". */
-function combine(results: (boolean | undefined)[], deciding: boolean): boolean | undefined {
-  return results.includes(deciding) ? deciding : results.includes(undefined) ? undefined : !deciding
+  const { operator = '', operands = [] } = operationOf(rule) ?? {}
+  if (depth > MAX_DEPTH || !['and', 'or'].includes(operator)) return rule
+  return { [operator]: operands.map((operand) => withEverySpelling(operand, depth + 1)) }
 }

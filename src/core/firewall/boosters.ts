@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util'
-import { collectAll, listingOf } from '../../api/listing'
+import { collectAll, listingOf, where } from '../../api/listing'
 import type { Booster, BoosterFields } from '../../api/resources/boosters'
 import type { Site } from '../../api/resources/sites'
 import type { RuleType } from '../../api/vocabulary'
-import { invalid } from '../../base/errors'
+import { hasCode, invalid } from '../../base/errors'
+import { mapInParallel } from '../../base/parallel'
 import { createAndConfirm, writeAndConfirm } from '../confirm-write'
 import type { Context } from '../context'
 import { findEach } from '../find'
@@ -11,10 +12,11 @@ import type { HoldCheck } from '../ip/held'
 import { parseNetwork, type Network } from '../ip/network'
 import { refuseHeld } from '../ip/rules'
 import { siteName } from '../names'
-import { protectionOf } from '../protection'
 import { removeAndConfirm } from '../records'
+import { newestFirst } from '../time'
 import { parseChoice } from '../validate'
-import { buildRule, describeRule, holdsFor, inFixedOrder, type Visitor } from './booster-logic'
+import { buildRule, completed, describeRule } from './booster-logic'
+import { withHealth, type CheckedBooster } from './booster-match'
 import { parseCountry } from './countries'
 
 const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS', 'TRACE']
@@ -24,28 +26,45 @@ export function boosterName(booster: Booster): string {
   return booster.name || `booster ${booster.id}`
 }
 
-/** In the order that the firewall tries them. */
-export async function boostersOf(ctx: Context, site: Site): Promise<Booster[]> {
-  const boosters = await collectAll(ctx.api.boosters.list(site.id), `boosters of ${siteName(site)}`)
-  return boosters.sort((a, b) => (a.priority ?? Number.MAX_VALUE) - (b.priority ?? Number.MAX_VALUE))
+/** The lowest priority first, and of two with the same, the newer. */
+export function inPluginOrder(a: Booster, b: Booster): number {
+  return (a.priority ?? 0) - (b.priority ?? 0) || newestFirst(a, b)
 }
 
-/** The boosters that are on and that the address does not rule out. `certain` ones match its every request. */
-export function boostersThatMayApply(
-  boosters: readonly Booster[],
-  visitor: Visitor,
-): { booster: Booster; certain: boolean }[] {
-  return boosters.flatMap((booster) => {
-    const holds = booster.status !== false && holdsFor(booster.jsonLogicFormat.rule, visitor)
-    return holds === false ? [] : [{ booster, certain: holds === true }]
+/** In the order that the plugin tries them. */
+export async function boostersOf(ctx: Context, site: Site): Promise<CheckedBooster[]> {
+  const listed = await collectAll(ctx.api.boosters.list(site.id), `boosters of ${siteName(site)}`)
+  const boosters = await mapInParallel(listed, (booster) => whole(ctx, booster))
+  return boosters
+    .filter((booster) => (booster.site?.id ?? site.id) === site.id)
+    .map(withHealth)
+    .sort(inPluginOrder)
+}
+
+/** A list may leave out fields that the item has, and a booster without its condition would read as skipped. */
+async function whole(ctx: Context, booster: Booster): Promise<Booster> {
+  if (booster.site && booster.jsonLogicFormat.rule !== null) return booster
+  return ctx.api.boosters.view(booster.id).catch((error: unknown) => {
+    if (hasCode(error, 'no_route', 'not_found')) return booster
+    throw error
   })
 }
 
+/** It is on, and does what it says. */
+export function isWorking(booster: CheckedBooster): boolean {
+  return booster.status === true && booster.fault === null
+}
+
 /** Only boosters that say they are the site's: the server may have ignored the filter. */
-export async function findBoosters(ctx: Context, site: Site, typed: readonly string[]): Promise<Booster[]> {
+export async function findBoosters(ctx: Context, site: Site, typed: readonly string[]): Promise<CheckedBooster[]> {
   const own = (await boostersOf(ctx, site)).filter((booster) => booster.site?.id === site.id)
   return findEach(
-    { noun: 'booster', list: () => listingOf(own), names: (row) => [row.name], label: boosterName },
+    {
+      noun: 'booster',
+      list: () => listingOf(own),
+      names: (row) => (row.deletedAt ? [] : [row.name]),
+      label: boosterName,
+    },
     typed,
   )
 }
@@ -95,10 +114,17 @@ export function ruleFrom(conditions: Conditions, action: RuleType, check: HoldCh
   throw invalid('A booster needs a condition.', 'Give a country, an address, a path, a method or a user agent.')
 }
 
+export interface WantedBooster {
+  rule: unknown
+  action: RuleType
+  name?: string
+  priority?: number
+}
+
 /** A new booster goes after the site's others, and is named for what it does, unless it says otherwise. */
 export function draftBooster(
   others: readonly Booster[],
-  { rule, action, name, priority }: { rule: unknown; action: RuleType; name?: string; priority?: number },
+  { rule, action, name, priority }: WantedBooster,
 ): BoosterFields {
   const described = `${action === 'block' ? 'Block' : 'Trust'} when ${describeRule(rule)}`
   return {
@@ -106,39 +132,50 @@ export function draftBooster(
     action,
     status: true,
     priority: priority ?? others.reduce((most, other) => Math.max(most, other.priority ?? 0), 0) + 1,
-    jsonLogicFormat: { rule },
+    jsonLogicFormat: completed({ rule }),
   }
 }
 
-/** Says so when a booster that blocks would block nothing. */
-export function idleWarning(site: Site, action: RuleType): string | undefined {
-  const protection = protectionOf(site.options)
-  if (action === 'trust' || (protection !== 'off' && protection !== 'monitoring')) return undefined
-  return `Nothing is blocked on ${siteName(site)} while its protection is ${protection}.`
+/** Whether the server's record has what was sent. It may give `data` back in another form, as long as that works. */
+function shows(booster: Booster, { status, action, priority, jsonLogicFormat }: Partial<BoosterFields>): boolean {
+  const hasLogic =
+    !jsonLogicFormat ||
+    (isDeepStrictEqual(booster.jsonLogicFormat.rule, jsonLogicFormat.rule) && withHealth(booster).fault === null)
+  return (
+    hasLogic &&
+    (status ?? booster.status) === booster.status &&
+    (action ?? booster.action) === booster.action &&
+    (priority ?? booster.priority) === booster.priority
+  )
 }
 
-export function doesTheSame(booster: Booster, fields: BoosterFields): boolean {
-  const [theirs, ours] = [booster, fields].map(({ jsonLogicFormat }) => inFixedOrder(jsonLogicFormat.rule))
-  return booster.action === fields.action && isDeepStrictEqual(theirs, ours)
-}
-
-export function addBooster(ctx: Context, site: Site, fields: BoosterFields): Promise<Booster> {
-  return createAndConfirm({
+export async function addBooster(ctx: Context, site: Site, fields: BoosterFields): Promise<CheckedBooster> {
+  const added = await createAndConfirm<Booster>({
     create: () => ctx.api.boosters.create(site, fields),
     list: () => boostersOf(ctx, site),
-    isIt: (booster) => doesTheSame(booster, fields) && booster.status === fields.status,
-    missing: `${siteName(site)} has no such booster`,
+    // The server may number the priorities itself.
+    isIt: (booster) => shows(booster, { ...fields, priority: undefined }),
+    missing: `${siteName(site)} has no such booster in a form that its plugin would run`,
   })
+  return withHealth(added)
 }
 
-export function switchBooster(ctx: Context, booster: Booster, status: boolean): Promise<Booster> {
+export async function updateBooster(
+  ctx: Context,
+  booster: Booster,
+  fields: Partial<BoosterFields>,
+): Promise<CheckedBooster> {
   const { boosters } = ctx.api
-  return writeAndConfirm({
-    write: () => boosters.update(booster.id, { status }),
+  const updated = await writeAndConfirm({
+    write: () => boosters.update(booster.id, fields),
     read: () => boosters.view(booster.id),
-    shows: (read) => read.status === status,
-    describe: () => `${boosterName(booster)} is still ${status ? 'off' : 'on'}`,
+    shows: (read) => shows(read, fields),
+    describe: (read) => {
+      const state = shows(read, { status: fields.status }) ? 'as it was' : fields.status ? 'off' : 'on'
+      return `${boosterName(booster)} is still ${state}`
+    },
   })
+  return withHealth(updated)
 }
 
 export function deleteBooster({ api }: Context, site: Site, { id }: Booster): Promise<void> {
@@ -146,6 +183,6 @@ export function deleteBooster({ api }: Context, site: Site, { id }: Booster): Pr
     'booster',
     id,
     () => api.boosters.delete(id),
-    () => api.boosters.list(site.id),
+    () => where(api.boosters.list(site.id), (booster) => booster.deletedAt === null),
   )
 }

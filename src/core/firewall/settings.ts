@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Site, SiteSettings } from '../../api/resources/sites'
 import { invalid } from '../../base/errors'
-import { isRecord, keysOf } from '../../base/json'
+import { isOneOf, keysOf, valueAt, withValueAt } from '../../base/json'
 import { writeAndConfirm } from '../confirm-write'
 import type { Context } from '../context'
 import { siteName } from '../names'
@@ -12,7 +12,7 @@ export const SECURITY_LEVELS = ['low', 'medium', 'high'] as const
 /** Where each setting lives in the server's object. */
 const PATHS = {
   securityLevel: ['securityLevel'],
-  uploadScanner: ['uploadScanner'],
+  uploadScanner: ['uploadScanner', 'enabled'],
   loginFailureThreshold: ['waf', 'customThresholds', 'loginFailureThreshold'],
   loginBlockDuration: ['waf', 'customThresholds', 'loginBlockDuration'],
   attackThreshold: ['waf', 'customThresholds', 'attackThreshold'],
@@ -26,17 +26,92 @@ export type SettingChanges = Partial<Record<Setting, SettingValue>>
 
 export const SETTINGS = keysOf(PATHS)
 
-export function settingValues(settings: SiteSettings): Record<Setting, SettingValue | null> {
-  const { securityLevel, uploadScanner, scanner, waf } = settings
-  const { loginFailureThreshold, loginBlockDuration, attackThreshold, attackBlockDuration } = waf.customThresholds
-  const thresholds = { loginFailureThreshold, loginBlockDuration, attackThreshold, attackBlockDuration }
+/** The plugin uses a custom threshold only together with its duration. */
+const PAIRS = [
+  ['loginFailureThreshold', 'loginBlockDuration'],
+  ['attackThreshold', 'attackBlockDuration'],
+] as const
+type Pair = (typeof PAIRS)[number]
+type Threshold = Pair[number]
+
+export type Settings = SiteSettings & {
+  /** The server holds a bare true or false in place of the scanner's object, which the plugin reads as off. */
+  uploadScannerDamaged: boolean
+  /** Null where the server does not tell. */
+  thresholdsInForce: Record<Threshold, number | null>
+}
+
+/** The settings as the plugin reads them. */
+export async function settingsOf({ api }: Context, site: Site): Promise<Settings> {
+  const [settings, raw] = await Promise.all([api.sites.settings(site.id), api.sites.rawSettings(site.id)])
+  const uploadScannerDamaged = typeof raw.uploadScanner === 'boolean'
   return {
-    securityLevel,
+    ...settings,
+    uploadScanner: uploadScannerDamaged ? false : settings.uploadScanner,
+    uploadScannerDamaged,
+    thresholdsInForce: thresholdsInForce(settings),
+  }
+}
+
+function isCustom({ waf }: SiteSettings, pair: Pair): boolean {
+  return pair.every((half) => waf.customThresholds[half])
+}
+
+function thresholdsInForce(settings: SiteSettings): Settings['thresholdsInForce'] {
+  const { customThresholds, defaultThresholds } = settings.waf
+  const level = (settings.securityLevel ?? '').toLowerCase().replace(/^./, (first) => first.toUpperCase())
+  const inForce = (name: Threshold): number | null =>
+    isDefault(settings, name) ? Number(valueAt(defaultThresholds, [name + level])) || null : customThresholds[name]
+  return {
+    loginFailureThreshold: inForce('loginFailureThreshold'),
+    loginBlockDuration: inForce('loginBlockDuration'),
+    attackThreshold: inForce('attackThreshold'),
+    attackBlockDuration: inForce('attackBlockDuration'),
+  }
+}
+
+/** Whether it is a threshold that follows the security level. */
+export function isDefault(settings: SiteSettings, setting: Setting): boolean {
+  return PAIRS.some((pair) => isOneOf(pair, setting) && !isCustom(settings, pair))
+}
+
+/** The values in force. */
+export function settingValues(settings: Settings): Record<Setting, SettingValue | null> {
+  const { securityLevel, uploadScanner, scanner } = settings
+  return {
+    securityLevel: securityLevel?.toLowerCase() ?? null,
     uploadScanner,
-    ...thresholds,
+    ...settings.thresholdsInForce,
     ignoredFiles: scanner.ignoredFiles,
     ignoredPaths: scanner.ignoredPaths,
   }
+}
+
+/** What the server holds and the plugin ignores. */
+export function settingWarnings(settings: Settings): string[] {
+  const halves = PAIRS.filter(
+    (pair) => !isCustom(settings, pair) && pair.some((half) => settings.waf.customThresholds[half]),
+  )
+  return [
+    ...(settings.uploadScannerDamaged
+      ? [
+          "The upload scanner's settings were overwritten by a bare value, which the plugin reads as off. Turning it on repairs that.",
+        ]
+      : []),
+    ...halves.map(
+      ([threshold]) =>
+        `Only half of the custom ${threshold === 'attackThreshold' ? 'attack' : 'login'} limit is stored, so the plugin ignores it. Set it again to put it in force.`,
+    ),
+  ]
+}
+
+/** What a change cannot put right. */
+export function changeWarnings(settings: Settings, changes: SettingChanges): string[] {
+  return settings.uploadScannerDamaged && changes.uploadScanner !== undefined
+    ? [
+        "The upload scanner's size limit and lists of extensions were lost when it was overwritten. Set them again in the dashboard.",
+      ]
+    : []
 }
 
 /** A block's length in the whole minutes that the server keeps. */
@@ -52,37 +127,52 @@ export interface SettingChange {
   to: SettingValue
 }
 
-export function differingSettings(settings: SiteSettings, changes: SettingChanges): SettingChange[] {
-  const values = settingValues(settings)
+/** The changes with the other half of each threshold: the value in force, at the security level that the site will have. */
+function inPairs(settings: Settings, changes: SettingChanges): SettingChanges {
+  const securityLevel = typeof changes.securityLevel === 'string' ? changes.securityLevel : settings.securityLevel
+  const inForce = thresholdsInForce({ ...settings, securityLevel })
+  const whole = { ...changes }
+  for (const half of PAIRS.filter((pair) => pair.some((name) => changes[name] !== undefined)).flat()) {
+    const value = changes[half] ?? inForce[half]
+    if (value === null) {
+      throw invalid(
+        `The plugin uses a threshold only together with its duration, and the server does not say which ${half} is in force.`,
+        'Give both the number and how long the block lasts.',
+      )
+    }
+    whole[half] = value
+  }
+  return whole
+}
+
+/** What has to be written. `from` equals `to` where a default becomes the site's own, or a damaged value is repaired. */
+export function differingSettings(settings: Settings, changes: SettingChanges): SettingChange[] {
+  const [values, wanted] = [settingValues(settings), inPairs(settings, changes)]
   return SETTINGS.flatMap((setting) => {
-    const [from, to] = [values[setting], changes[setting]]
-    return to === undefined || isDeepStrictEqual(from, to) ? [] : [{ setting, from, to }]
+    const [from, to] = [values[setting], wanted[setting]]
+    const isStored = setting === 'uploadScanner' ? !settings.uploadScannerDamaged : !isDefault(settings, setting)
+    return to === undefined || (isStored && isDeepStrictEqual(from, to)) ? [] : [{ setting, from, to }]
   })
 }
 
-function withValue(holder: unknown, [key, ...rest]: readonly string[], value: SettingValue): unknown {
-  if (key === undefined) return value
-  const fields = isRecord(holder) ? holder : {}
-  return { ...fields, [key]: withValue(fields[key], rest, value) }
-}
-
-export function changeSettings(ctx: Context, site: Site, changes: SettingChanges): Promise<SiteSettings> {
+export async function changeSettings(ctx: Context, site: Site, changes: SettingChanges): Promise<Settings> {
   const { sites } = ctx.api
+  const wanted = inPairs(await settingsOf(ctx, site), changes)
   return writeAndConfirm({
     async write() {
       // The server replaces a nested value whole, so it goes back with everything else that it held.
       const current = await sites.rawSettings(site.id)
       const outgoing = new Map<string, unknown>()
       for (const setting of SETTINGS) {
-        const [[key, ...rest], value] = [PATHS[setting], changes[setting]]
-        if (value !== undefined) outgoing.set(key, withValue(outgoing.get(key) ?? current[key], rest, value))
+        const [[key, ...rest], value] = [PATHS[setting], wanted[setting]]
+        if (value !== undefined) outgoing.set(key, withValueAt(outgoing.get(key) ?? current[key], rest, value))
       }
       for (const [key, value] of outgoing) await sites.setSetting(site.id, key, value)
     },
-    read: () => sites.settings(site.id),
-    shows: (read) => differingSettings(read, changes).length === 0,
+    read: () => settingsOf(ctx, site),
+    shows: (read) => differingSettings(read, wanted).length === 0,
     describe: (read) => {
-      const left = differingSettings(read, changes).map(({ setting }) => setting)
+      const left = differingSettings(read, wanted).map(({ setting }) => setting)
       return `${siteName(site)} still has its old ${left.join(', ')}`
     },
   })

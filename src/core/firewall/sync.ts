@@ -2,9 +2,12 @@
 import type { Site, SyncStatus } from '../../api/resources/sites'
 import { AstraError, hasCode } from '../../base/errors'
 import { mapInParallel } from '../../base/parallel'
+import { wait } from '../../base/wait'
 import { writeAndConfirm } from '../confirm-write'
 import type { Context } from '../context'
 import { siteName } from '../names'
+import { pollUntil } from '../poll'
+import { SECOND } from '../time'
 import { requireConnected } from './jobs'
 import { runningScan } from './malware'
 
@@ -23,14 +26,55 @@ export async function sitesWithRunningScan(ctx: Context, sites: readonly Site[])
   return sites.filter((_, index) => scanning[index])
 }
 
-/** Syncs whether or not a scan is running. Throws unless the server then says that the plugin is in sync. */
-export async function syncSite(ctx: Context, site: Site): Promise<SyncStatus> {
-  // A site that was in sync before says so after a lost request too, so a failure here cannot be read back.
-  await ctx.api.sites.sync(site.id)
+/** How long the plugin is given to report a sync that was sent twice. */
+const PATIENCE = 3 * SECOND
+
+async function syncStatus(ctx: Context, site: Site): Promise<SyncStatus> {
   const status = await ctx.api.sites.syncCheck(site.id)
-  if (status.gkSync) return status
-  const reason = status.gkSyncErrorReason ? `: ${status.gkSyncErrorReason}` : '.'
-  throw new AstraError('unconfirmed', `${siteName(site)} is not synced with its plugin${reason}`, {
+  if (status.lastSyncedAt !== null || site.lastSyncedAt === null) return status
+  return { ...status, lastSyncedAt: (await ctx.api.sites.view(site.id)).lastSyncedAt }
+}
+
+/**
+ * Syncs whether or not a scan is running. `gkSync` stays true from the last sync, so this throws unless `lastSyncedAt`
+ * moves too. Of a server that never sends that date, `gkSync` is all that can be asked.
+ */
+export async function syncSite(ctx: Context, site: Site): Promise<SyncStatus> {
+  const send = (): Promise<void> => ctx.api.sites.sync(site.id)
+  const look = (): Promise<SyncStatus> => syncStatus(ctx, site)
+  const before = await look().catch(async (error: unknown) => {
+    if (!(error instanceof AstraError) || hasCode(error, 'interrupted', 'not_signed_in')) throw error
+    await send()
+    throw notSynced(site, `was asked to sync, but whether it did cannot be told. ${error.message}`)
+  })
+  const hasMoved = ({ lastSyncedAt }: SyncStatus): boolean =>
+    lastSyncedAt === null ? before.lastSyncedAt === null : lastSyncedAt !== before.lastSyncedAt
+  const isSettled = (status: SyncStatus): boolean => !status.gkSync || hasMoved(status)
+
+  await send()
+  let status = await look()
+  if (!isSettled(status)) {
+    await wait(SECOND, ctx.signal)
+    status = await look()
+  }
+  if (!isSettled(status)) {
+    // The server keeps whole seconds, so a sync in the same second as the last leaves no trace. One that is sent now does.
+    await send()
+    const steps = { look, isDone: isSettled, deadline: ctx.now() + PATIENCE, onProgress: () => undefined }
+    status = await pollUntil(ctx, { first: await look(), ...steps })
+  }
+  if (!status.gkSync)
+    throw notSynced(
+      site,
+      `is not synced with its plugin${status.gkSyncErrorReason ? `: ${status.gkSyncErrorReason}` : '.'}`,
+    )
+  if (!hasMoved(status))
+    throw notSynced(site, `was asked to sync, but its plugin has reported no sync since ${before.lastSyncedAt}.`)
+  return status
+}
+
+function notSynced(site: Site, what: string): AstraError {
+  return new AstraError('unconfirmed', `${siteName(site)} ${what}`, {
     hint: `Check that the site is up and that its plugin is active, then run: astra sites sync ${site.id}`,
   })
 }

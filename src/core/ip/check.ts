@@ -1,6 +1,5 @@
 // Everything that may explain why an address is blocked, for whoever has been paged about it.
 import { collectAll } from '../../api/listing'
-import type { Booster } from '../../api/resources/boosters'
 import type { IpRule } from '../../api/resources/ip-rules'
 import type { Login } from '../../api/resources/logins'
 import type { Site } from '../../api/resources/sites'
@@ -9,29 +8,29 @@ import { AstraError, hasCode } from '../../base/errors'
 import { mapInParallel } from '../../base/parallel'
 import type { Context } from '../context'
 import { loginsOf, threatsOf } from '../firewall/attacks'
-import { boostersOf, boostersThatMayApply } from '../firewall/boosters'
+import { boostersOf } from '../firewall/boosters'
 import { siteName } from '../names'
-import { protectionStatus, type Protection } from '../protection'
+import type { Protection } from '../protection'
 import { DAY } from '../time'
+import { blockingOf, staleWarning } from './effects'
 import { rulesContaining, rulesInside } from './match'
-import type { Network } from './network'
+import { overlaps, type Network } from './network'
 import { isExpired, rulesOf, unplacedWarning } from './rules'
+import { boostersFor, decide, type BoosterCheck, type Decision } from './verdict'
+import { unclearWarning } from './whitelist'
 
 export const RECENT_MS = 7 * DAY
 
-/**
- * What the IP rules alone do to the address. `not_enforced`: a block rule on a site that is not blocking.
- * `partly`: a network was asked about, and there are rules for parts of it.
- */
-export type Verdict = 'trusted' | 'blocked' | 'not_enforced' | 'partly' | 'no_rule' | 'unknown'
-
-export interface SiteCheck {
+export interface SiteCheck extends Decision {
   site: { id: string; domain: string }
-  verdict: Verdict
   protection: Protection | null
   /** Narrowest first, expired ones too: the plugin may still have them. */
   rules: IpRule[]
-  boosters: (Booster & { certain: boolean })[]
+  /** The entries of Astra's whitelist that overlap the address. */
+  whitelisted: string[]
+  boosters: BoosterCheck[]
+  /** Why the plugin may do otherwise than the verdict says. */
+  caveats: string[]
 }
 
 export interface AddressCheck {
@@ -43,13 +42,8 @@ export interface AddressCheck {
   problems: string[]
 }
 
-function verdictOf(inForce: IpRule[], parts: IpRule[], protection: Protection | null): Verdict {
-  if (inForce.some((rule) => rule.type === 'trust')) return 'trusted'
-  if (parts.some((rule) => inForce.length === 0 || rule.type === 'trust')) return 'partly'
-  if (inForce.length === 0) return 'no_rule'
-  if (protection === null || !inForce.some((rule) => rule.type === 'block')) return 'unknown'
-  return protection === 'blocking' ? 'blocked' : 'not_enforced'
-}
+const MAY_BE_BANNED =
+  'Its attacks or failed logins may have earned it an automatic ban, which only the plugin knows of. A trust rule comes before a ban; a booster does not.'
 
 export async function checkAddress(
   ctx: Context,
@@ -75,29 +69,38 @@ export async function checkAddress(
   // Only the service knows where an address is, and it says so on what it has seen from there.
   const seen = address.first === address.last ? [...threats, ...logins] : []
   const country = seen.find((row) => row.country)?.country ?? undefined
+  const offences = [...threats, ...logins.filter((login) => login.blocked === true || login.success === false)]
 
   const checks = await mapInParallel(
     sites,
     async (site): Promise<SiteCheck> => {
       const domain = siteName(site)
-      const [all, boosters = [], status] = await Promise.all([
+      const [all, allBoosters, blocking] = await Promise.all([
         attempt(`IP rules of ${domain}`, rulesOf(ctx, site)),
         attempt(`Boosters of ${domain}`, boostersOf(ctx, site)),
-        attempt(`Protection of ${domain}`, protectionStatus(ctx, site)),
+        attempt(`Protection of ${domain}`, blockingOf(ctx, site)),
       ])
-      const [rules, parts] = [rulesContaining(all?.rules ?? [], address), rulesInside(all?.rules ?? [], address)]
-      const protection = status?.protection ?? null
+      const [whole, parts] = [rulesContaining(all?.rules ?? [], address), rulesInside(all?.rules ?? [], address)]
       const isLive = (rule: IpRule): boolean => !isExpired(rule, ctx.now())
+      const rules = all?.unplaced === 0 ? { whole: whole.filter(isLive), parts: parts.filter(isLive) } : undefined
+      const boosters = allBoosters && boostersFor(allBoosters, { address, country })
+      const { verdict, decidedBy } = decide({ address, rules, blocking, boosters })
       problems.push(...unplacedWarning(site, all?.unplaced ?? 0))
+      if (blocking && verdict === 'unknown') problems.push(...unclearWarning(domain, blocking.whitelist))
+
+      const endsEarly = verdict !== 'partly' && (decidedBy === 'rule' || decidedBy === 'whitelist')
+      const hasOffended = offences.some((row) => (row.site?.id ?? site.id) === site.id)
+      const mayBeBanned = hasOffended && !endsEarly && blocking?.protection === 'blocking'
       return {
         site: { id: site.id, domain },
-        verdict: all?.unplaced === 0 ? verdictOf(rules.filter(isLive), parts.filter(isLive), protection) : 'unknown',
-        protection,
-        rules: [...parts, ...rules],
-        boosters: boostersThatMayApply(boosters, { address, country }).map(({ booster, certain }) => ({
-          ...booster,
-          certain,
-        })),
+        verdict,
+        decidedBy,
+        protection: blocking?.protection ?? null,
+        rules: [...parts, ...whole],
+        whitelisted:
+          blocking?.whitelist.networks.filter((entry) => overlaps(entry, address)).map(({ text }) => text) ?? [],
+        boosters: (boosters ?? []).map((booster) => ({ ...booster, reached: booster.reached && !endsEarly })),
+        caveats: [...(decidedBy ? staleWarning(site) : []), ...(mayBeBanned ? [MAY_BE_BANNED] : [])],
       }
     },
     4,

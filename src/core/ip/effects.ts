@@ -1,51 +1,119 @@
 // What a person should know about a change: a rule can be stored and still block nobody.
 import type { IpRule } from '../../api/resources/ip-rules'
+import type { RuleType } from '../../api/vocabulary'
 import { AstraError, hasCode } from '../../base/errors'
 import { mapInParallel } from '../../base/parallel'
 import type { Context } from '../context'
 import { siteName } from '../names'
-import { protectionStatus } from '../protection'
+import { protectionOf, type Protection } from '../protection'
 import { plural, shellQuote } from '../text'
-import { containerAmong } from './network'
+import { containerAmong, type Network } from './network'
 import type { Misfit, Plan, Scope, Wanted } from './plan'
 import { addressOf, groupBy, isExpired, networkOf, shows, tagOf, unplacedWarning } from './rules'
+import { readWhitelist, unclearWarning, type Whitelist } from './whitelist'
 
-/** Why no block works on this site at present. */
-async function siteObstacles(ctx: Context, site: Scope['site']): Promise<string[]> {
-  const name = siteName(site)
-  const flag = `--site ${shellQuote(site.domain ?? site.id)}`
-  const obstacles: string[] = []
-  try {
-    const { protection } = await protectionStatus(ctx, site)
-    if (protection === 'off' || protection === 'monitoring')
-      obstacles.push(
-        `${name} ${protection === 'off' ? 'has protection off' : 'is only monitoring'}, so blocks have no effect. To change that: astra protection set blocking ${flag}`,
-      )
-  } catch (error) {
-    if (!(error instanceof AstraError) || hasCode(error, 'interrupted')) throw error
-    obstacles.push(`Could not tell whether ${name} is blocking. ${error.message}`)
-  }
-  if (site.state !== null && site.state !== 'connected')
-    obstacles.push(`${name} is ${site.state}, so changes may not reach its plugin. See: astra sites view ${flag}`)
-  else if (site.gkSync === false)
-    obstacles.push(`${name} is out of sync with its plugin, so blocks may have no effect until a sync succeeds.`)
-  return obstacles
+/** The two settings that can disarm a block. */
+export async function blockingOf(
+  ctx: Context,
+  site: Scope['site'],
+): Promise<{ protection: Protection | null; whitelist: Whitelist }> {
+  const settings = await ctx.api.sites.settings(site.id)
+  return { protection: protectionOf(settings), whitelist: readWhitelist(settings.astraWhitelist) }
 }
 
-function trustedAnyway({ site, rules, blocks }: Scope, plan: Plan, now: number): string[] {
-  const leaving = new Set(
-    [...plan.remove, ...plan.update.filter(({ fields }) => fields.type)].map(({ rule }) => rule.id),
-  )
-  const staying = rules.filter((rule) => !leaving.has(rule.id) && !isExpired(rule, now))
-  const coming = plan.add.filter((step) => step.site.id === site.id && step.fields.type === 'trust')
-  const trusted = [...staying.filter((rule) => rule.type === 'trust'), ...coming.map((step) => step.fields)]
-  const trustFor = containerAmong(trusted.flatMap((rule) => networkOf(rule) ?? []))
-  const [first, ...others] = blocks.filter((network) => trustFor(network))
-  if (!first) return []
-  const more = others.length > 0 ? ` The same goes for ${plural(others.length, 'other network')}.` : ''
+/** A read that only serves a warning must not stop the change, and must not fail unheard either. */
+export async function orWarning(what: string, warnings: () => Promise<string[]>): Promise<string[]> {
+  try {
+    return await warnings()
+  } catch (error) {
+    if (!(error instanceof AstraError) || hasCode(error, 'interrupted')) throw error
+    return [`Could not tell ${what}. ${error.message}`]
+  }
+}
+
+/** Why the plugin may not have the rules that the service has. */
+export function staleWarning(site: Scope['site']): string[] {
+  const name = siteName(site)
+  if (site.state !== null && site.state !== 'connected')
+    return [`${name} is ${site.state}, so changes may not reach its plugin. See: astra sites view ${siteFlag(site)}`]
+  return site.gkSync === false
+    ? [`${name} is out of sync with its plugin, so blocks may have no effect until a sync succeeds.`]
+    : []
+}
+
+function siteFlag(site: Scope['site']): string {
+  return `--site ${shellQuote(site.domain ?? site.id)}`
+}
+
+type Rule = Pick<IpRule, 'type' | 'ipAddress' | 'expiresAt'>
+
+/** Finds a rule of this type, still in force, that holds all of a network. */
+function ruleFor(rules: readonly Rule[], type: RuleType, now: number): (network: Network) => Network | undefined {
+  const inForce = rules.filter((rule) => rule.type === type && !isExpired(rule, now))
+  return containerAmong(inForce.flatMap((rule) => networkOf(rule) ?? []))
+}
+
+/** The networks that an earlier step of the plugin decides otherwise: trust and the whitelist come first, then block rules. */
+export function overruled(
+  site: Scope['site'],
+  wanted: Partial<Record<RuleType, readonly Network[]>>,
+  { rules, whitelist }: { rules: readonly Rule[]; whitelist: Whitelist },
+  now: number,
+): string[] {
+  const { block = [], trust = [] } = wanted
+  const [trustFor, blockFor] = [ruleFor(rules, 'trust', now), ruleFor(rules, 'block', now)]
+  const entryFor = containerAmong(whitelist.networks)
+  const loses = (
+    verb: string,
+    networks: readonly Network[],
+    winner: string,
+    winnerFor: (network: Network) => Network | undefined,
+  ): string[] => {
+    const [first, ...others] = distinctNetworks(networks.filter((network) => winnerFor(network)))
+    if (!first) return []
+    const more = others.length > 0 ? ` The same goes for ${plural(others.length, 'other network')}.` : ''
+    return [
+      `${verb} ${first.text} has no effect on ${siteName(site)}: ${winner} for ${winnerFor(first)?.text} wins.${more}`,
+    ]
+  }
+  const untrusted = trust.filter((network) => !trustFor(network) && !entryFor(network))
   return [
-    `Blocking ${first.text} has no effect on ${siteName(site)}: the trust rule for ${trustFor(first)?.text} wins.${more}`,
+    ...loses('Blocking', block, 'the trust rule', trustFor),
+    ...loses('Blocking', block, "Astra's whitelist entry", entryFor),
+    ...(block.length > 0 ? unclearWarning(siteName(site), whitelist) : []),
+    ...loses('Trusting', untrusted, 'the block rule', blockFor),
   ]
+}
+
+function distinctNetworks(networks: readonly Network[]): Network[] {
+  return [...new Map(networks.map((network) => [network.text, network])).values()]
+}
+
+/** The site's rules once the plan has been carried out. */
+function rulesAfter({ site, rules }: Scope, plan: Plan): Rule[] {
+  const removed = new Set(plan.remove.map(({ rule }) => rule.id))
+  const updates = new Map(plan.update.map(({ rule, fields }) => [rule.id, fields]))
+  return [
+    ...rules.filter(({ id }) => !removed.has(id)).map((rule) => ({ ...rule, ...updates.get(rule.id) })),
+    ...plan.add.filter((step) => step.site.id === site.id).map(({ fields }) => ({ expiresAt: null, ...fields })),
+  ]
+}
+
+/** Why the plan's blocks will not work on this site. */
+async function obstacles(ctx: Context, scope: Scope, plan: Plan): Promise<string[]> {
+  const { site, blocks } = scope
+  const name = siteName(site)
+  let whitelist = readWhitelist(null)
+  const mode = await orWarning(`whether ${name} is blocking`, async () => {
+    const blocking = await blockingOf(ctx, site)
+    whitelist = blocking.whitelist
+    if (blocking.protection !== 'off' && blocking.protection !== 'monitoring') return []
+    return [
+      `${name} ${blocking.protection === 'off' ? 'has protection off' : 'is only monitoring'}, so blocks have no effect. To change that: astra protection set blocking ${siteFlag(site)}`,
+    ]
+  })
+  const rules = rulesAfter(scope, plan)
+  return [...mode, ...staleWarning(site), ...overruled(site, { block: blocks }, { rules, whitelist }, ctx.now())]
 }
 
 const MISFITS: Record<Misfit, string> = {
@@ -67,10 +135,7 @@ function misfitWarnings({ misfits }: Plan): string[] {
 /** Where a plan falls short of what was meant: above all, why its blocks will not work. */
 export async function planWarnings(ctx: Context, plan: Plan): Promise<string[]> {
   const blocking = plan.scopes.filter(({ blocks }) => blocks.length > 0)
-  const idle = await mapInParallel(blocking, async (scope) => [
-    ...(await siteObstacles(ctx, scope.site)),
-    ...trustedAnyway(scope, plan, ctx.now()),
-  ])
+  const idle = await mapInParallel(blocking, (scope) => obstacles(ctx, scope, plan))
   const unplaced = plan.scopes.flatMap((scope) => unplacedWarning(scope.site, scope.unplaced))
   return [...idle.flat(), ...unplaced, ...misfitWarnings(plan)]
 }
@@ -86,12 +151,12 @@ export function feedWarnings(rules: readonly IpRule[]): string[] {
   })
 }
 
-export function stillBlockedWarnings(plan: Plan, now: number): string[] {
-  return plan.scopes.flatMap((scope) => stillBlocked(scope, plan, now))
+export async function stillBlockedWarnings(ctx: Context, plan: Plan): Promise<string[]> {
+  return (await mapInParallel(plan.scopes, (scope) => stillBlocked(ctx, scope, plan))).flat()
 }
 
 /** For a change made by hand: what a feed will do about it, and what stays blocked all the same. */
-export function handChangeWarnings(plan: Plan, now: number): string[] {
+export async function handChangeWarnings(ctx: Context, plan: Plan): Promise<string[]> {
   const returning = feedWarnings(plan.remove.map(({ rule }) => rule))
   const disowned = plan.update.flatMap(({ rule, fields }) => {
     const tag = tagOf(rule.note)
@@ -100,19 +165,26 @@ export function handChangeWarnings(plan: Plan, now: number): string[] {
       ? [`Rule ${rule.id} leaves the feed [${tag}], whose next sync would add ${addressOf(rule)} again.`]
       : []
   })
-  return [...returning, ...disowned.slice(0, 3), ...stillBlockedWarnings(plan, now)]
+  return [...returning, ...disowned.slice(0, 3), ...(await stillBlockedWarnings(ctx, plan))]
 }
 
-function stillBlocked({ site, rules }: Scope, plan: Plan, now: number): string[] {
+async function stillBlocked(ctx: Context, scope: Scope, plan: Plan): Promise<string[]> {
+  const { site } = scope
   const lifted = plan.remove.filter((step) => step.site.id === site.id && step.rule.type === 'block')
   if (lifted.length === 0) return []
-  const leaving = new Set(lifted.map(({ rule }) => rule.id))
-  const staying = rules.filter((rule) => rule.type === 'block' && !leaving.has(rule.id) && !isExpired(rule, now))
-  const blockFor = containerAmong(staying.flatMap((rule) => networkOf(rule) ?? []))
-  const [first, ...others] = lifted.flatMap(({ rule }) => networkOf(rule) ?? []).filter((network) => blockFor(network))
-  if (!first) return []
-  const more = others.length > 0 ? ` So do ${plural(others.length, 'other')}, by rules that remain.` : ''
-  return [`${first.text} stays blocked on ${siteName(site)} by the rule for ${blockFor(first)?.text}.${more}`]
+  const rules = rulesAfter(scope, plan)
+  const [trustFor, blockFor] = [ruleFor(rules, 'trust', ctx.now()), ruleFor(rules, 'block', ctx.now())]
+  const covered = lifted.flatMap(({ rule }) => networkOf(rule) ?? []).filter((one) => blockFor(one) && !trustFor(one))
+  if (covered.length === 0) return []
+  return orWarning(`whether the rules that remain on ${siteName(site)} still block ${covered[0]?.text}`, async () => {
+    const { protection, whitelist } = await blockingOf(ctx, site)
+    const entryFor = containerAmong(whitelist.networks)
+    const [first, ...others] = covered.filter((network) => !entryFor(network))
+    if (!first) return []
+    const state = protection === 'blocking' && whitelist.unclear === undefined ? 'stays blocked' : 'is still covered'
+    const more = others.length > 0 ? ` The same goes for ${plural(others.length, 'other network')}.` : ''
+    return [`${first.text} ${state} on ${siteName(site)} by the rule for ${blockFor(first)?.text}.${more}`]
+  })
 }
 
 /** An address that has a rule is left as it is, though that rule may not last as long as the one that was asked for. */
@@ -129,7 +201,7 @@ export function alreadyThere(plan: Plan, wanted: Wanted, now: number): string[] 
           : rule.expiresAt
             ? `expires at ${rule.expiresAt}`
             : 'never expires'
-        return `${addressOf(rule)} already has a rule on ${siteName(site)}, which ${term}. To change it: astra ip-rules update ${rule.id} --site ${shellQuote(site.domain ?? site.id)}`
+        return `${addressOf(rule)} already has a rule on ${siteName(site)}, which ${term}. To change it: astra ip-rules update ${rule.id} ${siteFlag(site)}`
       }),
   )
   return warnings.slice(0, 3)

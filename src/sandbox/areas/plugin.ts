@@ -4,7 +4,7 @@ import { byId, exact } from '../engine/collection'
 import { violation } from '../engine/errors'
 import type { Router } from '../engine/router'
 import type { AnyRow, Row } from '../state'
-import type { World } from '../world'
+import { MINUTE, type World } from '../world'
 
 export const LATEST_PLUGIN = '2.6.1'
 const VERSIONS = { '2.4.0': { latest: false }, '2.5.3': { latest: false }, [LATEST_PLUGIN]: { latest: true } }
@@ -62,5 +62,9 @@ function finishScan(world: World, scan: Row<'malwareScans'>): void {
     const { type, severity, path, shortMsg, longMsg, deleteKey } = issue
     world.insert('malwareIssues', { scan: scan.id, type, severity, path, shortMsg, longMsg, deleteKey })
   }
-  Object.assign(scan, { state: 'completed', fileCount: scan.metrics.totalFiles, duration: world.scanMs / 1000 })
+  Object.assign(scan, {
+    state: 'completed',
+    fileCount: scan.metrics.totalFiles,
+    duration: Math.ceil(world.scanMs / MINUTE),
+  })
 }

@@ -6,7 +6,7 @@ import type { Router } from '../engine/router'
 import { asPhp, serialize } from '../engine/serialize'
 import { secret } from '../sessions'
 import type { Row } from '../state'
-import type { World } from '../world'
+import { timestamp, type World } from '../world'
 
 const CMS = /^(wordpress|joomla|opencart[1-3]|drupal[78]|magento[12]|prestashop1\.[5-7]|php)$/
 
@@ -24,24 +24,25 @@ const protection = z
 const settings = z
   .object({
     securityLevel: z.enum(['low', 'medium', 'high']),
-    uploadScanner: z.boolean(),
+    // A JSON column takes any value, also one that the plugin cannot use.
+    uploadScanner: z.json(),
     scanner: z.object({ ignoredFiles: paths, ignoredPaths: paths }).partial().loose(),
-    waf: z.looseObject({ customThresholds: z.record(z.string(), positive).optional() }),
+    waf: z.looseObject({ customThresholds: z.record(z.string(), positive).or(z.tuple([])).optional() }),
   })
   .partial()
 
 export function defaultSettings(): Record<string, unknown> {
-  const customThresholds = {
-    loginFailureThreshold: 5,
-    loginBlockDuration: 30,
-    attackThreshold: 10,
-    attackBlockDuration: 60,
-  }
+  const levels = { Low: [10, 15, 20, 30], Medium: [5, 30, 10, 60], High: [3, 60, 5, 120] }
+  const names = ['loginFailureThreshold', 'loginBlockDuration', 'attackThreshold', 'attackBlockDuration']
+  const defaults = Object.entries(levels).flatMap(([level, values]) =>
+    names.map((name, index) => [name + level, values[index]] as const),
+  )
   return {
     securityLevel: 'medium',
-    uploadScanner: true,
+    uploadScanner: { enabled: true, maxUploadSizeMB: 20, allowedExtensions: [], blockedExtensions: ['php', 'phtml'] },
+    astraWhitelist: ['192.0.2.250'],
     scanner: { ignoredFiles: [], ignoredPaths: [] },
-    waf: { customThresholds },
+    waf: { defaultThresholds: Object.fromEntries(defaults), customThresholds: {} },
   }
 }
 
@@ -117,9 +118,13 @@ export function serveSites(router: Router): void {
     if (row.state !== 'connected' || row.unreachable) {
       return syncStatus(Object.assign(row, { gkSync: false, gkSyncErrorReason: 'The plugin did not answer.' }))
     }
+    // The service takes the request, the plugin never acts on it, and `gkSync` stays as the last sync left it.
+    if (row.ignoresSyncs) return syncStatus(row)
     for (const scan of world.state.malwareScans) {
       if (scan.site === row.id && scan.state === 'running') scan.state = 'stopped'
     }
-    return syncStatus(Object.assign(row, { gkSync: true, gkSyncErrorReason: null, lastSyncedAt: world.ago(0) }))
+    // A sync is over at once here, but is dated as if it took a second, so that a run of commands need not wait.
+    const lastSyncedAt = timestamp(Math.max(world.now(), (Date.parse(String(row.lastSyncedAt)) || 0) + 1000))
+    return syncStatus(Object.assign(row, { gkSync: true, gkSyncErrorReason: null, lastSyncedAt }))
   })
 }

@@ -76,19 +76,17 @@ function addRules(world: World): void {
 }
 
 function addBoosters(world: World): void {
-  const is = (name: string, value: string): unknown => ({ '==': [{ var: name }, value] })
-  const boosters: [name: string, action: string, status: boolean, rule: unknown][] = [
-    [
-      'Payment callbacks',
-      'trust',
-      true,
-      { and: [is('ip.address', '192.0.2.80'), is('request.uriPath', '/pay/notify')] },
-    ],
-    ['Block AQ', 'block', true, { in: [{ var: 'ip.country' }, ['AQ']] }],
-    ['Block XML-RPC', 'block', false, is('request.uriPath', '/xmlrpc.php')],
+  const among = (name: string, ...values: string[]): unknown => ({ in: [{ var: name }, values] })
+  const path = (text: string): unknown => among('request.uriPath', text, `${text}/`, `/${text}`)
+  const [ip, request] = [{ address: '' }, { uriPath: '' }]
+  const payments = { and: [among('ip.address', '192.0.2.80'), path('/pay/notify')] }
+  const boosters: [name: string, action: string, status: boolean, rule: unknown, data: unknown][] = [
+    ['Payment callbacks', 'trust', true, payments, { ip, request }],
+    ['Block AQ', 'block', true, among('ip.country', 'AQ'), { ip: { country: '' } }],
+    ['Block XML-RPC', 'block', false, path('/xmlrpc.php'), { request }],
   ]
-  for (const [index, [name, action, status, rule]] of boosters.entries()) {
-    const fields = { name, action, status, priority: index + 1, jsonLogicFormat: { rule } }
+  for (const [index, [name, action, status, rule, data]] of boosters.entries()) {
+    const fields = { name, action, status, priority: index + 1, jsonLogicFormat: { rule, data } }
     world.insert('boosters', { site: '1', ...fields, createdAt: world.ago((90 - index * 20) * DAY) })
   }
 }
@@ -99,7 +97,7 @@ function addMalware(world: World): void {
       site,
       state: 'completed',
       fileCount,
-      duration: Math.round(fileCount / 40),
+      duration: Math.ceil(fileCount / 2400),
       metrics: { totalFiles: fileCount, remainingFiles: 0 },
       createdAt: world.ago(hours * HOUR),
     }).id

@@ -19,7 +19,12 @@ export interface FirewallTables {
 }
 
 export const firewall: Shapes<keyof FirewallTables> = {
-  sites: { type: 'Site', path: '/api/waf/sites', ...under('team', 'teams'), hidden: ['settings', 'unreachable'] },
+  sites: {
+    type: 'Site',
+    path: '/api/waf/sites',
+    ...under('team', 'teams'),
+    hidden: ['settings', 'unreachable', 'ignoresSyncs'],
+  },
   ipRules: { type: 'IpRule', path: '/api/waf/ip-rules', ...under('site', 'sites') },
   threats: { type: 'Threat', path: '/api/waf/threats', ...under('site', 'sites') },
   logins: { type: 'Login', path: '/api/waf/logins', ...under('site', 'sites') },

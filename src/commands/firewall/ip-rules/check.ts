@@ -1,6 +1,7 @@
-import { AstraError } from '../../../base/errors'
+import { AstraError, invalid } from '../../../base/errors'
 import { command } from '../../../cli/command'
 import { duration, required, text } from '../../../cli/inputs'
+import { explainReference } from '../../../core/firewall/references'
 import { checkAddress, RECENT_MS } from '../../../core/ip/check'
 import { parseOneEntry } from '../../../core/ip/entry'
 import { checkBlocks } from '../../../present/ip-check'
@@ -18,7 +19,10 @@ export const check = command({
     since: duration('--since <duration>', 'How far back to look for threats and logins (default: 7d)'),
   },
   async run(ctx, input) {
-    const address = parseOneEntry(await ctx.io.idOf(input.address))
+    const typed = await ctx.io.idOf(input.address)
+    const explained = await explainReference(ctx, typed)
+    if (explained) throw invalid(explained.message, explained.hint)
+    const address = parseOneEntry(typed)
     const sites = await sitesOf(ctx, { ...input, allSites: input.allSites || input.site.length === 0 })
     const found = await checkAddress(ctx, sites, address, input.since ?? RECENT_MS)
     const error =

@@ -99,7 +99,7 @@ export const update = writeCommand({
     }
     const { scopes, chosen } = await choose(ctx, input)
     const plan = planUpdates(scopes, chosen, fields, await loadHoldCheck(ctx, input.allowHeld))
-    const warnings = handChangeWarnings(plan, ctx.now())
+    const warnings = await handChangeWarnings(ctx, plan)
     return changeOf(ctx, { plan, label: { command: 'update' }, flags: input, asks: chosen.length > 1, warnings })
   },
 })
@@ -116,7 +116,7 @@ export const remove = writeCommand({
   async plan(ctx, input) {
     const { scopes, chosen } = await choose(ctx, input, input.type)
     const plan = planRemovals(scopes, chosen)
-    const warnings = handChangeWarnings(plan, ctx.now())
+    const warnings = await handChangeWarnings(ctx, plan)
     return changeOf(ctx, { plan, label: { command: 'remove' }, flags: input, asks: true, warnings })
   },
 })

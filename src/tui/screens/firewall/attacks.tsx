@@ -11,6 +11,7 @@ import { defineKeys, type KeySpec } from '../../keys'
 import { useKept, useUi } from '../../ui'
 import { Form } from '../../widgets/form'
 import { ListScreen } from '../../widgets/list-screen'
+import { showReference } from './reference'
 import { ADDRESS_KEYS, addressActions } from './rule-form'
 import { EditSettings, settingsQuery } from './settings-form'
 
@@ -55,7 +56,9 @@ export function ThreatsScreen({ site }: { site: Site }): ReactElement {
       <Form
         title="Find by reference"
         fields={{ ref: { label: 'Reference', placeholder: 'As the block page shows it', required: true } }}
-        onSubmit={(values) => Promise.resolve(setRef(() => values.ref.trim()))}
+        onSubmit={async (values) => {
+          if (!(await showReference(ui, values.ref))) setRef(() => values.ref.trim())
+        }}
       />,
     )
   return (

@@ -1,30 +1,26 @@
 import { useState, type ReactElement } from 'react'
 import { listingOf } from '../../../api/listing'
-import type { Booster } from '../../../api/resources/boosters'
 import type { Site } from '../../../api/resources/sites'
 import { RULE_TYPES } from '../../../api/vocabulary'
 import { describeRule } from '../../../core/firewall/booster-logic'
+import type { CheckedBooster } from '../../../core/firewall/booster-match'
+import { enableCautions, planAdd, switchBooster, type Cautions } from '../../../core/firewall/booster-plan'
 import {
-  addBooster,
   boosterName,
   boostersOf,
   deleteBooster,
-  doesTheSame,
-  draftBooster,
-  idleWarning,
   parseHost,
   parseMethod,
   parsePath,
   ruleFrom,
-  switchBooster,
 } from '../../../core/firewall/boosters'
 import { parseCountry } from '../../../core/firewall/countries'
 import { loadHoldCheck } from '../../../core/ip/held'
 import { siteName } from '../../../core/names'
 import { plural } from '../../../core/text'
 import { parseChoice } from '../../../core/validate'
-import { boosterColumns, boosterDetail } from '../../../present/boosters'
-import { firstOf, line, muted } from '../../../present/document'
+import { ADD_WORDS, boosterColumns, boosterDetail } from '../../../present/boosters'
+import { firstOf, line, muted, warning } from '../../../present/document'
 import { defineKeys, type Handler } from '../../keys'
 import { useUi } from '../../ui'
 import { Confirm } from '../../widgets/confirm'
@@ -44,7 +40,7 @@ const KEYS = defineKeys('Firewall', 'Boosters', {
   },
   toggle: {
     keys: ['t'],
-    does: 'Turn the marked boosters, or this one, on or off',
+    does: 'Turn the marked boosters, or this one, on or off. One that the plugin skips is repaired',
     hint: 'on/off',
     command: 'toggle',
     writes: 'boosters.update',
@@ -65,13 +61,15 @@ const CHANGES = {
 }
 
 export function BoostersScreen({ site }: { site: Site }): ReactElement {
-  const { open } = useUi()
-  const ask = (change: keyof typeof CHANGES, selection: Selection<Booster>): Handler => {
+  const { ctx, open } = useUi()
+  const ask = (change: keyof typeof CHANGES, selection: Selection<CheckedBooster>): Handler => {
     if (selection.rows.length === 0) return undefined
     // The server may have ignored the filter.
     const stray = selection.rows.find((booster) => booster.site?.id !== site.id)
     if (stray) return `The server does not say that ${boosterName(stray)} belongs to this site, so it is left alone.`
-    return () => open(<ChangeBoosters site={site} change={change} {...selection} />)
+    const props = { site, change, ...selection }
+    if (change !== 'on') return () => open(<ChangeBoosters {...props} />)
+    return () => open(async () => <ChangeBoosters {...props} {...await enableCautions(ctx, site, selection.rows)} />)
   }
   return (
     <ListScreen
@@ -85,25 +83,30 @@ export function BoostersScreen({ site }: { site: Site }): ReactElement {
       keys={KEYS}
       actions={(selection) => ({
         add: () => open(<AddBooster site={site} />),
-        toggle: ask(selection.rows.every((booster) => booster.status) ? 'off' : 'on', selection),
+        toggle: ask(selection.rows.every(({ status, skipped }) => status && !skipped) ? 'off' : 'on', selection),
         remove: ask('delete', selection),
       })}
     />
   )
 }
 
-function ChangeBoosters(props: { site: Site; change: keyof typeof CHANGES } & Selection<Booster>): ReactElement {
-  const { site, change, rows, unmark } = props
+function ChangeBoosters(
+  props: { site: Site; change: keyof typeof CHANGES } & Partial<Cautions> & Selection<CheckedBooster>,
+): ReactElement {
+  const { site, change, rows, unmark, dangers = [], warnings = [] } = props
   const ui = useUi()
   const [forEach] = useState(() => batch(rows, boosterName, unmark))
   const { title, done } = CHANGES[change]
   const what = `${plural(rows.length, 'booster')} of ${siteName(site)}`
-  const work = (booster: Booster): Promise<unknown> =>
+  const work = (booster: CheckedBooster): Promise<unknown> =>
     change === 'delete' ? deleteBooster(ui.ctx, site, booster) : switchBooster(ui.ctx, booster, change === 'on')
   return (
     <Confirm
       title={title}
-      body={firstOf(rows, (row) => line(boosterName(row), muted(`  ${describeRule(row.jsonLogicFormat.rule)}`)), 200)}
+      body={[
+        ...[...dangers, ...warnings].map(warning),
+        ...firstOf(rows, (row) => line(boosterName(row), muted(`  ${describeRule(row.jsonLogicFormat.rule)}`)), 200),
+      ]}
       question={`${title} ${what}?`}
       onYes={async (relabel) => {
         await forEach(work, relabel)
@@ -134,7 +137,7 @@ function AddBooster({ site }: { site: Site }): ReactElement {
         action: { label: 'Action', choices: { block: 'Block', trust: 'Trust' } },
         name: { label: 'Name', placeholder: 'What it does, unless you give one' },
       }}
-      onSubmit={async (typed) => {
+      onSubmit={async (typed, _, finish) => {
         const action = parseChoice(typed.action, RULE_TYPES, 'The action')
         const conditions = {
           countries: items(typed.countries),
@@ -145,12 +148,24 @@ function AddBooster({ site }: { site: Site }): ReactElement {
           userAgents: [typed.userAgent.trim()].filter(Boolean),
         }
         const rule = ruleFrom(conditions, action, await loadHoldCheck(ctx))
-        const others = await boostersOf(ctx, site)
-        const fields = draftBooster(others, { rule, action, name: typed.name })
-        const twin = others.find((other) => doesTheSame(other, fields))
-        if (twin?.status) return ui.warn(`Nothing was changed: ${boosterName(twin)} does this already.`)
-        const booster = await (twin ? switchBooster(ctx, twin, true) : addBooster(ctx, site, fields))
-        await pushAndTell(ui, site, `On: ${boosterName(booster)}. ${idleWarning(site, action) ?? ''}`.trim())
+        const plan = await planAdd(ctx, site, { rule, action, name: typed.name })
+        if (plan.change === 'none')
+          return ui.warn(`Nothing was changed: ${boosterName(plan.booster)} does this already.`)
+        const apply = async (): Promise<void> => {
+          const booster = await plan.apply()
+          const done = `${plan.change === 'repair' ? 'Repaired' : 'On'}: ${boosterName(booster)}.`
+          await pushAndTell(ui, site, done, plan.warnings)
+        }
+        if (plan.dangers.length === 0) return apply()
+        ui.open(
+          <Confirm
+            title="Ordinary visitors match"
+            body={plan.dangers.map(warning)}
+            question={`${ADD_WORDS[plan.change].verb} it anyway?`}
+            onYes={() => apply().then(finish)}
+          />,
+        )
+        return false
       }}
     />
   )

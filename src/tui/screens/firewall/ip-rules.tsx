@@ -3,6 +3,7 @@ import type { IpRule, IpRuleFields } from '../../../api/resources/ip-rules'
 import type { Site } from '../../../api/resources/sites'
 import { RULE_TYPES } from '../../../api/vocabulary'
 import { sitePath } from '../../../core/dashboard'
+import { hasNoThreat } from '../../../core/firewall/references'
 import { checkAddress, RECENT_MS } from '../../../core/ip/check'
 import { feedWarnings, handChangeWarnings, planWarnings, stillBlockedWarnings } from '../../../core/ip/effects'
 import { parseOneEntry } from '../../../core/ip/entry'
@@ -25,6 +26,7 @@ import { Confirm } from '../../widgets/confirm'
 import { Form } from '../../widgets/form'
 import { ListScreen, type Selection } from '../../widgets/list-screen'
 import { Reader } from '../../widgets/reader'
+import { showReference } from './reference'
 import { ADDRESS_KEYS, addressActions, ruleFields } from './rule-form'
 import { ImportRules } from './rule-import'
 import { applyAndTell, propose } from './rule-plan'
@@ -110,12 +112,15 @@ async function proposeUndo(ui: Ui): Promise<void> {
 }
 
 function CheckAddress(): ReactElement {
-  const { ctx, open, format } = useUi()
+  const ui = useUi()
+  const { ctx, open, format } = ui
+  const check = (text: string): unknown => hasNoThreat(text) || parseOneEntry(text)
   return (
     <Form
       title="Check an address"
-      fields={{ address: { label: 'Address', placeholder: '203.0.113.7', required: true, check: parseOneEntry } }}
+      fields={{ address: { label: 'Address', placeholder: '203.0.113.7', required: true, check } }}
       onSubmit={async ({ address }) => {
+        if (await showReference(ui, address)) return
         const found = await checkAddress(ctx, await findSites(ctx, 'all'), parseOneEntry(address), RECENT_MS)
         open(
           <Reader
@@ -148,7 +153,7 @@ function EditRule({ site, rule }: { site: Site; rule: IpRule }): ReactElement {
         if (Object.keys(changes).length === 0) return ui.warn('Nothing was changed.')
         const plan = planUpdates(...(await reread(ui, site, [rule])), changes, await loadHoldCheck(ctx))
         if (plan.update.length + plan.unchanged === 0) return ui.warn('Nothing was changed: the rule has been removed.')
-        const warnings = [...handChangeWarnings(plan, ctx.now()), ...(await planWarnings(ctx, plan))]
+        const warnings = [...(await handChangeWarnings(ctx, plan)), ...(await planWarnings(ctx, plan))]
         const done = `The rule for ${ruleName(rule)} was changed.`
         await applyAndTell(ui, { plan, label: { command: 'update' }, done, warnings }, relabel)
       }}
@@ -169,7 +174,7 @@ function RemoveRules({ site, rows, unmark }: { site: Site } & Omit<Selection<IpR
       question={`Remove ${count} from ${siteName(site)}?`}
       onYes={async (relabel) => {
         const plan = planRemovals(...(await reread(ui, site, rows)))
-        const [done, warnings] = [`Removed ${count} from ${siteName(site)}.`, stillBlockedWarnings(plan, ui.ctx.now())]
+        const [done, warnings] = [`Removed ${count} from ${siteName(site)}.`, await stillBlockedWarnings(ui.ctx, plan)]
         await applyAndTell(ui, { plan, label: { command: 'remove' }, done, warnings }, relabel)
         unmark(rows)
       }}

@@ -1,13 +1,16 @@
 import type { ReactElement } from 'react'
-import type { Site, SiteSettings } from '../../../api/resources/sites'
+import type { Site } from '../../../api/resources/sites'
 import {
   changeSettings,
+  changeWarnings,
   parseMinutes,
   SECURITY_LEVELS,
   SETTINGS,
+  settingsOf,
   settingValues,
   type Setting,
   type SettingChanges,
+  type Settings,
   type SettingValue,
 } from '../../../core/firewall/settings'
 import { siteName } from '../../../core/names'
@@ -19,8 +22,8 @@ import { useUi } from '../../ui'
 import { Form, type Field } from '../../widgets/form'
 import { pushAndTell } from './push'
 
-export function settingsQuery(site: Site): Query<SiteSettings> {
-  return { key: ['settings', site.id], load: ({ api }) => api.sites.settings(site.id) }
+export function settingsQuery(site: Site): Query<Settings> {
+  return { key: ['settings', site.id], load: (ctx) => settingsOf(ctx, site) }
 }
 
 interface Editor extends Pick<Field, 'choices' | 'placeholder'> {
@@ -55,7 +58,7 @@ const EDITORS: Record<Setting, Editor> = {
 
 interface Props {
   site: Site
-  settings: SiteSettings
+  settings: Settings
   only?: readonly Setting[]
 }
 
@@ -82,7 +85,12 @@ export function EditSettings({ site, settings, only = SETTINGS }: Props): ReactE
         }
         if (Object.keys(changes).length === 0) return ui.warn('Nothing was changed.')
         await changeSettings(ui.ctx, site, changes)
-        await pushAndTell(ui, site, `The settings of ${siteName(site)} were changed.`)
+        await pushAndTell(
+          ui,
+          site,
+          `The settings of ${siteName(site)} were changed.`,
+          changeWarnings(settings, changes),
+        )
       }}
     />
   )

@@ -3,7 +3,9 @@ import type { Site } from '../../../api/resources/sites'
 import { SITES_PATH } from '../../../core/dashboard'
 import { connectionRefusal, outcomeOf } from '../../../core/firewall/jobs'
 import { pluginStatus, updateJobs } from '../../../core/firewall/plugin'
+import { settingWarnings } from '../../../core/firewall/settings'
 import { SECOND } from '../../../core/time'
+import { warning } from '../../../present/document'
 import { updateLabel, versionLabel } from '../../../present/plugin'
 import { settingsBlock, setupPath } from '../../../present/site-setup'
 import { siteDetail } from '../../../present/sites'
@@ -71,7 +73,10 @@ export function SettingsScreen({ site }: { site: Site }): ReactElement {
 
   const format = ui.format()
   const about = { version: plugin.data && versionLabel(plugin.data), update: job && updateLabel(job, format) }
-  const blocks = [...siteDetail(site, format, about), ...(current ? ['', settingsBlock(current)] : [])]
+  const blocks = [
+    ...siteDetail(site, format, about),
+    ...(current ? ['', settingsBlock(current), ...settingWarnings(current).map(warning)] : []),
+  ]
   const error = settings.error ?? jobs.error ?? plugin.error
   return <DetailPane title="Settings" blocks={current || error ? blocks : undefined} error={error} />
 }

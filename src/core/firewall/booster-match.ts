@@ -1,0 +1,138 @@
+// What the plugin makes of boosters: which it skips, and which match a visitor.
+import type { Booster } from '../../api/resources/boosters'
+import { contains, networkAt, readNetwork, type Network } from '../ip/network'
+import { comparisonOf, MAX_DEPTH, operationOf, subjectOf, unfilledVariables } from './booster-logic'
+
+export interface Health {
+  /** Even when it is on, it matches no request. */
+  skipped: boolean
+  /** Why it is skipped, or why it matches other requests than it says. */
+  fault: string | null
+}
+export type CheckedBooster = Booster & Health
+
+export function withHealth(booster: Booster): CheckedBooster {
+  return { ...booster, ...healthOf(booster) }
+}
+
+function healthOf({ deletedAt, jsonLogicFormat: logic }: Booster): Health {
+  if (deletedAt !== null) return { skipped: true, fault: 'it was deleted' }
+  if (logic.rule === null) return { skipped: true, fault: 'it has no condition' }
+  if (logic.data === null) return { skipped: true, fault: 'it was saved without the data that the plugin needs' }
+  const unfilled = unfilledVariables(logic)
+  if (unfilled.length === 0) return { skipped: false, fault: null }
+  // A condition such as "country is not Norway" holds for every request when the country is never filled in.
+  const skipped = holdsFor(logic.rule, { unfilled }) === false
+  return { skipped, fault: `its data lacks ${unfilled.join(', ')}, which the plugin then reads as empty` }
+}
+
+/** What is known of a visitor. Whatever is left out could be anything. */
+export interface Visitor {
+  address?: Network
+  country?: string | null
+  /** By the names of the variables, such as `request.method`. */
+  request?: Partial<Record<string, string>>
+  /** The variables that the plugin leaves null. */
+  unfilled?: readonly string[]
+}
+
+/** Whether a rule holds for the visitor. Undefined when that depends on something that we do not know. */
+export function holdsFor(rule: unknown, visitor: Visitor, depth: number = 0): boolean | undefined {
+  if (typeof rule === 'boolean') return rule
+  if (depth > MAX_DEPTH) return undefined
+  const comparison = comparisonOf(rule)
+  if (comparison) {
+    const result = combine(
+      comparison.values.map((value) => isValue(comparison.subject, value, visitor)),
+      true,
+    )
+    return comparison.negated ? not(result) : result
+  }
+  const { operator, operands = [] } = operationOf(rule) ?? {}
+  const [part, whole] = [operands[0], subjectOf(operands[1])]
+  if (operator === 'in' && typeof part === 'string' && whole)
+    return visitor.unfilled?.includes(whole) ? false : visitor.request?.[whole]?.includes(part)
+  const results = operands.map((operand) => holdsFor(operand, visitor, depth + 1))
+  if (operator === 'and' || operator === 'or') return combine(results, operator === 'or')
+  return operator === '!' ? not(results[0]) : operator === '!!' ? results[0] : undefined
+}
+
+/** The plugin compares text, so a country in lower case matches nobody, and nor does a network. */
+function isValue(
+  subject: string,
+  value: string,
+  { address, country, request, unfilled }: Visitor,
+): boolean | undefined {
+  // To PHP, null equals the empty text.
+  if (unfilled?.includes(subject)) return value === '' ? undefined : false
+  if (subject !== 'ip.address') {
+    const known = subject === 'ip.country' ? country?.toUpperCase() : request?.[subject]
+    return known ? known === value : undefined
+  }
+  if (!address) return undefined
+  const host = readNetwork(value)
+  if (typeof host === 'string' || value.includes('/') || !contains(address, host)) return false
+  return value === address.text ? true : undefined
+}
+
+function not(result: boolean | undefined): boolean | undefined {
+  return result === undefined ? undefined : !result
+}
+
+/** One true decides an "or", and one false an "and". */
+function combine(results: (boolean | undefined)[], deciding: boolean): boolean | undefined {
+  return results.includes(deciding) ? deciding : results.includes(undefined) ? undefined : !deciding
+}
+
+/** Whether the booster acts on the visitor's requests, if they get as far as it. */
+export function matches(booster: CheckedBooster, visitor: Visitor): boolean | undefined {
+  if (booster.skipped || booster.status === false) return false
+  const logic = booster.jsonLogicFormat
+  const holds = holdsFor(logic.rule, { ...visitor, unfilled: unfilledVariables(logic) })
+  return holds && booster.status === null ? undefined : holds
+}
+
+const WEBKIT = 'AppleWebKit/537.36 (KHTML, like Gecko) Chrome/131.0.0.0'
+const SAFARI = 'AppleWebKit/605.1.15 (KHTML, like Gecko) Version/18.1'
+const BROWSERS = [
+  `Mozilla/5.0 (Windows NT 10.0; Win64; x64) ${WEBKIT} Safari/537.36 Edg/131.0.0.0`,
+  `Mozilla/5.0 (Linux; Android 10; K) ${WEBKIT} Mobile Safari/537.36`,
+  `Mozilla/5.0 (Macintosh; Intel Mac OS X 10_15_7) ${SAFARI} Safari/605.1.15`,
+  `Mozilla/5.0 (iPhone; CPU iPhone OS 18_1 like Mac OS X) ${SAFARI} Mobile/15E148 Safari/604.1`,
+  'Mozilla/5.0 (X11; Linux x86_64; rv:133.0) Gecko/20100101 Firefox/133.0',
+]
+
+/** Whether it matches a browser that opens the home page, from an address and a country that it does not name. */
+export function matchesOrdinaryVisit(booster: CheckedBooster): boolean | undefined {
+  const visit = (userAgent: string): Visitor => ({
+    address: networkAt(4, 0n, 32),
+    country: 'ZZ',
+    request: { 'request.method': 'GET', 'request.uriPath': '/', 'request.userAgent': userAgent },
+  })
+  return combine(
+    BROWSERS.map((userAgent) => matches(booster, visit(userAgent))),
+    true,
+  )
+}
+
+/** Enough for a warning, and few enough for a rule with long lists. */
+const MAX_VISITORS = 1000
+
+/** The visitors that a rule names: each combination of its addresses, countries, paths and methods. */
+export function visitorsNamedBy(rule: unknown): Visitor[] {
+  const { operator, operands = [] } = operationOf(rule) ?? {}
+  let visitors: Visitor[] = [{}]
+  for (const part of operator === 'and' ? operands : [rule]) {
+    const comparison = comparisonOf(part)
+    if (!comparison || comparison.negated) continue
+    const { subject, values } = comparison
+    const withValue = (visitor: Visitor, value: string): Visitor[] => {
+      if (subject === 'ip.country') return [{ ...visitor, country: value }]
+      if (subject !== 'ip.address') return [{ ...visitor, request: { ...visitor.request, [subject]: value } }]
+      const address = readNetwork(value)
+      return typeof address === 'string' ? [] : [{ ...visitor, address }]
+    }
+    visitors = visitors.flatMap((one) => values.flatMap((value) => withValue(one, value))).slice(0, MAX_VISITORS)
+  }
+  return visitors
+}

@@ -1,0 +1,163 @@
+// Putting boosters to work: what has to be written, whether that needs consent, and what will stand in their way.
+import { isDeepStrictEqual } from 'node:util'
+import type { Booster, BoosterFields } from '../../api/resources/boosters'
+import type { Site } from '../../api/resources/sites'
+import { AstraError, invalid } from '../../base/errors'
+import type { Context } from '../context'
+import { blockingOf, orWarning, overruled } from '../ip/effects'
+import type { Network } from '../ip/network'
+import { rulesOf } from '../ip/rules'
+import { siteName } from '../names'
+import { isoSeconds } from '../time'
+import { completed, isSameRule } from './booster-logic'
+import { matches, matchesOrdinaryVisit, visitorsNamedBy, withHealth, type CheckedBooster } from './booster-match'
+import {
+  addBooster,
+  boosterName,
+  boostersOf,
+  draftBooster,
+  inPluginOrder,
+  updateBooster,
+  type WantedBooster,
+} from './boosters'
+
+export interface Cautions {
+  /** Why the change needs consent. Empty when it does not. */
+  dangers: string[]
+  /** Where it will fall short of what was meant. */
+  warnings: string[]
+}
+
+export interface AddPlan extends Cautions {
+  change: 'add' | 'repair' | 'enable' | 'move'
+  /** The booster as it will be. */
+  fields: BoosterFields
+  apply: () => Promise<CheckedBooster>
+}
+
+/** A booster that the site has already is repaired, turned on or moved, never added a second time. */
+export async function planAdd(
+  ctx: Context,
+  site: Site,
+  wanted: WantedBooster,
+): Promise<AddPlan | { change: 'none'; booster: CheckedBooster }> {
+  const all = await boostersOf(ctx, site)
+  const draft = draftBooster(all, wanted)
+  const twins = all.filter(
+    ({ action, deletedAt, jsonLogicFormat }) =>
+      action === wanted.action && deletedAt === null && isSameRule(jsonLogicFormat.rule, wanted.rule),
+  )
+  const twin = twins.find((one) => one.status && !needsRepair(one)) ?? twins.find((one) => one.status) ?? twins[0]
+  if (!twin) {
+    const unsaved = { id: '', '@id': null, site: null, deletedAt: null, createdAt: isoSeconds(ctx.now()) }
+    const cautions = await cautionsFor(ctx, site, all, [
+      withHealth({ ...unsaved, ...draft, jsonLogicFormat: completed(draft.jsonLogicFormat) }),
+    ])
+    return { change: 'add', fields: draft, ...cautions, apply: () => addBooster(ctx, site, draft) }
+  }
+  if (!twin.site) {
+    const message = `${boosterName(twin)} does the same, but the server does not say whether it belongs to ${siteName(site)}.`
+    throw new AstraError('incomplete', message, { hint: 'Nothing was changed. See: astra doctor' })
+  }
+  const priority = wanted.priority ?? twin.priority ?? draft.priority
+  const moves = wanted.priority !== undefined && wanted.priority !== twin.priority
+  const change = needsRepair(twin) ? 'repair' : !twin.status ? 'enable' : moves ? 'move' : 'none'
+  if (change === 'none') return { change, booster: twin }
+  const jsonLogicFormat = completed(twin.jsonLogicFormat)
+  const fields = { ...draft, name: boosterName(twin), priority, jsonLogicFormat }
+  const update = { status: true, ...(moves && { priority }), ...(change === 'repair' && { jsonLogicFormat }) }
+  const cautions = await cautionsFor(ctx, site, all, [after(twin, fields)])
+  return { change, fields, ...cautions, apply: () => updateBooster(ctx, twin, update) }
+}
+
+function needsRepair({ jsonLogicFormat }: Booster): boolean {
+  return !isDeepStrictEqual(completed(jsonLogicFormat), jsonLogicFormat)
+}
+
+function after(booster: Booster, fields: Partial<BoosterFields>): CheckedBooster {
+  const jsonLogicFormat = { data: null, ...(fields.jsonLogicFormat ?? booster.jsonLogicFormat) }
+  return withHealth({ ...booster, ...fields, jsonLogicFormat })
+}
+
+/** Turning a booster on repairs it too: otherwise it would be on and still do nothing. */
+function enabling(booster: CheckedBooster): Partial<BoosterFields> {
+  if (booster.deletedAt !== null || booster.jsonLogicFormat.rule === null)
+    throw invalid(`${boosterName(booster)} cannot be turned on: ${booster.fault}.`, 'Add a new booster in its place.')
+  return { status: true, ...(booster.fault !== null && { jsonLogicFormat: completed(booster.jsonLogicFormat) }) }
+}
+
+export async function enableCautions(ctx: Context, site: Site, boosters: readonly CheckedBooster[]): Promise<Cautions> {
+  const enabled = boosters.map((booster) => after(booster, enabling(booster)))
+  return cautionsFor(ctx, site, await boostersOf(ctx, site), enabled)
+}
+
+export function switchBooster(ctx: Context, booster: CheckedBooster, on: boolean): Promise<CheckedBooster> {
+  return updateBooster(ctx, booster, on ? enabling(booster) : { status: false })
+}
+
+async function cautionsFor(
+  ctx: Context,
+  site: Site,
+  existing: readonly CheckedBooster[],
+  changed: readonly CheckedBooster[],
+): Promise<Cautions> {
+  const untouched = existing.filter(({ id }) => !changed.some((booster) => booster.id === id))
+  const order = [...changed, ...untouched].sort(inPluginOrder)
+  const shadows = changed.flatMap((booster) => shadowOn(booster, order.slice(0, order.indexOf(booster))))
+  return {
+    dangers: changed.flatMap((booster) => dangerOf(booster, site)),
+    warnings: [...(await obstacles(ctx, site, changed)), ...shadows],
+  }
+}
+
+function dangerOf(booster: CheckedBooster, site: Site): string[] {
+  const isBroad = matchesOrdinaryVisit(booster)
+  if (isBroad === false) return []
+  const effect =
+    booster.action === 'trust'
+      ? `Anyone could get past the later boosters and the attack checks of ${siteName(site)}.`
+      : `It would shut ordinary visitors out of ${siteName(site)}.`
+  return [
+    `"${boosterName(booster)}" ${isBroad ? 'matches' : 'may match'} a browser that opens the home page, from any address and country. ${effect}`,
+  ]
+}
+
+/** What the plugin looks at before any booster: its mode, the trust rules and the whitelist, and the block rules. */
+async function obstacles(ctx: Context, site: Site, boosters: readonly CheckedBooster[]): Promise<string[]> {
+  const addresses = (action: string): Network[] =>
+    boosters
+      .filter((booster) => booster.action === action)
+      .flatMap((booster) => visitorsNamedBy(booster.jsonLogicFormat.rule).flatMap(({ address }) => address ?? []))
+  const wanted = { block: addresses('block'), trust: addresses('trust') }
+  const blocks = boosters.some(({ action }) => action === 'block')
+  const hasAddresses = wanted.block.length + wanted.trust.length > 0
+  if (!blocks && !hasAddresses) return []
+  return orWarning(`what comes before the boosters of ${siteName(site)}`, async () => {
+    const [{ protection, whitelist }, ip] = await Promise.all([
+      blockingOf(ctx, site),
+      hasAddresses ? rulesOf(ctx, site) : undefined,
+    ])
+    const isIdle = blocks && (protection === 'off' || protection === 'monitoring')
+    return [
+      ...(isIdle ? [`Nothing is blocked on ${siteName(site)} while its protection is ${protection}.`] : []),
+      ...overruled(site, wanted, { rules: ip?.rules ?? [], whitelist }, ctx.now()),
+    ]
+  })
+}
+
+/** The first match decides, so an earlier booster with the other action wins wherever both match. */
+function shadowOn(booster: CheckedBooster, earlier: readonly CheckedBooster[]): string[] {
+  const { rule } = booster.jsonLogicFormat
+  const visitors = visitorsNamedBy(rule)
+  const rival = earlier.find((other) => {
+    if (other.action === booster.action || matches(other, {}) === false) return false
+    const results = visitors.map((visitor) => matches(other, visitor))
+    // Trust is usually meant as an exception to the blocks, so even a block that might come first is worth a word.
+    const mayWin = booster.action === 'trust' && results.includes(undefined)
+    return mayWin || results.includes(true) || isSameRule(other.jsonLogicFormat.rule, rule)
+  })
+  if (!rival) return []
+  return [
+    `"${boosterName(rival)}" (priority ${rival.priority ?? 0}) is tried before "${boosterName(booster)}", and will ${rival.action ?? 'decide'} the requests that match both. A lower priority goes first.`,
+  ]
+}
