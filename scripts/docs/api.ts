@@ -1,4 +1,4 @@
-import { routes, type Route } from '../../src/api/routes'
+import { routes, type Route } from '../../src/api/wire'
 import { markdownTable, page } from './markdown'
 
 const INTRO = `The service publishes no API description, and this client has never been run against it. Each route says how sure we are:

@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { routes } from '../../src/api/wire'
 import type { PlacedCommand } from '../../src/cli/command-tree'
 import { EXIT, EXIT_OF_ERROR } from '../../src/cli/exit-codes'
 import { globalFlags } from '../../src/cli/global-flags'
 import type { Input } from '../../src/cli/inputs'
-import { routes } from '../../src/api/routes'
 
 /** The variables that the source names, found in the source so that none can be forgotten. */
 export function variablesInSource(): string[] {

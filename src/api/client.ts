@@ -1,13 +1,16 @@
-import { AstraError, invalid } from '../base/errors'
-import { parseJson } from '../base/json'
+import { AstraError, hasCode, invalid } from '../base/errors'
+import { keysOf, parseJson } from '../base/json'
 import { REDACTED } from '../base/secrets'
 import { wait } from '../base/wait'
+import type { Corrections } from './corrections'
 import { failureOf, isWebPage, retryAfterMs, unconfirmed, type Asked } from './failures'
+import { readContext } from './hydra'
 import { Multipart } from './multipart'
-import { fillPath, matchRoute, pathOf, withQuery, type Query, type RouteOverrides } from './paths'
+import { fillPath, matchRoute, methodOf, pathOf, withQuery, writingPathRefusal, type Query } from './paths'
 import { isGuardedByRole, readOnlyFlagRefusal, roleRefusal } from './read-only'
-import { routes, type Method, type Route, type RouteName } from './routes'
+import { Translator } from './translate'
 import { TransportError, type Incoming, type Transport } from './transport'
+import { routes, type Method, type Route, type RouteName } from './wire'
 
 export interface TokenProvider {
   token(): Promise<string>
@@ -23,11 +26,13 @@ export interface ClientOptions {
   transport: Transport
   tokens: TokenProvider
   userAgent: string
-  overrides: RouteOverrides
+  corrections: Corrections
   readOnly: boolean
   dryRun: boolean
   signal?: AbortSignal
   log?: (line: string) => void
+  /** Hears each reason to doubt an answer that is given all the same. */
+  onNotice?: (text: string) => void
 }
 
 export interface Call {
@@ -61,27 +66,64 @@ export class Client {
   private pausedUntil = 0
   /** How many 429s there have been, so that a bulk run can slow down. */
   timesLimited = 0
+  readonly translator: Translator
+  private readonly contexts = new Map<string, Promise<string[] | undefined>>()
+  private readonly noticed = new Set<string>()
 
   constructor(
     readonly options: ClientOptions,
     private readonly roles: () => Promise<readonly string[]>,
-  ) {}
+  ) {
+    this.translator = new Translator(options.corrections)
+  }
 
   target(name: RouteName, { id, query }: Pick<Call, 'id' | 'query'> = {}): Target {
-    const url = this.sameOrigin(fillPath(pathOf(name, this.options.overrides), id))
-    return { name, route: routes[name], url: withQuery(url, query) }
+    const { corrections } = this.options
+    const refusal = writingPathRefusal(name, corrections)
+    if (refusal) throw refusal
+    const url = this.sameOrigin(fillPath(pathOf(name, corrections), id))
+    return { name, route: { ...routes[name], method: methodOf(name, corrections) }, url: withQuery(url, query) }
   }
 
   /** A hand-written request keeps the marks of the route that it reaches. */
   targetAt(method: Method, path: string): Target {
     const url = this.sameOrigin(path)
-    const name = matchRoute(method, url.pathname, this.options.overrides)
-    return { route: name ? routes[name] : { method, path: url.pathname, writes: method !== 'GET' }, url }
+    const name = matchRoute(method, url.pathname, this.options.corrections)
+    return { route: { ...(name ? routes[name] : { path: url.pathname, writes: method !== 'GET' }), method }, url }
+  }
+
+  /** A route's filters and its order, in the server's names. */
+  queryOf(name: RouteName, filter: Query): Query {
+    const { of, order = {} } = routes[name]
+    if (!of) return filter
+    const orders = Object.entries(this.translator.query(of, order)).map(([field, way]) => [`order[${field}]`, way])
+    return { ...this.translator.query(of, filter), ...(Object.fromEntries(orders) as Query) }
   }
 
   /** The IRI for a request body: the one the server gave, else the item's path. */
-  iri(record: { id: string; '@id'?: string | null }, view: RouteName): string {
-    return record['@id'] ?? this.target(view, record).url.pathname
+  iri({ id, '@id': given }: { id?: unknown; '@id'?: unknown }, resource: string): string {
+    // The account's own record may carry the path that it was read at, which names nobody.
+    if (typeof given === 'string' && !given.endsWith('/me')) return given
+    const route = keysOf(routes).find((name) => name === `${resource}.list` || name === `${resource}.view`)
+    if (!route) throw new Error(`the table has no path for ${resource}`)
+    return fillPath(pathOf(route, this.options.corrections).replace(/(\/\{id\})?$/, '/{id}'), String(id))
+  }
+
+  /** The fields that a resource's JSON-LD context names, null ones included. Undefined where it cannot be had. */
+  fieldsIn(context: string): Promise<string[] | undefined> {
+    const fields =
+      this.contexts.get(context) ??
+      this.json(this.targetAt('GET', context)).then(readContext, (error: unknown) => {
+        if (!(error instanceof AstraError) || hasCode(error, 'interrupted')) throw error
+        return undefined
+      })
+    this.contexts.set(context, fields)
+    return fields
+  }
+
+  notify(text: string): void {
+    if (!this.noticed.has(text)) this.options.onNotice?.(text)
+    this.noticed.add(text)
   }
 
   /** Throws what a write to this route would be refused with, before anything is sent or asked. */

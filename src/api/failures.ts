@@ -1,9 +1,9 @@
 import { AstraError, type ErrorCode } from '../base/errors'
 import { parseJson } from '../base/json'
 import { scrub } from '../base/secrets'
-import { readErrorText } from './hydra'
-import type { Method, RouteName } from './routes'
+import { readErrorText, refusedFields } from './hydra'
 import type { Incoming } from './transport'
+import type { Method, RouteName } from './wire'
 
 /** What was asked of the server, for explaining its answer. */
 export interface Asked {
@@ -13,6 +13,17 @@ export interface Asked {
   url: URL
   writes: boolean
   secrets: (string | undefined)[]
+}
+
+/** The server understood a request, and would not have it. */
+export class Rejection extends AstraError {
+  /** The fields that it found fault with, in its own names. */
+  readonly fields: string[]
+
+  constructor(message: string, { status, body }: Incoming) {
+    super('rejected', message, { hint: 'Put that right, then try again.', status })
+    this.fields = refusedFields(parseJson(body.toString()))
+  }
 }
 
 const CHECK_FIRST = 'It may have been applied all the same: check before you repeat it.'
@@ -48,11 +59,7 @@ export function failureOf(reply: Incoming, asked: Asked): AstraError {
 
   if ([400, 409, 422].includes(status)) {
     const what = status === 409 ? 'as a duplicate or a conflict' : 'the request'
-    return fail(
-      'rejected',
-      `The server refused ${status === 409 ? 'it ' : ''}${what}: ${text}`,
-      'Put that right, then try again.',
-    )
+    return new Rejection(`The server refused ${status === 409 ? 'it ' : ''}${what}: ${text}`, reply)
   }
   if (status === 401) return fail('not_signed_in', `The server did not accept the sign-in: ${text}`, 'Run astra login.')
   if (status === 403) {

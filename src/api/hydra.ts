@@ -6,6 +6,10 @@ export interface Collection {
   /** Null under partial pagination. */
   total: number | null
   next: string | null
+  /** The path of its members' context. */
+  context: string | undefined
+  /** The filters that the server says the list has. */
+  filters: string[]
 }
 
 /** API Platform 4 drops the `hydra:` prefix. */
@@ -29,7 +33,27 @@ export function readCollection(body: unknown): Collection {
   const total = hydra(body, 'totalItems')
   const next = hydra(hydra(body, 'view'), 'next')
   const counted = (typeof total === 'number' || typeof total === 'string') && /^\d+$/.test(String(total))
-  return { members, total: counted ? Number(total) : null, next: typeof next === 'string' && next ? next : null }
+  const mapping = (asList(hydra(hydra(body, 'search'), 'mapping')) ?? []).filter(isRecord)
+  return {
+    members,
+    total: counted ? Number(total) : null,
+    next: typeof next === 'string' && next ? next : null,
+    context: contextOf(body),
+    filters: [...new Set(mapping.flatMap(({ variable }) => textOf(variable)?.replace(/\[\]$/, '') ?? []))],
+  }
+}
+
+/** Only a plain path under `/contexts/` is taken, so that a reply cannot send us anywhere else. */
+export function contextOf(body: unknown): string | undefined {
+  const context = isRecord(body) ? body['@context'] : undefined
+  return typeof context === 'string' && /^(\/[\w-]+)*\/contexts\/\w+$/.test(context) ? context : undefined
+}
+
+/** The fields that a JSON-LD context names. Undefined for any other reply. */
+export function readContext(body: unknown): string[] | undefined {
+  const context = isRecord(body) ? body['@context'] : undefined
+  const fields = isRecord(context) ? Object.keys(context).filter((key) => !/^(@|hydra$)/.test(key)) : []
+  return fields.length > 0 ? fields : undefined
 }
 
 function textOf(value: unknown): string | undefined {
@@ -43,6 +67,11 @@ function fieldMessages(pairs: [field: unknown, message: unknown][]): string | un
       .flatMap((message) => (textOf(message) ? [[textOf(field), message].filter(Boolean).join(': ')] : [])),
   )
   return textOf(lines.join('\n'))
+}
+
+export function refusedFields(body: unknown): string[] {
+  const violations = (asList(isRecord(body) ? body.violations : undefined) ?? []).filter(isRecord)
+  return violations.flatMap(({ propertyPath }) => textOf(propertyPath) ?? [])
 }
 
 /** What the server said went wrong, in whichever of its shapes it said it. */

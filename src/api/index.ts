@@ -1,3 +1,4 @@
+import { mention, need } from './absent'
 import { account } from './areas/account'
 import { firewall } from './areas/firewall'
 import { pentest } from './areas/pentest'
@@ -15,10 +16,14 @@ export interface Api extends Resources {
   with(changes: Partial<ClientOptions>): Api
   /** Any collection's members, untyped. */
   members(target: Target): Listing<unknown>
+  /** The rows with the fields that a filter or a verdict hangs on. It throws if the server has no such field. */
+  need<T extends object>(rows: T[], ...fields: (keyof T & string)[]): Promise<T[]>
+  /** Gives a notice if a blank in these fields, by default in any, may be no fact. */
+  mention<T extends object>(rows: readonly T[], ...fields: (keyof T & string)[]): Promise<void>
 }
 
 export function createApi(options: ClientOptions): Api {
-  const client: Client = new Client(options, async () => (await calls.users.me()).roles)
+  const client: Client = new Client(options, async () => (await calls.users.meIfKnown())?.roles ?? [])
   const calls = Object.fromEntries(
     Object.entries(resources).map(([name, Calls]) => [name, new Calls(client)]),
   ) as Resources
@@ -27,5 +32,7 @@ export function createApi(options: ClientOptions): Api {
     client,
     with: (changes) => createApi({ ...options, ...changes }),
     members: (target) => readPages(client, target),
+    need: (rows, ...fields) => need(client, rows, fields),
+    mention: (rows, ...fields) => mention(client, rows, fields.length > 0 ? fields : undefined),
   }
 }

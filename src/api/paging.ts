@@ -34,14 +34,22 @@ interface Pass {
  * A collection's members, each once. Rows that tie on `createdAt` can repeat or vanish between pages, so a reading
  * that comes up short is made again in an order without ties, and then without pages.
  */
-export async function* readPages(client: Client, target: Target, options: PagingOptions = {}): Listing<unknown> {
+export async function* readPages(
+  client: Client,
+  target: Target,
+  options: PagingOptions = {},
+  onReply?: (reply: Collection) => void,
+): Listing<unknown> {
   const controller = new AbortController()
   const stop = (): void => controller.abort()
   setMaxListeners(0, controller.signal)
   client.options.signal?.addEventListener('abort', stop)
   if (client.options.signal?.aborted) stop()
-  const fetch: Fetch = async (url) =>
-    readCollection(await client.json({ ...target, url }, { signal: controller.signal }))
+  const fetch: Fetch = async (url) => {
+    const reply = readCollection(await client.json({ ...target, url }, { signal: controller.signal }))
+    onReply?.(reply)
+    return reply
+  }
 
   const { searchParams } = target.url
   const first = withQuery(target.url, {

@@ -1,68 +1,77 @@
-import type * as z from 'zod'
-import { AstraError } from '../base/errors'
-import { isRecord } from '../base/json'
-import type { Call, Client } from './client'
-import { unconfirmed } from './failures'
+import { isList, isRecord } from '../base/json'
+import { mention } from './absent'
+import type { Call, Client, Target } from './client'
+import { filteredList, type ListCall } from './filtered-list'
 import { asList, readCollection } from './hydra'
-import { where, type Listing } from './listing'
-import { readPages, type PagingOptions } from './paging'
-import { routes, type RouteName } from './routes'
+import type { Listing } from './listing'
+import type { QueryValue } from './paths'
+import { withCorrections } from './refusals'
+import { readerOf, recordIn, resourceOf } from './replies'
+import { resources, routes, type BodyName, type FilterName, type ReplyOf, type RouteName } from './wire'
 
-export const NEWEST_FIRST = { 'order[createdAt]': 'desc' }
+export type FilterOf<N extends RouteName> = Partial<Record<FilterName<N>, QueryValue>>
+/** A link's value is the record that it leads to. */
+export type BodyOf<N extends RouteName> = Partial<Record<BodyName<N>, unknown>>
 
-/**
- * Whether a row's field fits a filter. The server silently ignores filters that it does not know, so rows are checked
- * again here. A row that lacks the field is kept: hiding it could hide a blocking issue.
- */
-export function fits(value: string | null | undefined, wanted: string | readonly string[] | undefined): boolean {
-  if (wanted === undefined || value === null || value === undefined) return true
-  return typeof wanted === 'string' ? value === wanted : wanted.includes(value)
+/** A call in our names. The table of the wire says which filters and which body each route takes. */
+export interface Request<N extends RouteName> extends Omit<Call, 'query' | 'body'> {
+  filter?: FilterOf<N>
+  body?: BodyOf<N>
 }
 
-/** Like `fits`, for a filter that matches any part of a text in any letter case. */
-export function contains(value: string | null, part: string | undefined): boolean {
-  return part === undefined || value === null || value.toLowerCase().includes(part.toLowerCase())
-}
-
-/** The base of each group of calls: turns replies into typed records. */
+/** The base of each group of calls: speaks the server's names, and gives typed records in ours. */
 export abstract class Resource {
   constructor(protected readonly client: Client) {}
 
-  protected async one<T>(name: RouteName, schema: z.ZodType<T>, call: Call = {}): Promise<T> {
-    const body = await this.client.call(name, call)
-    // In a list a bare id stands for a record, but a whole reply that is one tells us nothing.
-    return parse(name, schema, typeof body === 'object' ? body : null)
+  /** Makes a call, and gives its JSON as it came. */
+  protected async send<N extends RouteName>(name: N, request: Request<N> = {}): Promise<unknown> {
+    const { body } = request
+    try {
+      return await this.client.json(this.target(name, request), { ...request, body: body && this.bodyOf(name, body) })
+    } catch (error) {
+      throw body ? withCorrections(error, this.client.translator, resourceOf(name), body) : error
+    }
   }
 
-  protected many<T>(
-    name: RouteName,
-    schema: z.ZodType<T>,
-    call: Pick<Call, 'id' | 'query'> & { keep?: (row: T) => boolean; paging?: PagingOptions },
-  ): Listing<T> {
-    const { client } = this
-    async function* typed(): Listing<T> {
-      for await (const page of readPages(client, client.target(name, call), call.paging)) {
-        yield { ...page, rows: page.rows.map((member) => parse(name, schema, member)) }
-      }
-    }
-    return call.keep ? where(typed(), call.keep) : typed()
+  protected async one<N extends RouteName>(name: N, request: Request<N> = {}): Promise<ReplyOf<N>> {
+    return recordIn(this.client, name, await this.send(name, request))
+  }
+
+  protected many<N extends RouteName>(
+    name: N,
+    call: Pick<ListCall, 'id' | 'paging'> & { filter?: FilterOf<N>; needs?: (keyof ReplyOf<N> & string)[] } = {},
+  ): Listing<ReplyOf<N>> {
+    // Its rows were read by this route's own schema.
+    return filteredList(this.client, name, call) as Listing<ReplyOf<N>>
   }
 
   /** The rows of a report that has no pages. It may come as a bare array or as a collection. */
-  protected async rows<T>(name: RouteName, schema: z.ZodType<T>, call: Call): Promise<T[]> {
-    const body = await this.client.call(name, call)
+  protected async rows<N extends RouteName>(name: N, request: Request<N> = {}): Promise<ReplyOf<N>[]> {
+    const body = await this.send(name, request)
     const members = (isRecord(body) ? undefined : asList(body)) ?? readCollection(body).members
-    return members.map((member) => parse(name, schema, member))
+    return members.map(readerOf(this.client, name, undefined))
   }
-}
 
-function parse<T>(name: RouteName, schema: z.ZodType<T>, value: unknown): T {
-  const result = schema.safeParse(value)
-  if (result.success) return result.data
-  const field = result.error.issues[0]?.path.join('.')
-  const why = field ? `its "${field}" is missing or malformed` : 'it is not a record'
-  const error = new AstraError('bad_reply', `The reply to ${name} makes no sense: ${why}.`, {
-    hint: 'astra api PATH shows the reply as it came; --verbose shows the path.',
-  })
-  throw routes[name].writes ? unconfirmed(error) : error
+  /** A reply that is nothing but figures, so that a blank in it may be a name that we have wrong. */
+  protected async figures<N extends RouteName>(name: N, id: string): Promise<ReplyOf<N>> {
+    const reply = await this.one(name, { id })
+    await mention(this.client, [reply as object])
+    return reply
+  }
+
+  protected target<N extends RouteName>(name: N, { id, filter }: Request<N>): Target {
+    return this.client.target(name, { id, query: filter && this.client.queryOf(name, filter) })
+  }
+
+  /** A body in the server's names, with an IRI for each link. */
+  protected bodyOf<N extends RouteName>(name: N, body: BodyOf<N>): Record<string, unknown> {
+    const resource = resourceOf(name)
+    const linked = Object.entries(body).map(([key, value]): [string, unknown] => {
+      const to = resources[resource].fields[key]?.to
+      const iri = (link: unknown): unknown => (to && isRecord(link) ? this.client.iri(link, to) : link)
+      return [key, isList(value) ? value.map(iri) : iri(value)]
+    })
+    if (!routes[name].body) throw new Error(`the table names no body for ${name}`)
+    return this.client.translator.outward(resource, Object.fromEntries(linked))
+  }
 }

@@ -5,7 +5,7 @@ import { gunzip } from 'node:zlib'
 import { Agent, EnvHttpProxyAgent, type Dispatcher } from 'undici'
 import { AstraError, interrupted, invalid, messageOf, systemCode } from '../base/errors'
 import { Multipart } from './multipart'
-import type { Method } from './routes'
+import type { Method } from './wire'
 
 const MAX_REPLY_BYTES = 64 * 1024 * 1024
 

@@ -23,6 +23,7 @@ export type ErrorCode =
   | 'no_route'
   | 'incomplete'
   | 'unconfirmed'
+  | 'unknown_field'
   | 'partial'
   | 'bug'
   | 'interrupted'

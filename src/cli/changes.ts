@@ -1,7 +1,6 @@
 // The common shapes of a write: one change, or the same change to several records.
-import type { RouteName } from '../api/routes'
-import type { AstraError } from '../base/errors'
-import { invalid } from '../base/errors'
+import type { RouteName } from '../api/wire'
+import { invalid, type AstraError } from '../base/errors'
 import { plural } from '../core/text'
 import { firstOf, indented, muted, success, type Block } from '../present/document'
 import { changeReport, runWithProgress } from './bulk'

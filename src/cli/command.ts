@@ -1,7 +1,7 @@
 // The four shapes that a command can have. A command gives a value; the kit adds formats, consent and exit codes.
 // Help loads this file, so whatever is slow to load is imported when a command runs.
 import type { Listing } from '../api/listing'
-import type { Route, RouteName } from '../api/routes'
+import type { Route, RouteName } from '../api/wire'
 import { invalid, type AstraError } from '../base/errors'
 import type { Block, Column, Format } from '../present/document'
 import type { CliContext } from './host'
@@ -109,7 +109,10 @@ export function standaloneCommand<I extends Inputs>(
 export function viewCommand<I extends Inputs>(spec: Basics<I> & OnTheWeb<I> & { load: Handler<I, Result> }): Command {
   return define(spec, { web }, async (run, input, flags) => {
     const ctx = await run.context()
-    return flags.web ? run.browse(await spec.web(ctx, input)) : run.finish(await spec.load(ctx, input))
+    if (flags.web) return run.browse(await spec.web(ctx, input))
+    const result = await spec.load(ctx, input)
+    await run.mention(result.data)
+    return run.finish(result)
   })
 }
 

@@ -37,6 +37,7 @@ export const EXIT_OF_ERROR: Record<ErrorCode, number> = {
   no_route: EXIT.server,
   incomplete: EXIT.inconclusive,
   unconfirmed: EXIT.inconclusive,
+  unknown_field: EXIT.inconclusive,
   partial: EXIT.partial,
   bug: EXIT.bug,
   interrupted: EXIT.interrupted,

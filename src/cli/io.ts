@@ -20,6 +20,7 @@ export interface Progress {
 export class Io {
   /** If the command fails, this is kept in a file. */
   unsent: Unsent | undefined
+  private readonly doubts: string[] = []
   private stdinTaken = false
   private progressShown = false
 
@@ -81,6 +82,15 @@ export class Io {
 
   warn(text: string): void {
     this.notice(warning(text))
+  }
+
+  /** A reason to doubt the answer. It is held until the answer has been printed, so that it is the last thing read. */
+  doubt(text: string): void {
+    this.doubts.push(text)
+  }
+
+  printDoubts({ silently = false }: { silently?: boolean } = {}): void {
+    for (const text of this.doubts.splice(0)) if (!silently) this.warn(text)
   }
 
   report(error: AstraError, { asJson, withStack }: { asJson: boolean; withStack?: boolean }): void {

@@ -65,10 +65,17 @@ export class Output {
   }
 
   /** Prints the rows that came, then fails if some did not. */
-  async list<T>(listing: Listing<T>, { noun, columns }: ListSpec<T>, limit: number | undefined): Promise<void> {
-    if (this.format === 'ndjson' && this.flags.jq === undefined) return this.stream(listing, noun, limit ?? Infinity)
+  async list<T>(
+    listing: Listing<T>,
+    { noun, columns }: ListSpec<T>,
+    limit: number | undefined,
+    onRows: (rows: T[]) => Promise<void>,
+  ): Promise<void> {
+    if (this.format === 'ndjson' && this.flags.jq === undefined)
+      return this.stream(listing, noun, limit ?? Infinity, onRows)
     const forPeople = this.format === 'table' && this.io.isTerminal
     const { rows, total, more, problem } = await collect(listing, limit ?? (forPeople ? FIRST_ROWS : Infinity))
+    await onRows(rows)
     // Redacting keeps a record's shape: it only replaces text with text.
     const shown = this.shown(rows) as T[]
     checkFields(shown, this.flags.fields)
@@ -83,10 +90,16 @@ export class Output {
     if (problem) throw incomplete(noun, problem)
   }
 
-  private async stream<T>(listing: Listing<T>, noun: string, limit: number): Promise<void> {
+  private async stream<T>(
+    listing: Listing<T>,
+    noun: string,
+    limit: number,
+    onRows: (rows: T[]) => Promise<void>,
+  ): Promise<void> {
     let left = limit
     for await (const { rows, end } of listing) {
       const shown = rows.slice(0, left).map((row) => this.shown(row))
+      if (left === limit) await onRows(rows)
       if (left === limit) checkFields(shown, this.flags.fields)
       await this.io.write(await this.json(shown))
       left -= shown.length

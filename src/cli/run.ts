@@ -1,6 +1,7 @@
 import type { Listing } from '../api/listing'
-import { routes } from '../api/routes'
+import { routes } from '../api/wire'
 import { AstraError, explain, interrupted } from '../base/errors'
+import { isRecord } from '../base/json'
 import { accountFlags, type RunOptions } from '../core/settings'
 import { line, muted } from '../present/document'
 import type { Change, ListSpec, Result } from './command'
@@ -37,6 +38,8 @@ export class Run {
       // A usage error can come before --json has been read.
       const asJson = run && failure.code !== 'usage' ? run.output.isJson : asksForJson(args)
       const io = run?.io ?? new Io(host, !args.includes('--no-color'))
+      // With --json, stderr carries an error as JSON and nothing before it.
+      if (!asJson) io.printDoubts()
       io.report(failure, { asJson, withStack: run?.flags.verbose ?? false })
       return exitCodeOf(failure)
     }
@@ -44,7 +47,9 @@ export class Run {
       run = new Run(host, readFlags())
       await run.output.prepare()
       try {
-        return await work(run)
+        const code = await work(run)
+        run.io.printDoubts()
+        return code
       } catch (error) {
         if (!(error instanceof NoInput)) throw run.io.unsent ? await run.keepingText(explain(error)) : error
         return run.finish({ data: [], text: [] }, 'No ids on stdin, so there is nothing to do.')
@@ -65,7 +70,14 @@ export class Run {
     if (this.ctx) return this.ctx
     const { createContext } = await import('../core/context')
     const log = this.flags.verbose ? (text: string): void => this.io.notice(line(muted(`> ${text}`))) : undefined
-    const ctx = await createContext(this.host, { ...runOptionsOf(this.flags), ...options }, log)
+    const ctx = await createContext(
+      this.host,
+      { ...runOptionsOf(this.flags), ...options },
+      {
+        log,
+        onNotice: (text) => this.io.doubt(text),
+      },
+    )
     return (this.ctx = {
       ...ctx,
       io: this.io,
@@ -78,14 +90,21 @@ export class Run {
   async finish(result: Result | number, notice?: string): Promise<number> {
     if (typeof result === 'number') return result
     await this.output.result(result)
+    this.io.printDoubts({ silently: result.error !== undefined && this.output.isJson })
     this.io.notice(...(result.notices ?? []), ...(notice ? [notice] : []))
     if (result.error) this.io.report(await this.keepingText(result.error), { asJson: this.output.isJson })
     return result.exit ?? (result.error ? exitCodeOf(result.error) : EXIT.ok)
   }
 
   async list<T>(listing: Listing<T>, spec: ListSpec<T>, limit: number | undefined): Promise<number> {
-    await this.output.list(listing, spec, limit)
+    await this.output.list(listing, spec, limit, (rows) => this.mention(rows))
     return EXIT.ok
+  }
+
+  /** Says so where a blank in these records may be no fact. */
+  async mention(data: unknown): Promise<void> {
+    const records = [data].flat().filter(isRecord)
+    await this.ctx?.api.mention(records)
   }
 
   async change(change: Change, { dryRun, yes }: { dryRun: boolean; yes: boolean }): Promise<number> {
@@ -95,6 +114,7 @@ export class Run {
     // With --json, stderr carries an error as JSON and nothing before it, unless someone is there to be asked.
     if (question && (!this.output.isJson || (this.io.canPrompt && !yes)))
       this.io.notice(...(await this.output.blocksOf(preview)))
+    if (question && !this.output.isJson) this.io.printDoubts()
     if (question && !yes) await this.askConsent(question)
     const result = await change.apply()
     try {

@@ -1,16 +1,20 @@
-import { routes } from '../api/routes'
+import { checkCorrections } from '../api/corrections'
 import { invalid } from '../base/errors'
 import { entryOf } from '../base/json'
 import type { Config, Profile } from '../store/config'
 import { profileIn, STORE_KINDS } from '../store/profiles'
+import { storeCorrections, storedCorrections } from './corrections'
 import { parseNetwork } from './ip/network'
-import { checkUrlLength, parseChoice, parseOrigin } from './validate'
+import type { Settings } from './settings'
+import { parseChoice, parseOrigin } from './validate'
+
+type Where = Pick<Settings, 'profile' | 'origin'>
 
 /** One key of `astra config`. */
 export interface Setting {
-  read(config: Readonly<Config>, profile: string): string | string[] | undefined
+  read(config: Readonly<Config>, where: Where): string | string[] | undefined
   /** Checks the typed value and stores it. Undefined removes it. */
-  write(config: Config, profile: string, typed: string | undefined): void
+  write(config: Config, where: Where, typed: string | undefined): void
 }
 
 function ofProfile<K extends 'apiUrl' | 'dashboardUrl' | 'credentialStore'>(
@@ -18,8 +22,8 @@ function ofProfile<K extends 'apiUrl' | 'dashboardUrl' | 'credentialStore'>(
   parse: (typed: string) => Profile[K],
 ): Setting {
   return {
-    read: (config, profile) => entryOf(config.profiles, profile)?.[key],
-    write(config, profile, typed) {
+    read: (config, { profile }) => entryOf(config.profiles, profile)?.[key],
+    write(config, { profile }, typed) {
       Object.assign(profileIn(config, profile), { [key]: typed === undefined ? undefined : parse(typed) })
     },
   }
@@ -40,41 +44,30 @@ const SETTINGS: Record<string, Setting> = {
   },
 }
 
-function routeSetting(name: string): Setting {
+/** A route that is set by hand holds for every origin. A field or a word belongs to the present one. */
+function correction(key: string): Setting {
+  const route = /^routes\.(.*)/s.exec(key)?.[1]
   return {
-    read: (config) => entryOf(config.routes ?? {}, name),
-    write(config, _, typed) {
-      if (typed === undefined) return void delete config.routes?.[name]
-      config.routes = { ...config.routes, [name]: parseRoutePath(name, typed) }
+    read: (config, { origin }) => entryOf(storedCorrections(config, origin), key),
+    write(config, { origin }, typed) {
+      if (typed !== undefined) checkCorrections({ ...storedCorrections(config, origin), [key]: typed }, [key])
+      storeCorrections(config, origin, { [key]: route === undefined ? typed : undefined })
+      if (route === undefined) return
+      if (typed === undefined) delete config.routes?.[route]
+      else config.routes = { ...config.routes, [route]: typed }
     },
   }
 }
 
-function parseRoutePath(name: string, path: string): string {
-  const route = entryOf(routes, name)
-  if (!route)
-    throw invalid(
-      `There is no route "${name}".`,
-      'docs/api.md lists the routes, and an error about a wrong path names its own.',
-    )
-  checkUrlLength(path)
-  const needsId = route.path.includes('{id}')
-  if (/^(\/[^\s/?#\\]+)+$/.test(path) && path.includes('{id}') === needsId) return path
-  throw invalid(
-    `"${path}" cannot be the path of ${name}.`,
-    `Give a path from the origin on, ${needsId ? 'with' : 'without'} {id} in it, like its default: ${route.path}`,
-  )
-}
-
 export function settingAt(key: string): Setting {
-  const setting = key.startsWith('routes.') ? routeSetting(key.slice('routes.'.length)) : entryOf(SETTINGS, key)
+  const setting = /^(routes|fields|values)\./.test(key) ? correction(key) : entryOf(SETTINGS, key)
   if (setting) return setting
   throw invalid(`There is no setting "${key}".`, [
-    `Choose from: ${Object.keys(SETTINGS).join(', ')}, routes.NAME`,
+    `Choose from: ${Object.keys(SETTINGS).join(', ')}, routes.NAME, fields.RESOURCE.FIELD, values.RESOURCE.FIELD.WORD`,
     'The default site and project are set with astra sites use and astra projects use.',
   ])
 }
 
-export function settingsInUse(config: Readonly<Config>): string[] {
-  return [...Object.keys(SETTINGS), ...Object.keys(config.routes ?? {}).map((name) => `routes.${name}`)]
+export function settingsInUse(config: Readonly<Config>, { origin }: Where): string[] {
+  return [...Object.keys(SETTINGS), ...Object.keys(storedCorrections(config, origin))]
 }

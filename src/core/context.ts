@@ -1,14 +1,16 @@
 import { setMaxListeners } from 'node:events'
 import { version } from '../../package.json'
 import { createApi, type Api } from '../api'
+import type { ClientOptions } from '../api/client'
 import { Transport } from '../api/transport'
 import { once } from '../base/wait'
 import { ConfigStore } from '../store/config'
 import { Session } from './auth/session'
 import { Vault } from './auth/vault'
+import { correctionsInForce } from './corrections'
 import { ProfileState } from './profile'
 import { loadProjectFile, type ProjectFile } from './project-file'
-import { proxiesFrom, accountFlags, resolveSettings, stateDir, type RunOptions, type Settings } from './settings'
+import { accountFlags, proxiesFrom, resolveSettings, stateDir, type RunOptions, type Settings } from './settings'
 
 /** A running demo server, and how to sign in to it. */
 export interface Demo {
@@ -55,7 +57,7 @@ export interface Context {
 export async function createContext(
   host: Surroundings,
   options: RunOptions,
-  log?: (line: string) => void,
+  listeners: Pick<ClientOptions, 'log' | 'onNotice'> = {},
 ): Promise<Context> {
   const { env, cwd, signal } = host
   // Every request in flight listens to it.
@@ -65,6 +67,7 @@ export async function createContext(
   const projectFile = once(() => loadProjectFile(cwd, options.projectFile))
   // A file that was named must be there, whether or not this command has a use for it.
   if (typeof options.projectFile === 'string') await projectFile()
+  const corrections = await correctionsInForce(config.current, settings.origin, { env: settings.demo ? {} : env, cwd })
   const transport = new Transport(settings.timeoutMs, settings.demo ? undefined : proxiesFrom(env))
   const demo = settings.demo ? await host.startDemo(config.dir, settings.profile) : undefined
   const profile = new ProfileState(config, settings)
@@ -76,11 +79,11 @@ export async function createContext(
     transport,
     tokens: session,
     userAgent: `astra-terminal/${version}`,
-    overrides: config.current.routes ?? {},
+    corrections,
     readOnly: settings.readOnly,
     dryRun: options.dryRun ?? false,
     signal,
-    log,
+    ...listeners,
   })
   return {
     settings,

@@ -2,7 +2,7 @@
 import { readOnlyFlagRefusal, roleRefusal } from '../api/read-only'
 import type { Site } from '../api/resources/sites'
 import type { User } from '../api/resources/users'
-import { routes, type RouteName } from '../api/routes'
+import { routes, type RouteName } from '../api/wire'
 import { entryOf } from '../base/json'
 import type { Context } from './context'
 import { pathParts, projectPath, PROJECTS_PATH, sitePath, SITES_PATH } from './dashboard'

@@ -1,6 +1,5 @@
 import { collect } from '../api/listing'
 import type { Issue } from '../api/resources/issues'
-import type { RouteName } from '../api/routes'
 import {
   ISSUE_STATUSES,
   LISTED_STATUSES,
@@ -9,6 +8,7 @@ import {
   type IssueStatus,
   type IssueTransition,
 } from '../api/vocabulary'
+import type { RouteName } from '../api/wire'
 import { AstraError, hasCode, invalid } from '../base/errors'
 import { writeAndConfirm } from './confirm-write'
 import type { Context } from './context'

@@ -1,6 +1,7 @@
-import { idFromIri } from '../api/fields'
 import type { Notification } from '../api/resources/notifications'
 import type { User } from '../api/resources/users'
+import { idFromIri } from '../api/source'
+import type { NotificationEvent } from '../api/vocabulary'
 import { entryOf } from '../base/json'
 import { issuePath, projectPath, PROJECTS_PATH } from './dashboard'
 import type { InboxFilter } from './notifications'
@@ -20,7 +21,7 @@ const DESTINATIONS = {
   vapt_issue_state_changed: 'issue',
   vapt_asset_manual_verification_request: 'projects',
   vapt_manual_audit_initiated: 'issues',
-} as const
+} as const satisfies Record<NotificationEvent, string>
 
 /** The dashboard path that a notification is about. Undefined for an unknown event, or one without its project. */
 export function notificationPath({ event, project, targetIri }: Notification): string | undefined {

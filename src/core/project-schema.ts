@@ -1,7 +1,6 @@
 // The keys of `.astra.yml`. Every value arrives as text, and is read by the same code that reads its flag.
 import * as z from 'zod'
-import { STANDARDS } from '../api/pentest-vocabulary'
-import { SCAN_TYPES, SEVERITIES } from '../api/vocabulary'
+import { SCAN_TYPES, SEVERITIES, STANDARDS } from '../api/vocabulary'
 import { AstraError } from '../base/errors'
 import { isList, isRecord } from '../base/json'
 import { parseGrace, parseReport } from './gate/policy'

@@ -98,7 +98,7 @@ export function refuseIfFinished(audit: Audit): void {
 
 export function cancelAudit(ctx: Context, audit: Audit): Promise<Audit> {
   return writeAndConfirm({
-    write: () => ctx.api.audits.cancel(audit.id),
+    write: () => ctx.api.auditWork.setDelivery(audit.id, 'cancelled'),
     read: () => ctx.api.audits.view(audit.id),
     shows: isCancelled,
     describe: () => `${auditName(audit)} is not cancelled`,

@@ -1,26 +1,11 @@
 import type { Project } from '../api/resources/projects'
 import type { Site } from '../api/resources/sites'
 import type { TicketPayload } from '../api/resources/tickets'
+import { TICKET_CATEGORIES, type TicketCategory } from '../api/vocabulary'
 import { AstraError, hasCode, invalid } from '../base/errors'
 import type { Context } from './context'
 import { escapeHtml } from './text'
 import { parseEmail } from './validate'
-
-/** Each category's flag value, and the name that is shown and sent. */
-export const TICKET_CATEGORIES = {
-  'manual-pentest': 'Manual Pentest',
-  'automated-scan': 'Automated Scan',
-  billing: 'Billing',
-  partnership: 'Partnership',
-  'dashboard-help': 'Dashboard Help',
-  'site-access': 'Site Access',
-  'site-infected': 'Site Infected',
-  migration: 'Migration',
-  'malware-scanner': 'Malware Scanner',
-  plugin: 'Plugin',
-  other: 'Other',
-} as const
-export type TicketCategory = keyof typeof TICKET_CATEGORIES
 
 export interface TicketDraft {
   subject: string
@@ -39,7 +24,7 @@ export function ticketPayload(
   if (!description.trim()) throw invalid('The ticket needs a description.', 'Say what happened and what you expected.')
   const { client } = ctx.api
   return {
-    resource: site ? client.iri(site, 'sites.view') : project && client.iri(project, 'projects.view'),
+    resource: site ? client.iri(site, 'sites') : project && client.iri(project, 'projects'),
     subject: subject.trim(),
     type: TICKET_CATEGORIES[category],
     ticketStatus: 2,

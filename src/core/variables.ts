@@ -11,6 +11,7 @@ export const VARIABLES = {
   ASTRA_CLIENT_SECRET: "The OAuth client's secret.",
   ASTRA_CREDENTIAL_STORE: 'Where a new sign-in is kept: `keychain` or `file`.',
   ASTRA_CONFIG_DIR: 'The folder for all local state.',
+  ASTRA_CORRECTIONS: 'A file from `astra doctor --export`, whose corrections apply over those of the config.',
   ASTRA_PROFILE: 'The profile.',
   ASTRA_SITE: 'The default site.',
   ASTRA_PROJECT_ID: 'The default project.',

@@ -37,6 +37,8 @@ const config = z.looseObject({
   currentProfile: z.string().optional(),
   profiles: z.record(z.string(), profile).default(() => ({})),
   routes: z.record(z.string(), z.string()).optional(),
+  /** By API origin. Each key is one of `astra config`, such as `fields.comments.content`. */
+  corrections: z.record(z.string(), z.record(z.string(), z.string())).optional(),
   neverBlock: z.array(z.string()).optional(),
 })
 export type Config = z.infer<typeof config>

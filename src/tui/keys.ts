@@ -1,6 +1,6 @@
 // A screen declares its keys once. That table drives dispatch, the footer, help, the command bar and docs/keys.md.
 import { createContext, useContext, useLayoutEffect, useRef } from 'react'
-import type { RouteName } from '../api/routes'
+import type { RouteName } from '../api/wire'
 import { keysOf } from '../base/json'
 import { writeRefusal } from '../core/guards'
 import type { Key } from './terminal/keyboard'

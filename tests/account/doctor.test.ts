@@ -1,9 +1,8 @@
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { matchRoute } from '../../src/api/paths'
-import { routes, type Method } from '../../src/api/routes'
-import { replyShapes } from '../../src/api/shapes'
+import { routes, type Method } from '../../src/api/wire'
 import { checkNode } from '../../src/core/doctor/checks'
 import { matchCollections, ourCollections, theirCollections } from '../../src/core/doctor/match'
 import { readRoutes } from '../../src/core/doctor/probe'
@@ -28,14 +27,6 @@ describe('doctor', () => {
       expect(path).not.toMatch(/pdf|sync-check/)
     }
     expect(sandbox.state).toEqual(before)
-  })
-
-  it('knows the shape of every reply that a resource parses', async () => {
-    const shapes = await replyShapes()
-    const sources = readdirSync('src/api/resources').map((file) => readFileSync(`src/api/resources/${file}`, 'utf8'))
-    const parsed = (name: string) => new RegExp(`\\.(one|many|rows)\\(\\s*'${name}'`).test(sources.join())
-    expect(readRoutes().filter(parsed).length).toBeGreaterThan(40)
-    expect(readRoutes().filter((name) => parsed(name) && !shapes.has(name))).toEqual([])
   })
 
   it('tells forbidden and no data from a problem', async () => {

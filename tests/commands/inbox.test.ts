@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { TICKET_CATEGORIES } from '../../src/core/tickets'
+import { TICKET_CATEGORIES } from '../../src/api/vocabulary'
 import { setUp } from '../support/cli'
 
 describe('tickets create', () => {

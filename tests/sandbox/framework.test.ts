@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { routes } from '../../src/api/routes'
+import { routes } from '../../src/api/wire'
 import { rule, serve } from './support'
 
 const RULES = '/api/waf/ip-rules'

@@ -16,7 +16,7 @@ export function apiAt(
     transport,
     tokens,
     userAgent: 'test',
-    overrides: {},
+    corrections: {},
     readOnly: false,
     dryRun: false,
     ...options,

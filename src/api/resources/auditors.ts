@@ -1,36 +1,26 @@
-import type * as z from 'zod'
-import { entity, person, relation, text, type Ref } from '../fields'
 import type { Listing } from '../listing'
-import { fits, Resource } from '../resource'
+import { Resource } from '../resource'
 import { ROLES } from '../vocabulary'
+import type { Read, Ref, ReplyOf } from '../wire'
 
 /** Someone who can be given an audit. The entry has no email, only its hash. */
-const auditor = entity(person)
-export type Auditor = z.infer<typeof auditor>
-
-const assignment = entity({ audit: relation({}), role: text, userAccount: relation(person), createdAt: text })
-export type Assignment = z.infer<typeof assignment>
-
-export function userIri(user: Ref): string {
-  return user['@id'] ?? `/api/users/${encodeURIComponent(user.id)}`
-}
+export type Auditor = ReplyOf<'users.auditors'>
+export type Assignment = Read<'auditors'>
 
 export class Auditors extends Resource {
   list(askedBy: string): Listing<Auditor> {
-    return this.many('users.auditors', auditor, { id: askedBy, query: { role: ROLES.analyst } })
+    return this.many('users.auditors', { id: askedBy, filter: { role: ROLES.analyst } })
   }
 
   assignments(audit: string): Listing<Assignment> {
-    return this.many('auditors.list', assignment, { query: { audit }, keep: (row) => fits(row.audit?.id, audit) })
+    return this.many('auditors.list', { filter: { audit } })
   }
 
-  async assign(audit: Ref, user: Ref): Promise<void> {
-    await this.client.call('auditors.assign', {
-      body: { audit: this.client.iri(audit, 'audits.view'), role: ROLES.auditor, userAccount: userIri(user) },
-    })
+  async assign(audit: Ref, userAccount: Ref): Promise<void> {
+    await this.send('auditors.assign', { body: { audit, role: ROLES.auditor, userAccount } })
   }
 
-  async handOver(assignment: string, user: Ref): Promise<void> {
-    await this.client.call('auditors.update', { id: assignment, body: { userAccount: userIri(user) } })
+  async handOver(assignment: string, userAccount: Ref): Promise<void> {
+    await this.send('auditors.update', { id: assignment, body: { userAccount } })
   }
 }

@@ -1,32 +1,18 @@
-import type * as z from 'zod'
-import { entity, listOf, number, person, plain, relation, text, type Ref } from '../fields'
 import type { Listing } from '../listing'
 import type { PagingOptions } from '../paging'
-import { fits, NEWEST_FIRST, Resource } from '../resource'
+import { Resource } from '../resource'
 import type { AuditMode, AuditProgress, ScanType } from '../vocabulary'
+import type { Read, Ref } from '../wire'
 
-const audit = entity({
-  name: text,
-  project: relation({ name: text }),
-  mode: text,
-  automatedScanType: text,
-  progress: text,
-  deliveryStatus: text,
-  totalIssueCount: number,
-  auditors: listOf(relation({ role: text, userAccount: relation(person) })),
-  certificate: relation({}),
-  dueAt: text,
-  cancelledAt: text,
-  createdAt: text,
-})
-export type Audit = z.infer<typeof audit>
-
-const score = plain({ score: number })
+export type Audit = Read<'audits'>
 
 export interface AuditFilter {
   project?: string
   mode?: readonly AuditMode[]
   progress?: readonly AuditProgress[]
+  /** These two only narrow the list on the server. */
+  name?: string
+  'auditors.userAccount.firstName'?: string
 }
 
 export interface AuditKind {
@@ -36,28 +22,19 @@ export interface AuditKind {
 
 export class Audits extends Resource {
   list(filter: AuditFilter, paging?: PagingOptions): Listing<Audit> {
-    return this.many('audits.list', audit, {
-      query: { ...filter, ...NEWEST_FIRST },
-      keep: (row) =>
-        fits(row.project?.id, filter.project) && fits(row.mode, filter.mode) && fits(row.progress, filter.progress),
-      paging,
-    })
+    return this.many('audits.list', { filter, paging })
   }
 
   view(id: string): Promise<Audit> {
-    return this.one('audits.view', audit, { id })
+    return this.one('audits.view', { id })
   }
 
   create(project: Ref, kind: AuditKind): Promise<Audit> {
-    return this.one('audits.create', audit, { body: { project: this.client.iri(project, 'projects.view'), ...kind } })
-  }
-
-  async cancel(id: string): Promise<void> {
-    await this.client.call('audits.set-delivery', { id, body: { state: 'cancelled' } })
+    return this.one('audits.create', { body: { project, ...kind } })
   }
 
   /** From 0 to 100; null before anything has been tested. */
   async score(id: string): Promise<number | null> {
-    return (await this.one('audits.score', score, { id })).score
+    return (await this.figures('audits.score', id)).score
   }
 }

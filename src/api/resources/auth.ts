@@ -1,11 +1,9 @@
-import * as z from 'zod'
 import { AstraError } from '../../base/errors'
 import { isRecord, parseJson } from '../../base/json'
-import type { Call } from '../client'
 import { failureOf, isWebPage, serverText } from '../failures'
-import { flag, listOf, text } from '../fields'
-import { Resource } from '../resource'
-import type { RouteName } from '../routes'
+import { recordIn } from '../replies'
+import { Resource, type BodyOf, type Request } from '../resource'
+import type { CodeType } from '../vocabulary'
 
 export interface OAuthClient {
   id: string
@@ -17,7 +15,7 @@ export interface Tokens {
   refresh?: string
 }
 
-export type CodeType = 'email' | 'totp_google' | 'totp_other' | 'backup_code'
+type GrantRoute = 'auth.token' | 'auth.login' | 'auth.google' | 'auth.microsoft-check'
 
 export interface PasswordGrant {
   email: string
@@ -32,17 +30,6 @@ export type GrantReply =
   | { kind: 'tokens'; tokens: Tokens; trustedDevice?: string }
   | { kind: 'code-needed'; methods: string[]; progressToken: string }
   | { kind: 'refused'; error: string | null; message: string | undefined; passwordNotAllowed: boolean }
-
-const grant = z.object({
-  accessToken: text,
-  access_token: text,
-  token: text,
-  refresh_token: text,
-  methodsAvailable: listOf(text),
-  progressToken: text,
-  passwordBasedLoginNotAllowed: flag,
-  error: text,
-})
 
 export class Auth extends Resource {
   password({ email, password, client, trustedDevice, code }: PasswordGrant): Promise<GrantReply> {
@@ -73,15 +60,17 @@ export class Auth extends Resource {
   }
 
   microsoft(code: string): Promise<GrantReply> {
-    return this.grant('auth.microsoft-check', { query: { code }, secrets: [code] })
+    return this.grant('auth.microsoft-check', { filter: { code }, secrets: [code] })
   }
 
   async sendEmailCode(progressToken: string): Promise<void> {
-    await this.client.call('auth.email-code', { body: { progressToken }, secrets: [progressToken] })
+    await this.send('auth.email-code', { body: { progressToken }, secrets: [progressToken] })
   }
 
-  private async grant(name: RouteName, call: Call): Promise<GrantReply> {
-    const { reply, asked } = await this.client.exchange(this.client.target(name, call), call)
+  private async grant<N extends GrantRoute>(name: N, request: Request<N>): Promise<GrantReply> {
+    const fields = request.body && this.bodyOf(name, request.body)
+    const sent = name === 'auth.token' ? new URLSearchParams(fields as Record<string, string>) : fields
+    const { reply, asked } = await this.client.exchange(this.target(name, request), { ...request, body: sent })
     const ok = reply.status < 300
     if (!ok && ![400, 401, 403, 422].includes(reply.status)) throw failureOf(reply, { ...asked, writes: false })
 
@@ -92,7 +81,7 @@ export class Auth extends Resource {
       })
 
     const json = parseJson(reply.body.toString())
-    const body = grant.parse(isRecord(json) ? json : {})
+    const body = recordIn(this.client, 'auth.token', isRecord(json) ? json : {})
     const access = body.accessToken || body.access_token || body.token
     if (ok && access) {
       const cookies = [reply.headers['set-cookie'] ?? []].flat().join('\n')
@@ -112,6 +101,6 @@ export class Auth extends Resource {
   }
 }
 
-function form(client: OAuthClient, fields: Record<string, string>): URLSearchParams {
-  return new URLSearchParams({ ...fields, client_id: client.id, client_secret: client.secret ?? '', scope: 'DASH' })
+function form(client: OAuthClient, fields: BodyOf<'auth.token'>): BodyOf<'auth.token'> {
+  return { ...fields, client_id: client.id, client_secret: client.secret ?? '', scope: 'DASH' }
 }

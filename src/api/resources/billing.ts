@@ -1,72 +1,44 @@
-import type * as z from 'zod'
-import { entity, number, plain, relation, text, type Ref } from '../fields'
 import type { Listing } from '../listing'
-import { fits, NEWEST_FIRST, Resource } from '../resource'
+import { Resource } from '../resource'
+import type { Read, Ref } from '../wire'
 
-const planFields = { internalName: text, slug: text, billingFrequency: text, trialDays: number }
-const plan = entity({ ...planFields, product: text, price: number, currency: text })
-export type Plan = z.infer<typeof plan>
+export type Plan = Read<'plans'>
+export type Subscription = Read<'subscriptions'>
+export type Receipt = Read<'receipts'>
 
-const subscription = entity({
-  name: text,
-  status: text,
-  plan: relation(planFields),
-  team: relation({}),
-  createdBy: relation({}),
-  trialDaysRemaining: number,
-  trialEndsAt: text,
-  createdAt: text,
-})
-export type Subscription = z.infer<typeof subscription>
-
-const receipt = entity({
-  subscription: relation({ name: text }),
-  amount: number,
-  currency: text,
-  url: text,
-  createdAt: text,
-})
-export type Receipt = z.infer<typeof receipt>
+export interface SubscriptionFilter {
+  status?: readonly string[]
+  /** It only narrows the list on the server. */
+  'plan.product'?: string
+}
 
 export class Billing extends Resource {
   plans(product?: string): Listing<Plan> {
-    return this.many('plans.list', plan, { query: { product }, keep: (row) => fits(row.product, product) })
+    return this.many('plans.list', { filter: { product } })
   }
 
-  subscriptions(status?: readonly string[]): Listing<Subscription> {
-    return this.many('subscriptions.list', subscription, {
-      query: { status, ...NEWEST_FIRST },
-      keep: (row) => fits(row.status, status),
-    })
+  subscriptions(filter: SubscriptionFilter = {}): Listing<Subscription> {
+    return this.many('subscriptions.list', { filter })
   }
 
   subscription(id: string): Promise<Subscription> {
-    return this.one('subscriptions.view', subscription, { id })
+    return this.one('subscriptions.view', { id })
   }
 
-  async subscribe(to: Ref, team?: Ref): Promise<void> {
-    const body = { plan: this.planIri(to), team: team && this.client.iri(team, 'teams.view') }
-    await this.client.call('subscriptions.create', { body })
+  async subscribe(plan: Ref, team?: Ref): Promise<void> {
+    await this.send('subscriptions.create', { body: { plan, team } })
   }
 
-  setState(id: string, state: string): Promise<Subscription> {
-    return this.one('subscriptions.set-state', subscription, { id, body: { state } })
+  setState(id: string, transition: string): Promise<Subscription> {
+    return this.one('subscriptions.set-state', { id, body: { transition } })
   }
 
-  receipts(of?: string): Listing<Receipt> {
-    return this.many('receipts.list', receipt, {
-      query: { subscription: of, ...NEWEST_FIRST },
-      keep: (row) => fits(row.subscription?.id, of),
-    })
+  receipts(subscription?: string): Listing<Receipt> {
+    return this.many('receipts.list', { filter: { subscription } })
   }
 
   /** The address of the payment page. */
-  async checkout(to: Ref, upgrading?: Ref): Promise<string | null> {
-    const body = { plan: this.planIri(to), subscription: upgrading && this.client.iri(upgrading, 'subscriptions.view') }
-    return (await this.one('checkout.create', plain({ url: text }), { body })).url
-  }
-
-  private planIri(record: Ref): string {
-    return record['@id'] ?? `${this.client.target('plans.list').url.pathname}/${encodeURIComponent(record.id)}`
+  async checkout(plan: Ref, upgrading?: Ref): Promise<string | null> {
+    return (await this.one('checkout.create', { body: { plan, subscription: upgrading } })).url
   }
 }

@@ -1,15 +1,9 @@
-import type * as z from 'zod'
-import { entity, flag, plain, relation, text, type Ref } from '../fields'
 import type { Listing } from '../listing'
-import { NEWEST_FIRST, Resource } from '../resource'
+import { Resource } from '../resource'
+import type { Read, Ref } from '../wire'
 
-const terms = { issuedTo: text, expiresAt: text, revokedAt: text, createdAt: text }
-
-const certificate = entity({ audit: relation({ name: text }), ...terms })
-export type Certificate = z.infer<typeof certificate>
-
-const publicRecord = plain({ id: text, valid: flag, target: text, ...terms })
-export type PublicCertificate = z.infer<typeof publicRecord>
+export type Certificate = Read<'certificates'>
+export type PublicCertificate = Read<'public-certificates'>
 
 export interface CertificateTerms {
   issuedTo?: string
@@ -19,25 +13,23 @@ export interface CertificateTerms {
 
 export class Certificates extends Resource {
   list(): Listing<Certificate> {
-    return this.many('certificates.list', certificate, { query: NEWEST_FIRST })
+    return this.many('certificates.list')
   }
 
   view(id: string): Promise<Certificate> {
-    return this.one('certificates.view', certificate, { id })
+    return this.one('certificates.view', { id })
   }
 
-  create(audit: Ref, fields: CertificateTerms): Promise<Certificate> {
-    return this.one('certificates.create', certificate, {
-      body: { audit: this.client.iri(audit, 'audits.view'), ...fields },
-    })
+  create(audit: Ref, terms: CertificateTerms): Promise<Certificate> {
+    return this.one('certificates.create', { body: { audit, ...terms } })
   }
 
   update(id: string, body: CertificateTerms): Promise<Certificate> {
-    return this.one('certificates.update', certificate, { id, body })
+    return this.one('certificates.update', { id, body })
   }
 
   /** Needs no sign-in. */
   lookUp(id: string): Promise<PublicCertificate> {
-    return this.one('certificates.verify', publicRecord, { id })
+    return this.one('certificates.verify', { id })
   }
 }

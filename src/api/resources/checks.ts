@@ -1,25 +1,21 @@
-import type * as z from 'zod'
-import { entity, relation, text } from '../fields'
-import type { Listing } from '../listing'
-import { fits, Resource } from '../resource'
+import { where, type Listing } from '../listing'
+import { Resource } from '../resource'
+import type { Read } from '../wire'
 
-const testCase = entity({ audit: relation({}), title: text, category: text, result: text, description: text })
-export type TestCase = z.infer<typeof testCase>
-
-const complianceCheck = entity({ audit: relation({}), compliance: text, title: text, result: text })
-export type ComplianceCheck = z.infer<typeof complianceCheck>
+export type TestCase = Read<'test-cases'>
+export type ComplianceCheck = Read<'compliance'>
 
 /** What an audit tested, whether or not it found anything. */
 export class Checks extends Resource {
   testCases(audit: string): Listing<TestCase> {
-    return this.many('test-cases.list', testCase, { query: { audit }, keep: (row) => fits(row.audit?.id, audit) })
+    return this.many('test-cases.list', { filter: { audit } })
   }
 
   /** A check counts as passed only if it says so itself. */
   passed(audit: string): Listing<ComplianceCheck> {
-    return this.many('compliance.list', complianceCheck, {
-      query: { audit, result: 'passed' },
-      keep: (row) => fits(row.audit?.id, audit) && row.result === 'passed',
-    })
+    return where(
+      this.many('compliance.list', { filter: { audit, result: 'passed' } }),
+      (row) => row.result === 'passed',
+    )
   }
 }

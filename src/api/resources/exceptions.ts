@@ -1,27 +1,20 @@
-import type * as z from 'zod'
-import { entity, relation, text, type Ref } from '../fields'
 import type { Listing } from '../listing'
-import { fits, NEWEST_FIRST, Resource } from '../resource'
+import { Resource } from '../resource'
+import type { Read, Ref } from '../wire'
 
-const exception = entity({ project: relation({}), alertReference: text, reason: text, createdAt: text })
-export type RuleException = z.infer<typeof exception>
+export type RuleException = Read<'exceptions'>
 
 /** Scan rules that the scanner leaves out for a project. */
 export class Exceptions extends Resource {
   list(project: string): Listing<RuleException> {
-    return this.many('exceptions.list', exception, {
-      query: { project, ...NEWEST_FIRST },
-      keep: (row) => fits(row.project?.id, project),
-    })
+    return this.many('exceptions.list', { filter: { project }, needs: ['alertReference'] })
   }
 
   create(project: Ref, alertReference: string, reason: string): Promise<RuleException> {
-    return this.one('exceptions.create', exception, {
-      body: { project: this.client.iri(project, 'projects.view'), alertReference, reason },
-    })
+    return this.one('exceptions.create', { body: { project, alertReference, reason } })
   }
 
   async delete(id: string): Promise<void> {
-    await this.client.call('exceptions.delete', { id })
+    await this.send('exceptions.delete', { id })
   }
 }

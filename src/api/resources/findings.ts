@@ -1,39 +1,33 @@
-import type * as z from 'zod'
-import { entity, relation, text, type Ref } from '../fields'
 import type { Listing } from '../listing'
-import { fits, NEWEST_FIRST, Resource } from '../resource'
-import type { FindingState } from '../pentest-vocabulary'
+import { Resource } from '../resource'
+import type { FindingState } from '../vocabulary'
+import type { Read, Ref } from '../wire'
 
-const finding = entity({ issue: relation({}), state: text, url: text, description: text, createdAt: text })
-export type Finding = z.infer<typeof finding>
-
+export type Finding = Read<'findings'>
 export type FindingText = Partial<Record<'url' | 'description', string>>
 
 export class Findings extends Resource {
   list(issue: string): Listing<Finding> {
-    return this.many('findings.list', finding, {
-      query: { issue, ...NEWEST_FIRST },
-      keep: (row) => fits(row.issue?.id, issue),
-    })
+    return this.many('findings.list', { filter: { issue } })
   }
 
   view(id: string): Promise<Finding> {
-    return this.one('findings.view', finding, { id })
+    return this.one('findings.view', { id })
   }
 
   create(issue: Ref, fields: FindingText): Promise<Finding> {
-    return this.one('findings.create', finding, { body: { issue: this.client.iri(issue, 'issues.view'), ...fields } })
+    return this.one('findings.create', { body: { issue, ...fields } })
   }
 
   update(id: string, body: FindingText): Promise<Finding> {
-    return this.one('findings.update', finding, { id, body })
+    return this.one('findings.update', { id, body })
   }
 
-  async setState(id: string, state: FindingState): Promise<void> {
-    await this.client.call('findings.set-state', { id, body: { state } })
+  async setState(id: string, transition: FindingState): Promise<void> {
+    await this.send('findings.set-state', { id, body: { transition } })
   }
 
   async delete(id: string): Promise<void> {
-    await this.client.call('findings.delete', { id })
+    await this.send('findings.delete', { id })
   }
 }

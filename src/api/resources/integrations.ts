@@ -1,19 +1,8 @@
-import type * as z from 'zod'
-import { entity, map, number, plain, relation, text, type Ref } from '../fields'
 import type { Listing } from '../listing'
-import { fits, NEWEST_FIRST, Resource } from '../resource'
+import { Resource } from '../resource'
+import type { Read, Ref } from '../wire'
 
-const integration = entity({
-  type: text,
-  name: text,
-  url: text,
-  team: relation({}),
-  project: relation({ name: text }),
-  createdAt: text,
-})
-export type Integration = z.infer<typeof integration>
-
-const team = plain({ limits: map({ integrationLimit: number }) })
+export type Integration = Read<'integrations'>
 
 export interface IntegrationFields {
   type: string
@@ -24,23 +13,19 @@ export interface IntegrationFields {
 
 export class Integrations extends Resource {
   list(team: string): Listing<Integration> {
-    return this.many('integrations.list', integration, {
-      query: { team, ...NEWEST_FIRST },
-      keep: (row) => fits(row.team?.id, team),
-    })
+    return this.many('integrations.list', { filter: { team } })
   }
 
   /** How many the team may have. Null when the server does not say. */
   async limit(id: string): Promise<number | null> {
-    return (await this.one('integrations.team', team, { id })).limits.integrationLimit
+    return (await this.one('integrations.team', { id })).limits.integrationLimit
   }
 
   create(project: Ref, fields: IntegrationFields): Promise<Integration> {
-    const body = { project: this.client.iri(project, 'projects.view'), ...fields }
-    return this.one('integrations.create', integration, { body, secrets: [fields.token] })
+    return this.one('integrations.create', { body: { project, ...fields }, secrets: [fields.token] })
   }
 
   async delete(id: string): Promise<void> {
-    await this.client.call('integrations.delete', { id })
+    await this.send('integrations.delete', { id })
   }
 }

@@ -1,12 +1,10 @@
-import type * as z from 'zod'
-import { entity, relation, text, type Ref } from '../fields'
 import type { Listing } from '../listing'
 import type { PagingOptions } from '../paging'
-import { fits, NEWEST_FIRST, Resource } from '../resource'
+import { Resource } from '../resource'
 import type { RuleType } from '../vocabulary'
+import type { Read, Ref } from '../wire'
 
-const ipRule = entity({ ipAddress: text, type: text, note: text, expiresAt: text, site: relation({}), createdAt: text })
-export type IpRule = z.infer<typeof ipRule>
+export type IpRule = Read<'ip-rules'>
 
 export interface IpRuleFilter {
   site?: string
@@ -24,26 +22,22 @@ export interface IpRuleFields {
 
 export class IpRules extends Resource {
   list(filter: IpRuleFilter, paging?: PagingOptions): Listing<IpRule> {
-    return this.many('ip-rules.list', ipRule, {
-      query: { ...filter, ...NEWEST_FIRST },
-      keep: (rule) => fits(rule.site?.id, filter.site) && fits(rule.type, filter.type),
-      paging,
-    })
+    return this.many('ip-rules.list', { filter, paging, needs: ['ipAddress', 'type'] })
   }
 
   view(id: string): Promise<IpRule> {
-    return this.one('ip-rules.view', ipRule, { id })
+    return this.one('ip-rules.view', { id })
   }
 
   create(site: Ref, fields: IpRuleFields): Promise<IpRule> {
-    return this.one('ip-rules.create', ipRule, { body: { site: this.client.iri(site, 'sites.view'), ...fields } })
+    return this.one('ip-rules.create', { body: { site, ...fields } })
   }
 
-  update(id: string, fields: Partial<IpRuleFields>): Promise<IpRule> {
-    return this.one('ip-rules.update', ipRule, { id, body: fields })
+  update(id: string, body: Partial<IpRuleFields>): Promise<IpRule> {
+    return this.one('ip-rules.update', { id, body })
   }
 
   async delete(id: string): Promise<void> {
-    await this.client.call('ip-rules.delete', { id })
+    await this.send('ip-rules.delete', { id })
   }
 }

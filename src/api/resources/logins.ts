@@ -1,21 +1,10 @@
-import type * as z from 'zod'
-import { entity, flag, relation, text } from '../fields'
 import type { Listing } from '../listing'
 import type { PagingOptions } from '../paging'
-import { fits, Resource } from '../resource'
+import { Resource } from '../resource'
+import type { Read } from '../wire'
 
 /** An attempt to sign in to a protected site, not to Astra. */
-const login = entity({
-  site: relation({}),
-  ipAddress: text,
-  country: text,
-  username: text,
-  success: flag,
-  blocked: flag,
-  userAgent: text,
-  loggedAt: text,
-})
-export type Login = z.infer<typeof login>
+export type Login = Read<'logins'>
 
 export interface LoginFilter {
   site?: string
@@ -25,11 +14,8 @@ export interface LoginFilter {
 }
 
 export class Logins extends Resource {
-  list({ after, ...filter }: LoginFilter, paging?: PagingOptions): Listing<Login> {
-    return this.many('logins.list', login, {
-      query: { ...filter, 'loggedAt[after]': after, 'order[loggedAt]': 'desc' },
-      keep: (row) => fits(row.site?.id, filter.site),
-      paging,
-    })
+  list({ after, ...rest }: LoginFilter, paging?: PagingOptions): Listing<Login> {
+    const filter = { ...rest, 'loggedAt[after]': after }
+    return this.many('logins.list', { filter, paging, needs: ['ipAddress', 'loggedAt', 'success'] })
   }
 }

@@ -1,35 +1,18 @@
-import type * as z from 'zod'
-import { entity, map, number, plain, relation, text } from '../fields'
 import type { Listing } from '../listing'
 import type { PagingOptions } from '../paging'
-import { contains, fits, NEWEST_FIRST, Resource } from '../resource'
+import { Resource } from '../resource'
 import type { ProjectState } from '../vocabulary'
+import type { Read } from '../wire'
 
-const project = entity({
-  name: text,
-  assetKind: text,
-  state: text,
-  url: text,
-  verification: relation({ state: text }),
-  /** The answers to each step of the scanner's set-up, by the step's name. */
-  scannerSetup: map({}),
-  currentAudit: relation({ name: text, mode: text, progress: text }),
-  team: relation({}),
-  subscription: relation({
-    status: text,
-    trialDaysRemaining: number,
-    trialEndsAt: text,
-    createdBy: relation({}),
-    plan: relation({ trialDays: number, internalName: text, slug: text, billingFrequency: text }),
-  }),
-  createdAt: text,
-})
-export type Project = z.infer<typeof project>
+export type Project = Read<'projects'>
+export type BountyAndLoss = Read<'bounty-and-loss'>
 
-const bountyAndLoss = plain({ totalBounty: number, totalLoss: number })
-export type BountyAndLoss = z.infer<typeof bountyAndLoss>
-
-const score = plain({ score: number })
+export interface ProjectFilter {
+  state?: readonly ProjectState[]
+  name?: string
+  /** It only narrows the list on the server. */
+  'team.organization'?: string
+}
 
 export interface ProjectChanges {
   name?: string
@@ -41,32 +24,28 @@ export interface ProjectChanges {
 }
 
 export class Projects extends Resource {
-  list(filter: { state?: readonly ProjectState[]; name?: string } = {}, paging?: PagingOptions): Listing<Project> {
-    return this.many('projects.list', project, {
-      query: { ...filter, ...NEWEST_FIRST },
-      keep: (row) => fits(row.state, filter.state) && contains(row.name, filter.name),
-      paging,
-    })
+  list(filter: ProjectFilter = {}, paging?: PagingOptions): Listing<Project> {
+    return this.many('projects.list', { filter, paging })
   }
 
   view(id: string): Promise<Project> {
-    return this.one('projects.view', project, { id })
+    return this.one('projects.view', { id })
   }
 
   bountyAndLoss(id: string): Promise<BountyAndLoss> {
-    return this.one('projects.bounty-and-loss', bountyAndLoss, { id })
+    return this.figures('projects.bounty-and-loss', id)
   }
 
   /** From 0 to 100; null before anything has been tested. */
   async score(id: string): Promise<number | null> {
-    return (await this.one('projects.score', score, { id })).score
+    return (await this.figures('projects.score', id)).score
   }
 
   update(id: string, body: ProjectChanges): Promise<Project> {
-    return this.one('projects.update', project, { id, body })
+    return this.one('projects.update', { id, body })
   }
 
   async delete(id: string): Promise<void> {
-    await this.client.call('projects.delete', { id })
+    await this.send('projects.delete', { id })
   }
 }

@@ -1,13 +1,11 @@
-import type * as z from 'zod'
-import { entity, number, person, text } from '../fields'
 import { Resource } from '../resource'
+import type { Read } from '../wire'
 
-const researcher = entity({ ...person, bio: text, auditCount: number, issueCount: number, createdAt: text })
-export type Researcher = z.infer<typeof researcher>
+export type Researcher = Read<'researchers'>
 
 export class Researchers extends Resource {
   /** Needs no sign-in. */
   view(id: string): Promise<Researcher> {
-    return this.one('researchers.view', researcher, { id })
+    return this.one('researchers.view', { id })
   }
 }

@@ -1,25 +1,11 @@
-import type * as z from 'zod'
-import { entity, map, number, person, relation, text } from '../fields'
 import type { Listing } from '../listing'
-import { fits, NEWEST_FIRST, Resource } from '../resource'
+import { Resource } from '../resource'
+import type { Read } from '../wire'
 
-const team = entity({
-  name: text,
-  organization: relation({ name: text }),
-  limits: map({ integrationLimit: number }),
-  createdAt: text,
-})
-export type Team = z.infer<typeof team>
-
-const membership = { member: relation({ ...person, email: text }), role: text, createdAt: text }
-const teamMember = entity({ ...membership, team: relation({ name: text }) })
-export type TeamMember = z.infer<typeof teamMember>
-
-const organization = entity({ name: text, createdAt: text })
-export type Organization = z.infer<typeof organization>
-
-const organizationMember = entity({ ...membership, organization: relation({ name: text }) })
-export type Member = TeamMember | z.infer<typeof organizationMember>
+export type Team = Read<'teams'>
+export type TeamMember = Read<'team-members'>
+export type Organization = Read<'organizations'>
+export type Member = TeamMember | Read<'organization-members'>
 
 export interface Invitation {
   email: string
@@ -29,42 +15,39 @@ export interface Invitation {
 
 export class Teams extends Resource {
   view(id: string): Promise<Team> {
-    return this.one('teams.view', team, { id })
+    return this.one('teams.view', { id })
   }
 
   rename(id: string, name: string): Promise<Team> {
-    return this.one('teams.update', team, { id, body: { name } })
+    return this.one('teams.update', { id, body: { name } })
   }
 
   members(filter: { team?: string; member?: string }): Listing<TeamMember> {
-    return this.many('team-members.list', teamMember, {
-      query: { ...filter, ...NEWEST_FIRST },
-      keep: (row) => fits(row.team?.id, filter.team) && fits(row.member?.id, filter.member),
-    })
+    return this.many('team-members.list', { filter, needs: ['member', 'team'] })
   }
 
   async invite(id: string, body: Invitation): Promise<void> {
-    await this.client.call('teams.invite', { id, body })
+    await this.send('teams.invite', { id, body })
   }
 
-  async removeMember(id: string): Promise<void> {
-    await this.client.call('team-members.delete', { id })
+  /** At the membership's own URL, as the dashboard does, but never at one that could be the user's or the team's. */
+  async removeMember({ id, '@id': own }: Member): Promise<void> {
+    const target = this.target('team-members.delete', { id })
+    const isMembership = /^(\/[\w-]+)*\/[\w-]*member[\w-]*\/[\w-]+$/i.test(own ?? '')
+    await this.client.send(own && isMembership ? { ...target, url: new URL(own, target.url) } : target)
   }
 }
 
 export class Organizations extends Resource {
   list(): Listing<Organization> {
-    return this.many('organizations.list', organization, { query: { 'order[createdAt]': 'asc' } })
+    return this.many('organizations.list')
   }
 
-  members(id: string): Listing<Member> {
-    return this.many('organization-members.list', organizationMember, {
-      query: { organization: id, ...NEWEST_FIRST },
-      keep: (row) => fits(row.organization?.id, id),
-    })
+  members(organization: string): Listing<Member> {
+    return this.many('organization-members.list', { filter: { organization }, needs: ['member'] })
   }
 
   async invite(id: string, body: Invitation): Promise<void> {
-    await this.client.call('organizations.invite', { id, body })
+    await this.send('organizations.invite', { id, body })
   }
 }

@@ -1,32 +1,12 @@
-import * as z from 'zod'
-import { entity, number, relation, text } from '../fields'
+import { need } from '../absent'
 import type { Listing } from '../listing'
 import type { PagingOptions } from '../paging'
-import { fits, NEWEST_FIRST, Resource } from '../resource'
+import { Resource } from '../resource'
+import type { Read } from '../wire'
 
-const threat = entity({
-  site: relation({}),
-  ipAddress: text,
-  country: text,
-  useragent: text,
-  attackedUrl: text,
-  attackedParameter: text,
-  /** Base64. */
-  attackVector: text,
-  /** May hold a visitor's password. */
-  rawHttpRequest: text,
-  blockingStatus: text,
-  /** The reference on the block page. */
-  blockRefId: text,
-  createdAt: text,
-})
-export type Threat = z.infer<typeof threat>
-
-const attacker = z.looseObject({ ipAddress: text, country: text, count: number })
-export type Attacker = z.infer<typeof attacker>
-
-const origin = z.looseObject({ country: text, count: number })
-export type AttackOrigin = z.infer<typeof origin>
+export type Threat = Read<'threats'>
+export type Attacker = Read<'attackers'>
+export type AttackOrigin = Read<'attack-origins'>
 
 export interface ThreatFilter {
   site?: string
@@ -38,27 +18,22 @@ export interface ThreatFilter {
 }
 
 export class Threats extends Resource {
-  list({ after, ...filter }: ThreatFilter, paging?: PagingOptions): Listing<Threat> {
-    return this.many('threats.list', threat, {
-      query: { ...filter, 'createdAt[after]': after, ...NEWEST_FIRST },
-      keep: (row) =>
-        fits(row.site?.id, filter.site) &&
-        fits(row.blockingStatus, filter.blockingStatus) &&
-        // An attack that was not blocked has no reference, and is not the one that is looked for.
-        fits(row.blockRefId?.toLowerCase() ?? '', filter.blockRefId?.toLowerCase()),
-      paging,
-    })
+  list({ after, ...rest }: ThreatFilter, paging?: PagingOptions): Listing<Threat> {
+    const filter = { ...rest, 'createdAt[after]': after }
+    return this.many('threats.list', { filter, paging, needs: ['ipAddress', 'createdAt'] })
   }
 
   view(id: string): Promise<Threat> {
-    return this.one('threats.view', threat, { id })
+    return this.one('threats.view', { id })
   }
 
-  topAttackers(site: string, days: number): Promise<Attacker[]> {
-    return this.rows('sites.top-attackers', attacker, { id: site, query: { dateOffset: days } })
+  async topAttackers(site: string, days: number): Promise<Attacker[]> {
+    const rows = await this.rows('sites.top-attackers', { id: site, filter: { dateOffset: days } })
+    return need(this.client, rows, ['ipAddress', 'count'])
   }
 
-  origins(site: string, days: number): Promise<AttackOrigin[]> {
-    return this.rows('sites.attack-origin', origin, { id: site, query: { dateOffset: days } })
+  async origins(site: string, days: number): Promise<AttackOrigin[]> {
+    const rows = await this.rows('sites.attack-origin', { id: site, filter: { dateOffset: days } })
+    return need(this.client, rows, ['country', 'count'])
   }
 }

@@ -20,7 +20,9 @@ export interface TicketPayload {
 export class Tickets extends Resource {
   /** Only a 200 means that the ticket exists, and a web page with that status is a proxy's, not the service's. */
   async create(user: string, body: TicketPayload): Promise<unknown> {
-    const reply = await this.client.send(this.client.target('tickets.create', { id: user }), { body })
+    const reply = await this.client.send(this.target('tickets.create', { id: user }), {
+      body: this.bodyOf('tickets.create', body),
+    })
     const text = reply.body.toString().trim()
     const json = text === '' ? null : parseJson(text)
     if (reply.status === 200 && json !== undefined) return json

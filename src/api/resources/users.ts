@@ -1,54 +1,64 @@
-import type * as z from 'zod'
+import { hasCode } from '../../base/errors'
 import { once } from '../../base/wait'
-import { entity, flag, listOf, plain, text } from '../fields'
 import { Resource } from '../resource'
+import type { Read } from '../wire'
 
-const user = entity({
-  email: text,
-  firstName: text,
-  lastName: text,
-  roles: listOf(text),
-  isVerified: flag,
-  timezone: text,
-  createdAt: text,
-})
-export type User = z.infer<typeof user>
-
+export type User = Read<'users'>
 export type UserChanges = Partial<Record<'firstName' | 'lastName' | 'timezone', string>>
 
 export class Users extends Resource {
   private account: (() => Promise<User>) | undefined
+  private accountIfKnown: (() => Promise<User | undefined>) | undefined
 
   /** The signed-in account, asked for once. */
   me(): Promise<User> {
-    this.account ??= once(() => this.one('users.me', user))
+    this.account ??= once(() => this.one('users.me'))
     return this.account()
+  }
+
+  /** Like `me`, for what can go on without it. Undefined where the server does not say who is signed in. */
+  meIfKnown(): Promise<User | undefined> {
+    this.accountIfKnown ??= once(() => this.me().catch(unlessUnserved))
+    return this.accountIfKnown()
   }
 
   /** Call when the account changes or another one signs in. */
   forgetMe(): void {
-    this.account = undefined
+    this.account = this.accountIfKnown = undefined
+  }
+
+  /** The signed-in account's time zone, which may be kept with its other data. */
+  async timeZone(): Promise<string | null> {
+    const me = await this.meIfKnown()
+    if (!me || me.timezone) return me?.timezone ?? null
+    return (await this.one('users.data', { id: me.id }).catch(unlessUnserved))?.timezone ?? null
   }
 
   view(id: string): Promise<User> {
-    return this.one('users.view', user, { id })
+    return this.one('users.view', { id })
   }
 
   async update(id: string, body: UserChanges): Promise<void> {
-    await this.client.call('users.update', { id, body })
+    await this.send('users.update', { id, body })
   }
 
   async verify(id: string): Promise<void> {
-    await this.client.call('users.verify', { id })
+    await this.send('users.verify', { id })
   }
 
   /** An address that signs the account in to the support portal. */
   async supportPortal(id: string): Promise<string | null> {
-    return (await this.one('users.support-portal', plain({ url: text }), { id })).url
+    return (await this.one('users.support-portal', { id })).url
   }
 
   /** Ends every sign-in of the account, on every machine. */
   async revokeAllTokens(id: string): Promise<void> {
-    await this.client.call('auth.revoke-all', { id })
+    await this.send('auth.revoke-all', { id })
   }
+}
+
+/** A call that the server does not answer as we expect gives nothing. Any other failure stands. */
+function unlessUnserved(error: unknown): undefined {
+  if (hasCode(error, 'no_route', 'not_found', 'forbidden', 'rejected', 'bad_reply', 'server')) return undefined
+  throw error
 }

@@ -1,26 +1,24 @@
-import type * as z from 'zod'
-import { entity, relation, text } from '../fields'
-import type { VerificationMethod, VerificationState } from '../pentest-vocabulary'
 import { Resource } from '../resource'
+import type { VerificationMethod, VerificationState } from '../vocabulary'
+import type { Read } from '../wire'
 
-const verification = entity({ project: relation({}), state: text, method: text, code: text })
-export type Verification = z.infer<typeof verification>
+export type Verification = Read<'verification'>
 
 /** The proof that a project's target belongs to the customer. */
 export class Verifications extends Resource {
   view(id: string): Promise<Verification> {
-    return this.one('verification.view', verification, { id })
+    return this.one('verification.view', { id })
   }
 
   setMethod(id: string, method: VerificationMethod): Promise<Verification> {
-    return this.one('verification.update', verification, { id, body: { method } })
+    return this.one('verification.update', { id, body: { method } })
   }
 
-  async setState(id: string, state: VerificationState): Promise<void> {
-    await this.client.call('verification.set-state', { id, body: { state } })
+  async setState(id: string, transition: VerificationState): Promise<void> {
+    await this.send('verification.set-state', { id, body: { transition } })
   }
 
   async check(id: string, manually: boolean): Promise<void> {
-    await this.client.call(manually ? 'verification.verify-manually' : 'verification.verify', { id })
+    await this.send(manually ? 'verification.verify-manually' : 'verification.verify', { id })
   }
 }

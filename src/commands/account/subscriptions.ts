@@ -1,3 +1,4 @@
+import { SUBSCRIPTION_STATUSES } from '../../api/vocabulary'
 import { listCommand, viewCommand, writeCommand } from '../../cli/command'
 import { choices, parsed, required, text } from '../../cli/inputs'
 import {
@@ -8,7 +9,6 @@ import {
   setSubscriptionState,
   statusAfter,
   subscribe,
-  SUBSCRIPTION_STATUSES,
   subscriptionName,
   subscriptions,
   upgradeRefusal,
@@ -24,11 +24,14 @@ const list = listCommand({
   name: 'list',
   summary: 'List subscriptions',
   examples: ['astra subscriptions list --status active,trialing'],
-  inputs: { status: choices('--status <statuses>', 'Only these', SUBSCRIPTION_STATUSES) },
+  inputs: {
+    status: choices('--status <statuses>', 'Only these', SUBSCRIPTION_STATUSES),
+    product: text('--product <product>', 'Only those whose plan is for this product'),
+  },
   noun: 'subscriptions',
   columns: subscriptionColumns,
   web,
-  load: (ctx, { status }) => subscriptions(ctx, status),
+  load: (ctx, filter) => subscriptions(ctx, filter),
 })
 
 const view = viewCommand({

@@ -1,6 +1,5 @@
 import { resolve } from 'node:path'
-import { STANDARDS } from '../../api/pentest-vocabulary'
-import { SCAN_TYPES, SEVERITIES } from '../../api/vocabulary'
+import { SCAN_TYPES, SEVERITIES, STANDARDS } from '../../api/vocabulary'
 import { AstraError, explain, invalid } from '../../base/errors'
 import { command, type Command } from '../../cli/command'
 import { EXIT } from '../../cli/exit-codes'

@@ -1,6 +1,6 @@
 // Flags and steps that several firewall commands have in common.
 import type { Site } from '../../api/resources/sites'
-import type { RouteName } from '../../api/routes'
+import type { RouteName } from '../../api/wire'
 import { invalid } from '../../base/errors'
 import type { Change, Result } from '../../cli/command'
 import type { CliContext } from '../../cli/host'

@@ -5,7 +5,12 @@ import { required, text } from '../../cli/inputs'
 import { settingAt, settingsInUse } from '../../core/config-keys'
 import { line, muted, success } from '../../present/document'
 
-const key = required(text('<key>', 'apiUrl, dashboardUrl, credentialStore, neverBlock or routes.NAME'))
+const key = required(
+  text(
+    '<key>',
+    'apiUrl, dashboardUrl, credentialStore, neverBlock, routes.NAME, fields.RESOURCE.FIELD or values.RESOURCE.FIELD.WORD',
+  ),
+)
 
 const get = command({
   name: 'get',
@@ -13,7 +18,7 @@ const get = command({
   examples: ['astra config get apiUrl'],
   inputs: { key },
   run(ctx, input) {
-    const value = settingAt(input.key).read(ctx.config.current, ctx.settings.profile) ?? null
+    const value = settingAt(input.key).read(ctx.config.current, ctx.settings) ?? null
     return { data: { key: input.key, value }, text: [], raw: [value ?? []].flat().join('\n') }
   },
 })
@@ -23,9 +28,9 @@ const list = command({
   summary: 'Print the settings of the profile',
   examples: ['astra config list'],
   run({ config, settings, io }) {
-    const rows = settingsInUse(config.current).map((name) => ({
+    const rows = settingsInUse(config.current, settings).map((name) => ({
       key: name,
-      value: settingAt(name).read(config.current, settings.profile) ?? null,
+      value: settingAt(name).read(config.current, settings) ?? null,
     }))
     const result = tableResult(rows, rows, [
       { header: 'Key', value: (row) => row.key },
@@ -42,17 +47,15 @@ const list = command({
 function change({ config, settings }: CliContext, name: string, typed: string | undefined): Change {
   const setting = settingAt(name)
   const draft = structuredClone(config.current)
-  setting.write(draft, settings.profile, typed)
-  const value = setting.read(draft, settings.profile) ?? null
+  setting.write(draft, settings, typed)
+  const value = setting.read(draft, settings) ?? null
   const data = { key: name, value }
-  const [before, shown] = [setting.read(config.current, settings.profile), value].map((it) =>
-    [it ?? []].flat().join(', '),
-  )
+  const [before, shown] = [setting.read(config.current, settings), value].map((it) => [it ?? []].flat().join(', '))
   const was = before && before !== shown ? [line(muted(`Before: ${before}`))] : []
   return {
     preview: { data, text: [`${name} would be ${shown || 'unset'}.`, ...was] },
     async apply() {
-      await config.update((current) => setting.write(current, settings.profile, typed))
+      await config.update((current) => setting.write(current, settings, typed))
       return { data, text: [success(`${name} is now ${shown || 'unset'}.`), ...was] }
     },
   }
@@ -62,10 +65,12 @@ const set: Command = writeCommand({
   name: 'set',
   summary: 'Change a setting',
   details:
-    'apiUrl, dashboardUrl and credentialStore belong to the profile. neverBlock and routes hold for all profiles.',
+    'apiUrl, dashboardUrl and credentialStore belong to the profile. neverBlock and routes hold for all profiles. fields and values belong to the API origin. docs/api.md lists every route, field and word.',
   examples: [
     'astra config set neverBlock 198.51.100.0/24,203.0.113.9',
     'astra config set routes.ip-rules.list /api/waf/ip_rules',
+    'astra config set fields.comments.content message',
+    'astra config set values.issues.transition.wait_for_review under_review',
   ],
   inputs: {
     key,

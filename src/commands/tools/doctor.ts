@@ -3,6 +3,7 @@ import { standaloneCommand, type Result } from '../../cli/command'
 import { EXIT } from '../../cli/exit-codes'
 import type { CliContext } from '../../cli/host'
 import { toggle } from '../../cli/inputs'
+import { storedCorrections } from '../../core/corrections'
 import type { Check } from '../../core/doctor/checks'
 import type { Move } from '../../core/doctor/fix'
 import type { RouteReport } from '../../core/doctor/probe'
@@ -52,12 +53,14 @@ async function report({ checks, routes = [], fixed = [], notes }: Findings): Pro
   }
 }
 
-async function tryRoutes({ api, config, io }: CliContext, isSignedIn: boolean): Promise<RouteReport[]> {
+async function tryRoutes({ api, config, settings, io }: CliContext, isSignedIn: boolean): Promise<RouteReport[]> {
   const { probeRoutes } = await import('../../core/doctor/probe')
   const progress = io.progress('Trying routes')
-  return probeRoutes(api.with({ overrides: config.current.routes ?? {} }), isSignedIn, progress.update).finally(
-    progress.stop,
-  )
+  return probeRoutes(
+    api.with({ corrections: storedCorrections(config.current, settings.origin) }),
+    isSignedIn,
+    progress.update,
+  ).finally(progress.stop)
 }
 
 export const commands = standaloneCommand({
@@ -89,7 +92,10 @@ export const commands = standaloneCommand({
           await ctx.config.update((config) => {
             for (const { overrides } of moves) config.routes = { ...config.routes, ...overrides }
           })
-          const after = await checkMachine({ ...ctx, api: ctx.api.with({ overrides: ctx.config.current.routes }) })
+          const after = await checkMachine({
+            ...ctx,
+            api: ctx.api.with({ corrections: storedCorrections(ctx.config.current, ctx.settings.origin) }),
+          })
           return report({ checks: after.checks, routes: await tryRoutes(ctx, true), fixed: moves, notes })
         },
       },

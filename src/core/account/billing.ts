@@ -1,7 +1,8 @@
-import { collectAll, type Listing } from '../../api/listing'
+import { collectAll, where, type Listing } from '../../api/listing'
 import type { Plan, Subscription } from '../../api/resources/billing'
 import type { Team } from '../../api/resources/teams'
 import type { User } from '../../api/resources/users'
+import { SUBSCRIPTION_STATUSES } from '../../api/vocabulary'
 import { AstraError, invalid } from '../../base/errors'
 import { entryOf, isOneOf } from '../../base/json'
 import { once } from '../../base/wait'
@@ -10,12 +11,6 @@ import type { Context } from '../context'
 import { find } from '../find'
 import { webAddress } from './profile'
 import { ifReadable } from './teams'
-
-// prettier-ignore
-export const SUBSCRIPTION_STATUSES = [
-  'active', 'trialing', 'trialing_with_billing', 'pending_payment', 'pending_risk', 'past_due_billing',
-  'paused_billing', 'disputed', 'deleted',
-] as const
 
 /** The status that each change should end in. The service's own list is not known, so other words are sent too. */
 export const STATE_CHANGES = { pause: 'paused_billing', resume: 'active', cancel: 'deleted' }
@@ -43,9 +38,15 @@ function planFiller({ api }: Context): (row: Subscription) => Promise<Subscripti
     row.plan?.slug === null ? { ...row, plan: (await plans())?.find(({ id }) => id === row.plan?.id) ?? row.plan } : row
 }
 
-export async function* subscriptions(ctx: Context, status?: readonly string[]): Listing<Subscription> {
+export async function* subscriptions(
+  ctx: Context,
+  { status, product }: { status?: readonly string[]; product?: string } = {},
+): Listing<Subscription> {
   const fill = planFiller(ctx)
-  for await (const page of ctx.api.billing.subscriptions(status))
+  // A row's plan may come without its product, which the list of plans has.
+  const plans = product === undefined ? undefined : await collectAll(ctx.api.billing.plans(product), 'plans')
+  const all = ctx.api.billing.subscriptions({ status, 'plan.product': product })
+  for await (const page of where(all, ({ plan }) => !plans || !plan || plans.some(({ id }) => id === plan.id)))
     yield { ...page, rows: await Promise.all(page.rows.map(fill)) }
 }
 

@@ -152,19 +152,20 @@ export async function removeMember({ api }: Context, team: Group, row: Member): 
   await removeAndConfirm(
     'member',
     row.id,
-    () => api.teams.removeMember(row.id),
+    () => api.teams.removeMember(row),
     () => api.teams.members({ team: team.id }),
   )
 }
 
 /** The server may ignore the filter, so each project's team is asked which organization it is in. */
 export async function projectsOf(ctx: Context, organization: Organization): Promise<Project[]> {
-  const filter = { state: undefined, 'team.organization': organization.id }
-  const projects = await collectAll(ctx.api.projects.list(filter), 'projects')
+  const listed = await collectAll(ctx.api.projects.list({ 'team.organization': organization.id }), 'projects')
+  const projects = await ctx.api.need(listed, 'team')
   const teams = await teamsWithIds(
     ctx,
     projects.map((project) => project.team?.id),
   )
+  await ctx.api.mention(teams, 'organization')
   const elsewhere = teams.filter((team) => team.organization && team.organization.id !== organization.id)
   return projects.filter((project) => !elsewhere.some(({ id }) => id === project.team?.id))
 }

@@ -1,6 +1,6 @@
 import type { TwoFactorOptions } from '../../api/resources/two-factor'
 import type { User } from '../../api/resources/users'
-import { wasSent } from '../../api/unsent'
+import { wasSent } from '../../api/source'
 import { AstraError, invalid } from '../../base/errors'
 import { writeAndConfirm } from '../confirm-write'
 import type { Context } from '../context'
@@ -13,7 +13,7 @@ export interface TwoFactorStatus extends TwoFactorOptions {
 export async function twoFactorStatus({ api }: Context): Promise<TwoFactorStatus> {
   const options = await api.twoFactor.options()
   // A reply that we cannot read must not pass for "off".
-  if (!wasSent(options.methods)) {
+  if (!wasSent(options, 'methods')) {
     throw new AstraError('bad_reply', 'The server did not say which second factors the account has.', {
       hint: 'Use the web dashboard for this: astra open security',
     })

@@ -1,6 +1,7 @@
 import type { Api } from '../../api'
-import type { CodeType, GrantReply, OAuthClient, Tokens } from '../../api/resources/auth'
+import type { GrantReply, OAuthClient, Tokens } from '../../api/resources/auth'
 import type { User } from '../../api/resources/users'
+import type { CodeType } from '../../api/vocabulary'
 import { AstraError, hasCode, invalid } from '../../base/errors'
 
 export const CODE_METHODS = ['authenticator', 'email', 'backup'] as const

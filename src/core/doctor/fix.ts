@@ -30,7 +30,7 @@ async function look(api: Api, path: string): Promise<'list' | 'unreadable' | 'mi
 }
 
 async function consider(api: Api, { ours, candidates }: Match): Promise<Move | string | undefined> {
-  const { overrides } = api.client.options
+  const { corrections: overrides } = api.client.options
   const [[route], [theirs, rival]] = [routesUnder(ours), candidates]
   if (!route || !theirs) return undefined
   const from = pathOf(route, overrides).replace(/\/\{id\}.*/, '')

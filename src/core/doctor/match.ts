@@ -1,6 +1,7 @@
 // Pairs the client's collections with those that a server's entry point lists, by name alone.
-import { pathOf, type RouteOverrides } from '../../api/paths'
-import { routes, type RouteName } from '../../api/routes'
+import type { Corrections } from '../../api/corrections'
+import { pathOf } from '../../api/paths'
+import { routes, type RouteName } from '../../api/wire'
 import { isRecord, keysOf } from '../../base/json'
 
 export interface Collection {
@@ -85,14 +86,20 @@ export function routesUnder({ path }: Collection): RouteName[] {
 }
 
 /** The fewest overrides that move a collection. One that the user has set on a single route stays. */
-export function overridesFor(ours: Collection, to: string, current: RouteOverrides): Record<string, string> {
+export function overridesFor(ours: Collection, to: string, current: Corrections): Record<string, string> {
   const added: Record<string, string> = {}
   const names = routesUnder(ours)
   const tail = (name: RouteName): string => routes[name].path.slice(ours.path.length)
   const from = names[0] && pathOf(names[0], current).replace(/\/\{id\}.*/, '')
   for (const name of names) {
-    const [path, wanted] = [pathOf(name, { ...current, ...added }), to + tail(name)]
-    if (path !== wanted && (!(name in current) || path === from + tail(name))) added[name] = wanted
+    const [path, wanted] = [
+      pathOf(name, {
+        ...current,
+        ...Object.fromEntries(Object.entries(added).map(([one, to]) => [`routes.${one}`, to])),
+      }),
+      to + tail(name),
+    ]
+    if (path !== wanted && (!(`routes.${name}` in current) || path === from + tail(name))) added[name] = wanted
   }
   return added
 }

@@ -1,11 +1,10 @@
 // Tries every route of the table that only reads.
 import type { Api } from '../../api'
-import { idFromIri } from '../../api/fields'
 import { asList, readCollection } from '../../api/hydra'
 import { pathOf, type Query } from '../../api/paths'
-import { routes, type Evidence, type RouteName } from '../../api/routes'
-import { replyShapes, type ReplyShape } from '../../api/shapes'
+import { idFromIri } from '../../api/source'
 import { ROLES } from '../../api/vocabulary'
+import { routes, type Evidence, type RouteName } from '../../api/wire'
 import { AstraError, hasCode } from '../../base/errors'
 import { isList, isRecord, keysOf } from '../../base/json'
 import { mapInParallel } from '../../base/parallel'
@@ -31,8 +30,6 @@ const AT_ONCE = 6
 const SAMPLE_ROWS = 30
 /** The first record may be one that has no such page yet, as a site that is still being set up. */
 const IDS_TO_TRY = 3
-/** These make the server render a document, or call a customer's site. */
-const COSTLY = /\/(pdf|sync-check)$/
 
 export function isProblem({ status }: RouteReport): boolean {
   return status === 'path_not_found' || status === 'different_shape' || status === 'failed'
@@ -48,7 +45,6 @@ class Prober {
 
   constructor(
     private readonly api: Api,
-    private readonly shapes: Map<RouteName, ReplyShape>,
     private readonly isSignedIn: boolean,
   ) {}
 
@@ -58,7 +54,7 @@ class Prober {
   }
 
   private path(name: RouteName): string {
-    return pathOf(name, this.api.client.options.overrides)
+    return pathOf(name, this.api.client.options.corrections)
   }
 
   private collection(name: RouteName): string {
@@ -71,7 +67,7 @@ class Prober {
 
   private async examine(name: RouteName): Promise<Finding> {
     const { method, path, public: isPublic } = routes[name]
-    if (COSTLY.test(path)) return { status: 'skipped', detail: 'costly for the server' }
+    if (routes[name].costly) return { status: 'skipped', detail: 'costly for the server' }
     if (method !== 'GET') return { status: 'no_data', detail: 'it needs a request body' }
     if (!isPublic && !this.isSignedIn) return { status: 'skipped', detail: 'not signed in' }
     if (!path.includes('{id}')) return this.attempt(name)
@@ -89,8 +85,8 @@ class Prober {
   }
 
   private async attempt(name: RouteName, id?: string): Promise<Finding> {
-    const shape = this.shapes.get(name)
-    const kind = shape?.kind ?? (name.endsWith('.list') ? 'many' : 'one')
+    const { gives } = routes[name]
+    const kind = gives === 'pages' ? 'many' : (gives ?? 'one')
     const ask = (filters?: Query): Promise<unknown> =>
       this.api.client.call(name, { id, query: { ...filters, itemsPerPage: kind === 'many' ? SAMPLE_ROWS : undefined } })
     let body: unknown
@@ -106,7 +102,7 @@ class Prober {
     const records = kind === 'one' ? [body] : membersOf(body, kind)
     if (!records) return { status: 'different_shape', fields: ['member'], detail: 'not a list' }
     this.learn(name, records)
-    const { malformed = [], missing = [] } = shape ? compareShape(name, shape.schema, records) : {}
+    const { malformed, missing } = compareShape(this.api.client, name, records)
     const faults = [
       ...malformed.map((field) => `${field} has another type`),
       ...missing.map((field) => `${field} is missing`),
@@ -166,7 +162,7 @@ export async function probeRoutes(
   onProgress?: (done: number, total: number) => void,
 ): Promise<RouteReport[]> {
   // Whatever the table says, this client refuses to write.
-  const prober = new Prober(api.with({ readOnly: true }), await replyShapes(), isSignedIn)
+  const prober = new Prober(api.with({ readOnly: true }), isSignedIn)
   const names = readRoutes()
   const reports = new Map<RouteName, RouteReport>()
   const needsId = (name: RouteName): boolean => routes[name].path.includes('{id}')

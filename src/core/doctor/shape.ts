@@ -1,8 +1,10 @@
 // Compares replies with what the client expects. The schemas forgive everything, so a difference shows as a value
 // that was sent and then read as nothing. Only the schemas' own field names come out of here, never a value.
-import type * as z from 'zod'
-import type { RouteName } from '../../api/routes'
-import { wasSent } from '../../api/unsent'
+import type { Client } from '../../api/client'
+import { asList } from '../../api/hydra'
+import { resourceOf } from '../../api/replies'
+import { schemaOf } from '../../api/schemas'
+import { routes, type RouteName } from '../../api/wire'
 import { isList, isRecord } from '../../base/json'
 
 /** The server leaves out null fields, so a missing one is a fault only where nothing works without it. */
@@ -19,7 +21,7 @@ const ESSENTIAL: Partial<Record<RouteName, string[]>> = {
 
 function unread(sent: unknown, read: unknown, field: string): string[] {
   if (sent === null || sent === undefined || sent === read) return []
-  if (read === null || (isList(read) && !wasSent(read))) return [field]
+  if (read === null || (isList(read) && !asList(sent))) return [field]
   if (isList(read) && isList(sent)) {
     const items = sent.filter((item) => item !== null)
     return read.length < items.length ? [field] : read.flatMap((item, index) => unread(items[index], item, field))
@@ -35,7 +37,9 @@ export interface ShapeDifferences {
   missing: string[]
 }
 
-export function compareShape(name: RouteName, schema: z.ZodType, records: unknown[]): ShapeDifferences {
+export function compareShape({ translator }: Client, name: RouteName, replies: unknown[]): ShapeDifferences {
+  const schema = schemaOf(resourceOf(name), routes[name].only)
+  const records = replies.map((reply) => translator.inward(resourceOf(name), reply))
   const malformed = records.flatMap((record) => {
     const { data, error } = schema.safeParse(record)
     return error ? [error.issues[0]?.path.join('.') ?? ''] : unread(record, data, '')
@@ -44,7 +48,7 @@ export function compareShape(name: RouteName, schema: z.ZodType, records: unknow
   const isData = (key: string): boolean => key !== 'id' && !key.startsWith('@')
   const blank = schema.safeParse({ id: '1' }).data
   const expected = isRecord(blank) ? Object.keys(blank).filter(isData) : []
-  const isForeign = [...sent].some(isData) && !expected.some((key) => sent.has(key))
+  const isForeign = name !== 'plugin.versions' && [...sent].some(isData) && !expected.some((key) => sent.has(key))
   const needed = isForeign ? expected : records.length > 0 ? (ESSENTIAL[name] ?? []) : []
   return {
     malformed: [...new Set(malformed.map((field) => field || '(the whole reply)'))],

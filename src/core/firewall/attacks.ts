@@ -6,7 +6,6 @@ import type { Context } from '../context'
 import { contains, readNetwork, type Network } from '../ip/network'
 import { DAY, isoSeconds, timeOf } from '../time'
 
-export const BLOCKING_STATUSES = ['stopped', 'blocked', 'monitored'] as const
 export const LOGIN_RESULTS = ['success', 'failed', 'blocked'] as const
 export type LoginResult = (typeof LOGIN_RESULTS)[number]
 

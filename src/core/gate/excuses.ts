@@ -1,6 +1,6 @@
 // The reasons for which an issue that would block is let through. An excuse needs proof: a gap in it is never one.
-import { wasSent } from '../../api/unsent'
 import type { Issue } from '../../api/resources/issues'
+import { wasSent } from '../../api/source'
 import { OPEN_STATUSES, SEVERITIES } from '../../api/vocabulary'
 import { entryOf, isOneOf } from '../../base/json'
 import { severityRank } from '../issues'
@@ -62,12 +62,13 @@ function byReview({ allowUnderReview }: Policy): Excuse {
 }
 
 function byCompliance({ compliance }: Policy, { labelSlugs }: Evidence): Excuse {
-  return ({ labels }) => {
+  return (issue) => {
+    const { labels } = issue
     if (compliance.length === 0) return undefined
     const slugs = labels.map((label) => (label.slug ?? labelSlugs?.get(label.id))?.toLowerCase())
     const under = compliance.filter((standard) => slugs.includes(`compliance_${standard}`))
     if (under.length > 0) return { holds: false, why: `It falls under ${under.join(' and ')}.` }
-    return wasSent(labels) && slugs.every(Boolean)
+    return wasSent(issue, 'labels') && slugs.every(Boolean)
       ? {
           holds: true,
           why: `It ${labels.length === 0 ? 'has no labels, so it ' : ''}does not fall under ${compliance.join(' or ')}.`,

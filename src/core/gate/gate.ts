@@ -1,7 +1,7 @@
 import type { Audit } from '../../api/resources/audits'
 import type { Project } from '../../api/resources/projects'
-import { routes } from '../../api/routes'
 import type { ScanType } from '../../api/vocabulary'
+import { routes } from '../../api/wire'
 import { AstraError, hasCode } from '../../base/errors'
 import { auditWithId, hasEnded } from '../audits'
 import type { Context } from '../context'

@@ -1,6 +1,5 @@
 // What a gate can be asked for, by flag or in `.astra.yml`. Help loads this file, so it stays light.
-import type { Standard } from '../../api/pentest-vocabulary'
-import { SEVERITIES, type ScanType, type Severity } from '../../api/vocabulary'
+import { SEVERITIES, type ScanType, type Severity, type Standard } from '../../api/vocabulary'
 import { invalid } from '../../base/errors'
 import { DAY, MINUTE, parseDuration } from '../time'
 import { parseChoice } from '../validate'
