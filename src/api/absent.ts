@@ -1,6 +1,7 @@
 // Absent is not empty. The server leaves out null fields, and a list may leave out more, so a field that no row has
 // may be null, may be on the item alone, or may go by another name. The resource's context tells which.
 import { AstraError, orMissing } from '../base/errors'
+import { isRecord } from '../base/json'
 import { mapInParallel } from '../base/parallel'
 import type { Client } from './client'
 import { isRuledOut } from './corrections'
@@ -52,8 +53,29 @@ export async function absenceIn<T extends object>(
 
 /** The command that corrects a field, with the server's name for it where only one is like ours. */
 export function correctionOf(resource: ResourceName, field: string, unclaimed: readonly string[] = []): string {
-  const [name, rival] = similarNames(field, unclaimed)
+  const [name, rival] = similarNames(field, unclaimed).filter((one) => /^\w[\w.-]*$/.test(one))
   return `astra config set fields.${resource}.${field} ${name !== undefined && rival === undefined ? name : 'NAME'}`
+}
+
+/** The corrections that would explain a record which does not show these values after they were written. */
+export function readBackHints(record: unknown, wanted: object): string[] {
+  const resource = sourceOf(record)?.resource
+  if (!resource || !isRecord(record)) return []
+  const { fields } = resources[resource]
+  const unclaimed = Object.keys(record).filter((name) => !fields[name])
+  return Object.entries(wanted).flatMap(([name, value]: [string, unknown]) => {
+    const [words, shown] = [fields[name]?.words, record[name]]
+    if (!fields[name] || value === undefined) return []
+    if (!wasSent(record, name))
+      return `If the server has another name for ${name}: ${correctionOf(resource, name, unclaimed)}`
+    if (!words || typeof shown !== 'string' || typeof value !== 'string' || Object.hasOwn(words, shown)) return []
+    return `If "${shown}" is its word for ${value}: ${wordCorrectionOf(resource, name, value, shown)}`
+  })
+}
+
+/** `theirs` is the server's text, so it goes into a command only when it is a plain word. */
+export function wordCorrectionOf(resource: ResourceName, field: string, ours: string, theirs: string): string {
+  return `astra config set values.${resource}.${field}.${ours} ${/^\w[\w.-]*$/.test(theirs) ? theirs : 'THEIRS'}`
 }
 
 function nounOf(resource: ResourceName): string {
@@ -98,19 +120,27 @@ export async function withItems<T extends object>(
   return [...tried, ...(listLacksThem ? await mapInParallel(rows.slice(count), read) : rows.slice(count))]
 }
 
+/** Throws if the server has no such field. For one that is often null on every row, and so is worth no notice. */
+export async function refuseIfMissing<T extends object>(
+  client: Client,
+  rows: readonly T[],
+  fields: readonly Key<T>[],
+): Promise<Absence<T> | undefined> {
+  const absence = await absenceIn(client, rows, fields)
+  if (absence && absence.missing.length > 0) throw missingFieldError(absence)
+  return absence
+}
+
 /** Like `need`, but leaves it to the caller to speak of the fields that are still absent. */
 export async function supply<T extends object>(
   client: Client,
   rows: T[],
   fields: readonly Key<T>[],
 ): Promise<{ rows: T[]; absence: Absence<T> | undefined }> {
-  const absence = await absenceIn(client, rows, fields)
+  const absence = await refuseIfMissing(client, rows, fields)
   if (!absence) return { rows, absence }
-  if (absence.missing.length > 0) throw missingFieldError(absence)
   const full = await withItems(client, rows, absence)
-  const left = await absenceIn(client, full, absence.absent)
-  if (left && left.missing.length > 0) throw missingFieldError(left)
-  return { rows: full, absence: left }
+  return { rows: full, absence: await refuseIfMissing(client, full, absence.absent) }
 }
 
 /**
@@ -135,7 +165,7 @@ export async function mention<T extends object>(
   const [first] = rows
   const resource = sourceOf(first)?.resource
   if (!first || !resource) return
-  const { fields } = resources[resource]
+  const { hasId, fields } = resources[resource]
   const isInDoubt = (name: string): boolean => {
     const field = fields[name]
     if (!field || isRuledOut(client.translator.corrections, `${resource}.${name}`)) return false
@@ -144,8 +174,9 @@ export async function mention<T extends object>(
   const absence = await absenceIn(client, rows, (only ?? (Object.keys(first) as Key<T>[])).filter(isInDoubt))
   if (!absence) return
   const { absent, missing, described, unclaimed } = absence
+  const isLeftOut = (name: string): boolean => !hasId && sourceOf(first)?.unsent.includes(name) === true
   const doubtful = absent.filter(
-    (name) => missing.includes(name) || fields[name]?.always || (!described && unclaimed.length > 0),
+    (name) => missing.includes(name) || fields[name]?.always || isLeftOut(name) || (!described && unclaimed.length > 0),
   )
   if (doubtful.length > 0) client.notify(absenceNotice(absence, doubtful))
 }

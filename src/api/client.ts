@@ -121,6 +121,11 @@ export class Client {
     return fields
   }
 
+  /** Sends notices to another listener from now on. */
+  onNotice(listener: (text: string) => void): void {
+    this.options.onNotice = listener
+  }
+
   notify(text: string): void {
     if (!this.noticed.has(text)) this.options.onNotice?.(text)
     this.noticed.add(text)

@@ -3,7 +3,7 @@ import { parseJson } from '../base/json'
 import { scrub } from '../base/secrets'
 import { readErrorText, refusedFields } from './hydra'
 import type { Incoming } from './transport'
-import type { Method, RouteName } from './wire'
+import { routes, type Method, type RouteName } from './wire'
 
 /** What was asked of the server, for explaining its answer. */
 export interface Asked {
@@ -66,10 +66,13 @@ export function failureOf(reply: Incoming, asked: Asked): AstraError {
     return fail('forbidden', `Your account may not do this: ${text}`, 'astra whoami shows the account and its roles.')
   }
   if (status === 404 || status === 405) {
-    // A collection cannot be a missing item, so its 404 is a wrong path whatever the text says. Nor does the API
+    // A path without an id cannot be a missing item, so its 404 is a wrong path whatever the text says. Nor does the API
     // answer with a web page.
     const wrongPath =
-      status === 405 || isWebPage(reply) || /no route found/i.test(text) || asked.name?.endsWith('.list')
+      status === 405 ||
+      isWebPage(reply) ||
+      /no route found/i.test(text) ||
+      (asked.name && !routes[asked.name].path.includes('{id}'))
     if (!wrongPath)
       return fail('not_found', `Nothing found at ${asked.url.pathname}.`, 'Check the id. It may have been deleted.')
     const hint = asked.name

@@ -1,7 +1,7 @@
 // A list under a filter. The server ignores a filter that it does not know, and finds nothing for a word that it spells
 // another way, so neither its rows nor their absence is taken on trust.
 import { entryOf, isRecord } from '../base/json'
-import { absenceNotice, supply, type Absence } from './absent'
+import { absenceNotice, supply, wordCorrectionOf, type Absence } from './absent'
 import type { Client } from './client'
 import { readCollection, type Collection } from './hydra'
 import type { Listing } from './listing'
@@ -163,14 +163,17 @@ class FilteredList {
     for (const { key, unknownWords, words, wanted } of conditions) {
       const [word] = unknownWords
       if (word === undefined) continue
-      const [path, ours] = [`${resourceOf(this.name)}.${key}`, wanted.length === 1 ? wanted.join() : 'WORD']
+      const correction = wordCorrectionOf(
+        resourceOf(this.name),
+        key,
+        wanted.length === 1 ? wanted.join() : 'WORD',
+        word,
+      )
       client.notify(
         `Rows whose ${key} is ${unknownWords
           .slice(0, 5)
           .map((one) => `"${one}"`)
-          .join(
-            ', ',
-          )} were left out: astra knows ${words.join(', ')}. If it is one of those: astra config set values.${path}.${ours} ${/^[\w.-]+$/.test(word) ? word : 'THEIRS'}`,
+          .join(', ')} were left out: astra knows ${words.join(', ')}. If it is one of those: ${correction}`,
       )
     }
   }

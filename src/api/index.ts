@@ -18,6 +18,8 @@ export interface Api extends Resources {
   members(target: Target): Listing<unknown>
   /** The rows with the fields that a filter or a verdict hangs on. It throws if the server has no such field. */
   need<T extends object>(rows: T[], ...fields: (keyof T & string)[]): Promise<T[]>
+  /** Like `need`, for each page of a list. */
+  needInEach<T extends object>(listing: Listing<T>, ...fields: (keyof T & string)[]): Listing<T>
   /** Gives a notice if a blank in these fields, by default in any, may be no fact. */
   mention<T extends object>(rows: readonly T[], ...fields: (keyof T & string)[]): Promise<void>
 }
@@ -33,6 +35,9 @@ export function createApi(options: ClientOptions): Api {
     with: (changes) => createApi({ ...options, ...changes }),
     members: (target) => readPages(client, target),
     need: (rows, ...fields) => need(client, rows, fields),
+    async *needInEach(listing, ...fields) {
+      for await (const page of listing) yield { ...page, rows: await need(client, page.rows, fields) }
+    },
     mention: (rows, ...fields) => mention(client, rows, fields.length > 0 ? fields : undefined),
   }
 }

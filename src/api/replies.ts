@@ -6,7 +6,7 @@ import { unconfirmed } from './failures'
 import { contextOf } from './hydra'
 import { schemaOf } from './schemas'
 import { SOURCE, type Source } from './source'
-import { resources, routes, type ReplyOf, type ResourceName, type RouteName } from './wire'
+import { resources, routes, type Field, type ReplyOf, type ResourceName, type RouteName } from './wire'
 
 export function resourceOf(name: RouteName): ResourceName {
   const { of } = routes[name]
@@ -27,15 +27,19 @@ export function readerOf<N extends RouteName>(
 ): (sent: unknown) => ReplyOf<N> {
   const resource = resourceOf(name)
   const schema = schemaOf(resource, routes[name].only)
-  const neverNull = Object.entries(resources[resource].fields).flatMap(([key, { list, kind, sentOnly }]) =>
-    (list || kind === 'map') && !sentOnly ? [key] : [],
-  )
+  const { hasId, fields } = resources[resource]
+  const readable = Object.entries(fields).filter(([, { sentOnly }]) => !sentOnly)
+  const isContainer = ({ list, kind }: Field): boolean => list === true || kind === 'map'
+  const watched = readable.filter(([, field]) => !hasId || isContainer(field))
   const whole: Source = { resource, context, unsent: [] }
   return (sent) => {
     const ours = translator.inward(resource, sent)
     const { data, error } = schema.safeParse(ours)
     if (!data) throw senseless(name, error.issues[0]?.path.join('.'))
-    const unsent = neverNull.filter((key) => !isRecord(ours) || typeof ours[key] !== 'object' || ours[key] === null)
+    const unsent = watched.flatMap(([key, field]) => {
+      const value = isRecord(ours) ? ours[key] : undefined
+      return (isContainer(field) ? typeof value !== 'object' || value === null : value === undefined) ? [key] : []
+    })
     // The schema was made from the same table as the type.
     return Object.assign(data, { [SOURCE]: unsent.length > 0 ? { ...whole, unsent } : whole }) as unknown as ReplyOf<N>
   }

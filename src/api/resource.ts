@@ -49,7 +49,7 @@ export abstract class Resource {
   protected async rows<N extends RouteName>(name: N, request: Request<N> = {}): Promise<ReplyOf<N>[]> {
     const body = await this.send(name, request)
     const members = (isRecord(body) ? undefined : asList(body)) ?? readCollection(body).members
-    return members.map(readerOf(this.client, name, undefined))
+    return members.filter((member) => member !== null).map(readerOf(this.client, name, undefined))
   }
 
   /** A reply that is nothing but figures, so that a blank in it may be a name that we have wrong. */

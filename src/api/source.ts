@@ -9,7 +9,7 @@ export interface Source {
   resource: ResourceName
   /** The path of the resource's JSON-LD context, if the reply named one. */
   context: string | undefined
-  /** The fields that read as an empty list or map because the server left them out. */
+  /** The lists and maps that the server left out. Of a reply that is no record, and so keeps its nulls: every such field. */
   unsent: readonly string[]
 }
 

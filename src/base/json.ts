@@ -39,3 +39,12 @@ export function withValueAt(holder: unknown, [key, ...rest]: readonly string[], 
   const fields = isRecord(holder) ? holder : {}
   return { ...fields, [key]: withValueAt(entryOf(fields, key), rest, value) }
 }
+
+export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>()
+  for (const item of items) {
+    const key = keyOf(item)
+    if (!groups.get(key)?.push(item)) groups.set(key, [item])
+  }
+  return groups
+}

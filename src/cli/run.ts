@@ -117,6 +117,7 @@ export class Run {
     if (question && !this.output.isJson) this.io.printDoubts()
     if (question && !yes) await this.askConsent(question)
     const result = await change.apply()
+    if (this.output.isJson) await this.mention(result.data)
     try {
       return await this.finish(result)
     } catch (error) {

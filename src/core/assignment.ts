@@ -26,8 +26,7 @@ export async function findPerson(ctx: Context, auditors: Auditor[], typed: strin
   if (typed.trim().toLowerCase() === 'me') {
     const me = await ctx.api.users.me()
     const { id, '@id': iri, firstName, lastName } = me
-    // The IRI of /api/me can be that very path, which names no user in a request body.
-    const self = { id, '@id': iri?.endsWith(`/${id}`) ? iri : null, firstName, lastName, gravatarEmailHash: null }
+    const self = { id, '@id': iri, firstName, lastName, gravatarEmailHash: null }
     return auditors.find((auditor) => auditor.id === me.id) ?? self
   }
   const email = typed.includes('@') ? parseEmail(typed) : undefined

@@ -60,7 +60,16 @@ export async function runEach<T, R>(
     } catch (error) {
       if (!(error instanceof AstraError)) return void (bug ??= { thrown: error })
       results.set(index, { error })
-      const fatal = hasCode(error, 'not_signed_in', 'read_only', 'keychain', 'no_route', 'storage', 'interrupted')
+      const fatal = hasCode(
+        error,
+        'not_signed_in',
+        'read_only',
+        'keychain',
+        'no_route',
+        'unknown_field',
+        'storage',
+        'interrupted',
+      )
       if (++failuresInARow >= HOPELESS || fatal) stoppedBy ??= error
     }
     onProgress?.(results.size, items.length)

@@ -12,6 +12,8 @@ export interface Kind<T extends { id: string }> {
   inUrl?: keyof DashboardIds
   view?: (id: string) => Promise<T>
   list: () => Listing<T> | Promise<Listing<T>>
+  /** The rows that the server finds for a name, which saves reading the whole list. */
+  search?: ((name: string) => Listing<T> | Promise<Listing<T>>) | undefined
   names: (row: T) => (string | null)[]
   label: (row: T) => string
 }
@@ -41,10 +43,12 @@ export async function find<T extends { id: string }>(kind: Kind<T>, typed: strin
     if (!hasCode(error, 'not_found', 'forbidden')) throw error
     if (error.code === 'forbidden') refusal = error
   }
-  const { rows, problem } = await collect(await kind.list())
+  const isNamed = (row: T): boolean => kind.names(row).some((name) => name !== null && fold(name) === fold(wanted))
+  const found = kind.search && !looksLikeId(wanted) ? await collect(await kind.search(wanted)) : undefined
+  const { rows, problem } = found?.rows.some(isNamed) ? found : await collect(await kind.list())
   const withId = rows.find((row) => row.id === wanted)
   if (withId) return withId
-  const matches = rows.filter((row) => kind.names(row).some((name) => name !== null && fold(name) === fold(wanted)))
+  const matches = rows.filter(isNamed)
   if (matches.length > 1) {
     throw new AstraError('ambiguous', `${matches.length} ${kind.noun}s match "${wanted}".`, {
       hint: ['Give the id of the one you mean:', ...candidates(kind, matches)],
@@ -83,5 +87,9 @@ export async function findEach<T extends { id: string }>(kind: Kind<T>, typed: r
     const { rows, total, problem } = await (whole ??= Promise.resolve(kind.list()).then((listing) => collect(listing)))
     yield { rows, total, end: problem ? { complete: false, problem } : { complete: true } }
   }
-  return distinct(await mapInParallel(new Set(typed), (name) => find({ ...kind, list }, name)))
+  return distinct(
+    await mapInParallel(new Set(typed), (name) =>
+      find({ ...kind, list, search: typed.length > 1 ? undefined : kind.search }, name),
+    ),
+  )
 }

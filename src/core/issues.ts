@@ -1,18 +1,22 @@
-import { collect } from '../api/listing'
+import { wordCorrectionOf } from '../api/absent'
+import { collectAll } from '../api/listing'
 import type { Issue } from '../api/resources/issues'
 import {
   ISSUE_STATUSES,
   LISTED_STATUSES,
   OPEN_STATUSES,
   SEVERITIES,
+  TRANSITION_TARGETS,
   type IssueStatus,
   type IssueTransition,
 } from '../api/vocabulary'
 import type { RouteName } from '../api/wire'
 import { AstraError, hasCode, invalid } from '../base/errors'
+import { isOneOf } from '../base/json'
 import { writeAndConfirm } from './confirm-write'
 import type { Context } from './context'
 import { addComment } from './pentest/comments'
+import { afterwards } from './records'
 import { tidyText } from './text'
 import { newestFirst } from './time'
 
@@ -29,6 +33,15 @@ export function statusesFor(filters: readonly StatusFilter[] | undefined): Issue
 export function severityRank(severity: string | null): number {
   const rank = SEVERITIES.findIndex((known) => known === severity)
   return rank === -1 ? SEVERITIES.length : rank
+}
+
+export function mayBeOpen({ status }: Issue): boolean {
+  return isOneOf(OPEN_STATUSES, status) || !isOneOf(ISSUE_STATUSES, status)
+}
+
+/** For a verdict. A status or severity filter that failed on the server could hide the issue that decides it. */
+export async function allIssuesOf(ctx: Context, audit: { id: string }): Promise<Issue[]> {
+  return ctx.api.need(await collectAll(ctx.api.issues.list({ audit: audit.id }), 'issues'), 'status', 'severity')
 }
 
 export const ISSUE_ORDERS = {
@@ -66,6 +79,33 @@ const ACTIONS = {
 export type IssueAction = keyof typeof ACTIONS
 export const ISSUE_ACTIONS: Record<IssueAction, Resolution> = ACTIONS
 
+/** The service does not publish its transitions, so this rules out only what makes no sense. The server has the last word. */
+const STARTS: Partial<Record<IssueAction, readonly IssueStatus[]>> = {
+  'reject-fix': ['under_review'],
+  reopen: ['solved', 'wont_fix', 'false_positive', 'help_wanted'],
+}
+
+/** Whether an action is worth offering for an issue. With a status that we do not know, every one is. */
+export function canMove({ status }: Issue, action: IssueAction): boolean {
+  if (!isOneOf(ISSUE_STATUSES, status)) return true
+  return status !== ISSUE_ACTIONS[action].leadsTo && (STARTS[action] ?? OPEN_STATUSES).includes(status)
+}
+
+/** Asked before a reason is saved, which would otherwise stand beside a status that never changed. */
+async function refuseIfNotAllowed(ctx: Context, issue: Issue, action: IssueAction): Promise<void> {
+  if (canMove(issue, action)) return
+  const { label, leadsTo } = ISSUE_ACTIONS[action]
+  const moves = await ctx.api.issues.transitions(issue.id).catch(() => undefined)
+  if (moves?.every(({ tos }) => tos.length > 0 && !tos.includes(leadsTo)))
+    throw new AstraError(
+      'rejected',
+      `The server does not allow ${label} for issue ${issue.id}, which is ${issue.status}.`,
+      {
+        hint: 'Nothing was changed. Reopen it first.',
+      },
+    )
+}
+
 export const STILL_BLOCKS = 'An issue that is ready for review still blocks the gate until the fix is verified.'
 
 export function routeOfAction(action: IssueAction): RouteName {
@@ -78,34 +118,66 @@ export function checkComment(action: IssueAction, comment: string | undefined): 
     throw invalid(`${label} needs a comment that gives the reason.`, "Add --comment 'Why it is safe'.")
 }
 
-/** Moves an issue, reads its status back, then adds the comment. Running it again finishes what a failure left. */
+/** Adds a comment, unless an earlier attempt has left it as the latest. */
+async function sayOnce(ctx: Context, issue: Issue, text: string): Promise<void> {
+  const comments = await collectAll(ctx.api.comments.list(issue.id), 'comments')
+  if (comments.at(-1)?.content !== text) await addComment(ctx, issue, text)
+}
+
+/** A server that refuses a transition's name may list its own names for the moves that it allows. */
+async function withTransitionName(
+  ctx: Context,
+  issue: Issue,
+  transition: IssueTransition,
+  error: unknown,
+): Promise<unknown> {
+  if (!hasCode(error, 'rejected')) return error
+  const moves = await ctx.api.issues.transitions(issue.id).catch(() => [])
+  const [move, rival] = moves.filter(({ tos }) => tos.includes(TRANSITION_TARGETS[transition]))
+  const key = `values.issues.transition.${transition}`
+  if (!move?.name || rival || move.name === (ctx.api.client.options.corrections[key] ?? transition)) return error
+  const hint = `The server calls this move "${move.name}": ${wordCorrectionOf('issues', 'transition', transition, move.name)}`
+  return new AstraError(error.code, error.message, { hint, status: error.status })
+}
+
+function move(ctx: Context, issue: Issue, { transition, leadsTo }: Resolution): Promise<Issue> {
+  const { issues } = ctx.api
+  return writeAndConfirm({
+    write: () =>
+      transition
+        ? issues.transition(issue.id, transition).catch(async (error: unknown) => {
+            throw await withTransitionName(ctx, issue, transition, error)
+          })
+        : issues.markFindingsSolved(issue.id),
+    read: () => issues.view(issue.id),
+    shows: (read) => read.status === leadsTo,
+    wanted: { status: leadsTo },
+    describe: (read) => `issue ${issue.id} is ${read.status ?? 'without a status'}, not ${leadsTo}`,
+  })
+}
+
+/**
+ * Moves an issue and adds the comment. A reason for dismissing it is saved first, so that no issue is dismissed without
+ * one. Running it again finishes what a failure left.
+ */
 export async function resolveIssue(ctx: Context, issue: Issue, action: IssueAction, comment?: string): Promise<Issue> {
   checkComment(action, comment)
-  const { transition, leadsTo } = ISSUE_ACTIONS[action]
-  const { issues, comments } = ctx.api
-  const alreadyThere = issue.status === leadsTo
-  const moved = alreadyThere
-    ? issue
-    : await writeAndConfirm({
-        write: () => (transition ? issues.transition(issue.id, transition) : issues.markFindingsSolved(issue.id)),
-        read: () => issues.view(issue.id),
-        shows: (read) => read.status === leadsTo,
-        describe: (read) => `issue ${issue.id} is ${read.status ?? 'without a status'}, not ${leadsTo}`,
-      })
+  const resolution = ISSUE_ACTIONS[action]
+  const { leadsTo, needsComment } = resolution
   const text = tidyText(comment ?? '')
-  if (!text) return moved
-  try {
-    const saidBefore = alreadyThere && (await collect(comments.list(issue.id))).rows.some((row) => row.content === text)
-    if (!saidBefore) await addComment(ctx, issue, text)
-  } catch (error) {
-    if (!(error instanceof AstraError) || hasCode(error, 'interrupted')) throw error
-    throw new AstraError(
-      alreadyThere ? error.code : 'partial',
-      `Issue ${issue.id} is now ${leadsTo}, but the comment was not saved. ${error.message}`,
-      {
-        hint: 'Do the same again to add the comment.',
-      },
-    )
+  if (issue.status === leadsTo) {
+    const comments = text ? await collectAll(ctx.api.comments.list(issue.id), 'comments') : []
+    if (text && !comments.some((row) => row.content === text)) await addComment(ctx, issue, text)
+    return issue
   }
+  if (needsComment) {
+    await refuseIfNotAllowed(ctx, issue, action)
+    await sayOnce(ctx, issue, text)
+    const done = `The reason is saved on issue ${issue.id}, but its status has not changed.`
+    return afterwards(done, 'Do the same again to change it.', () => move(ctx, issue, resolution))
+  }
+  const moved = await move(ctx, issue, resolution)
+  const done = `Issue ${issue.id} is now ${leadsTo}, but the comment was not saved.`
+  if (text) await afterwards(done, 'Do the same again to add the comment.', () => addComment(ctx, issue, text))
   return moved
 }

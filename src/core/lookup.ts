@@ -40,6 +40,7 @@ function siteKind({ api }: Context): Kind<Site> {
     inUrl: 'site',
     view: (id) => api.sites.view(id),
     list: () => api.sites.list(),
+    search: (name) => api.sites.search(name),
     names: (site) => [site.domain, site.name],
     label: siteName,
   }
@@ -62,6 +63,7 @@ export function findProject(ctx: Context, typed?: string): Promise<Project> {
     inUrl: 'project',
     view: (id) => projects.view(id),
     list: () => projects.list(),
+    search: (name) => projects.list({ name }),
     names: (project) => [project.name],
     label: projectName,
   }
@@ -105,6 +107,7 @@ export function auditKind(ctx: Context, project: string | undefined): Kind<Audit
     inUrl: 'audit',
     view: (id) => audits.view(id),
     list: async () => audits.list({ project: (await projectInScope(ctx, project))?.id }),
+    search: async (name) => audits.list({ project: (await projectInScope(ctx, project))?.id, name }),
     names: (audit) => [audit.name],
     label: (audit) => (audit.project ? `${auditName(audit)} (${projectName(audit.project)})` : auditName(audit)),
   }
@@ -118,6 +121,7 @@ async function projectInScope(ctx: Context, typed: string | undefined): Promise<
 
 export async function currentAudit(ctx: Context, project: Project): Promise<Audit> {
   if (project.currentAudit) return ctx.api.audits.view(project.currentAudit.id)
+  await ctx.api.mention([project], 'currentAudit')
   const [newest] = (await collectAll(ctx.api.audits.list({ project: project.id }), 'audits')).sort(newestFirst)
   if (newest) return newest
   throw new AstraError('not_found', `${projectName(project)} has no audit yet.`, {

@@ -47,6 +47,7 @@ export async function setNotificationState(
     write: () => notifications.setState(id, state),
     read: () => orMissing(notifications.view(id)),
     shows: (row) => row?.state === state,
+    wanted: { state },
     describe: (row) => `notification ${id} is ${row?.state ?? 'gone'}, not ${state}`,
   })
 }

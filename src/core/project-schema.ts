@@ -60,6 +60,7 @@ function pairs<T>(problem: string, parse: (pairs: string[]) => T): z.ZodType<T> 
 
 const name = filled('must be a name or an id')
 const duration = scalar('must be a duration such as 20m or 14d', parseDuration)
+const yesOrNo = oneOf(['true', 'false']).transform((word) => word === 'true')
 const DATE = 'must be a real date, written as 2027-03-31'
 
 const waiver = z.strictObject(
@@ -74,9 +75,8 @@ const waiver = z.strictObject(
 const gate = z.strictObject(
   {
     failOn: oneOf(SEVERITIES).optional(),
-    allowUnderReview: oneOf(['true', 'false'])
-      .transform((word) => word === 'true')
-      .optional(),
+    allowUnderReview: yesOrNo.optional(),
+    allowUntypedScans: yesOrNo.optional(),
     compliance: z.preprocess(itemsOf, z.array(oneOf(STANDARDS), 'must be a standard or a list of them')).optional(),
     grace: optional(pairs('must give each severity one duration, such as high: 30d', (all) => parseGrace(all, ''))),
     maxAuditAge: duration.optional(),

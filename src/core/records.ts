@@ -37,6 +37,7 @@ export function changeAndConfirm<T extends object>(
     write: async () => void (await write()),
     read,
     shows: (record) => shows(record, changes),
+    wanted: changes,
     describe: (record) => `${name} does not show the new ${Object.keys(pending(record, changes)).join(', ')}`,
   })
 }
@@ -55,6 +56,7 @@ export async function addAndConfirm<T extends { id: string }>(
     create: () => create().then((made) => (Object.keys(fields).length > 0 ? made : undefined)),
     list,
     isIt: (record) => !before.has(record.id) && shows(record, fields),
+    wanted: fields,
     missing: `there is no new ${noun} with what was sent`,
   })
 }
@@ -85,6 +87,8 @@ export async function afterwards<T>(done: string, hint: string, work: () => Prom
     return await work()
   } catch (error) {
     if (!(error instanceof AstraError) || hasCode(error, 'interrupted')) throw error
-    throw new AstraError('partial', `${done} ${error.message}`, { hint })
+    throw new AstraError('partial', `${done} ${error.message}`, {
+      hint: [...error.hint.filter((step) => step.includes('astra config set')), hint],
+    })
   }
 }

@@ -1,18 +1,21 @@
 // Starting, following and cancelling an audit.
+import { readBackHints } from '../api/absent'
+import { isRuledOut, NO_SUCH_FIELD } from '../api/corrections'
 import { collectAll } from '../api/listing'
 import type { Audit, AuditKind } from '../api/resources/audits'
 import type { Project } from '../api/resources/projects'
 import { AstraError, invalid } from '../base/errors'
 import { auditWithId, hasEnded, isCancelled, isFinished } from './audits'
-import { createAndConfirm, writeAndConfirm } from './confirm-write'
+import { createAndConfirm, notConfirmed, writeAndConfirm } from './confirm-write'
 import type { Context } from './context'
-import { scansUnderWay } from './gate/choose-audits'
 import { auditName, projectName } from './names'
 import { pollUntil, type OnProgress } from './poll'
+import { scansUnderWay, withCancellations } from './standing'
 import { plural, shellQuote } from './text'
 
-export function auditsOf(ctx: Context, project: Project): Promise<Audit[]> {
-  return collectAll(ctx.api.audits.list({ project: project.id }), 'audits')
+export async function auditsOf(ctx: Context, project: Project): Promise<Audit[]> {
+  const listed = await collectAll(ctx.api.audits.list({ project: project.id }), 'audits')
+  return withCancellations(ctx, listed, scansUnderWay)
 }
 
 /** "Nightly scan (audit 17): scanning, 3 issues". */
@@ -26,7 +29,7 @@ export const COSTS_PLAN = 'It may count against your plan.'
 
 /** "an automated full scan of Storefront". */
 export function scanText(project: Project, { mode, automatedScanType }: AuditKind): string {
-  const kind = mode === 'manual' ? 'manual pentest' : `${mode} ${automatedScanType} scan`
+  const kind = mode === 'manual' ? 'manual pentest' : `${mode} ${automatedScanType ? `${automatedScanType} ` : ''}scan`
   return `${mode === 'automated' ? 'an' : 'a'} ${kind} of ${projectName(project)}`
 }
 
@@ -59,12 +62,27 @@ export async function startAudit(
     !before.some(({ id }) => id === audit.id) &&
     (audit.mode ?? kind.mode) === kind.mode &&
     (!kind.automatedScanType || (audit.automatedScanType ?? kind.automatedScanType) === kind.automatedScanType)
-  return createAndConfirm({
-    create: () => ctx.api.audits.create(project, kind),
+  const hasTypes = !isRuledOut(ctx.api.client.options.corrections, 'audits.automatedScanType')
+  const started = await createAndConfirm({
+    create: () => ctx.api.audits.create(project, hasTypes ? kind : { mode: kind.mode }),
     list: () => auditsOf(ctx, project),
     isIt: isOurs,
     missing: `${projectName(project)} has no new audit of that kind`,
   })
+  if (!kind.automatedScanType || started.automatedScanType !== null) return started
+  if (!hasTypes) {
+    ctx.api.client.notify(`The server has no scan types, so this may not be a ${kind.automatedScanType} scan.`)
+    return started
+  }
+  const item = await ctx.api.audits.view(started.id).catch(() => started)
+  if (item.automatedScanType === kind.automatedScanType) return item
+  throw notConfirmed(
+    `Audit ${started.id} has started, but the server does not show that it is a ${kind.automatedScanType} scan.`,
+    [
+      ...readBackHints(item, kind),
+      `If it has no scan types: astra config set fields.audits.automatedScanType ${NO_SUCH_FIELD}`,
+    ],
+  )
 }
 
 /** Gives the audit once it has ended, or as it stands at the deadline. */
@@ -101,6 +119,7 @@ export function cancelAudit(ctx: Context, audit: Audit): Promise<Audit> {
     write: () => ctx.api.auditWork.setDelivery(audit.id, 'cancelled'),
     read: () => ctx.api.audits.view(audit.id),
     shows: isCancelled,
+    wanted: { deliveryStatus: 'cancelled' },
     describe: () => `${auditName(audit)} is not cancelled`,
   })
 }

@@ -1,7 +1,7 @@
 // A plan as a diff, and what came of it. The commands and the interface show the same lines.
+import { groupBy } from '../base/json'
 import type { Held } from '../core/ip/held'
 import { addressIn, stepsOf, type Plan, type Step } from '../core/ip/plan'
-import { groupBy } from '../core/ip/rules'
 import type { UndoneRun, UndoPlan } from '../core/ip/undo'
 import { siteName } from '../core/names'
 import { plural, withCommas } from '../core/text'

@@ -60,6 +60,7 @@ export function Providers({ ctx, desk, onLeave, notice, children }: ProviderProp
   const [keyMap] = useState(() => new KeyMap())
   const [client] = useState(() => createQueryClient(notice))
   const [status, voice] = useStatusState(notice)
+  useLayoutEffect(() => ctx.api.client.onNotice(voice.warn), [ctx, voice])
   // The cache's timers would keep the process alive, and each query that loses its last reader starts one.
   useEffect(() => () => void setImmediate(() => client.clear()), [client])
 

@@ -3,6 +3,7 @@ import { environmentManager, QueryCache, QueryClient, useQuery, useQueryClient }
 import { useEffect, useEffectEvent, useState } from 'react'
 import type { ListEnd, Listing, Page } from '../api/listing'
 import type { PagingOptions } from '../api/paging'
+import { isRecord } from '../base/json'
 import { once } from '../base/wait'
 import type { Context } from '../core/context'
 import { MINUTE } from '../core/time'
@@ -117,6 +118,7 @@ export function useRows<T>(query: ListQuery<T>, wanted: number): Rows<T> {
       const listing = query.load(ctx, eager || least > 1000 ? {} : { ahead: 1 })
       const reading = await read(listing[Symbol.asyncIterator](), [], least, eager)
       shown?.close()
+      void ctx.api.mention(reading.rows.flatMap((row) => (isRecord(row) ? [row] : []))).catch(() => undefined)
       return reading
     },
   })

@@ -180,7 +180,9 @@ describe('a 404', () => {
 describe('paths', () => {
   it('follow an overridden collection', async () => {
     const { url, requests } = await serveHandlers(http.get('*', () => HttpResponse.json({ id: 1, ...collection([]) })))
-    const api = apiAt(url, { overrides: { 'sites.list': '/v2/web_sites', 'sites.settings': '/v2/options/{id}' } })
+    const api = apiAt(url, {
+      corrections: { 'routes.sites.list': '/v2/web_sites', 'routes.sites.settings': '/v2/options/{id}' },
+    })
     await collect(api.sites.list())
     await api.sites.view('1')
     await api.sites.settings('1')

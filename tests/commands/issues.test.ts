@@ -114,16 +114,30 @@ describe('resolving', () => {
     expect([status('41'), said('Once'), writes().length]).toEqual(['under_review', 1, 2])
   })
 
+  const refusing = (method: string) => async (request: Request, next: () => Promise<Response>) =>
+    request.method === method ? Response.json({ detail: 'No' }, { status: 422 }) : next()
+
   it('says so when the status changed but the comment was lost, and a second run adds it', async () => {
     const { astra, sandbox, said } = await withIssues()
-    sandbox.intercept = async (request, next) =>
-      request.method === 'POST' ? Response.json({ detail: 'Too long' }, { status: 422 }) : next()
-    const line = 'issues resolve 41 --as accept-risk -m Reason'
+    sandbox.intercept = refusing('POST')
+    const line = 'issues resolve 41 --as ready -m Reason'
     expect(await astra(line)).toMatchObject({
       code: 7,
-      stderr: expect.stringContaining('now wont_fix, but the comment was not saved'),
+      stderr: expect.stringContaining('now under_review, but the comment was not saved'),
     })
     sandbox.intercept = undefined
     expect([(await astra(line)).code, said('Reason')]).toEqual([0, 1])
+  })
+
+  it('never dismisses an issue without its reason, and saves the reason once', async () => {
+    const { astra, sandbox, said } = await withIssues()
+    const status = () => sandbox.state.issues.find(({ id }) => id === '41')!.status
+    const line = 'issues resolve 41 --as accept-risk -m Reason'
+    sandbox.intercept = refusing('POST')
+    expect([(await astra(line)).code, status()]).toEqual([2, 'unsolved'])
+    sandbox.intercept = refusing('PATCH')
+    expect(await astra(line)).toMatchObject({ code: 7, stderr: expect.stringContaining('The reason is saved') })
+    sandbox.intercept = undefined
+    expect([(await astra(line)).code, status(), said('Reason')]).toEqual([0, 'wont_fix', 1])
   })
 })

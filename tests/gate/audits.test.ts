@@ -132,3 +132,31 @@ describe('audits diff', () => {
     expect(await astra('audits diff 100 101')).toMatchObject({ code: 6, stdout: '' })
   })
 })
+
+describe('scans whose type the server does not give', () => {
+  const untyped = (days: number) => ({ automatedScanType: undefined, createdAt: daysAgo(days) })
+
+  test('cannot pass over an issue that no later scan lists, until it is closed, waived or allowed', async () => {
+    const { audit, gate, writeConfig, sandbox } = await emptyProject()
+    audit(100, untyped(9), [{ slug: 'a' }, { slug: 'b' }, { slug: 'c', severity: 'low' }])
+    audit(101, untyped(5), [{ slug: 'b', status: 'solved' }])
+    audit(102, untyped(1))
+    const { code, json } = await gate()
+    expect([code, json.open.map(({ issue, standing }: any) => [issue.id, standing])]).toEqual([6, [['1001', 'unsure']]])
+    expect(json.reason).toMatch(/audit 100.*waive it.*--allow-untyped-scans.*fields.audits.automatedScanType/)
+    expect((await gate('--allow-untyped-scans')).code).toBe(0)
+    writeConfig('gate: {allowUntypedScans: true}')
+    expect((await gate()).code).toBe(0)
+    writeConfig('gate: {waivers: [{issue: a, reason: Known, until: 2999-01-01}]}')
+    expect((await gate()).code).toBe(0)
+    sandbox.state.issues.find(({ id }) => id === '1001')!.status = 'solved'
+    expect((await gate('--no-config')).code).toBe(0)
+  })
+
+  test('are read many to a request', async () => {
+    const { audit, gate, sandbox } = await emptyProject()
+    for (let id = 1000; id < 3000; id++) audit(id, untyped(3000 - id), id === 1000 ? [{}] : [])
+    expect((await gate()).code).toBe(6)
+    expect(sandbox.requests.length).toBeLessThan(60)
+  })
+})

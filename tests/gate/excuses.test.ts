@@ -86,7 +86,7 @@ describe('--grace', () => {
     const { audit, gate, sandbox } = await emptyProject()
     audit(100, old, [{ slug: 'a' }])
     audit(101, {}, [{ slug: 'a' }])
-    rewrite(sandbox, /audit=100/, (body) => (body['hydra:member'] = []))
+    rewrite(sandbox, /audit%5B%5D=100/, (body) => (body['hydra:member'] = []))
     expect((await gate('--grace critical=30d')).code).toBe(6)
   })
 
@@ -141,7 +141,9 @@ describe('--baseline', () => {
     const { audit, gate, sandbox } = await emptyProject({ quirks: { ignoreFilters: true } })
     audit(100, old)
     audit(101, {}, [{}])
-    rewrite(sandbox, /issues\?/, (body) => body['hydra:member'].forEach((issue: any) => delete issue.audit))
+    rewrite(sandbox, /issues[?/]/, (body) =>
+      (body['hydra:member'] ?? [body]).forEach((issue: any) => delete issue.audit),
+    )
     expect((await gate('--baseline 100')).code).toBe(6)
   })
 

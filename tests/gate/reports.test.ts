@@ -214,6 +214,7 @@ describe('GitHub Actions', () => {
       '::error title=Astra gate%3A fail::',
       '::error title=Astra%3A critical issue 1001::',
       '::warning title=Astra gate::',
+      '::warning title=Astra gate::',
     ])
     expect(stderr).toContain('%250A')
     expect(stderr).not.toContain('##[')

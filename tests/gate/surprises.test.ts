@@ -32,7 +32,7 @@ test('notes name a replaced pentest that is still running, scans without a type,
     /\/audits\?/,
     (body) => (body['hydra:member'].find(({ id }: any) => id === '101').totalIssueCount = 3),
   )
-  expect((await gate('--baseline 101')).json.notes).toEqual([
+  expect((await gate('--baseline 101 --allow-untyped-scans')).json.notes).toEqual([
     expect.stringContaining('(audit 100) has not finished, but a later audit'),
     expect.stringContaining('type of some scans'),
     expect.stringContaining('counts 3 issues, but the server listed 1'),

@@ -39,20 +39,17 @@ describe('the sample company', () => {
 
   test('a project given by id takes three round trips in sequence', async () => {
     const { astra, sandbox } = await setUp()
-    // Neither audit's issues are answered until both have been asked for.
+    // Nothing after the list of audits is answered until all of it has been asked for.
+    const third = ['/api/contexts/Audit', 'audits/16', 'audits/18', 'issues', 'issues']
     const held: (() => void)[] = []
-    sandbox.intercept = async (request, next) => {
-      if (request.url.includes('/issues'))
-        await new Promise<void>((release) => held.push(release) === 2 && held.forEach((go) => go()))
+    sandbox.intercept = async (_, next) => {
+      if (sandbox.requests.length > 2)
+        await new Promise<void>((release) => held.push(release) === third.length && held.forEach((go) => go()))
       return next()
     }
     expect((await astra('gate --project 1')).code).toBe(1)
-    expect(sandbox.requests.map(({ path }) => path.replace('/api/vapt/', ''))).toEqual([
-      'projects/1',
-      'audits',
-      'issues',
-      'issues',
-    ])
+    const [first, second, ...rest] = sandbox.requests.map(({ path }) => path.replace('/api/vapt/', ''))
+    expect([first, second, rest.sort()]).toEqual(['projects/1', 'audits', third])
   })
 })
 
@@ -164,12 +161,7 @@ describe('inconclusive', () => {
     ['only a cancelled audit', { cancelledAt: daysAgo(0) }, [], 'No judged audit has finished.'],
     ['an unknown status', {}, [{ status: 'triaged' }], 'Issue 1001 might block. Its status "triaged" is unknown.'],
     ['no status', {}, [{ status: undefined }], 'Issue 1001 might block. It has no status.'],
-    [
-      'an unknown severity',
-      {},
-      [{ severity: 'CRITICAL' }],
-      'Issue 1001 might block. Its severity "CRITICAL" is unknown.',
-    ],
+    ['an unknown severity', {}, [{ severity: 'urgent' }], 'Issue 1001 might block. Its severity "urgent" is unknown.'],
     ['no severity', {}, [{ severity: undefined }], 'Issue 1001 might block. It has no severity.'],
   ])('%s', async (_, fields, issues, reason) => {
     const { audit, gate } = await emptyProject()

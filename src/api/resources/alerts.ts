@@ -6,7 +6,7 @@ export type Alert = Read<'alerts'>
 
 export class Alerts extends Resource {
   list(user: string): Listing<Alert> {
-    return this.many('alerts.list', { filter: { user } })
+    return this.many('alerts.list', { filter: { user }, needs: ['type', 'enabled'] })
   }
 
   async create(user: Ref, type: string, enabled: boolean): Promise<void> {

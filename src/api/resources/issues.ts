@@ -9,7 +9,7 @@ import type { Read, Ref } from '../wire'
 export type Issue = Read<'issues'>
 
 export interface IssueFilter {
-  audit?: string
+  audit?: string | readonly string[]
   status?: readonly IssueStatus[]
   severity?: readonly Severity[]
   /** Part of the title, in any letter case. */

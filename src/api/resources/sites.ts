@@ -20,9 +20,14 @@ export class Sites extends Resource {
     return this.many('sites.list', { paging })
   }
 
-  /** At least the sites that the server finds for this text. */
-  search(text: string, by: 'domain' | 'search'): Listing<Site> {
-    return this.many('sites.list', { filter: { [by]: text } })
+  /** At least the sites that the server finds for this text, in their domain or their name. */
+  search(search: string): Listing<Site> {
+    return this.many('sites.list', { filter: { search } })
+  }
+
+  /** At least the sites whose domain holds this one. */
+  near(domain: string): Listing<Site> {
+    return this.many('sites.list', { filter: { domain }, needs: ['domain'] })
   }
 
   view(id: string): Promise<Site> {

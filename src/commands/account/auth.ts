@@ -2,6 +2,7 @@ import { AstraError, hasCode } from '../../base/errors'
 import { command, writeCommand } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
 import { text } from '../../cli/inputs'
+import { signedInAccount } from '../../core/auth/sign-in'
 import { fields, success, toned } from '../../present/document'
 
 const status = command({
@@ -57,7 +58,7 @@ const token = command({
   details: 'Renews it first if it has expired. Printing the token is the point of this command, so it is not redacted.',
   examples: ['curl -H "Authorization: Bearer $(astra auth token)" "$ASTRA_API_URL/api/me"'],
   async run(ctx) {
-    await ctx.api.users.me()
+    await signedInAccount(ctx.api)
     const value = await ctx.session.token()
     return { data: { token: value }, text: [], raw: value, revealsSecrets: true }
   },

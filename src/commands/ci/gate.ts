@@ -21,6 +21,10 @@ const inputs = {
   audit: text('-a, --audit <audit>', 'Judge this audit alone'),
   failOn: choice('--fail-on <severity>', 'The lowest severity that blocks (default: critical)', SEVERITIES),
   allowUnderReview: toggle('--allow-under-review', 'Excuse issues whose fix is waiting to be verified'),
+  allowUntypedScans: toggle(
+    '--allow-untyped-scans',
+    'Let a scan whose type the server does not give replace all earlier ones',
+  ),
   baseline: text('--baseline <audit>', 'Excuse issues that were open in this audit, unless their severity has risen'),
   grace: commaList('--grace <severity=age>', 'Excuse issues of a severity until they are this old, as in high=30d'),
   compliance: choices('--compliance <a,b>', 'Count only issues under these standards', STANDARDS),
@@ -87,6 +91,7 @@ async function optionsOf(ctx: CliContext, input: Values<typeof inputs>): Promise
       ...(await scopeOf(ctx, input)),
       baseline: await ctx.io.idOf(input.baseline),
       allowUnderReview: input.allowUnderReview || undefined,
+      allowUntypedScans: input.allowUntypedScans || undefined,
       grace: input.grace.length > 0 ? parseGrace(input.grace, '--grace') : undefined,
     }
   } catch (error) {

@@ -94,6 +94,7 @@ export function setSubscriptionState({ api }: Context, before: Subscription, sta
     write: () => api.billing.setState(before.id, state),
     read: () => api.billing.subscription(before.id),
     shows: ({ status }) => (wanted ? status === wanted : status !== null && status !== before.status),
+    wanted: { status: wanted },
     describe: (row) => `${subscriptionName(row)} is ${row.status ?? 'without a status'}`,
   })
 }

@@ -72,6 +72,7 @@ export function updateAccount(ctx: Context, user: User, changes: UserChanges): P
     write: () => ctx.api.users.update(user.id, changes),
     read: () => freshUser(ctx),
     shows: (now) => missing(now).length === 0,
+    wanted: changes,
     describe: (now) => `the account does not show the new ${missing(now).join(' and ')}`,
   })
 }

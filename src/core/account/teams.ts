@@ -84,6 +84,7 @@ export function renameTeam({ api }: Context, { id }: Team, name: string): Promis
     write: () => api.teams.rename(id, name),
     read: () => api.teams.view(id),
     shows: (team) => team.name === name,
+    wanted: { name },
     describe: (team) => `the team is still called "${team.name ?? ''}"`,
   })
 }

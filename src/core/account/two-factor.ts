@@ -1,3 +1,4 @@
+import { readBackHints } from '../../api/absent'
 import type { TwoFactorOptions } from '../../api/resources/two-factor'
 import type { User } from '../../api/resources/users'
 import { wasSent } from '../../api/source'
@@ -15,7 +16,7 @@ export async function twoFactorStatus({ api }: Context): Promise<TwoFactorStatus
   // A reply that we cannot read must not pass for "off".
   if (!wasSent(options, 'methods')) {
     throw new AstraError('bad_reply', 'The server did not say which second factors the account has.', {
-      hint: 'Use the web dashboard for this: astra open security',
+      hint: [...readBackHints(options, { methods: [] }), 'Use the web dashboard for this: astra open security'],
     })
   }
   const { methods } = options
@@ -34,7 +35,7 @@ export async function beginEnrolment({ api }: Context, user: User): Promise<Enro
   const secret = reply.secret ?? /[?&]secret=(\w+)/.exec(uri ?? '')?.[1]
   if (!secret) {
     throw new AstraError('bad_reply', 'The server sent no secret for the authenticator.', {
-      hint: 'Use the web dashboard for this: astra open security',
+      hint: [...readBackHints(reply, { secret: '' }), 'Use the web dashboard for this: astra open security'],
     })
   }
   const label = encodeURIComponent(user.email ?? user.id)

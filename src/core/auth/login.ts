@@ -72,7 +72,7 @@ export class Login {
   async withToken(pasted: string, method: Granted['method'] = 'token'): Promise<SignedIn> {
     const access = parseToken(pasted)
     const user = await ownerOf(this.ctx.api, access)
-    return this.keep({ kind: 'granted', tokens: { access }, email: user.email ?? undefined, method }, user)
+    return this.keep({ kind: 'granted', tokens: { access }, email: user?.email ?? undefined, method }, user)
   }
 
   /** `proof` is a Google ID token, or the address or code that Microsoft sent the browser back with. */
@@ -90,7 +90,7 @@ export class Login {
     return isGoogleIdToken(pasted) ? this.withProvider('google', pasted) : this.withToken(pasted, 'google')
   }
 
-  async keep({ tokens, email, client, trustedDevice, method }: Granted, known?: User): Promise<SignedIn> {
+  async keep({ tokens, email, client, trustedDevice, method }: Granted, known?: User | null): Promise<SignedIn> {
     const { session, api } = this.ctx
     const changes: Partial<Credentials> = { tokens: { ...tokens }, pending: undefined }
     if (client) changes.client = { ...client }

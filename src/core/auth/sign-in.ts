@@ -1,4 +1,5 @@
 import type { Api } from '../../api'
+import { collect } from '../../api/listing'
 import type { GrantReply, OAuthClient, Tokens } from '../../api/resources/auth'
 import type { User } from '../../api/resources/users'
 import type { CodeType } from '../../api/vocabulary'
@@ -183,10 +184,26 @@ export function parseToken(text: string): string {
   )
 }
 
+/** Proves that the server takes the token. Null where it keeps the account at a path that we do not know. */
+export async function signedInAccount(api: Api): Promise<User | null> {
+  try {
+    return await api.users.me()
+  } catch (error) {
+    if (!hasCode(error, 'no_route', 'not_found')) throw error
+    // The server looks for a route before it looks at the token, so another call has to try that.
+    await collect(api.sites.list({ pageSize: 1 }), 1).catch((other: unknown) => {
+      throw hasCode(other, 'no_route') ? error : other
+    })
+    return null
+  }
+}
+
 /** The account that a token belongs to. */
-export function ownerOf(api: Api, token: string): Promise<User> {
+export function ownerOf(api: Api, token: string): Promise<User | null> {
   const refused = new AstraError('sign_in_failed', 'The server did not accept the token.', {
     hint: 'It may have expired. Copy a fresh one, whole.',
   })
-  return api.with({ tokens: { token: () => Promise.resolve(token), renew: () => Promise.reject(refused) } }).users.me()
+  return signedInAccount(
+    api.with({ tokens: { token: () => Promise.resolve(token), renew: () => Promise.reject(refused) } }),
+  )
 }

@@ -30,8 +30,8 @@ export function domainOf(url: string): string {
   return new URL(url).hostname
 }
 
-function allSites(ctx: Context): Promise<Site[]> {
-  return collectAll(ctx.api.sites.list(), 'sites')
+function sitesNear(ctx: Context, url: string): Promise<Site[]> {
+  return collectAll(ctx.api.sites.near(domainOf(url)), 'sites')
 }
 
 function isAt(site: Site, url: string): boolean {
@@ -39,13 +39,13 @@ function isAt(site: Site, url: string): boolean {
 }
 
 export async function siteAt(ctx: Context, url: string): Promise<Site | undefined> {
-  return (await allSites(ctx)).find((site) => isAt(site, url))
+  return (await sitesNear(ctx, url)).find((site) => isAt(site, url))
 }
 
 export function addSite(ctx: Context, fields: SiteFields): Promise<Site> {
   return createAndConfirm({
     create: () => ctx.api.sites.create(fields),
-    list: () => allSites(ctx),
+    list: () => sitesNear(ctx, fields.url),
     isIt: (site) => isAt(site, fields.url),
     missing: `it lists no site for ${domainOf(fields.url)}`,
   })
@@ -63,6 +63,7 @@ export function updateSite(ctx: Context, site: Site, fields: Partial<SiteFields>
     write: () => sites.update(site.id, fields),
     read: () => sites.view(site.id),
     shows: (read) => differingFields(read, fields).length === 0,
+    wanted: fields,
     describe: (read) => `${siteName(site)} still has its old ${differingFields(read, fields).join(' and ')}`,
   })
 }

@@ -8,7 +8,7 @@ import type { Context } from '../context'
 import { projectName } from '../names'
 import { pollUntil, type OnProgress } from '../poll'
 import { auditsOf, progressText, startAudit, unfinishedError } from '../scans'
-import { kindOf, scansUnderWay } from './choose-audits'
+import { kindOf, scansUnderWay } from '../standing'
 import type { Evidence } from './evidence'
 import { Examiner } from './examiner'
 import { withStanding, type Judgement } from './judge'
@@ -115,7 +115,7 @@ async function startInTurn(
     if (behind) return { behind }
     try {
       const started = await startAudit(ctx, project, { mode: 'automated', automatedScanType: type }, audits)
-      waiting.onProgress(`Started the ${type} scan of ${projectName(project)}.`)
+      waiting.onProgress(`Started ${started.automatedScanType ? `the ${type}` : 'a'} scan of ${projectName(project)}.`)
       return { started }
     } catch (error) {
       if (!hasCode(error, 'rejected')) throw error

@@ -1,13 +1,15 @@
+import { wordCorrectionOf } from '../../api/absent'
 import type { Audit } from '../../api/resources/audits'
 import type { Issue } from '../../api/resources/issues'
-import { ISSUE_STATUSES, OPEN_STATUSES, SEVERITIES } from '../../api/vocabulary'
+import { AUDIT_PROGRESS, ISSUE_STATUSES, SEVERITIES } from '../../api/vocabulary'
 import { isOneOf } from '../../base/json'
 import { auditWithId, isCancelled, isFinished } from '../audits'
-import { ISSUE_ORDERS, severityRank } from '../issues'
+import { ISSUE_ORDERS, mayBeOpen, severityRank } from '../issues'
+import { isUntypedScan, startOf } from '../standing'
 import { plural } from '../text'
-import { startOf } from './choose-audits'
 import type { AuditReading, Evidence } from './evidence'
 import { excusesFor, isNamedBy, type Answer, type ExcuseKind } from './excuses'
+import { pairUp } from './match'
 import { hasExpired, type Policy, type Waiver } from './policy'
 import { dayText, durationText, thresholdText } from './wording'
 
@@ -53,13 +55,16 @@ export function judge(evidence: Evidence, policy: Policy, now: number): Judgemen
   const doubts = [
     ...evidence.doubts,
     ...doubtsAboutAudits(audits, policy, now),
-    ...[...evidence.readings, evidence.baseline].flatMap((reading) => reading?.doubt ?? []),
+    ...[...evidence.readings, ...(evidence.untyped ?? []), evidence.baseline].flatMap(
+      (reading) => reading?.doubt ?? [],
+    ),
     ...withStanding(rulings, 'unsure').map(({ issue, why }) => `Issue ${issue.id} might block. ${why}`),
   ]
   const notes = [
     ...(evidence.notes ?? []),
     ...evidence.readings.flatMap((reading) => notesOn(reading, evidence.baseline?.audit)),
     ...waivers.flatMap(noteOnWaiver),
+    ...notesOnWords(withStanding(rulings, 'unsure'), audits),
   ]
   const common = { audits, rulings, waivers, doubts: [...new Set(doubts)], notes }
 
@@ -84,6 +89,19 @@ function ruleOnAll(evidence: Evidence, policy: Policy, now: number): Ruling[] {
     .flatMap(({ audit, issues }) =>
       issues.filter(mayBeOpen).map((issue) => ({ issue, audit, ...ruleOn(issue, policy, () => askExcuses(issue)) })),
     )
+    .concat(
+      leftBehind(evidence).flatMap(({ issue, audit }) => {
+        const ruling = ruleOn(issue, policy, () => askExcuses(issue))
+        if (ruling.standing === 'below_threshold') return []
+        return {
+          issue,
+          audit,
+          ...(ruling.standing === 'blocking'
+            ? { standing: 'unsure' as const, by: null, why: leftBehindText(audit) }
+            : ruling),
+        }
+      }),
+    )
     .sort(
       (a, b) =>
         STANDINGS.indexOf(a.standing) - STANDINGS.indexOf(b.standing) || ISSUE_ORDERS.severity(a.issue, b.issue),
@@ -93,8 +111,22 @@ function ruleOnAll(evidence: Evidence, policy: Policy, now: number): Ruling[] {
   return rulings.filter(({ issue }) => !seen.has(issue.id) && seen.add(issue.id))
 }
 
-export function mayBeOpen({ status }: Issue): boolean {
-  return isOneOf(OPEN_STATUSES, status) || !isOneOf(ISSUE_STATUSES, status)
+/** Among scans of unknown type, an issue's newest copy decides. These are open there, and no later scan lists them. */
+function leftBehind({ readings, untyped = [] }: Evidence): { issue: Issue; audit: Audit }[] {
+  const newest = readings.filter(({ audit }) => isUntypedScan(audit)).flatMap(({ issues }) => issues)
+  return untyped.flatMap(({ audit, issues }) => {
+    const listedLater = pairUp(newest, issues)
+    const last = issues.filter((issue) => !listedLater.has(issue))
+    for (const issue of last) newest.push(issue)
+    return last.filter(mayBeOpen).map((issue) => ({ issue, audit }))
+  })
+}
+
+function leftBehindText(audit: Audit): string {
+  return [
+    `It is open in ${auditWithId(audit)}. Later scans do not list it, but the server gives no scan type, so they may not have looked.`,
+    'Close it, waive it, pass --allow-untyped-scans, or correct the field: astra config set fields.audits.automatedScanType NAME',
+  ].join(' ')
 }
 
 function ruleOn(issue: Issue, { failOn }: Policy, askExcuses: () => Answer[]): Pick<Ruling, 'standing' | 'by' | 'why'> {
@@ -156,6 +188,23 @@ function notesOn({ audit, issues, doubt }: AuditReading, baseline: Audit | undef
       audit.mode !== 'automated' &&
       `${name} is the baseline too, so an issue that is added to it later is excused as well.`,
   ].filter((note) => typeof note === 'string')
+}
+
+/** The corrections for the words that kept the gate from knowing. */
+function notesOnWords(unsure: readonly Ruling[], audits: readonly Audit[]): string[] {
+  const words = [
+    ...unsure.flatMap(({ issue }) => [
+      ['issues', 'status', issue.status, ISSUE_STATUSES] as const,
+      ['issues', 'severity', issue.severity, SEVERITIES] as const,
+    ]),
+    ...audits.map((audit) => ['audits', 'progress', audit.progress, AUDIT_PROGRESS] as const),
+  ]
+  const notes = words.flatMap(([resource, field, word, known]) =>
+    word === null || isOneOf<string>(known, word)
+      ? []
+      : `To say what the ${field} "${String(word)}" means: ${wordCorrectionOf(resource, field, 'WORD', word)}`,
+  )
+  return [...new Set(notes)]
 }
 
 function noteOnWaiver({ issue, state, until }: WaiverUse): string[] {

@@ -27,6 +27,8 @@ export interface Waiver {
 export interface Policy {
   failOn: Severity
   allowUnderReview: boolean
+  /** A scan of unknown type replaces every earlier one. */
+  allowUntypedScans: boolean
   /** When there are any, only issues under one of these standards count. */
   compliance: readonly Standard[]
   grace: Grace
@@ -61,6 +63,7 @@ export function planGate(flags: GateOptions, file: GateOptions = {}): GatePlan {
     baseline: flags.baseline ?? file.baseline,
     failOn: flags.failOn ?? file.failOn ?? 'critical',
     allowUnderReview: flags.allowUnderReview ?? file.allowUnderReview ?? false,
+    allowUntypedScans: flags.allowUntypedScans ?? file.allowUntypedScans ?? false,
     compliance: flags.compliance ?? file.compliance ?? [],
     grace: flags.grace ?? file.grace ?? {},
     maxAuditAge: flags.maxAuditAge ?? file.maxAuditAge,

@@ -1,12 +1,13 @@
 // A judgement with all that its readers need: links, next steps, and the JSON that scripts rely on.
+import type { Corrections } from '../../api/corrections'
 import type { Project } from '../../api/resources/projects'
 import { SEVERITIES } from '../../api/vocabulary'
 import { auditWithId } from '../audits'
 import type { Context } from '../context'
 import { issuePath } from '../dashboard'
 import { auditName, projectName } from '../names'
+import { scansUnderWay } from '../standing'
 import { shellQuote } from '../text'
-import { scansUnderWay } from './choose-audits'
 import { withStanding, type Judgement, type Ruling } from './judge'
 import type { GatePlan } from './policy'
 import type { Subject } from './subject'
@@ -26,16 +27,19 @@ export interface GateResult extends Judgement {
   rulings: LinkedRuling[]
   /** The rules that were applied, in words. */
   rules: string[]
+  /** The corrections to the wire that were in force. They can change what an issue's status means. */
+  corrections: Corrections
   /** The command to run next, unless the gate passed. */
   next: string | null
 }
 
 export function resultOf(
-  { settings, accountFlags }: Context,
+  { api, settings, accountFlags }: Context,
   judgement: Judgement,
   about: Subject & { plan: GatePlan; file: string | undefined },
 ): GateResult {
   const { project } = about
+  const { corrections } = api.client.options
   const astra = `astra ${accountFlags}`.trim()
   const rulings = judgement.rulings.map((ruling) => ({
     ...ruling,
@@ -52,7 +56,8 @@ export function resultOf(
     project,
     isOneAudit: about.audit !== undefined,
     rulings,
-    rules: rulesOf(about),
+    rules: rulesOf(about, corrections),
+    corrections,
     next,
   }
 }
@@ -64,16 +69,19 @@ function nextStep({ rulings, audits }: Judgement, project: Project): string {
   return scan ? `audits watch ${shellQuote(scan.id)}` : `audits list --project ${shellQuote(project.id)}`
 }
 
-function rulesOf({ plan, baseline, file }: Parameters<typeof resultOf>[2]): string[] {
+function rulesOf({ plan, baseline, file }: Parameters<typeof resultOf>[2], corrections: Corrections): string[] {
+  const corrected = Object.entries(corrections).map(([key, value]) => `${key}=${value}`)
   const graces = Object.entries(plan.grace).map(([severity, period]) => `${severity} ${durationText(period)}`)
   return [
     `fail on ${thresholdText(plan.failOn)}`,
     plan.allowUnderReview && 'allow fixes under review',
+    plan.allowUntypedScans && 'allow scans of unknown type',
     plan.compliance.length > 0 && `only ${plan.compliance.join(', ')}`,
     baseline && `baseline ${auditName(baseline.audit)}`,
     graces.length > 0 && `grace ${graces.join(', ')}`,
     plan.maxAuditAge !== undefined && `an audit within ${durationText(plan.maxAuditAge)}`,
     file && `settings read from ${file}`,
+    corrected.length > 0 && `corrections ${corrected.join(', ')}`,
   ].filter((rule) => typeof rule === 'string')
 }
 
@@ -88,6 +96,7 @@ export function resultOfNoRun(cause: string): GateResult {
     waivers: [],
     notes: [],
     rules: [],
+    corrections: {},
     next: null,
   }
   return { ...nothing, verdict: 'inconclusive', reason, doubts: [reason] }
@@ -99,7 +108,7 @@ export function subjectName({ project }: GateResult): string {
 
 /** What `--json` prints, and what the json report holds. */
 export function gateJson(result: GateResult): Record<string, unknown> {
-  const { verdict, reason, project, audits, rulings, waivers, doubts, notes } = result
+  const { verdict, reason, project, audits, rulings, waivers, doubts, notes, corrections } = result
   const [blocking, excused] = [withStanding(rulings, 'blocking'), withStanding(rulings, 'excused')]
   const bySeverity = (some: Ruling[]): Record<string, number> =>
     Object.fromEntries(SEVERITIES.map((name) => [name, some.filter(({ issue }) => issue.severity === name).length]))
@@ -120,5 +129,6 @@ export function gateJson(result: GateResult): Record<string, unknown> {
     waivers,
     doubts,
     notes,
+    corrections,
   }
 }

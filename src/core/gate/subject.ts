@@ -43,7 +43,7 @@ async function projectToJudge(ctx: Context, flag: string | undefined): Promise<P
 /** A baseline that moved would take in each new issue, and a second run would pass what the first had failed. */
 async function readBaseline(ctx: Context, project: Project, typed: string): Promise<AuditReading> {
   const audit = await find(
-    { ...auditKind(ctx, undefined), list: () => ctx.api.audits.list({ project: project.id }) },
+    { ...auditKind(ctx, undefined), search: undefined, list: () => ctx.api.audits.list({ project: project.id }) },
     typed,
   )
   const hint = 'Name a finished audit of this project. astra audits list shows them.'

@@ -1,4 +1,5 @@
 // Makes a plan's writes, and journals each as it goes.
+import { readBackHints } from '../../api/absent'
 import type { IpRule } from '../../api/resources/ip-rules'
 import { AstraError, hasCode } from '../../base/errors'
 import type { Intent, RunLog } from '../../store/journal'
@@ -54,11 +55,19 @@ class Writer {
     if (revives) return this.revive(step, revives)
     const change = { id: null, before: null, after: stateOf(fields), restores }
     try {
-      const rule = await this.journalled(step, change, () => createRule(ctx, site, fields, this.known))
+      const made = await this.journalled(step, change, () => createRule(ctx, site, fields, this.known))
+      const rule = made.site && shows(made, fields) ? made : await ctx.api.ipRules.view(made.id).catch(() => made)
+      if (!rule.site)
+        throw new AstraError('unknown_field', `Rule ${rule.id} was made, but the server does not show on which site.`, {
+          hint: [`To remove it again: astra ip-rules undo ${this.log.id}`, ...readBackHints(rule, { site })],
+        })
       if (shows(rule, fields)) return { rule }
       const lost = shows(rule, { note: fields.note }) ? 'expiry' : 'note'
       throw new AstraError('unconfirmed', `Rule ${rule.id} was made, but the server did not keep its ${lost}.`, {
-        hint: `To remove it again: astra ip-rules undo ${this.log.id}`,
+        hint: [
+          `To remove it again: astra ip-rules undo ${this.log.id}`,
+          ...readBackHints(rule, { note: fields.note ?? undefined, expiresAt: fields.expiresAt ?? undefined }),
+        ],
       })
     } catch (error) {
       // Some servers allow an address one rule only, even when that rule has expired.

@@ -2,6 +2,7 @@
 import type { IpRule } from '../../api/resources/ip-rules'
 import type { RuleType } from '../../api/vocabulary'
 import { AstraError, hasCode } from '../../base/errors'
+import { groupBy } from '../../base/json'
 import { mapInParallel } from '../../base/parallel'
 import type { Context } from '../context'
 import { siteName } from '../names'
@@ -9,7 +10,7 @@ import { protectionOf, type Protection } from '../protection'
 import { plural, shellQuote } from '../text'
 import { containerAmong, type Network } from './network'
 import type { Misfit, Plan, Scope, Wanted } from './plan'
-import { addressOf, groupBy, isExpired, networkOf, shows, tagOf, unplacedWarning } from './rules'
+import { addressOf, isExpired, networkOf, shows, tagOf, unplacedWarning } from './rules'
 import { readWhitelist, unclearWarning, type Whitelist } from './whitelist'
 
 /** The two settings that can disarm a block. */

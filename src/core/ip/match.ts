@@ -1,9 +1,10 @@
 // Finds the rules that a person means by an address or an id.
 import type { IpRule } from '../../api/resources/ip-rules'
 import { AstraError } from '../../base/errors'
+import { groupBy } from '../../base/json'
 import { parseEntries } from './entry'
 import { contains, type Network } from './network'
-import { addressOf, groupBy, networkOf, tagOf } from './rules'
+import { addressOf, networkOf, tagOf } from './rules'
 
 /** The rules that are exactly these addresses or ids. A rule for a range is not its members'. */
 export function matchRules(rules: readonly IpRule[], typed: readonly string[], where: string): IpRule[] {

@@ -1,26 +1,17 @@
 // Works out what has to change. Nothing here writes.
+import { refuseIfMissing } from '../../api/absent'
 import type { IpRule, IpRuleFields } from '../../api/resources/ip-rules'
 import type { Site } from '../../api/resources/sites'
 import type { RuleType } from '../../api/vocabulary'
 import { orMissing } from '../../base/errors'
+import { groupBy } from '../../base/json'
 import { mapInParallel } from '../../base/parallel'
 import type { Context } from '../context'
 import { findSite } from '../lookup'
 import type { Held, HoldCheck } from './held'
 import type { Network } from './network'
 import type { ListEntry } from './parse-list'
-import {
-  addressOf,
-  checkUpdate,
-  endOf,
-  groupBy,
-  isExpired,
-  networkOf,
-  rulesOf,
-  shows,
-  tagOf,
-  type SiteRules,
-} from './rules'
+import { addressOf, checkUpdate, endOf, isExpired, networkOf, rulesOf, shows, tagOf, type SiteRules } from './rules'
 
 export interface Addition {
   action: 'add'
@@ -93,8 +84,12 @@ export function addressIn(step: Step): string {
 }
 
 /** Each site with all of its rules. A list that comes back short stops the plan. */
-export async function loadScopes(ctx: Context, sites: readonly Site[]): Promise<Scope[]> {
-  return mapInParallel(sites, async (site) => ({ site, ...(await rulesOf(ctx, site)), blocks: [] }), 3)
+export async function loadScopes(
+  ctx: Context,
+  sites: readonly Site[],
+  own?: (site: Site) => ReadonlySet<string | null>,
+): Promise<Scope[]> {
+  return mapInParallel(sites, async (site) => ({ site, ...(await rulesOf(ctx, site, own?.(site))), blocks: [] }), 3)
 }
 
 /** The sites that hold the rules with these ids. An id that no rule has is left for the caller to report. */
@@ -155,6 +150,13 @@ export async function planImport(
   const named = await sitesNamedIn(ctx, allowed)
   const targets = new Map([...sites, ...named.values()].map((site) => [site.id, site]))
   const plan: Plan = { ...emptyPlan(), held, scopes: await loadScopes(ctx, [...targets.values()]) }
+  // A block that was meant to end must not be stored as one that never does.
+  if (defaults.expiresAt || allowed.some((entry) => entry.expiresAt))
+    await refuseIfMissing(
+      ctx.api.client,
+      plan.scopes.flatMap(({ rules }) => rules),
+      ['expiresAt'],
+    )
   for (const { site, rules, blocks } of plan.scopes) {
     const isChosen = sites.some(({ id }) => id === site.id)
     const inForce = groupBy(

@@ -1,3 +1,4 @@
+import { correctionOf, supply } from '../../api/absent'
 import { collectAll } from '../../api/listing'
 import type { IpRule, IpRuleFields } from '../../api/resources/ip-rules'
 import type { Site } from '../../api/resources/sites'
@@ -56,14 +57,31 @@ export interface SiteRules {
   unplaced: number
 }
 
-export async function rulesOf(ctx: Context, site: Site): Promise<SiteRules> {
-  const all = await collectAll(ctx.api.ipRules.list({ site: site.id }), `IP rules of ${siteName(site)}`)
+/** A list may leave out the site that a rule's item has. */
+async function placed(ctx: Context, rules: IpRule[]): Promise<IpRule[]> {
+  return (await supply(ctx.api.client, rules, ['site'])).rows
+}
+
+/** `own` are the ids of rules that are known to be the site's, whatever the server says. */
+export async function rulesOf(
+  ctx: Context,
+  site: Site,
+  own: ReadonlySet<string | null> = new Set(),
+): Promise<SiteRules> {
+  const listed = await placed(
+    ctx,
+    await collectAll(ctx.api.ipRules.list({ site: site.id }), `IP rules of ${siteName(site)}`),
+  )
+  const all = listed.map((rule) => (!rule.site && own.has(rule.id) ? { ...rule, site } : rule))
+  await ctx.api.mention(all, 'expiresAt')
   return { rules: all.filter((rule) => rule.site?.id === site.id), unplaced: all.filter((rule) => !rule.site).length }
 }
 
 export function unplacedWarning(site: Site, unplaced: number): string[] {
   const what = `${plural(unplaced, 'rule')} listed for ${siteName(site)} came without a site`
-  return unplaced > 0 ? [`${what}, and so did not count. To see why: astra doctor`] : []
+  return unplaced > 0
+    ? [`${what}, and so did not count. If the server has another name for it: ${correctionOf('ip-rules', 'site')}`]
+    : []
 }
 
 /** The tag of the sync that owns a rule with this note. */
@@ -93,7 +111,7 @@ export function stateOf({ type, ipAddress, note, expiresAt }: Partial<RuleState>
 /** A site's rules for exactly this network, expired ones too. */
 export async function rulesAt(ctx: Context, site: Site, { type, ipAddress }: IpRuleFields): Promise<IpRule[]> {
   const rules = await collectAll(ctx.api.ipRules.list({ site: site.id, type, ipAddress }), 'IP rules')
-  return rules.filter((rule) => rule.site?.id === site.id && shows(rule, { type, ipAddress }))
+  return (await placed(ctx, rules)).filter((rule) => rule.site?.id === site.id && shows(rule, { type, ipAddress }))
 }
 
 /** A change of type must pass the same guard as a new rule of that type. */
@@ -102,13 +120,4 @@ export function checkUpdate(rule: IpRule, fields: Partial<IpRuleFields>, check: 
   const network = networkOf(rule)
   if (fields.type !== undefined && fields.type !== rule.type && network && isOneOf(['block', 'trust'], type))
     refuseHeld([network], type, check)
-}
-
-export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>()
-  for (const item of items) {
-    const key = keyOf(item)
-    if (!groups.get(key)?.push(item)) groups.set(key, [item])
-  }
-  return groups
 }

@@ -2,12 +2,13 @@
 import type { IpRule } from '../../api/resources/ip-rules'
 import type { Site } from '../../api/resources/sites'
 import { AstraError, orMissing } from '../../base/errors'
+import { groupBy } from '../../base/json'
 import { mapInParallel } from '../../base/parallel'
 import { NotTried, type BulkOutcome } from '../bulk'
 import type { Context } from '../context'
 import { overlaps } from './network'
 import type { Removal, Step, Update } from './plan'
-import { groupBy, networkOf, rulesOf, shows, stateOf } from './rules'
+import { networkOf, rulesOf, shows, stateOf } from './rules'
 
 /** Up to this many rules are read one by one, which is quicker than a list that may hold thousands. */
 const FEW = 8

@@ -1,7 +1,9 @@
+import { refuseIfMissing } from '../../api/absent'
 import type { IpRule } from '../../api/resources/ip-rules'
 import type { Site } from '../../api/resources/sites'
 import type { RuleType } from '../../api/vocabulary'
 import { invalid } from '../../base/errors'
+import { groupBy } from '../../base/json'
 import type { Context } from '../context'
 import { siteName } from '../names'
 import { plural, withCommas } from '../text'
@@ -9,7 +11,7 @@ import { isoSeconds, timeOf } from '../time'
 import type { HoldCheck } from './held'
 import type { ListEntry } from './parse-list'
 import { emptyPlan, loadScopes, screen, sitesNamedIn, type Plan } from './plan'
-import { addressOf, endOf, groupBy, isExpired, networkOf, tagOf } from './rules'
+import { addressOf, endOf, isExpired, networkOf, tagOf } from './rules'
 
 export interface SyncOptions {
   type: RuleType
@@ -48,6 +50,13 @@ export async function planSync(
   const inside = entries.filter((entry) => (entry.type ?? type) === type && sites.some((site) => isFor(entry, site)))
   const [allowed, held] = screen(inside, type, check)
   const scopes = await loadScopes(ctx, sites)
+  // Without notes, none of its rules would count as its own, and every run would add them all again.
+  if (tag !== null)
+    await refuseIfMissing(
+      ctx.api.client,
+      scopes.flatMap(({ rules }) => rules),
+      ['note'],
+    )
   const plan: SyncPlan = { ...emptyPlan(), held, scopes, outside: entries.length - inside.length, drained: [] }
   const now = ctx.now()
   const renewed = lifetimeMs === undefined ? undefined : isoSeconds(now + lifetimeMs)

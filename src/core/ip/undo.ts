@@ -1,16 +1,18 @@
 // An undo is planned from the rules as they are now, so it is safe to run twice and after other people's changes.
+import { correctionOf, refuseIfMissing } from '../../api/absent'
 import type { IpRule } from '../../api/resources/ip-rules'
 import type { Site } from '../../api/resources/sites'
 import { RULE_TYPES } from '../../api/vocabulary'
-import { orMissing } from '../../base/errors'
-import { isOneOf } from '../../base/json'
+import { AstraError, orMissing } from '../../base/errors'
+import { groupBy, isOneOf } from '../../base/json'
 import type { JournalRun, JournalStep, RuleState } from '../../store/journal'
 import type { Context } from '../context'
+import { siteName } from '../names'
 import { MINUTE, timeOf } from '../time'
 import type { HoldCheck } from './held'
 import { stepsSince } from './history'
 import { emptyPlan, loadScopes, type Plan, type Scope } from './plan'
-import { addressOf, groupBy, isExpired, networkOf, shows, tagOf } from './rules'
+import { addressOf, isExpired, networkOf, shows, tagOf } from './rules'
 
 export type UndoneRun = Omit<JournalRun, 'steps'>
 
@@ -102,6 +104,27 @@ export async function planUndo(ctx: Context, run: JournalRun, check: HoldCheck):
   const scopes = await loadScopes(
     ctx,
     found.filter((site) => site !== undefined),
+    (site) => new Set(run.steps.flatMap((step) => (step.site === site.id ? [step.id] : []))),
+  )
+  const unsure = scopes.find(
+    ({ site, unplaced }) =>
+      unplaced > 0 && run.steps.some((step) => step.site === site.id && step.id === null && step.outcome !== 'failed'),
+  )
+  if (unsure)
+    throw new AstraError(
+      'incomplete',
+      `Some rules listed for ${siteName(unsure.site)} came without a site, so there is no telling what is left of this run.`,
+      {
+        hint: ['Nothing was changed.', `If the server has another name for it: ${correctionOf('ip-rules', 'site')}`],
+      },
+    )
+  // A rule whose note or expiry cannot be read would pass for one that is already as it was.
+  const states = run.steps.flatMap(({ before, after }) => (before && after ? [before, after] : []))
+  const changed = (['note', 'expiresAt'] as const).filter((field) => states.some((state) => state[field] !== null))
+  await refuseIfMissing(
+    ctx.api.client,
+    scopes.flatMap(({ rules }) => rules),
+    changed,
   )
   const additions = (await stepsSince(ctx, run)).filter((step) => !step.before && step.outcome === 'done')
   const later = {

@@ -30,7 +30,7 @@ async function writeUntilConfirmed<T>(ctx: Context, steps: Parameters<typeof wri
   }
 }
 
-/** The new rule, which the server may have stored with another note or expiry. `known` are the ids from before. */
+/** The new rule, which the server may show with another note or expiry, or with no site. `known` are the ids from before. */
 export async function createRule(
   ctx: Context,
   site: Site,
@@ -40,8 +40,10 @@ export async function createRule(
   const { type, ipAddress } = fields
   let made: string | undefined
   const isIt = (rule: IpRule | undefined): boolean =>
-    rule?.site?.id === site.id &&
-    (rule.id === made ? shows(rule, { type, ipAddress }) : shows(rule, fields) && !isExpired(rule, ctx.now()))
+    rule !== undefined &&
+    (rule.id === made
+      ? (rule.site?.id ?? site.id) === site.id && shows(rule, { type, ipAddress })
+      : rule.site?.id === site.id && shows(rule, fields) && !isExpired(rule, ctx.now()))
   const copies = async (): Promise<IpRule[]> => (await rulesAt(ctx, site, fields)).filter(isIt)
   let sent = 0
   const rule = await writeUntilConfirmed<IpRule | undefined>(ctx, {
@@ -72,6 +74,7 @@ export function updateRule(ctx: Context, rule: IpRule, fields: Partial<IpRuleFie
     write: () => ipRules.update(rule.id, fields),
     read: () => ipRules.view(rule.id),
     shows: (read) => shows(read, fields),
+    wanted: fields,
     describe: () => `rule ${rule.id} does not show it`,
   })
 }

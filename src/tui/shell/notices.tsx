@@ -1,6 +1,7 @@
 // The small screens that stand in for a page, and the footer.
 import { useContext, useEffect, useMemo, type ReactElement } from 'react'
 import type { User } from '../../api/resources/users'
+import { signedInAccount } from '../../core/auth/sign-in'
 import { bold, line, muted } from '../../present/document'
 import { layout } from '../../present/layout'
 import { useData, type Query } from '../data'
@@ -21,7 +22,28 @@ const WAITING_KEYS = defineKeys('Sign-in', 'While connecting', {
   quit: { keys: ['q'], does: 'Quit' },
 })
 
-export const meQuery: Query<User> = { key: ['me'], load: (ctx) => ctx.api.users.me() }
+/** Stands in where the server does not say who is signed in. With no roles, it may try everything. */
+const SOMEONE: User = {
+  id: '',
+  '@id': null,
+  email: null,
+  firstName: 'Unknown',
+  lastName: 'account',
+  gravatarEmailHash: null,
+  roles: [],
+  isVerified: null,
+  timezone: null,
+  createdAt: null,
+}
+
+export const meQuery: Query<User> = {
+  key: ['me'],
+  async load({ api }) {
+    const user = await signedInAccount(api)
+    if (!user) api.client.notify('The server does not say who is signed in. To find where it does: astra doctor --fix')
+    return user ?? SOMEONE
+  },
+}
 
 export function Connecting({ onUser }: { onUser: (user: User) => void }): ReactElement {
   const { ctx, refresh, leave } = useApp()
