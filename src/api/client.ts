@@ -41,6 +41,8 @@ export interface Call {
   /** Sent as JSON, or as it is when it is a Buffer or a form. */
   body?: unknown
   headers?: Record<string, string>
+  /** Asks which methods the path takes, in place of calling it. */
+  method?: 'OPTIONS'
   /** Values in the body that an error message must not repeat. */
   secrets?: (string | undefined)[]
   /** Stops this call alone. Null lets it outlive even an interrupt. */
@@ -213,8 +215,9 @@ export class Client {
   }
 
   private async following(target: Target, call: Call, token?: string, signal?: AbortSignal): Promise<Incoming> {
-    const { method, writes } = target.route
-    const { body, type } = encode(method, call.body)
+    const { writes } = target.route
+    const method = call.method ?? target.route.method
+    const { body, type } = encode(target.route.method, call.body)
     const headers = {
       accept: 'application/ld+json',
       'user-agent': this.options.userAgent,

@@ -32,7 +32,7 @@ export function wordsOf(name: string): string[] {
 }
 
 /** The words that tell a name from others: `dueAt`, `dueDate` and `due_on` share theirs, as do `cancelledAt` and `canceledAt`. */
-function stemsOf(name: string): string[] {
+export function stemsOf(name: string): string[] {
   const words = wordsOf(name)
   return words
     .filter((word) => words.length === 1 || !/^(at|on|date|time|is)$/.test(word))

@@ -16,7 +16,7 @@ export interface Proxies {
 }
 
 export interface Outgoing {
-  method: Method
+  method: Method | 'OPTIONS'
   url: URL
   headers: Record<string, string>
   body?: string | Buffer | Multipart

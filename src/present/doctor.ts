@@ -1,63 +1,121 @@
+import type { Corrections } from '../api/corrections'
 import type { Check } from '../core/doctor/checks'
-import type { Move } from '../core/doctor/fix'
+import type { Change, Repair } from '../core/doctor/fix'
+import type { Job, JobName, JobStatus } from '../core/doctor/jobs'
+import type { Question } from '../core/doctor/lessons'
 import type { RouteReport, RouteStatus } from '../core/doctor/probe'
-import { heading, line, muted, table, toned, type Block, type Span } from './document'
+import { plural } from '../core/text'
+import { firstOf, heading, indented, line, muted, table, toned, warning, type Block, type Span } from './document'
 
-const TITLES = {
+const TITLES: Record<Check['check'], string> = {
   node: 'Node',
   config: 'Config',
   keychain: 'Keychain',
   proxy: 'Proxy, TLS',
   connection: 'Connection',
-  'sign-in': 'Sign-in',
+  'sign-in': 'Account',
+}
+const JOBS: Record<JobName, string> = {
+  'sign-in': 'Sign in',
+  gate: 'Gate',
+  triage: 'Triage',
+  'ip-rules': 'IP rules',
+  assign: 'Assign',
 }
 const MARKS = { ok: toned('✓ ', 'good'), problem: toned('✗ ', 'danger'), skipped: muted('- ') }
+const VERDICTS: Record<JobStatus, [Span, string]> = {
+  works: [MARKS.ok, 'works'],
+  unchecked: [toned('? ', 'warn'), 'not checked'],
+  forbidden: [MARKS.skipped, 'not allowed'],
+  broken: [MARKS.problem, 'does not work'],
+}
 const INDENT = 14
+const MOST_REASONS = 3
+const MOST_ROUTES = 8
+
+function row(mark: Span, title: string, ...spans: Span[]): Block {
+  return { kind: 'text', spans: [mark, title.padEnd(INDENT - 2), ...spans], hanging: INDENT }
+}
+
+function firstFew(items: string[], most: number, separator: string): string {
+  return [...items.slice(0, most), ...(items.length > most ? [`and ${items.length - most} more`] : [])].join(separator)
+}
+
+export function jobBlocks(jobs: Job[]): Block[] {
+  return jobs.map(({ job, status, reasons }) => {
+    const [mark, verdict] = VERDICTS[status]
+    return row(mark, JOBS[job], verdict, muted(reasons.length > 0 ? `: ${firstFew(reasons, MOST_REASONS, '; ')}` : ''))
+  })
+}
 
 export function checkBlocks(checks: Check[]): Block[] {
   return checks.flatMap(({ check, status, detail, advice }): Block[] => {
-    const [first, ...rest]: Span[] = status === 'problem' ? advice : [detail, ...advice.map(muted)]
+    if (status !== 'problem')
+      return [row(MARKS[status], TITLES[check], detail, ...advice.map((text) => muted(`, ${text}`)))]
+    const [first = detail, ...rest] = advice
     return [
-      { kind: 'text', spans: [MARKS[status], TITLES[check].padEnd(INDENT - 2), first ?? detail], hanging: INDENT },
-      ...rest.map((span): Block => ({ kind: 'text', spans: [span], indent: INDENT })),
+      row(MARKS.problem, TITLES[check], first),
+      ...rest.map((text): Block => ({ kind: 'text', spans: [text], indent: INDENT })),
     ]
   })
 }
 
-/** In the order that they are shown: what needs attention comes last, nearest to the prompt. */
-const STATUSES: [RouteStatus, Span, string][] = [
-  ['working', MARKS.ok, 'Working'],
-  ['skipped', MARKS.skipped, 'Not tried'],
-  ['no_data', MARKS.skipped, 'No data to try it with'],
-  ['forbidden', MARKS.skipped, 'Forbidden to this account'],
-  ['failed', MARKS.problem, 'Failed'],
-  ['different_shape', MARKS.problem, 'Different in shape'],
-  ['path_not_found', MARKS.problem, 'Path not found'],
+const COUNTED: [RouteStatus, string][] = [
+  ['working', 'working'],
+  ['no_data', 'with no data to try'],
+  ['forbidden', 'forbidden'],
+  ['skipped', 'not tried'],
 ]
 
 export function routeBlocks(reports: RouteReport[]): Block[] {
-  return STATUSES.flatMap(([status, mark, title]): Block[] => {
-    const rows = reports.filter((report) => report.status === status)
-    if (rows.length === 0) return []
-    const text = (...spans: Span[]): Block => ({
-      kind: 'text',
-      spans,
-      indent: 2,
-      hanging: mark === MARKS.problem ? 2 : 0,
-    })
-    const width = Math.max(...rows.map(({ route }) => route.length)) + 2
-    const reasons = status === 'working' ? [null] : [...new Set(rows.map(({ detail }) => detail))]
-    const named = (reason: string | null): string =>
-      rows.flatMap(({ route, detail }) => (status === 'working' || detail === reason ? [route] : [])).join(', ')
-    const body =
-      mark === MARKS.problem
-        ? rows.map(({ route, path, detail }) => text(route.padEnd(width), muted(detail ?? path)))
-        : reasons.map((reason) => text(muted(named(reason)), reason ? ` (${reason})` : ''))
-    return ['', line(mark, `${title}: ${rows.length}`), ...body]
-  })
+  const having = (...statuses: RouteStatus[]): RouteReport[] =>
+    reports.filter(({ status }) => statuses.includes(status))
+  const counts = COUNTED.flatMap(([status, label]) =>
+    having(status).length > 0 ? `${having(status).length} ${label}` : [],
+  )
+  const lost = having('path_not_found').map(({ route }) => route)
+  const faulty = having('different_shape', 'failed')
+  return [
+    ...(counts.length > 0
+      ? [row(having('working').length > 0 ? MARKS.ok : MARKS.skipped, 'Reads', counts.join(', '))]
+      : []),
+    ...(lost.length > 0 ? [row(MARKS.problem, 'No path', firstFew(lost, MOST_ROUTES, ', '))] : []),
+    ...firstOf(
+      faulty,
+      ({ route, status, detail }) =>
+        row(MARKS.problem, status === 'failed' ? 'Failed' : 'Different', `${route}: `, muted(detail ?? '')),
+      MOST_ROUTES,
+    ),
+  ]
 }
 
-export function moveBlocks(moves: Move[]): Block[] {
-  const columns = (['from', 'to'] as const).map((key) => ({ header: key, value: (move: Move) => move[key] }))
-  return [heading('These collections are served at other paths:'), table(columns, moves, { now: 0 }, 2)]
+export function choiceCommands(choice: Corrections): string[] {
+  return Object.entries(choice).map(
+    ([key, value]) => `astra config set ${key} ${/[ {]/.test(value) ? `"${value}"` : value}`,
+  )
+}
+
+export function choiceLabel(choice: Corrections): string {
+  const [key, value] = Object.entries(choice)[0] ?? []
+  return `${key} = ${value}`
+}
+
+export function questionBlocks(questions: Question[]): Block[] {
+  return questions.flatMap(({ about, choices }) => [
+    warning(about),
+    ...choices.flatMap((choice, index) =>
+      choiceCommands(choice).map((command, part) =>
+        indented(`${part > 0 ? 'And' : index > 0 ? 'Or' : choices.length > 1 ? 'Either' : 'Perhaps'}: ${command}`),
+      ),
+    ),
+  ])
+}
+
+export function changeBlocks({ changes }: Repair): Block[] {
+  if (changes.length === 0) return [line('No correction was found.')]
+  const columns = [
+    { header: 'correction', value: ({ name }: Change) => name },
+    { header: 'on this server', value: ({ to }: Change) => to ?? '(the default again)' },
+  ]
+  return [heading(`This server needs ${plural(changes.length, 'correction')}:`), table(columns, changes, { now: 0 }, 2)]
 }

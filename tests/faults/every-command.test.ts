@@ -57,7 +57,7 @@ describe.each(FAULTS)('against a server that answers %s', (name, reply, exits) =
 
       const met = new Set<string | null>()
       sandbox.intercept = (request, next) => {
-        const isRead = request.method === 'GET' && !/mark-all|revoke|\/verify$|\/email$/.test(request.url)
+        const isRead = /GET|OPTIONS/.test(request.method) && !/mark-all|revoke|\/verify$|\/email$/.test(request.url)
         if (which === 'writes alone' && isRead) return next()
         met.add(request.headers.get('authorization'))
         return reply(request, elsewhere.url)

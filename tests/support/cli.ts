@@ -107,6 +107,8 @@ export async function setUp({
     : { ASTRA_CLIENT_ID: sandbox.client.id, ASTRA_CLIENT_SECRET: sandbox.client.secret, ASTRA_CREDENTIAL_STORE: 'file' }
   /** The requests that could have changed something. */
   const writes = () =>
-    sandbox.requests.filter(({ method, path }) => method !== 'GET' || /mark-all|revoke|verify$|email$/.test(path))
+    sandbox.requests.filter(
+      ({ method, path }) => method !== 'OPTIONS' && (method !== 'GET' || /mark.all|revoke|verify$|email$/.test(path)),
+    )
   return { sandbox, writes, ...user({ ASTRA_API_URL: sandbox.url, ...auth }) }
 }

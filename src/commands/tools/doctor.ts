@@ -1,102 +1,195 @@
+import { resolve } from 'node:path'
 import { version } from '../../../package.json'
+import type { Corrections } from '../../api/corrections'
+import { AstraError } from '../../base/errors'
 import { standaloneCommand, type Result } from '../../cli/command'
 import { EXIT } from '../../cli/exit-codes'
 import type { CliContext } from '../../cli/host'
-import { toggle } from '../../cli/inputs'
-import { storedCorrections } from '../../core/corrections'
-import type { Check } from '../../core/doctor/checks'
-import type { Move } from '../../core/doctor/fix'
-import type { RouteReport } from '../../core/doctor/probe'
+import { text, toggle } from '../../cli/inputs'
+import type { Repair } from '../../core/doctor/fix'
+import type { Recording } from '../../core/doctor/har'
+import type { Question } from '../../core/doctor/lessons'
+import { nextStep, type Findings } from '../../core/doctor/next-step'
 import { plural } from '../../core/text'
-import { checkBlocks, moveBlocks, routeBlocks } from '../../present/doctor'
-import { success, warning } from '../../present/document'
+import { changeBlocks, checkBlocks, choiceLabel, jobBlocks, questionBlocks, routeBlocks } from '../../present/doctor'
+import { success, warning, type Block } from '../../present/document'
 
-interface Findings {
-  checks: Check[]
-  routes?: RouteReport[]
-  fixed?: Move[]
-  /** Undefined when no repair was tried. */
-  notes?: string[]
+const loadDoctor = (): Promise<typeof import('../../core/doctor')> => import('../../core/doctor')
+
+function repairData(repair: Repair | undefined): object {
+  const { moves = [], notes = [], changes = [], questions = [] } = repair ?? {}
+  return { fixed: moves, notes, corrections: changes, questions }
 }
 
-async function report({ checks, routes = [], fixed = [], notes }: Findings): Promise<Result> {
-  const { isProblem } = await import('../../core/doctor/probe')
-  const problems = checks.filter(({ status }) => status === 'problem').length + routes.filter(isProblem).length
-  const has = (status: RouteReport['status']): boolean => routes.some((route) => route.status === status)
-  const nextSteps = [
-    ...(notes ?? []),
-    has('path_not_found') && !notes && 'To look for the right paths: astra doctor --fix',
-    has('path_not_found') && 'To set one by hand: astra config set routes.NAME PATH',
-    (has('different_shape') || has('failed')) && 'Please report it. astra doctor --json is safe to paste.',
-  ].filter((step) => step !== false)
+function openBlocks(repair: Repair | undefined): Block[] {
+  return repair ? [...questionBlocks(repair.questions), ...repair.notes.map(warning)] : []
+}
+
+async function report(findings: Findings, done: Block[] = []): Promise<Result> {
+  const { checks, jobs, routes, repair } = findings
+  const { isProblem } = await loadDoctor()
+  const ok =
+    !checks.some(({ status }) => status === 'problem') &&
+    !routes.some(isProblem) &&
+    !jobs.some(({ status }) => status === 'broken')
+  const next = nextStep(findings)
+  const rest = [...openBlocks(repair), ...done]
   return {
     data: {
-      ok: problems === 0,
+      ok,
       version,
       platform: process.platform,
+      jobs,
+      next,
       checks: checks.map(({ check, status, detail }) => ({ check, status, detail })),
       routes,
-      fixed,
-      notes: notes ?? [],
+      ...repairData(repair),
     },
     text: [
+      ...jobBlocks(jobs),
+      '',
+      next ?? 'No problem found. Nothing that writes was called.',
+      '',
       ...checkBlocks(checks),
       ...routeBlocks(routes),
-      '',
-      ...(fixed.length > 0 ? [success(`Stored the paths of ${plural(fixed.length, 'collection')}.`)] : []),
-      problems === 0
-        ? success('No problem found. Routes that write were not tried.')
-        : warning(`${plural(problems, 'problem')} found.`),
-      ...nextSteps,
+      ...(rest.length > 0 ? ['', ...rest] : []),
     ],
-    exit: problems === 0 ? EXIT.ok : EXIT.no,
+    exit: ok ? EXIT.ok : EXIT.no,
   }
 }
 
-async function tryRoutes({ api, config, settings, io }: CliContext, isSignedIn: boolean): Promise<RouteReport[]> {
-  const { probeRoutes } = await import('../../core/doctor/probe')
+async function withProgress<T>(
+  { io }: CliContext,
+  work: (update: (done: number, total: number) => void) => Promise<T>,
+): Promise<T> {
   const progress = io.progress('Trying routes')
-  return probeRoutes(
-    api.with({ corrections: storedCorrections(config.current, settings.origin) }),
-    isSignedIn,
-    progress.update,
-  ).finally(progress.stop)
+  return work((done, total) => (done < total ? progress.update(done, total) : progress.stop())).finally(progress.stop)
+}
+
+async function readRecording({ io, settings }: CliContext, file: string): Promise<Recording> {
+  const { MAX_HAR_BYTES, readHar } = await loadDoctor()
+  const recording = readHar(await io.readSource(file, MAX_HAR_BYTES), file, settings.origin)
+  if (recording.origin !== settings.origin)
+    io.warn(
+      `The recording is of ${recording.origin}, but only ${settings.origin} is contacted, and what is learnt is stored for that. If it is the wrong one, set ASTRA_API_URL.`,
+    )
+  return recording
+}
+
+async function askUser({ io }: CliContext, { about, choices }: Question): Promise<Corrections | undefined> {
+  const offered = choices.map((choice) => ({ name: choiceLabel(choice), value: choice }))
+  return (await io.prompts()).choose<Corrections | undefined>(about, [
+    { name: 'Leave it open', value: undefined },
+    ...offered,
+  ])
+}
+
+async function exportTo(
+  { cwd, settings }: CliContext,
+  file: string,
+  inForce: Corrections,
+): Promise<Result & { text: Block[] }> {
+  const corrections = await (await loadDoctor()).exportCorrections(resolve(cwd, file), settings.origin, inForce)
+  const count = Object.keys(corrections).length
+  return {
+    data: { exported: count },
+    text: [
+      success(`Wrote ${plural(count, 'correction')} to ${file}. To apply them, name the file in ASTRA_CORRECTIONS.`),
+    ],
+  }
 }
 
 export const commands = standaloneCommand({
   name: 'doctor',
-  summary: 'Check this machine, the sign-in, and every route that only reads',
+  summary: 'Check which jobs work on your server, and learn its paths and names',
   details:
     'It never calls a route that writes. It exits 1 when it finds a problem. Its --json holds no token, address, name or finding, so it can go into a bug report.',
-  examples: ['astra doctor', 'astra doctor --fix', 'astra doctor --json > report.json'],
+  examples: [
+    'astra doctor',
+    'astra doctor --fix',
+    'astra doctor --fix --har dashboard.har',
+    'astra doctor --export ~/astra-corrections.json',
+    'astra doctor --json > report.json',
+  ],
   inputs: {
-    fix: toggle('--fix', 'Look up moved paths in the API’s entry point, and store them'),
-    dryRun: toggle('--dry-run', 'With --fix: show the paths, and store nothing'),
-    yes: toggle('-y, --yes', 'With --fix: do not ask for consent'),
+    fix: toggle('--fix', 'Learn the server’s paths, field names and state words, and store them'),
+    har: text('--har <file>', 'With --fix: also learn from a browser’s recording of the dashboard (up to 64 MiB)'),
+    file: text('--export <file>', 'Write the corrections in force to a file, for ASTRA_CORRECTIONS'),
+    dryRun: toggle('--dry-run', 'With --fix or --export: show the corrections, and store nothing'),
+    yes: toggle('-y, --yes', 'With --fix: ask nothing, and store what is certain'),
   },
-  async run(run, { fix, ...flags }) {
-    const { checkMachine, checkNode, failedCheck } = await import('../../core/doctor/checks')
-    const ctx = await run.context().catch((error: unknown) => failedCheck('config', error))
-    if ('check' in ctx) return report({ checks: [checkNode(), ctx] })
-    const { checks, isReachable, isSignedIn } = await checkMachine(ctx)
-    if (!isReachable) return report({ checks })
-    if (!fix || !isSignedIn) return report({ checks, routes: await tryRoutes(ctx, isSignedIn) })
+  async run(run, { fix, har, file, ...flags }) {
+    if (har !== undefined && !fix)
+      throw new AstraError('usage', '--har needs --fix.', {
+        hint: 'To see what it would teach: astra doctor --fix --dry-run --har FILE',
+      })
+    const doctor = await loadDoctor()
+    // A pipeline must not take a report about a bad config for a file that was written.
+    const ctx = await (file === undefined
+      ? run.context().catch((error: unknown) => doctor.failedCheck('config', error))
+      : run.context())
+    if ('check' in ctx)
+      return report({ checks: [doctor.checkNode(), ctx], jobs: doctor.blockedJobs([ctx]), routes: [] })
+    const { origin, corrections: before } = ctx.api.client.options
+    if (file !== undefined) await doctor.checkExportPath(resolve(ctx.cwd, file))
+    if (file !== undefined && !fix) {
+      const preview = {
+        data: { corrections: before },
+        text: Object.entries(before).map(([key, value]) => choiceLabel({ [key]: value })),
+      }
+      return run.change({ preview, apply: () => exportTo(ctx, file, before) }, flags)
+    }
 
-    const { moves, notes } = await (await import('../../core/doctor/fix')).planRepair(ctx.api)
-    if (moves.length === 0) return report({ checks, routes: await tryRoutes(ctx, true), notes })
+    const recording = har === undefined ? undefined : await readRecording(ctx, har)
+    const checkup = await doctor.checkMachine(ctx)
+    if (!checkup.isSignedIn) {
+      const { checks, isReachable } = checkup
+      const routes = isReachable ? (await doctor.probeRoutes(ctx.api)).reports : []
+      return report(
+        { checks, jobs: doctor.blockedJobs(checks), routes },
+        fix ? [warning('Nothing was learnt or written, since that needs a sign-in.')] : [],
+      )
+    }
+
+    const server = await doctor.Server.meet(ctx.api, recording)
+    const conclude = async (corrections: Corrections, repair?: Repair, done: Block[] = []): Promise<Result> => {
+      const { checks } =
+        corrections === before ? checkup : await doctor.checkMachine({ ...ctx, api: ctx.api.with({ corrections }) })
+      const findings = await withProgress(ctx, (update) => doctor.diagnose(server, corrections, update))
+      const exported = file === undefined || flags.dryRun ? [] : (await exportTo(ctx, file, corrections)).text
+      const reminder = recording
+        ? [warning('The recording may hold your password and tokens. Delete it when you are done.')]
+        : []
+      return report({ ...findings, checks, repair, hadRecording: recording !== undefined }, [
+        ...done,
+        ...exported,
+        ...reminder,
+      ])
+    }
+    if (!fix) return conclude(before)
+
+    const answer = ctx.io.canPrompt && !flags.yes ? (question: Question) => askUser(ctx, question) : undefined
+    const repair = await withProgress(ctx, (onProgress) => doctor.planRepair(server, { answer, onProgress }))
+    const count = plural(repair.changes.length, 'correction')
+    if (repair.changes.length === 0) return conclude(before, repair, changeBlocks(repair))
     return run.change(
       {
-        question: `Store ${moves.length === 1 ? 'this path' : `these ${moves.length} paths`}, for all profiles?`,
-        preview: { data: { fixed: moves, notes }, text: [...moveBlocks(moves), ...notes], exit: EXIT.no },
+        question: `Store ${count} for ${ctx.settings.demo ? 'the demo' : origin}?`,
+        preview: {
+          data: repairData(repair),
+          text: [...changeBlocks(repair), ...(flags.dryRun ? openBlocks(repair) : []), ''],
+          exit: EXIT.no,
+        },
         async apply() {
-          await ctx.config.update((config) => {
-            for (const { overrides } of moves) config.routes = { ...config.routes, ...overrides }
+          await ctx.config.update((config) => doctor.storeRepair(config, origin, repair))
+          const { correctionsInForce } = await import('../../core/corrections')
+          const inForce = await correctionsInForce(ctx.config.current, origin, {
+            env: ctx.settings.demo ? {} : ctx.env,
+            cwd: ctx.cwd,
           })
-          const after = await checkMachine({
-            ...ctx,
-            api: ctx.api.with({ corrections: storedCorrections(ctx.config.current, ctx.settings.origin) }),
-          })
-          return report({ checks: after.checks, routes: await tryRoutes(ctx, true), fixed: moves, notes })
+          if (ctx.env.ASTRA_CORRECTIONS)
+            repair.notes.push('The file in ASTRA_CORRECTIONS still comes before what was stored.')
+          return conclude(inForce, repair, [success(`Stored ${count}. To see them: astra config list`)])
         },
       },
       flags,

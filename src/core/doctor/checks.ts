@@ -45,7 +45,7 @@ async function config(ctx: Context): Promise<Outcome> {
       `${plural(unknown.length, 'override')} of no known route`,
       ...unknown.map((name) => `astra config unset routes.${name}`),
     )
-  return ok(plural(names.length, 'route override'), ctx.config.path)
+  return ok(plural(Object.keys(ctx.api.client.options.corrections).length, 'correction'), ctx.config.path)
 }
 
 async function keychain({ session }: Context): Promise<Outcome> {

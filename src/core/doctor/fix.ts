@@ -1,61 +1,121 @@
-import type { Api } from '../../api'
-import { readCollection } from '../../api/hydra'
+// Works out the corrections for a server. It only reads: storing them is the caller's step, after consent.
+import { uncorrected, type Corrections } from '../../api/corrections'
 import { pathOf } from '../../api/paths'
-import { AstraError, hasCode } from '../../base/errors'
-import { mapInParallel } from '../../base/parallel'
-import { matchCollections, ourCollections, overridesFor, routesUnder, theirCollections, type Match } from './match'
+import { entryOf } from '../../base/json'
+import type { Config } from '../../store/config'
+import { storeCorrections, storedCorrections } from '../corrections'
+import { plural } from '../text'
+import { examine, type OnProgress } from './examine'
+import { learnPaths } from './learn-paths'
+import { Lessons, type Question } from './lessons'
+import { ourRoots, placeOf } from './roots'
+import type { Server } from './server'
 
 export interface Move {
   from: string
   to: string
+  /** By the name of the route. */
   overrides: Record<string, string>
 }
 
+export interface Change {
+  name: string
+  from: string
+  /** Null when the correction is dropped. */
+  to: string | null
+}
+
 export interface Repair {
+  changes: Change[]
   moves: Move[]
-  /** What was found and not taken, and why. */
+  /** Those that were not answered. */
+  questions: Question[]
   notes: string[]
 }
 
-/** `unreadable`: the route is there, but this account may not list it, or it takes writes alone. */
-async function look(api: Api, path: string): Promise<'list' | 'unreadable' | 'missing' | 'unknown'> {
-  try {
-    readCollection(await api.client.json(api.client.targetAt('GET', `${path}?itemsPerPage=1`)))
-    return 'list'
-  } catch (error) {
-    if (!(error instanceof AstraError) || hasCode(error, 'interrupted', 'not_signed_in')) throw error
-    if (error.status === 404) return 'missing'
-    return [400, 403, 405, 422].includes(error.status ?? 0) ? 'unreadable' : 'unknown'
-  }
+export interface Helpers {
+  /** Gives the choice that the user made, if any. */
+  answer?: ((question: Question) => Promise<Corrections | undefined>) | undefined
+  onProgress?: OnProgress
 }
 
-async function consider(api: Api, { ours, candidates }: Match): Promise<Move | string | undefined> {
-  const { corrections: overrides } = api.client.options
-  const [[route], [theirs, rival]] = [routesUnder(ours), candidates]
-  if (!route || !theirs) return undefined
-  const from = pathOf(route, overrides).replace(/\/\{id\}.*/, '')
-  // What works is left alone.
-  if (from === theirs.path || (await look(api, from)) !== 'missing') return undefined
-  if (rival) return `${from} could be ${candidates.map(({ path }) => path).join(' or ')}, so it was left alone.`
-  const found = await look(api, theirs.path)
-  if (found === 'missing' || found === 'unknown')
-    return `${from} is listed at ${theirs.path}, but a read there did not confirm it.`
-  return { from, to: theirs.path, overrides: overridesFor(ours, theirs.path, overrides) }
+function changesBetween(before: Corrections, after: Corrections): Change[] {
+  const defaults = uncorrected()
+  const names = [...defaults.keys()].filter((name) => entryOf(before, name) !== entryOf(after, name))
+  return names.map((name) => ({
+    name,
+    from: entryOf(before, name) ?? defaults.get(name) ?? '',
+    to: entryOf(after, name) ?? null,
+  }))
 }
 
-/** Reads only. Storing the overrides is the caller's step, after consent. */
-export async function planRepair(writable: Api): Promise<Repair> {
-  const api = writable.with({ readOnly: true })
-  const entryPoint = await api.client.call('api.entry-point').catch((error: unknown) => {
-    if (hasCode(error, 'no_route', 'not_found', 'forbidden', 'bad_reply', 'server')) return undefined
-    throw error
+function movesBetween(before: Corrections, after: Corrections): Move[] {
+  return ourRoots().flatMap((root) => {
+    const changed = root.routes.filter((name) => before[`routes.${name}`] !== after[`routes.${name}`])
+    const overrides = (names: typeof changed): Move['overrides'] =>
+      Object.fromEntries(names.map((name) => [name, after[`routes.${name}`] ?? pathOf(name, after)]))
+    const [from, to] = [placeOf(root, before), placeOf(root, after)]
+    if (from !== to) return { from, to, overrides: overrides(changed) }
+    return changed.map((name) => ({
+      from: pathOf(name, before),
+      to: pathOf(name, after),
+      overrides: overrides([name]),
+    }))
   })
-  const theirs = theirCollections(entryPoint, api.client.options.origin)
-  if (theirs.length === 0)
-    return { moves: [], notes: ['The server does not list its collections, so paths have to be set by hand.'] }
-  const outcomes = await mapInParallel(matchCollections(ourCollections(), theirs), (match) => consider(api, match), 6)
-  return {
-    moves: outcomes.filter((outcome) => typeof outcome === 'object'),
-    notes: outcomes.filter((outcome) => typeof outcome === 'string'),
+}
+
+function recordingNotes({ recording, api }: Server): string[] {
+  const unreadable = recording?.unreadable ?? 0
+  return [
+    recording && recording.origin !== api.client.options.origin && 'The recording is of another API origin.',
+    unreadable > 0 && `The recording has ${plural(unreadable, 'response')} with a missing or cut body.`,
+  ].filter((note) => typeof note === 'string')
+}
+
+/** Paths come first, since the fields and words are read at the new ones. */
+export async function planRepair(server: Server, { answer, onProgress }: Helpers): Promise<Repair> {
+  const before = server.api.client.options.corrections
+  const asked = new Set<string>()
+  /** An answer may open the way to more, so that learning starts again after each. */
+  const settle = async (
+    start: Corrections,
+    learn: (corrections: Corrections) => Promise<Lessons>,
+  ): Promise<Lessons> => {
+    const lessons = await learn(start)
+    for (const question of answer ? lessons.questions : []) {
+      if (asked.has(question.about)) continue
+      asked.add(question.about)
+      const choice = await answer?.(question)
+      if (choice) return settle({ ...lessons.corrections, ...choice }, learn)
+    }
+    return lessons
   }
+  const paths = await settle(before, async (corrections) => {
+    const lessons = new Lessons(corrections)
+    await learnPaths(server, lessons)
+    return lessons
+  })
+  const names = await settle(
+    paths.corrections,
+    async (corrections) => (await examine(server, corrections, onProgress)).lessons,
+  )
+  return {
+    changes: changesBetween(before, names.corrections),
+    moves: movesBetween(before, names.corrections),
+    questions: [...paths.questions, ...names.questions],
+    notes: [...paths.notes, ...names.notes, ...recordingNotes(server)],
+  }
+}
+
+export function storeRepair(config: Config, origin: string, { changes }: Repair): void {
+  storeCorrections(config, origin, Object.fromEntries(changes.map(({ name, to }) => [name, to ?? undefined])))
+  // A route that is set for every origin is not ours to remove, so this origin is given its own path over it.
+  const stored = storedCorrections(config, origin)
+  const lingering = changes.filter(({ name, to }) => to === null && name in stored)
+  const wanted = Object.fromEntries(
+    Object.entries(stored).filter(([key]) => !lingering.some(({ name }) => name === key)),
+  )
+  for (const route of ourRoots().flatMap(({ routes }) => routes))
+    if (lingering.some(({ name }) => name === `routes.${route}`))
+      storeCorrections(config, origin, { [`routes.${route}`]: pathOf(route, wanted) })
 }

@@ -1,6 +1,6 @@
 // Tries every route of the table that only reads.
 import type { Api } from '../../api'
-import { asList, readCollection } from '../../api/hydra'
+import { asList, contextOf, readCollection } from '../../api/hydra'
 import { pathOf, type Query } from '../../api/paths'
 import { idFromIri } from '../../api/source'
 import { ROLES } from '../../api/vocabulary'
@@ -8,7 +8,9 @@ import { routes, type Evidence, type RouteName } from '../../api/wire'
 import { AstraError, hasCode } from '../../base/errors'
 import { isList, isRecord, keysOf } from '../../base/json'
 import { mapInParallel } from '../../base/parallel'
-import { compareShape } from './shape'
+import { linksIn, parentOf } from './links'
+import type { Server } from './server'
+import { isOwnRecord, shapeFaults } from './shape'
 
 export type RouteStatus =
   'working' | 'path_not_found' | 'forbidden' | 'no_data' | 'different_shape' | 'failed' | 'skipped'
@@ -27,7 +29,7 @@ export interface RouteReport {
 type Finding = Pick<RouteReport, 'status'> & Partial<RouteReport>
 
 const AT_ONCE = 6
-const SAMPLE_ROWS = 30
+const SAMPLE_ROWS = 100
 /** The first record may be one that has no such page yet, as a site that is still being set up. */
 const IDS_TO_TRY = 3
 
@@ -39,13 +41,28 @@ export function readRoutes(): RouteName[] {
   return keysOf(routes).filter((name) => !routes[name].writes && name !== 'api.entry-point')
 }
 
+/** What a route answered, in the server's own names. It holds records, so it is never shown or stored. */
+export interface Sample {
+  records: unknown[]
+  /** The fields that the reply's context names. */
+  described: string[] | undefined
+  filters: string[]
+}
+
+export interface Probe {
+  reports: RouteReport[]
+  samples: Map<RouteName, Sample>
+}
+
 class Prober {
+  readonly samples = new Map<RouteName, Sample>()
   /** The ids met so far, by the path of their collection. */
   private readonly ids = new Map<string, Set<string>>()
 
   constructor(
     private readonly api: Api,
-    private readonly isSignedIn: boolean,
+    /** Undefined when signed out. */
+    private readonly server: Server | undefined,
   ) {}
 
   async report(route: RouteName): Promise<RouteReport> {
@@ -69,7 +86,7 @@ class Prober {
     const { method, path, public: isPublic } = routes[name]
     if (routes[name].costly) return { status: 'skipped', detail: 'costly for the server' }
     if (method !== 'GET') return { status: 'no_data', detail: 'it needs a request body' }
-    if (!isPublic && !this.isSignedIn) return { status: 'skipped', detail: 'not signed in' }
+    if (!isPublic && !this.server) return { status: 'skipped', detail: 'not signed in' }
     if (!path.includes('{id}')) return this.attempt(name)
 
     // A route such as /verify-certificate/{id} takes the ids of its namesake's list.
@@ -102,13 +119,17 @@ class Prober {
     const records = kind === 'one' ? [body] : membersOf(body, kind)
     if (!records) return { status: 'different_shape', fields: ['member'], detail: 'not a list' }
     this.learn(name, records)
-    const { malformed, missing } = compareShape(this.api.client, name, records)
-    const faults = [
-      ...malformed.map((field) => `${field} has another type`),
-      ...missing.map((field) => `${field} is missing`),
-    ]
+    const context = isOwnRecord(name) ? contextOf(body) : undefined
+    const described = context === undefined ? undefined : await this.server?.fieldsIn(context)
+    const sample = { records, described, filters: kind === 'many' ? readCollection(body).filters : [] }
+    this.samples.set(name, sample)
+    const faults = shapeFaults(this.api.client, name, sample)
     if (faults.length > 0)
-      return { status: 'different_shape', fields: [...malformed, ...missing], detail: faults.join(', ') }
+      return {
+        status: 'different_shape',
+        fields: [...new Set(faults.map(({ field }) => field))],
+        detail: faults.map(({ field, fault }) => `${field} ${fault}`).join(', '),
+      }
     return { status: 'working', detail: records.length === 0 ? 'empty, so its fields were not checked' : null }
   }
 
@@ -126,21 +147,16 @@ class Prober {
   private learn(name: RouteName, records: unknown[]): void {
     const note = (collection: string, id: string): void =>
       void this.ids.set(collection, (this.ids.get(collection) ?? new Set<string>()).add(id))
-    const followLinks = (value: unknown): void => {
-      if (typeof value === 'string' && /^(\/[\w-]+){2,}$/.test(value))
-        note(value.replace(/\/[^/]+$/, ''), idFromIri(value))
-      else if (isList(value) || isRecord(value)) Object.values(value).forEach(followLinks)
-    }
     for (const record of records) {
       const id = isRecord(record) ? record.id : undefined
       if (typeof id === 'string' || typeof id === 'number')
         note(this.collection(name === 'users.me' ? 'users.view' : name), String(id))
     }
-    followLinks(records)
+    for (const link of linksIn(records)) note(parentOf(link), idFromIri(link))
   }
 }
 
-function membersOf(body: unknown, kind: 'many' | 'rows'): unknown[] | undefined {
+export function membersOf(body: unknown, kind: 'many' | 'rows'): unknown[] | undefined {
   try {
     return kind === 'rows' && isList(body) ? asList(body) : readCollection(body).members
   } catch {
@@ -158,11 +174,11 @@ function failure({ code, status }: AstraError, hadId: boolean): Finding {
 
 export async function probeRoutes(
   api: Api,
-  isSignedIn: boolean,
+  server?: Server,
   onProgress?: (done: number, total: number) => void,
-): Promise<RouteReport[]> {
+): Promise<Probe> {
   // Whatever the table says, this client refuses to write.
-  const prober = new Prober(api.with({ readOnly: true }), isSignedIn)
+  const prober = new Prober(api.with({ readOnly: true }), server)
   const names = readRoutes()
   const reports = new Map<RouteName, RouteReport>()
   const needsId = (name: RouteName): boolean => routes[name].path.includes('{id}')
@@ -182,5 +198,5 @@ export async function probeRoutes(
       AT_ONCE,
     )
   }
-  return names.flatMap((name) => reports.get(name) ?? [])
+  return { reports: names.flatMap((name) => reports.get(name) ?? []), samples: prober.samples }
 }

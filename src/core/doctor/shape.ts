@@ -5,18 +5,15 @@ import { asList } from '../../api/hydra'
 import { resourceOf } from '../../api/replies'
 import { schemaOf } from '../../api/schemas'
 import { routes, type RouteName } from '../../api/wire'
-import { isList, isRecord } from '../../base/json'
+import { isList, isRecord, valueAt } from '../../base/json'
+import type { Sample } from './probe'
 
-/** The server leaves out null fields, so a missing one is a fault only where nothing works without it. */
-const ESSENTIAL: Partial<Record<RouteName, string[]>> = {
-  'users.me': ['email', 'roles'],
-  'sites.list': ['domain', 'state'],
-  'ip-rules.list': ['ipAddress', 'type'],
-  'projects.list': ['name', 'state'],
-  'audits.list': ['mode', 'progress'],
-  'issues.list': ['title', 'severity', 'status'],
-  'notifications.list': ['state'],
-  '2fa.options': ['methods'],
+/** Other people's records lack these, but the account's own must have them. */
+const OWN_ACCOUNT = ['email', 'roles']
+
+/** The framework says that any custom route gives its resource, so a description holds for these routes alone. */
+export function isOwnRecord(name: RouteName): boolean {
+  return /\.(list|view|me)$/.test(name)
 }
 
 function unread(sent: unknown, read: unknown, field: string): string[] {
@@ -32,26 +29,41 @@ function unread(sent: unknown, read: unknown, field: string): string[] {
   return Object.keys(read).flatMap((key) => unread(sent[key], read[key], field ? `${field}.${key}` : key))
 }
 
-export interface ShapeDifferences {
-  malformed: string[]
-  missing: string[]
+export interface ShapeFault {
+  field: string
+  fault: 'has another type' | 'is missing' | 'holds an unknown word'
 }
 
-export function compareShape({ translator }: Client, name: RouteName, replies: unknown[]): ShapeDifferences {
-  const schema = schemaOf(resourceOf(name), routes[name].only)
-  const records = replies.map((reply) => translator.inward(resourceOf(name), reply))
+export function shapeFaults({ translator }: Client, name: RouteName, sample: Sample): ShapeFault[] {
+  const { only } = routes[name]
+  const resource = resourceOf(name)
+  const schema = schemaOf(resource, only)
+  const records = sample.records.map((reply) => translator.inward(resource, reply))
   const malformed = records.flatMap((record) => {
     const { data, error } = schema.safeParse(record)
     return error ? [error.issues[0]?.path.join('.') ?? ''] : unread(record, data, '')
   })
   const sent = new Set(records.flatMap((record) => (isRecord(record) ? Object.keys(record) : [])))
-  const isData = (key: string): boolean => key !== 'id' && !key.startsWith('@')
-  const blank = schema.safeParse({ id: '1' }).data
-  const expected = isRecord(blank) ? Object.keys(blank).filter(isData) : []
-  const isForeign = name !== 'plugin.versions' && [...sent].some(isData) && !expected.some((key) => sent.has(key))
-  const needed = isForeign ? expected : records.length > 0 ? (ESSENTIAL[name] ?? []) : []
-  return {
-    malformed: [...new Set(malformed.map((field) => field || '(the whole reply)'))],
-    missing: needed.filter((key) => !sent.has(key)),
-  }
+  const fields = translator
+    .fieldsOf(resource)
+    .filter((one) => !one.field.sentOnly && (only?.includes(one.name) ?? true))
+  const hasData = [...sent].some((key) => key !== 'id' && !key.startsWith('@'))
+  const isForeign = name !== 'plugin.versions' && hasData && !fields.some((one) => sent.has(one.name))
+  // The server leaves out null fields, so a missing one is a fault only where every record has a value.
+  const missing = fields.filter((one) => {
+    const isVital = isForeign || one.field.always === true || (name === 'users.me' && OWN_ACCOUNT.includes(one.name))
+    return isVital && (records.length > 0 ? !sent.has(one.name) : sample.described?.includes(one.theirs) === false)
+  })
+  const strange = fields.filter(({ name: key, field: { words, open } }) => {
+    const values = records.flatMap((record) => valueAt(record, [key]))
+    return words && !open && values.some((value) => typeof value === 'string' && !Object.hasOwn(words, value))
+  })
+  return [
+    ...[...new Set(malformed)].map((field): ShapeFault => ({
+      field: field || '(the whole reply)',
+      fault: 'has another type',
+    })),
+    ...missing.map((one): ShapeFault => ({ field: one.name, fault: 'is missing' })),
+    ...strange.map((one): ShapeFault => ({ field: one.name, fault: 'holds an unknown word' })),
+  ]
 }

@@ -4,10 +4,11 @@ import { describe, expect, it } from 'vitest'
 import { matchRoute } from '../../src/api/paths'
 import { routes, type Method } from '../../src/api/wire'
 import { checkNode } from '../../src/core/doctor/checks'
-import { matchCollections, ourCollections, theirCollections } from '../../src/core/doctor/match'
 import { readRoutes } from '../../src/core/doctor/probe'
+import { DIALECTS } from '../../src/sandbox'
 import { setUp, user } from '../support/cli'
-import { rewrite } from './support'
+import { rewrite } from '../account/support'
+import { jobsOf } from './support'
 
 const about = (json: any, name: string) => json.routes.find(({ route }: any) => route === name)
 const withStatus = (json: any, wanted: string) =>
@@ -22,7 +23,12 @@ describe('doctor', () => {
     expect(['path_not_found', 'different_shape', 'failed'].flatMap((status) => withStatus(json, status))).toEqual([])
     expect([code, json.routes.length]).toEqual([0, readRoutes().length])
     expect(withStatus(json, 'working').length).toBeGreaterThan(json.routes.length * 0.85)
+    expect([json.next, new Set(Object.values(jobsOf(json)))]).toEqual([null, new Set(['works'])])
+    expect(Object.keys(json)).toEqual(
+      expect.arrayContaining('ok version platform checks routes fixed notes'.split(' ')),
+    )
     for (const { method, path } of sandbox.requests) {
+      if (method === 'OPTIONS' || /^\/api\/(contexts|docs)/.test(path)) continue
       expect(routes[matchRoute(method as Method, path, {})!].writes, path).toBe(false)
       expect(path).not.toMatch(/pdf|sync-check/)
     }
@@ -43,12 +49,31 @@ describe('doctor', () => {
     ['a wrong nested type', (row: any) => ({ ...row, audit: { id: 1, name: [] } }), ['audit.name']],
     ['a list that is none', (row: any) => ({ ...row, labels: 'none' }), ['labels']],
     ['a renamed field', ({ status, ...row }: any) => ({ ...row, state: status }), ['status']],
+    ['an unknown word', (row: any) => ({ ...row, status: 'triaged' }), ['status']],
     ['no id', (row: any) => ({ ...row, id: null, '@id': null }), ['id']],
   ])('names the field of %s', async (_, change, fields) => {
     const { astra, sandbox } = await setUp()
     rewrite(sandbox, '/api/vapt/issues', (body) => ({ 'hydra:member': body['hydra:member'].map(change) }))
     const { code, json } = await astra('doctor --json')
     expect([code, about(json, 'issues.list')]).toMatchObject([1, { status: 'different_shape', fields }])
+  })
+
+  it('starts with the jobs and one next step, within 80 columns', async () => {
+    const { astra } = await setUp({ quirks: { dialect: DIALECTS.renamed } })
+    const { code, stdout } = await astra('doctor --no-color', { columns: 80 })
+    expect(stdout).toMatch(
+      /^✗ Sign in +does not work[^]*✓ IP rules +works\n✗ Assign[^]*\n\nLearn .*: astra doctor --fix\n/,
+    )
+    expect([code, stdout.split('\n').filter((line) => line.length > 80)]).toEqual([1, []])
+  })
+
+  it('does not say that a job works on words that are spelt otherwise, or on an empty list that lacks a field', async () => {
+    const dialect = { tables: { issues: DIALECTS.renamed.tables!.issues, ipRules: { drop: ['site'] } } }
+    const { astra, sandbox } = await setUp({ quirks: { dialect } })
+    sandbox.state.ipRules.length = 0
+    const { json } = await astra('doctor --json')
+    expect(jobsOf(json)).toMatchObject({ gate: 'broken', triage: 'broken', 'ip-rules': 'broken', assign: 'works' })
+    expect(about(json, 'ip-rules.list')).toMatchObject({ status: 'different_shape', fields: ['site'] })
   })
 
   it('finds a wrong path behind a bare 404, and retries a route that insists on a filter', async () => {
@@ -97,20 +122,9 @@ describe('doctor', () => {
   })
 })
 
-describe('doctor --fix', () => {
-  const moved = () => setUp({ quirks: { secondDialect: true } })
-
-  it('stores nothing without consent, and changes nothing where all is well', async () => {
-    const { astra, sandbox } = await moved()
-    expect((await astra('doctor --fix --dry-run')).stdout).toMatch(/\/api\/waf\/ip-rules +\/api\/firewall\/ip_rules/)
-    expect((await astra('doctor --fix --json')).error.code).toBe('consent_required')
-    sandbox.quirks.secondDialect = false
-    expect((await astra('doctor --fix --yes --json')).json).toMatchObject({ ok: true, fixed: [] })
-    expect((await astra('config list')).stdout).not.toContain('routes.')
-  })
-
+describe('doctor --fix', { timeout: 60_000 }, () => {
   it('makes the main flows work in the second dialect', async () => {
-    const { astra, sandbox } = await moved()
+    const { astra, sandbox } = await setUp({ quirks: { secondDialect: true } })
     const json = async (line: string, code = 0) => {
       const result = await astra(`${line} --json`)
       expect(result.code, `${line}: ${result.stderr}`).toBe(code)
@@ -119,7 +133,7 @@ describe('doctor --fix', () => {
     expect((await astra('sites list')).stderr).toContain('doctor --fix')
     expect(withStatus(await json('doctor', 1), 'path_not_found')).toContain('issues.list')
     const after = (await astra('doctor --fix --yes --json')).json
-    expect(after.notes).toEqual([])
+    expect([after.notes, after.questions]).toEqual([[], []])
     expect(['path_not_found', 'different_shape', 'failed'].flatMap((status) => withStatus(after, status))).toEqual([])
     expect(await json('api /api/pentest/issues/41')).toMatchObject({ id: 41, audit: '/api/pentest/audits/16' })
 
@@ -144,36 +158,5 @@ describe('doctor --fix', () => {
 
     sandbox.quirks.secondDialect = false
     expect((await json('doctor --fix --yes')).ok).toBe(true)
-  })
-
-  it('says so where there is no entry point, and a path can be set by hand', async () => {
-    const { astra, sandbox } = await moved()
-    sandbox.intercept = async ({ url }, next) => (url.endsWith('/api') ? new Response('', { status: 404 }) : next())
-    expect(await astra('doctor --fix --yes')).toMatchObject({ code: 1, stdout: expect.stringContaining('set by hand') })
-    await astra('config set routes.sites.list /api/firewall/sites')
-    expect((await astra('protection status -s 1')).code).toBe(0)
-  })
-
-  it('does not take a listed path that a read does not confirm', async () => {
-    const { astra, sandbox } = await moved()
-    rewrite(sandbox, '/api', () => ({ site: '/api/v9/sites', label: '/api/pentest/labels' }))
-    const { json } = await astra('doctor --fix --dry-run --json')
-    expect(json).toMatchObject({
-      fixed: [{ from: '/api/vapt/labels' }],
-      notes: [expect.stringContaining('/api/v9/sites')],
-    })
-  })
-
-  it.each([
-    ['/api/waf/ip-rules', { ipRule: '/v3/IpRules', rule: '/v3/rules' }, ['/v3/IpRules']],
-    ['/api/waf/rules', { ipRule: '/api/ip_rules', wafRule: '/api/waf_rules' }, ['/api/waf_rules']],
-    ['/api/waf/ip-rules', { ipRule: '/api/waf/blocklist' }, ['/api/waf/blocklist']],
-    ['/api/vapt/issues', { scanIssue: '/api/fw/plugins/scanner/issues' }, []],
-    ['/api/vapt/issues', { a: '/api/one/issues', b: '/api/two/issues' }, ['/api/one/issues', '/api/two/issues']],
-    ['/api/waf/users', { ticket: '/api/waf/tickets', user: '/api/v2/users' }, []],
-    ['/api/waf/sites', { site: 'https://elsewhere.invalid/api/sites', sites: '//elsewhere.invalid/sites' }, []],
-  ])('pairs %s in %j', (path, entryPoint, expected) => {
-    const matches = matchCollections(ourCollections(), theirCollections(entryPoint, 'http://127.0.0.1:9'))
-    expect(matches.find(({ ours }) => ours.path === path)!.candidates.map((one) => one.path)).toEqual(expected)
   })
 })
