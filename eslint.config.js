@@ -5,9 +5,10 @@ import tseslint from 'typescript-eslint'
 
 /** What each folder of src/ may import. CONTRIBUTING.md explains the layers. */
 const below = {
-  commands: ['cli', 'present', 'core', 'api', 'store', 'base'],
-  cli: ['present', 'core', 'api', 'store', 'base'],
-  tui: ['present', 'core', 'api', 'store', 'base'],
+  commands: ['cli', 'actions', 'present', 'core', 'api', 'store', 'base'],
+  cli: ['actions', 'present', 'core', 'api', 'store', 'base'],
+  tui: ['actions', 'present', 'core', 'api', 'store', 'base'],
+  actions: ['present', 'core', 'api', 'store', 'base'],
   present: ['core', 'api', 'base'],
   core: ['api', 'store', 'base'],
   api: ['base'],

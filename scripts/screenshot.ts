@@ -6,7 +6,7 @@ import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { spawn } from '@lydell/node-pty'
 import xterm, { type IBufferCell, type Terminal } from '@xterm/headless'
-import { escapeHtml } from '../src/core/text'
+import { escapeHtml } from '../src/base/text'
 
 const ROOT = join(import.meta.dirname, '..')
 const [file = join(ROOT, 'docs/interface.svg'), themeName] = process.argv.slice(2)

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { allCommands } from '../src/cli/command-tree'
 import { areas } from '../src/commands'
-import { keysDoc } from '../src/tui/keys-doc'
+import { keysDoc } from '../src/tui/keys/doc'
 import { apiPage } from './docs/api'
 import { commandsPage } from './docs/commands'
 import { surfaceOf } from './docs/surface'

@@ -1,10 +1,9 @@
 import { invalid, systemCode } from './base/errors'
+import { inertInLog, visible } from './base/text'
 import { EXIT } from './cli/exit-codes'
 import type { Host } from './cli/host'
 import { runProgram } from './cli/program'
 import { areas } from './commands'
-import { inertInLog } from './core/log-text'
-import { visible } from './core/text'
 
 export async function startDemo(
   dir: string,

@@ -1,5 +1,5 @@
-import { allFields } from '../../src/api/corrections'
 import { routes, type Evidence, type Field } from '../../src/api/wire'
+import { allFields } from '../../src/api/wire/corrections'
 import { markdownTable, page } from './markdown'
 
 const INTRO = `The service publishes no API description. Each route, field and word here says how sure we are of it:

@@ -1,8 +1,8 @@
 import type { PlacedCommand } from '../../src/cli/command-tree'
 import { EXIT_OF_ERROR } from '../../src/cli/exit-codes'
-import { globalFlags } from '../../src/cli/global-flags'
-import { describeInput, type Input } from '../../src/cli/inputs'
-import { VARIABLES } from '../../src/core/variables'
+import { describeInput, type Input } from '../../src/cli/input'
+import { globalFlags } from '../../src/cli/input/global-flags'
+import { VARIABLES } from '../../src/core/config/variables'
 import { markdownTable, page } from './markdown'
 
 /** On so many commands that a row each would bury the rest. */

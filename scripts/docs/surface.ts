@@ -3,8 +3,8 @@ import { join } from 'node:path'
 import { routes } from '../../src/api/wire'
 import type { PlacedCommand } from '../../src/cli/command-tree'
 import { EXIT, EXIT_OF_ERROR } from '../../src/cli/exit-codes'
-import { globalFlags } from '../../src/cli/global-flags'
-import type { Input } from '../../src/cli/inputs'
+import type { Input } from '../../src/cli/input'
+import { globalFlags } from '../../src/cli/input/global-flags'
 
 /** The variables that the source names, found in the source so that none can be forgotten. */
 export function variablesInSource(): string[] {

@@ -1,10 +1,10 @@
-import { mention, need } from './absent'
-import { account } from './areas/account'
-import { firewall } from './areas/firewall'
-import { pentest } from './areas/pentest'
-import { Client, type ClientOptions, type Target } from './client'
+import { account } from './account'
+import { firewall } from './firewall'
+import { Client, type ClientOptions, type Target } from './http/client'
+import { readPages } from './http/paging'
 import type { Listing } from './listing'
-import { readPages } from './paging'
+import { pentest } from './pentest'
+import { mention, need } from './records/absent'
 
 const resources = { ...account, ...firewall, ...pentest }
 type Resources = { readonly [Name in keyof typeof resources]: InstanceType<(typeof resources)[Name]> }

@@ -1,3 +1,5 @@
+import { advice, option, type Message } from './advice'
+
 /** The `code` of a `--json` error. Scripts match on these, so a code is never renamed. */
 export type ErrorCode =
   | 'usage'
@@ -30,7 +32,7 @@ export type ErrorCode =
 
 export interface ErrorDetails {
   /** The next step for the user. It may span lines; the message never does. */
-  hint?: string | string[]
+  hint?: Message | Message[]
   /** The HTTP status, when the server answered. */
   status?: number
   /** A write failed in a way that leaves open whether the server applied it. */
@@ -41,7 +43,7 @@ export interface ErrorDetails {
 /** A failure that we expected and can explain. Anything else that is thrown is a bug of ours. */
 export class AstraError extends Error {
   readonly code: ErrorCode
-  readonly hint: string[]
+  readonly hint: Message[]
   readonly status: number | undefined
   readonly mayHaveArrived: boolean
 
@@ -59,7 +61,7 @@ export function hasCode<C extends ErrorCode>(error: unknown, ...codes: C[]): err
   return error instanceof AstraError && codes.some((code) => code === error.code)
 }
 
-export function invalid(message: string, hint?: string | string[]): AstraError {
+export function invalid(message: string, hint?: Message | Message[]): AstraError {
   return new AstraError('invalid_input', message, { hint })
 }
 
@@ -79,7 +81,7 @@ export function systemCode(error: unknown): string | undefined {
 export function explain(error: unknown): AstraError {
   if (error instanceof AstraError) return error
   return new AstraError('bug', `astra hit a bug of its own: ${messageOf(error)}`, {
-    hint: 'Please report it, with the output of the same command under --verbose.',
+    hint: advice`Please report it, with the output of the same command under ${option('verbose')}.`,
     cause: error,
   })
 }

@@ -1,6 +1,6 @@
 import { AstraError } from '../base/errors'
+import { withCommas } from '../base/text'
 import { NotTried, runEach, type BulkOptions, type BulkOutcome } from '../core/bulk'
-import { withCommas } from '../core/text'
 import type { Result } from './command'
 import { EXIT } from './exit-codes'
 import type { CliContext } from './host'

@@ -1,8 +1,8 @@
 // The common shapes of a write: one change, or the same change to several records.
 import type { RouteName } from '../api/wire'
 import { invalid, type AstraError } from '../base/errors'
-import { plural } from '../core/text'
-import { firstOf, indented, muted, success, type Block } from '../present/document'
+import { plural } from '../base/text'
+import { firstOf, indented, muted, success, type Block } from '../present/kit/document'
 import { changeReport, runWithProgress } from './bulk'
 import type { Change, Result } from './command'
 import type { CliContext } from './host'

@@ -1,32 +1,25 @@
 // The four shapes that a command can have. A command gives a value; the kit adds formats, consent and exit codes.
 // Help loads this file, so whatever is slow to load is imported when a command runs.
+import type { Action, Lines, Report } from '../actions/action'
 import type { Listing } from '../api/listing'
 import type { Route, RouteName } from '../api/wire'
 import { invalid, type AstraError } from '../base/errors'
-import type { Block, Column, Format } from '../present/document'
+import type { Column } from '../present/kit/document'
 import type { CliContext } from './host'
-import { count, NoInput, readInputs, toggle, type Input, type Inputs, type Values } from './inputs'
+import { count, NoInput, readInputs, toggle, type Input, type Inputs, type Values } from './input'
 import type { Run } from './run'
 
-export interface Result {
-  /** What `--json` prints. */
-  data: unknown
-  /** What people read. */
-  text: Block[] | ((format: Format) => Block[] | Promise<Block[]>)
-  /** Printed in place of `text`, byte for byte but for unsafe characters, and never wrapped. */
-  raw?: string | undefined
+export interface Result<Data = unknown> extends Pick<Report<Data>, 'data' | 'text' | 'raw' | 'revealsSecrets'> {
   /** Printed in place of `text` as a list is: fitted to a terminal, tab-separated in a pipe. */
   table?: { rows: unknown[]; columns: Column<unknown>[] }
   /** For stderr, after the result. */
-  notices?: Block[]
-  /** Handing out a secret is what the command is for, so its JSON is not redacted. */
-  revealsSecrets?: true
+  notices?: Lines
   exit?: number
   /** Reported after the result, and decides the exit code unless `exit` does. */
   error?: AstraError | undefined
 }
 
-export function tableResult<T>(data: unknown, rows: T[], columns: Column<T>[]): Result {
+export function tableResult<Data, T>(data: Data, rows: T[], columns: Column<T>[]): Result<Data> {
   return { data, text: [], table: { rows, columns: columns as Column<unknown>[] } }
 }
 
@@ -128,6 +121,22 @@ export function listCommand<I extends Inputs, T>(
   return define(spec, { limit, web }, async (run, input, flags) => {
     const ctx = await run.context()
     return flags.web ? run.browse(await spec.web(ctx, input)) : run.list(await spec.load(ctx, input), spec, flags.limit)
+  })
+}
+
+/** Runs an action with the command's `--dry-run` and `--yes`, and gives the result to print. */
+export type Perform = <Input extends Subject, Data, Preview, Subject>(
+  action: Action<Input, Data, Preview, Subject>,
+  input: Input,
+) => Promise<Result<Data | Preview>>
+
+/** `run` turns what was typed into an action's input. It changes nothing but through `perform`. */
+export function actionCommand<I extends Inputs>(
+  spec: Basics<I> & { run: (ctx: CliContext, input: Values<I>, perform: Perform) => Promise<Result> },
+): Command {
+  return define(spec, { dryRun, yes }, async (run, input, flags) => {
+    const [ctx, { perform }] = await Promise.all([run.context({ dryRun: flags.dryRun }), import('./perform')])
+    return run.finish(await spec.run(ctx, input, (action, given) => perform(ctx, flags, action, given)))
   })
 }
 

@@ -1,6 +1,6 @@
 import type { Readable, Writable } from 'node:stream'
 import type { Context, Surroundings } from '../core/context'
-import type { OutputFormat } from './global-flags'
+import type { OutputFormat } from './input/global-flags'
 import type { Io } from './io'
 
 export type InStream = Readable & { isTTY?: boolean }

@@ -1,15 +1,17 @@
 import { resolve } from 'node:path'
+import type { Lines } from '../actions/action'
+import { Advice, type Message, type Options, type Spell } from '../base/advice'
 import { AstraError, invalid } from '../base/errors'
-import { inertInLog } from '../core/log-text'
-import { MAX_INPUT_BYTES, readLimited, readStream } from '../core/read-input'
-import { decodeText, safeJsonText, visible, visibleLines, withCommas } from '../core/text'
-import { bold, muted, warning, type Block } from '../present/document'
-import { layout } from '../present/layout'
-import { paint, wantsColour } from '../present/paint'
+import { MAX_INPUT_BYTES, readLimited, readStream } from '../base/input'
+import { decodeText, inertInLog, safeJsonText, visible, visibleLines, withCommas } from '../base/text'
+import { bold, muted, warning, type Block, type Format } from '../present/kit/document'
+import { layout } from '../present/kit/layout'
+import { commandLine, spelling } from '../present/kit/next-steps'
+import { paint, wantsColour } from '../present/kit/paint'
 import type { Host, OutStream } from './host'
-import { NoInput } from './inputs'
-import type { Prompts } from './prompts'
-import type { Unsent } from './unsent'
+import { NoInput } from './input'
+import type { Draft } from './input/drafts'
+import type { Prompts } from './input/prompts'
 
 export interface Progress {
   update: (done: number, total: number) => void
@@ -19,8 +21,11 @@ export interface Progress {
 /** The three streams: results go to stdout, and everything else to stderr. */
 export class Io {
   /** If the command fails, this is kept in a file. */
-  unsent: Unsent | undefined
-  private readonly doubts: string[] = []
+  unsent: Draft | undefined
+  /** Something has been changed, so that a later failure cannot have an exit code which says that nothing was. */
+  hasChanged = false
+  readonly spell: Spell
+  private readonly doubts: Message[] = []
   private stdinTaken = false
   private progressShown = false
 
@@ -28,8 +33,14 @@ export class Io {
     readonly host: Host,
     readonly allowsColour: boolean,
     /** The flags that chose the account, such as --demo. */
-    private readonly accountFlags: string = '',
-  ) {}
+    account: Options = {},
+  ) {
+    this.spell = spelling((step) => commandLine(step, account))
+  }
+
+  get format(): Format {
+    return { now: Date.now(), spell: this.spell }
+  }
 
   get isTerminal(): boolean {
     return this.host.stdout.isTTY === true
@@ -53,39 +64,22 @@ export class Io {
 
   render(blocks: readonly Block[], stream: OutStream): string {
     const colour = wantsColour(this.host.env, stream.isTTY === true, this.allowsColour)
-    const lines = layout(
-      blocks.map((block) => this.onThisAccount(block)),
-      stream.isTTY ? stream.columns || 80 : Infinity,
-    )
+    const lines = layout(blocks, stream.isTTY ? stream.columns || 80 : Infinity)
     return lines.map((line) => `${paint(line, colour).trimEnd()}\n`).join('')
   }
 
-  /** A command that we suggest gets the same flags. Pasted without them, it would act on another account. */
-  private onThisAccount(block: Block): Block {
-    if (!this.accountFlags) return block
-    const flagged = (text: string): string =>
-      text.replace(/(?<=: astra )(?!--|sandbox )/g, () => `${this.accountFlags} `)
-    if (typeof block === 'string') return flagged(block)
-    if (block.kind !== 'text') return block
-    return {
-      ...block,
-      spans: block.spans.map((span) =>
-        typeof span === 'string' ? flagged(span) : { ...span, text: flagged(span.text) },
-      ),
-    }
-  }
-
-  notice(...blocks: Block[]): void {
+  notice(...lines: Lines): void {
+    const blocks = lines.map((line) => (line instanceof Advice ? this.spell(line) : line))
     this.clearProgress()
     this.host.stderr.write(inertInLog(this.render(blocks, this.host.stderr)))
   }
 
-  warn(text: string): void {
-    this.notice(warning(text))
+  warn(text: Message): void {
+    this.notice(warning(this.spell(text)))
   }
 
   /** A reason to doubt the answer. It is held until the answer has been printed, so that it is the last thing read. */
-  doubt(text: string): void {
+  doubt(text: Message): void {
     this.doubts.push(text)
   }
 
@@ -94,7 +88,8 @@ export class Io {
   }
 
   report(error: AstraError, { asJson, withStack }: { asJson: boolean; withStack?: boolean }): void {
-    const { code, message, hint } = error
+    const { code, message } = error
+    const hint = error.hint.map(this.spell)
     this.clearProgress()
     if (asJson)
       this.host.stderr.write(
@@ -135,7 +130,7 @@ export class Io {
 
   async prompts(): Promise<Prompts> {
     if (!this.canPrompt) throw new Error('a command tried to prompt without a terminal')
-    return new (await import('./prompts')).Prompts(this.host, wantsColour(this.host.env, true, this.allowsColour))
+    return new (await import('./input/prompts')).Prompts(this.host, wantsColour(this.host.env, true, this.allowsColour))
   }
 
   /** A file's bytes, or stdin's for `-`. */

@@ -3,9 +3,9 @@ import { version } from '../../package.json'
 import { AstraError } from '../base/errors'
 import type { Area, Command } from './command'
 import { EXIT } from './exit-codes'
-import { asksForJson, globalFlags } from './global-flags'
 import type { Host } from './host'
-import { describeInput, nameOf, readInputs, type Input } from './inputs'
+import { describeInput, nameOf, readInputs, type Input } from './input'
+import { asksForJson, globalFlags } from './input/global-flags'
 
 const FIRST_STEPS = `
 Get started:

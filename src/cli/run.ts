@@ -1,14 +1,15 @@
+import { blocksOf } from '../actions/runner'
 import type { Listing } from '../api/listing'
 import { routes } from '../api/wire'
 import { AstraError, explain, interrupted } from '../base/errors'
 import { isRecord } from '../base/json'
-import { accountFlags, type RunOptions } from '../core/settings'
-import { line, muted } from '../present/document'
+import { accountOptions, type RunOptions } from '../core/config/settings'
+import { line, muted } from '../present/kit/document'
 import type { Change, ListSpec, Result } from './command'
 import { EXIT, exitCodeOf } from './exit-codes'
-import { asksForJson, formatOf, runOptionsOf, type Globals } from './global-flags'
 import type { CliContext, Host } from './host'
-import { NoInput } from './inputs'
+import { NoInput } from './input'
+import { asksForJson, formatOf, runOptionsOf, type Globals } from './input/global-flags'
 import { Io } from './io'
 import { Output } from './output'
 
@@ -22,7 +23,7 @@ export class Run {
     readonly host: Host,
     readonly flags: Globals,
   ) {
-    this.io = new Io(host, !flags.noColor, accountFlags(flags))
+    this.io = new Io(host, !flags.noColor, accountOptions(flags))
     this.output = new Output(this.io, formatOf(flags), flags)
   }
 
@@ -89,7 +90,12 @@ export class Run {
 
   async finish(result: Result | number, notice?: string): Promise<number> {
     if (typeof result === 'number') return result
-    await this.output.result(result)
+    await this.output.result(result).catch(async (error: unknown) => {
+      // Exit code 2 promises that nothing was changed, so a bad --jq or --fields cannot have it now.
+      if (!(error instanceof AstraError) || !this.io.hasChanged) throw error
+      this.io.warn(`The result could not be printed as asked. ${error.message}`)
+      this.io.notice(...(await blocksOf(result, this.io.format)))
+    })
     this.io.printDoubts({ silently: result.error !== undefined && this.output.isJson })
     this.io.notice(...(result.notices ?? []), ...(notice ? [notice] : []))
     if (result.error) this.io.report(await this.keepingText(result.error), { asJson: this.output.isJson })
@@ -113,20 +119,13 @@ export class Run {
     if (route) await (await this.context()).api.client.assertWritable(typeof route === 'string' ? routes[route] : route)
     // With --json, stderr carries an error as JSON and nothing before it, unless someone is there to be asked.
     if (question && (!this.output.isJson || (this.io.canPrompt && !yes)))
-      this.io.notice(...(await this.output.blocksOf(preview)))
+      this.io.notice(...(await blocksOf(preview, this.io.format)))
     if (question && !this.output.isJson) this.io.printDoubts()
     if (question && !yes) await this.askConsent(question)
     const result = await change.apply()
     if (this.output.isJson) await this.mention(result.data)
-    try {
-      return await this.finish(result)
-    } catch (error) {
-      // Exit code 2 promises that nothing was changed, so a bad --jq or --fields cannot have it now.
-      if (!(error instanceof AstraError)) throw error
-      this.io.warn(`The result could not be printed as asked. ${error.message}`)
-      this.io.notice(...(await this.output.blocksOf(result)))
-      return result.exit ?? (result.error ? exitCodeOf(result.error) : EXIT.ok)
-    }
+    this.io.hasChanged = true
+    return this.finish(result)
   }
 
   async browse(path: string): Promise<number> {
@@ -136,7 +135,7 @@ export class Run {
       !settings.demo &&
       !this.output.isJson &&
       this.io.isTerminal &&
-      (await (await import('../core/browser')).openInBrowser(url, this.host.env))
+      (await (await import('../base/programs')).openInBrowser(url, this.host.env))
     return this.finish(
       { data: { url }, text: [], raw: url },
       settings.demo && !this.output.isJson
@@ -150,7 +149,7 @@ export class Run {
   private async keepingText(error: AstraError): Promise<AstraError> {
     const { unsent } = this.io
     if (!unsent?.text.trim() || !this.ctx) return error
-    return (await import('./unsent')).withTextKept(error, unsent, this.ctx.config.dir)
+    return (await import('./input/drafts')).withTextKept(error, unsent, this.ctx.config.dir)
   }
 
   private async askConsent(question: string): Promise<void> {

@@ -1,6 +1,6 @@
+import { openInBrowser } from '../base/programs'
 import type { Result } from '../cli/command'
 import type { CliContext } from '../cli/host'
-import { openInBrowser } from '../core/browser'
 
 /** Prints an address that the server gave, and opens it where someone is there to look. */
 export async function handToBrowser(ctx: CliContext, url: string, notice: string): Promise<Result> {

@@ -1,9 +1,8 @@
 import type { Area } from '../cli/command'
 import { account, signIn } from './account'
-import { ci } from './ci'
 import { firewall } from './firewall'
 import { inbox } from './inbox'
-import { pentest } from './pentest'
+import { ci, pentest } from './pentest'
 import { tools } from './tools'
 
 /** The whole command tree, in the order of `astra --help`. */

@@ -1,14 +1,14 @@
 // The flags that say which site, project or audit a command is about, and the lookups that go with them.
-import type { Audit } from '../api/resources/audits'
-import type { Project } from '../api/resources/projects'
-import type { Site } from '../api/resources/sites'
+import type { Site } from '../api/firewall/sites'
+import type { Audit } from '../api/pentest/audits'
+import type { Project } from '../api/pentest/projects'
 import { invalid } from '../base/errors'
 import { writeCommand, type Command } from '../cli/command'
 import type { CliContext } from '../cli/host'
-import { required, text, texts, toggle } from '../cli/inputs'
+import { required, text, texts, toggle } from '../cli/input'
 import { projectPath } from '../core/dashboard'
-import { findAudit, findProject, findSite, findSites, type Scope } from '../core/lookup'
-import { success } from '../present/document'
+import { findAudit, findProject, findSite, findSites, type ProjectAndAudit } from '../core/lookup'
+import { success } from '../present/kit/document'
 
 export const site = text('-s, --site <site>', 'Id, domain, name or dashboard URL of the site')
 export const project = text('-p, --project <project>', 'Id, name or dashboard URL of the project')
@@ -37,11 +37,11 @@ export async function projectOf(ctx: CliContext, typed: string | undefined): Pro
   return findProject(ctx, await ctx.io.idOf(typed))
 }
 
-export async function scopeOf(ctx: CliContext, typed: Scope): Promise<Scope> {
+export async function scopeOf(ctx: CliContext, typed: ProjectAndAudit): Promise<ProjectAndAudit> {
   return { project: await ctx.io.idOf(typed.project), audit: await ctx.io.idOf(typed.audit) }
 }
 
-export async function auditOf(ctx: CliContext, typed: Scope): Promise<Audit> {
+export async function auditOf(ctx: CliContext, typed: ProjectAndAudit): Promise<Audit> {
   return findAudit(ctx, await scopeOf(ctx, typed))
 }
 
@@ -83,7 +83,7 @@ export function eitherOf(argument: string | undefined, flag: string | undefined)
 }
 
 /** The dashboard path of one of an audit's pages. */
-export async function auditPage(ctx: CliContext, typed: Scope, page: string): Promise<string> {
+export async function auditPage(ctx: CliContext, typed: ProjectAndAudit, page: string): Promise<string> {
   const found = await auditOf(ctx, typed)
   return projectPath(found.project?.id ?? (await projectOf(ctx, typed.project)).id, page, found.id)
 }

@@ -1,4 +1,5 @@
-import { readBackHints } from '../api/absent'
+import { readBackHints } from '../api/records/absent'
+import type { Message } from '../base/advice'
 import { AstraError, hasCode } from '../base/errors'
 import { isRecord } from '../base/json'
 
@@ -70,7 +71,7 @@ export async function createAndConfirm<T>(steps: {
   }
 }
 
-export function notConfirmed(message: string, corrections: readonly string[] = []): AstraError {
+export function notConfirmed(message: string, corrections: readonly Message[] = []): AstraError {
   return new AstraError('unconfirmed', message, {
     hint: ['Check its state before you repeat the change.', ...corrections],
   })

@@ -1,16 +1,24 @@
 import { setMaxListeners } from 'node:events'
 import { version } from '../../package.json'
 import { createApi, type Api } from '../api'
-import type { ClientOptions } from '../api/client'
-import { Transport } from '../api/transport'
-import { once } from '../base/wait'
+import type { ClientOptions } from '../api/http/client'
+import { Transport } from '../api/http/transport'
+import type { Options } from '../base/advice'
+import { once } from '../base/async'
 import { ConfigStore } from '../store/config'
-import { Session } from './auth/session'
-import { Vault } from './auth/vault'
-import { correctionsInForce } from './corrections'
-import { ProfileState } from './profile'
-import { loadProjectFile, type ProjectFile } from './project-file'
-import { accountFlags, proxiesFrom, resolveSettings, stateDir, type RunOptions, type Settings } from './settings'
+import { Session } from './account/auth/session'
+import { Vault } from './account/auth/vault'
+import { correctionsInForce } from './config/corrections'
+import { ProfileState } from './config/profile'
+import { loadProjectFile, type ProjectFile } from './config/project-file'
+import {
+  accountOptions,
+  proxiesFrom,
+  resolveSettings,
+  stateDir,
+  type RunOptions,
+  type Settings,
+} from './config/settings'
 
 /** A running demo server, and how to sign in to it. */
 export interface Demo {
@@ -40,7 +48,7 @@ export interface Surroundings {
 export interface Context {
   settings: Settings
   /** For a command that we suggest, so that it acts on the same account. */
-  accountFlags: string
+  accountOptions: Options
   env: NodeJS.ProcessEnv
   cwd: string
   signal: AbortSignal
@@ -87,7 +95,7 @@ export async function createContext(
   })
   return {
     settings,
-    accountFlags: accountFlags(options),
+    accountOptions: accountOptions(options),
     env,
     cwd,
     signal,

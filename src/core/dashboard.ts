@@ -1,5 +1,5 @@
 // The web dashboard's paths. Pasted URLs, `--web`, links in reports and the interface's router all use them.
-import { checkUrlLength } from './validate'
+import { checkUrlLength } from '../base/validate'
 
 const part = encodeURIComponent
 

@@ -1,7 +1,7 @@
 // Turns what a person typed (an id, a name or a dashboard URL) into exactly one record.
 import { collect, distinct, incomplete, type Listing } from '../api/listing'
+import { mapInParallel } from '../base/async'
 import { AstraError, hasCode, invalid, orMissing } from '../base/errors'
-import { mapInParallel } from '../base/parallel'
 import { idsIn, parseAddress, type DashboardIds } from './dashboard'
 
 const MAX_CANDIDATES = 10

@@ -1,16 +1,16 @@
 // Which site, project, audit or issue is meant: the one that was named, or else the default.
+import type { Site } from '../api/firewall/sites'
 import { collectAll, distinct } from '../api/listing'
-import type { Audit } from '../api/resources/audits'
-import type { Issue } from '../api/resources/issues'
-import type { Project } from '../api/resources/projects'
-import type { Site } from '../api/resources/sites'
+import type { Audit } from '../api/pentest/audits'
+import type { Issue } from '../api/pentest/issues'
+import type { Project } from '../api/pentest/projects'
+import { mapInParallel } from '../base/async'
 import { AstraError, invalid, orMissing } from '../base/errors'
-import { mapInParallel } from '../base/parallel'
+import { newestFirst } from '../base/time'
 import type { Context } from './context'
 import { idsIn, parseAddress } from './dashboard'
 import { candidates, find, findById, findEach, looksLikeId, type Kind } from './find'
 import { auditName, issueName, projectName, siteName } from './names'
-import { newestFirst } from './time'
 
 const DEFAULTS = { site: 'ASTRA_SITE', project: 'ASTRA_PROJECT_ID' } as const
 
@@ -71,13 +71,13 @@ export function findProject(ctx: Context, typed?: string): Promise<Project> {
 }
 
 /** Where to look for an audit or an issue that is named by something other than its id. */
-export interface Scope {
+export interface ProjectAndAudit {
   project?: string | undefined
   audit?: string | undefined
 }
 
 /** The named audit, else the project's current one. A URL names its audit, or else its project's current one. */
-export async function findAudit(ctx: Context, scope: Scope): Promise<Audit> {
+export async function findAudit(ctx: Context, scope: ProjectAndAudit): Promise<Audit> {
   const url = parseAddress(scope.audit ?? scope.project ?? '')
   const inUrl = url ? idsIn(url) : {}
   const kind = auditKind(ctx, scope.project)
@@ -129,7 +129,7 @@ export async function currentAudit(ctx: Context, project: Project): Promise<Audi
   })
 }
 
-function issueKind(ctx: Context, scope: Scope): Kind<Issue> {
+function issueKind(ctx: Context, scope: ProjectAndAudit): Kind<Issue> {
   const { issues } = ctx.api
   return {
     noun: 'issue',
@@ -141,26 +141,30 @@ function issueKind(ctx: Context, scope: Scope): Kind<Issue> {
   }
 }
 
-export async function findIssue(ctx: Context, typed: string, scope: Scope = {}): Promise<Issue> {
+export async function findIssue(ctx: Context, typed: string, scope: ProjectAndAudit = {}): Promise<Issue> {
   const issue = await lookUpIssue(ctx, typed, scope)
   await checkInScope(ctx, [issue], scope)
   return issue
 }
 
-export async function findIssues(ctx: Context, typed: readonly string[], scope: Scope = {}): Promise<Issue[]> {
+export async function findIssues(
+  ctx: Context,
+  typed: readonly string[],
+  scope: ProjectAndAudit = {},
+): Promise<Issue[]> {
   const issues = distinct(await mapInParallel(new Set(typed), (name) => lookUpIssue(ctx, name, scope)))
   await checkInScope(ctx, issues, scope)
   return issues
 }
 
-function lookUpIssue(ctx: Context, typed: string, scope: Scope): Promise<Issue> {
+function lookUpIssue(ctx: Context, typed: string, scope: ProjectAndAudit): Promise<Issue> {
   const kind = issueKind(ctx, scope)
   // A number is never a title, and looking for one would ask for a project that has nothing to do with it.
   return looksLikeId(typed.trim()) ? findById(kind, typed.trim()) : findOrView(kind, typed)
 }
 
 /** An id finds an issue anywhere. Whoever also named a project or an audit expects it to be there. */
-async function checkInScope(ctx: Context, issues: readonly Issue[], scope: Scope): Promise<void> {
+async function checkInScope(ctx: Context, issues: readonly Issue[], scope: ProjectAndAudit): Promise<void> {
   if (scope.audit === undefined && scope.project === undefined) return
   const audit = scope.audit === undefined ? undefined : await findAudit(ctx, scope)
   const project = audit ? undefined : await findProject(ctx, scope.project)

@@ -1,7 +1,7 @@
+import { wait } from '../base/async'
 import { hasCode, type AstraError } from '../base/errors'
-import { wait } from '../base/wait'
+import { SECOND } from '../base/time'
 import type { Context } from './context'
-import { SECOND } from './time'
 
 const FIRST_PAUSE = 250
 const LONGEST_PAUSE = 15 * SECOND

@@ -1,8 +1,9 @@
 // Adding, changing and removing a record, each believed only once the server shows it.
 import { collectAll, type Listing } from '../api/listing'
+import { stepsIn, type Message } from '../base/advice'
 import { AstraError, hasCode, orMissing } from '../base/errors'
+import { timeOf } from '../base/time'
 import { createAndConfirm, writeAndConfirm } from './confirm-write'
-import { timeOf } from './time'
 
 /** A server may trim text, drop an empty one, and write a date in another zone. */
 function isSame(field: string, a: unknown, b: unknown): boolean {
@@ -82,13 +83,13 @@ export async function removeAndConfirm(
 }
 
 /** A later part of a change. If it fails, the error says what was done before it. */
-export async function afterwards<T>(done: string, hint: string, work: () => Promise<T>): Promise<T> {
+export async function afterwards<T>(done: string, hint: Message, work: () => Promise<T>): Promise<T> {
   try {
     return await work()
   } catch (error) {
     if (!(error instanceof AstraError) || hasCode(error, 'interrupted')) throw error
     throw new AstraError('partial', `${done} ${error.message}`, {
-      hint: [...error.hint.filter((step) => step.includes('astra config set')), hint],
+      hint: [...error.hint.filter((line) => stepsIn(line).some(({ command }) => command === 'config set')), hint],
     })
   }
 }

@@ -1,7 +1,7 @@
+import { account } from './account'
 import { Router } from './engine/router'
-import { account } from './services/account'
-import { firewall } from './services/firewall'
-import { pentest } from './services/pentest'
+import { firewall } from './firewall'
+import { pentest } from './pentest'
 import type { World } from './world'
 
 const SERVICES = [account, firewall, pentest]

@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises'
 import { startSandbox } from '.'
-import { authenticator } from './areas/sign-in'
+import { authenticator } from './account/sign-in'
 import { Refusal } from './engine/errors'
 import { SAMPLE_DEFAULTS } from './sample'
 import { isRole } from './sample/people'

@@ -1,7 +1,7 @@
 import { mkdir } from 'node:fs/promises'
 import { dirname } from 'node:path'
+import { wait } from '../base/async'
 import { AstraError, systemCode } from '../base/errors'
-import { wait } from '../base/wait'
 import { storageFailure } from './files'
 
 /** A holder touches its lock as it works. One untouched for this long was left by a killed process. */

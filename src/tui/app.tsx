@@ -1,20 +1,22 @@
 import { QueryClientProvider, useQueryClient } from '@tanstack/react-query'
 import { Box, useStdout } from 'ink'
 import { useCallback, useEffect, useLayoutEffect, useMemo, useState, type ReactElement, type ReactNode } from 'react'
-import type { User } from '../api/resources/users'
+import type { User } from '../api/account/users'
+import type { NextStep } from '../base/advice'
 import { hasCode, type AstraError } from '../base/errors'
-import { openInBrowser } from '../core/browser'
+import { openInBrowser } from '../base/programs'
 import type { Context } from '../core/context'
+import { commandLine, spelling } from '../present/kit/next-steps'
 import { createQueryClient, useData } from './data'
-import { KeyReader } from './key-reader'
-import { KeyMap, KeyMapContext, LayerContext } from './keys'
+import { keyLabel, KeyMap, KeyMapContext, LayerContext } from './keys'
+import { KeyReader } from './keys/reader'
+import { SignIn } from './screens/account/sign-in'
 import { publicRecordAt, VisitorScreen } from './screens/pentest/public'
-import { SignIn } from './screens/sign-in'
 import { Connecting, meQuery, TooSmall } from './shell/notices'
 import { Shell } from './shell/shell'
 import { StatusContext, useStatusState } from './status'
-import type { Desk } from './terminal/terminal'
-import { AppContext, RoomContext, useApp, useRoom, type App as AppValue, type Size } from './ui'
+import type { TerminalControls } from './terminal/terminal'
+import { AppContext, SizeContext, useApp, useSize, type App as AppValue, type Size } from './ui'
 
 const SMALLEST: Size = { width: 50, height: 14 }
 /** Above any stack of dialogs. */
@@ -22,7 +24,7 @@ const SIGN_IN_LAYER = 100
 
 interface Props {
   ctx: Context
-  desk: Desk
+  controls: TerminalControls
   path: string
   onLeave: (interrupted: boolean) => void
 }
@@ -52,35 +54,46 @@ function useTerminalSize(): Size {
   return size
 }
 
+/** A next step as a command for this account, after the key that does the same on this screen. */
+function offered(step: NextStep, keyMap: KeyMap, { accountOptions }: Context): string {
+  const typed = commandLine(step, accountOptions)
+  const binding = step.command && keyMap.bindings(0).find(({ action }) => action?.command === step.command)
+  return binding ? `${keyLabel(binding, 1)} here, or ${typed}` : typed
+}
+
 type ProviderProps = Omit<Props, 'path'> & { notice: AppValue['notice']; children: ReactNode }
 
 /** Everything that a widget needs around it. */
-export function Providers({ ctx, desk, onLeave, notice, children }: ProviderProps): ReactElement {
+export function Providers({ ctx, controls, onLeave, notice, children }: ProviderProps): ReactElement {
   const size = useTerminalSize()
   const [keyMap] = useState(() => new KeyMap())
   const [client] = useState(() => createQueryClient(notice))
-  const [status, voice] = useStatusState(notice)
-  useLayoutEffect(() => ctx.api.client.onNotice(voice.warn), [ctx, voice])
+  const { stdout } = useStdout()
+  const width = useCallback(() => stdout.columns || 80, [stdout])
+  const spell = useMemo(() => spelling((step) => offered(step, keyMap, ctx)), [keyMap, ctx])
+  const [status, statusCalls] = useStatusState({ notice, spell, signal: ctx.signal, width })
+  useLayoutEffect(() => ctx.api.client.onNotice(statusCalls.warn), [ctx, statusCalls])
   // The cache's timers would keep the process alive, and each query that loses its last reader starts one.
   useEffect(() => () => void setImmediate(() => client.clear()), [client])
 
   const app = useMemo(
     (): AppValue => ({
-      ...voice,
+      ...statusCalls,
       ctx,
-      desk,
+      controls,
       notice,
+      spell,
       leave: onLeave,
       refresh: () => void client.invalidateQueries(),
       async browse(address) {
         const url = address.startsWith('/') ? ctx.settings.dashboardUrl + address : address
-        if (ctx.demo) return voice.warn(`The sandbox has no web pages. This would open ${address}`)
-        if (await openInBrowser(url, ctx.env)) return voice.say('Opened in your browser.')
-        desk.copy(url)
-        voice.warn(`No browser here, so the address was copied: ${url}`)
+        if (ctx.demo) return statusCalls.warn(`The sandbox has no web pages. This would open ${address}`)
+        if (await openInBrowser(url, ctx.env)) return statusCalls.say('Opened in your browser.')
+        controls.copy(url)
+        statusCalls.warn(`No browser here, so the address was copied: ${url}`)
       },
     }),
-    [ctx, desk, notice, onLeave, voice, client],
+    [ctx, controls, notice, spell, onLeave, statusCalls, client],
   )
 
   const fits = size.width >= SMALLEST.width && size.height >= SMALLEST.height
@@ -89,11 +102,11 @@ export function Providers({ ctx, desk, onLeave, notice, children }: ProviderProp
       <QueryClientProvider client={client}>
         <KeyMapContext value={keyMap}>
           <StatusContext value={status}>
-            <RoomContext value={fits ? size : SMALLEST}>
+            <SizeContext value={fits ? size : SMALLEST}>
               <Box display={fits ? 'flex' : 'none'} flexDirection="column">
                 {children}
               </Box>
-            </RoomContext>
+            </SizeContext>
             {!fits && <TooSmall size={size} least={SMALLEST} />}
             <KeyReader />
           </StatusContext>
@@ -113,7 +126,7 @@ interface AccountProps {
 function Account({ path, locked, setLocked }: AccountProps): ReactElement {
   const { ctx, refresh } = useApp()
   const client = useQueryClient()
-  const { height } = useRoom()
+  const { height } = useSize()
   const [user, setUser] = useState<User>()
   const [start, setStart] = useState(path)
   const [visiting, setVisiting] = useState(() => publicRecordAt(new URL(path, ctx.settings.dashboardUrl)))

@@ -1,12 +1,13 @@
 // Loading. Cached data shows at once and refreshes behind it; a failure leaves what was there.
 import { environmentManager, QueryCache, QueryClient, useQuery, useQueryClient } from '@tanstack/react-query'
 import { useEffect, useEffectEvent, useState } from 'react'
+import type { PagingOptions } from '../api/http/paging'
 import type { ListEnd, Listing, Page } from '../api/listing'
-import type { PagingOptions } from '../api/paging'
+import type { Spell } from '../base/advice'
+import { once } from '../base/async'
 import { isRecord } from '../base/json'
-import { once } from '../base/wait'
+import { MINUTE } from '../base/time'
 import type { Context } from '../core/context'
-import { MINUTE } from '../core/time'
 import { useApp } from './ui'
 
 export function createQueryClient(onError: (error: unknown) => void): QueryClient {
@@ -32,11 +33,13 @@ export interface Loaded<T> {
   /** Undefined until it has loaded once. */
   data: T | undefined
   error: Error | null
+  /** For showing the error. */
+  spell: Spell
 }
 
 /** Without a query, nothing is loaded. */
 export function useData<T>(query: Query<T> | undefined): Loaded<T> {
-  const { ctx } = useApp()
+  const { ctx, spell } = useApp()
   const { data, error } = useQuery<T>({
     queryKey: query?.key ?? ['nothing'],
     queryFn: () => query?.load(ctx) ?? Promise.reject(new Error('a disabled query ran')),
@@ -44,7 +47,7 @@ export function useData<T>(query: Query<T> | undefined): Loaded<T> {
     placeholderData: (data, earlier) => (earlier && query?.follows?.(earlier.queryKey) ? data : undefined),
     refetchInterval: ({ state }) => query?.every?.(state.data) ?? false,
   })
-  return { data, error }
+  return { data, error, spell }
 }
 
 /** Gives a way to show a list's row at once on its own page, while the whole record loads. */

@@ -29,7 +29,7 @@ export async function runInterface(ctx: Context, options: InterfaceOptions): Pro
       ink.unmount()
     }
     const interrupt = (): void => leave(true)
-    const ink = render(<App ctx={{ ...ctx, signal }} desk={terminal} path={options.path} onLeave={leave} />, {
+    const ink = render(<App ctx={{ ...ctx, signal }} controls={terminal} path={options.path} onLeave={leave} />, {
       stdin: options.stdin as NodeJS.ReadStream,
       stdout: terminal.display as Screen as NodeJS.WriteStream,
       // Whole frames, at once, even where CI is set. The display works out what changed.

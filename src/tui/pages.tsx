@@ -1,12 +1,12 @@
 // How a screen is entered in the router. Its path is the web dashboard's own.
 import type { ComponentType, ReactElement } from 'react'
-import type { Audit } from '../api/resources/audits'
-import type { Project } from '../api/resources/projects'
-import type { Site } from '../api/resources/sites'
-import type { User } from '../api/resources/users'
+import type { User } from '../api/account/users'
+import type { Site } from '../api/firewall/sites'
+import type { Audit } from '../api/pentest/audits'
+import type { Project } from '../api/pentest/projects'
 
 /** The records that the current path is about, as far as they have loaded. */
-export interface Scope {
+export interface PageRecords {
   site?: Site | undefined
   project?: Project | undefined
   /** Null for a project without any. */
@@ -30,7 +30,7 @@ export interface Page extends Naming {
   pattern: string
   needs?: 'site' | 'project' | 'audit'
   /** Undefined until what it needs is there. */
-  render: (scope: Scope) => ReactElement | undefined
+  render: (records: PageRecords) => ReactElement | undefined
 }
 
 export interface Area {

@@ -1,6 +1,6 @@
-import type { User } from '../api/resources/users'
+import type { User } from '../api/account/users'
+import { redirectOf } from '../core/account/guards'
 import { idsIn, parseAddress, pathParts, type DashboardIds } from '../core/dashboard'
-import { redirectOf } from '../core/guards'
 import type { Area, Page } from './pages'
 import { AREAS } from './screens'
 

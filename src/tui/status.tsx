@@ -1,21 +1,24 @@
 import { defaultTheme, extendTheme, Spinner, ThemeProvider } from '@inkjs/ui'
 import { Box } from 'ink'
 import { createContext, useContext, useEffect, useMemo, useState, type ReactElement } from 'react'
+import { stepsIn, type Spell } from '../base/advice'
 import { explain } from '../base/errors'
-import { SECOND } from '../core/time'
-import { muted, success, toned, warning, type Block } from '../present/document'
-import { clip, layout, type Line } from '../present/layout'
-import { useRoom, type App } from './ui'
+import { SECOND } from '../base/time'
+import { muted, success, toned, warning, type Block } from '../present/kit/document'
+import { clip, layout, type Line } from '../present/kit/layout'
+import { useSize, type App } from './ui'
 import { Lines } from './widgets/lines'
 import { padded } from './widgets/panel'
+
+export const RETRY = 'Ctrl-R tries again.'
 
 const TOAST_MS = 5 * SECOND
 const MOST_LINES = 3
 
 /** A failure and its next step. A hint about a flag is of no use here, where the keys offer the step instead. */
-export function errorBlock(error: unknown, next?: string): Block {
+export function errorBlock(error: unknown, spell: Spell, next?: string): Block {
   const { message, hint, code } = explain(error)
-  const steps = hint.filter((step) => code === 'bug' || !/(^|\s)--\w/.test(step))
+  const steps = hint.filter((step) => code === 'bug' || stepsIn(step).every(({ command }) => command)).map(spell)
   const rest = [...steps, ...(next ? [next] : [])].map((step) =>
     muted(` ${step.startsWith(' ') ? `${step.trim()};` : step}`),
   )
@@ -23,55 +26,67 @@ export function errorBlock(error: unknown, next?: string): Block {
 }
 
 export interface Status {
-  toast: Block | undefined
+  toast: Block[] | undefined
   /** What is being waited for. */
   working: string | undefined
 }
 
 export const StatusContext = createContext<Status>({ toast: undefined, working: undefined })
 
-type Voice = Pick<App, 'say' | 'warn' | 'fail' | 'busy'>
+type StatusCalls = Pick<App, 'say' | 'warn' | 'toast' | 'fail' | 'busy' | 'stop'>
 
-export function useStatusState(notice: App['notice']): [Status, Voice] {
-  const [toast, setToast] = useState<Block>()
+export function useStatusState(
+  app: Pick<App, 'notice' | 'spell'> & { signal: AbortSignal; width: () => number },
+): [Status, StatusCalls] {
+  const { notice, spell, signal, width } = app
+  const [toast, setToast] = useState<Block[]>()
   const [jobs, setJobs] = useState<{ job: object; label: string }[]>([])
+  const [running] = useState(() => new Set<AbortController>())
   useEffect(() => {
     const timer = toast ? setTimeout(() => setToast(undefined), TOAST_MS) : undefined
     return () => clearTimeout(timer)
   }, [toast])
 
-  const voice = useMemo(
-    (): Voice => ({
-      say: (text) => setToast(success(text)),
-      warn: (text) => setToast(warning(text)),
+  const calls = useMemo(
+    (): StatusCalls => ({
+      say: (text) => setToast([success(text)]),
+      warn: (text) => setToast([warning(spell(text))]),
+      toast(blocks) {
+        const fits = layout(blocks, width() - 2).length <= MOST_LINES
+        if (fits) setToast(blocks)
+        return fits
+      },
+      stop: () => running.forEach((job) => job.abort()),
       fail(error) {
         notice(error)
-        setToast(errorBlock(error))
+        setToast([errorBlock(error, spell)])
       },
       async busy(first, work) {
-        const job = {}
+        const job = new AbortController()
+        running.add(job)
         const others = (all: typeof jobs): typeof jobs => all.filter((entry) => entry.job !== job)
         const relabel = (label: string): void => setJobs((all) => [...others(all), { job, label }])
         setToast(undefined)
         relabel(first)
         try {
-          return await work(relabel)
+          return await work({ relabel, signal: AbortSignal.any([signal, job.signal]) })
         } finally {
+          running.delete(job)
           setJobs(others)
         }
       },
     }),
-    [notice],
+    [notice, spell, signal, width, running],
   )
   const working = jobs.at(-1)?.label
-  return [useMemo(() => ({ toast, working }), [toast, working]), voice]
+  return [useMemo(() => ({ toast, working }), [toast, working]), calls]
 }
 
 /** At least one line, so that an ordinary toast moves nothing. */
 export function useStatusLines(): Line[] {
   const { toast, working } = useContext(StatusContext)
-  const { width } = useRoom()
-  const lines = toast && !working ? layout([toast], width - 2).slice(0, MOST_LINES) : [[]]
+  const { width } = useSize()
+  const lines = toast && !working ? layout(toast, width - 2).slice(0, MOST_LINES) : [[]]
   return lines.map((line) => padded([{ text: ' ' }, ...line], width))
 }
 
@@ -79,7 +94,7 @@ const uncoloured = extendTheme(defaultTheme, { components: { Spinner: { styles: 
 
 export function StatusLine(): ReactElement {
   const { working } = useContext(StatusContext)
-  const { width } = useRoom()
+  const { width } = useSize()
   const lines = useStatusLines()
   if (!working) return <Lines lines={lines} />
   return (

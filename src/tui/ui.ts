@@ -8,24 +8,38 @@ import {
   type Context as Provided,
   type ReactElement,
 } from 'react'
-import type { User } from '../api/resources/users'
+import type { User } from '../api/account/users'
+import type { Message, Spell } from '../base/advice'
 import type { Context } from '../core/context'
-import type { Format } from '../present/document'
+import type { Block, Format } from '../present/kit/document'
 import type { Place } from './router'
-import type { Desk } from './terminal/terminal'
+import type { TerminalControls } from './terminal/terminal'
+
+/** What work is given while the spinner turns. */
+export interface Running {
+  relabel: (label: string) => void
+  /** Aborted when the user asks it to stop. */
+  signal: AbortSignal
+}
 
 /** There before anyone has signed in. */
 export interface App {
   ctx: Context
-  desk: Desk
+  controls: TerminalControls
   /** A line that clears by itself. */
   say: (text: string) => void
-  warn: (text: string) => void
+  warn: (text: Message) => void
+  /** Like `say`, for any blocks. It shows nothing, and says so, if they would not fit. */
+  toast: (blocks: Block[]) => boolean
+  /** Puts a next step as the interface offers it: with its key, where this screen has one. */
+  spell: Spell
   fail: (error: unknown) => void
   /** For a failure that is shown elsewhere. If the sign-in has expired, it brings up the sign-in screen. */
   notice: (error: unknown) => void
   /** Shows a spinner while the work runs. */
-  busy: <T>(label: string, work: (relabel: (label: string) => void) => Promise<T>) => Promise<T>
+  busy: <T>(label: string, work: (running: Running) => Promise<T>) => Promise<T>
+  /** Asks the work that is running to start nothing more. */
+  stop: () => void
   /** Opens a URL or a dashboard path in the browser, or shows it where there is none. */
   browse: (address: string) => Promise<void>
   /** Reloads what is on the screen, and marks the rest of the cache as stale. */
@@ -53,7 +67,7 @@ export interface Size {
 export const AppContext = createContext<App | undefined>(undefined)
 export const UiContext = createContext<Ui | undefined>(undefined)
 /** The cells that a component may fill. */
-export const RoomContext = createContext<Size>({ width: 80, height: 24 })
+export const SizeContext = createContext<Size>({ width: 80, height: 24 })
 /** Selections, marks and drafts, which outlive the screens that they belong to. */
 export const KeptContext = createContext<Map<string, unknown> | undefined>(undefined)
 
@@ -74,8 +88,8 @@ export function useUi(): Ui {
   return useProvided(UiContext)
 }
 
-export function useRoom(): Size {
-  return useContext(RoomContext)
+export function useSize(): Size {
+  return useContext(SizeContext)
 }
 
 /** Whoever shows a kept value is drawn again when anyone changes it. */

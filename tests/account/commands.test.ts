@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { checklistName } from '../../src/core/account/checklist'
+import { checklistName } from '../../src/core/inbox/checklist'
 import { setUp } from '../support/cli'
 import { codeFor } from '../support/sign-in'
 import { ignoreWrites, rewrite, standInBrowser } from './support'

@@ -1,6 +1,6 @@
 import { http, HttpResponse } from 'msw'
 import { describe, expect, it } from 'vitest'
-import { readErrorText } from '../../src/api/hydra'
+import { readErrorText } from '../../src/api/http/hydra'
 import { collect } from '../../src/api/listing'
 import { apiAt, collection } from '../support/api'
 import { serveHandlers } from '../support/server'

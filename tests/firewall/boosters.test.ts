@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest'
 import { describeRule } from '../../src/core/firewall/booster-logic'
 import { holdsFor } from '../../src/core/firewall/booster-match'
 import { parseCountry } from '../../src/core/firewall/countries'
-import { parseNetwork } from '../../src/core/ip/network'
+import { parseNetwork } from '../../src/core/firewall/ip/network'
 import { setUp } from '../support/cli'
 
 describe('boosters add', () => {

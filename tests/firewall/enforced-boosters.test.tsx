@@ -195,7 +195,7 @@ describe('a booster that matches ordinary visitors', () => {
     await see(/home[^]*Add it anyway\?/)
     expect(writes()).toEqual([])
     await press('y')
-    await see('On: Block when method is GET')
+    await see('to block requests')
     await gone('New booster')
     expect(decidingBooster(sandbox.state.boosters).action).toBe('block')
   })

@@ -69,11 +69,27 @@ describe('boosters', () => {
     await see('Did you mean Bouvet Island (BV)?')
     await paste(' Island')
     await press('enter')
-    await see('On: Block when country is Bouvet Island')
+    await see('is added, to block')
     expect(sandbox.state.boosters.at(-1)?.jsonLogicFormat).toEqual({
       rule: { in: [{ var: 'ip.country' }, ['BV']] },
       data: { ip: { country: '' } },
     })
+  })
+
+  test('trying again takes only the one that failed', async () => {
+    const { see, press, sandbox, writes } = await openUi('/waf/1/boosters')
+    sandbox.intercept = async ({ method, url }, next) =>
+      method === 'PATCH' && url.endsWith('/2') ? new Response('{}', { status: 403 }) : next()
+    await see('Block AQ')
+    await press('space', 'space', 't')
+    await see('Turn off 2 boosters')
+    await press('y')
+    await see('1 of 2 failed')
+    sandbox.intercept = undefined
+    await press('y')
+    await see('Block AQ: off')
+    const changed = writes().flatMap(({ method, path }) => (method === 'PATCH' ? path.at(-1) : []))
+    expect(changed.toSorted()).toEqual(['1', '2', '2'])
   })
 
   test('marked ones are turned off, and one is deleted', async () => {
@@ -82,11 +98,11 @@ describe('boosters', () => {
     await press('space', 'space', 't')
     await see('Turn off 2 boosters')
     await press('y')
-    await see('Turned off 2 boosters')
+    await see('2 boosters: off')
     await press('d')
     await see('Delete 1 booster')
     await press('y')
-    await see('Deleted 1 booster')
+    await see(': deleted')
     expect(sandbox.state.boosters.map(({ id, status }) => `${id} ${status}`)).toEqual(['1 false', '2 false'])
   })
 })

@@ -1,12 +1,12 @@
 import fc from 'fast-check'
 import stringWidth from 'string-width'
 import { describe, expect, it } from 'vitest'
-import { csvCell, decodeText, safeJsonText, visible } from '../../src/core/text'
-import { fields, table, type Block } from '../../src/present/document'
-import { calendar, compact, relative, scoreTone } from '../../src/present/format'
-import { layout } from '../../src/present/layout'
-import { paint } from '../../src/present/paint'
-import { richText } from '../../src/present/rich-text'
+import { csvCell, decodeText, safeJsonText, visible } from '../../src/base/text'
+import { fields, table, type Block } from '../../src/present/kit/document'
+import { calendar, compact, relative, scoreTone } from '../../src/present/kit/format'
+import { layout } from '../../src/present/kit/layout'
+import { paint } from '../../src/present/kit/paint'
+import { richText } from '../../src/present/kit/rich-text'
 
 const plain = (blocks: Block[], width: number) => layout(blocks, width).map((line) => paint(line, false).trimEnd())
 const UNSAFE = /[\p{Cc}\u202a-\u202e\u2066-\u2069]/u

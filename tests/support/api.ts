@@ -1,7 +1,7 @@
 import { onTestFinished } from 'vitest'
 import { createApi } from '../../src/api'
-import type { ClientOptions } from '../../src/api/client'
-import { Transport, type Proxies } from '../../src/api/transport'
+import type { ClientOptions } from '../../src/api/http/client'
+import { Transport, type Proxies } from '../../src/api/http/transport'
 
 /** The API layer alone, with a fixed token. */
 export function apiAt(

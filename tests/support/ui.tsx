@@ -1,13 +1,13 @@
+import { stripVTControlCharacters } from 'node:util'
 import { Box } from 'ink'
 import { render } from 'ink-testing-library'
-import { stripVTControlCharacters } from 'node:util'
 import type { ReactElement } from 'react'
 import { expect, onTestFinished, vi } from 'vitest'
+import type { RunOptions } from '../../src/core/config/settings'
 import { createContext } from '../../src/core/context'
-import type { RunOptions } from '../../src/core/settings'
 import { startDemo } from '../../src/main'
 import { App, Providers } from '../../src/tui/app'
-import { RoomContext } from '../../src/tui/ui'
+import { SizeContext } from '../../src/tui/ui'
 import { WithDialogs } from '../../src/tui/widgets/dialog'
 import { setUp } from './cli'
 import { bytesOf, pasted } from './keys'
@@ -32,8 +32,8 @@ async function mount(tree: (props: Omit<Parameters<typeof App>[0], 'path'>) => R
   const ctx = { ...(await createContext(host, flags)), now: () => Date.now() }
   const copied: string[] = []
   const left: boolean[] = []
-  const desk = { colour, copy: (text: string) => copied.push(text), edit: (text: string) => text, suspend() {} }
-  const ink = render(tree({ ctx, desk, onLeave: (interrupted) => left.push(interrupted) }))
+  const controls = { colour, copy: (text: string) => copied.push(text), edit: (text: string) => text, suspend() {} }
+  const ink = render(tree({ ctx, controls, onLeave: (interrupted) => left.push(interrupted) }))
   onTestFinished(async () => {
     ink.unmount()
     await ctx.close()
@@ -132,5 +132,5 @@ export async function openDialog(dialog: ReactElement, options: Options = {}) {
 
 /** A dialog floats, and so needs something under it to give the frame a height. */
 function Blank() {
-  return <RoomContext.Consumer>{({ height }) => <Box height={height} />}</RoomContext.Consumer>
+  return <SizeContext.Consumer>{({ height }) => <Box height={height} />}</SizeContext.Consumer>
 }

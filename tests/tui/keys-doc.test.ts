@@ -1,8 +1,8 @@
+import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { keyTables } from '../../src/tui/keys'
-import { keysDoc } from '../../src/tui/keys-doc'
+import { keysDoc } from '../../src/tui/keys/doc'
 import { AREAS } from '../../src/tui/screens'
-import { readFileSync } from 'node:fs'
 
 test('docs/keys.md is up to date (npm run docs)', () => {
   expect(readFileSync(new URL('../../docs/keys.md', import.meta.url), 'utf8')).toBe(keysDoc())

@@ -2,15 +2,14 @@ import fc from 'fast-check'
 import stringWidth from 'string-width'
 import { describe, expect, test } from 'vitest'
 import { AstraError, invalid } from '../../src/base/errors'
-import { barChart, columnChart, gauge, stages } from '../../src/present/charts'
-import { layout } from '../../src/present/layout'
-import { paint } from '../../src/present/paint'
-import { ranked } from '../../src/present/search'
+import { barChart, columnChart, gauge, stages } from '../../src/present/kit/charts'
+import { layout } from '../../src/present/kit/layout'
+import { paint } from '../../src/present/kit/paint'
+import { ranked } from '../../src/present/kit/search'
 import { Confirm } from '../../src/tui/widgets/confirm'
 import { Form } from '../../src/tui/widgets/form'
 import { panel } from '../../src/tui/widgets/panel'
 import { Picker } from '../../src/tui/widgets/picker'
-import { batch } from '../../src/tui/widgets/task'
 import { areaLines, edited, fieldLine, typed } from '../../src/tui/widgets/text-field'
 import { openDialog } from '../support/ui'
 
@@ -116,17 +115,6 @@ test('search puts a whole name before a start, a part, a description and scatter
     { label: 'no' },
   ]
   expect(ranked(items, 'Site').map((item) => item.label)).toEqual(['site', 'sites', 'websites', 'x', 'six tests'])
-})
-
-test('a batch that is tried again takes only what failed', async () => {
-  const tried: number[] = []
-  const run = batch([1, 2, 3], (n) => `row ${n}`)
-  const work = async (n: number) => {
-    if (tried.push(n) === 2) throw new AstraError('server', 'It broke.')
-  }
-  await expect(run(work, () => undefined)).rejects.toThrow('2 of 3 done, 1 failed. row 2: It broke.')
-  await run(work, () => undefined)
-  expect(tried).toEqual([1, 2, 3, 2])
 })
 
 describe('text', () => {

@@ -1,11 +1,11 @@
 import { invalid } from '../../base/errors'
 import { failedRows, failuresOf, runWithProgress } from '../../cli/bulk'
 import { tableResult, viewCommand, writeCommand } from '../../cli/command'
-import { choices, parsed } from '../../cli/inputs'
+import { choices, parsed } from '../../cli/input'
 import { ALERT_TYPES, alertSettings, setAlert } from '../../core/account/alerts'
 import { differences, parseName, parseTimeZone, updateAccount, verifyAccount } from '../../core/account/profile'
-import { accountDetail, alertColumns } from '../../present/account'
-import { fields, success } from '../../present/document'
+import { accountDetail, alertColumns } from '../../present/account/account'
+import { fields, success } from '../../present/kit/document'
 
 const view = viewCommand({
   name: 'view',

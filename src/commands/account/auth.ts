@@ -1,9 +1,9 @@
 import { AstraError, hasCode } from '../../base/errors'
 import { command, writeCommand } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
-import { text } from '../../cli/inputs'
-import { signedInAccount } from '../../core/auth/sign-in'
-import { fields, success, toned } from '../../present/document'
+import { text } from '../../cli/input'
+import { signedInAccount } from '../../core/account/auth/sign-in'
+import { fields, success, toned } from '../../present/kit/document'
 
 const status = command({
   name: 'status',

@@ -1,5 +1,5 @@
 import { writeCommand } from '../../cli/command'
-import { required, text } from '../../cli/inputs'
+import { required, text } from '../../cli/input'
 import {
   checkoutUrl,
   findPlan,
@@ -8,7 +8,7 @@ import {
   subscriptionName,
   upgradeRefusal,
 } from '../../core/account/billing'
-import { planDetail } from '../../present/billing'
+import { planDetail } from '../../present/account/billing'
 import { handToBrowser } from '../hand-over'
 
 export const commands = writeCommand({

@@ -1,6 +1,6 @@
 import { AstraError, hasCode } from '../../base/errors'
 import type { CliContext } from '../../cli/host'
-import type { Login } from '../../core/auth/login'
+import type { Login } from '../../core/account/auth/login'
 import {
   answerChallenge,
   checkMethod,
@@ -11,7 +11,7 @@ import {
   type Challenge,
   type CodeMethod,
   type Granted,
-} from '../../core/auth/sign-in'
+} from '../../core/account/auth/sign-in'
 
 const MAX_WRONG_CODES = 3
 const NAMES: Record<CodeMethod, string> = {

@@ -1,11 +1,11 @@
 // The ways of signing in that begin in a browser and end in something pasted.
 import { invalid } from '../../base/errors'
+import { openInBrowser } from '../../base/programs'
 import type { CliContext } from '../../cli/host'
-import type { Login, SignedIn } from '../../core/auth/login'
-import { COOKIE_STEPS } from '../../core/auth/sign-in'
-import { DEMO_STEP, PROVIDER_STEPS, providerUrl, type Provider } from '../../core/auth/single-sign-on'
-import { openInBrowser } from '../../core/browser'
-import { indented, type Block } from '../../present/document'
+import type { Login, SignedIn } from '../../core/account/auth/login'
+import { COOKIE_STEPS } from '../../core/account/auth/sign-in'
+import { DEMO_STEP, PROVIDER_STEPS, providerUrl, type Provider } from '../../core/account/auth/single-sign-on'
+import { indented, type Block } from '../../present/kit/document'
 
 function numbered(steps: string[]): Block[] {
   return steps.map((step, index) => indented(`${index + 1}. ${step}`))

@@ -1,7 +1,7 @@
 import { AstraError } from '../../base/errors'
 import { writeCommand } from '../../cli/command'
-import { toggle } from '../../cli/inputs'
-import { success } from '../../present/document'
+import { toggle } from '../../cli/input'
+import { success } from '../../present/kit/document'
 
 export const commands = writeCommand({
   name: 'logout',

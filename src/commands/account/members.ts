@@ -1,12 +1,12 @@
 // The commands that teams and organizations have in common.
+import { parseEmail } from '../../base/validate'
 import { listCommand, writeCommand, type Command } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
-import { parsed, required, type Input } from '../../cli/inputs'
+import { parsed, required, type Input } from '../../cli/input'
 import { parseName } from '../../core/account/profile'
 import { allMembers, invite, membersOf, withEmail, type Group } from '../../core/account/teams'
-import { parseEmail } from '../../core/validate'
-import { success } from '../../present/document'
-import { memberColumns } from '../../present/teams'
+import { memberColumns } from '../../present/account/teams'
+import { success } from '../../present/kit/document'
 
 export const web = (): string => '/my-account/teams'
 

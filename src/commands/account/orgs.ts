@@ -1,10 +1,10 @@
 import { listingOf } from '../../api/listing'
 import { listCommand } from '../../cli/command'
-import { text } from '../../cli/inputs'
+import { text } from '../../cli/input'
 import { findOrganization, groupOf, projectsOf } from '../../core/account/teams'
 import { PROJECTS_PATH } from '../../core/dashboard'
-import { projectColumns } from '../../present/projects'
-import { groupColumns } from '../../present/teams'
+import { groupColumns } from '../../present/account/teams'
+import { projectColumns } from '../../present/pentest/projects'
 import { memberCommands, web } from './members'
 
 const org = text('--org <organization>', 'Id or name of the organization (default: your only one)')

@@ -1,6 +1,6 @@
 import { listCommand } from '../../cli/command'
-import { text } from '../../cli/inputs'
-import { planColumns } from '../../present/billing'
+import { text } from '../../cli/input'
+import { planColumns } from '../../present/account/billing'
 
 const list = listCommand({
   name: 'list',

@@ -1,6 +1,6 @@
 import { SUBSCRIPTION_STATUSES } from '../../api/vocabulary'
 import { listCommand, viewCommand, writeCommand } from '../../cli/command'
-import { choices, parsed, required, text } from '../../cli/inputs'
+import { choices, parsed, required, text } from '../../cli/input'
 import {
   findPlan,
   findSubscription,
@@ -14,8 +14,8 @@ import {
   upgradeRefusal,
 } from '../../core/account/billing'
 import { findTeam } from '../../core/account/teams'
-import { planDetail, receiptColumns, subscriptionColumns, subscriptionDetail } from '../../present/billing'
-import { line, muted, success } from '../../present/document'
+import { planDetail, receiptColumns, subscriptionColumns, subscriptionDetail } from '../../present/account/billing'
+import { line, muted, success } from '../../present/kit/document'
 
 const web = (): string => '/my-account/subscriptions'
 const subscription = required(text('<subscription>', 'Its id or name'))

@@ -1,8 +1,9 @@
 import { listingOf } from '../../api/listing'
+import { plural } from '../../base/text'
 import { failedRows, failuresOf, runWithProgress } from '../../cli/bulk'
 import { listCommand, viewCommand, writeCommand } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
-import { parsed, required, text, texts } from '../../cli/inputs'
+import { parsed, required, text, texts } from '../../cli/input'
 import { parseName } from '../../core/account/profile'
 import {
   checkRemovable,
@@ -15,9 +16,8 @@ import {
   renameTeam,
   type Group,
 } from '../../core/account/teams'
-import { plural } from '../../core/text'
-import { firstOf, indented, success, warning } from '../../present/document'
-import { groupColumns, teamDetail } from '../../present/teams'
+import { groupColumns, teamDetail } from '../../present/account/teams'
+import { firstOf, indented, success, warning } from '../../present/kit/document'
 import { eitherOf } from '../targets'
 import { memberCommands, web } from './members'
 

@@ -1,7 +1,7 @@
 import { AstraError, hasCode } from '../../base/errors'
 import { viewCommand, writeCommand, type Result } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
-import { parsed, text } from '../../cli/inputs'
+import { parsed, text } from '../../cli/input'
 import {
   beginEnrolment,
   disableTwoFactor,
@@ -9,9 +9,9 @@ import {
   parseAuthenticatorCode,
   twoFactorStatus,
 } from '../../core/account/two-factor'
-import { fields, success } from '../../present/document'
-import { wantsColour } from '../../present/paint'
-import { backupCodeBlocks, inGroups, qrLines, twoFactorDetail } from '../../present/security'
+import { backupCodeBlocks, inGroups, qrLines, twoFactorDetail } from '../../present/account/security'
+import { fields, success } from '../../present/kit/document'
+import { wantsColour } from '../../present/kit/paint'
 
 const MAX_WRONG_CODES = 3
 

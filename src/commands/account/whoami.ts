@@ -1,5 +1,5 @@
 import { viewCommand } from '../../cli/command'
-import { userDetail } from '../../present/account'
+import { userDetail } from '../../present/account/account'
 
 export const commands = viewCommand({
   name: 'whoami',

@@ -1,21 +1,13 @@
+import { addBooster, deleteBoosters, disableBoosters, enableBoosters } from '../../actions/firewall/boosters'
 import { listingOf } from '../../api/listing'
-import type { Site } from '../../api/resources/sites'
 import { RULE_TYPES } from '../../api/vocabulary'
-import { changeReport, runWithProgress } from '../../cli/bulk'
-import { listCommand, writeCommand, type Command } from '../../cli/command'
-import type { CliContext } from '../../cli/host'
-import { choice, commaList, count, text, texts, withDefault } from '../../cli/inputs'
-import { describeRule } from '../../core/firewall/booster-logic'
-import type { CheckedBooster } from '../../core/firewall/booster-match'
-import { enableCautions, planAdd, switchBooster, type Cautions } from '../../core/firewall/booster-plan'
-import { boosterName, boostersOf, deleteBooster, findBoosters, isWorking, ruleFrom } from '../../core/firewall/boosters'
-import { loadHoldCheck } from '../../core/ip/held'
-import { siteName } from '../../core/names'
-import { plural } from '../../core/text'
-import { ADD_WORDS, boosterColumns, faultText } from '../../present/boosters'
-import { firstOf, indented, muted, success, warning } from '../../present/document'
+import { actionCommand, listCommand, type Command } from '../../cli/command'
+import { choice, commaList, count, text, texts, withDefault } from '../../cli/input'
+import { boostersOf, findBoosters } from '../../core/firewall/boosters'
+import { boosterColumns, faultText } from '../../present/firewall/boosters'
+import { firstOf, warning } from '../../present/kit/document'
 import { site, siteOf } from '../targets'
-import { noSync, pushNotices, sitePage } from './shared'
+import { noSync, sitePage } from './shared'
 
 const list = listCommand({
   name: 'list',
@@ -34,7 +26,7 @@ const list = listCommand({
   },
 })
 
-const add = writeCommand({
+const add = actionCommand({
   name: 'add',
   summary: 'Block or trust requests by country, address, path, method or user agent',
   details:
@@ -57,113 +49,27 @@ const add = writeCommand({
     allowHeld: commaList('--allow-held <addresses>', 'Block these although they are held back'),
     noSync,
   },
-  async plan(ctx, input) {
-    const rule = ruleFrom(input, input.action, await loadHoldCheck(ctx, input.allowHeld))
-    const target = await siteOf(ctx, input.site)
-    const plan = await planAdd(ctx, target, { ...input, rule })
-    if (plan.change === 'none')
-      return {
-        data: plan.booster,
-        text: [`${siteName(target)} already has this booster: ${boosterName(plan.booster)}`],
-      }
-    const { verb, done } = ADD_WORDS[plan.change]
-    const effect = `${input.action} requests to ${siteName(target)} whose ${describeRule(rule)}`
-    const how = plan.change === 'add' ? '' : `${verb.toLowerCase()} "${plan.fields.name}", to `
-    const notices = plan.warnings.map(warning)
-    return {
-      route: plan.change === 'add' ? 'boosters.create' : 'boosters.update',
-      question: plan.dangers.length > 0 ? `${verb} it anyway?` : undefined,
-      preview: { data: plan.fields, text: [`This would ${how}${effect}.`, ...plan.dangers.map(warning)], notices },
-      async apply() {
-        const booster = await plan.apply()
-        return {
-          data: booster,
-          text: [success(`Booster ${booster.id} is ${done}, to ${effect}.`)],
-          notices: [...notices, ...(await pushNotices(ctx, [target], input.noSync))],
-        }
-      },
-    }
-  },
+  run: async (ctx, input, perform) => perform(addBooster, { ...input, site: await siteOf(ctx, input.site) }),
 })
 
-/** `enable`, `disable` and `delete`. */
-function changeCommand(spec: {
-  name: string
-  summary: string
-  /** What a booster is afterwards. */
-  result: string
-  isDone: (booster: CheckedBooster) => boolean
-  cautions?: (ctx: CliContext, target: Site, boosters: CheckedBooster[]) => Promise<Cautions>
-  change: (ctx: CliContext, target: Site, booster: CheckedBooster) => Promise<CheckedBooster>
-}): Command {
-  const deletes = spec.name === 'delete'
-  return writeCommand({
-    name: spec.name,
-    summary: spec.summary,
-    examples: [`astra boosters ${spec.name} 'Block AQ' --site shop.example.com`],
+function changeCommand(name: string, summary: string, action: typeof enableBoosters): Command {
+  return actionCommand({
+    name,
+    summary,
+    examples: [`astra boosters ${name} 'Block AQ' --site shop.example.com`],
     inputs: { named: texts('<booster...>', 'Ids or names, or - to read ids from stdin'), site, noSync },
-    async plan(ctx, input) {
+    async run(ctx, input, perform) {
       const typed = await ctx.io.idsOf(input.named)
-      const target = await siteOf(ctx, input.site)
-      const all = await findBoosters(ctx, target, typed)
-      const [toChange, unchanged] = [all.filter((booster) => !spec.isDone(booster)), all.filter(spec.isDone)]
-      const already = firstOf(unchanged, (booster) => `${boosterName(booster)} is already ${spec.result}.`)
-      const data = { changed: toChange, unchanged, failed: [] }
-      if (toChange.length === 0) return { data, text: already }
-      const what = `${plural(toChange.length, 'booster')} of ${siteName(target)}`
-      const { dangers = [], warnings = [] } = (await spec.cautions?.(ctx, target, toChange)) ?? {}
-      const notices = warnings.map(warning)
-      return {
-        route: deletes ? 'boosters.delete' : 'boosters.update',
-        question: deletes ? `Delete ${what}?` : dangers.length > 0 ? `Turn on ${what} anyway?` : undefined,
-        preview: {
-          data,
-          text: [
-            `This would ${spec.name} ${what}:`,
-            ...firstOf(toChange, (row) =>
-              indented(boosterName(row), muted(`  ${describeRule(row.jsonLogicFormat.rule)}`)),
-            ),
-            ...dangers.map(warning),
-          ],
-          notices,
-        },
-        async apply() {
-          const outcome = await runWithProgress(ctx, 'Changing', toChange, (row) => spec.change(ctx, target, row))
-          const changed = outcome.done.map(({ result }) => result)
-          return {
-            text: [...firstOf(changed, (row) => success(`${boosterName(row)} is ${spec.result}.`)), ...already],
-            notices: [...notices, ...(await pushNotices(ctx, [target], input.noSync || changed.length === 0))],
-            ...changeReport(outcome, unchanged, ({ id, name }) => ({ id, name }), boosterName),
-          }
-        },
-      }
+      const site = await siteOf(ctx, input.site)
+      return perform(action, { ...input, site, boosters: await findBoosters(ctx, site, typed) })
     },
   })
 }
 
-const enable = changeCommand({
-  name: 'enable',
-  summary: 'Turn boosters on, and repair those that the plugin skips',
-  result: 'on',
-  isDone: isWorking,
-  cautions: enableCautions,
-  change: (ctx, _, booster) => switchBooster(ctx, booster, true),
-})
-
-const disable = changeCommand({
-  name: 'disable',
-  summary: 'Turn boosters off',
-  result: 'off',
-  isDone: (booster) => booster.status === false,
-  change: (ctx, _, booster) => switchBooster(ctx, booster, false),
-})
-
-const remove = changeCommand({
-  name: 'delete',
-  summary: 'Delete boosters',
-  result: 'deleted',
-  isDone: (booster) => booster.deletedAt !== null,
-  change: (ctx, target, booster) => deleteBooster(ctx, target, booster).then(() => booster),
-})
-
-export const commands = [list, add, enable, disable, remove]
+export const commands = [
+  list,
+  add,
+  changeCommand('enable', 'Turn boosters on, and repair those that the plugin skips', enableBoosters),
+  changeCommand('disable', 'Turn boosters off', disableBoosters),
+  changeCommand('delete', 'Delete boosters', deleteBoosters),
+]

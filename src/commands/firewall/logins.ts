@@ -1,7 +1,7 @@
 import { listCommand } from '../../cli/command'
-import { choices } from '../../cli/inputs'
+import { choices } from '../../cli/input'
 import { LOGIN_RESULTS, loginsOf } from '../../core/firewall/attacks'
-import { loginColumns } from '../../present/attacks'
+import { loginColumns } from '../../present/firewall/attacks'
 import { attackFilter, attackInputs, sitePage } from './shared'
 
 const list = listCommand({

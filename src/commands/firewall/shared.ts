@@ -1,17 +1,17 @@
 // Flags and steps that several firewall commands have in common.
-import type { Site } from '../../api/resources/sites'
+import type { Site } from '../../api/firewall/sites'
 import type { RouteName } from '../../api/wire'
 import { invalid } from '../../base/errors'
+import { DAY, parseDuration } from '../../base/time'
 import type { Change, Result } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
-import { duration, parsed, text, toggle, type Values } from '../../cli/inputs'
+import { duration, parsed, text, toggle, type Values } from '../../cli/input'
 import { runEach } from '../../core/bulk'
 import { sitePath } from '../../core/dashboard'
 import type { AttackFilter } from '../../core/firewall/attacks'
+import { parseNetwork } from '../../core/firewall/ip/network'
 import { pushToPlugin } from '../../core/firewall/sync'
-import { parseNetwork } from '../../core/ip/network'
-import { DAY, parseDuration } from '../../core/time'
-import { success, warning, type Block } from '../../present/document'
+import { success, warning, type Block } from '../../present/kit/document'
 import { eitherOf, severalSites, site, siteOf } from '../targets'
 
 /** For a `sites` command, which takes its site as an argument or as a flag. */
@@ -32,7 +32,7 @@ export const noSync = toggle('--no-sync', "Do not push the change to the site's 
 /** Pushes a change to each site's plugin, and gives a warning for each that it did not reach. */
 export async function pushNotices(ctx: CliContext, sites: readonly Site[], skip: boolean): Promise<Block[]> {
   const { done } = await runEach(skip ? [] : sites, (target) => pushToPlugin(ctx, target))
-  return done.flatMap(({ result }) => (result.outcome === 'pushed' ? [] : [warning(result.warning)]))
+  return done.flatMap(({ result }) => (result.outcome === 'pushed' ? [] : [warning(ctx.io.spell(result.warning))]))
 }
 
 /** Starts a plugin's job unless one is running, and follows it if `waitMs` is given. */

@@ -1,6 +1,6 @@
 import { invalid } from '../../base/errors'
 import { writeCommand } from '../../cli/command'
-import { choice, parsed, required } from '../../cli/inputs'
+import { choice, parsed, required } from '../../cli/input'
 import { CMS_NAMES, cmsLabel } from '../../core/firewall/platforms'
 import {
   addSite,
@@ -14,8 +14,8 @@ import {
   updateSite,
 } from '../../core/firewall/sites'
 import { siteName } from '../../core/names'
-import { indented, muted, success, warning } from '../../present/document'
-import { setupBlocks } from '../../present/site-setup'
+import { setupBlocks } from '../../present/firewall/site-setup'
+import { indented, muted, success, warning } from '../../present/kit/document'
 import { namedSite, oneSite } from './shared'
 
 const name = parsed('--name <name>', 'What to call the site', parseSiteName)

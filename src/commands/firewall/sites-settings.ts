@@ -1,6 +1,6 @@
 import { invalid } from '../../base/errors'
 import { writeCommand } from '../../cli/command'
-import { choice, count, parsed, texts } from '../../cli/inputs'
+import { choice, count, parsed, texts } from '../../cli/input'
 import {
   changeSettings,
   changeWarnings,
@@ -11,8 +11,8 @@ import {
   settingWarnings,
 } from '../../core/firewall/settings'
 import { siteName } from '../../core/names'
-import { heading, success, warning } from '../../present/document'
-import { settingChangeLine, settingsBlock } from '../../present/site-setup'
+import { settingChangeLine, settingsBlock } from '../../present/firewall/site-setup'
+import { heading, success, warning } from '../../present/kit/document'
 import { namedSite, noSync, oneSite, pushNotices } from './shared'
 
 /** A list with some entries added and some taken out. Undefined when neither was asked for. */

@@ -1,7 +1,7 @@
 import { listCommand, viewCommand } from '../../cli/command'
 import { sitePath, SITES_PATH } from '../../core/dashboard'
 import { siteName } from '../../core/names'
-import { siteColumns, siteDetail } from '../../present/sites'
+import { siteColumns, siteDetail } from '../../present/firewall/sites'
 import { siteOf, useCommand } from '../targets'
 import { namedSite, oneSite } from './shared'
 import { add, remove, update } from './sites-manage'

@@ -1,15 +1,21 @@
+import type { Threat } from '../../api/firewall/threats'
 import { listingOf } from '../../api/listing'
-import type { Threat } from '../../api/resources/threats'
 import { BLOCKING_STATUSES } from '../../api/vocabulary'
 import { AstraError, invalid, orMissing } from '../../base/errors'
+import { DAY, parseDuration } from '../../base/time'
 import { listCommand, viewCommand } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
-import { choices, parsed, required, text } from '../../cli/inputs'
+import { choices, parsed, required, text } from '../../cli/input'
 import { sitePath, SITES_PATH } from '../../core/dashboard'
 import { threatsOf } from '../../core/firewall/attacks'
 import { explainReference } from '../../core/firewall/references'
-import { DAY, parseDuration } from '../../core/time'
-import { attackerColumns, originColumns, referenceBlocks, threatColumns, threatDetail } from '../../present/attacks'
+import {
+  attackerColumns,
+  originColumns,
+  referenceBlocks,
+  threatColumns,
+  threatDetail,
+} from '../../present/firewall/attacks'
 import { site, siteOf } from '../targets'
 import { attackFilter, attackInputs, sitePage } from './shared'
 

@@ -1,6 +1,6 @@
 import { listCommand } from '../../cli/command'
 import { SITES_PATH } from '../../core/dashboard'
-import { wafRuleColumns } from '../../present/attacks'
+import { wafRuleColumns } from '../../present/firewall/attacks'
 
 const list = listCommand({
   name: 'list',

@@ -1,12 +1,12 @@
 import { AstraError, orMissing } from '../../base/errors'
 import { tableResult, viewCommand } from '../../cli/command'
 import { EXIT } from '../../cli/exit-codes'
-import { choice } from '../../cli/inputs'
-import { checklistOf, TOUR_NAMES } from '../../core/account/checklist'
+import { choice } from '../../cli/input'
+import { checklistOf, TOUR_NAMES } from '../../core/inbox/checklist'
 import { currentAudit } from '../../core/lookup'
 import { projectName } from '../../core/names'
-import { line, muted } from '../../present/document'
-import { stepColumns, stepDetail } from '../../present/getting-started'
+import { stepColumns, stepDetail } from '../../present/inbox/getting-started'
+import { line, muted } from '../../present/kit/document'
 import { project, projectOf } from '../targets'
 
 export const commands = viewCommand({

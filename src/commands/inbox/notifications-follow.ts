@@ -1,12 +1,12 @@
 import { invalid } from '../../base/errors'
+import { MINUTE } from '../../base/time'
 import { standaloneCommand, writeCommand } from '../../cli/command'
 import { EXIT } from '../../cli/exit-codes'
-import { count, duration, required, text } from '../../cli/inputs'
-import { findNotifications, setNotificationState } from '../../core/notifications'
-import { MINUTE } from '../../core/time'
-import { line, muted } from '../../present/document'
-import { calendar } from '../../present/format'
-import { noteSpans } from '../../present/notifications'
+import { count, duration, required, text } from '../../cli/input'
+import { findNotifications, setNotificationState } from '../../core/inbox/notifications'
+import { noteSpans } from '../../present/inbox/notifications'
+import { line, muted } from '../../present/kit/document'
+import { calendar } from '../../present/kit/format'
 import { handToBrowser } from '../hand-over'
 
 export const open = writeCommand({
@@ -16,7 +16,7 @@ export const open = writeCommand({
   examples: ['astra notifications open 11'],
   inputs: { id: required(text('<id>', 'Its id')) },
   async plan(ctx, { id }) {
-    const { notificationPath } = await import('../../core/notification-routing')
+    const { notificationPath } = await import('../../core/inbox/notification-routing')
     const [found] = await findNotifications(ctx, [await ctx.io.idOf(id)])
     const url = ctx.settings.dashboardUrl + ((found && notificationPath(found)) ?? '/')
     const toMark = found?.state === 'open' && !ctx.settings.readOnly ? found : undefined
@@ -45,7 +45,10 @@ export const watch = standaloneCommand({
   async run(run, { interval = 2 * MINUTE, limit = Infinity }) {
     const { io, flags } = run
     if (flags.format === 'csv') throw invalid('A stream cannot be CSV.', 'Use --format ndjson.')
-    const [ctx, { watchNotifications }] = await Promise.all([run.context(), import('../../core/notification-watch')])
+    const [ctx, { watchNotifications }] = await Promise.all([
+      run.context(),
+      import('../../core/inbox/notification-watch'),
+    ])
     const printer = io.isTerminal || flags.format || ctx.isJson ? run : run.withFormat('ndjson')
     let left = limit
     // A timer holds at most 24 days.

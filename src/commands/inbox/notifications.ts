@@ -1,8 +1,9 @@
 import { collectAll } from '../../api/listing'
 import type { NotificationState } from '../../api/vocabulary'
+import { plural } from '../../base/text'
 import { changeReport, runWithProgress } from '../../cli/bulk'
 import { command, listCommand, writeCommand, type Command } from '../../cli/command'
-import { texts, toggle } from '../../cli/inputs'
+import { texts, toggle } from '../../cli/input'
 import {
   countUnread,
   findNotifications,
@@ -10,10 +11,9 @@ import {
   markAllRead,
   setNotificationState,
   UNREAD,
-} from '../../core/notifications'
-import { plural } from '../../core/text'
-import { success } from '../../present/document'
-import { notificationColumns } from '../../present/notifications'
+} from '../../core/inbox/notifications'
+import { notificationColumns } from '../../present/inbox/notifications'
+import { success } from '../../present/kit/document'
 import { open, watch } from './notifications-follow'
 
 const list = listCommand({

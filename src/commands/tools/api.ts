@@ -1,13 +1,13 @@
-import type { Target } from '../../api/client'
+import type { Target } from '../../api/http/client'
 import { collect, incomplete } from '../../api/listing'
 import { invalid } from '../../base/errors'
 import { parseJson } from '../../base/json'
 import { redact } from '../../base/secrets'
+import { decodeText, safeJsonText } from '../../base/text'
+import { checkUrlLength } from '../../base/validate'
 import { writeCommand, type Result } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
-import { choice, required, text, texts, toggle } from '../../cli/inputs'
-import { decodeText, safeJsonText } from '../../core/text'
-import { checkUrlLength } from '../../core/validate'
+import { choice, required, text, texts, toggle } from '../../cli/input'
 
 export const commands = writeCommand({
   name: 'api',

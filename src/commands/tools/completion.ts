@@ -1,7 +1,7 @@
+import { keysOf } from '../../base/json'
 import { standaloneCommand, type Command } from '../../cli/command'
 import { EXIT } from '../../cli/exit-codes'
-import { choice, required, text } from '../../cli/inputs'
-import { keysOf } from '../../base/json'
+import { choice, required, text } from '../../cli/input'
 
 // Site and project names come from the server, so no script here evaluates or expands a suggestion. That rules out
 // the usual generated scripts, which pass them through `compgen -W`.
@@ -68,7 +68,7 @@ const suggest = standaloneCommand({
     line: required(text('<line>', 'The command line up to the cursor')),
   },
   async run(run, { shell, line }) {
-    const [{ suggestions }, { areas }] = await Promise.all([import('./suggestions'), import('../index')])
+    const [{ suggestions }, { areas }] = await Promise.all([import('./suggestions'), import('..')])
     const words = await suggestions(run, areas, shell, line)
     if (run.flags.json) return { data: words, text: [] }
     await run.io.write(words.map((word) => `${word}\n`).join(''))

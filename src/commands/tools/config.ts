@@ -1,9 +1,9 @@
 import { AstraError } from '../../base/errors'
 import { command, tableResult, writeCommand, type Change, type Command } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
-import { required, text } from '../../cli/inputs'
-import { settingAt, settingsInUse } from '../../core/config-keys'
-import { line, muted, success } from '../../present/document'
+import { required, text } from '../../cli/input'
+import { settingAt, settingsInUse } from '../../core/config/keys'
+import { line, muted, success } from '../../present/kit/document'
 
 const key = required(
   text(

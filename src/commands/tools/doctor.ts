@@ -1,20 +1,28 @@
 import { resolve } from 'node:path'
 import { version } from '../../../package.json'
-import type { Corrections } from '../../api/corrections'
+import type { Corrections } from '../../api/wire/corrections'
+import type { Spell } from '../../base/advice'
 import { AstraError } from '../../base/errors'
+import { plural } from '../../base/text'
 import { standaloneCommand, type Result } from '../../cli/command'
 import { EXIT } from '../../cli/exit-codes'
 import type { CliContext } from '../../cli/host'
-import { text, toggle } from '../../cli/inputs'
-import type { Repair } from '../../core/doctor/fix'
-import type { Recording } from '../../core/doctor/har'
-import type { Question } from '../../core/doctor/lessons'
-import { nextStep, type Findings } from '../../core/doctor/next-step'
-import { plural } from '../../core/text'
-import { changeBlocks, checkBlocks, choiceLabel, jobBlocks, questionBlocks, routeBlocks } from '../../present/doctor'
-import { success, warning, type Block } from '../../present/document'
+import { text, toggle } from '../../cli/input'
+import type { Repair } from '../../core/tools/doctor/fix'
+import type { Recording } from '../../core/tools/doctor/har'
+import type { Question } from '../../core/tools/doctor/lessons'
+import { nextStep, type Findings } from '../../core/tools/doctor/next-step'
+import { success, warning, type Block } from '../../present/kit/document'
+import {
+  changeBlocks,
+  checkBlocks,
+  choiceLabel,
+  jobBlocks,
+  questionBlocks,
+  routeBlocks,
+} from '../../present/tools/doctor'
 
-const loadDoctor = (): Promise<typeof import('../../core/doctor')> => import('../../core/doctor')
+const loadDoctor = (): Promise<typeof import('../../core/tools/doctor')> => import('../../core/tools/doctor')
 
 function repairData(repair: Repair | undefined): object {
   const { moves = [], notes = [], changes = [], questions = [] } = repair ?? {}
@@ -25,7 +33,7 @@ function openBlocks(repair: Repair | undefined): Block[] {
   return repair ? [...questionBlocks(repair.questions), ...repair.notes.map(warning)] : []
 }
 
-async function report(findings: Findings, done: Block[] = []): Promise<Result> {
+async function report(spell: Spell, findings: Findings, done: Block[] = []): Promise<Result> {
   const { checks, jobs, routes, repair } = findings
   const { isProblem } = await loadDoctor()
   const ok =
@@ -50,7 +58,7 @@ async function report(findings: Findings, done: Block[] = []): Promise<Result> {
       '',
       next ?? 'No problem found. Nothing that writes was called.',
       '',
-      ...checkBlocks(checks),
+      ...checkBlocks(checks, spell),
       ...routeBlocks(routes),
       ...(rest.length > 0 ? ['', ...rest] : []),
     ],
@@ -129,7 +137,7 @@ export const commands = standaloneCommand({
       ? run.context().catch((error: unknown) => doctor.failedCheck('config', error))
       : run.context())
     if ('check' in ctx)
-      return report({ checks: [doctor.checkNode(), ctx], jobs: doctor.blockedJobs([ctx]), routes: [] })
+      return report(run.io.spell, { checks: [doctor.checkNode(), ctx], jobs: doctor.blockedJobs([ctx]), routes: [] })
     const { origin, corrections: before } = ctx.api.client.options
     if (file !== undefined) await doctor.checkExportPath(resolve(ctx.cwd, file))
     if (file !== undefined && !fix) {
@@ -146,6 +154,7 @@ export const commands = standaloneCommand({
       const { checks, isReachable } = checkup
       const routes = isReachable ? (await doctor.probeRoutes(ctx.api)).reports : []
       return report(
+        run.io.spell,
         { checks, jobs: doctor.blockedJobs(checks), routes },
         fix ? [warning('Nothing was learnt or written, since that needs a sign-in.')] : [],
       )
@@ -160,7 +169,7 @@ export const commands = standaloneCommand({
       const reminder = recording
         ? [warning('The recording may hold your password and tokens. Delete it when you are done.')]
         : []
-      return report({ ...findings, checks, repair, hadRecording: recording !== undefined }, [
+      return report(run.io.spell, { ...findings, checks, repair, hadRecording: recording !== undefined }, [
         ...done,
         ...exported,
         ...reminder,
@@ -171,18 +180,18 @@ export const commands = standaloneCommand({
     const answer = ctx.io.canPrompt && !flags.yes ? (question: Question) => askUser(ctx, question) : undefined
     const repair = await withProgress(ctx, (onProgress) => doctor.planRepair(server, { answer, onProgress }))
     const count = plural(repair.changes.length, 'correction')
-    if (repair.changes.length === 0) return conclude(before, repair, changeBlocks(repair))
+    if (repair.changes.length === 0) return conclude(before, repair, changeBlocks(repair, ctx.io.format))
     return run.change(
       {
         question: `Store ${count} for ${ctx.settings.demo ? 'the demo' : origin}?`,
         preview: {
           data: repairData(repair),
-          text: [...changeBlocks(repair), ...(flags.dryRun ? openBlocks(repair) : []), ''],
+          text: [...changeBlocks(repair, ctx.io.format), ...(flags.dryRun ? openBlocks(repair) : []), ''],
           exit: EXIT.no,
         },
         async apply() {
           await ctx.config.update((config) => doctor.storeRepair(config, origin, repair))
-          const { correctionsInForce } = await import('../../core/corrections')
+          const { correctionsInForce } = await import('../../core/config/corrections')
           const inForce = await correctionsInForce(ctx.config.current, origin, {
             env: ctx.settings.demo ? {} : ctx.env,
             cwd: ctx.cwd,

@@ -2,7 +2,7 @@ import { invalid } from '../../base/errors'
 import { entryOf } from '../../base/json'
 import { standaloneCommand } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
-import { text, type Values } from '../../cli/inputs'
+import { text, type Values } from '../../cli/input'
 import { parseAddress, projectPath, PROJECTS_PATH, sitePath, SITES_PATH } from '../../core/dashboard'
 import { audit, auditPage, project, projectOf, site, siteOf } from '../targets'
 

@@ -1,11 +1,11 @@
 import { once } from 'node:events'
 import { invalid, systemCode } from '../../base/errors'
+import { shellQuote } from '../../base/text'
+import { parseDuration } from '../../base/time'
 import { standaloneCommand } from '../../cli/command'
 import { EXIT } from '../../cli/exit-codes'
-import { choice, count, duration, parsed, toggle, withDefault } from '../../cli/inputs'
-import { shellQuote } from '../../core/text'
-import { parseDuration } from '../../core/time'
-import { success } from '../../present/document'
+import { choice, count, duration, parsed, toggle, withDefault } from '../../cli/input'
+import { success } from '../../present/kit/document'
 
 const MAX_ROWS = 1_000_000
 const DIALECT_NAMES = ['spec', 'renamed', 'docs-refused', 'closed', 'second'] as const
@@ -45,7 +45,7 @@ const serve = standaloneCommand({
   async run(run, { tokenLife, scanTime, dialect, secondDialect, ...options }) {
     if (secondDialect && dialect && dialect !== 'second')
       throw invalid(`--second-dialect cannot be used with --dialect ${dialect}.`, 'Pass only one of them.')
-    const { DIALECTS, startSandbox } = await import('../../sandbox/index')
+    const { DIALECTS, startSandbox } = await import('../../sandbox')
     const sandbox = await startSandbox({
       ...options,
       quirks: { dialect: dialect && DIALECTS[dialect], secondDialect },
@@ -94,7 +94,7 @@ const reset = standaloneCommand({
     yes: toggle('-y, --yes', 'Accepted for scripts; demo data needs no consent'),
   },
   async run({ host }, { dryRun }) {
-    const [{ stateDir }, { rm }] = await Promise.all([import('../../core/settings'), import('node:fs/promises')])
+    const [{ stateDir }, { rm }] = await Promise.all([import('../../core/config/settings'), import('node:fs/promises')])
     const dir = stateDir(host.env, host.cwd, true)
     if (dryRun) return { data: { dir }, text: [`The demo's data, sign-ins and selections in ${dir} would be removed.`] }
     try {

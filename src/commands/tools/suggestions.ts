@@ -1,10 +1,10 @@
 // What can come next on a command line, worked out from the commands' own definitions.
 import { collect } from '../../api/listing'
+import { visible } from '../../base/text'
 import type { Area, Command } from '../../cli/command'
-import { globalFlags } from '../../cli/global-flags'
-import { nameOf, type Input } from '../../cli/inputs'
+import { nameOf, type Input } from '../../cli/input'
+import { globalFlags } from '../../cli/input/global-flags'
 import type { Run } from '../../cli/run'
-import { visible } from '../../core/text'
 import type { Shell } from './completion'
 
 /** A key press must not wait for a slow server, or for all of a long list. */

@@ -1,9 +1,9 @@
 import { AstraError, invalid } from '../../base/errors'
 import { standaloneCommand } from '../../cli/command'
 import { EXIT } from '../../cli/exit-codes'
-import { text } from '../../cli/inputs'
+import { text } from '../../cli/input'
 import { parseAddress } from '../../core/dashboard'
-import { wantsColour } from '../../present/paint'
+import { wantsColour } from '../../present/kit/paint'
 
 export const commands = standaloneCommand({
   name: 'ui',
@@ -27,7 +27,7 @@ export const commands = standaloneCommand({
         hint: 'Send its log to a file: astra ui --verbose 2> astra.log',
       })
     }
-    const [ctx, { runInterface }] = await Promise.all([run.context(), import('../../tui/index')])
+    const [ctx, { runInterface }] = await Promise.all([run.context(), import('../../tui')])
     const colour = wantsColour(env, true, run.io.allowsColour)
     const { interrupted } = await runInterface(ctx, {
       stdin,

@@ -1,10 +1,10 @@
-import type { User, UserChanges } from '../../api/resources/users'
+import type { User, UserChanges } from '../../api/account/users'
 import { AstraError, invalid } from '../../base/errors'
 import { entryOf, keysOf } from '../../base/json'
+import { knownTimeZone } from '../../base/time'
+import { isLoopback } from '../../base/validate'
 import { writeAndConfirm } from '../confirm-write'
 import type { Context } from '../context'
-import { knownTimeZone } from '../time'
-import { isLoopback } from '../validate'
 
 const MAX_NAME_LENGTH = 255
 

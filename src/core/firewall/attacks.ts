@@ -1,10 +1,10 @@
+import type { Login } from '../../api/firewall/logins'
+import type { Threat } from '../../api/firewall/threats'
+import type { PagingOptions } from '../../api/http/paging'
 import { where, type Listing } from '../../api/listing'
-import type { PagingOptions } from '../../api/paging'
-import type { Login } from '../../api/resources/logins'
-import type { Threat } from '../../api/resources/threats'
+import { DAY, isoSeconds, timeOf } from '../../base/time'
 import type { Context } from '../context'
-import { contains, readNetwork, type Network } from '../ip/network'
-import { DAY, isoSeconds, timeOf } from '../time'
+import { contains, readNetwork, type Network } from './ip/network'
 
 export const LOGIN_RESULTS = ['success', 'failed', 'blocked'] as const
 export type LoginResult = (typeof LOGIN_RESULTS)[number]

@@ -1,7 +1,7 @@
 // What the plugin makes of boosters: which it skips, and which match a visitor.
-import type { Booster } from '../../api/resources/boosters'
-import { contains, networkAt, readNetwork, type Network } from '../ip/network'
+import type { Booster } from '../../api/firewall/boosters'
 import { comparisonOf, MAX_DEPTH, operationOf, subjectOf, unfilledVariables } from './booster-logic'
+import { contains, networkAt, readNetwork, type Network } from './ip/network'
 
 export interface Health {
   /** Even when it is on, it matches no request. */

@@ -1,14 +1,11 @@
 // Putting boosters to work: what has to be written, whether that needs consent, and what will stand in their way.
 import { isDeepStrictEqual } from 'node:util'
-import type { Booster, BoosterFields } from '../../api/resources/boosters'
-import type { Site } from '../../api/resources/sites'
+import type { Booster, BoosterFields } from '../../api/firewall/boosters'
+import type { Site } from '../../api/firewall/sites'
 import { AstraError, invalid } from '../../base/errors'
+import { isoSeconds } from '../../base/time'
 import type { Context } from '../context'
-import { blockingOf, orWarning, overruled } from '../ip/effects'
-import type { Network } from '../ip/network'
-import { rulesOf } from '../ip/rules'
 import { siteName } from '../names'
-import { isoSeconds } from '../time'
 import { completed, isSameRule } from './booster-logic'
 import { matches, matchesOrdinaryVisit, visitorsNamedBy, withHealth, type CheckedBooster } from './booster-match'
 import {
@@ -20,6 +17,9 @@ import {
   updateBooster,
   type WantedBooster,
 } from './boosters'
+import { blockingOf, orWarning, overruled } from './ip/effects'
+import type { Network } from './ip/network'
+import { rulesOf } from './ip/rules'
 
 export interface Cautions {
   /** Why the change needs consent. Empty when it does not. */

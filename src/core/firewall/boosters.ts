@@ -1,23 +1,23 @@
 import { isDeepStrictEqual } from 'node:util'
+import type { Booster, BoosterFields } from '../../api/firewall/boosters'
+import type { Site } from '../../api/firewall/sites'
 import { collectAll, listingOf, where } from '../../api/listing'
-import type { Booster, BoosterFields } from '../../api/resources/boosters'
-import type { Site } from '../../api/resources/sites'
 import type { RuleType } from '../../api/vocabulary'
+import { mapInParallel } from '../../base/async'
 import { hasCode, invalid } from '../../base/errors'
-import { mapInParallel } from '../../base/parallel'
+import { newestFirst } from '../../base/time'
+import { parseChoice } from '../../base/validate'
 import { createAndConfirm, writeAndConfirm } from '../confirm-write'
 import type { Context } from '../context'
 import { findEach } from '../find'
-import type { HoldCheck } from '../ip/held'
-import { parseNetwork, type Network } from '../ip/network'
-import { refuseHeld } from '../ip/rules'
 import { siteName } from '../names'
 import { removeAndConfirm } from '../records'
-import { newestFirst } from '../time'
-import { parseChoice } from '../validate'
 import { buildRule, completed, describeRule } from './booster-logic'
 import { withHealth, type CheckedBooster } from './booster-match'
 import { parseCountry } from './countries'
+import type { HoldCheck } from './ip/held'
+import { parseNetwork, type Network } from './ip/network'
+import { refuseHeld } from './ip/rules'
 
 const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS', 'TRACE']
 const MAX_NAME = 80
@@ -55,9 +55,8 @@ export function isWorking(booster: CheckedBooster): boolean {
   return booster.status === true && booster.fault === null
 }
 
-/** Only boosters that say they are the site's: the server may have ignored the filter. */
 export async function findBoosters(ctx: Context, site: Site, typed: readonly string[]): Promise<CheckedBooster[]> {
-  const own = (await boostersOf(ctx, site)).filter((booster) => booster.site?.id === site.id)
+  const own = await boostersOf(ctx, site)
   return findEach(
     {
       noun: 'booster',

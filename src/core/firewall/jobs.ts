@@ -1,10 +1,10 @@
 // Work that a site's plugin does in the background: malware scans and updates.
+import type { Site } from '../../api/firewall/sites'
 import { collectAll, type Listing } from '../../api/listing'
-import type { Site } from '../../api/resources/sites'
 import { AstraError, invalid } from '../../base/errors'
+import { newestFirst } from '../../base/time'
 import { createAndConfirm } from '../confirm-write'
 import { siteName } from '../names'
-import { newestFirst } from '../time'
 
 export type Outcome = 'running' | 'done' | 'failed' | 'unknown'
 

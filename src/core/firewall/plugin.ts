@@ -1,5 +1,5 @@
-import type { UpdateJob } from '../../api/resources/plugin'
-import type { Site } from '../../api/resources/sites'
+import type { UpdateJob } from '../../api/firewall/plugin'
+import type { Site } from '../../api/firewall/sites'
 import type { Context } from '../context'
 import { history, outcomeOf, startJob } from './jobs'
 

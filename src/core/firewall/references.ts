@@ -1,5 +1,5 @@
 // The references on a block page that have no threat record behind them.
-import { mapInParallel } from '../../base/parallel'
+import { mapInParallel } from '../../base/async'
 import type { Context } from '../context'
 import { findSites } from '../lookup'
 import { siteName } from '../names'

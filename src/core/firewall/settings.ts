@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { Site, SiteSettings } from '../../api/resources/sites'
+import type { Site, SiteSettings } from '../../api/firewall/sites'
 import { invalid } from '../../base/errors'
 import { isOneOf, keysOf, valueAt, withValueAt } from '../../base/json'
+import { MINUTE, parseDuration } from '../../base/time'
 import { writeAndConfirm } from '../confirm-write'
 import type { Context } from '../context'
 import { siteName } from '../names'
-import { MINUTE, parseDuration } from '../time'
 
 export const SECURITY_LEVELS = ['low', 'medium', 'high'] as const
 

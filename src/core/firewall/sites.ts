@@ -1,12 +1,12 @@
+import type { Site, SiteFields } from '../../api/firewall/sites'
 import { collectAll } from '../../api/listing'
-import type { Site, SiteFields } from '../../api/resources/sites'
 import { invalid } from '../../base/errors'
 import { keysOf } from '../../base/json'
+import { parseUrl } from '../../base/validate'
 import { createAndConfirm, writeAndConfirm } from '../confirm-write'
 import type { Context } from '../context'
 import { siteName } from '../names'
 import { removeAndConfirm } from '../records'
-import { parseUrl } from '../validate'
 
 /** A site's address, from a bare domain or a URL. */
 export function parseSiteUrl(text: string): string {

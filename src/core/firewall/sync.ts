@@ -1,13 +1,13 @@
 // The plugin keeps its rules and settings for a day. A sync makes it fetch them now, and stops a running malware scan.
-import type { Site, SyncStatus } from '../../api/resources/sites'
+import type { Site, SyncStatus } from '../../api/firewall/sites'
+import { advice, astra, type Message } from '../../base/advice'
+import { mapInParallel, wait } from '../../base/async'
 import { AstraError, hasCode } from '../../base/errors'
-import { mapInParallel } from '../../base/parallel'
-import { wait } from '../../base/wait'
+import { SECOND } from '../../base/time'
 import { writeAndConfirm } from '../confirm-write'
 import type { Context } from '../context'
 import { siteName } from '../names'
 import { pollUntil } from '../poll'
-import { SECOND } from '../time'
 import { requireConnected } from './jobs'
 import { runningScan } from './malware'
 
@@ -75,16 +75,16 @@ export async function syncSite(ctx: Context, site: Site): Promise<SyncStatus> {
 
 function notSynced(site: Site, what: string): AstraError {
   return new AstraError('unconfirmed', `${siteName(site)} ${what}`, {
-    hint: `Check that the site is up and that its plugin is active, then run: astra sites sync ${site.id}`,
+    hint: advice`Check that the site is up and that its plugin is active, then run: ${astra('sites sync', site.id)}`,
   })
 }
 
-export type Push = { outcome: 'pushed' } | { outcome: 'skipped' | 'failed'; warning: string }
+export type Push = { outcome: 'pushed' } | { outcome: 'skipped' | 'failed'; warning: Message }
 
 /** The sync that follows a change. The change is made by now, so whatever goes wrong here is only a warning. */
 export async function pushToPlugin(ctx: Context, site: Site): Promise<Push> {
-  const warning = (why: string): string =>
-    `${why} The plugin can take a day to see the change. To push it later: astra sites sync ${site.id}`
+  const warning = (why: string): Message =>
+    advice`${why} The plugin can take a day to see the change. To push it later: ${astra('sites sync', site.id)}`
   try {
     requireConnected(site)
     if (await syncWouldStopScan(ctx, site)) {

@@ -1,6 +1,6 @@
 // A request in a dialect, put into the sandbox's own names.
-import { enabledTransitions } from '../areas/issues'
 import { filterNames } from '../engine/collection'
+import { enabledTransitions } from '../pentest/issues'
 import { iriOf, schema } from '../schema'
 import { isObject } from '../state'
 import type { World } from '../world'

@@ -1,6 +1,6 @@
-import { LATEST_PLUGIN } from '../areas/plugin'
-import { defaultSettings } from '../areas/sites'
 import { COMPANY } from '../engine/call'
+import { LATEST_PLUGIN } from '../firewall/plugin'
+import { defaultSettings } from '../firewall/sites'
 import type { Row } from '../state'
 import { DAY, HOUR, type World } from '../world'
 

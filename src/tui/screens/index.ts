@@ -1,9 +1,9 @@
-import { seesGroundControl } from '../../core/roles'
+import { seesGroundControl } from '../../core/account/roles'
 import type { Area } from '../pages'
 import { accountPages } from './account'
 import { firewallPages } from './firewall'
-import { groundControlPages } from './ground-control'
 import { pentestPages } from './pentest'
+import { groundControlPages } from './pentest/ground-control'
 
 /** Every screen there is. Menus, numbers, the command bar and `astra ui PATH` all follow from this. */
 export const AREAS: Area[] = [

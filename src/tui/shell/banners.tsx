@@ -1,15 +1,15 @@
 import type { RouteName } from '../../api/wire'
-import { isCancelled, needsAuditor } from '../../core/audits'
-import { writeRefusal } from '../../core/guards'
-import { isAnalyst } from '../../core/roles'
-import { plural } from '../../core/text'
-import { trialOf } from '../../core/trial'
-import { cancelledNotice } from '../../present/audits'
-import { bold, muted, toned, type Tone } from '../../present/document'
-import { clip, layout, lineWidth, type Line } from '../../present/layout'
-import { paint } from '../../present/paint'
+import { plural } from '../../base/text'
+import { writeRefusal } from '../../core/account/guards'
+import { isAnalyst } from '../../core/account/roles'
+import { trialOf } from '../../core/account/trial'
+import { isCancelled, needsAuditor } from '../../core/pentest/audits'
+import { bold, muted, toned, type Tone } from '../../present/kit/document'
+import { clip, layout, lineWidth, type Line } from '../../present/kit/layout'
+import { paint } from '../../present/kit/paint'
+import { cancelledNotice } from '../../present/pentest/audits'
 import { defineKeys, useKeys } from '../keys'
-import type { Scope } from '../pages'
+import type { PageRecords } from '../pages'
 import { useSiteBanners } from '../screens/firewall/banners'
 import { AuditorPicker } from '../screens/pentest/assign-auditor'
 import { useKept, useUi, type Ui } from '../ui'
@@ -30,7 +30,7 @@ const BANNER_KEYS = defineKeys('Everywhere', 'Banners', {
   dismiss: { keys: ['x'], does: 'Dismiss the trial banner', command: 'dismiss' },
 })
 
-function pentestBanners({ project, audit }: Scope, { user, format, browse, open }: Ui): Banner[] {
+function pentestBanners({ project, audit }: PageRecords, { user, format, browse, open }: Ui): Banner[] {
   const banners: Banner[] = []
   if (audit && isCancelled(audit)) banners.push({ text: cancelledNotice(audit, format()), tone: 'warn' })
   if (audit && audit.id === project?.currentAudit?.id && needsAuditor(audit) && isAnalyst(user)) {
@@ -49,10 +49,10 @@ function pentestBanners({ project, audit }: Scope, { user, format, browse, open 
 }
 
 /** A line for each thing that needs attention on this site, project or audit. It binds their keys. */
-export function useBannerLines(scope: Scope, width: number): Line[] {
+export function useBannerLines(records: PageRecords, width: number): Line[] {
   const ui = useUi()
   const [dismissed, setDismissed] = useKept('trial dismissed', false)
-  const all = [...useSiteBanners(scope.site), ...pentestBanners(scope, ui)]
+  const all = [...useSiteBanners(records.site), ...pentestBanners(records, ui)]
   const banners = all.filter((banner) => !(banner.dismissible && dismissed))
   const choices = banners.flatMap(({ action }): Choice[] => {
     const refusal = action?.writes && writeRefusal(ui.ctx, ui.user, action.writes)

@@ -1,20 +1,20 @@
 import { useQueryClient } from '@tanstack/react-query'
 import { useEffect, useRef } from 'react'
-import type { User } from '../../api/resources/users'
+import type { User } from '../../api/account/users'
+import { plural } from '../../base/text'
 import { personName } from '../../core/names'
-import { plural } from '../../core/text'
 import { defineKeys, useKeys } from '../keys'
 import type { Area, Page } from '../pages'
 import { areasFor, menuOf, menuPageOf, pathTo } from '../router'
+import { NotificationDrawer } from '../screens/inbox/notifications'
+import { SupportMenu, TicketForm } from '../screens/inbox/support'
 import type { Key } from '../terminal/keyboard'
 import { KeptContext, useProvided, useUi } from '../ui'
 import { Confirm } from '../widgets/confirm'
 import { countDrafts } from '../widgets/form'
 import { CommandBar } from './command-bar'
 import { Help } from './help'
-import { defaultQuery, type LoadedScope, type Trail } from './navigation'
-import { NotificationDrawer } from './notifications'
-import { SupportMenu, TicketForm } from './support'
+import { defaultQuery, type LoadedRecords, type Trail } from './navigation'
 import { AuditSwitcher, ProjectSwitcher, SiteSwitcher } from './switchers'
 
 const GLOBAL_KEYS = defineKeys('Everywhere', 'Everywhere', {
@@ -38,7 +38,7 @@ function signOutQuestion(user: User): string {
   return `Sign ${user.email ?? personName(user)} out on this machine?`
 }
 
-export function useGlobalKeys({ before, back }: Trail, scope: LoadedScope, hasSites: boolean): void {
+export function useGlobalKeys({ before, back }: Trail, records: LoadedRecords, hasSites: boolean): void {
   const { ctx, user, place, go, open, leave, signOut, busy, say } = useUi()
   const client = useQueryClient()
   const areas = areasFor(user)
@@ -53,7 +53,7 @@ export function useGlobalKeys({ before, back }: Trail, scope: LoadedScope, hasSi
       if (id === null) open(kind === 'site' ? <SiteSwitcher page={page} /> : <ProjectSwitcher page={page} />)
       else go(pathTo(page, id, id === place.project ? place.audit : undefined))
     }
-    const known = place[kind] ?? scope.recent[kind] ?? scope[kind]?.id
+    const known = place[kind] ?? records.recent[kind] ?? records[kind]?.id
     if (known) return arrive(known)
     const { key, load } = defaultQuery(kind)
     return client.fetchQuery({ queryKey: key, queryFn: () => load(ctx) }).then(arrive)
@@ -109,21 +109,21 @@ export function useGlobalKeys({ before, back }: Trail, scope: LoadedScope, hasSi
     askSignOut()
   })
 
-  const { project } = scope
+  const { project } = records
   const pages = areas.flatMap((area) => menuOf(area, hasSites).map(({ page }) => ({ area, page })))
   useKeys(GLOBAL_KEYS, {
     command: () => open(<CommandBar pages={pages} onPage={goTo} />),
     site: () => open(<SiteSwitcher />),
     project: () => open(<ProjectSwitcher />),
     audit: project
-      ? () => open(<AuditSwitcher project={project} current={scope.audit?.id} />)
+      ? () => open(<AuditSwitcher project={project} current={records.audit?.id} />)
       : 'Audits belong to a project. Press p to choose one.',
     page: toPage,
     area: toArea,
     back: before.length > 0 ? back : up,
     notifications: () => open(<NotificationDrawer />),
-    support: () => open(<SupportMenu scope={place.page?.needs ? scope : {}} />),
-    ticket: () => open(<TicketForm scope={place.page?.needs ? scope : {}} />),
+    support: () => open(<SupportMenu records={place.page?.needs ? records : {}} />),
+    ticket: () => open(<TicketForm records={place.page?.needs ? records : {}} />),
     refresh,
     help: () => open(<Help />),
     signOut: askSignOut,

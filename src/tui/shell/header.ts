@@ -1,10 +1,10 @@
-import type { User } from '../../api/resources/users'
+import type { User } from '../../api/account/users'
+import type { Settings } from '../../core/config/settings'
+import { unreadBadge } from '../../core/inbox/notification-routing'
 import { auditName, personName, projectName, siteName } from '../../core/names'
-import { unreadBadge } from '../../core/notification-routing'
-import type { Settings } from '../../core/settings'
-import { bold, muted, toned, type Span } from '../../present/document'
-import { clip, lineWidth, type Line } from '../../present/layout'
-import type { Scope } from '../pages'
+import { bold, muted, toned, type Span } from '../../present/kit/document'
+import { clip, lineWidth, type Line } from '../../present/kit/layout'
+import type { PageRecords } from '../pages'
 import { areasFor, menuOf, menuPageOf, type Place } from '../router'
 import { spread } from '../widgets/panel'
 
@@ -14,7 +14,7 @@ const NAMES_WIDTH = { site: 24, project: 34 }
 interface Facts {
   user: User
   place: Place
-  scope: Scope
+  records: PageRecords
   hasSites: boolean
   unread: number | undefined
   settings: Settings
@@ -41,7 +41,7 @@ function areaLine({ user, place, unread, settings }: Facts, width: number): Line
 }
 
 /** The names that the switchers change. */
-function chosenNames({ site, project, audit }: Scope): string[] {
+function chosenNames({ site, project, audit }: PageRecords): string[] {
   if (site) return [siteName(site)]
   if (!project) return []
   const isCurrent = !project.currentAudit || project.currentAudit.id === audit?.id
@@ -49,14 +49,14 @@ function chosenNames({ site, project, audit }: Scope): string[] {
 }
 
 /** The names and the pages share a line where they fit. Otherwise the pages get their own, and shrink from the far ends. */
-function pageLines({ place, scope, hasSites }: Facts, width: number): Line[] {
+function pageLines({ place, records, hasSites }: Facts, width: number): Line[] {
   const entries = place.area ? menuOf(place.area, hasSites).filter(({ key }) => key) : []
   const current = entries.findIndex(({ page }) => page === menuPageOf(place))
   const titles = (reach: number, isShort: boolean = false): string[] =>
     entries.map(({ page, key }, index) =>
       Math.abs(index - current) > reach ? `${key}` : `${key}:${(isShort && page.short) || page.title}`,
     )
-  const names = chosenNames(scope)
+  const names = chosenNames(records)
   const crumbs = (most: number): Span[] =>
     names.flatMap((name, index) => [muted(index > 0 ? ' › ' : ' '), ...clip([bold(name)], most), muted(' ▾')])
   const fits = (spans: Span[]): boolean => widthOfSpans(spans) <= width

@@ -1,6 +1,6 @@
 import { useState, type ReactElement } from 'react'
-import { heading, muted, toned, type Block } from '../../present/document'
-import { pad } from '../../present/width'
+import { heading, muted, toned, type Block } from '../../present/kit/document'
+import { pad } from '../../present/kit/width'
 import { keyLabel, KeyMapContext, type Binding } from '../keys'
 import { useProvided } from '../ui'
 import { Reader } from '../widgets/reader'

@@ -1,10 +1,10 @@
 import { useCallback, useEffect, useState } from 'react'
-import type { User } from '../../api/resources/users'
+import type { User } from '../../api/account/users'
 import { hasCode } from '../../base/errors'
-import { siteRefusal } from '../../core/guards'
+import { siteRefusal } from '../../core/account/guards'
 import { findProject, findSite } from '../../core/lookup'
 import { useData, type Loaded, type Query } from '../data'
-import type { Scope } from '../pages'
+import type { PageRecords } from '../pages'
 import { auditQuery, projectQuery, siteQuery } from '../queries'
 import { locate, type Place } from '../router'
 import { useApp, type Ui } from '../ui'
@@ -62,7 +62,7 @@ export interface Recent {
   audits: ReadonlyMap<string, string>
 }
 
-export interface LoadedScope extends Scope {
+export interface LoadedRecords extends PageRecords {
   recent: Recent
   /** Why something that the page needs is missing. */
   error: Error | null
@@ -74,7 +74,7 @@ function unlessDeleted<T>(loaded: Loaded<T>): Loaded<T> {
 }
 
 /** Loads what the path names. On a list page that is what the user was last on, or else the default. */
-export function useScope(place: Place): LoadedScope {
+export function usePageRecords(place: Place): LoadedRecords {
   const { ctx } = useApp()
   const [recent, setRecent] = useState<Recent>(() => ({
     audits: new Map(Object.entries(ctx.profile.here.audits ?? {})),

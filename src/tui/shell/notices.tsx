@@ -1,19 +1,19 @@
 // The small screens that stand in for a page, and the footer.
 import { useContext, useEffect, useMemo, type ReactElement } from 'react'
-import type { User } from '../../api/resources/users'
-import { signedInAccount } from '../../core/auth/sign-in'
-import { bold, line, muted } from '../../present/document'
-import { layout } from '../../present/layout'
+import type { User } from '../../api/account/users'
+import { signedInAccount } from '../../core/account/auth/sign-in'
+import { bold, line, muted } from '../../present/kit/document'
+import { layout } from '../../present/kit/layout'
 import { useData, type Query } from '../data'
 import { defineKeys, LayerContext, useKeys } from '../keys'
-import { errorBlock } from '../status'
-import { useApp, useRoom, useUi, type Size } from '../ui'
-import { DetailPane, RETRY } from '../widgets/detail-pane'
+import { errorBlock, RETRY } from '../status'
+import { useApp, useSize, useUi, type Size } from '../ui'
+import { DetailPane } from '../widgets/detail-pane'
 import { useHints } from '../widgets/hints'
 import { CoveredContext, Lines } from '../widgets/lines'
 
 export function Footer(): ReactElement {
-  const hints = useHints(useRoom().width - 2)
+  const hints = useHints(useSize().width - 2)
   return <Lines lines={[useContext(CoveredContext) ? [] : [{ text: ' ' }, ...hints]]} />
 }
 
@@ -46,14 +46,16 @@ export const meQuery: Query<User> = {
 }
 
 export function Connecting({ onUser }: { onUser: (user: User) => void }): ReactElement {
-  const { ctx, refresh, leave } = useApp()
+  const { ctx, refresh, leave, spell } = useApp()
   const { data, error } = useData(meQuery)
   useKeys(WAITING_KEYS, { retry: refresh, quit: () => leave(false) })
   useEffect(() => {
     if (data) onUser(data)
   }, [data, onUser])
-  const state = error ? errorBlock(error, `${RETRY} q quits.`) : line(muted(`Connecting to ${ctx.settings.origin}…`))
-  const lines = layout([line(bold('astra')), '', state], useRoom().width - 2)
+  const state = error
+    ? errorBlock(error, spell, `${RETRY} q quits.`)
+    : line(muted(`Connecting to ${ctx.settings.origin}…`))
+  const lines = layout([line(bold('astra')), '', state], useSize().width - 2)
   return <Lines lines={lines.map((cells) => [{ text: ' ' }, ...cells])} />
 }
 

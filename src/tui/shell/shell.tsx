@@ -1,17 +1,17 @@
 import { useQueryClient } from '@tanstack/react-query'
 import { Box } from 'ink'
 import { useCallback, useEffect, useMemo, useState, type ReactElement } from 'react'
-import type { User } from '../../api/resources/users'
+import type { User } from '../../api/account/users'
 import { hasCode } from '../../base/errors'
+import { knownTimeZone } from '../../base/time'
+import { siteRefusal } from '../../core/account/guards'
 import { SITES_PATH } from '../../core/dashboard'
-import { siteRefusal } from '../../core/guards'
 import { projectName } from '../../core/names'
-import { line, muted } from '../../present/document'
-import { knownTimeZone } from '../../core/time'
+import { line, muted } from '../../present/kit/document'
 import { useData } from '../data'
 import { hasSitesQuery, unreadQuery } from '../queries'
 import { StatusLine, useStatusLines } from '../status'
-import { ChosenContext, KeptContext, RoomContext, UiContext, useApp, useRoom, useUi, type Ui } from '../ui'
+import { ChosenContext, KeptContext, SizeContext, UiContext, useApp, useSize, useUi, type Ui } from '../ui'
 import { DetailPane } from '../widgets/detail-pane'
 import { useDialogs, WithDialogs } from '../widgets/dialog'
 import { Lines } from '../widgets/lines'
@@ -19,7 +19,7 @@ import { Loading } from '../widgets/loading'
 import { useBannerLines } from './banners'
 import { useGlobalKeys } from './global-keys'
 import { headerLines } from './header'
-import { useScope, useTrail, type LoadedScope, type Trail } from './navigation'
+import { usePageRecords, useTrail, type LoadedRecords, type Trail } from './navigation'
 import { Footer, NoScreen } from './notices'
 
 interface Props {
@@ -40,13 +40,13 @@ export function Shell({ user, start, signOut }: Props): ReactElement {
   )
   const { place, go } = trail
   const timeZone = useMemo(() => knownTimeZone(user.timezone), [user])
-  const format = useCallback(() => ({ now: app.ctx.now(), timeZone }), [app, timeZone])
+  const format = useCallback(() => ({ now: app.ctx.now(), timeZone, spell: app.spell }), [app, timeZone])
   const ui = useMemo(
     (): Ui => ({ ...app, user, place, format, go, open, signOut }),
     [app, user, place, format, go, open, signOut],
   )
   const statusHeight = useStatusLines().length
-  const { height } = useRoom()
+  const { height } = useSize()
   return (
     <UiContext value={ui}>
       <KeptContext value={kept}>
@@ -63,17 +63,17 @@ export function Shell({ user, start, signOut }: Props): ReactElement {
 
 function Frame({ trail, statusHeight }: { trail: Trail; statusHeight: number }): ReactElement {
   const { ctx, user, place } = useUi()
-  const { width, height } = useRoom()
-  const scope = useScope(place)
+  const { width, height } = useSize()
+  const records = usePageRecords(place)
   const hasSites = useData(hasSitesQuery).data ?? true
   const unread = useData(unreadQuery).data
   const client = useQueryClient()
   // What the poll has counted must be in the drawer too.
   useEffect(() => void client.invalidateQueries({ queryKey: ['rows', 'inbox'] }), [client, unread])
-  useGlobalKeys(trail, scope, hasSites)
+  useGlobalKeys(trail, records, hasSites)
   const top = [
-    ...headerLines({ user, place, scope, hasSites, unread, settings: ctx.settings }, width),
-    ...useBannerLines(place.page?.needs ? scope : {}, width),
+    ...headerLines({ user, place, records, hasSites, unread, settings: ctx.settings }, width),
+    ...useBannerLines(place.page?.needs ? records : {}, width),
   ]
   const pageHeight = height - top.length - statusHeight - 1
   const room = useMemo(() => ({ width, height: pageHeight }), [width, pageHeight])
@@ -81,21 +81,21 @@ function Frame({ trail, statusHeight }: { trail: Trail; statusHeight: number }):
     <>
       <Lines lines={top} />
       <Box height={pageHeight + statusHeight} flexDirection="column" flexShrink={0}>
-        <RoomContext value={room}>
-          <ChosenContext value={(scope.site ?? scope.project)?.id}>
-            <CurrentPage key={place.url.pathname} scope={scope} />
+        <SizeContext value={room}>
+          <ChosenContext value={(records.site ?? records.project)?.id}>
+            <CurrentPage key={place.url.pathname} records={records} />
           </ChosenContext>
-        </RoomContext>
+        </SizeContext>
       </Box>
       <Footer />
     </>
   )
 }
 
-function CurrentPage({ scope }: { scope: LoadedScope }): ReactElement {
+function CurrentPage({ records }: { records: LoadedRecords }): ReactElement {
   const { place, go, warn } = useUi()
   const { page } = place
-  const refusal = page?.needs === 'site' && !page.beforeSetup && scope.site ? siteRefusal(scope.site) : undefined
+  const refusal = page?.needs === 'site' && !page.beforeSetup && records.site ? siteRefusal(records.site) : undefined
   useEffect(() => {
     if (!refusal) return
     go(SITES_PATH, { replace: true })
@@ -103,9 +103,9 @@ function CurrentPage({ scope }: { scope: LoadedScope }): ReactElement {
   }, [refusal, go, warn])
 
   if (!page) return <NoScreen />
-  const screen = refusal ? undefined : page.render(scope)
+  const screen = refusal ? undefined : page.render(records)
   if (screen) return screen
-  const { project, audit, error } = scope
+  const { project, audit, error } = records
   if (project && audit === null) {
     const blocks = [
       '',

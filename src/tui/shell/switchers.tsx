@@ -1,19 +1,19 @@
 import { useEffect, useMemo, useState, type ReactElement } from 'react'
 import { incomplete } from '../../api/listing'
-import type { Project } from '../../api/resources/projects'
+import type { Project } from '../../api/pentest/projects'
+import { siteRefusal } from '../../core/account/guards'
 import { projectPath, sitePath } from '../../core/dashboard'
-import { siteRefusal } from '../../core/guards'
 import { auditName, projectName, siteName } from '../../core/names'
-import { auditKind, progressLabel } from '../../present/audits'
-import { line, muted } from '../../present/document'
-import { relative, words } from '../../present/format'
-import { siteStateLabel } from '../../present/sites'
+import { siteStateLabel } from '../../present/firewall/sites'
+import { line, muted } from '../../present/kit/document'
+import { relative, words } from '../../present/kit/format'
+import { auditKind, progressLabel } from '../../present/pentest/audits'
 import { useRows, useSeed, type ListQuery } from '../data'
 import type { Page } from '../pages'
 import { auditsQuery, projectQuery, projectsQuery, siteQuery, sitesQuery } from '../queries'
 import { menuPageOf, pathTo, type Place } from '../router'
 import { errorBlock } from '../status'
-import { useUi } from '../ui'
+import { useApp, useUi } from '../ui'
 import { Picker, type Choice } from '../widgets/picker'
 
 const DEBOUNCE_MS = 500
@@ -28,6 +28,7 @@ interface Props<T> {
 
 /** What has loaded is searched at once. The other pages are fetched when the typing pauses. */
 function Switcher<T>({ title, placeholder, noun, query, choiceOf }: Props<T>): ReactElement {
+  const { spell } = useApp()
   const [wanted, setWanted] = useState(1)
   const [search, setSearch] = useState('')
   const { rows, end, error, loading } = useRows(query, wanted)
@@ -49,7 +50,7 @@ function Switcher<T>({ title, placeholder, noun, query, choiceOf }: Props<T>): R
       : rows.length === 0
         ? `There are no ${noun} yet. Esc goes back.`
         : undefined
-  const remark = problem ? errorBlock(problem) : waiting ? line(muted(`  ${waiting}`)) : undefined
+  const remark = problem ? errorBlock(problem, spell) : waiting ? line(muted(`  ${waiting}`)) : undefined
   return <Picker title={title} placeholder={placeholder} choices={choices} remark={remark} onLook={onLook} />
 }
 

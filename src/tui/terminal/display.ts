@@ -1,5 +1,5 @@
 import { Writable } from 'node:stream'
-import { graphemes, ONE_CELL, widthOf } from '../../present/width'
+import { graphemes, ONE_CELL, widthOf } from '../../present/kit/width'
 
 export type Screen = Writable & { columns?: number; rows?: number }
 

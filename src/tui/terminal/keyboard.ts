@@ -1,6 +1,6 @@
 // Ink's own input hook cannot tell a paste from typing, and a paste must never fire a key.
 import { entryOf } from '../../base/json'
-import { graphemes } from '../../present/width'
+import { graphemes } from '../../present/kit/width'
 
 export interface Key {
   /** As the key tables write it: `j`, `G`, `enter`, `ctrl-r`, `shift-tab`. `paste` is a whole paste. */

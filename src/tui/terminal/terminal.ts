@@ -1,11 +1,11 @@
 import type { Readable } from 'node:stream'
-import { editText } from '../../core/editor'
+import { editText } from '../../base/programs'
 import { Display, type Screen } from './display'
 
 export type Input = Readable & { setRawMode?: (raw: boolean) => unknown }
 
 /** What the interface needs from outside its own frame. */
-export interface Desk {
+export interface TerminalControls {
   colour: boolean
   copy(text: string): void
   /** Hands the terminal to the user's editor, and gives what was saved. */
@@ -19,7 +19,7 @@ const TAKE = '\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h'
 const GIVE_BACK = '\x1b[0m\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l'
 
 /** Takes the terminal over, and gives it back as it was however the program ends. */
-export class Terminal implements Desk {
+export class Terminal implements TerminalControls {
   readonly display: Display
   private taken = false
 

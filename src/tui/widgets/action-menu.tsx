@@ -1,8 +1,8 @@
 import { useState, type ReactElement } from 'react'
-import { muted } from '../../present/document'
-import { pad } from '../../present/width'
-import { fire } from '../key-reader'
+import { muted } from '../../present/kit/document'
+import { pad } from '../../present/kit/width'
 import { keyLabel, KeyMapContext, type Binding, type KeyMap, type KeySpec, type KeyTable } from '../keys'
+import { fire } from '../keys/reader'
 import { useApp, useProvided, type App } from '../ui'
 import { Picker, type Choice } from './picker'
 

@@ -1,6 +1,6 @@
 import type { ReactElement } from 'react'
-import { bold, line, type Block } from '../../present/document'
-import { layout } from '../../present/layout'
+import { bold, line, type Block } from '../../present/kit/document'
+import { layout } from '../../present/kit/layout'
 import { defineKeys, useKeys } from '../keys'
 import { errorBlock } from '../status'
 import type { Key } from '../terminal/keyboard'
@@ -11,7 +11,11 @@ import { useTask, type Work } from './task'
 
 const CONFIRM_KEYS = defineKeys('Dialogs', 'Questions', {
   yes: { keys: ['y'], does: 'Go ahead. Enter does not, and nor does a paste', hint: 'yes' },
-  no: { keys: ['esc', 'n', 'q'], does: 'Leave things as they are', hint: 'no' },
+  no: {
+    keys: ['esc', 'n', 'q'],
+    does: 'Leave things as they are. During a change to many, stop after those under way',
+    hint: 'no',
+  },
 })
 
 export const STILL_WORKING = 'Still working. Ctrl-C quits without waiting.'
@@ -31,7 +35,7 @@ interface Props {
 
 /** Asks before a write. If the write fails, the question stays, with the reason. */
 export function Confirm({ title, body = [], question, onYes }: Props): ReactElement {
-  const { warn } = useApp()
+  const { warn, spell, stop } = useApp()
   const close = useClose()
   const room = useDialogRoom()
   const task = useTask()
@@ -39,9 +43,9 @@ export function Confirm({ title, body = [], question, onYes }: Props): ReactElem
     if (burst) warn(cameWithOthers('y'))
     else if (await task.run(onYes)) close()
   }
-  useKeys(CONFIRM_KEYS, task.running ? { yes: STILL_WORKING, no: STILL_WORKING } : { yes, no: close })
+  useKeys(CONFIRM_KEYS, task.running ? { yes: STILL_WORKING, no: stop } : { yes, no: close })
 
-  const failure = task.error ? ['', errorBlock(task.error, 'Press y to try again.')] : []
+  const failure = task.error ? ['', errorBlock(task.error, spell, 'Press y to try again.')] : []
   const asked = layout([...(body.length > 0 ? [''] : []), line(bold(question)), ...failure], room.width)
   const { lines, where } = useScroll(layout(body, room.width), Math.max(1, room.height - asked.length))
   return <Dialog title={title} facts={[where]} room={room} lines={[...lines, ...asked]} />

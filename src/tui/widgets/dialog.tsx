@@ -1,8 +1,8 @@
 import { Box } from 'ink'
 import { createContext, useCallback, useContext, useRef, useState, type ReactElement, type ReactNode } from 'react'
-import type { Line } from '../../present/layout'
+import type { Line } from '../../present/kit/layout'
 import { LayerContext } from '../keys'
-import { useProvided, useRoom, type Size } from '../ui'
+import { useProvided, useSize, type Size } from '../ui'
 import { useHints } from './hints'
 import { CoveredContext, Lines } from './lines'
 import { inside, panel, type Panel } from './panel'
@@ -48,7 +48,7 @@ export function WithDialogs({ stack, children }: Pick<Dialogs, 'stack'> & { chil
 
 /** The most that a dialog of this width can hold. The header's first row and the status line stay in view. */
 export function useDialogRoom(width: number = 68): Size {
-  const room = useRoom()
+  const room = useSize()
   return inside({ width: Math.min(width, room.width - 4), height: room.height - 4 })
 }
 
@@ -59,7 +59,7 @@ interface Props extends Pick<Panel, 'title' | 'facts'> {
 
 /** A box over the page, as tall as its lines, with its keys in the lower border. */
 export function Dialog({ room, lines, ...heading }: Props): ReactElement {
-  const screen = useRoom()
+  const screen = useSize()
   const size = { width: room.width + 4, height: Math.min(lines.length, room.height) + 2 }
   const foot = useHints(room.width - 1)
   // The top stays put as the lines come and go, unless they need the room.

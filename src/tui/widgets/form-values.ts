@@ -1,6 +1,6 @@
 // Reading what was typed into a form.
 import { homedir } from 'node:os'
-import { words } from '../../present/format'
+import { words } from '../../present/kit/format'
 
 /** No shell has seen it: a dropped file comes quoted, and `~` is still `~`. */
 export function pathFrom(typed: string): string {

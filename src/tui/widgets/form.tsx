@@ -1,12 +1,12 @@
 import { useState, type ReactElement } from 'react'
 import { invalid } from '../../base/errors'
-import { bold, muted, toned, type Block } from '../../present/document'
-import { clip, layout, type Line } from '../../present/layout'
-import { pad } from '../../present/width'
+import { bold, muted, toned, type Block } from '../../present/kit/document'
+import { clip, layout, type Line } from '../../present/kit/layout'
+import { pad } from '../../present/kit/width'
 import { defineKeys, useKeys } from '../keys'
 import { errorBlock } from '../status'
 import type { Key } from '../terminal/keyboard'
-import { useApp, useKept, type Size } from '../ui'
+import { useApp, useKept, type Running, type Size } from '../ui'
 import { cameWithOthers, STILL_WORKING } from './confirm'
 import { Dialog, useClose, useDialogRoom } from './dialog'
 import { clamp } from './movement'
@@ -42,7 +42,7 @@ export interface FormSpec<Name extends string> {
    * What it gives becomes the toast. If it throws, the form stays as it is, with the reason.
    * To ask a question first, it gives false and calls `finish` later.
    */
-  onSubmit: (values: Values<Name>, relabel: (label: string) => void, finish: () => void) => ReturnType<Work>
+  onSubmit: (values: Values<Name>, running: Running & { finish: () => void }) => ReturnType<Work>
 }
 
 const FORM_KEYS = defineKeys('Dialogs', 'Forms', {
@@ -89,7 +89,7 @@ export function useForm<Name extends string>(
   room: Size,
   { onDone, onCancel, signsIn }: FormOptions,
 ): FormState<Name> {
-  const { desk, warn } = useApp()
+  const { controls, warn, spell, stop } = useApp()
   const task = useTask(signsIn ? SIGNING_IN : undefined)
   const [entered, setEntered] = useDraft(draft)
   const [focus, setFocus] = useState(() => (signsIn && Object.values<Field>(fields)[0]?.initial ? 1 : 0))
@@ -117,7 +117,7 @@ export function useForm<Name extends string>(
 
   async function submit(): Promise<void> {
     for (const [index, { name, label, required, tall, check, state }] of rows.entries()) {
-      // Its outline is no text yet.
+      // An untouched template counts as empty.
       if (tall && required && !entered[name] && index > at) return setFocus(index)
       try {
         if (state.text.trim()) check?.(state.text)
@@ -132,7 +132,7 @@ export function useForm<Name extends string>(
       clear()
       onDone?.()
     }
-    if (await task.run((relabel) => onSubmit(values, relabel, finish))) finish()
+    if (await task.run((running) => onSubmit(values, { ...running, finish }))) finish()
   }
 
   const send = ({ burst, name }: Key): unknown =>
@@ -161,14 +161,14 @@ export function useForm<Name extends string>(
       next: rows.length > 1 ? () => step(1) : undefined,
       previous: () => step(-1),
       change: idle(current.choices && change),
-      editor: idle(current.multiline ? () => set(typed(desk.edit(current.state.text))) : undefined),
+      editor: idle(current.multiline ? () => set(typed(controls.edit(current.state.text))) : undefined),
       clear: idle(clear),
-      cancel: idle(onCancel),
+      cancel: task.running && onCancel ? stop : onCancel,
     },
     { onText },
   )
 
-  const failure = task.error ? layout(['', errorBlock(task.error)], room.width) : []
+  const failure = task.error ? layout(['', errorBlock(task.error, spell)], room.width) : []
   const labelWidth = Math.max(...rows.map((row) => row.label.length)) + 2
   const areaHeight = clamp(
     room.height - rows.length - failure.length + 1,

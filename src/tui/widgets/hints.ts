@@ -1,6 +1,6 @@
 import { useContext, useSyncExternalStore } from 'react'
-import { bold, muted } from '../../present/document'
-import { lineWidth, type Line } from '../../present/layout'
+import { bold, muted } from '../../present/kit/document'
+import { lineWidth, type Line } from '../../present/kit/layout'
 import { keyLabel, KeyMapContext, LayerContext, type Binding } from '../keys'
 import { useProvided } from '../ui'
 

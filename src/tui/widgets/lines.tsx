@@ -1,9 +1,9 @@
 import { Box, Transform } from 'ink'
 import { createContext, useContext, type ReactElement } from 'react'
-import type { Styled } from '../../present/document'
-import { paint } from '../../present/paint'
-import { widthOf } from '../../present/width'
-import { useApp, useRoom } from '../ui'
+import type { Styled } from '../../present/kit/document'
+import { paint } from '../../present/kit/paint'
+import { widthOf } from '../../present/kit/width'
+import { useApp, useSize } from '../ui'
 
 /** A span of a laid-out line. A text field's caret is drawn in reverse, and so, where there is colour, is the selection's bar. */
 export type Cell = Styled & { caret?: boolean; bar?: boolean }
@@ -30,10 +30,10 @@ function draw(line: readonly Cell[], colour: boolean): string {
  * otherwise measure and wrap each of them again, which is a third of the cost of a frame.
  */
 export function Lines({ lines }: { lines: readonly (readonly Cell[])[] }): ReactElement | null {
-  const { colour } = useApp().desk
+  const { colour } = useApp().controls
   const covered = useContext(CoveredContext)
   // Whatever a screen asks for, it cannot push the rest of the frame off the terminal.
-  const drawn = lines.slice(0, useRoom().height).map((line) => draw(covered ? faded(line) : line, colour))
+  const drawn = lines.slice(0, useSize().height).map((line) => draw(covered ? faded(line) : line, colour))
   if (drawn.length === 0) return null
   return (
     <Box height={drawn.length} flexShrink={0}>

@@ -1,14 +1,14 @@
 import { Box } from 'ink'
 import { useContext, useMemo, useState, type ReactElement } from 'react'
 import { incomplete } from '../../api/listing'
-import { withCommas } from '../../core/text'
-import { line, muted, toned, type Block, type Column, type Format, type Span } from '../../present/document'
-import { layout, type Line } from '../../present/layout'
+import type { Spell } from '../../base/advice'
+import { withCommas } from '../../base/text'
+import { line, muted, toned, type Block, type Column, type Format, type Span } from '../../present/kit/document'
+import { layout, type Line } from '../../present/kit/layout'
 import { useRows, type ListQuery, type Rows } from '../data'
 import { defineKeys, useKeys, type Handlers, type KeyTable } from '../keys'
-import { errorBlock } from '../status'
-import { ChosenContext, useKept, useRoom, useUi, type Size } from '../ui'
-import { RETRY } from './detail-pane'
+import { errorBlock, RETRY } from '../status'
+import { ChosenContext, useKept, useSize, useUi, type Size } from '../ui'
 import { Lines } from './lines'
 import { START, useCursor } from './movement'
 import { inside, panel, placeholders, split, WIDE } from './panel'
@@ -39,7 +39,7 @@ export interface Selection<T> {
   row: T | undefined
   /** The marked rows, or else the selected one. */
   rows: T[]
-  unmark: (rows: T[]) => void
+  unmark: (rows: { id: string }[]) => void
 }
 
 export interface ListScreenProps<T, Name extends string> {
@@ -75,8 +75,8 @@ export function ListScreen<T extends { id: string }, Name extends string>(
   props: ListScreenProps<T, Name>,
 ): ReactElement {
   const { title, query, order, preview, onOpen } = props
-  const { format, open, place } = useUi()
-  const size = useRoom()
+  const { format, open, place, spell } = useUi()
+  const size = useSize()
   const chosenId = useContext(ChosenContext)
   const name = JSON.stringify(query.key)
   const position = useKept(`position ${name} ${order?.name ?? ''}`, START)
@@ -94,7 +94,7 @@ export function ListScreen<T extends { id: string }, Name extends string>(
 
   const [listSize, previewSize] = preview && size.width >= WIDE ? split(size, 0.58) : [size]
   const room = inside(listSize)
-  const trouble = troubleLines(list, title, room.width)
+  const trouble = troubleLines(list, title, room.width, spell)
   const look = { width: room.width - 2, focused: true, placeholder: 'Words to look for' }
   const prompt = typing ? [[toned('/ ', 'accent'), ...fieldLine(filter, look)]] : []
   const height = Math.max(1, room.height - 1 - trouble.length - prompt.length)
@@ -109,7 +109,7 @@ export function ListScreen<T extends { id: string }, Name extends string>(
   )
 
   const chosen = marked.length > 0 ? marked : row ? [row] : []
-  const unmark = (done: T[]): void => setMarks((all) => without(all, done))
+  const unmark = (done: { id: string }[]): void => setMarks((all) => without(all, done))
   const search = (text: typeof filter): void => {
     setFilter(() => text)
     // Dropping a filter keeps the row that it found.
@@ -181,9 +181,9 @@ function countOf({ rows, total, end, error }: Rows<unknown>, shown: number, filt
   return muted(filtered ? `${withCommas(shown)} of ${all}${end || error ? '' : ', searching'}` : all)
 }
 
-function troubleLines({ error, end }: Rows<unknown>, title: string, width: number): Line[] {
+function troubleLines({ error, end }: Rows<unknown>, title: string, width: number, spell: Spell): Line[] {
   const problem = error ?? (end && !end.complete && incomplete(title.toLowerCase(), end.problem))
-  return problem ? layout([errorBlock(problem, RETRY)], width).slice(0, 4) : []
+  return problem ? layout([errorBlock(problem, spell, RETRY)], width).slice(0, 4) : []
 }
 
 function emptyLines({ end, error }: Rows<unknown>, sentence: string, room: Size): Line[] {

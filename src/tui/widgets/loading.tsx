@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent, useState, type ReactElement } from 'react'
-import { line, muted } from '../../present/document'
+import { line, muted } from '../../present/kit/document'
 import { errorBlock } from '../status'
 import { useApp } from '../ui'
 import { Reader } from './reader'
@@ -9,12 +9,12 @@ import { Reader } from './reader'
  * act on the page below.
  */
 export function Loading({ load }: { load: () => Promise<ReactElement> }): ReactElement {
-  const { notice } = useApp()
+  const { notice, spell } = useApp()
   const [shown, setShown] = useState(<Reader title="One moment" blocks={[line(muted('Loading…'))]} />)
   const start = useEffectEvent((): void => {
     load().then(setShown, (error: unknown) => {
       notice(error)
-      setShown(<Reader title="Could not load" blocks={[errorBlock(error)]} />)
+      setShown(<Reader title="Could not load" blocks={[errorBlock(error, spell)]} />)
     })
   })
   useEffect(() => start(), [])

@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent } from 'react'
-import { muted, type Span } from '../../present/document'
-import type { Line } from '../../present/layout'
+import { muted, type Span } from '../../present/kit/document'
+import type { Line } from '../../present/kit/layout'
 import { defineKeys, useKeys } from '../keys'
 import { useKept } from '../ui'
 

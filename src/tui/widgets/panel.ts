@@ -1,6 +1,6 @@
 // Boxes and columns, as plain lines. Every line that comes out is exactly as wide as was asked for.
-import { bold, muted, toned, type Span } from '../../present/document'
-import { clip, lineWidth, type Line } from '../../present/layout'
+import { bold, muted, toned, type Span } from '../../present/kit/document'
+import { clip, lineWidth, type Line } from '../../present/kit/layout'
 import type { Size } from '../ui'
 
 /** From this many columns on, panes stand side by side. */

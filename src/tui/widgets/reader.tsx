@@ -1,6 +1,6 @@
 import type { ReactElement } from 'react'
-import type { Block } from '../../present/document'
-import { layout } from '../../present/layout'
+import type { Block } from '../../present/kit/document'
+import { layout } from '../../present/kit/layout'
 import { defineKeys, useKeys } from '../keys'
 import { Dialog, useClose, useDialogRoom } from './dialog'
 import { useScroll } from './movement'

@@ -1,4 +1,6 @@
-import { shellQuote, visible } from '../../core/text'
+import { astra } from '../../base/advice'
+import { shellQuote, visible } from '../../base/text'
+import { commandLine } from '../../present/kit/next-steps'
 import { defineKeys, useKeys } from '../keys'
 import { useUi } from '../ui'
 
@@ -18,17 +20,15 @@ export interface Subject {
 }
 
 export function useSubject({ ids, command, web }: Subject): void {
-  const { ctx, desk, place, browse, say } = useUi()
+  const { ctx, controls, place, browse, say } = useUi()
   const copy = (text: string): void => {
     // It will be pasted into a shell, and an id is the server's text.
-    desk.copy(visible(text))
+    controls.copy(visible(text))
     say(`Copied: ${text}`)
   }
-  const { demo, profile } = ctx.settings
-  const flags = [...(demo ? ['--demo'] : []), ...(profile === 'default' ? [] : ['--profile', profile])]
   useKeys(SUBJECT_KEYS, {
     browse: () => browse(web ?? place.path),
     copyId: ids.length > 0 ? () => copy(ids.map(shellQuote).join(' ')) : 'There is no id here to copy.',
-    copyCommand: () => copy(['astra', ...command, ...flags].map(shellQuote).join(' ')),
+    copyCommand: () => copy(commandLine(astra('', ...command), ctx.accountOptions)),
   })
 }

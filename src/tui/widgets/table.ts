@@ -1,7 +1,7 @@
 // The rows of a list as lines. Only those in view are ever looked at.
-import { bold, cellOf, muted, toned, type Column, type Format, type Span } from '../../present/document'
-import { idColumn } from '../../present/format'
-import { fitColumns, tableRow, type Line } from '../../present/layout'
+import { bold, cellOf, muted, toned, type Column, type Format, type Span } from '../../present/kit/document'
+import { idColumn } from '../../present/kit/format'
+import { fitColumns, tableRow, type Line } from '../../present/kit/layout'
 import type { Cell } from './lines'
 import { padded } from './panel'
 

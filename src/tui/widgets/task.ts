@@ -1,11 +1,13 @@
 import { useRef, useState } from 'react'
 import { AstraError, hasCode, invalid } from '../../base/errors'
+import { withCommas } from '../../base/text'
 import { runEach } from '../../core/bulk'
-import { withCommas } from '../../core/text'
-import { useApp, type App } from '../ui'
+import { useApp, type App, type Running } from '../ui'
 
-/** A write. It may relabel the spinner as it goes. A string that it gives becomes the toast; false keeps the dialog. */
-export type Work = (relabel: (label: string) => void) => Promise<string | false | void>
+export type { Running }
+
+/** A write. A string that it gives becomes the toast; false keeps the dialog. */
+export type Work = (running: Running) => Promise<string | false | void>
 
 export interface Task {
   running: boolean
@@ -66,9 +68,9 @@ export function batch<T>(
   items: readonly T[],
   name: (item: T) => string,
   onDone?: (items: T[]) => void,
-): (work: (item: T) => Promise<unknown>, relabel: (label: string) => void) => Promise<void> {
+): (work: (item: T) => Promise<unknown>, running: Running) => Promise<void> {
   let left = items
-  return async (work, relabel) => {
+  return async (work, { relabel }) => {
     let shownAt = 0
     const onProgress = (finished: number, total: number): void => {
       if (total === 1 || Date.now() - shownAt < 100) return

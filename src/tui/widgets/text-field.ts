@@ -1,8 +1,8 @@
 // Editing and drawing a piece of text, for filters, pickers and forms alike.
-import { visible } from '../../core/text'
-import { muted } from '../../present/document'
-import { clip } from '../../present/layout'
-import { graphemes, widthOf } from '../../present/width'
+import { visible } from '../../base/text'
+import { muted } from '../../present/kit/document'
+import { clip } from '../../present/kit/layout'
+import { graphemes, widthOf } from '../../present/kit/width'
 import type { Key } from '../terminal/keyboard'
 import type { Cell } from './lines'
 

@@ -1,14 +1,13 @@
 // The panels of an overview. Each loads by itself, so one failure leaves the others standing.
-import { layout, type Line } from '../../present/layout'
+import { layout, type Line } from '../../present/kit/layout'
 import type { Loaded } from '../data'
-import { errorBlock } from '../status'
+import { errorBlock, RETRY } from '../status'
 import type { Size } from '../ui'
-import { RETRY } from './detail-pane'
 import { placeholders } from './panel'
 
 /** What has loaded, under the reason why it could not be refreshed, if any. */
-export function loadedLines<T>({ data, error }: Loaded<T>, room: Size, draw: (data: T) => Line[]): Line[] {
-  const failure = error ? layout([errorBlock(error, RETRY)], room.width) : []
+export function loadedLines<T>({ data, error, spell }: Loaded<T>, room: Size, draw: (data: T) => Line[]): Line[] {
+  const failure = error ? layout([errorBlock(error, spell, RETRY)], room.width) : []
   if (data === undefined) return error ? failure : placeholders(Math.min(room.height, 3), room.width)
   return [...failure.slice(0, 1), ...draw(data)]
 }

@@ -1,17 +1,25 @@
 // Turns a plan into a command's change: the diff, the question, the run, and the report of it.
+import { advice, astra } from '../../../base/advice'
 import { AstraError } from '../../../base/errors'
+import { plural } from '../../../base/text'
 import { failedRows, failuresOf } from '../../../cli/bulk'
 import type { Change, Result } from '../../../cli/command'
 import type { CliContext } from '../../../cli/host'
-import { changesIn, type RunLabel } from '../../../core/ip/apply'
-import { carryOut } from '../../../core/ip/carry-out'
-import { planWarnings } from '../../../core/ip/effects'
-import { sitesOwedAPush } from '../../../core/ip/history'
-import type { Rejected } from '../../../core/ip/parse-list'
-import { addressIn, stepsOf, type Plan, type Step } from '../../../core/ip/plan'
-import { plural } from '../../../core/text'
-import { line, muted, success, warning, type Block } from '../../../present/document'
-import { diffBlocks, doneSummary, planBlocks, planSummary, pushSummary, stepName } from '../../../present/ip-plan'
+import { changesIn, type RunLabel } from '../../../core/firewall/ip/apply'
+import { carryOut } from '../../../core/firewall/ip/carry-out'
+import { planWarnings } from '../../../core/firewall/ip/effects'
+import { sitesOwedAPush } from '../../../core/firewall/ip/history'
+import type { Rejected } from '../../../core/firewall/ip/parse-list'
+import { addressIn, stepsOf, type Plan, type Step } from '../../../core/firewall/ip/plan'
+import {
+  diffBlocks,
+  doneSummary,
+  planBlocks,
+  planSummary,
+  pushSummary,
+  stepName,
+} from '../../../present/firewall/ip-plan'
+import { line, muted, success, warning, type Block } from '../../../present/kit/document'
 
 export interface ChangeSpec {
   plan: Plan
@@ -80,7 +88,10 @@ async function apply(ctx: CliContext, spec: ChangeSpec, warnings: string[]): Pro
   const steps = changes.map(({ step }) => step)
   const rows = changes.map(({ step, rule }) => (isFromList(label) ? { step } : { step, id: rule.id }))
   const unchanged = plan.unchanged + outcome.done.length - changes.length
-  const undo = label.command === 'undo' ? [] : [line(muted(`To reverse it: astra ip-rules undo ${outcome.run}`))]
+  const undo =
+    label.command === 'undo'
+      ? []
+      : [line(muted(ctx.io.spell(advice`To reverse it: ${astra('ip-rules undo', outcome.run)}`)))]
   const { error, exit } = failuresOf(outcome, stepName)
   const told = [...warnings, ...outcome.warnings]
   const pushed = outcome.pushed > 0 ? [success(pushSummary(outcome.pushed))] : []
@@ -103,7 +114,7 @@ async function apply(ctx: CliContext, spec: ChangeSpec, warnings: string[]): Pro
     // With --json, an error is all that stderr holds.
     ...(error && ctx.isJson
       ? { error: new AstraError(error.code, error.message, { hint: [...error.hint, ...told] }) }
-      : { error, notices: told.map(warning) }),
+      : { error, notices: told.map(ctx.io.spell).map(warning) }),
   }
 }
 

@@ -1,10 +1,10 @@
 import { AstraError, invalid } from '../../../base/errors'
 import { command } from '../../../cli/command'
-import { duration, required, text } from '../../../cli/inputs'
+import { duration, required, text } from '../../../cli/input'
+import { checkAddress, RECENT_MS } from '../../../core/firewall/ip/check'
+import { parseOneEntry } from '../../../core/firewall/ip/entry'
 import { explainReference } from '../../../core/firewall/references'
-import { checkAddress, RECENT_MS } from '../../../core/ip/check'
-import { parseOneEntry } from '../../../core/ip/entry'
-import { checkBlocks } from '../../../present/ip-check'
+import { checkBlocks } from '../../../present/firewall/ip-check'
 import { severalSites, sitesOf } from '../../targets'
 
 export const check = command({

@@ -1,15 +1,22 @@
-import type { IpRule } from '../../../api/resources/ip-rules'
+import type { IpRule } from '../../../api/firewall/ip-rules'
 import { RULE_TYPES, type RuleType } from '../../../api/vocabulary'
 import { invalid } from '../../../base/errors'
 import { writeCommand } from '../../../cli/command'
 import type { CliContext } from '../../../cli/host'
-import { choice, text, texts } from '../../../cli/inputs'
-import { alreadyThere, handChangeWarnings } from '../../../core/ip/effects'
-import { isEntry, parseEntries } from '../../../core/ip/entry'
-import { loadHoldCheck } from '../../../core/ip/held'
-import { matchRules } from '../../../core/ip/match'
-import { loadScopes, planAdditions, planRemovals, planUpdates, scopesOfIds, type Scope } from '../../../core/ip/plan'
-import { parseExpiry, refuseHeld } from '../../../core/ip/rules'
+import { choice, text, texts } from '../../../cli/input'
+import { alreadyThere, handChangeWarnings } from '../../../core/firewall/ip/effects'
+import { isEntry, parseEntries } from '../../../core/firewall/ip/entry'
+import { loadHoldCheck } from '../../../core/firewall/ip/held'
+import { matchRules } from '../../../core/firewall/ip/match'
+import {
+  planAdditions,
+  planRemovals,
+  planUpdates,
+  snapshotSites,
+  snapshotsOfIds,
+  type SiteSnapshot,
+} from '../../../core/firewall/ip/plan'
+import { parseExpiry, refuseHeld } from '../../../core/firewall/ip/rules'
 import { siteName } from '../../../core/names'
 import { severalSites, sitesOf } from '../../targets'
 import { changeOf } from './change'
@@ -30,18 +37,18 @@ async function choose(
   ctx: CliContext,
   input: { rules: string[]; site: string[]; allSites: boolean },
   only?: RuleType,
-): Promise<{ scopes: Scope[]; chosen: IpRule[] }> {
+): Promise<{ snapshots: SiteSnapshot[]; chosen: IpRule[] }> {
   const typed = await ctx.io.idsOf(input.rules, refuseSeveral)
   // An id says which site it is on, so a piped list of them needs no --site.
   const byId = !input.allSites && input.site.length === 0 && typed.every((text) => /^[\w-]+$/.test(text))
-  const scopes = byId ? await scopesOfIds(ctx, typed) : await loadScopes(ctx, await sitesOf(ctx, input))
-  const candidates = scopes.flatMap((scope) => scope.rules).filter((rule) => !only || rule.type === only)
+  const snapshots = byId ? await snapshotsOfIds(ctx, typed) : await snapshotSites(ctx, await sitesOf(ctx, input))
+  const candidates = snapshots.flatMap((snapshot) => snapshot.rules).filter((rule) => !only || rule.type === only)
   const where = byId
     ? 'any site'
-    : scopes.length > 2
+    : snapshots.length > 2
       ? 'these sites'
-      : scopes.map(({ site }) => siteName(site)).join(' or ')
-  return { scopes, chosen: matchRules(candidates, typed, where) }
+      : snapshots.map(({ site }) => siteName(site)).join(' or ')
+  return { snapshots, chosen: matchRules(candidates, typed, where) }
 }
 
 export const add = writeCommand({
@@ -97,8 +104,8 @@ export const update = writeCommand({
       note: input.note === '' ? null : input.note,
       expiresAt: input.expires === undefined ? undefined : parseExpiry(input.expires, ctx.now()),
     }
-    const { scopes, chosen } = await choose(ctx, input)
-    const plan = planUpdates(scopes, chosen, fields, await loadHoldCheck(ctx, input.allowHeld))
+    const { snapshots, chosen } = await choose(ctx, input)
+    const plan = planUpdates(snapshots, chosen, fields, await loadHoldCheck(ctx, input.allowHeld))
     const warnings = await handChangeWarnings(ctx, plan)
     return changeOf(ctx, { plan, label: { command: 'update' }, flags: input, asks: chosen.length > 1, warnings })
   },
@@ -114,8 +121,8 @@ export const remove = writeCommand({
   ],
   inputs: { rules, ...severalSites, type: onlyType, ...applying },
   async plan(ctx, input) {
-    const { scopes, chosen } = await choose(ctx, input, input.type)
-    const plan = planRemovals(scopes, chosen)
+    const { snapshots, chosen } = await choose(ctx, input, input.type)
+    const plan = planRemovals(snapshots, chosen)
     const warnings = await handChangeWarnings(ctx, plan)
     return changeOf(ctx, { plan, label: { command: 'remove' }, flags: input, asks: true, warnings })
   },

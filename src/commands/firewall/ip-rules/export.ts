@@ -1,9 +1,9 @@
+import { plural } from '../../../base/text'
 import { command } from '../../../cli/command'
-import { exportCsv, exportRules } from '../../../core/ip/export'
-import { loadScopes } from '../../../core/ip/plan'
-import { unplacedWarning } from '../../../core/ip/rules'
-import { plural } from '../../../core/text'
-import { warning } from '../../../present/document'
+import { exportCsv, exportRules } from '../../../core/firewall/ip/export'
+import { snapshotSites } from '../../../core/firewall/ip/plan'
+import { unplacedWarning } from '../../../core/firewall/ip/rules'
+import { warning } from '../../../present/kit/document'
 import { severalSites, sitesOf } from '../../targets'
 import { onlyTag, onlyType } from './flags'
 
@@ -19,10 +19,10 @@ export const exportList = command({
   inputs: { ...severalSites, type: onlyType, tag: onlyTag },
   async run(ctx, input) {
     const sites = await sitesOf(ctx, input)
-    const scopes = await loadScopes(ctx, sites)
+    const snapshots = await snapshotSites(ctx, sites)
     const isText = ctx.format === 'table'
     const withSite = input.allSites || sites.length > 1
-    const { rows: all, unreadable } = exportRules(scopes, {
+    const { rows: all, unreadable } = exportRules(snapshots, {
       type: input.type,
       tag: input.tag,
       withSite,
@@ -34,7 +34,7 @@ export const exportList = command({
       rows.length < all.length &&
         `Left out ${plural(all.length - rows.length, 'trust rule')}. Use --type trust, --format csv or --json.`,
       unreadable.length > 0 && `Left out for want of a valid address or type: rule ${unreadable.join(', ')}.`,
-      ...scopes.flatMap(({ site, unplaced }) => unplacedWarning(site, unplaced)),
+      ...snapshots.flatMap(({ site, unplaced }) => unplacedWarning(site, unplaced)),
     ].flatMap((text) => (text ? [warning(text)] : []))
     if (ctx.format !== 'csv')
       return { data: rows, text: [], raw: [...new Set(rows.map((row) => row.ipAddress))].join('\n'), notices }

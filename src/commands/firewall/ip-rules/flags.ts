@@ -1,8 +1,8 @@
 import { RULE_TYPES } from '../../../api/vocabulary'
-import { choice, commaList, count, parsed, text, toggle, withDefault } from '../../../cli/inputs'
+import { choice, commaList, count, parsed, text, toggle, withDefault } from '../../../cli/input'
 import { DEFAULT_CONCURRENCY } from '../../../core/bulk'
-import { LIST_FORMATS } from '../../../core/ip/formats/row'
-import { parseTag } from '../../../core/ip/sync'
+import { LIST_FORMATS } from '../../../core/firewall/ip/formats/row'
+import { parseTag } from '../../../core/firewall/ip/sync'
 
 export const type = withDefault(choice('--type <type>', 'The type of rule', RULE_TYPES), 'block')
 export const onlyType = choice('--type <type>', 'Only rules of this type', RULE_TYPES)

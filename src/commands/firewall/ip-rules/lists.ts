@@ -1,17 +1,17 @@
 import type { RuleType } from '../../../api/vocabulary'
 import { invalid } from '../../../base/errors'
+import { plural, visible } from '../../../base/text'
 import { command, writeCommand, type Result } from '../../../cli/command'
 import { EXIT } from '../../../cli/exit-codes'
 import type { CliContext } from '../../../cli/host'
-import { duration, parsed, required, text, texts, toggle, type Values } from '../../../cli/inputs'
-import { loadHoldCheck } from '../../../core/ip/held'
-import type { LineOutcome, ListEntry, Rejected } from '../../../core/ip/parse-list'
-import { planImport } from '../../../core/ip/plan'
-import { parseExpiry } from '../../../core/ip/rules'
-import type { SourceOptions } from '../../../core/ip/sources'
-import { massRemovalOf, parseTag, planSync } from '../../../core/ip/sync'
-import { plural, visible } from '../../../core/text'
-import { line, muted, warning } from '../../../present/document'
+import { duration, parsed, required, text, texts, toggle, type Values } from '../../../cli/input'
+import { loadHoldCheck } from '../../../core/firewall/ip/held'
+import type { LineOutcome, ListEntry, Rejected } from '../../../core/firewall/ip/parse-list'
+import { planImport } from '../../../core/firewall/ip/plan'
+import { parseExpiry } from '../../../core/firewall/ip/rules'
+import type { SourceOptions } from '../../../core/firewall/ip/sources'
+import { massRemovalOf, parseTag, planSync } from '../../../core/firewall/ip/sync'
+import { line, muted, warning } from '../../../present/kit/document'
 import { severalSites, sitesOf } from '../../targets'
 import { changeOf, previewOf } from './change'
 import { allowHeld, applying, expires, note, reading, type } from './flags'
@@ -29,7 +29,7 @@ async function read(
   ctx: CliContext,
   input: Reading & { sources: string[] },
 ): Promise<{ names: string[]; entries: ListEntry[]; rejected: Rejected[]; warnings: string[] }> {
-  const { noticesOf, readSources } = await import('../../../core/ip/sources')
+  const { noticesOf, readSources } = await import('../../../core/firewall/ip/sources')
   const lists = await readSources(ctx, input.sources, optionsOf(ctx, input))
   return {
     names: lists.map((list) => list.name),
@@ -55,7 +55,7 @@ export const parse = command({
     explain: toggle('--explain', 'Print what became of each line, and why'),
   },
   async run(ctx, input): Promise<Result> {
-    const { noticesOf, readSource, refusalOf } = await import('../../../core/ip/sources')
+    const { noticesOf, readSource, refusalOf } = await import('../../../core/firewall/ip/sources')
     const lines: LineOutcome[] = []
     const onLine = input.explain ? (outcome: LineOutcome): void => void lines.push(outcome) : undefined
     const list = await readSource(ctx, input.source, { ...optionsOf(ctx, input), onLine })

@@ -1,11 +1,11 @@
 import { listCommand, writeCommand } from '../../../cli/command'
-import { text } from '../../../cli/inputs'
+import { text } from '../../../cli/input'
 import { SITES_PATH } from '../../../core/dashboard'
-import { loadHoldCheck } from '../../../core/ip/held'
-import { findRun, listRuns } from '../../../core/ip/history'
-import { planUndo } from '../../../core/ip/undo'
-import { undoIntro } from '../../../present/ip-plan'
-import { runColumns } from '../../../present/ip-rules'
+import { loadHoldCheck } from '../../../core/firewall/ip/held'
+import { findRun, listRuns } from '../../../core/firewall/ip/history'
+import { planUndo } from '../../../core/firewall/ip/undo'
+import { undoIntro } from '../../../present/firewall/ip-plan'
+import { runColumns } from '../../../present/firewall/ip-rules'
 import { siteOf } from '../../targets'
 import { changeOf } from './change'
 import { allowHeld, applying } from './flags'
@@ -42,7 +42,7 @@ export const undo = writeCommand({
       label: { command: 'undo', undoes: run.id },
       flags: input,
       asks: true,
-      intro: undoIntro(run, plan, { now: ctx.now() }),
+      intro: undoIntro(run, plan, ctx.io.format),
       extra: { undoes: run.id, skipped: plan.skipped },
     })
   },

@@ -1,7 +1,7 @@
 import type { ReactElement } from 'react'
 import { listingOf } from '../../../api/listing'
 import { alertSettings, setAlert, type AlertSetting } from '../../../core/account/alerts'
-import { alertColumns } from '../../../present/account'
+import { alertColumns } from '../../../present/account/account'
 import type { ListQuery } from '../../data'
 import { defineKeys } from '../../keys'
 import { useUi } from '../../ui'

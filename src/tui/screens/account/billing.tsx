@@ -1,6 +1,6 @@
 import type { ReactElement } from 'react'
+import type { Plan, Subscription } from '../../../api/account/billing'
 import { collectAll } from '../../../api/listing'
-import type { Plan, Subscription } from '../../../api/resources/billing'
 import {
   checkoutUrl,
   planName,
@@ -18,8 +18,8 @@ import {
   receiptColumns,
   subscriptionColumns,
   subscriptionDetail,
-} from '../../../present/billing'
-import { words } from '../../../present/format'
+} from '../../../present/account/billing'
+import { words } from '../../../present/kit/format'
 import { defineKeys } from '../../keys'
 import { useUi } from '../../ui'
 import { Confirm } from '../../widgets/confirm'

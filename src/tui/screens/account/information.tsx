@@ -1,6 +1,6 @@
 import { useMemo, type ReactElement } from 'react'
 import { parseName, timeZones, updateAccount, verifyAccount } from '../../../core/account/profile'
-import { accountDetail } from '../../../present/account'
+import { accountDetail } from '../../../present/account/account'
 import { defineKeys, useKeys } from '../../keys'
 import { useUi } from '../../ui'
 import { DetailPane } from '../../widgets/detail-pane'

@@ -1,7 +1,8 @@
 import type { ReactElement } from 'react'
+import type { Member, Team } from '../../../api/account/teams'
 import { collectAll } from '../../../api/listing'
-import type { Member, Team } from '../../../api/resources/teams'
 import { invalid } from '../../../base/errors'
+import { parseEmail } from '../../../base/validate'
 import { parseName } from '../../../core/account/profile'
 import {
   allMembers,
@@ -18,9 +19,8 @@ import {
 } from '../../../core/account/teams'
 import { projectPath } from '../../../core/dashboard'
 import { projectName } from '../../../core/names'
-import { parseEmail } from '../../../core/validate'
-import { line, muted } from '../../../present/document'
-import { memberColumns } from '../../../present/teams'
+import { memberColumns } from '../../../present/account/teams'
+import { line, muted } from '../../../present/kit/document'
 import { useData, type Query } from '../../data'
 import { defineKeys, type Handler, type Handlers, type KeyTable } from '../../keys'
 import { useKept, useUi } from '../../ui'

@@ -7,9 +7,9 @@ import {
   twoFactorStatus,
   type TwoFactorStatus,
 } from '../../../core/account/two-factor'
-import { warning } from '../../../present/document'
-import { layout } from '../../../present/layout'
-import { backupCodeBlocks, inGroups, qrLines, twoFactorDetail } from '../../../present/security'
+import { backupCodeBlocks, inGroups, qrLines, twoFactorDetail } from '../../../present/account/security'
+import { warning } from '../../../present/kit/document'
+import { layout } from '../../../present/kit/layout'
 import { useData, type Query } from '../../data'
 import { defineKeys, useKeys } from '../../keys'
 import { useUi } from '../../ui'

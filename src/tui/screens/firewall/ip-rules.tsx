@@ -1,25 +1,25 @@
 import type { ReactElement } from 'react'
-import type { IpRule, IpRuleFields } from '../../../api/resources/ip-rules'
-import type { Site } from '../../../api/resources/sites'
+import type { IpRule, IpRuleFields } from '../../../api/firewall/ip-rules'
+import type { Site } from '../../../api/firewall/sites'
 import { RULE_TYPES } from '../../../api/vocabulary'
+import { plural } from '../../../base/text'
+import { parseChoice } from '../../../base/validate'
 import { sitePath } from '../../../core/dashboard'
+import { checkAddress, RECENT_MS } from '../../../core/firewall/ip/check'
+import { feedWarnings, handChangeWarnings, planWarnings, stillBlockedWarnings } from '../../../core/firewall/ip/effects'
+import { parseOneEntry } from '../../../core/firewall/ip/entry'
+import { loadHoldCheck } from '../../../core/firewall/ip/held'
+import { findRun } from '../../../core/firewall/ip/history'
+import { planRemovals, planUpdates, snapshotSites, type SiteSnapshot } from '../../../core/firewall/ip/plan'
+import { parseExpiry } from '../../../core/firewall/ip/rules'
+import { planUndo } from '../../../core/firewall/ip/undo'
 import { hasNoThreat } from '../../../core/firewall/references'
-import { checkAddress, RECENT_MS } from '../../../core/ip/check'
-import { feedWarnings, handChangeWarnings, planWarnings, stillBlockedWarnings } from '../../../core/ip/effects'
-import { parseOneEntry } from '../../../core/ip/entry'
-import { loadHoldCheck } from '../../../core/ip/held'
-import { findRun } from '../../../core/ip/history'
-import { loadScopes, planRemovals, planUpdates, type Scope } from '../../../core/ip/plan'
-import { parseExpiry } from '../../../core/ip/rules'
-import { planUndo } from '../../../core/ip/undo'
 import { findSites } from '../../../core/lookup'
 import { siteName } from '../../../core/names'
-import { plural } from '../../../core/text'
-import { parseChoice } from '../../../core/validate'
-import { firstOf, line, muted, warning } from '../../../present/document'
-import { checkBlocks } from '../../../present/ip-check'
-import { undoIntro } from '../../../present/ip-plan'
-import { ipRuleColumns } from '../../../present/ip-rules'
+import { checkBlocks } from '../../../present/firewall/ip-check'
+import { undoIntro } from '../../../present/firewall/ip-plan'
+import { ipRuleColumns } from '../../../present/firewall/ip-rules'
+import { firstOf, line, muted, warning } from '../../../present/kit/document'
 import { defineKeys } from '../../keys'
 import { useUi, type Ui } from '../../ui'
 import { Confirm } from '../../widgets/confirm'
@@ -94,10 +94,10 @@ export function IpRulesScreen({ site }: { site: Site }): ReactElement {
 }
 
 /** The rules as they are now. The list on the screen may be old, and the journal must keep what was really there. */
-async function reread({ ctx }: Ui, site: Site, shown: readonly IpRule[]): Promise<[Scope[], IpRule[]]> {
+async function reread({ ctx }: Ui, site: Site, shown: readonly IpRule[]): Promise<[SiteSnapshot[], IpRule[]]> {
   const ids = new Set(shown.map(({ id }) => id))
-  const scopes = await loadScopes(ctx, [site])
-  return [scopes, scopes.flatMap(({ rules }) => rules.filter(({ id }) => ids.has(id)))]
+  const snapshots = await snapshotSites(ctx, [site])
+  return [snapshots, snapshots.flatMap(({ rules }) => rules.filter(({ id }) => ids.has(id)))]
 }
 
 async function proposeUndo(ui: Ui): Promise<void> {

@@ -1,21 +1,21 @@
 import type { ReactElement } from 'react'
+import type { Site } from '../../../api/firewall/sites'
+import type { Threat } from '../../../api/firewall/threats'
 import { collect, incomplete } from '../../../api/listing'
-import type { Site } from '../../../api/resources/sites'
-import type { Threat } from '../../../api/resources/threats'
+import { DAY } from '../../../base/time'
 import type { Context } from '../../../core/context'
 import { attacksPerDay, threatsOf } from '../../../core/firewall/attacks'
 import { countryName } from '../../../core/firewall/countries'
-import { protectionOf } from '../../../core/protection'
-import { DAY } from '../../../core/time'
-import { threatColumns } from '../../../present/attacks'
-import { barChart, columnChart } from '../../../present/charts'
-import { bold, fields, line, muted, table, toned, type Format } from '../../../present/document'
-import { compact, relative } from '../../../present/format'
-import { layout, safe, type Line } from '../../../present/layout'
-import { PROTECTION_MEANS, protectionLabel, siteStateLabel } from '../../../present/sites'
+import { protectionOf } from '../../../core/firewall/protection'
+import { threatColumns } from '../../../present/firewall/attacks'
+import { PROTECTION_MEANS, protectionLabel, siteStateLabel } from '../../../present/firewall/sites'
+import { barChart, columnChart } from '../../../present/kit/charts'
+import { bold, fields, line, muted, table, toned, type Format } from '../../../present/kit/document'
+import { compact, relative } from '../../../present/kit/format'
+import { layout, safe, type Line } from '../../../present/kit/layout'
 import { useData } from '../../data'
 import { defineKeys, useKeys } from '../../keys'
-import { useKept, useRoom, useUi, type Size } from '../../ui'
+import { useKept, useSize, useUi, type Size } from '../../ui'
 import { Lines } from '../../widgets/lines'
 import { START, useCursor } from '../../widgets/movement'
 import { beside, inside, panel, split } from '../../widgets/panel'
@@ -76,7 +76,7 @@ export function SiteOverview({ site }: { site: Site }): ReactElement {
   })
   const origins = useData({ key: ['origins', ...about], load: ({ api }) => api.threats.origins(site.id, days) })
 
-  const room = useRoom()
+  const room = useSize()
   const [top, rest] = stack(room, Math.max(9, Math.round(room.height * 0.3)))
   // A tall terminal has room for the attacks themselves.
   const [bottom, latestSize] = rest.height >= 17 ? stack(rest, 11) : [rest]

@@ -1,4 +1,4 @@
-import type { Site } from '../../../api/resources/sites'
+import type { Site } from '../../../api/firewall/sites'
 import { pushToPlugin } from '../../../core/firewall/sync'
 import type { Ui } from '../../ui'
 

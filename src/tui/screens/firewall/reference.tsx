@@ -1,5 +1,5 @@
 import { explainReference } from '../../../core/firewall/references'
-import { referenceBlocks } from '../../../present/attacks'
+import { referenceBlocks } from '../../../present/firewall/attacks'
 import type { Ui } from '../../ui'
 import { Reader } from '../../widgets/reader'
 

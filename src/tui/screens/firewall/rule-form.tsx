@@ -1,18 +1,18 @@
 // Blocking or trusting an address, from any screen that shows one.
 import { useState, type ReactElement } from 'react'
-import type { Site } from '../../../api/resources/sites'
+import type { Site } from '../../../api/firewall/sites'
 import { RULE_TYPES, type RuleType } from '../../../api/vocabulary'
-import { alreadyThere, planWarnings } from '../../../core/ip/effects'
-import { parseEntries } from '../../../core/ip/entry'
-import { loadHoldCheck } from '../../../core/ip/held'
-import { planAdditions, type Defaults } from '../../../core/ip/plan'
-import { parseExpiry } from '../../../core/ip/rules'
+import { plural } from '../../../base/text'
+import { parseChoice } from '../../../base/validate'
+import { alreadyThere, planWarnings } from '../../../core/firewall/ip/effects'
+import { parseEntries } from '../../../core/firewall/ip/entry'
+import { loadHoldCheck } from '../../../core/firewall/ip/held'
+import { planAdditions, type Defaults } from '../../../core/firewall/ip/plan'
+import { parseExpiry } from '../../../core/firewall/ip/rules'
 import { siteName } from '../../../core/names'
-import { plural } from '../../../core/text'
-import { parseChoice } from '../../../core/validate'
-import { firstOf, warning } from '../../../present/document'
+import { firstOf, warning } from '../../../present/kit/document'
 import type { Handlers, KeySpec } from '../../keys'
-import { useUi, type Ui } from '../../ui'
+import { useUi, type Running, type Ui } from '../../ui'
 import { Confirm } from '../../widgets/confirm'
 import { Form, type Field } from '../../widgets/form'
 import { applyAndTell } from './rule-plan'
@@ -64,8 +64,7 @@ function AddRules({ site, type, addresses }: { site: Site; type: RuleType; addre
 
   async function add(
     values: Record<'address' | keyof typeof fields, string>,
-    relabel: (label: string) => void,
-    finish: () => void,
+    relabel: Running & { finish: () => void },
     allowed: string[] = [],
   ): Promise<void | false> {
     const networks = parseEntries([values.address])
@@ -80,11 +79,10 @@ function AddRules({ site, type, addresses }: { site: Site; type: RuleType; addre
           onYes={async (relabelAgain) => {
             await add(
               values,
-              relabelAgain,
-              finish,
+              { ...relabelAgain, finish: relabel.finish },
               plan.held.map(({ ipAddress }) => ipAddress),
             )
-            finish()
+            relabel.finish()
           }}
         />,
       )

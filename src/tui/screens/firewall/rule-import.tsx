@@ -1,11 +1,11 @@
 import { useState, type ReactElement } from 'react'
-import type { Site } from '../../../api/resources/sites'
-import { loadHoldCheck } from '../../../core/ip/held'
-import { planImport } from '../../../core/ip/plan'
-import { noticesOf, readSources } from '../../../core/ip/sources'
+import type { Site } from '../../../api/firewall/sites'
+import { plural } from '../../../base/text'
+import { loadHoldCheck } from '../../../core/firewall/ip/held'
+import { planImport } from '../../../core/firewall/ip/plan'
+import { noticesOf, readSources } from '../../../core/firewall/ip/sources'
 import { siteName } from '../../../core/names'
-import { plural } from '../../../core/text'
-import { muted, line, warning } from '../../../present/document'
+import { line, muted, warning } from '../../../present/kit/document'
 import { useUi } from '../../ui'
 import { Form } from '../../widgets/form'
 import { pathFrom } from '../../widgets/form-values'
@@ -27,7 +27,7 @@ export function ImportRules({ site }: { site: Site }): ReactElement {
         column: { label: 'Column', placeholder: 'Only if several hold addresses' },
         invalid: { label: 'Bad lines', choices: { stop: 'Stop', skip: 'Skip them' } },
       }}
-      onSubmit={async (values, relabel, finish): Promise<false> => {
+      onSubmit={async (values, { relabel, finish }): Promise<false> => {
         relabel('Reading the list')
         const defaults = defaultsFrom(values, ctx.now())
         const options = {

@@ -1,14 +1,14 @@
 // Every change to IP rules in the interface ends here, and so gets the commands' journal, warnings and push.
 import { useRef, type ReactElement } from 'react'
 import { AstraError } from '../../../base/errors'
-import { changesIn, type RunLabel } from '../../../core/ip/apply'
-import { carryOut } from '../../../core/ip/carry-out'
-import { planWarnings } from '../../../core/ip/effects'
-import { stepsOf, type Plan } from '../../../core/ip/plan'
-import { withCommas } from '../../../core/text'
-import { success, warning, type Block } from '../../../present/document'
-import { doneSummary, planBlocks, planSummary, stepName } from '../../../present/ip-plan'
-import { useUi, type Ui } from '../../ui'
+import { withCommas } from '../../../base/text'
+import { changesIn, type RunLabel } from '../../../core/firewall/ip/apply'
+import { carryOut } from '../../../core/firewall/ip/carry-out'
+import { planWarnings } from '../../../core/firewall/ip/effects'
+import { stepsOf, type Plan } from '../../../core/firewall/ip/plan'
+import { doneSummary, planBlocks, planSummary, stepName } from '../../../present/firewall/ip-plan'
+import { success, warning, type Block } from '../../../present/kit/document'
+import { useUi, type Running, type Ui } from '../../ui'
 import { Confirm } from '../../widgets/confirm'
 import { Reader } from '../../widgets/reader'
 
@@ -37,7 +37,7 @@ function progressIn(relabel: (label: string) => void): (finished: number, total:
 }
 
 /** Throws, naming what failed, unless every step is done. */
-export async function applyAndTell(ui: Ui, run: Run, relabel: (label: string) => void): Promise<void> {
+export async function applyAndTell(ui: Ui, run: Run, { relabel }: Running): Promise<void> {
   const total = stepsOf(run.plan).length
   if (total === 0) return ui.warn('Nothing was changed: there is nothing left to do.')
   const outcome = await carryOut(ui.ctx, run.plan, run.label, { push: true, onProgress: progressIn(relabel) })
@@ -52,7 +52,7 @@ export async function applyAndTell(ui: Ui, run: Run, relabel: (label: string) =>
   }
   const steps = changesIn(outcome).map(({ step }) => step)
   const done = steps.length === 0 ? 'Nothing was changed.' : (run.done ?? doneSummary(steps))
-  const warnings = [...(run.warnings ?? []), ...outcome.warnings]
+  const warnings = [...(run.warnings ?? []), ...outcome.warnings.map(ui.spell)]
   const all = [done, ...warnings].join(' ')
   if (warnings.length === 0) ui.say(done)
   else if (all.length <= LONGEST_TOAST) ui.warn(all)

@@ -1,5 +1,6 @@
 import type { ReactElement } from 'react'
-import type { Site } from '../../../api/resources/sites'
+import type { Site } from '../../../api/firewall/sites'
+import { parseChoice, parseCount } from '../../../base/validate'
 import {
   changeSettings,
   changeWarnings,
@@ -14,9 +15,8 @@ import {
   type SettingValue,
 } from '../../../core/firewall/settings'
 import { siteName } from '../../../core/names'
-import { parseChoice, parseCount } from '../../../core/validate'
-import { words } from '../../../present/format'
-import { SETTING_LABELS } from '../../../present/site-setup'
+import { SETTING_LABELS } from '../../../present/firewall/site-setup'
+import { words } from '../../../present/kit/format'
 import type { Query } from '../../data'
 import { useUi } from '../../ui'
 import { Form, type Field } from '../../widgets/form'

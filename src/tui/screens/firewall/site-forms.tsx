@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react'
-import type { Site } from '../../../api/resources/sites'
+import type { Site } from '../../../api/firewall/sites'
 import { invalid } from '../../../base/errors'
 import { CMS_NAMES, cmsLabel } from '../../../core/firewall/platforms'
 import {
@@ -13,7 +13,7 @@ import {
   updateSite,
 } from '../../../core/firewall/sites'
 import { siteName } from '../../../core/names'
-import { setupPath } from '../../../present/site-setup'
+import { setupPath } from '../../../present/firewall/site-setup'
 import type { Handlers, KeySpec } from '../../keys'
 import { useUi, type Ui } from '../../ui'
 import { DeleteByName } from '../../widgets/delete'

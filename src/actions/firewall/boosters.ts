@@ -1,0 +1,133 @@
+import type { BoosterFields } from '../../api/firewall/boosters'
+import type { Site } from '../../api/firewall/sites'
+import type { RuleType } from '../../api/vocabulary'
+import { advice, astra } from '../../base/advice'
+import { AstraError } from '../../base/errors'
+import { describeRule } from '../../core/firewall/booster-logic'
+import type { CheckedBooster } from '../../core/firewall/booster-match'
+import { enableCautions, planAdd, switchBooster } from '../../core/firewall/booster-plan'
+import { boosterName, deleteBooster, isWorking, ruleFrom, type Conditions } from '../../core/firewall/boosters'
+import { loadHoldCheck } from '../../core/firewall/ip/held'
+import { siteName } from '../../core/names'
+import { muted, warning } from '../../present/kit/document'
+import { action, type Plan } from '../action'
+import { changeEach, deleteEach, oneChange, type Changes, type EachChange } from '../plans'
+import { pushTo, type Pushing } from './push'
+
+const ADD_WORDS = {
+  add: { verb: 'Add', done: 'added' },
+  repair: { verb: 'Repair', done: 'repaired' },
+  enable: { verb: 'Turn on', done: 'on again' },
+  move: { verb: 'Move', done: 'moved' },
+}
+
+interface AddInput extends Conditions, Pushing {
+  site: Site
+  action: RuleType
+  name?: string | undefined
+  priority?: number | undefined
+  allowHeld?: readonly string[]
+}
+
+export const addBooster = action({
+  command: 'boosters add',
+  writes: 'boosters.create',
+  overrides: ['allowHeld'],
+  async plan(ctx, input: AddInput): Promise<Plan<CheckedBooster, BoosterFields>> {
+    const { site } = input
+    const rule = ruleFrom(input, input.action, await loadHoldCheck(ctx, input.allowHeld))
+    const plan = await planAdd(ctx, site, { ...input, rule })
+    if (plan.change === 'none')
+      return { data: plan.booster, text: [`${siteName(site)} already has this booster: ${boosterName(plan.booster)}`] }
+    const { verb, done } = ADD_WORDS[plan.change]
+    const effect = `${input.action} requests to ${siteName(site)} whose ${describeRule(rule)}`
+    const how = plan.change === 'add' ? '' : `${verb.toLowerCase()} "${plan.fields.name}", to `
+    return oneChange({
+      title: `${verb} a booster`,
+      writes: plan.change === 'add' ? 'boosters.create' : 'boosters.update',
+      planned: plan.fields,
+      would: [`This would ${how}${effect}.`, ...plan.dangers.map(warning)],
+      question: plan.dangers.length > 0 ? `${verb} it anyway?` : undefined,
+      warnings: plan.warnings,
+      repeatable: true,
+      make: plan.apply,
+      done: ({ id }) => `Booster ${id} is ${done}, to ${effect}.`,
+      afterwards: pushTo(ctx, () => site, input),
+    })
+  },
+})
+
+interface BoostersInput extends Pushing {
+  site: Site
+  boosters: readonly CheckedBooster[]
+}
+
+/** The server may have ignored the filter, and listed another site's boosters. */
+function strayRefusal({ site, boosters }: BoostersInput): AstraError | undefined {
+  const stray = boosters.find((booster) => booster.site?.id !== site.id)
+  if (!stray) return undefined
+  const message = `The server does not say that ${boosterName(stray)} belongs to ${siteName(site)}, so it is left alone.`
+  return new AstraError('not_found', message, { hint: advice`See: ${astra('doctor')}` })
+}
+
+const each = {
+  noun: 'booster',
+  name: boosterName,
+  about: ({ jsonLogicFormat }) => [muted(`  ${describeRule(jsonLogicFormat.rule)}`)],
+  brief: ({ id, name }) => ({ id, name }),
+} satisfies Partial<EachChange<CheckedBooster>>
+
+export const enableBoosters = action({
+  command: 'boosters enable',
+  writes: 'boosters.update',
+  refusal: strayRefusal,
+  async plan(ctx, input: BoostersInput): Promise<Plan<Changes<CheckedBooster>>> {
+    const { site, boosters } = input
+    const { dangers, warnings } = await enableCautions(
+      ctx,
+      site,
+      boosters.filter((booster) => !isWorking(booster)),
+    )
+    return changeEach(boosters, {
+      ...each,
+      title: `Turn on $ of ${siteName(site)}`,
+      done: 'on',
+      isDone: isWorking,
+      asks: dangers.length > 0,
+      effects: dangers.map(warning),
+      warnings,
+      make: (booster) => switchBooster(ctx, booster, true),
+      afterwards: pushTo(ctx, () => site, input),
+    })
+  },
+})
+
+export const disableBoosters = action({
+  command: 'boosters disable',
+  writes: 'boosters.update',
+  refusal: strayRefusal,
+  plan: (ctx, input: BoostersInput): Plan<Changes<CheckedBooster>> =>
+    changeEach(input.boosters, {
+      ...each,
+      title: `Turn off $ of ${siteName(input.site)}`,
+      done: 'off',
+      isDone: ({ status }) => status === false,
+      asks: false,
+      make: (booster) => switchBooster(ctx, booster, false),
+      afterwards: pushTo(ctx, () => input.site, input),
+    }),
+})
+
+export const deleteBoosters = action({
+  command: 'boosters delete',
+  writes: 'boosters.delete',
+  refusal: strayRefusal,
+  plan: (ctx, input: BoostersInput): Plan<Changes<CheckedBooster>> =>
+    deleteEach(input.boosters, {
+      ...each,
+      title: `Delete $ of ${siteName(input.site)}`,
+      isDone: ({ deletedAt }) => deletedAt !== null,
+      make: (booster) => deleteBooster(ctx, input.site, booster),
+      afterwards: pushTo(ctx, () => input.site, input),
+    }),
+})

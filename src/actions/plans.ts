@@ -1,0 +1,133 @@
+// The usual shapes of a plan: one write, the same write to several records, or any list of steps.
+import { advice, joined, option } from '../base/advice'
+import { invalid, type AstraError, type ErrorCode } from '../base/errors'
+import { plural } from '../base/text'
+import type { BulkOutcome } from '../core/bulk'
+import { firstOf, indented, muted, success, type Span } from '../present/kit/document'
+import type { Change, FollowUp, Lines, Plan, Report } from './action'
+
+type Shared<Data, Preview, Step> = Pick<Change<Data, Preview, Step>, 'writes' | 'question' | 'warnings'> & {
+  afterwards?: FollowUp<Data, Step> | undefined
+}
+
+/** Any list of steps. It only ties the types of a step and its result together. */
+export function inSteps<Data, Preview, Step, Made>(change: Change<Data, Preview, Step, Made>): Change<Data, Preview> {
+  return change
+}
+
+export interface OneChange<Data, Preview, Made> extends Shared<Data, Preview, unknown> {
+  title: string
+  /** What `--dry-run --json` prints. */
+  planned: Preview
+  /** What a dry run says. */
+  would: string | Report<Preview>['text']
+  /** False for a write that adds a record each time. */
+  repeatable: boolean
+  make: () => Promise<Made>
+  /** A sentence that says what was done, when the record that was made is the whole result. */
+  done: Made extends Data ? (made: Made) => string | Report<Data> : (made: Made) => Report<Data>
+}
+
+export function oneChange<Data, Preview, Made = Data>(spec: OneChange<Data, Preview, Made>): Change<Data, Preview> {
+  const { planned, would, make, done, ...shared } = spec
+  return inSteps<Data, Preview, unknown, Made>({
+    ...shared,
+    preview: { data: planned, text: typeof would === 'string' ? [would] : would },
+    steps: [spec.title],
+    name: () => spec.title,
+    make: { each: make },
+    alone: true,
+    report({ done: [first] }) {
+      if (!first) throw new Error('a lone step was reported without its result')
+      const said = done(first.result)
+      return typeof said === 'string' ? { data: first.result as Made & Data, text: [success(said)] } : said
+    },
+  })
+}
+
+export type Failed<Brief> = Brief & { code: ErrorCode; reason: string }
+
+export function failedRows<Step, Brief extends object>(
+  { failed }: BulkOutcome<Step, unknown>,
+  brief: (step: Step) => Brief,
+): Failed<Brief>[] {
+  return failed.map(({ item, error }) => ({ ...brief(item), code: error.code, reason: error.message }))
+}
+
+/** How a change to several records went, in the shape that scripts rely on. */
+export interface Changes<T> {
+  changed: T[]
+  unchanged: T[]
+  failed: Failed<{ id: string }>[]
+}
+
+export interface EachChange<T> extends Omit<Shared<Changes<T>, Changes<T>, T>, 'question'> {
+  noun: string
+  name: (item: T) => string
+  /** With `$` for the count: "Delete $". */
+  title: string
+  /** What each record is afterwards: "deleted". */
+  done: string
+  /** It is as it should be already, which is what makes the change repeatable. */
+  isDone?: (item: T) => boolean
+  /** For a write that has an effect each time, as an email does. */
+  repeatable?: false
+  /** Whether it needs consent. By default it does for several records. */
+  asks?: boolean
+  /** Under the list of records: what else will happen. */
+  effects?: Lines
+  /** Beside a record in the list of what would change. */
+  about?: (item: T) => Span[]
+  /** What names a failed record in the JSON. By default its id. */
+  brief?: (item: T) => { id: string }
+  /** Gives the changed record, if there is one. */
+  make: (item: T) => Promise<T | void>
+}
+
+/** The same change to each of several records. */
+export function changeEach<T extends { id: string }>(items: readonly T[], spec: EachChange<T>): Plan<Changes<T>> {
+  const { noun, name, done, isDone = () => false, asks = items.length > 1, effects = [], about, make } = spec
+  const [steps, unchanged] = [items.filter((item) => !isDone(item)), items.filter(isDone)]
+  const already = firstOf(unchanged, (item) => `${item.id} ${name(item)}: already ${done}`)
+  if (steps.length === 0) return { data: { changed: [], unchanged, failed: [] }, text: already }
+  const title = spec.title.replace('$', plural(steps.length, noun))
+  const listed = firstOf(steps, (item) => indented(muted(`${item.id} `), name(item), ...(about?.(item) ?? [])))
+  return inSteps<Changes<T>, Changes<T>, T, T | void>({
+    title,
+    writes: spec.writes,
+    question: asks ? `${title}?` : undefined,
+    warnings: spec.warnings,
+    preview: { data: { changed: steps, unchanged, failed: [] }, text: [`${title}:`, ...listed, ...effects] },
+    steps,
+    name: ({ id }) => `${noun} ${id}`,
+    make: { each: make },
+    repeatable: spec.repeatable ?? true,
+    report(outcome) {
+      const [only, other] = outcome.done
+      return {
+        data: {
+          changed: outcome.done.map(({ item, result }) => result ?? item),
+          unchanged,
+          failed: failedRows(outcome, spec.brief ?? (({ id }) => ({ id }))),
+        },
+        text: [...firstOf(outcome.done, ({ item }) => success(`${item.id} ${name(item)}: ${done}`)), ...already],
+        summary: `${only && !other ? name(only.item) : plural(outcome.done.length, noun)}: ${done}.`,
+      }
+    },
+    afterwards: spec.afterwards,
+  })
+}
+
+export function deleteEach<T extends { id: string }>(
+  items: readonly T[],
+  spec: Omit<EachChange<T>, 'title' | 'done' | 'asks'> & { title?: string },
+): Plan<Changes<T>> {
+  return changeEach(items, { title: 'Delete $', ...spec, done: 'deleted', asks: true })
+}
+
+/** The refusal of an update that was given no field. */
+export function nothingToChange(...options: string[]): AstraError {
+  const flags = options.map((name) => advice`${option(name)}`)
+  const list = flags.length > 1 ? advice`${joined(flags.slice(0, -1), ', ')} or ${flags.at(-1) ?? ''}` : joined(flags)
+  return invalid('Nothing was given to change.', advice`Pass ${list}.`)
+}

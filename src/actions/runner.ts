@@ -1,0 +1,96 @@
+// The one way in which an action is run, for every face.
+import { routes } from '../api/wire'
+import { advice, Advice, option, type Message } from '../base/advice'
+import { AstraError } from '../base/errors'
+import { withCommas } from '../base/text'
+import { NotTried, runEach, type BulkOutcome } from '../core/bulk'
+import type { Context } from '../core/context'
+import type { Block, Format } from '../present/kit/document'
+import { isChange, type Action, type Change, type Plan, type Report, type Watcher } from './action'
+
+const LISTED_FAILURES = 20
+
+/** Applies the action's guards and works out its plan. It changes nothing, and is all that a dry run does. */
+export async function planOf<Input extends Subject, Data, Preview, Subject>(
+  ctx: Context,
+  action: Action<Input, Data, Preview, Subject>,
+  input: Input,
+): Promise<Plan<Data, Preview>> {
+  const refusal = action.refusal?.(input)
+  if (refusal) throw refusal
+  const plan = await action.plan(ctx, input)
+  if (!isChange(plan)) return plan
+  const writes = plan.writes === undefined ? action.writes : plan.writes
+  // Nobody is asked about a change that read-only mode or a role would refuse.
+  if (writes && !ctx.api.client.options.dryRun)
+    await ctx.api.client.assertWritable(typeof writes === 'string' ? routes[writes] : writes)
+  return plan
+}
+
+export interface Outcome<Data, Preview> extends Report<Data> {
+  /** Some steps were made and some were not. */
+  isPartial: boolean
+  /** The steps that were made. */
+  done: unknown[]
+  /** The same change with only the steps that failed, unless it has its own way of making them. */
+  rest: Change<Data, Preview> | undefined
+}
+
+/** Makes a change that has its consent. One step's failure stops neither the others nor the follow-up. */
+export async function carryOut<Data, Preview>(
+  ctx: Context,
+  change: Change<Data, Preview>,
+  watcher: Watcher,
+): Promise<Outcome<Data, Preview>> {
+  const { make, title } = change
+  const outcome =
+    'all' in make
+      ? await make.all(watcher)
+      : await runEach(change.steps, (step) => make.each(step), {
+          concurrency: make.atOnce,
+          signal: watcher.signal,
+          timesLimited: () => ctx.api.client.timesLimited,
+          onProgress: (finished, total) => watcher.progress(title, finished, total),
+        })
+  const failure = failureOf(change, outcome)
+  if (failure && change.alone) throw failure
+  const done = outcome.done.map(({ item }) => item)
+  const made = await change.report(outcome)
+  const report = change.afterwards && done.length > 0 ? await change.afterwards(made, done, watcher) : made
+  const steps = outcome.failed.map(({ item }) => item)
+  return {
+    ...report,
+    error: failure ?? report.error,
+    isPartial: failure !== undefined && done.length > 0,
+    done,
+    rest: failure && 'each' in make ? { ...change, steps } : undefined,
+  }
+}
+
+function failureOf<Data, Preview>(
+  change: Change<Data, Preview>,
+  { done, failed }: BulkOutcome<unknown, unknown>,
+): AstraError | undefined {
+  const having = (code: string): (typeof failed)[number] | undefined => failed.find(({ error }) => error.code === code)
+  const worst = having('interrupted') ?? having('not_signed_in') ?? having('unconfirmed') ?? failed[0]
+  if (!worst || (failed.length === 1 && done.length === 0)) return worst?.error
+  const listed = failed.filter(({ error }) => error.code !== 'interrupted' && !(error instanceof NotTried))
+  const lines: Message[] = listed
+    .slice(0, LISTED_FAILURES)
+    .map(({ item, error }) => `${change.name(item)}: ${error.message}`)
+  if (listed.length > LISTED_FAILURES)
+    lines.push(advice`and ${withCommas(listed.length - LISTED_FAILURES)} more; ${option('json')} lists them all`)
+  const isInterrupted = worst.error.code === 'interrupted'
+  if (!isInterrupted && listed.length < failed.length)
+    lines.push(`Stopped early, with ${withCommas(failed.length - listed.length)} not tried.`)
+  const count = `${withCommas(failed.length)} of ${withCommas(failed.length + done.length)}`
+  return new AstraError(worst.error.code, isInterrupted ? `Interrupted with ${count} left.` : `${count} failed.`, {
+    hint: [...lines, ...worst.error.hint],
+  })
+}
+
+/** A report's text, with its next steps as this face offers them. */
+export async function blocksOf({ text }: Pick<Report<unknown>, 'text'>, format: Format): Promise<Block[]> {
+  const lines = typeof text === 'function' ? await text(format) : text
+  return lines.map((line) => (line instanceof Advice ? format.spell(line) : line))
+}

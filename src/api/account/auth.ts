@@ -1,0 +1,106 @@
+import { AstraError } from '../../base/errors'
+import { isRecord, parseJson } from '../../base/json'
+import { failureOf, isWebPage, serverText } from '../http/failures'
+import { recordIn } from '../records/replies'
+import { Resource, type BodyOf, type Request } from '../records/resource'
+import type { CodeType } from '../vocabulary'
+
+export interface OAuthClient {
+  id: string
+  secret?: string
+}
+
+export interface Tokens {
+  access: string
+  refresh?: string
+}
+
+type GrantRoute = 'auth.token' | 'auth.login' | 'auth.google' | 'auth.microsoft-check'
+
+export interface PasswordGrant {
+  email: string
+  password: string
+  client: OAuthClient
+  trustedDevice?: string
+  code?: { otp: string; type: CodeType; progressToken: string; trusted: boolean }
+}
+
+/** What the server made of a sign-in step. Failures of the network or the server are thrown instead. */
+export type GrantReply =
+  | { kind: 'tokens'; tokens: Tokens; trustedDevice?: string }
+  | { kind: 'code-needed'; methods: string[]; progressToken: string }
+  | { kind: 'refused'; error: string | null; message: string | undefined; passwordNotAllowed: boolean }
+
+export class Auth extends Resource {
+  password({ email, password, client, trustedDevice, code }: PasswordGrant): Promise<GrantReply> {
+    const step = code && { ...code, trusted: String(code.trusted) }
+    return this.grant('auth.token', {
+      body: form(client, { grant_type: 'password', username: email, password, ...step }),
+      headers: trustedDevice ? { cookie: `trusted_device=${trustedDevice}` } : {},
+      secrets: [password, client.secret, code?.otp, code?.progressToken, trustedDevice],
+    })
+  }
+
+  refresh(refreshToken: string, client: OAuthClient): Promise<GrantReply> {
+    return this.grant('auth.token', {
+      body: form(client, { grant_type: 'refresh_token', refresh_token: refreshToken }),
+      secrets: [refreshToken, client.secret],
+      // The token is spent once the server has it. Dropping the reply would lose the sign-in.
+      signal: null,
+    })
+  }
+
+  /** The fallback without an OAuth client. It has no code step and gives no refresh token. */
+  plainLogin(email: string, password: string): Promise<GrantReply> {
+    return this.grant('auth.login', { body: { email, password }, secrets: [password] })
+  }
+
+  google(idToken: string): Promise<GrantReply> {
+    return this.grant('auth.google', { body: { id_token: idToken }, secrets: [idToken] })
+  }
+
+  microsoft(code: string): Promise<GrantReply> {
+    return this.grant('auth.microsoft-check', { filter: { code }, secrets: [code] })
+  }
+
+  async sendEmailCode(progressToken: string): Promise<void> {
+    await this.send('auth.email-code', { body: { progressToken }, secrets: [progressToken] })
+  }
+
+  private async grant<N extends GrantRoute>(name: N, request: Request<N>): Promise<GrantReply> {
+    const fields = request.body && this.bodyOf(name, request.body)
+    const sent = name === 'auth.token' ? new URLSearchParams(fields as Record<string, string>) : fields
+    const { reply, asked } = await this.client.exchange(this.target(name, request), { ...request, body: sent })
+    const ok = reply.status < 300
+    if (!ok && ![400, 401, 403, 422].includes(reply.status)) throw failureOf(reply, { ...asked, writes: false })
+
+    if (!ok && isWebPage(reply))
+      throw new AstraError('bad_reply', `The sign-in was answered by a web page (${reply.status}), not by the API.`, {
+        hint: 'A proxy or a firewall is probably in the way. Check that with astra doctor, then try again.',
+        status: reply.status,
+      })
+
+    const json = parseJson(reply.body.toString())
+    const body = recordIn(this.client, 'auth.token', isRecord(json) ? json : {})
+    const access = body.accessToken || body.access_token || body.token
+    if (ok && access) {
+      const cookies = [reply.headers['set-cookie'] ?? []].flat().join('\n')
+      const trustedDevice = /^trusted_device=([^;\s]+)/m.exec(cookies)?.[1]
+      return { kind: 'tokens', tokens: { access, refresh: body.refresh_token || undefined }, trustedDevice }
+    }
+    if (body.progressToken && body.methodsAvailable.length > 0) {
+      return { kind: 'code-needed', methods: body.methodsAvailable, progressToken: body.progressToken }
+    }
+    const passwordNotAllowed = body.passwordBasedLoginNotAllowed === true
+    if (ok && !passwordNotAllowed && !body.error) {
+      throw new AstraError('bad_reply', 'The server answered the sign-in with neither a token nor a next step.', {
+        hint: 'Check the API address (astra auth status) and any proxy in between, then try again.',
+      })
+    }
+    return { kind: 'refused', error: body.error, message: serverText(reply, asked.secrets), passwordNotAllowed }
+  }
+}
+
+function form(client: OAuthClient, fields: BodyOf<'auth.token'>): BodyOf<'auth.token'> {
+  return { ...fields, client_id: client.id, client_secret: client.secret ?? '', scope: 'DASH' }
+}

@@ -1,0 +1,53 @@
+import type { Listing } from '../listing'
+import { Resource } from '../records/resource'
+import type { Read } from '../wire'
+
+export type Team = Read<'teams'>
+export type TeamMember = Read<'team-members'>
+export type Organization = Read<'organizations'>
+export type Member = TeamMember | Read<'organization-members'>
+
+export interface Invitation {
+  email: string
+  firstName?: string | undefined
+  lastName?: string | undefined
+}
+
+export class Teams extends Resource {
+  view(id: string): Promise<Team> {
+    return this.one('teams.view', { id })
+  }
+
+  rename(id: string, name: string): Promise<Team> {
+    return this.one('teams.update', { id, body: { name } })
+  }
+
+  members(filter: { team?: string; member?: string }): Listing<TeamMember> {
+    return this.many('team-members.list', { filter, needs: ['member', 'team'] })
+  }
+
+  async invite(id: string, body: Invitation): Promise<void> {
+    await this.send('teams.invite', { id, body })
+  }
+
+  /** At the membership's own URL, as the dashboard does, but never at one that could be the user's or the team's. */
+  async removeMember({ id, '@id': own }: Member): Promise<void> {
+    const target = this.target('team-members.delete', { id })
+    const isMembership = /^(\/[\w-]+)*\/[\w-]*member[\w-]*\/[\w-]+$/i.test(own ?? '')
+    await this.client.send(own && isMembership ? { ...target, url: new URL(own, target.url) } : target)
+  }
+}
+
+export class Organizations extends Resource {
+  list(): Listing<Organization> {
+    return this.many('organizations.list')
+  }
+
+  members(organization: string): Listing<Member> {
+    return this.many('organization-members.list', { filter: { organization }, needs: ['member'] })
+  }
+
+  async invite(id: string, body: Invitation): Promise<void> {
+    await this.send('organizations.invite', { id, body })
+  }
+}

@@ -1,0 +1,43 @@
+import type { PagingOptions } from '../http/paging'
+import type { Listing } from '../listing'
+import { Resource } from '../records/resource'
+import type { RuleType } from '../vocabulary'
+import type { Read, Ref } from '../wire'
+
+export type IpRule = Read<'ip-rules'>
+
+export interface IpRuleFilter {
+  site?: string
+  type?: RuleType
+  /** Narrows the list on the server, which matches parts of addresses too. Callers compare networks themselves. */
+  ipAddress?: string
+}
+
+export interface IpRuleFields {
+  type: RuleType
+  ipAddress: string
+  note?: string | null
+  expiresAt?: string | null
+}
+
+export class IpRules extends Resource {
+  list(filter: IpRuleFilter, paging?: PagingOptions): Listing<IpRule> {
+    return this.many('ip-rules.list', { filter, paging, needs: ['ipAddress', 'type'] })
+  }
+
+  view(id: string): Promise<IpRule> {
+    return this.one('ip-rules.view', { id })
+  }
+
+  create(site: Ref, fields: IpRuleFields): Promise<IpRule> {
+    return this.one('ip-rules.create', { body: { site, ...fields } })
+  }
+
+  update(id: string, body: Partial<IpRuleFields>): Promise<IpRule> {
+    return this.one('ip-rules.update', { id, body })
+  }
+
+  async delete(id: string): Promise<void> {
+    await this.send('ip-rules.delete', { id })
+  }
+}

@@ -1,0 +1,30 @@
+import { isRecord } from '../../base/json'
+import type { PagingOptions } from '../http/paging'
+import type { Listing } from '../listing'
+import { recordIn } from '../records/replies'
+import { Resource } from '../records/resource'
+import type { Read, Ref } from '../wire'
+
+export type UpdateJob = Read<'update-jobs'>
+
+export class Plugin extends Resource {
+  /** Null when the server marks no release for this CMS as the latest. */
+  async latestVersion(cms: string): Promise<string | null> {
+    const releases = await this.one('plugin.versions', { filter: { cms } })
+    const isLatest = (release: unknown): boolean =>
+      isRecord(release) && recordIn(this.client, 'plugin.versions', release).latest === true
+    return Object.entries(releases).find(([, release]) => isLatest(release))?.[0] ?? null
+  }
+
+  jobs(site: string, paging?: PagingOptions): Listing<UpdateJob> {
+    return this.many('update-jobs.list', { filter: { site }, paging, needs: ['status', 'createdAt'] })
+  }
+
+  job(id: string): Promise<UpdateJob> {
+    return this.one('update-jobs.view', { id })
+  }
+
+  startUpdate(site: Ref): Promise<UpdateJob> {
+    return this.one('update-jobs.create', { body: { site } })
+  }
+}

@@ -1,0 +1,39 @@
+import type { PagingOptions } from '../http/paging'
+import type { Listing } from '../listing'
+import { need } from '../records/absent'
+import { Resource } from '../records/resource'
+import type { Read } from '../wire'
+
+export type Threat = Read<'threats'>
+export type Attacker = Read<'attackers'>
+export type AttackOrigin = Read<'attack-origins'>
+
+export interface ThreatFilter {
+  site?: string
+  blockRefId?: string
+  blockingStatus?: readonly string[]
+  /** These two only narrow the list on the server. `core/firewall/attacks` checks them. */
+  ipAddress?: string
+  after?: string
+}
+
+export class Threats extends Resource {
+  list({ after, ...rest }: ThreatFilter, paging?: PagingOptions): Listing<Threat> {
+    const filter = { ...rest, 'createdAt[after]': after }
+    return this.many('threats.list', { filter, paging, needs: ['ipAddress', 'createdAt'] })
+  }
+
+  view(id: string): Promise<Threat> {
+    return this.one('threats.view', { id })
+  }
+
+  async topAttackers(site: string, days: number): Promise<Attacker[]> {
+    const rows = await this.rows('sites.top-attackers', { id: site, filter: { dateOffset: days } })
+    return need(this.client, rows, ['ipAddress', 'count'])
+  }
+
+  async origins(site: string, days: number): Promise<AttackOrigin[]> {
+    const rows = await this.rows('sites.attack-origin', { id: site, filter: { dateOffset: days } })
+    return need(this.client, rows, ['country', 'count'])
+  }
+}

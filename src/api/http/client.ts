@@ -1,0 +1,276 @@
+import { wait } from '../../base/async'
+import { AstraError, hasCode, invalid } from '../../base/errors'
+import { keysOf, parseJson } from '../../base/json'
+import { REDACTED } from '../../base/secrets'
+import { routes, type Method, type Route, type RouteName } from '../wire'
+import type { Corrections } from '../wire/corrections'
+import { Translator } from '../wire/translate'
+import { failureOf, isWebPage, retryAfterMs, unconfirmed, type Asked } from './failures'
+import { readContext } from './hydra'
+import { Multipart } from './multipart'
+import { fillPath, matchRoute, methodOf, pathOf, withQuery, writingPathRefusal, type Query } from './paths'
+import { isGuardedByRole, readOnlyFlagRefusal, roleRefusal } from './read-only'
+import { TransportError, type Incoming, type Transport } from './transport'
+
+export interface TokenProvider {
+  token(): Promise<string>
+  /**
+   * The server refused `rejected`: gives a token to try next, or throws. `fresh` is false for one that someone
+   * else obtained earlier, which may itself have expired since.
+   */
+  renew(rejected: string): Promise<{ token: string; fresh: boolean }>
+}
+
+export interface ClientOptions {
+  origin: string
+  transport: Transport
+  tokens: TokenProvider
+  userAgent: string
+  corrections: Corrections
+  readOnly: boolean
+  dryRun: boolean
+  signal?: AbortSignal
+  log?: (line: string) => void
+  /** Hears each reason to doubt an answer that is given all the same. */
+  onNotice?: (text: string) => void
+}
+
+export interface Call {
+  id?: string
+  query?: Query
+  /** Sent as JSON, or as it is when it is a Buffer or a form. */
+  body?: unknown
+  headers?: Record<string, string>
+  /** Asks which methods the path takes, in place of calling it. */
+  method?: 'OPTIONS'
+  /** Values in the body that an error message must not repeat. */
+  secrets?: (string | undefined)[]
+  /** Stops this call alone. Null lets it outlive even an interrupt. */
+  signal?: AbortSignal | null
+}
+
+/** A request's destination, with the marks of its route. */
+export interface Target {
+  name?: RouteName
+  route: Omit<Route, 'evidence'>
+  url: URL
+}
+
+const MAX_RETRIES = 2
+const MAX_RATE_LIMIT_RETRIES = 5
+const MAX_RETRY_AFTER_MS = 60_000
+const MAX_REDIRECTS = 5
+const MAX_RENEWALS = 3
+
+/** Calls routes: signs requests, refreshes on 401, repeats what is safe to repeat, and guards writes. */
+export class Client {
+  /** After a 429, every request waits until this time, not only the one that met it. */
+  private pausedUntil = 0
+  /** How many 429s there have been, so that a bulk run can slow down. */
+  timesLimited = 0
+  readonly translator: Translator
+  private readonly contexts = new Map<string, Promise<string[] | undefined>>()
+  private readonly noticed = new Set<string>()
+
+  constructor(
+    readonly options: ClientOptions,
+    private readonly roles: () => Promise<readonly string[]>,
+  ) {
+    this.translator = new Translator(options.corrections)
+  }
+
+  target(name: RouteName, { id, query }: Pick<Call, 'id' | 'query'> = {}): Target {
+    const { corrections } = this.options
+    const refusal = writingPathRefusal(name, corrections)
+    if (refusal) throw refusal
+    const url = this.sameOrigin(fillPath(pathOf(name, corrections), id))
+    return { name, route: { ...routes[name], method: methodOf(name, corrections) }, url: withQuery(url, query) }
+  }
+
+  /** A hand-written request keeps the marks of the route that it reaches. */
+  targetAt(method: Method, path: string): Target {
+    const url = this.sameOrigin(path)
+    const name = matchRoute(method, url.pathname, this.options.corrections)
+    return { route: { ...(name ? routes[name] : { path: url.pathname, writes: method !== 'GET' }), method }, url }
+  }
+
+  /** A route's filters and its order, in the server's names. */
+  queryOf(name: RouteName, filter: Query): Query {
+    const { of, order = {} } = routes[name]
+    if (!of) return filter
+    const orders = Object.entries(this.translator.query(of, order)).map(([field, way]) => [`order[${field}]`, way])
+    return { ...this.translator.query(of, filter), ...(Object.fromEntries(orders) as Query) }
+  }
+
+  /** The IRI for a request body: the one the server gave, else the item's path. */
+  iri({ id, '@id': given }: { id?: unknown; '@id'?: unknown }, resource: string): string {
+    // The account's own record may carry the path that it was read at, which names nobody.
+    if (typeof given === 'string' && !given.endsWith('/me')) return given
+    const route = keysOf(routes).find((name) => name === `${resource}.list` || name === `${resource}.view`)
+    if (!route) throw new Error(`the table has no path for ${resource}`)
+    return fillPath(pathOf(route, this.options.corrections).replace(/(\/\{id\})?$/, '/{id}'), String(id))
+  }
+
+  /** The fields that a resource's JSON-LD context names, null ones included. Undefined where it cannot be had. */
+  fieldsIn(context: string): Promise<string[] | undefined> {
+    const fields =
+      this.contexts.get(context) ??
+      this.json(this.targetAt('GET', context)).then(readContext, (error: unknown) => {
+        if (!(error instanceof AstraError) || hasCode(error, 'interrupted')) throw error
+        return undefined
+      })
+    this.contexts.set(context, fields)
+    return fields
+  }
+
+  /** Sends notices to another listener from now on. */
+  onNotice(listener: (text: string) => void): void {
+    this.options.onNotice = listener
+  }
+
+  notify(text: string): void {
+    if (!this.noticed.has(text)) this.options.onNotice?.(text)
+    this.noticed.add(text)
+  }
+
+  /** Throws what a write to this route would be refused with, before anything is sent or asked. */
+  async assertWritable(route: Target['route']): Promise<void> {
+    if (!route.writes || route.signIn) return
+    if (this.options.readOnly) throw readOnlyFlagRefusal()
+    const refusal = isGuardedByRole(route.path) && roleRefusal(route.path, await this.roles())
+    if (refusal) throw refusal
+  }
+
+  /** The JSON of a successful reply; null when it has no body. */
+  async call(name: RouteName, call: Call = {}): Promise<unknown> {
+    return this.json(this.target(name, call), call)
+  }
+
+  async json(target: Target, call: Call = {}): Promise<unknown> {
+    return (await this.read(target, call)).json
+  }
+
+  /** A successful reply's JSON, and the text that it came as. */
+  async read(target: Target, call: Call = {}): Promise<{ text: string; json: unknown }> {
+    const reply = await this.send(target, call)
+    const text = reply.body.toString()
+    const json = text.trim() === '' ? null : parseJson(text)
+    if (json !== undefined) return { text, json }
+    const kind = isWebPage(reply) ? 'a web page' : 'something that is not whole JSON'
+    const error = new AstraError('bad_reply', `The server answered ${target.url.pathname} with ${kind}.`, {
+      hint: 'Check the API address (astra auth status) and any proxy in between, then try again.',
+    })
+    throw target.route.writes ? unconfirmed(error) : error
+  }
+
+  /** A 2xx reply, or the error that any other means. */
+  async send(target: Target, call: Call = {}): Promise<Incoming> {
+    const { reply, asked } = await this.exchange(target, call)
+    if (reply.status >= 300) throw failureOf(reply, asked)
+    return reply
+  }
+
+  /** The server's last word, whatever its status. */
+  async exchange(target: Target, call: Call = {}): Promise<{ reply: Incoming; asked: Asked }> {
+    const { route, name, url } = target
+    await this.assertWritable(route)
+    if (this.options.dryRun && route.writes && !route.signIn)
+      throw new Error(`a dry run tried to write to ${route.path}`)
+
+    let token = route.public ? undefined : await this.options.tokens.token()
+    let reply = await this.withRetries(target, call, token)
+    // A 401 means that nothing was applied, so a write can be sent again as well.
+    for (let renewals = 0; reply.status === 401 && token && renewals < MAX_RENEWALS; renewals++) {
+      const renewed = await this.options.tokens.renew(token)
+      token = renewed.token
+      reply = await this.withRetries(target, call, token)
+      if (renewed.fresh) break
+    }
+    const secrets = [token, ...(call.secrets ?? [])]
+    return { reply, asked: { name, method: route.method, url, writes: route.writes, secrets } }
+  }
+
+  private async withRetries(target: Target, call: Call, token: string | undefined): Promise<Incoming> {
+    const { writes, signIn } = target.route
+    const signal = call.signal === null ? undefined : (call.signal ?? this.options.signal)
+    for (let retries = 0; ; retries++) {
+      let delay = 200 * 2 ** retries * (0.75 + Math.random() / 2)
+      while (this.pausedUntil > Date.now()) await wait(this.pausedUntil - Date.now(), signal)
+      try {
+        const reply = await this.following(target, call, token, signal)
+        const limited = reply.status === 429
+        if (limited) this.timesLimited++
+        const allowed = limited ? MAX_RATE_LIMIT_RETRIES : !writes && reply.status >= 500 ? MAX_RETRIES : 0
+        delay = retryAfterMs(reply) ?? delay
+        if (retries >= allowed || delay > MAX_RETRY_AFTER_MS) return reply
+        if (limited) this.pausedUntil = Math.max(this.pausedUntil, Date.now() + delay)
+      } catch (error) {
+        if (!(error instanceof TransportError)) throw error
+        if (writes && error.sent) throw signIn ? error : unconfirmed(error)
+        if (!error.worthRetrying || retries >= MAX_RETRIES) throw error
+      }
+      this.options.log?.(`trying again in ${Math.round(delay)} ms`)
+      await wait(delay, signal)
+    }
+  }
+
+  private async following(target: Target, call: Call, token?: string, signal?: AbortSignal): Promise<Incoming> {
+    const { writes } = target.route
+    const method = call.method ?? target.route.method
+    const { body, type } = encode(target.route.method, call.body)
+    const headers = {
+      accept: 'application/ld+json',
+      'user-agent': this.options.userAgent,
+      ...(type && { 'content-type': type }),
+      ...(token && { authorization: `Bearer ${token}` }),
+      ...call.headers,
+    }
+    let { url } = target
+    for (let hops = 0; ; hops++) {
+      const started = Date.now()
+      const reply = await this.options.transport.send({ method, url, headers, body, signal })
+      this.options.log?.(`${method} ${loggable(url)} ${reply.status} ${Date.now() - started} ms`)
+      const { location } = reply.headers
+      if (reply.status < 300 || reply.status >= 400 || typeof location !== 'string') return reply
+
+      const next = URL.canParse(location, url.href) ? new URL(location, url) : undefined
+      const refuse = (why: string): AstraError =>
+        new AstraError('bad_reply', `The server redirected ${url.pathname} ${why}.`, {
+          hint: 'The redirect was not followed. Check the API address (astra auth status).',
+          mayHaveArrived: writes,
+        })
+      if (next?.origin !== this.options.origin)
+        throw refuse(`to another origin, ${next?.origin ?? 'which is malformed'}`)
+      // Only 307 and 308 promise that the first request had no effect.
+      if (writes && reply.status < 307) throw refuse('after a write')
+      if (hops >= MAX_REDIRECTS) throw refuse('in a loop')
+      url = next
+    }
+  }
+
+  private sameOrigin(path: string): URL {
+    const { origin } = this.options
+    const url = URL.canParse(path, origin) ? new URL(path, origin) : undefined
+    if (url?.origin === origin) return url
+    throw invalid(
+      `"${path}" is not a path on ${origin}.`,
+      'Credentials are sent to no other origin. Give a path such as /api/me.',
+    )
+  }
+}
+
+function encode(method: Method, body: unknown): { body?: string | Buffer | Multipart; type?: string } {
+  if (body instanceof Multipart) return { body, type: body.type }
+  if (body instanceof URLSearchParams) return { body: body.toString(), type: 'application/x-www-form-urlencoded' }
+  if (method === 'GET' || (method === 'DELETE' && body === undefined)) return {}
+  const type = method === 'PATCH' ? 'application/merge-patch+json' : 'application/ld+json'
+  // The server refuses a POST that has no body.
+  return { body: Buffer.isBuffer(body) ? body : JSON.stringify(body ?? {}), type }
+}
+
+function loggable(url: URL): string {
+  const query = [...url.searchParams].map(
+    ([key, value]) => `${key}=${/code|token|secret|password/i.test(key) ? REDACTED : value}`,
+  )
+  return url.origin + url.pathname + (query.length > 0 ? `?${query.join('&')}` : '')
+}

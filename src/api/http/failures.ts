@@ -1,0 +1,99 @@
+import { AstraError, type ErrorCode } from '../../base/errors'
+import { parseJson } from '../../base/json'
+import { scrub } from '../../base/secrets'
+import { routes, type Method, type RouteName } from '../wire'
+import { readErrorText, refusedFields } from './hydra'
+import type { Incoming } from './transport'
+
+/** What was asked of the server, for explaining its answer. */
+export interface Asked {
+  /** Absent for a hand-written request. */
+  name?: RouteName
+  method: Method
+  url: URL
+  writes: boolean
+  secrets: (string | undefined)[]
+}
+
+/** The server understood a request, and would not have it. */
+export class Rejection extends AstraError {
+  /** The fields that it found fault with, in its own names. */
+  readonly fields: string[]
+
+  constructor(message: string, { status, body }: Incoming) {
+    super('rejected', message, { hint: 'Put that right, then try again.', status })
+    this.fields = refusedFields(parseJson(body.toString()))
+  }
+}
+
+const CHECK_FIRST = 'It may have been applied all the same: check before you repeat it.'
+
+/** The server's own words for a failure, on one line. An HTML error page has none. */
+export function serverText(reply: Incoming, secrets: Asked['secrets']): string | undefined {
+  const raw = reply.body.toString().trim()
+  const json = parseJson(raw)
+  const text = json === undefined ? (/^[^<{[]/.test(raw) ? raw : undefined) : readErrorText(json)
+  return text && scrub(text, secrets).replace(/\r?\n/g, '; ').slice(0, 1000)
+}
+
+export function isWebPage(reply: Incoming): boolean {
+  return reply.body.toString().trimStart().startsWith('<')
+}
+
+/** How long a 429 or 503 asks us to wait. The header holds seconds or a date. */
+export function retryAfterMs(reply: Incoming): number | undefined {
+  const value = reply.headers['retry-after']
+  if (typeof value !== 'string') return undefined
+  const ms = /^\d+(\.\d+)?$/.test(value.trim()) ? Number(value) * 1000 : Date.parse(value) - Date.now()
+  return Number.isNaN(ms) ? undefined : Math.max(0, ms)
+}
+
+export function failureOf(reply: Incoming, asked: Asked): AstraError {
+  const { status } = reply
+  const said = serverText(reply, asked.secrets)
+  // An import of node:http would load Node's own copy of undici as well, on every run.
+  const { STATUS_CODES } = process.getBuiltinModule('node:http')
+  const text = said ?? `${status} ${STATUS_CODES[status] ?? ''}`.trim()
+  const fail = (code: ErrorCode, message: string, hint: string): AstraError =>
+    new AstraError(code, message, { hint, status, mayHaveArrived: asked.writes && code === 'server' && status >= 500 })
+
+  if ([400, 409, 422].includes(status)) {
+    const what = status === 409 ? 'as a duplicate or a conflict' : 'the request'
+    return new Rejection(`The server refused ${status === 409 ? 'it ' : ''}${what}: ${text}`, reply)
+  }
+  if (status === 401) return fail('not_signed_in', `The server did not accept the sign-in: ${text}`, 'Run astra login.')
+  if (status === 403) {
+    return fail('forbidden', `Your account may not do this: ${text}`, 'astra whoami shows the account and its roles.')
+  }
+  if (status === 404 || status === 405) {
+    // A path without an id cannot be a missing item, so its 404 is a wrong path whatever the text says. Nor does the API
+    // answer with a web page.
+    const wrongPath =
+      status === 405 ||
+      isWebPage(reply) ||
+      /no route found/i.test(text) ||
+      (asked.name && !routes[asked.name].path.includes('{id}'))
+    if (!wrongPath)
+      return fail('not_found', `Nothing found at ${asked.url.pathname}.`, 'Check the id. It may have been deleted.')
+    const hint = asked.name
+      ? `If the route "${asked.name}" lives elsewhere, run astra doctor --fix, or: astra config set routes.${asked.name} PATH`
+      : 'Check the method and the path.'
+    return fail('no_route', `The server has no route ${asked.method} ${asked.url.pathname}.`, hint)
+  }
+  if (status === 429) {
+    const ms = retryAfterMs(reply)
+    const when = ms ? `in ${Math.ceil(ms / 1000)}s` : 'in a while'
+    return fail('rate_limited', 'The server is limiting our requests (429).', `Try again ${when}.`)
+  }
+  const hint = asked.writes && status >= 500 ? CHECK_FIRST : 'Try again in a while.'
+  return fail('server', said ? `The server failed (${status}): ${said}` : `The server failed (${text}).`, hint)
+}
+
+/** A write that left, but whose answer we never got or could not read. */
+export function unconfirmed(cause: AstraError): AstraError {
+  return new AstraError('unconfirmed', `The change could not be confirmed. ${cause.message}`, {
+    hint: CHECK_FIRST,
+    mayHaveArrived: true,
+    cause,
+  })
+}

@@ -1,0 +1,90 @@
+import { AstraError } from '../../base/errors'
+import { isList, isRecord } from '../../base/json'
+
+export interface Collection {
+  members: unknown[]
+  /** Null under partial pagination. */
+  total: number | null
+  next: string | null
+  /** The path of its members' context. */
+  context: string | undefined
+  /** The filters that the server says the list has. */
+  filters: string[]
+}
+
+/** API Platform 4 drops the `hydra:` prefix. */
+function hydra(body: unknown, key: string): unknown {
+  return isRecord(body) ? (body[`hydra:${key}`] ?? body[key]) : undefined
+}
+
+/** PHP writes a list with gaps in its keys as an object. */
+export function asList(value: unknown): unknown[] | undefined {
+  if (isList(value)) return value
+  return isRecord(value) && Object.keys(value).every((key) => /^\d+$/.test(key)) ? Object.values(value) : undefined
+}
+
+export function readCollection(body: unknown): Collection {
+  const members = asList(hydra(body, 'member'))
+  if (!members) {
+    throw new AstraError('bad_reply', 'The server answered with something other than a list.', {
+      hint: 'Check the API address (astra auth status). --verbose shows the request, and astra api its reply.',
+    })
+  }
+  const total = hydra(body, 'totalItems')
+  const next = hydra(hydra(body, 'view'), 'next')
+  const counted = (typeof total === 'number' || typeof total === 'string') && /^\d+$/.test(String(total))
+  const mapping = (asList(hydra(hydra(body, 'search'), 'mapping')) ?? []).filter(isRecord)
+  return {
+    members,
+    total: counted ? Number(total) : null,
+    next: typeof next === 'string' && next ? next : null,
+    context: contextOf(body),
+    filters: [...new Set(mapping.flatMap(({ variable }) => textOf(variable)?.replace(/\[\]$/, '') ?? []))],
+  }
+}
+
+/** Only a plain path under `/contexts/` is taken, so that a reply cannot send us anywhere else. */
+export function contextOf(body: unknown): string | undefined {
+  const context = isRecord(body) ? body['@context'] : undefined
+  return typeof context === 'string' && /^(\/[\w-]+)*\/contexts\/\w+$/.test(context) ? context : undefined
+}
+
+/** The fields that a JSON-LD context names. Undefined for any other reply. */
+export function readContext(body: unknown): string[] | undefined {
+  const context = isRecord(body) ? body['@context'] : undefined
+  const fields = isRecord(context) ? Object.keys(context).filter((key) => !/^(@|hydra$)/.test(key)) : []
+  return fields.length > 0 ? fields : undefined
+}
+
+function textOf(value: unknown): string | undefined {
+  return typeof value === 'string' && value.trim() ? value : undefined
+}
+
+function fieldMessages(pairs: [field: unknown, message: unknown][]): string | undefined {
+  const lines = pairs.flatMap(([field, messages]) =>
+    [messages]
+      .flat()
+      .flatMap((message) => (textOf(message) ? [[textOf(field), message].filter(Boolean).join(': ')] : [])),
+  )
+  return textOf(lines.join('\n'))
+}
+
+export function refusedFields(body: unknown): string[] {
+  const violations = (asList(isRecord(body) ? body.violations : undefined) ?? []).filter(isRecord)
+  return violations.flatMap(({ propertyPath }) => textOf(propertyPath) ?? [])
+}
+
+/** What the server said went wrong, in whichever of its shapes it said it. */
+export function readErrorText(body: unknown): string | undefined {
+  if (!isRecord(body)) return undefined
+  const violations = (asList(body.violations) ?? []).filter(isRecord)
+  return (
+    textOf(body['hydra:description']) ??
+    textOf(body.detail) ??
+    textOf(body.description) ??
+    fieldMessages(violations.map((violation) => [violation.propertyPath, violation.message])) ??
+    fieldMessages(isRecord(body.errors) ? Object.entries(body.errors) : []) ??
+    textOf(body.error_description) ??
+    textOf(body.message)
+  )
+}

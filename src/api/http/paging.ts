@@ -1,0 +1,170 @@
+import { setMaxListeners } from 'node:events'
+import { isRecord } from '../../base/json'
+import type { Listing } from '../listing'
+import type { Client, Target } from './client'
+import { readCollection, type Collection } from './hydra'
+import { withQuery, type Query } from './paths'
+
+/** What we ask for. The server may cap or ignore it, so the real size is learnt from the first reply. */
+const PAGE_SIZE = 200
+const PAGES_AT_ONCE = 16
+/** This many pages in a row with nothing new means that the server is going round in circles. */
+const STALLED_PAGES = 3
+
+export interface PagingOptions {
+  /** How many pages to have in flight. A screen that loads as the user moves asks for 1. */
+  ahead?: number
+  pageSize?: number
+}
+
+type Fetch = (url: URL) => Promise<Collection>
+
+/** One reading of a list from its first page to its last. */
+interface Pass {
+  keys: Set<string>
+  /** Every total that a page claimed. More than one means that the list changed under us. */
+  totals: Set<number>
+  repeats: number
+  /** Set before the last page is handed out. */
+  finished: boolean
+  broken?: string
+}
+
+/**
+ * A collection's members, each once. Rows that tie on `createdAt` can repeat or vanish between pages, so a reading
+ * that comes up short is made again in an order without ties, and then without pages.
+ */
+export async function* readPages(
+  client: Client,
+  target: Target,
+  options: PagingOptions = {},
+  onReply?: (reply: Collection) => void,
+): Listing<unknown> {
+  const controller = new AbortController()
+  const stop = (): void => controller.abort()
+  setMaxListeners(0, controller.signal)
+  client.options.signal?.addEventListener('abort', stop)
+  if (client.options.signal?.aborted) stop()
+  const fetch: Fetch = async (url) => {
+    const reply = readCollection(await client.json({ ...target, url }, { signal: controller.signal }))
+    onReply?.(reply)
+    return reply
+  }
+
+  const { searchParams } = target.url
+  const first = withQuery(target.url, {
+    itemsPerPage: searchParams.get('itemsPerPage') ?? options.pageSize ?? PAGE_SIZE,
+  })
+  first.searchParams.delete('page')
+  const seen = new Set<string>()
+  const totals = new Set<number>()
+  let problem = ''
+  try {
+    for (const url of [first, reordered(first, {}), reordered(first, { pagination: false })]) {
+      const pass: Pass = { keys: new Set(), totals: new Set(), repeats: 0, finished: false }
+      for await (const page of readPass(fetch, url, pass, options.ahead ?? PAGES_AT_ONCE)) {
+        const rows = page.flatMap(([key, member]) => (seen.has(key) ? [] : (seen.add(key), [member])))
+        for (const total of pass.totals) totals.add(total)
+        const total = totals.size > 0 ? Math.max(...totals) : null
+        // Rows from several readings add up only if the list stood still: a deleted row must not stand in for a lost one.
+        if (pass.finished && (isWhole(pass) || (totals.size === 1 && !pass.broken && seen.size >= (total ?? 0)))) {
+          yield { rows, total: seen.size, end: { complete: true } }
+          return
+        }
+        if (rows.length > 0) yield { rows, total }
+      }
+      problem = pass.broken ?? shortfall(seen.size, totals)
+    }
+    yield { rows: [], total: totals.size > 0 ? Math.max(...totals) : null, end: { complete: false, problem } }
+  } finally {
+    client.options.signal?.removeEventListener('abort', stop)
+    stop()
+  }
+}
+
+function isWhole(pass: Pass): boolean {
+  if (pass.broken) return false
+  // Without a total, a repeated row is the only sign that another was lost.
+  return pass.totals.size > 0 ? pass.keys.size >= Math.max(...pass.totals) : pass.repeats === 0
+}
+
+function shortfall(count: number, totals: Set<number>): string {
+  if (totals.size === 0) return 'the server repeated rows between pages, so it may have left others out'
+  if (totals.size > 1) return 'it kept changing while it was read'
+  return `the server sent ${count} of ${Math.max(...totals)} rows`
+}
+
+function reordered(url: URL, extra: Query): URL {
+  const result = new URL(url)
+  for (const key of [...result.searchParams.keys()]) if (key.startsWith('order[')) result.searchParams.delete(key)
+  return withQuery(result, { 'order[id]': 'desc', ...extra })
+}
+
+async function* readPass(fetch: Fetch, url: URL, pass: Pass, ahead: number): AsyncIterable<[string, unknown][]> {
+  const visited = new Set<string>([url.href])
+  const inFlight: Promise<Collection>[] = []
+  let page = await fetch(url)
+  const lastPage = countPages(page, url)
+  let nextPage = 2
+  let stalled = 0
+
+  for (;;) {
+    const added = take(page, pass)
+    stalled = added.length === 0 ? stalled + 1 : 0
+    const numbered = inFlight.length > 0 || nextPage <= lastPage
+    const link = numbered || !page.next ? undefined : follow(page.next, url, visited, pass)
+    const hasMore = numbered || link !== undefined
+    if (hasMore && stalled >= STALLED_PAGES && page.total === null) pass.broken = 'its pages went round in a loop'
+    pass.finished = !hasMore || stalled >= STALLED_PAGES
+    yield added
+    if (pass.finished) return
+
+    while (nextPage <= lastPage && inFlight.length < ahead) {
+      const request = fetch(withQuery(url, { page: nextPage++ }))
+      // It is awaited in its turn. Until then a failure must not count as unhandled.
+      request.catch(() => undefined)
+      inFlight.push(request)
+    }
+    page = await (inFlight.shift() ?? fetch(link ?? url))
+  }
+}
+
+/** How many pages can be asked for by number. One, when the links page some other way or there is no total. */
+function countPages({ members, total, next }: Collection, url: URL): number {
+  const byNumber = !next || (URL.canParse(next, url.href) && new URL(next, url).searchParams.get('page') === '2')
+  return total === null || members.length === 0 || !byNumber ? 1 : Math.ceil(total / members.length)
+}
+
+function follow(next: string, base: URL, visited: Set<string>, pass: Pass): URL | undefined {
+  if (pass.totals.size > 0 && isWhole(pass)) return undefined
+  const link = URL.canParse(next, base.href) ? new URL(next, base) : undefined
+  if (link?.origin !== base.origin) pass.broken = 'its next page is on another origin'
+  else if (visited.has(link.href)) pass.broken = 'its pages went round in a loop'
+  else return (visited.add(link.href), link)
+  return undefined
+}
+
+/** Notes a page in its pass, and gives the members that the pass had not met. */
+function take(page: Collection, pass: Pass): [string, unknown][] {
+  if (page.total !== null) pass.totals.add(page.total)
+  const twins = new Map<string, number>()
+  return page.members.flatMap((member): [string, unknown][] => {
+    let key = identityOf(member)
+    if (key === undefined) {
+      // A row without an id is known by its content; equal rows on one page are different rows.
+      const content = JSON.stringify(member)
+      twins.set(content, (twins.get(content) ?? 0) + 1)
+      key = `${content}#${twins.get(content)}`
+    }
+    if (pass.keys.has(key)) return (pass.repeats++, [])
+    pass.keys.add(key)
+    return [[key, member]]
+  })
+}
+
+function identityOf(member: unknown): string | undefined {
+  if (!isRecord(member)) return typeof member === 'string' ? member : undefined
+  // A blank node's IRI is made up anew for each reply.
+  const iri = typeof member['@id'] === 'string' && !/^_:|\/genid\//.test(member['@id']) ? member['@id'] : undefined
+  return iri ?? (typeof member.id === 'string' || typeof member.id === 'number' ? String(member.id) : undefined)
+}

@@ -1,0 +1,123 @@
+import { invalid, type AstraError } from '../../base/errors'
+import { entryOf, isOneOf, keysOf } from '../../base/json'
+import { METHODS, routes, type Method, type RouteName } from '../wire'
+import { plainName } from '../wire/similar-names'
+
+type Corrections = Readonly<Record<string, string>>
+
+export type QueryValue = string | number | boolean | readonly string[] | null | undefined
+export type Query = Readonly<Record<string, QueryValue>>
+
+const MAX_PATH_LENGTH = 2048
+
+/** A route's correction is its path, and for a write it may start with another method: `PUT /api/issues/{id}`. */
+function correctionOf(name: RouteName, corrections: Corrections): { method?: string; path?: string } {
+  return /^(?:(?<method>[A-Z]+) +)?(?<path>.+)$/s.exec(entryOf(corrections, `routes.${name}`) ?? '')?.groups ?? {}
+}
+
+/** A route's path after corrections. Items and sub-resources follow a collection that has moved. */
+export function pathOf(name: RouteName, corrections: Corrections): string {
+  const own = correctionOf(name, corrections).path
+  if (own) return own
+  const { path } = routes[name]
+  for (const other of keysOf(routes)) {
+    const moved = other.endsWith('.list') ? correctionOf(other, corrections).path : undefined
+    const collection = routes[other].path
+    if (moved && (path === collection || path.startsWith(`${collection}/`)))
+      return moved + path.slice(collection.length)
+  }
+  return path
+}
+
+export function methodOf(name: RouteName, corrections: Corrections): Method {
+  const { method } = correctionOf(name, corrections)
+  return routes[name].writes && isOneOf(METHODS, method) ? method : routes[name].method
+}
+
+export function fillPath(template: string, id: string | undefined): string {
+  if (!template.includes('{id}')) return template
+  // Dots alone survive encoding, and would climb to another resource.
+  if (!id || /^\.+$/.test(id)) throw invalid(`"${id ?? ''}" is not an id.`)
+  return template.replace('{id}', encodeURIComponent(id))
+}
+
+/** A list goes out as `a[]=1&a[]=2`: of a repeated plain key, the server reads only the last. */
+export function withQuery(url: URL, query: Query = {}): URL {
+  const result = new URL(url)
+  for (const [key, value] of Object.entries(query)) {
+    if (value === undefined || value === null) continue
+    if (typeof value === 'object') for (const item of value) result.searchParams.append(`${key}[]`, item)
+    else result.searchParams.set(key, String(value))
+  }
+  return result
+}
+
+/** A path as the server's router sees it, so that another spelling does not slip past a guard. */
+export function routedPath(pathname: string): string {
+  const decoded = pathname.replace(/%([0-7][0-9a-f])/gi, (_, hex: string) => String.fromCharCode(parseInt(hex, 16)))
+  return decoded
+    .toLowerCase()
+    .replace(/\/+/g, '/')
+    .replace(/(\.json(ld)?|\/)$/, '')
+}
+
+function fits(template: string, pathname: string): boolean {
+  const [wanted, parts] = [template.toLowerCase().split('/'), routedPath(pathname).split('/')]
+  return wanted.length === parts.length && wanted.every((part, index) => part === '{id}' || part === parts[index])
+}
+
+/** The route that a hand-written request reaches, if we know it. */
+export function matchRoute(method: Method, pathname: string, corrections: Corrections): RouteName | undefined {
+  return keysOf(routes).find(
+    (name) =>
+      (methodOf(name, corrections) === method && fits(pathOf(name, corrections), pathname)) ||
+      (routes[name].method === method && fits(routes[name].path, pathname)),
+  )
+}
+
+/** The write that a request with this method and path could set off, at its present path or under another prefix. */
+export function writeAt(method: Method, path: string, corrections: Corrections): RouteName | undefined {
+  const lastWords = (template: string): string => plainName(routedPath(template).split('/').at(-1) ?? '')
+  return keysOf(routes).find((name) => {
+    if (!routes[name].writes || ![routes[name].method, methodOf(name, corrections)].includes(method)) return false
+    return [routes[name].path, pathOf(name, corrections)].some(
+      (template) => fits(template, path) || (!template.endsWith('{id}') && lastWords(template) === lastWords(path)),
+    )
+  })
+}
+
+/** A read is retried, and runs under --dry-run and --read-only, so it must never reach a path that writes. */
+export function writingPathRefusal(name: RouteName, corrections: Corrections): AstraError | undefined {
+  const { writes, method, path: usual } = routes[name]
+  const path = pathOf(name, corrections)
+  const write = !writes && path !== usual && writeAt(method, path, corrections)
+  if (!write) return undefined
+  return invalid(`${name} only reads, and ${path} is the path of ${write}, which writes.`, [
+    `Give a path that reads, or return to the default with: astra config unset routes.${name}`,
+  ])
+}
+
+/** Throws unless the corrections of routes among `keys` can stand. */
+export function checkRoutes(corrections: Corrections, keys: readonly string[]): void {
+  const changed = keysOf(routes).filter((name) => keys.includes(`routes.${name}`))
+  for (const name of changed) {
+    const { method, path = '' } = correctionOf(name, corrections)
+    const needsId = routes[name].path.includes('{id}')
+    if (method !== undefined && method !== methodOf(name, corrections))
+      throw invalid(
+        `${method} cannot be the method of ${name}.`,
+        routes[name].writes ? `Use one of: ${METHODS.join(', ')}.` : 'The method of a read cannot be corrected.',
+      )
+    const isPath = /^(\/(?!(\.|%2e){1,2}(\/|$))[^\s/?#\\]+)+$/i.test(path) && path.length <= MAX_PATH_LENGTH
+    if (!isPath || path.includes('{id}') !== needsId)
+      throw invalid(
+        `"${path.slice(0, 200)}" cannot be the path of ${name}.`,
+        `Give a path from the origin on, ${needsId ? 'with' : 'without'} {id} in it, like its default: ${routes[name].path}`,
+      )
+  }
+  const without = Object.fromEntries(Object.entries(corrections).filter(([key]) => !keys.includes(key)))
+  for (const name of changed.length > 0 ? keysOf(routes) : []) {
+    const refusal = writingPathRefusal(name, corrections)
+    if (refusal && !writingPathRefusal(name, without)) throw refusal
+  }
+}

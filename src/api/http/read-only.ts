@@ -1,0 +1,34 @@
+import { AstraError } from '../../base/errors'
+import { ROLES } from '../vocabulary'
+import { routedPath } from './paths'
+
+const AREAS = [
+  { prefix: '/api/waf/', role: ROLES.firewallReadOnly, name: 'firewall' },
+  { prefix: '/api/vapt/', role: ROLES.pentestReadOnly, name: 'pentest' },
+]
+
+export function readOnlyFlagRefusal(): AstraError {
+  return new AstraError('read_only', 'This action is not available in read-only mode.', {
+    hint: 'Nothing was sent. Run it without --read-only to make the change.',
+  })
+}
+
+/** Whether any role could forbid a write to this path. Others need no look at the account. */
+export function isGuardedByRole(path: string): boolean {
+  return AREAS.some((area) => routedPath(path).startsWith(area.prefix))
+}
+
+/** Why an account with these roles may not write to a path, if it may not. */
+export function roleRefusal(path: string, roles: readonly string[]): AstraError | undefined {
+  const routed = routedPath(path)
+  if (roles.includes(ROLES.sales) && routed.split('/').includes('subscriptions')) return undefined
+  const area = AREAS.find(({ prefix, role }) => routed.startsWith(prefix) && roles.includes(role))
+  if (!area) return undefined
+  return new AstraError(
+    'read_only',
+    `This action is not available: your account is read-only in the ${area.name} area.`,
+    {
+      hint: `Nothing was sent. Use an account without ${area.role} (astra auth switch).`,
+    },
+  )
+}

@@ -1,0 +1,182 @@
+// Absent is not empty. The server leaves out null fields, and a list may leave out more, so a field that no row has
+// may be null, may be on the item alone, or may go by another name. The resource's context tells which.
+import { mapInParallel } from '../../base/async'
+import { AstraError, orMissing } from '../../base/errors'
+import { isRecord } from '../../base/json'
+import type { Client } from '../http/client'
+import { resources, type ResourceName } from '../wire'
+import { isRuledOut } from '../wire/corrections'
+import { similarNames } from '../wire/similar-names'
+import { itemRouteOf, recordIn } from './replies'
+import { sourceOf, wasSent } from './source'
+
+/** This many items are read to see whether they have a field that their list lacks. */
+const ITEMS_TO_TRY = 20
+const MOST_NAMES = 12
+
+type Key<T> = keyof T & string
+
+/** What is known of the fields that none of some rows has. */
+export interface Absence<T> {
+  resource: ResourceName
+  absent: Key<T>[]
+  /** Those that the server does not have under the name that we use. */
+  missing: Key<T>[]
+  /** Whether the server said which fields it has. */
+  described: boolean
+  /** The server's names that stand for none of our fields. */
+  unclaimed: string[]
+}
+
+export async function absenceIn<T extends object>(
+  client: Client,
+  rows: readonly T[],
+  fields: readonly Key<T>[],
+): Promise<Absence<T> | undefined> {
+  const source = sourceOf(rows[0])
+  const absent = fields.filter((field) => !rows.some((row) => wasSent(row, field)))
+  if (!source || absent.length === 0) return undefined
+  const { resource, context } = source
+  const known = client.translator.fieldsOf(resource)
+  const described = context === undefined ? undefined : await client.fieldsIn(context)
+  const unclaimed = [...new Set(described ?? rows.flatMap((row) => Object.keys(row)))].filter(
+    (name) => !/^(id|@.*)$/.test(name) && !known.some((ours) => name === (described ? ours.theirs : ours.name)),
+  )
+  const missing = absent.filter((field) => {
+    if (isRuledOut(client.translator.corrections, `${resource}.${field}`)) return true
+    const theirs = known.find(({ name }) => name === field)?.theirs ?? field
+    // With no context to go by, a field of the rows whose name is much like ours shows that ours is wrong.
+    return described ? !described.includes(theirs) : similarNames(field, unclaimed).length > 0
+  })
+  return { resource, absent, missing, described: described !== undefined, unclaimed }
+}
+
+/** The command that corrects a field, with the server's name for it where only one is like ours. */
+export function correctionOf(resource: ResourceName, field: string, unclaimed: readonly string[] = []): string {
+  const [name, rival] = similarNames(field, unclaimed).filter((one) => /^\w[\w.-]*$/.test(one))
+  return `astra config set fields.${resource}.${field} ${name !== undefined && rival === undefined ? name : 'NAME'}`
+}
+
+/** The corrections that would explain a record which does not show these values after they were written. */
+export function readBackHints(record: unknown, wanted: object): string[] {
+  const resource = sourceOf(record)?.resource
+  if (!resource || !isRecord(record)) return []
+  const { fields } = resources[resource]
+  const unclaimed = Object.keys(record).filter((name) => !fields[name])
+  return Object.entries(wanted).flatMap(([name, value]: [string, unknown]) => {
+    const [words, shown] = [fields[name]?.words, record[name]]
+    if (!fields[name] || value === undefined) return []
+    if (!wasSent(record, name))
+      return `If the server has another name for ${name}: ${correctionOf(resource, name, unclaimed)}`
+    if (!words || typeof shown !== 'string' || typeof value !== 'string' || Object.hasOwn(words, shown)) return []
+    return `If "${shown}" is its word for ${value}: ${wordCorrectionOf(resource, name, value, shown)}`
+  })
+}
+
+/** `theirs` is the server's text, so it goes into a command only when it is a plain word. */
+export function wordCorrectionOf(resource: ResourceName, field: string, ours: string, theirs: string): string {
+  return `astra config set values.${resource}.${field}.${ours} ${/^\w[\w.-]*$/.test(theirs) ? theirs : 'THEIRS'}`
+}
+
+function nounOf(resource: ResourceName): string {
+  return resource.replace('ip-', 'IP ').replaceAll('-', ' ')
+}
+
+export function missingFieldError<T>({ resource, missing, unclaimed }: Absence<T>): AstraError {
+  return new AstraError(
+    'unknown_field',
+    `This needs the ${missing.join(' and ')} of ${nounOf(resource)}, and the server has no field of that name.`,
+    {
+      hint: [
+        ...missing.map((field) => `If it has another name: ${correctionOf(resource, field, unclaimed)}`),
+        ...(unclaimed.length > 0 ? [`The server's other fields: ${unclaimed.slice(0, MOST_NAMES).join(', ')}.`] : []),
+        'To look for such names: astra doctor --fix',
+      ],
+    },
+  )
+}
+
+export function absenceNotice<T>({ resource, unclaimed }: Absence<T>, fields: readonly string[]): string {
+  const [first = ''] = fields
+  const next = fields.length === 1 ? correctionOf(resource, first, unclaimed) : 'astra doctor --fix'
+  return `The server gave no ${fields.join(', ')} for these ${nounOf(resource)}, which may not mean that there is none. If it goes by another name: ${next}`
+}
+
+/** The rows as their items give them, where those have a field that the list left out. */
+export async function withItems<T extends object>(
+  client: Client,
+  rows: readonly T[],
+  { resource, absent }: Absence<T>,
+): Promise<T[]> {
+  const route = itemRouteOf(resource)
+  if (!route) return [...rows]
+  const read = async (row: T): Promise<T> => {
+    const body = await orMissing(client.call(route, { id: 'id' in row ? String(row.id) : '' }))
+    return body === undefined ? row : Object.assign({}, row, recordIn(client, route, body))
+  }
+  const count = absent.every((field) => resources[resource].fields[field]?.always) ? 1 : ITEMS_TO_TRY
+  const tried = await mapInParallel(rows.slice(0, count), read)
+  const listLacksThem = absent.some((field) => tried.some((row) => wasSent(row, field)))
+  return [...tried, ...(listLacksThem ? await mapInParallel(rows.slice(count), read) : rows.slice(count))]
+}
+
+/** Throws if the server has no such field. For one that is often null on every row, and so is worth no notice. */
+export async function refuseIfMissing<T extends object>(
+  client: Client,
+  rows: readonly T[],
+  fields: readonly Key<T>[],
+): Promise<Absence<T> | undefined> {
+  const absence = await absenceIn(client, rows, fields)
+  if (absence && absence.missing.length > 0) throw missingFieldError(absence)
+  return absence
+}
+
+/** Like `need`, but leaves it to the caller to speak of the fields that are still absent. */
+export async function supply<T extends object>(
+  client: Client,
+  rows: T[],
+  fields: readonly Key<T>[],
+): Promise<{ rows: T[]; absence: Absence<T> | undefined }> {
+  const absence = await refuseIfMissing(client, rows, fields)
+  if (!absence) return { rows, absence }
+  const full = await withItems(client, rows, absence)
+  return { rows: full, absence: await refuseIfMissing(client, full, absence.absent) }
+}
+
+/**
+ * The rows with the fields that a filter or a verdict hangs on. It reads their items if the list lacks one, throws if
+ * the server has no such field, and gives a notice if it is merely absent from every row.
+ */
+export async function need<T extends object>(client: Client, rows: T[], fields: readonly Key<T>[]): Promise<T[]> {
+  const supplied = await supply(client, rows, fields)
+  if (supplied.absence) client.notify(absenceNotice(supplied.absence, supplied.absence.absent))
+  return supplied.rows
+}
+
+/**
+ * Gives a notice if a blank in these rows may be no fact: for what is only shown, or only bears on an answer. By
+ * default it looks at every field whose name has not been seen in use.
+ */
+export async function mention<T extends object>(
+  client: Client,
+  rows: readonly T[],
+  only?: readonly Key<T>[],
+): Promise<void> {
+  const [first] = rows
+  const resource = sourceOf(first)?.resource
+  if (!first || !resource) return
+  const { hasId, fields } = resources[resource]
+  const isInDoubt = (name: string): boolean => {
+    const field = fields[name]
+    if (!field || isRuledOut(client.translator.corrections, `${resource}.${name}`)) return false
+    return only !== undefined || field.always === true || field.evidence !== 'seen'
+  }
+  const absence = await absenceIn(client, rows, (only ?? (Object.keys(first) as Key<T>[])).filter(isInDoubt))
+  if (!absence) return
+  const { absent, missing, described, unclaimed } = absence
+  const isLeftOut = (name: string): boolean => !hasId && sourceOf(first)?.unsent.includes(name) === true
+  const doubtful = absent.filter(
+    (name) => missing.includes(name) || fields[name]?.always || isLeftOut(name) || (!described && unclaimed.length > 0),
+  )
+  if (doubtful.length > 0) client.notify(absenceNotice(absence, doubtful))
+}

@@ -1,0 +1,60 @@
+// A reply's JSON as typed records, in our names.
+import { AstraError } from '../../base/errors'
+import { isRecord, keysOf } from '../../base/json'
+import type { Client } from '../http/client'
+import { unconfirmed } from '../http/failures'
+import { contextOf } from '../http/hydra'
+import { resources, routes, type Field, type ReplyOf, type ResourceName, type RouteName } from '../wire'
+import { schemaOf } from './schemas'
+import { SOURCE, type Source } from './source'
+
+export function resourceOf(name: RouteName): ResourceName {
+  const { of } = routes[name]
+  if (!of) throw new Error(`the table names no resource for ${name}`)
+  return of
+}
+
+/** The route that reads one record of a resource by its id. */
+export function itemRouteOf(resource: ResourceName): RouteName | undefined {
+  return keysOf(routes).find((name) => name === `${resource}.view`)
+}
+
+/** Reads the records of one reply. `context` is the reply's own, which a list's members do not repeat. */
+export function readerOf<N extends RouteName>(
+  { translator }: Client,
+  name: N,
+  context: string | undefined,
+): (sent: unknown) => ReplyOf<N> {
+  const resource = resourceOf(name)
+  const schema = schemaOf(resource, routes[name].only)
+  const { hasId, fields } = resources[resource]
+  const readable = Object.entries(fields).filter(([, { sentOnly }]) => !sentOnly)
+  const isContainer = ({ list, kind }: Field): boolean => list === true || kind === 'map'
+  const watched = readable.filter(([, field]) => !hasId || isContainer(field))
+  const whole: Source = { resource, context, unsent: [] }
+  return (sent) => {
+    const ours = translator.inward(resource, sent)
+    const { data, error } = schema.safeParse(ours)
+    if (!data) throw senseless(name, error.issues[0]?.path.join('.'))
+    const unsent = watched.flatMap(([key, field]) => {
+      const value = isRecord(ours) ? ours[key] : undefined
+      return (isContainer(field) ? typeof value !== 'object' || value === null : value === undefined) ? [key] : []
+    })
+    // The schema was made from the same table as the type.
+    return Object.assign(data, { [SOURCE]: unsent.length > 0 ? { ...whole, unsent } : whole }) as unknown as ReplyOf<N>
+  }
+}
+
+/** A reply that is one record. */
+export function recordIn<N extends RouteName>(client: Client, name: N, body: unknown): ReplyOf<N> {
+  // In a list a bare id stands for a record, but a whole reply that is one tells us nothing.
+  return readerOf(client, name, contextOf(body))(typeof body === 'object' ? body : null)
+}
+
+function senseless(name: RouteName, field: string | undefined): AstraError {
+  const why = field ? `its "${field}" is missing or malformed` : 'it is not a record'
+  const error = new AstraError('bad_reply', `The reply to ${name} makes no sense: ${why}.`, {
+    hint: 'astra api PATH shows the reply as it came; --verbose shows the path.',
+  })
+  return routes[name].writes ? unconfirmed(error) : error
+}

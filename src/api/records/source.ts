@@ -1,0 +1,39 @@
+// Where a record came from. A record always has its documented keys, so it takes this to tell "empty" from "not sent".
+import { isList, isRecord } from '../../base/json'
+import type { ResourceName } from '../wire'
+
+/** A symbol goes along when a record is copied, and stays out of its JSON. */
+export const SOURCE = Symbol('source')
+
+export interface Source {
+  resource: ResourceName
+  /** The path of the resource's JSON-LD context, if the reply named one. */
+  context: string | undefined
+  /** The lists and maps that the server left out. Of a reply that is no record, and so keeps its nulls: every such field. */
+  unsent: readonly string[]
+}
+
+export function sourceOf(record: unknown): Source | undefined {
+  return isRecord(record) ? (record as { [SOURCE]?: Source })[SOURCE] : undefined
+}
+
+/** Whether the server gave a value for this field. */
+export function wasSent<T extends object>(record: T, field: keyof T & string): boolean {
+  const value = record[field]
+  if (value === null || value === undefined) return false
+  return (isList(value) && value.length > 0) || !sourceOf(record)?.unsent.includes(field)
+}
+
+export function idFromIri(iri: string): string {
+  const last =
+    iri
+      .replace(/[?#].*/, '')
+      .split('/')
+      .filter(Boolean)
+      .pop() ?? ''
+  try {
+    return decodeURIComponent(last)
+  } catch {
+    return last
+  }
+}

@@ -1,0 +1,123 @@
+// Turns the server's names and words into ours on the way in, and ours into the server's on the way out.
+import { AstraError } from '../../base/errors'
+import { entryOf, isList, isRecord } from '../../base/json'
+import { asList } from '../http/hydra'
+import type { Query } from '../http/paths'
+import { fieldsUnder, resources, type Fields, type ResourceName } from '.'
+import { isRuledOut, wireName, wireWord, type Corrections, type PlacedField } from './corrections'
+import { plainName } from './similar-names'
+
+interface Translated extends PlacedField {
+  theirs: string
+  /** Our word for each of the server's, by its plain name. */
+  ourWords: Map<string, string>
+}
+
+export class Translator {
+  private readonly known = new Map<string, Translated[]>()
+
+  constructor(readonly corrections: Corrections) {}
+
+  /** A resource's fields, each with the server's name for it. */
+  fieldsOf(resource: ResourceName): Translated[] {
+    return this.translated(resource, resources[resource].fields)
+  }
+
+  /** A reply in our names. A known word is found in any letter case, and whatever we do not know passes through. */
+  inward(resource: ResourceName, reply: unknown): unknown {
+    return this.recordIn(this.fieldsOf(resource), reply)
+  }
+
+  /** A body in the server's names. */
+  outward(resource: ResourceName, body: Readonly<Record<string, unknown>>): Record<string, unknown> {
+    return this.recordOut(this.fieldsOf(resource), body)
+  }
+
+  /** A query in the server's names. A key may be a way through links, such as `labels.slug`, and may end in `[after]`. */
+  query(resource: ResourceName, query: Query): Query {
+    const entries = Object.entries(query).flatMap(([key, value]): [string, Query[string]][] => {
+      const { name, last } = this.filterName(resource, key)
+      if (last && isRuledOut(this.corrections, `${last.owner}.${last.name}`)) return []
+      const word = (ours: string): string => (last ? wireWord(this.corrections, last, ours) : ours)
+      return [[name, typeof value === 'string' ? word(value) : typeof value === 'object' ? value?.map(word) : value]]
+    })
+    return Object.fromEntries(entries)
+  }
+
+  filterName(resource: ResourceName, key: string): { name: string; last: PlacedField | undefined } {
+    const [, way = '', suffix = ''] = /^([^[]*)(.*)$/.exec(key) ?? []
+    let fields = this.fieldsOf(resource)
+    let last: Translated | undefined
+    const names = way.split('.').map((part) => {
+      last = fields.find(({ name }) => name === part)
+      fields = last ? this.under(last) : []
+      return last?.theirs ?? part
+    })
+    return { name: names.join('.') + suffix, last }
+  }
+
+  private translated(owner: string, fields: Fields): Translated[] {
+    const known = this.known.get(owner)
+    if (known) return known
+    const made = Object.entries(fields).map(([name, field]) => {
+      const placed = { owner, name, field }
+      const pairs = Object.keys(field.words ?? {}).map((word) => ({
+        word,
+        theirs: wireWord(this.corrections, placed, word),
+      }))
+      // Should two words read the same, the one that was not corrected wins.
+      pairs.sort((a, b) => Number(a.word === a.theirs) - Number(b.word === b.theirs))
+      const ourWords = new Map(pairs.map(({ word, theirs }) => [plainName(theirs), word]))
+      return { ...placed, theirs: wireName(this.corrections, placed), ourWords }
+    })
+    this.known.set(owner, made)
+    return made
+  }
+
+  private under({ owner, name, field }: PlacedField): Translated[] {
+    return this.translated(field.to ?? `${owner}.${name}`, fieldsUnder(field))
+  }
+
+  private recordIn(fields: Translated[], sent: unknown): unknown {
+    if (!isRecord(sent)) return sent
+    const record = { ...sent }
+    for (const { name, theirs, field } of fields) if (theirs !== name && !field.sentOnly) delete record[theirs]
+    for (const one of fields) {
+      if (one.field.sentOnly) continue
+      const value = entryOf(sent, one.theirs)
+      if (value !== undefined) record[one.name] = this.valueIn(one, value)
+      else if (one.theirs !== one.name) delete record[one.name]
+    }
+    return record
+  }
+
+  private valueIn(one: Translated, value: unknown): unknown {
+    const item = (sent: unknown): unknown => {
+      if (typeof sent !== 'string') return this.recordIn(this.under(one), sent)
+      return one.ourWords.size > 0 ? (one.ourWords.get(sent) ?? one.ourWords.get(plainName(sent)) ?? sent) : sent
+    }
+    if (typeof value === 'object' && one.field.kind === 'any') return value
+    return (one.field.list && asList(value)?.map(item)) ?? item(value)
+  }
+
+  private recordOut(fields: Translated[], body: Readonly<Record<string, unknown>>): Record<string, unknown> {
+    const entries = Object.entries(body).flatMap(([key, value]): [string, unknown][] => {
+      const one = fields.find(({ name }) => name === key)
+      if (value === undefined) return []
+      if (!one) return [[key, value]]
+      const path = `${one.owner}.${one.name}`
+      if (!isRuledOut(this.corrections, path)) return [[one.theirs, this.valueOut(one, value)]]
+      if (value === null) return []
+      throw new AstraError('unknown_field', `The server has no field for ${path}, so that cannot be saved.`, {
+        hint: `It was not sent. If the server does have one: astra config set fields.${path} NAME`,
+      })
+    })
+    return Object.fromEntries(entries)
+  }
+
+  private valueOut(one: Translated, value: unknown): unknown {
+    if (isList(value)) return value.map((item) => this.valueOut(one, item))
+    if (typeof value === 'string') return wireWord(this.corrections, one, value)
+    return isRecord(value) && one.field.fields ? this.recordOut(this.under(one), value) : value
+  }
+}

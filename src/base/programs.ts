@@ -1,0 +1,51 @@
+import { spawnSync } from 'node:child_process'
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { AstraError, invalid, messageOf } from './errors'
+import { decodeText, shellQuote } from './text'
+
+/** Blocks until the editor ends, so that nothing draws over it or reads its keys. */
+export function editText(text: string, env: NodeJS.ProcessEnv): string {
+  const onWindows = process.platform === 'win32'
+  const editor = env.VISUAL || env.EDITOR || (onWindows ? 'notepad' : 'vi')
+  let dir: string | undefined
+  try {
+    dir = mkdtempSync(join(tmpdir(), 'astra-'))
+    const file = join(dir, 'text.md')
+    writeFileSync(file, text, { mode: 0o600 })
+    // Through the shell, since the variable may hold arguments: "code --wait".
+    const command = `${editor} ${onWindows ? `"${file}"` : shellQuote(file)}`
+    const { status } = spawnSync(command, { shell: true, stdio: 'inherit', env })
+    const saved = decodeText(readFileSync(file))
+    if (status === 0) return saved.replace(/\r\n?/g, '\n').trimEnd()
+    if (saved !== text) {
+      dir = undefined
+      throw invalid(`The editor (${editor}) ended with an error, so what it saved was not used.`, `It is in ${file}`)
+    }
+    throw invalid(
+      `The editor (${editor}) ${status === 127 ? 'was not found' : 'ended with an error'}, so your text is as it was.`,
+      'Set EDITOR to one that works.',
+    )
+  } catch (error) {
+    if (error instanceof AstraError) throw error
+    throw new AstraError('storage', `The editor's file could not be used: ${messageOf(error)}`, {
+      hint: 'Your text is as it was. Check TMPDIR.',
+    })
+  } finally {
+    if (dir) rmSync(dir, { recursive: true, force: true })
+  }
+}
+
+/** Says whether a browser was started. Where there is none, the caller shows the URL instead. */
+export async function openInBrowser(url: string, env: NodeJS.ProcessEnv): Promise<boolean> {
+  const hasDesktop = process.platform !== 'linux' || Boolean(env.DISPLAY || env.WAYLAND_DISPLAY || env.WSL_DISTRO_NAME)
+  if (!env.BROWSER && (!hasDesktop || env.SSH_CONNECTION)) return false
+  try {
+    const { default: open } = await import('open')
+    await open(url, env.BROWSER ? { app: { name: env.BROWSER } } : {})
+    return true
+  } catch {
+    return false
+  }
+}

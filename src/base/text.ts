@@ -1,0 +1,85 @@
+// Findings and threats hold attackers' payloads. Everything that shows or embeds server text goes through here.
+
+/** Control and escape characters, line separators, and the marks that reorder or hide text. */
+const UNSAFE = /[\p{Cc}\p{Cs}\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff]/gu
+const NAMED: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' }
+
+function hex(char: string, digits: number): string {
+  return char.charCodeAt(0).toString(16).padStart(digits, '0')
+}
+
+/** Text on one line, with every unsafe character written out. */
+export function visible(text: string): string {
+  return text.replace(UNSAFE, (char) => NAMED[char] ?? (char < '\u0100' ? `\\x${hex(char, 2)}` : `\\u${hex(char, 4)}`))
+}
+
+/** Like `visible`, but line breaks and tabs stay what they are. */
+export function visibleLines(text: string): string {
+  return text.replaceAll('\r\n', '\n').replace(/[^\n\t]+/g, visible)
+}
+
+/** JSON text that is safe on a terminal. It reads back as exactly the same value. */
+export function safeJsonText(json: string): string {
+  return json.replace(UNSAFE, (char) => (char in NAMED ? char : `\\u${hex(char, 4)}`))
+}
+
+/** A CSV cell that a spreadsheet will not run as a formula. */
+export function csvCell(text: string): string {
+  const shown = visibleLines(text)
+  const inert = /^\s*[=+\-@]|^\t/.test(shown) ? `'${shown}` : shown
+  return /[",;\n\t]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert
+}
+
+const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&#39;' }
+
+export function escapeHtml(text: string): string {
+  return text.replace(/[&<>"']/g, (char) => ENTITIES[char] ?? char)
+}
+
+/** An argument as it would be typed in a POSIX shell. */
+export function shellQuote(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`
+}
+
+export function plural(count: number, one: string, many: string = `${one}s`): string {
+  return `${withCommas(count)} ${count === 1 ? one : many}`
+}
+
+export function withCommas(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ',')
+}
+
+/** Without the blank space around it. The first line keeps its indent, which in Markdown makes it code. */
+export function tidyText(text: string): string {
+  return text
+    .replace(/\r\n?/g, '\n')
+    .replace(/^\s*\n/, '')
+    .trimEnd()
+}
+
+/** A file's text, however Windows saved it: UTF-8 or UTF-16, with or without a byte-order mark. */
+export function decodeText(bytes: Uint8Array): string {
+  const [first, second] = bytes
+  const littleEndian = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0)
+  const bigEndian = (first === 0xfe && second === 0xff) || (first === 0 && Boolean(second))
+  if (littleEndian || bigEndian) return new TextDecoder(littleEndian ? 'utf-16le' : 'utf-16be').decode(bytes)
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes)
+  } catch {
+    return new TextDecoder('windows-1252').decode(bytes)
+  }
+}
+
+/** GitHub's older form, Azure Pipelines' and TeamCity's. Each is obeyed wherever it stands in a line. */
+const ANYWHERE = /#(?=#(?:vso|teamcity)?\[)/gi
+/** GitHub's `::name::`, at the start of a line. An IPv6 address has one `::` at most, so it never matches. */
+const AT_START = /^([^\S\n]*):(?=:[a-z].*::)/gim
+
+/**
+ * Text that a CI runner will not take for a command. One character of each command is written as a `\u` escape, which
+ * JSON reads back as the same value.
+ */
+export function inertInLog(text: string): string {
+  if (!text.includes('##') && !text.includes('::')) return text
+  return text.replace(ANYWHERE, '\\u0023').replace(AT_START, '$1\\u003a')
+}

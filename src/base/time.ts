@@ -1,0 +1,58 @@
+import { invalid } from './errors'
+import { entryOf } from './json'
+
+export const SECOND = 1000
+export const MINUTE = 60 * SECOND
+export const HOUR = 60 * MINUTE
+export const DAY = 24 * HOUR
+
+const UNITS = { ms: 1, s: SECOND, m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY }
+const LONGEST = 36_500 * DAY
+
+/** `90s`, `20m` or `7d`, in milliseconds. A bare number is refused: its unit would be a guess. */
+export function parseDuration(text: string, what: string): number {
+  const [, amount, unit] = /^(\d+(?:\.\d+)?)(ms|[smhdw])$/.exec(text.trim()) ?? []
+  const ms = Math.round(Number(amount) * (entryOf(UNITS, unit) ?? NaN))
+  if (ms > 0 && ms <= LONGEST) return ms
+  throw invalid(`${what} cannot be "${text}".`, 'Give a duration above zero, with its unit: 90s, 20m, 12h or 7d.')
+}
+
+/** A server's date in milliseconds, or null when it is missing or malformed. */
+export function timeOf(date: string | null | undefined): number | null {
+  // Date.parse alone finds a date in almost anything, such as "scan 1".
+  const time = date && /^\d{4}-\d\d-\d\d/.test(date) ? Date.parse(date) : NaN
+  return Number.isNaN(time) ? null : time
+}
+
+/** A day such as 2027-03-31 as the start of that day in UTC, or null if no such day exists. */
+export function parseDay(text: string): number | null {
+  const time = /^\d{4}-\d\d-\d\d$/.test(text) ? timeOf(text) : null
+  return time !== null && new Date(time).toISOString().startsWith(text) ? time : null
+}
+
+const formats = new Map<string, Intl.DateTimeFormat>()
+
+/** Making a format costs far more than using it, so each is made once. */
+export function dateFormat(options: Intl.DateTimeFormatOptions): Intl.DateTimeFormat {
+  const key = JSON.stringify(options)
+  const format = formats.get(key) ?? new Intl.DateTimeFormat('en-GB', options)
+  formats.set(key, format)
+  return format
+}
+
+export function knownTimeZone(name: string | null | undefined): string | undefined {
+  try {
+    return name ? dateFormat({ timeZone: name }).resolvedOptions().timeZone : undefined
+  } catch {
+    return undefined
+  }
+}
+
+/** Whole seconds, which is all that the server keeps. */
+export function isoSeconds(time: number): string {
+  return new Date(time).toISOString().replace(/\.\d+Z$/, 'Z')
+}
+
+export function newestFirst(a: { createdAt: string | null }, b: { createdAt: string | null }): number {
+  return (timeOf(b.createdAt) ?? 0) - (timeOf(a.createdAt) ?? 0)
+}

@@ -1,0 +1,21 @@
+import { join } from 'node:path'
+import { AstraError } from '../../base/errors'
+import { shellQuote } from '../../base/text'
+import { writePrivate } from '../../store/files'
+
+/** Text that someone wrote or piped in, which is in no file and no shell history. */
+export interface Draft {
+  text: string
+  /** What goes before a file's path to send it again. */
+  flag: string
+}
+
+/** Puts the text in a file, and gives the error with a hint that names it. */
+export async function withTextKept(error: AstraError, { text, flag }: Draft, dir: string): Promise<AstraError> {
+  const path = join(dir, 'unsent', `${new Date().toISOString().replace(/\D/g, '')}-${process.pid}.md`)
+  const kept = await writePrivate(path, `${text.trimEnd()}\n`).then(
+    () => [`Your text was kept. Send it again with: ${flag} ${shellQuote(path)}`],
+    () => ['Your text could not be kept in a file, so here it is:', ...text.split('\n')],
+  )
+  return new AstraError(error.code, error.message, { hint: [...error.hint, ...kept], cause: error.cause })
+}

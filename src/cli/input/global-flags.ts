@@ -1,0 +1,48 @@
+import { invalid } from '../../base/errors'
+import { DAY } from '../../base/time'
+import type { RunOptions } from '../../core/config/settings'
+import { choice, commaList, duration, text, toggle, type Values } from '.'
+
+export const FORMATS = ['table', 'json', 'ndjson', 'csv'] as const
+export type OutputFormat = (typeof FORMATS)[number]
+
+/** Every command takes these, before or after its name. */
+export const globalFlags = {
+  json: toggle('--json', 'Print JSON'),
+  jq: text('--jq <expr>', 'Filter the JSON with a jq expression'),
+  fields: commaList('--fields <a,b>', 'Print only these fields; a.b reaches into a relation'),
+  format: choice('--format <format>', 'Output format', FORMATS),
+  showSecrets: toggle('--show-secrets', 'Do not redact secrets'),
+  profile: text('--profile <name>', 'Use this profile'),
+  apiUrl: text('--api-url <origin>', 'Use this API origin'),
+  demo: toggle('--demo', 'Use the built-in sandbox, with no account'),
+  readOnly: toggle('--read-only', 'Refuse every write'),
+  timeout: duration('--timeout <duration>', 'How long one request may take (default: 30s)'),
+  config: text('--config <file>', 'Read this file in place of .astra.yml'),
+  noConfig: toggle('--no-config', 'Ignore .astra.yml'),
+  verbose: toggle('--verbose', 'Log each request on stderr'),
+  noColor: toggle('--no-color', 'Print without colour'),
+}
+
+export type Globals = Values<typeof globalFlags>
+
+export function formatOf({ format, json, jq }: Globals): OutputFormat {
+  if ((json || jq !== undefined) && (format === 'table' || format === 'csv')) {
+    throw invalid(`--format ${format} cannot go with ${json ? '--json' : '--jq'}.`, 'Leave one of them out.')
+  }
+  return format ?? (json || jq !== undefined ? 'json' : 'table')
+}
+
+export function runOptionsOf(flags: Globals): RunOptions {
+  if (flags.noConfig && flags.config !== undefined)
+    throw invalid('--config cannot go with --no-config.', 'Leave one of them out.')
+  const { profile, apiUrl, demo, readOnly } = flags
+  // A timer holds at most 24 days, and fires at once when given more.
+  const timeoutMs = flags.timeout && Math.min(flags.timeout, DAY)
+  return { profile, apiUrl, demo, readOnly, timeoutMs, projectFile: flags.noConfig ? false : flags.config }
+}
+
+/** A rough reading of arguments that could not be parsed, to choose the form of the error. */
+export function asksForJson(args: readonly string[]): boolean {
+  return /(^| )--(json|jq|format[ =](nd)?json)([ =]|$)/.test(args.join(' '))
+}

@@ -1,0 +1,133 @@
+import { blocksOf } from '../../actions/runner'
+import { collect, incomplete, type Listing } from '../../api/listing'
+import { isList, isRecord } from '../../base/json'
+import { redact } from '../../base/secrets'
+import { csvCell, safeJsonText, visible, visibleLines, withCommas } from '../../base/text'
+import { line, muted, table, type Column } from '../../present/kit/document'
+import type { ListSpec, Result } from '../command'
+import type { Globals, OutputFormat } from '../input/global-flags'
+import type { Io } from '../io'
+import { applyJq, checkJq } from './jq'
+import { page } from './pager'
+import { cellText, checkFields, fieldText, pickFields } from './select-fields'
+
+/** A terminal shows this many rows unless `--limit` says otherwise. */
+const FIRST_ROWS = 30
+
+/** Prints results in the format that was asked for. Secrets are redacted here, for every command. */
+export class Output {
+  constructor(
+    private readonly io: Io,
+    private readonly format: OutputFormat,
+    private readonly flags: Pick<Globals, 'jq' | 'fields' | 'showSecrets'>,
+  ) {}
+
+  get isJson(): boolean {
+    return this.format === 'json' || this.format === 'ndjson'
+  }
+
+  async prepare(): Promise<void> {
+    if (this.flags.jq !== undefined) await checkJq(this.flags.jq)
+  }
+
+  async result(result: Result): Promise<void> {
+    if (result.table && !this.isJson && this.flags.fields.length === 0) {
+      return this.show(
+        this.tabular(
+          result.table.rows.map((row) => this.shown(row)),
+          result.table.columns,
+        ),
+      )
+    }
+    if (this.format === 'table' && this.flags.fields.length === 0) {
+      const { raw } = result
+      return this.show(
+        raw === undefined
+          ? this.io.render(await blocksOf(result, this.io.format), this.io.host.stdout)
+          : visibleLines(raw).replace(/(?<=[^\n])$/, '\n'),
+      )
+    }
+    const data = result.revealsSecrets ? result.data : this.shown(result.data)
+    const rows = isList(data) ? data : [data]
+    checkFields(rows, this.flags.fields)
+    if (this.isJson) return this.io.write(await this.json(data))
+    const keys = [...new Set(rows.flatMap((row) => (isRecord(row) ? Object.keys(row) : [])))]
+    return this.show(
+      this.tabular(rows, keys.length > 0 ? keys.map(fieldColumn) : [{ header: 'value', value: cellText }]),
+    )
+  }
+
+  /** Prints the rows that came, then fails if some did not. */
+  async list<T>(
+    listing: Listing<T>,
+    { noun, columns }: ListSpec<T>,
+    limit: number | undefined,
+    onRows: (rows: T[]) => Promise<void>,
+  ): Promise<void> {
+    if (this.format === 'ndjson' && this.flags.jq === undefined)
+      return this.stream(listing, noun, limit ?? Infinity, onRows)
+    const forPeople = this.format === 'table' && this.io.isTerminal
+    const { rows, total, more, problem } = await collect(listing, limit ?? (forPeople ? FIRST_ROWS : Infinity))
+    await onRows(rows)
+    // Redacting keeps a record's shape: it only replaces text with text.
+    const shown = this.shown(rows) as T[]
+    checkFields(shown, this.flags.fields)
+    if (this.isJson) await this.io.write(await this.json(shown))
+    else if (rows.length > 0 || !forPeople) await this.show(this.tabular(shown, columns))
+    else if (!problem) this.io.notice(`No ${noun} found.`)
+
+    if (forPeople && more && total !== rows.length) {
+      const count = total === null ? `The first ${rows.length}` : `${rows.length} of ${withCommas(total)}`
+      this.io.notice(line(muted(`${count} ${noun}. Use --limit for more.`)))
+    }
+    if (problem) throw incomplete(noun, problem)
+  }
+
+  private async stream<T>(
+    listing: Listing<T>,
+    noun: string,
+    limit: number,
+    onRows: (rows: T[]) => Promise<void>,
+  ): Promise<void> {
+    let left = limit
+    for await (const { rows, end } of listing) {
+      const shown = rows.slice(0, left).map((row) => this.shown(row))
+      if (left === limit) await onRows(rows)
+      if (left === limit) checkFields(shown, this.flags.fields)
+      await this.io.write(await this.json(shown))
+      left -= shown.length
+      if (end && !end.complete) throw incomplete(noun, end.problem)
+      if (left === 0 || this.io.isClosed) return
+    }
+  }
+
+  private shown(data: unknown): unknown {
+    return this.flags.showSecrets ? data : redact(data)
+  }
+
+  private async json(data: unknown): Promise<string> {
+    const { fields, jq } = this.flags
+    const picked = isList(data) ? data.map((row) => pickFields(row, fields)) : pickFields(data, fields)
+    if (jq !== undefined) return applyJq(picked, jq)
+    const values = this.format === 'ndjson' && isList(picked) ? picked : [picked]
+    const indent = this.format === 'json' && this.io.isTerminal ? 2 : undefined
+    return values.map((value) => `${safeJsonText(JSON.stringify(value ?? null, null, indent))}\n`).join('')
+  }
+
+  private tabular<T>(rows: T[], usual: Column<T>[]): string {
+    const columns: Column<T>[] = this.flags.fields.length > 0 ? this.flags.fields.map(fieldColumn) : usual
+    if (this.format === 'table' && this.io.isTerminal)
+      return this.io.render([table(columns, rows, this.io.format)], this.io.host.stdout)
+    const cells = rows.map((row) => columns.map((column) => String(column.value(row) ?? '')))
+    if (this.format === 'table') return cells.map((row) => `${row.map(visible).join('\t')}\n`).join('')
+    return [columns.map((column) => column.header), ...cells].map((row) => `${row.map(csvCell).join(',')}\n`).join('')
+  }
+
+  private async show(text: string): Promise<void> {
+    if (!(await page(this.io, text))) await this.io.write(text)
+  }
+}
+
+function fieldColumn(field: string): Column<unknown> {
+  return { header: field, value: (row) => fieldText(row, field), shrinkTo: 12 }
+}

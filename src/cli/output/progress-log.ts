@@ -1,0 +1,20 @@
+import { MINUTE, SECOND } from '../../base/time'
+import type { OnProgress } from '../../core/poll'
+import { line, muted } from '../../present/kit/document'
+import type { CliContext } from '../host'
+
+/** Some CI systems stop a job that has been silent for a few minutes. */
+const REPEAT_AFTER = MINUTE
+
+/** Tells a wait's news on stderr, a line at a time and with the time that has passed, so that it reads well in a log. */
+export function progressLog(ctx: CliContext): OnProgress {
+  const started = ctx.now()
+  const toldAt = new Map<string, number>()
+  return (news) => {
+    const now = ctx.now()
+    if (now - (toldAt.get(news) ?? -Infinity) < REPEAT_AFTER) return
+    toldAt.set(news, now)
+    const [minutes, seconds] = [Math.floor((now - started) / MINUTE), Math.floor(((now - started) % MINUTE) / SECOND)]
+    ctx.io.notice(line(muted(`${minutes}:${String(seconds).padStart(2, '0')}  `), news))
+  }
+}

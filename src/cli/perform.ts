@@ -1,0 +1,98 @@
+// An action as a command: the dry run, the question, the progress bar and the exit code.
+import { isChange, type Action, type Change, type Report, type Watcher } from '../actions/action'
+import { blocksOf, carryOut, planOf } from '../actions/runner'
+import { AstraError } from '../base/errors'
+import { isRecord } from '../base/json'
+import { warning } from '../present/kit/document'
+import type { Result } from './command'
+import { EXIT } from './exit-codes'
+import type { CliContext } from './host'
+import type { Progress } from './io'
+import { progressLog } from './output/progress-log'
+
+export interface WriteFlags {
+  dryRun: boolean
+  yes: boolean
+}
+
+function resultOf<Data>(
+  { io, isJson }: CliContext,
+  { warnings = [], notes = [], error, ...report }: Report<Data>,
+): Result<Data> {
+  // With --json, an error is all that stderr holds.
+  if (error && isJson)
+    return { ...report, error: new AstraError(error.code, error.message, { hint: [...error.hint, ...warnings] }) }
+  return { ...report, error, notices: [...warnings.map((text) => warning(io.spell(text))), ...notes] }
+}
+
+async function askConsent({ io }: CliContext, question: string): Promise<void> {
+  if (!io.canPrompt) {
+    const why = io.host.stderr.isTTY ? 'stdin is not the terminal' : 'there is no terminal to ask on'
+    throw new AstraError('consent_required', `This needs your consent, and ${why}: ${question}`, {
+      hint: 'Nothing was changed. Pass --yes to go ahead, or --dry-run to look first.',
+    })
+  }
+  if (!(await (await io.prompts()).confirm(question))) throw new AstraError('declined', 'Nothing was changed.')
+}
+
+async function watched<T>(ctx: CliContext, work: (watcher: Watcher) => Promise<T>): Promise<T> {
+  const { io, signal } = ctx
+  const bars = new Map<string, Progress>()
+  try {
+    return await work({
+      signal,
+      progress(label, done, total) {
+        const bar = bars.get(label) ?? io.progress(label)
+        bars.set(label, bar)
+        bar.update(done, total)
+      },
+      news: progressLog(ctx),
+      tell: (lines) => io.notice(...lines),
+    })
+  } finally {
+    for (const bar of bars.values()) bar.stop()
+  }
+}
+
+function howToGoOn<Data, Preview>({ repeatable }: Change<Data, Preview>): string {
+  return repeatable
+    ? 'Running the command again does only what is left.'
+    : 'Running the command again would repeat what is done. Name only those that are left.'
+}
+
+/** Gives the result to print: the plan's in a dry run. */
+export async function perform<Input extends Subject, Data, Preview, Subject>(
+  ctx: CliContext,
+  { dryRun, yes }: WriteFlags,
+  action: Action<Input, Data, Preview, Subject>,
+  input: Input,
+): Promise<Result<Data | Preview>> {
+  const { io, isJson } = ctx
+  const plan = await planOf(ctx, action, input)
+  if (!isChange(plan)) return resultOf(ctx, plan)
+  const { preview, question, warnings = [] } = plan
+  if (dryRun)
+    return resultOf(ctx, { ...preview, warnings, notes: [...(preview.notes ?? []), 'Dry run: nothing was changed.'] })
+
+  // With --json, stderr carries an error as JSON and nothing before it, unless someone is there to be asked.
+  const showsPlan = question !== undefined && (!isJson || (io.canPrompt && !yes))
+  if (showsPlan) {
+    io.notice(...warnings.map((text) => warning(io.spell(text))), ...(await blocksOf(preview, io.format)))
+    io.printDoubts()
+  }
+  if (question !== undefined && !yes) await askConsent(ctx, question)
+
+  const { isPartial, error, done, ...report } = await watched(ctx, (watcher) => carryOut(ctx, plan, watcher))
+  io.hasChanged ||= done.length > 0
+  const isInterrupted = error?.code === 'interrupted'
+  const stoppedPartWay = error && (isPartial || (isInterrupted && plan.steps.length > 1))
+  const result = resultOf(ctx, {
+    ...report,
+    warnings: [...(showsPlan ? [] : warnings), ...(report.warnings ?? [])],
+    error: stoppedPartWay
+      ? new AstraError(error.code, error.message, { hint: [...error.hint, howToGoOn(plan)] })
+      : error,
+  })
+  if (isJson) await ctx.api.mention([result.data].flat().flatMap((record) => (isRecord(record) ? [record] : [])))
+  return isPartial && !isInterrupted ? { ...result, exit: EXIT.partial } : result
+}

@@ -1,0 +1,121 @@
+import type { User } from '../../../api/account/users'
+import { MINUTE, timeOf } from '../../../base/time'
+import { parseEmail } from '../../../base/validate'
+import type { StoreKind } from '../../../store/config'
+import type { Credentials } from '../../../store/credentials'
+import type { Context } from '../../context'
+import { beginSignIn, ownerOf, parseToken, sendEmailCode, type Attempt, type Challenge, type Granted } from './sign-in'
+import { isGoogleIdToken, maskEmail, signInWith, type Provider } from './single-sign-on'
+
+/** After this long, an emailed code is taken to be dead and the sign-in starts over. */
+const PENDING_MS = 30 * MINUTE
+
+export interface SignedIn {
+  /** Null when the tokens were stored but the account could not be read. */
+  user: User | null
+  email: string | null
+  renewable: boolean
+  where: string
+}
+
+/** A sign-in that ends in the vault. The command and the sign-in screen both drive it. */
+export class Login {
+  private constructor(
+    private readonly ctx: Context,
+    private readonly kind: StoreKind,
+    private readonly stored: Credentials | undefined,
+  ) {}
+
+  /** Fails, before anyone has typed a password, if the result could not be kept. */
+  static async prepare(ctx: Context, kind: StoreKind = ctx.session.vault.preferredKind): Promise<Login> {
+    const { vault } = ctx.session
+    await vault.storeOf(kind).check()
+    return new Login(ctx, kind, await vault.readFor(kind))
+  }
+
+  get hasClient(): boolean {
+    return this.ctx.session.client(this.stored) !== undefined
+  }
+
+  begin(email: string, password: string): Promise<Granted | Challenge> {
+    return beginSignIn(this.ctx.api, this.attempt(email, password))
+  }
+
+  /** The challenge whose code an earlier run had emailed. Starting over would make that code useless. */
+  resume(email: string, password: string): Challenge | undefined {
+    const { client, ...attempt } = this.attempt(email, password)
+    const pending = this.stored?.pending
+    if (!client || pending?.email !== attempt.email || this.ctx.now() - (timeOf(pending.sentAt) ?? 0) > PENDING_MS)
+      return undefined
+    return {
+      kind: 'challenge',
+      attempt: { ...attempt, client },
+      progressToken: pending.progressToken,
+      offered: pending.methods,
+    }
+  }
+
+  /** Emails a code, and remembers the challenge for a later run. */
+  async sendCodeForLater(challenge: Challenge): Promise<void> {
+    await sendEmailCode(this.ctx.api, challenge)
+    const { attempt, progressToken, offered } = challenge
+    const pending = {
+      email: attempt.email,
+      progressToken,
+      methods: offered,
+      sentAt: new Date(this.ctx.now()).toISOString(),
+    }
+    // A client that belongs to a sign-in still in use stays with it.
+    await this.ctx.session.vault.save(this.kind, { pending, client: this.stored?.client ?? { ...attempt.client } })
+  }
+
+  async withToken(pasted: string, method: Granted['method'] = 'token'): Promise<SignedIn> {
+    const access = parseToken(pasted)
+    const user = await ownerOf(this.ctx.api, access)
+    return this.keep({ kind: 'granted', tokens: { access }, email: user?.email ?? undefined, method }, user)
+  }
+
+  /** `proof` is a Google ID token, or the address or code that Microsoft sent the browser back with. */
+  async withProvider(method: Provider, proof: string): Promise<SignedIn> {
+    const { api, session } = this.ctx
+    const tokens = await signInWith(api, method, proof)
+    // The proof is spent, so the tokens are kept even if the account cannot be read just now.
+    const user = await ownerOf(api, tokens.access).catch(() => undefined)
+    const client = session.client(this.stored)
+    return this.keep({ kind: 'granted', tokens, email: user?.email ?? undefined, client, method }, user)
+  }
+
+  /** After the dashboard's own Google sign-in, people have its cookie. Some have Google's token instead. */
+  afterGoogle(pasted: string): Promise<SignedIn> {
+    return isGoogleIdToken(pasted) ? this.withProvider('google', pasted) : this.withToken(pasted, 'google')
+  }
+
+  async keep({ tokens, email, client, trustedDevice, method }: Granted, known?: User | null): Promise<SignedIn> {
+    const { session, api } = this.ctx
+    const changes: Partial<Credentials> = { tokens: { ...tokens }, pending: undefined }
+    if (client) changes.client = { ...client }
+    if (trustedDevice && email) changes.trustedDevice = { email, cookie: trustedDevice }
+    await session.vault.save(this.kind, changes, email)
+    session.adopt(tokens.access)
+    const lastLogin = { method: method ?? 'password', email: email && maskEmail(email) }
+    await this.ctx.profile.update((_, profile) => (profile.lastLogin = lastLogin))
+    const user = known ?? (await api.users.me().catch(() => null))
+    return {
+      user,
+      email: user?.email ?? email ?? null,
+      renewable: tokens.refresh !== undefined && client !== undefined,
+      where: session.vault.store.where,
+    }
+  }
+
+  private attempt(typed: string, password: string): Attempt {
+    const email = parseEmail(typed)
+    const trusted = this.stored?.trustedDevice
+    return {
+      email,
+      password,
+      client: this.ctx.session.client(this.stored),
+      trustedDevice: trusted?.email === email ? trusted.cookie : undefined,
+    }
+  }
+}

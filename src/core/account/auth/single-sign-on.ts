@@ -1,0 +1,80 @@
+import type { Api } from '../../../api'
+import type { Tokens } from '../../../api/account/auth'
+import { AstraError, invalid } from '../../../base/errors'
+import { isRecord, parseJson } from '../../../base/json'
+import type { Context } from '../../context'
+import { COOKIE_STEPS, parseToken } from './sign-in'
+
+export const PROVIDER_NAMES = { google: 'Google', microsoft: 'Microsoft' }
+export type Provider = keyof typeof PROVIDER_NAMES
+
+export const DEMO_STEP = 'The demo has no identity provider. Enter: sandbox:sso@example.com'
+
+export const PROVIDER_STEPS = {
+  google: ['On the dashboard, in any browser, choose "Sign in with Google".', ...COOKIE_STEPS.slice(1)],
+  microsoft: [
+    'Sign in with Microsoft, in any browser.',
+    'Copy the address that the browser ends on. It has code= in it.',
+  ],
+}
+
+const BY_COOKIE = "Or copy the dashboard's access_token cookie and run: astra login --with-token"
+
+/** Where the browser starts. Google's button works only on the dashboard's own page. */
+export function providerUrl({ api, settings }: Context, provider: Provider): string {
+  return provider === 'google' ? `${settings.dashboardUrl}/login` : api.client.target('auth.microsoft-connect').url.href
+}
+
+/** The code in what was pasted: the whole address, its query, or the code alone. */
+function microsoftCode(pasted: string): string {
+  const text = pasted.trim().replace(/^["'<]|["'>]$/g, '')
+  const again = 'Paste the whole address that the browser ended on, or the value after code= in it.'
+  if (!/^https?:\/\/|(^|[?#&])(code|error)=/i.test(text)) {
+    if (/^[\x21-\x7e]+$/.test(text)) return text
+    throw invalid(text ? 'That is neither an address nor a code.' : 'No address or code was given.', again)
+  }
+  const query = new URLSearchParams(text.replace(/[?#]/g, '&'))
+  const refusal = query.get('error_description') ?? query.get('error')
+  if (refusal)
+    throw new AstraError('sign_in_failed', `Microsoft refused the sign-in: ${refusal}`, { hint: 'Start again.' })
+  const code = query.get('code')
+  if (code) return code
+  throw invalid('That address has no code in it.', [again, BY_COOKIE])
+}
+
+export function isGoogleIdToken(pasted: string): boolean {
+  const claims = parseJson(Buffer.from(pasted.split('.')[1] ?? '', 'base64url').toString())
+  return pasted.startsWith('sandbox:') || (isRecord(claims) && /(^|\/)accounts\.google\.com$/.test(String(claims.iss)))
+}
+
+export async function signInWith(api: Api, provider: Provider, proof: string): Promise<Tokens> {
+  const reply = await (provider === 'google'
+    ? api.auth.google(parseToken(proof))
+    : api.auth.microsoft(microsoftCode(proof)))
+  if (reply.kind === 'tokens') return reply.tokens
+  const why =
+    reply.kind === 'refused'
+      ? reply.message
+      : 'the account also needs a one-time code, which only the dashboard can take.'
+  throw new AstraError(
+    'sign_in_failed',
+    `The ${PROVIDER_NAMES[provider]} sign-in was refused${why ? `: ${why}` : '.'}`,
+    {
+      hint: [
+        `A ${provider === 'google' ? 'token' : 'code'} lasts a short while, and may work only once. Get a new one.`,
+        BY_COOKIE,
+      ],
+    },
+  )
+}
+
+/** The stars are always three, so that the length stays hidden too. */
+export function maskEmail(email: string): string {
+  return email.replace(/^(.?)[^@]*/u, '$1***')
+}
+
+export function lastSingleSignOn({ profile }: Context): { provider: Provider; text: string } | undefined {
+  const { method, email } = profile.stored?.lastLogin ?? {}
+  if (method !== 'google' && method !== 'microsoft') return undefined
+  return { provider: method, text: `Last sign-in: ${PROVIDER_NAMES[method]}${email ? `, ${email}` : ''}` }
+}

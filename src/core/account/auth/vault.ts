@@ -1,0 +1,127 @@
+import { AstraError, hasCode } from '../../../base/errors'
+import { parseChoice } from '../../../base/validate'
+import type { ConfigStore, StoreKind } from '../../../store/config'
+import { credentialsPath, CredentialStore, type CredentialPlace, type Credentials } from '../../../store/credentials'
+import { withLock } from '../../../store/lock'
+import { STORE_KINDS } from '../../../store/profiles'
+import type { ProfileState } from '../../config/profile'
+import { DEFAULT_API_URL, type Settings } from '../../config/settings'
+
+/** The current profile's credentials at the current origin, and the choice of where they are kept. */
+export class Vault {
+  private readonly place: CredentialPlace
+
+  constructor(
+    private readonly config: ConfigStore,
+    private readonly profile: ProfileState,
+    readonly settings: Settings,
+    private readonly env: NodeJS.ProcessEnv,
+    private readonly signal: AbortSignal,
+  ) {
+    this.place = {
+      dir: config.dir,
+      profile: settings.profile,
+      origin: settings.origin,
+      env,
+      timeoutMs: settings.timeoutMs,
+    }
+  }
+
+  /** Where a new sign-in goes, unless a flag says otherwise. */
+  get preferredKind(): StoreKind {
+    const chosen = this.env.ASTRA_CREDENTIAL_STORE
+    if (this.settings.demo) return 'file'
+    return chosen
+      ? parseChoice(chosen, STORE_KINDS, 'ASTRA_CREDENTIAL_STORE')
+      : (this.profile.stored?.credentialStore ?? 'keychain')
+  }
+
+  /** Where the present sign-in is. */
+  get store(): CredentialStore {
+    return this.storeOf(this.profile.here.store ?? this.preferredKind)
+  }
+
+  storeOf(kind: StoreKind): CredentialStore {
+    return new CredentialStore(this.settings.demo ? 'file' : kind, this.place)
+  }
+
+  async read(): Promise<Credentials | undefined> {
+    const expected = this.profile.here.store !== undefined
+    try {
+      const found = await this.store.read()
+      // A locked keychain reads as empty. Where we left a sign-in, that must not pass for "signed out".
+      if (!found && expected && this.store.kind === 'keychain') await this.store.check()
+      return found?.origin === this.settings.origin ? found : undefined
+    } catch (error) {
+      if (!expected && hasCode(error, 'keychain')) return undefined
+      throw error
+    }
+  }
+
+  /** What a sign-in into `kind` starts from. A keychain that is being left behind does not have to work. */
+  async readFor(kind: StoreKind): Promise<Credentials | undefined> {
+    if (kind === this.store.kind) return this.read()
+    const alreadyThere = await this.storeOf(kind).read()
+    return (await this.read().catch(() => undefined)) ?? alreadyThere
+  }
+
+  /** Runs `work` while no other process can change the credentials. */
+  locked<T>(work: () => Promise<T>): Promise<T> {
+    const reloaded = async (): Promise<T> => {
+      await this.config.reload()
+      return work()
+    }
+    return withLock(credentialsPath(this.place), reloaded, this.signal)
+  }
+
+  /** Changes the credentials, and keeps them in `kind` from now on. */
+  save(kind: StoreKind, changes: Partial<Credentials>, account?: string): Promise<void> {
+    return this.locked(async () => {
+      const [from, to] = [this.profile.here.store, this.storeOf(kind)]
+      const before = await this.readFor(kind)
+      await to.write({ ...before, ...changes, version: 1, origin: this.settings.origin })
+      await this.profile.update((here, profile) => {
+        if (changes.tokens) {
+          // Another account's site and project would be the wrong defaults.
+          if (here.account && account && here.account !== account) here.site = here.project = here.audits = undefined
+          here.account = account
+          if (!this.settings.demo)
+            profile.apiUrl = this.settings.origin === DEFAULT_API_URL ? undefined : this.settings.origin
+        }
+        here.store = profile.credentialStore = to.kind
+      })
+      // Only a copy that was carried over is removed, and a keychain that cannot be reached keeps its own.
+      if (from && from !== to.kind && before)
+        await this.storeOf(from)
+          .remove()
+          .catch(() => undefined)
+    })
+  }
+
+  /** Forgets the credentials and the selections. Says whether there was a sign-in. */
+  forget(): Promise<boolean> {
+    return this.locked(async () => {
+      const before = await this.read()
+      if (before) await this.store.remove()
+      await this.profile.forget()
+      return before?.tokens !== undefined
+    })
+  }
+
+  notSignedIn(): AstraError {
+    const { profile, origin } = this.settings
+    const others = Object.entries(this.profile.stored?.origins ?? {}).filter(
+      ([other, state]) => other !== origin && state.store,
+    )
+    return new AstraError(
+      'not_signed_in',
+      `Not signed in to ${origin}${profile === 'default' ? '' : ` with the profile "${profile}"`}.`,
+      {
+        hint: [
+          ...others.map(([other]) => `This profile's sign-in to ${other} is sent to no other origin.`),
+          'Run astra login, or set ASTRA_TOKEN. To look around without an account, add --demo.',
+        ],
+      },
+    )
+  }
+}

@@ -1,0 +1,57 @@
+// Who may go where on the dashboard, and what they may change there.
+import type { User } from '../../api/account/users'
+import type { Site } from '../../api/firewall/sites'
+import { readOnlyFlagRefusal, roleRefusal } from '../../api/http/read-only'
+import { routes, type RouteName } from '../../api/wire'
+import { entryOf } from '../../base/json'
+import type { Context } from '../context'
+import { pathParts, projectPath, PROJECTS_PATH, sitePath, SITES_PATH } from '../dashboard'
+import { isSetUp } from '../firewall/jobs'
+import { siteName } from '../names'
+import { seesGroundControl } from './roles'
+
+export const GROUND_CONTROL_PATH = '/gc'
+export const ACCOUNT_PATH = '/my-account/information'
+
+const SHORTCUTS = {
+  '': SITES_PATH,
+  _app: SITES_PATH,
+  login: SITES_PATH,
+  waf: SITES_PATH,
+  'my-websites': SITES_PATH,
+  vapt: PROJECTS_PATH,
+  integrations: PROJECTS_PATH,
+  'my-projects': PROJECTS_PATH,
+  'my-account': ACCOUNT_PATH,
+}
+
+export interface Redirect {
+  to: string
+  /** Set when the user was turned away, rather than sent on. */
+  why?: string
+}
+
+export function redirectOf(url: URL, user: User): Redirect | undefined {
+  const [area = '', id, page] = pathParts(url)
+  if (area === 'gc' && !seesGroundControl(user)) return { to: '/', why: 'Ground Control is for analysts.' }
+  const project = area === 'integrations' && url.searchParams.get('project')
+  if (project) return { to: projectPath(project, 'integrations') }
+  const shortcut = id === undefined ? entryOf(SHORTCUTS, area) : undefined
+  if (shortcut) return { to: shortcut }
+  if (id === undefined || page !== undefined) return undefined
+  if (area === 'waf' && id !== 'my-websites') return { to: sitePath(id) }
+  return area === 'vapt' && id !== 'my-projects' ? { to: projectPath(id) + url.search } : undefined
+}
+
+/** Why a site's pages stay shut, if they do. */
+export function siteRefusal(site: Site): string | undefined {
+  if (isSetUp(site)) return undefined
+  return `${siteName(site)} is not connected yet, so it has no pages. Finish setting it up first.`
+}
+
+/** Why this user cannot write to a route, known without asking the server. */
+export function writeRefusal(ctx: Context, user: User, route: RouteName): string | undefined {
+  // The default path says which area a route is in, wherever it has been moved to.
+  const { path } = routes[route]
+  return (ctx.settings.readOnly ? readOnlyFlagRefusal() : roleRefusal(path, user.roles))?.message
+}

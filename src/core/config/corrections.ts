@@ -1,0 +1,51 @@
+// The corrections in force for an origin: those of the config, and over them those of the file in ASTRA_CORRECTIONS.
+import { resolve } from 'node:path'
+import { checkCorrections, type Corrections } from '../../api/wire/corrections'
+import { AstraError, invalid } from '../../base/errors'
+import { readLimited } from '../../base/input'
+import { entryOf } from '../../base/json'
+import { decodeText } from '../../base/text'
+import type { Config } from '../../store/config'
+
+const MAX_FILE_BYTES = 1024 * 1024
+
+/** What is stored for an origin beats the routes that were set for all of them. */
+export function storedCorrections(config: Readonly<Config>, origin: string): Corrections {
+  const routes = Object.entries(config.routes ?? {}).map(([name, path]): [string, string] => [`routes.${name}`, path])
+  return { ...Object.fromEntries(routes), ...entryOf(config.corrections ?? {}, origin) }
+}
+
+/** Stores corrections for one origin. Undefined removes one. */
+export function storeCorrections(
+  config: Config,
+  origin: string,
+  changes: Readonly<Record<string, string | undefined>>,
+): void {
+  const merged = Object.entries({ ...entryOf(config.corrections ?? {}, origin), ...changes })
+  const kept = merged.flatMap(([key, value]): [string, string][] => (value === undefined ? [] : [[key, value]]))
+  if (kept.length > 0) config.corrections = { ...config.corrections, [origin]: Object.fromEntries(kept) }
+  else delete config.corrections?.[origin]
+}
+
+export async function correctionsInForce(
+  config: Readonly<Config>,
+  origin: string,
+  { env, cwd }: { env: NodeJS.ProcessEnv; cwd: string },
+): Promise<Corrections> {
+  const stored = storedCorrections(config, origin)
+  if (!env.ASTRA_CORRECTIONS) return stored
+  const path = resolve(cwd, env.ASTRA_CORRECTIONS)
+  const { decodeCorrections } = await import('../../store/corrections-file')
+  const file = decodeCorrections(decodeText(await readLimited(path, MAX_FILE_BYTES)), path)
+  if (file.origin !== origin)
+    throw invalid(`${path} holds the corrections for ${file.origin}, and this is ${origin}.`, [
+      'Unset ASTRA_CORRECTIONS, or make a file for this origin with: astra doctor --export FILE',
+    ])
+  const all = { ...stored, ...file.corrections }
+  try {
+    checkCorrections(all, Object.keys(file.corrections))
+  } catch (error) {
+    throw error instanceof AstraError ? invalid(`${path}: ${error.message}`, error.hint) : error
+  }
+  return all
+}

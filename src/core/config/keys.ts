@@ -1,0 +1,73 @@
+import { checkCorrections } from '../../api/wire/corrections'
+import { invalid } from '../../base/errors'
+import { entryOf } from '../../base/json'
+import { parseChoice, parseOrigin } from '../../base/validate'
+import type { Config, Profile } from '../../store/config'
+import { profileIn, STORE_KINDS } from '../../store/profiles'
+import { parseNetwork } from '../firewall/ip/network'
+import { storeCorrections, storedCorrections } from './corrections'
+import type { Settings } from './settings'
+
+type Where = Pick<Settings, 'profile' | 'origin'>
+
+/** One key of `astra config`. */
+export interface Setting {
+  read(config: Readonly<Config>, where: Where): string | string[] | undefined
+  /** Checks the typed value and stores it. Undefined removes it. */
+  write(config: Config, where: Where, typed: string | undefined): void
+}
+
+function ofProfile<K extends 'apiUrl' | 'dashboardUrl' | 'credentialStore'>(
+  key: K,
+  parse: (typed: string) => Profile[K],
+): Setting {
+  return {
+    read: (config, { profile }) => entryOf(config.profiles, profile)?.[key],
+    write(config, { profile }, typed) {
+      Object.assign(profileIn(config, profile), { [key]: typed === undefined ? undefined : parse(typed) })
+    },
+  }
+}
+
+const SETTINGS: Record<string, Setting> = {
+  apiUrl: ofProfile('apiUrl', (typed) => parseOrigin(typed, 'apiUrl')),
+  dashboardUrl: ofProfile('dashboardUrl', (typed) => parseOrigin(typed, 'dashboardUrl')),
+  credentialStore: ofProfile('credentialStore', (typed) => parseChoice(typed, STORE_KINDS, 'credentialStore')),
+  neverBlock: {
+    read: (config) => config.neverBlock,
+    write(config, _, typed) {
+      config.neverBlock = typed
+        ?.split(/[\s,]+/)
+        .filter(Boolean)
+        .map((entry) => parseNetwork(entry).text)
+    },
+  },
+}
+
+/** A route that is set by hand holds for every origin. A field or a word belongs to the present one. */
+function correction(key: string): Setting {
+  const route = /^routes\.(.*)/s.exec(key)?.[1]
+  return {
+    read: (config, { origin }) => entryOf(storedCorrections(config, origin), key),
+    write(config, { origin }, typed) {
+      if (typed !== undefined) checkCorrections({ ...storedCorrections(config, origin), [key]: typed }, [key])
+      storeCorrections(config, origin, { [key]: route === undefined ? typed : undefined })
+      if (route === undefined) return
+      if (typed === undefined) delete config.routes?.[route]
+      else config.routes = { ...config.routes, [route]: typed }
+    },
+  }
+}
+
+export function settingAt(key: string): Setting {
+  const setting = /^(routes|fields|values)\./.test(key) ? correction(key) : entryOf(SETTINGS, key)
+  if (setting) return setting
+  throw invalid(`There is no setting "${key}".`, [
+    `Choose from: ${Object.keys(SETTINGS).join(', ')}, routes.NAME, fields.RESOURCE.FIELD, values.RESOURCE.FIELD.WORD`,
+    'The default site and project are set with astra sites use and astra projects use.',
+  ])
+}
+
+export function settingsInUse(config: Readonly<Config>, { origin }: Where): string[] {
+  return [...Object.keys(SETTINGS), ...Object.keys(storedCorrections(config, origin))]
+}

@@ -1,0 +1,105 @@
+// The keys of `.astra.yml`. Every value arrives as text, and is read by the same code that reads its flag.
+import * as z from 'zod'
+import { SCAN_TYPES, SEVERITIES, STANDARDS } from '../../api/vocabulary'
+import { AstraError } from '../../base/errors'
+import { isList, isRecord } from '../../base/json'
+import { parseDay, parseDuration } from '../../base/time'
+import { parseChoice } from '../../base/validate'
+import { parseGrace, parseReport } from '../pentest/gate/policy'
+
+const MAPPING = 'must hold keys and values'
+
+/** A key with nothing after it reads as the empty string. */
+function optional<T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefined>> {
+  return z.preprocess((value) => (value === '' ? undefined : value), schema.optional()).optional()
+}
+
+function filled(problem: string): z.ZodString {
+  // YAML's spellings of "nothing" arrive as text too.
+  return z
+    .string(problem)
+    .trim()
+    .refine((text) => !/^(|~|null|Null|NULL)$/.test(text), problem)
+}
+
+/** A value that a flag's parser reads. Its refusal becomes this key's problem. */
+function read<In, Out>(schema: z.ZodType<In>, problem: string, parse: (value: In) => Out): z.ZodType<Out> {
+  return schema.transform((value, ctx) => {
+    try {
+      return parse(value)
+    } catch (error) {
+      if (!(error instanceof AstraError)) throw error
+      ctx.addIssue(problem)
+      return z.NEVER
+    }
+  })
+}
+
+function scalar<T>(problem: string, parse: (text: string, what: string) => T): z.ZodType<T> {
+  return read(z.string(problem), problem, (text) => parse(text, ''))
+}
+
+function oneOf<T extends string>(choices: readonly T[]): z.ZodType<T> {
+  return scalar(`must be one of ${choices.join(', ')}`, (text, what) => parseChoice(text, choices, what))
+}
+
+/** A list, or its items on one line with commas between. */
+function itemsOf(value: unknown): unknown {
+  return typeof value === 'string' ? value.split(',') : value
+}
+
+/** A mapping, or `key=value` items as the flag takes them. */
+function pairs<T>(problem: string, parse: (pairs: string[]) => T): z.ZodType<T> {
+  const asPairs = (value: unknown): unknown => {
+    if (isList(value)) return value.flatMap(asPairs)
+    if (!isRecord(value)) return itemsOf(value)
+    return Object.entries(value).map(([key, item]) => (typeof item === 'string' ? `${key}=${item}` : item))
+  }
+  return read(z.preprocess(asPairs, z.array(z.string(problem), problem)), problem, parse)
+}
+
+const name = filled('must be a name or an id')
+const duration = scalar('must be a duration such as 20m or 14d', parseDuration)
+const yesOrNo = oneOf(['true', 'false']).transform((word) => word === 'true')
+const DATE = 'must be a real date, written as 2027-03-31'
+
+const waiver = z.strictObject(
+  {
+    issue: filled("must be an issue's id, slug or alertReference"),
+    reason: filled('must say why the issue is waived').transform((text) => text.replace(/\s+/g, ' ')),
+    until: filled(DATE).refine((text) => parseDay(text) !== null, DATE),
+  },
+  'must each have an issue, a reason and an until date',
+)
+
+const gate = z.strictObject(
+  {
+    failOn: oneOf(SEVERITIES).optional(),
+    allowUnderReview: yesOrNo.optional(),
+    allowUntypedScans: yesOrNo.optional(),
+    compliance: z.preprocess(itemsOf, z.array(oneOf(STANDARDS), 'must be a standard or a list of them')).optional(),
+    grace: optional(pairs('must give each severity one duration, such as high: 30d', (all) => parseGrace(all, ''))),
+    maxAuditAge: duration.optional(),
+    audit: name.optional(),
+    baseline: name.optional(),
+    scan: oneOf(SCAN_TYPES).optional(),
+    wait: duration.optional(),
+    report: optional(
+      pairs('must give a file for sarif, junit, markdown or json', (all) => all.map((pair) => parseReport(pair, ''))),
+    ),
+    waivers: optional(z.array(waiver, 'must be a list, with a "-" before each waiver')),
+  },
+  MAPPING,
+)
+
+// Anyone who can open a pull request can edit this file, so it has no key for an origin, a route or a credential.
+export const projectSchema = z.strictObject(
+  {
+    version: z.literal('1', 'is a format that this astra does not know; upgrade astra').optional(),
+    project: name.optional(),
+    site: name.optional(),
+    neverBlock: optional(z.array(z.string('must be an address or a network'), 'must be a list')),
+    gate: optional(gate),
+  },
+  MAPPING,
+)

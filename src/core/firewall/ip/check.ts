@@ -1,0 +1,109 @@
+// Everything that may explain why an address is blocked, for whoever has been paged about it.
+import type { IpRule } from '../../../api/firewall/ip-rules'
+import type { Login } from '../../../api/firewall/logins'
+import type { Site } from '../../../api/firewall/sites'
+import type { Threat } from '../../../api/firewall/threats'
+import { collectAll } from '../../../api/listing'
+import { mapInParallel } from '../../../base/async'
+import { AstraError, hasCode } from '../../../base/errors'
+import { DAY } from '../../../base/time'
+import type { Context } from '../../context'
+import { siteName } from '../../names'
+import { loginsOf, threatsOf } from '../attacks'
+import { boostersOf } from '../boosters'
+import type { Protection } from '../protection'
+import { blockingOf, staleWarning } from './effects'
+import { rulesContaining, rulesInside } from './match'
+import { overlaps, type Network } from './network'
+import { isExpired, rulesOf, unplacedWarning } from './rules'
+import { boostersFor, decide, type BoosterCheck, type Decision } from './verdict'
+import { unclearWarning } from './whitelist'
+
+export const RECENT_MS = 7 * DAY
+
+export interface SiteCheck extends Decision {
+  site: { id: string; domain: string }
+  protection: Protection | null
+  /** Narrowest first, expired ones too: the plugin may still have them. */
+  rules: IpRule[]
+  /** The entries of Astra's whitelist that overlap the address. */
+  whitelisted: string[]
+  boosters: BoosterCheck[]
+  /** Why the plugin may do otherwise than the verdict says. */
+  caveats: string[]
+}
+
+export interface AddressCheck {
+  ipAddress: string
+  sites: SiteCheck[]
+  threats: Threat[]
+  logins: Login[]
+  /** What could not be read. The rest is still worth having. */
+  problems: string[]
+}
+
+const MAY_BE_BANNED =
+  'Its attacks or failed logins may have earned it an automatic ban, which only the plugin knows of. A trust rule comes before a ban; a booster does not.'
+
+export async function checkAddress(
+  ctx: Context,
+  sites: readonly Site[],
+  address: Network,
+  sinceMs: number,
+): Promise<AddressCheck> {
+  const problems: string[] = []
+  const attempt = <T>(what: string, read: Promise<T>): Promise<T | undefined> =>
+    read.catch((error: unknown) => {
+      if (!(error instanceof AstraError) || hasCode(error, 'interrupted', 'not_signed_in')) throw error
+      return void problems.push(`${what}: ${error.message}`)
+    })
+
+  const filter = { ip: address, sinceMs, site: sites.length === 1 ? sites[0]?.id : undefined }
+  const isOurs = (row: Threat | Login): boolean =>
+    row.ipAddress !== null && (!row.site || sites.some(({ id }) => id === row.site?.id))
+  const [allThreats = [], allLogins = []] = await Promise.all([
+    attempt('Threats', collectAll(threatsOf(ctx, filter), 'threats')),
+    attempt('Logins', collectAll(loginsOf(ctx, filter), 'logins')),
+  ])
+  const [threats, logins] = [allThreats.filter(isOurs), allLogins.filter(isOurs)]
+  // Only the service knows where an address is, and it says so on what it has seen from there.
+  const seen = address.first === address.last ? [...threats, ...logins] : []
+  const country = seen.find((row) => row.country)?.country ?? undefined
+  const offences = [...threats, ...logins.filter((login) => login.blocked === true || login.success === false)]
+
+  const checks = await mapInParallel(
+    sites,
+    async (site): Promise<SiteCheck> => {
+      const domain = siteName(site)
+      const [all, allBoosters, blocking] = await Promise.all([
+        attempt(`IP rules of ${domain}`, rulesOf(ctx, site)),
+        attempt(`Boosters of ${domain}`, boostersOf(ctx, site)),
+        attempt(`Protection of ${domain}`, blockingOf(ctx, site)),
+      ])
+      const [whole, parts] = [rulesContaining(all?.rules ?? [], address), rulesInside(all?.rules ?? [], address)]
+      const isLive = (rule: IpRule): boolean => !isExpired(rule, ctx.now())
+      const rules = all?.unplaced === 0 ? { whole: whole.filter(isLive), parts: parts.filter(isLive) } : undefined
+      const boosters = allBoosters && boostersFor(allBoosters, { address, country })
+      const { verdict, decidedBy } = decide({ address, rules, blocking, boosters })
+      problems.push(...unplacedWarning(site, all?.unplaced ?? 0))
+      if (blocking && verdict === 'unknown') problems.push(...unclearWarning(domain, blocking.whitelist))
+
+      const endsEarly = verdict !== 'partly' && (decidedBy === 'rule' || decidedBy === 'whitelist')
+      const hasOffended = offences.some((row) => (row.site?.id ?? site.id) === site.id)
+      const mayBeBanned = hasOffended && !endsEarly && blocking?.protection === 'blocking'
+      return {
+        site: { id: site.id, domain },
+        verdict,
+        decidedBy,
+        protection: blocking?.protection ?? null,
+        rules: [...parts, ...whole],
+        whitelisted:
+          blocking?.whitelist.networks.filter((entry) => overlaps(entry, address)).map(({ text }) => text) ?? [],
+        boosters: (boosters ?? []).map((booster) => ({ ...booster, reached: booster.reached && !endsEarly })),
+        caveats: [...(decidedBy ? staleWarning(site) : []), ...(mayBeBanned ? [MAY_BE_BANNED] : [])],
+      }
+    },
+    4,
+  )
+  return { ipAddress: address.text, sites: checks, threats, logins, problems }
+}

@@ -1,0 +1,209 @@
+// What a person should know about a change: a rule can be stored and still block nobody.
+import type { IpRule } from '../../../api/firewall/ip-rules'
+import type { RuleType } from '../../../api/vocabulary'
+import { mapInParallel } from '../../../base/async'
+import { AstraError, hasCode } from '../../../base/errors'
+import { groupBy } from '../../../base/json'
+import { plural, shellQuote } from '../../../base/text'
+import type { Context } from '../../context'
+import { siteName } from '../../names'
+import { protectionOf, type Protection } from '../protection'
+import { containerAmong, type Network } from './network'
+import type { Misfit, Plan, SiteSnapshot, Wanted } from './plan'
+import { addressOf, isExpired, networkOf, shows, tagOf, unplacedWarning } from './rules'
+import { readWhitelist, unclearWarning, type Whitelist } from './whitelist'
+
+/** The two settings that can disarm a block. */
+export async function blockingOf(
+  ctx: Context,
+  site: SiteSnapshot['site'],
+): Promise<{ protection: Protection | null; whitelist: Whitelist }> {
+  const settings = await ctx.api.sites.settings(site.id)
+  return { protection: protectionOf(settings), whitelist: readWhitelist(settings.astraWhitelist) }
+}
+
+/** A read that only serves a warning must not stop the change, and must not fail unheard either. */
+export async function orWarning(what: string, warnings: () => Promise<string[]>): Promise<string[]> {
+  try {
+    return await warnings()
+  } catch (error) {
+    if (!(error instanceof AstraError) || hasCode(error, 'interrupted')) throw error
+    return [`Could not tell ${what}. ${error.message}`]
+  }
+}
+
+/** Why the plugin may not have the rules that the service has. */
+export function staleWarning(site: SiteSnapshot['site']): string[] {
+  const name = siteName(site)
+  if (site.state !== null && site.state !== 'connected')
+    return [`${name} is ${site.state}, so changes may not reach its plugin. See: astra sites view ${siteFlag(site)}`]
+  return site.gkSync === false
+    ? [`${name} is out of sync with its plugin, so blocks may have no effect until a sync succeeds.`]
+    : []
+}
+
+function siteFlag(site: SiteSnapshot['site']): string {
+  return `--site ${shellQuote(site.domain ?? site.id)}`
+}
+
+type Rule = Pick<IpRule, 'type' | 'ipAddress' | 'expiresAt'>
+
+/** Finds a rule of this type, still in force, that holds all of a network. */
+function ruleFor(rules: readonly Rule[], type: RuleType, now: number): (network: Network) => Network | undefined {
+  const inForce = rules.filter((rule) => rule.type === type && !isExpired(rule, now))
+  return containerAmong(inForce.flatMap((rule) => networkOf(rule) ?? []))
+}
+
+/** The networks that an earlier step of the plugin decides otherwise: trust and the whitelist come first, then block rules. */
+export function overruled(
+  site: SiteSnapshot['site'],
+  wanted: Partial<Record<RuleType, readonly Network[]>>,
+  { rules, whitelist }: { rules: readonly Rule[]; whitelist: Whitelist },
+  now: number,
+): string[] {
+  const { block = [], trust = [] } = wanted
+  const [trustFor, blockFor] = [ruleFor(rules, 'trust', now), ruleFor(rules, 'block', now)]
+  const entryFor = containerAmong(whitelist.networks)
+  const loses = (
+    verb: string,
+    networks: readonly Network[],
+    winner: string,
+    winnerFor: (network: Network) => Network | undefined,
+  ): string[] => {
+    const [first, ...others] = distinctNetworks(networks.filter((network) => winnerFor(network)))
+    if (!first) return []
+    const more = others.length > 0 ? ` The same goes for ${plural(others.length, 'other network')}.` : ''
+    return [
+      `${verb} ${first.text} has no effect on ${siteName(site)}: ${winner} for ${winnerFor(first)?.text} wins.${more}`,
+    ]
+  }
+  const untrusted = trust.filter((network) => !trustFor(network) && !entryFor(network))
+  return [
+    ...loses('Blocking', block, 'the trust rule', trustFor),
+    ...loses('Blocking', block, "Astra's whitelist entry", entryFor),
+    ...(block.length > 0 ? unclearWarning(siteName(site), whitelist) : []),
+    ...loses('Trusting', untrusted, 'the block rule', blockFor),
+  ]
+}
+
+function distinctNetworks(networks: readonly Network[]): Network[] {
+  return [...new Map(networks.map((network) => [network.text, network])).values()]
+}
+
+/** The site's rules once the plan has been carried out. */
+function rulesAfter({ site, rules }: SiteSnapshot, plan: Plan): Rule[] {
+  const removed = new Set(plan.remove.map(({ rule }) => rule.id))
+  const updates = new Map(plan.update.map(({ rule, fields }) => [rule.id, fields]))
+  return [
+    ...rules.filter(({ id }) => !removed.has(id)).map((rule) => ({ ...rule, ...updates.get(rule.id) })),
+    ...plan.add.filter((step) => step.site.id === site.id).map(({ fields }) => ({ expiresAt: null, ...fields })),
+  ]
+}
+
+/** Why the plan's blocks will not work on this site. */
+async function obstacles(ctx: Context, snapshot: SiteSnapshot, plan: Plan): Promise<string[]> {
+  const { site, blocks } = snapshot
+  const name = siteName(site)
+  let whitelist = readWhitelist(null)
+  const mode = await orWarning(`whether ${name} is blocking`, async () => {
+    const blocking = await blockingOf(ctx, site)
+    whitelist = blocking.whitelist
+    if (blocking.protection !== 'off' && blocking.protection !== 'monitoring') return []
+    return [
+      `${name} ${blocking.protection === 'off' ? 'has protection off' : 'is only monitoring'}, so blocks have no effect. To change that: astra protection set blocking ${siteFlag(site)}`,
+    ]
+  })
+  const rules = rulesAfter(snapshot, plan)
+  return [...mode, ...staleWarning(site), ...overruled(site, { block: blocks }, { rules, whitelist }, ctx.now())]
+}
+
+const MISFITS: Record<Misfit, string> = {
+  fed: 'belongs to a feed, and goes when the feed drops it',
+  ends_sooner: 'expires much sooner than was asked',
+  never_ends: 'never expires, and is left so',
+  repeated: 'repeats another rule of this sync',
+}
+
+function misfitWarnings({ misfits }: Plan): string[] {
+  return [...groupBy(misfits, ({ because }) => because).values()].flatMap(([first, ...others]) => {
+    if (!first) return []
+    const { site, rule, because } = first
+    const more = others.length > 0 ? ` The same goes for ${plural(others.length, 'other rule')}.` : ''
+    return `Rule ${rule.id} for ${addressOf(rule)} on ${siteName(site)} ${MISFITS[because]}.${more}`
+  })
+}
+
+/** Where a plan falls short of what was meant: above all, why its blocks will not work. */
+export async function planWarnings(ctx: Context, plan: Plan): Promise<string[]> {
+  const blocking = plan.snapshots.filter(({ blocks }) => blocks.length > 0)
+  const idle = await mapInParallel(blocking, (snapshot) => obstacles(ctx, snapshot, plan))
+  const unplaced = plan.snapshots.flatMap((snapshot) => unplacedWarning(snapshot.site, snapshot.unplaced))
+  return [...idle.flat(), ...unplaced, ...misfitWarnings(plan)]
+}
+
+/** For rules that are about to be removed by hand. */
+export function feedWarnings(rules: readonly IpRule[]): string[] {
+  const fed = groupBy(rules, (rule) => tagOf(rule.note) ?? '')
+  fed.delete('')
+  return [...fed].map(([tag, [first, ...others]]) => {
+    const [what, it] =
+      first && others.length === 0 ? [addressOf(first), 'it'] : [plural(others.length + 1, 'rule'), 'them']
+    return `${what} came from the feed [${tag}], whose next sync would put ${it} back. To stop that, add ${it} to neverBlock.`
+  })
+}
+
+export async function stillBlockedWarnings(ctx: Context, plan: Plan): Promise<string[]> {
+  return (await mapInParallel(plan.snapshots, (snapshot) => stillBlocked(ctx, snapshot, plan))).flat()
+}
+
+/** For a change made by hand: what a feed will do about it, and what stays blocked all the same. */
+export async function handChangeWarnings(ctx: Context, plan: Plan): Promise<string[]> {
+  const returning = feedWarnings(plan.remove.map(({ rule }) => rule))
+  const disowned = plan.update.flatMap(({ rule, fields }) => {
+    const tag = tagOf(rule.note)
+    const leaves = (fields.note !== undefined && tagOf(fields.note) !== tag) || (fields.type ?? rule.type) !== rule.type
+    return tag && leaves
+      ? [`Rule ${rule.id} leaves the feed [${tag}], whose next sync would add ${addressOf(rule)} again.`]
+      : []
+  })
+  return [...returning, ...disowned.slice(0, 3), ...(await stillBlockedWarnings(ctx, plan))]
+}
+
+async function stillBlocked(ctx: Context, snapshot: SiteSnapshot, plan: Plan): Promise<string[]> {
+  const { site } = snapshot
+  const lifted = plan.remove.filter((step) => step.site.id === site.id && step.rule.type === 'block')
+  if (lifted.length === 0) return []
+  const rules = rulesAfter(snapshot, plan)
+  const [trustFor, blockFor] = [ruleFor(rules, 'trust', ctx.now()), ruleFor(rules, 'block', ctx.now())]
+  const covered = lifted.flatMap(({ rule }) => networkOf(rule) ?? []).filter((one) => blockFor(one) && !trustFor(one))
+  if (covered.length === 0) return []
+  return orWarning(`whether the rules that remain on ${siteName(site)} still block ${covered[0]?.text}`, async () => {
+    const { protection, whitelist } = await blockingOf(ctx, site)
+    const entryFor = containerAmong(whitelist.networks)
+    const [first, ...others] = covered.filter((network) => !entryFor(network))
+    if (!first) return []
+    const state = protection === 'blocking' && whitelist.unclear === undefined ? 'stays blocked' : 'is still covered'
+    const more = others.length > 0 ? ` The same goes for ${plural(others.length, 'other network')}.` : ''
+    return [`${first.text} ${state} on ${siteName(site)} by the rule for ${blockFor(first)?.text}.${more}`]
+  })
+}
+
+/** An address that has a rule is left as it is, though that rule may not last as long as the one that was asked for. */
+export function alreadyThere(plan: Plan, wanted: Wanted, now: number): string[] {
+  const asked = new Set(wanted.networks.map(({ text }) => text))
+  const warnings = plan.snapshots.flatMap(({ site, rules }) =>
+    rules
+      .filter((rule) => rule.type === wanted.type && !isExpired(rule, now) && asked.has(addressOf(rule)))
+      .filter((rule) => tagOf(rule.note) ?? !shows(rule, { note: wanted.note, expiresAt: wanted.expiresAt ?? null }))
+      .map((rule) => {
+        const tag = tagOf(rule.note)
+        const term = tag
+          ? `belongs to the feed [${tag}]`
+          : rule.expiresAt
+            ? `expires at ${rule.expiresAt}`
+            : 'never expires'
+        return `${addressOf(rule)} already has a rule on ${siteName(site)}, which ${term}. To change it: astra ip-rules update ${rule.id} ${siteFlag(site)}`
+      }),
+  )
+  return warnings.slice(0, 3)
+}

@@ -1,0 +1,224 @@
+// Works out what has to change. Nothing here writes.
+import type { IpRule, IpRuleFields } from '../../../api/firewall/ip-rules'
+import type { Site } from '../../../api/firewall/sites'
+import { refuseIfMissing } from '../../../api/records/absent'
+import type { RuleType } from '../../../api/vocabulary'
+import { mapInParallel } from '../../../base/async'
+import { orMissing } from '../../../base/errors'
+import { groupBy } from '../../../base/json'
+import type { Context } from '../../context'
+import { findSite } from '../../lookup'
+import type { Held, HoldCheck } from './held'
+import type { Network } from './network'
+import type { ListEntry } from './parse-list'
+import { addressOf, checkUpdate, endOf, isExpired, networkOf, rulesOf, shows, tagOf, type SiteRules } from './rules'
+
+export interface Addition {
+  action: 'add'
+  site: Site
+  fields: IpRuleFields
+  /** A sync's own expired rule for this network. It is brought back to life, so that dead rules do not pile up. */
+  revives?: IpRule | undefined
+  /** Another tag's rule for this network, which a server may hold against the new one. */
+  twin?: IpRule | undefined
+  /** The id that the rule had before it was removed. */
+  restores?: string
+}
+
+export interface Update {
+  action: 'update'
+  site: Site
+  rule: IpRule
+  fields: Partial<IpRuleFields>
+}
+
+export interface Removal {
+  action: 'remove'
+  site: Site
+  rule: IpRule
+}
+
+export type Step = Addition | Update | Removal
+
+/** A site as it was when the plan was made. */
+export interface SiteSnapshot extends SiteRules {
+  site: Site
+  /** The networks that the user means to have blocked there, whether or not they are already. */
+  blocks: Network[]
+}
+
+export type Misfit = 'fed' | 'ends_sooner' | 'never_ends' | 'repeated'
+
+export interface Plan {
+  add: Addition[]
+  update: Update[]
+  remove: Removal[]
+  unchanged: number
+  held: Held[]
+  snapshots: SiteSnapshot[]
+  /** Rules that count as present, though they are not quite what was asked for. */
+  misfits: { site: Site; rule: IpRule; because: Misfit }[]
+}
+
+/** What an entry gets unless its own columns say otherwise. */
+export interface Defaults {
+  type: RuleType
+  note?: string | undefined
+  expiresAt?: string | null | undefined
+}
+
+export interface Wanted extends Defaults {
+  networks: readonly Network[]
+}
+
+export function emptyPlan(): Plan {
+  return { add: [], update: [], remove: [], unchanged: 0, held: [], snapshots: [], misfits: [] }
+}
+
+export function stepsOf({ add, update, remove }: Plan): Step[] {
+  return [...add, ...update, ...remove]
+}
+
+export function addressIn(step: Step): string {
+  return step.action === 'add' ? step.fields.ipAddress : addressOf(step.rule)
+}
+
+/** Each site with all of its rules. A list that comes back short stops the plan. */
+export async function snapshotSites(
+  ctx: Context,
+  sites: readonly Site[],
+  own?: (site: Site) => ReadonlySet<string | null>,
+): Promise<SiteSnapshot[]> {
+  return mapInParallel(sites, async (site) => ({ site, ...(await rulesOf(ctx, site, own?.(site))), blocks: [] }), 3)
+}
+
+/** The sites that hold the rules with these ids. An id that no rule has is left for the caller to report. */
+export async function snapshotsOfIds(ctx: Context, ids: readonly string[]): Promise<SiteSnapshot[]> {
+  const snapshots: SiteSnapshot[] = []
+  const known = new Set<string>()
+  for (const id of ids) {
+    if (known.has(id)) continue
+    const site = (await orMissing(ctx.api.ipRules.view(id)))?.site
+    if (!site || snapshots.some((snapshot) => snapshot.site.id === site.id)) break
+    for (const snapshot of await snapshotSites(ctx, [await ctx.api.sites.view(site.id)])) {
+      snapshots.push(snapshot)
+      for (const rule of snapshot.rules) known.add(rule.id)
+    }
+  }
+  return snapshots
+}
+
+/** Splits entries into those that may get a rule and those that are held back. */
+export function screen(entries: readonly ListEntry[], type: RuleType, check: HoldCheck): [ListEntry[], Held[]] {
+  const held = new Map<string, Held>()
+  const allowed = entries.filter((entry) => {
+    const reason = check(entry.network, entry.type ?? type)
+    if (reason) held.set(entry.network.text, { ipAddress: entry.network.text, reason })
+    return !reason
+  })
+  return [allowed, [...held.values()]]
+}
+
+/** The sites that entries name in a column, by what was written there. */
+export async function sitesNamedIn(ctx: Context, entries: readonly ListEntry[]): Promise<Map<string, Site>> {
+  const named = new Map<string, Site>()
+  for (const { site: name } of entries) {
+    if (name !== undefined && !named.has(name)) named.set(name, await findSite(ctx, name))
+  }
+  return named
+}
+
+/** A rule with at least half of the wanted time left is close enough, as it is for a sync. */
+function misfitOf(rule: IpRule, wanted: Omit<Defaults, 'type'>, now: number): Misfit | undefined {
+  const tag = tagOf(rule.note)
+  if (tag && tag !== tagOf(wanted.note)) return 'fed'
+  return endOf(rule) - now < (endOf(wanted) - now) / 2 ? 'ends_sooner' : undefined
+}
+
+/**
+ * What is missing from each site. Networks are compared in canonical form, and an expired rule counts as absent.
+ * An entry that names no site goes to each of `sites`.
+ */
+export async function planImport(
+  ctx: Context,
+  sites: readonly Site[],
+  entries: readonly ListEntry[],
+  defaults: Defaults,
+  check: HoldCheck,
+): Promise<Plan> {
+  const [allowed, held] = screen(entries, defaults.type, check)
+  const named = await sitesNamedIn(ctx, allowed)
+  const targets = new Map([...sites, ...named.values()].map((site) => [site.id, site]))
+  const plan: Plan = { ...emptyPlan(), held, snapshots: await snapshotSites(ctx, [...targets.values()]) }
+  // A block that was meant to end must not be stored as one that never does.
+  if (defaults.expiresAt || allowed.some((entry) => entry.expiresAt))
+    await refuseIfMissing(
+      ctx.api.client,
+      plan.snapshots.flatMap(({ rules }) => rules),
+      ['expiresAt'],
+    )
+  for (const { site, rules, blocks } of plan.snapshots) {
+    const isChosen = sites.some(({ id }) => id === site.id)
+    const inForce = groupBy(
+      rules.filter((rule) => !isExpired(rule, ctx.now())),
+      (rule) => `${rule.type} ${addressOf(rule)}`,
+    )
+    const seen = new Set<string>()
+    for (const entry of allowed) {
+      if (entry.site === undefined ? !isChosen : named.get(entry.site)?.id !== site.id) continue
+      const { network, type = defaults.type, note = defaults.note, expiresAt = defaults.expiresAt } = entry
+      const key = `${type} ${network.text}`
+      // A restored export gives each feed its own rule again, so that one cannot lift the other's block.
+      const tag = entry.type && tagOf(entry.note)
+      if (seen.size === seen.add(tag ? `${key} ${tag}` : key).size) continue
+      if (type === 'block') blocks.push(network)
+      const [rule, ...others] = inForce.get(key)?.filter((twin) => !tag || tagOf(twin.note) === tag) ?? []
+      if (!rule) {
+        plan.add.push({ action: 'add', site, fields: { type, ipAddress: network.text, note, expiresAt } })
+        continue
+      }
+      plan.unchanged++
+      const misfit = (twin: IpRule): Misfit | undefined => misfitOf(twin, { note, expiresAt }, ctx.now())
+      const because = others.every(misfit) && misfit(rule)
+      if (because) plan.misfits.push({ site, rule, because })
+    }
+  }
+  return plan
+}
+
+/** For addresses that were typed. `alreadyThere` has more to say about each than the plan's misfits would. */
+export async function planAdditions(
+  ctx: Context,
+  sites: readonly Site[],
+  wanted: Wanted,
+  check: HoldCheck,
+): Promise<Plan> {
+  const entries = wanted.networks.map((network) => ({ network }))
+  return { ...(await planImport(ctx, sites, entries, wanted, check)), misfits: [] }
+}
+
+export function planRemovals(snapshots: SiteSnapshot[], chosen: readonly IpRule[]): Plan {
+  const remove = snapshots.flatMap(({ site }) =>
+    chosen.filter((rule) => rule.site?.id === site.id).map((rule): Removal => ({ action: 'remove', site, rule })),
+  )
+  return { ...emptyPlan(), remove, snapshots }
+}
+
+export function planUpdates(
+  snapshots: SiteSnapshot[],
+  chosen: readonly IpRule[],
+  fields: Partial<IpRuleFields>,
+  check: HoldCheck,
+): Plan {
+  const plan = { ...emptyPlan(), snapshots }
+  for (const { site, blocks } of snapshots) {
+    for (const rule of chosen.filter((candidate) => candidate.site?.id === site.id)) {
+      checkUpdate(rule, fields, check)
+      const network = networkOf(rule)
+      if (network && (fields.type ?? rule.type) === 'block') blocks.push(network)
+      if (shows(rule, fields)) plan.unchanged++
+      else plan.update.push({ action: 'update', site, rule, fields })
+    }
+  }
+  return plan
+}

@@ -1,0 +1,124 @@
+import type { IpRule, IpRuleFields } from '../../../api/firewall/ip-rules'
+import type { Site } from '../../../api/firewall/sites'
+import { collectAll } from '../../../api/listing'
+import { correctionOf, supply } from '../../../api/records/absent'
+import type { RuleType } from '../../../api/vocabulary'
+import { advice, option } from '../../../base/advice'
+import { invalid } from '../../../base/errors'
+import { isOneOf } from '../../../base/json'
+import { plural } from '../../../base/text'
+import { isoSeconds, parseDay, parseDuration, timeOf } from '../../../base/time'
+import type { RuleState } from '../../../store/journal'
+import type { Context } from '../../context'
+import { siteName } from '../../names'
+import type { HoldCheck } from './held'
+import { readNetwork, type Network } from './network'
+
+export function networkOf(rule: Pick<IpRule, 'ipAddress'>): Network | undefined {
+  const network = readNetwork(rule.ipAddress?.trim() ?? '')
+  return typeof network === 'string' ? undefined : network
+}
+
+export function endOf({ expiresAt }: { expiresAt?: string | null | undefined }): number {
+  return timeOf(expiresAt) ?? Infinity
+}
+
+export function isExpired(rule: Pick<IpRule, 'expiresAt'>, now: number): boolean {
+  return endOf(rule) <= now
+}
+
+/** `7d`, a day, a time with its zone, or `never` (null). */
+export function parseExpiry(text: string, now: number): string | null {
+  if (text.trim().toLowerCase() === 'never') return null
+  if (!/^\d{4}-/.test(text)) return isoSeconds(now + parseDuration(text, 'The expiry'))
+  const isZoned = /^.{10}T[\d:.]+(Z|[+-]\d\d:\d\d)$/.test(text) && parseDay(text.slice(0, 10)) !== null
+  const time = isZoned ? timeOf(text) : parseDay(text)
+  if (time !== null && time > now) return isoSeconds(time)
+  throw invalid(
+    `The expiry "${text}" is ${time === null ? 'not a date' : 'in the past'}.`,
+    'Give a duration such as 7d, a day such as 2030-01-31, or never.',
+  )
+}
+
+/** Refuses a network that is held back. An import skips these instead, since feeds list them on purpose. */
+export function refuseHeld(networks: readonly Network[], type: RuleType, check: HoldCheck): void {
+  for (const network of networks) {
+    const reason = check(network, type)
+    if (reason)
+      throw invalid(
+        `${network.text} is held back: it ${reason.startsWith('wider') ? 'is ' : ''}${reason}.`,
+        advice`If you are sure, pass ${option('allowHeld', [network.text])}`,
+      )
+  }
+}
+
+export interface SiteRules {
+  rules: IpRule[]
+  /** How many came without a site. They are left out: the server may have ignored the filter. */
+  unplaced: number
+}
+
+/** A list may leave out the site that a rule's item has. */
+async function placed(ctx: Context, rules: IpRule[]): Promise<IpRule[]> {
+  return (await supply(ctx.api.client, rules, ['site'])).rows
+}
+
+/** `own` are the ids of rules that are known to be the site's, whatever the server says. */
+export async function rulesOf(
+  ctx: Context,
+  site: Site,
+  own: ReadonlySet<string | null> = new Set(),
+): Promise<SiteRules> {
+  const listed = await placed(
+    ctx,
+    await collectAll(ctx.api.ipRules.list({ site: site.id }), `IP rules of ${siteName(site)}`),
+  )
+  const all = listed.map((rule) => (!rule.site && own.has(rule.id) ? { ...rule, site } : rule))
+  await ctx.api.mention(all, 'expiresAt')
+  return { rules: all.filter((rule) => rule.site?.id === site.id), unplaced: all.filter((rule) => !rule.site).length }
+}
+
+export function unplacedWarning(site: Site, unplaced: number): string[] {
+  const what = `${plural(unplaced, 'rule')} listed for ${siteName(site)} came without a site`
+  return unplaced > 0
+    ? [`${what}, and so did not count. If the server has another name for it: ${correctionOf('ip-rules', 'site')}`]
+    : []
+}
+
+/** The tag of the sync that owns a rule with this note. */
+export function tagOf(note: string | null | undefined): string | undefined {
+  return /^\[([^\]]+)\]/.exec(note ?? '')?.[1]
+}
+
+/** A rule's address in canonical form, or as it stands when it cannot be read. */
+export function addressOf(rule: Pick<IpRule, 'ipAddress'>): string {
+  return networkOf(rule)?.text ?? rule.ipAddress ?? ''
+}
+
+/** Whether the rule has these values. A field that is left out may be anything. */
+export function shows(rule: IpRule, { type, ipAddress, note, expiresAt }: Partial<RuleState>): boolean {
+  return (
+    (type === undefined || rule.type === type) &&
+    (ipAddress === undefined || addressOf(rule) === addressOf({ ipAddress })) &&
+    (note === undefined || (rule.note ?? '').trim() === (note ?? '').trim()) &&
+    (expiresAt === undefined || timeOf(rule.expiresAt) === timeOf(expiresAt))
+  )
+}
+
+export function stateOf({ type, ipAddress, note, expiresAt }: Partial<RuleState>): RuleState {
+  return { type: type ?? null, ipAddress: ipAddress ?? null, note: note ?? null, expiresAt: expiresAt ?? null }
+}
+
+/** A site's rules for exactly this network, expired ones too. */
+export async function rulesAt(ctx: Context, site: Site, { type, ipAddress }: IpRuleFields): Promise<IpRule[]> {
+  const rules = await collectAll(ctx.api.ipRules.list({ site: site.id, type, ipAddress }), 'IP rules')
+  return (await placed(ctx, rules)).filter((rule) => rule.site?.id === site.id && shows(rule, { type, ipAddress }))
+}
+
+/** A change of type must pass the same guard as a new rule of that type. */
+export function checkUpdate(rule: IpRule, fields: Partial<IpRuleFields>, check: HoldCheck): void {
+  const type = fields.type ?? rule.type
+  const network = networkOf(rule)
+  if (fields.type !== undefined && fields.type !== rule.type && network && isOneOf(['block', 'trust'], type))
+    refuseHeld([network], type, check)
+}

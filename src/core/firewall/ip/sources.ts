@@ -1,0 +1,80 @@
+import { resolve } from 'node:path'
+import { invalid, type AstraError } from '../../../base/errors'
+import { readLimited } from '../../../base/input'
+import { plural, withCommas } from '../../../base/text'
+import type { Context } from '../../context'
+import { download, feedName } from './download'
+import { parseList, type ListOptions, type ParsedList } from './parse-list'
+
+const SHOWN_REJECTS = 10
+
+export interface SourceOptions extends Omit<ListOptions, 'now'> {
+  skipInvalid?: boolean | undefined
+  /** Reads what is not a URL. The commands pass one that knows stdin. */
+  readLocal?: (source: string) => Promise<Buffer>
+}
+
+export interface Source extends ParsedList {
+  name: string
+}
+
+/** One file, URL or stdin, parsed but not yet judged. */
+export async function readSource(ctx: Context, source: string, options: SourceOptions): Promise<Source> {
+  const { readLocal = (path) => readLimited(resolve(ctx.cwd, path)) } = options
+  const isUrl = /^[a-z][a-z\d+.-]+:\/\//i.test(source)
+  const name = isUrl ? feedName(source) : source === '-' ? 'stdin' : source
+  const bytes = await (isUrl ? download(ctx, source) : readLocal(source))
+  // A feed must not be able to trust an attacker or pick a site.
+  const useColumns = options.useColumns && !isUrl
+  const list = parseList(bytes, name, { ...options, useColumns, now: ctx.now() })
+  // Nor may its notes hand a rule to a sync, which would remove it.
+  if (isUrl) for (const entry of list.entries) entry.note &&= entry.note.replace(/^\s*\[([^\]]+)\]/, '($1)')
+  return { name, ...list }
+}
+
+/** All of them or none: a sync that went on without one source would remove that source's rules. */
+export async function readSources(ctx: Context, sources: readonly string[], options: SourceOptions): Promise<Source[]> {
+  const lists: Source[] = []
+  for (const source of new Set(sources)) {
+    const list = await readSource(ctx, source, options)
+    const refusal = refusalOf(list, options.skipInvalid ?? false)
+    if (refusal) throw refusal
+    lists.push(list)
+  }
+  return lists
+}
+
+/** What a person should know about how a source was read. */
+export function noticesOf(source: Source): string[] {
+  const { name, rejected, notices } = source
+  if (rejected.length === 0) return notices
+  const [first] = describeRejected(source)
+  return [...notices, `${name}: skipped ${plural(rejected.length, 'line')} that cannot be read, starting at ${first}.`]
+}
+
+function describeRejected({ rejected, format }: Source): string[] {
+  const unit = format === 'json' ? 'record' : 'line'
+  const lines = rejected
+    .slice(0, SHOWN_REJECTS)
+    .map(({ line, text, reason }) => `${unit} ${line}: "${text}": ${reason}`)
+  const more = rejected.length - SHOWN_REJECTS
+  return more > 0 ? [...lines, `and ${withCommas(more)} more`] : lines
+}
+
+/** Refuses a list that has no address, or a rejected line that the user has not chosen to skip. */
+export function refusalOf(source: Source, skipInvalid: boolean): AstraError | undefined {
+  const { name, format, entries, rejected, notices } = source
+  const lines = describeRejected(source)
+  if (entries.length === 0)
+    return invalid(`${name} holds no IP address to use.`, [
+      ...lines,
+      ...notices,
+      'Check that it is the right list, and that its download finished.',
+    ])
+  if (rejected.length === 0 || skipInvalid) return undefined
+  return invalid(`${name} has ${plural(rejected.length, 'line')} that cannot be read as ${format}.`, [
+    ...lines,
+    'Correct them, or have them skipped.',
+    'To skip them, pass --skip-invalid.',
+  ])
+}

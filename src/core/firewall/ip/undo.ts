@@ -1,0 +1,148 @@
+// An undo is planned from the rules as they are now, so it is safe to run twice and after other people's changes.
+import type { IpRule } from '../../../api/firewall/ip-rules'
+import type { Site } from '../../../api/firewall/sites'
+import { correctionOf, refuseIfMissing } from '../../../api/records/absent'
+import { RULE_TYPES } from '../../../api/vocabulary'
+import { AstraError, orMissing } from '../../../base/errors'
+import { groupBy, isOneOf } from '../../../base/json'
+import { MINUTE, timeOf } from '../../../base/time'
+import type { JournalRun, JournalStep, RuleState } from '../../../store/journal'
+import type { Context } from '../../context'
+import { siteName } from '../../names'
+import type { HoldCheck } from './held'
+import { stepsSince } from './history'
+import { emptyPlan, snapshotSites, type Plan, type SiteSnapshot } from './plan'
+import { addressOf, isExpired, networkOf, shows, tagOf } from './rules'
+
+export type UndoneRun = Omit<JournalRun, 'steps'>
+
+export interface UndoPlan extends Plan {
+  /** What is left as it is, though the run had changed it. */
+  skipped: { site: { id: string; name: string }; ipAddress: string; reason: string }[]
+}
+
+/** How far the server's clock may be from ours, with the time that a write can take. */
+const CLOCK_SLACK = 10 * MINUTE
+const CHANGED = 'it has been changed since'
+
+/** The undo of one site's steps. Each method gives the reason for leaving a step alone, if there is one. */
+class Reversal {
+  private readonly byId: Map<string, IpRule>
+  private readonly byAddress: Map<string, IpRule[]>
+  private readonly site: Site
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly snapshot: SiteSnapshot,
+    private readonly later: { made: Set<string | null>; restoredAs: Map<string, string> },
+    private readonly check: HoldCheck,
+    private readonly now: number,
+  ) {
+    this.site = snapshot.site
+    this.byId = new Map(snapshot.rules.map((rule) => [rule.id, rule]))
+    this.byAddress = groupBy(snapshot.rules, addressOf)
+  }
+
+  reverse(step: JournalStep): string | void {
+    const { before, after } = step
+    const rule = this.ruleOf(step)
+    if (before && !after) return rule ? this.nothingToDo() : this.restore(step, before)
+    if (!rule) return before ? 'it has been removed since' : this.nothingToDo()
+    if (before && shows(rule, before)) return this.nothingToDo()
+    if (after && !shows(rule, after)) return CHANGED
+    if (!before) return void this.plan.remove.push({ action: 'remove', site: this.site, rule })
+    const { type, note, expiresAt } = before
+    if (!isOneOf(RULE_TYPES, type)) return 'its type is not one that can be written'
+    if (type === rule.type || !this.isHeld(before))
+      this.plan.update.push({ action: 'update', site: this.site, rule, fields: { type, note, expiresAt } })
+  }
+
+  private nothingToDo(): void {
+    this.plan.unchanged++
+  }
+
+  private ruleOf({ id, after, at }: JournalStep): IpRule | undefined {
+    if (id !== null) {
+      // A rule that was removed and brought back has a new id.
+      let current = id
+      for (let next; !this.byId.has(current) && (next = this.later.restoredAs.get(current));) current = next
+      return this.byId.get(current)
+    }
+    // No answer was recorded. The rule is this run's if it is just what was sent, and was made at that time.
+    return this.byAddress.get(after ? addressOf(after) : '')?.find((rule) => {
+      const apart = Math.abs((timeOf(rule.createdAt ?? at) ?? NaN) - (timeOf(at) ?? NaN))
+      return after && shows(rule, after) && !this.later.made.has(rule.id) && apart < CLOCK_SLACK
+    })
+  }
+
+  private restore({ id }: JournalStep, before: RuleState): string | void {
+    const { type, note, expiresAt } = before
+    const ipAddress = addressOf(before)
+    if (!isOneOf(RULE_TYPES, type) || !ipAddress) return 'it had no address, or a type that cannot be written'
+    if (isExpired(before, this.now)) return 'it would have expired by now'
+    const inForce = this.byAddress.get(ipAddress)?.filter((rule) => rule.type === type && !isExpired(rule, this.now))
+    if (inForce?.some((rule) => shows(rule, before))) return this.nothingToDo()
+    if (inForce?.some((rule) => tagOf(rule.note) === tagOf(note))) return 'it has another rule now'
+    if (this.isHeld(before)) return
+    const fields = { type, ipAddress, note, expiresAt }
+    this.plan.add.push({ action: 'add', site: this.site, fields, restores: id ?? undefined })
+  }
+
+  /** A block that was lifted because it is now in `neverBlock` must not come back unasked. */
+  private isHeld(state: RuleState): boolean {
+    const network = networkOf(state)
+    const type = state.type === 'trust' ? 'trust' : 'block'
+    const reason = network && this.check(network, type)
+    if (reason) this.plan.held.push({ ipAddress: network.text, reason })
+    else if (network && type === 'block') this.snapshot.blocks.push(network)
+    return Boolean(reason)
+  }
+}
+
+export async function planUndo(ctx: Context, run: JournalRun, check: HoldCheck): Promise<UndoPlan> {
+  const found = await Promise.all(run.sites.map(({ id }) => orMissing(ctx.api.sites.view(id))))
+  const snapshots = await snapshotSites(
+    ctx,
+    found.filter((site) => site !== undefined),
+    (site) => new Set(run.steps.flatMap((step) => (step.site === site.id ? [step.id] : []))),
+  )
+  const unsure = snapshots.find(
+    ({ site, unplaced }) =>
+      unplaced > 0 && run.steps.some((step) => step.site === site.id && step.id === null && step.outcome !== 'failed'),
+  )
+  if (unsure)
+    throw new AstraError(
+      'incomplete',
+      `Some rules listed for ${siteName(unsure.site)} came without a site, so there is no telling what is left of this run.`,
+      {
+        hint: ['Nothing was changed.', `If the server has another name for it: ${correctionOf('ip-rules', 'site')}`],
+      },
+    )
+  // A rule whose note or expiry cannot be read would pass for one that is already as it was.
+  const states = run.steps.flatMap(({ before, after }) => (before && after ? [before, after] : []))
+  const changed = (['note', 'expiresAt'] as const).filter((field) => states.some((state) => state[field] !== null))
+  await refuseIfMissing(
+    ctx.api.client,
+    snapshots.flatMap(({ rules }) => rules),
+    changed,
+  )
+  const additions = (await stepsSince(ctx, run)).filter((step) => !step.before && step.outcome === 'done')
+  const later = {
+    made: new Set(additions.map((step) => step.id)),
+    restoredAs: new Map(
+      additions.flatMap(({ restores, id }) => (restores && id && id !== restores ? [[restores, id]] : [])),
+    ),
+  }
+  const plan: UndoPlan = { ...emptyPlan(), snapshots, skipped: [] }
+  for (const site of run.sites) {
+    const snapshot = snapshots.find((candidate) => candidate.site.id === site.id)
+    const reversal = snapshot && new Reversal(plan, snapshot, later, check, ctx.now())
+    for (const step of run.steps) {
+      if (step.site !== site.id || step.outcome === 'failed') continue
+      const reason = reversal ? reversal.reverse(step) : 'its site is gone'
+      if (reason)
+        plan.skipped.push({ site, ipAddress: addressOf(step.before ?? step.after ?? { ipAddress: '' }), reason })
+    }
+  }
+  return plan
+}

@@ -1,0 +1,79 @@
+// What a site does to an address, in the plugin's order: trust rules and the whitelist, block rules, its own automatic
+// bans, then boosters. Monitoring disarms every block.
+import type { IpRule } from '../../../api/firewall/ip-rules'
+import { holdsFor, matches, type CheckedBooster, type Visitor } from '../booster-match'
+import type { Protection } from '../protection'
+import { contains, overlaps, type Network } from './network'
+import type { Whitelist } from './whitelist'
+
+/**
+ * `not_enforced`: it would be blocked, but the site is not blocking. `partly`: it depends on the request or, for a
+ * network, on the address.
+ */
+export type Verdict = 'trusted' | 'blocked' | 'not_enforced' | 'partly' | 'no_rule' | 'unknown'
+
+export interface Decision {
+  verdict: Verdict
+  decidedBy: 'rule' | 'whitelist' | 'booster' | null
+}
+
+export type BoosterCheck = CheckedBooster & {
+  /** It matches every request from the address. */
+  certain: boolean
+  /** False when a rule, the whitelist or an earlier booster decides every request first. */
+  reached: boolean
+}
+
+/** What a site has for one address. Undefined stands for what could not be read. */
+export interface Facts {
+  address: Network
+  /** The rules in force that hold all of the address, and those for parts of it. */
+  rules: { whole: IpRule[]; parts: IpRule[] } | undefined
+  blocking: { protection: Protection | null; whitelist: Whitelist } | undefined
+  boosters: BoosterCheck[] | undefined
+}
+
+const UNKNOWN: Decision = { verdict: 'unknown', decidedBy: null }
+
+/** The boosters that the visitor does not rule out, with the skipped ones that were meant for them. */
+export function boostersFor(boosters: readonly CheckedBooster[], visitor: Visitor): BoosterCheck[] {
+  let reached = true
+  return boosters.flatMap((booster) => {
+    const holds = matches(booster, visitor)
+    const wasMeant =
+      booster.skipped && booster.status !== false && holdsFor(booster.jsonLogicFormat.rule, visitor) !== false
+    if (holds === false && !wasMeant) return []
+    const check = { ...booster, certain: holds === true, reached }
+    reached &&= !check.certain
+    return [check]
+  })
+}
+
+export function decide({ address, rules, blocking, boosters }: Facts): Decision {
+  if (!rules) return UNKNOWN
+  const whitelisted = blocking?.whitelist.networks.filter((entry) => overlaps(entry, address)) ?? []
+  const block = (decidedBy: Decision['decidedBy']): Decision => {
+    if (!blocking?.protection) return UNKNOWN
+    if (blocking.protection !== 'blocking') return { verdict: 'not_enforced', decidedBy }
+    return { verdict: blocking.whitelist.unclear === undefined ? 'blocked' : 'unknown', decidedBy }
+  }
+
+  const { whole, parts } = rules
+  if (whole.some((rule) => rule.type === 'trust')) return { verdict: 'trusted', decidedBy: 'rule' }
+  if (whitelisted.some((entry) => contains(entry, address))) return { verdict: 'trusted', decidedBy: 'whitelist' }
+  if (parts.some((rule) => whole.length === 0 || rule.type === 'trust')) return { verdict: 'partly', decidedBy: 'rule' }
+  if (whitelisted.length > 0) return { verdict: 'partly', decidedBy: 'whitelist' }
+  // A rule of a type that we do not know might be a trust rule.
+  if (whole.length > 0) return whole.every((rule) => rule.type === 'block') ? block('rule') : UNKNOWN
+
+  if (!boosters) return UNKNOWN
+  const tried = boosters.filter(({ reached, skipped }) => reached && !skipped)
+  const last = tried.find(({ certain }) => certain)
+  if (!last) return { verdict: 'no_rule', decidedBy: null }
+  if (last.action !== 'trust' && last.action !== 'block') return UNKNOWN
+  if (tried.some(({ action }) => action !== last.action)) {
+    const asBlock = block('booster')
+    return asBlock.verdict === 'blocked' ? { verdict: 'partly', decidedBy: 'booster' } : asBlock
+  }
+  return last.action === 'trust' ? { verdict: 'trusted', decidedBy: 'booster' } : block('booster')
+}

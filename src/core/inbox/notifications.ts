@@ -1,0 +1,64 @@
+import type { PagingOptions } from '../../api/http/paging'
+import type { Notification, NotificationFilter } from '../../api/inbox/notifications'
+import { collect, collectAll, incomplete, type Listing } from '../../api/listing'
+import type { NotificationState } from '../../api/vocabulary'
+import { AstraError, orMissing } from '../../base/errors'
+import { plural } from '../../base/text'
+import { writeAndConfirm } from '../confirm-write'
+import type { Context } from '../context'
+
+export type InboxFilter = Omit<NotificationFilter, 'recipient'>
+
+export const UNREAD: InboxFilter = { state: ['open'] }
+
+const COUNTED_ROWS = 200
+
+export async function* inbox(ctx: Context, filter: InboxFilter, paging?: PagingOptions): Listing<Notification> {
+  yield* ctx.api.notifications.list({ ...filter, recipient: (await ctx.api.users.me()).id }, paging)
+}
+
+export async function countUnread(ctx: Context): Promise<number> {
+  // The server's total is no proof, since it may have ignored the filter. It stands only for more rows than are worth reading.
+  const { total, problem } = await collect(inbox(ctx, UNREAD), COUNTED_ROWS)
+  if (problem) throw incomplete('notifications', problem)
+  return total ?? (await collectAll(inbox(ctx, UNREAD), 'notifications')).length
+}
+
+export async function findNotifications(ctx: Context, ids: readonly string[]): Promise<Notification[]> {
+  const missing = new Set(ids)
+  const found = new Map<string, Notification>()
+  for await (const { rows, end } of inbox(ctx, {})) {
+    for (const row of rows) if (missing.delete(row.id)) found.set(row.id, row)
+    if (missing.size === 0) return [...found.values()]
+    if (end && !end.complete) throw incomplete('notifications', end.problem)
+  }
+  throw new AstraError('not_found', `There is no notification with the id ${[...missing].join(', ')}.`, {
+    hint: 'See: astra notifications list',
+  })
+}
+
+export async function setNotificationState(
+  ctx: Context,
+  id: string,
+  state: NotificationState,
+): Promise<Notification | undefined> {
+  const { notifications } = ctx.api
+  return writeAndConfirm({
+    write: () => notifications.setState(id, state),
+    read: () => orMissing(notifications.view(id)),
+    shows: (row) => row?.state === state,
+    wanted: { state },
+    describe: (row) => `notification ${id} is ${row?.state ?? 'gone'}, not ${state}`,
+  })
+}
+
+/** `unread` are those that were unread before: one that arrives meanwhile is no failure. */
+export async function markAllRead(ctx: Context, unread: readonly Notification[]): Promise<void> {
+  const ids = new Set(unread.map((row) => row.id))
+  await writeAndConfirm({
+    write: () => ctx.api.notifications.readAll(),
+    read: async () => (await collectAll(inbox(ctx, UNREAD), 'notifications')).filter((row) => ids.has(row.id)),
+    shows: (left) => left.length === 0,
+    describe: (left) => `it still lists ${plural(left.length, 'notification')} as unread`,
+  })
+}

@@ -1,0 +1,94 @@
+// All that the sources say about one resource, in the server's own names.
+import { refusedFields } from '../../../api/http/hydra'
+import { routes, type ResourceName, type RouteName } from '../../../api/wire'
+import type { Corrections } from '../../../api/wire/corrections'
+import { isRecord, keysOf } from '../../../base/json'
+import { succeeded } from './har'
+import type { Property } from './openapi'
+import { membersOf, type Probe } from './probe'
+import type { Server } from './server'
+import { isOwnRecord } from './shape'
+
+export type Row = Record<string, unknown>
+
+/** What one write takes. */
+export interface Body {
+  route: RouteName
+  documented: Property[]
+  /** The recorded bodies that the server accepted. */
+  accepted: Row[]
+  /** The fields that a recorded refusal named. */
+  demanded: string[]
+}
+
+export interface Evidence {
+  /** Every readable field, null ones included. Undefined where the server does not say. */
+  described: string[] | undefined
+  documented: Property[]
+  rows: Row[]
+  recordedRows: Row[]
+  filters: string[]
+  /** The filters that the dashboard sent, each with its value. */
+  recordedFilters: [name: string, value: string][]
+  bodies: Body[]
+}
+
+export function namesIn({ documented, accepted, demanded }: Body): string[] {
+  return [...new Set([...documented.map(({ name }) => name), ...accepted.flatMap(Object.keys), ...demanded])]
+}
+
+/** Signing in is left out, so that nothing is ever taken from a password or a token. */
+export function gatherEvidence(
+  server: Server,
+  { samples }: Probe,
+  corrections: Corrections,
+): Map<ResourceName, Evidence> {
+  const all = new Map<ResourceName, Evidence>()
+  for (const route of keysOf(routes)) {
+    const { of, signIn, gives, body, method } = routes[route]
+    if (!of || signIn || route === 'plugin.versions') continue
+    const evidence = all.get(of) ?? noEvidence()
+    all.set(of, evidence)
+    const [sample, operation] = [samples.get(route), server.documented(route, corrections)]
+    const recorded = server.recorded(route, corrections)
+    const answered = recorded.filter(succeeded)
+    const documented = (isOwnRecord(route) && operation?.gives) || []
+    const described = [...(sample?.described ?? []), ...documented.map(({ name }) => name)]
+    if (described.length > 0) evidence.described = [...(evidence.described ?? []), ...described]
+    evidence.documented.push(...documented)
+    evidence.rows = evidence.rows.concat(sample?.records.filter(isRecord) ?? [])
+    evidence.filters.push(...(sample?.filters ?? []))
+    if (method === 'GET') {
+      const rows = answered.flatMap(({ reply }) => (gives ? (membersOf(reply, 'rows') ?? []) : [reply]))
+      const filters = answered.flatMap(({ query }) => [...query])
+      evidence.recordedRows = evidence.recordedRows.concat(rows.filter(isRecord))
+      for (const [name, value] of filters) evidence.recordedFilters.push([name.replace(/\[\d*\]$/, ''), value])
+    }
+    if (body)
+      evidence.bodies.push({
+        route,
+        documented: operation?.takes ?? [],
+        accepted: answered.map(({ sent }) => sent).filter(isRecord),
+        demanded: recorded.flatMap(({ reply }) => refusedFields(reply)),
+      })
+  }
+  return all
+}
+
+export function noEvidence(): Evidence {
+  return {
+    described: undefined,
+    documented: [],
+    rows: [],
+    recordedRows: [],
+    filters: [],
+    recordedFilters: [],
+    bodies: [],
+  }
+}
+
+/** The evidence for the fields inside a map, such as a site's `options`. */
+export function evidenceUnder({ rows, recordedRows }: Evidence, name: string): Evidence {
+  const inner = (outer: Row[]): Row[] => outer.flatMap((row) => row[name]).filter(isRecord)
+  return { ...noEvidence(), rows: inner(rows), recordedRows: inner(recordedRows) }
+}

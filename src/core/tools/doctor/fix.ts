@@ -1,0 +1,121 @@
+// Works out the corrections for a server. It only reads: storing them is the caller's step, after consent.
+import { pathOf } from '../../../api/http/paths'
+import { uncorrected, type Corrections } from '../../../api/wire/corrections'
+import { entryOf } from '../../../base/json'
+import { plural } from '../../../base/text'
+import type { Config } from '../../../store/config'
+import { storeCorrections, storedCorrections } from '../../config/corrections'
+import { examine, type OnProgress } from './examine'
+import { learnPaths } from './learn-paths'
+import { Lessons, type Question } from './lessons'
+import { ourRoots, placeOf } from './roots'
+import type { Server } from './server'
+
+export interface Move {
+  from: string
+  to: string
+  /** By the name of the route. */
+  overrides: Record<string, string>
+}
+
+export interface Change {
+  name: string
+  from: string
+  /** Null when the correction is dropped. */
+  to: string | null
+}
+
+export interface Repair {
+  changes: Change[]
+  moves: Move[]
+  /** Those that were not answered. */
+  questions: Question[]
+  notes: string[]
+}
+
+export interface Helpers {
+  /** Gives the choice that the user made, if any. */
+  answer?: ((question: Question) => Promise<Corrections | undefined>) | undefined
+  onProgress?: OnProgress
+}
+
+function changesBetween(before: Corrections, after: Corrections): Change[] {
+  const defaults = uncorrected()
+  const names = [...defaults.keys()].filter((name) => entryOf(before, name) !== entryOf(after, name))
+  return names.map((name) => ({
+    name,
+    from: entryOf(before, name) ?? defaults.get(name) ?? '',
+    to: entryOf(after, name) ?? null,
+  }))
+}
+
+function movesBetween(before: Corrections, after: Corrections): Move[] {
+  return ourRoots().flatMap((root) => {
+    const changed = root.routes.filter((name) => before[`routes.${name}`] !== after[`routes.${name}`])
+    const overrides = (names: typeof changed): Move['overrides'] =>
+      Object.fromEntries(names.map((name) => [name, after[`routes.${name}`] ?? pathOf(name, after)]))
+    const [from, to] = [placeOf(root, before), placeOf(root, after)]
+    if (from !== to) return { from, to, overrides: overrides(changed) }
+    return changed.map((name) => ({
+      from: pathOf(name, before),
+      to: pathOf(name, after),
+      overrides: overrides([name]),
+    }))
+  })
+}
+
+function recordingNotes({ recording, api }: Server): string[] {
+  const unreadable = recording?.unreadable ?? 0
+  return [
+    recording && recording.origin !== api.client.options.origin && 'The recording is of another API origin.',
+    unreadable > 0 && `The recording has ${plural(unreadable, 'response')} with a missing or cut body.`,
+  ].filter((note) => typeof note === 'string')
+}
+
+/** Paths come first, since the fields and words are read at the new ones. */
+export async function planRepair(server: Server, { answer, onProgress }: Helpers): Promise<Repair> {
+  const before = server.api.client.options.corrections
+  const asked = new Set<string>()
+  /** An answer may open the way to more, so that learning starts again after each. */
+  const settle = async (
+    start: Corrections,
+    learn: (corrections: Corrections) => Promise<Lessons>,
+  ): Promise<Lessons> => {
+    const lessons = await learn(start)
+    for (const question of answer ? lessons.questions : []) {
+      if (asked.has(question.about)) continue
+      asked.add(question.about)
+      const choice = await answer?.(question)
+      if (choice) return settle({ ...lessons.corrections, ...choice }, learn)
+    }
+    return lessons
+  }
+  const paths = await settle(before, async (corrections) => {
+    const lessons = new Lessons(corrections)
+    await learnPaths(server, lessons)
+    return lessons
+  })
+  const names = await settle(
+    paths.corrections,
+    async (corrections) => (await examine(server, corrections, onProgress)).lessons,
+  )
+  return {
+    changes: changesBetween(before, names.corrections),
+    moves: movesBetween(before, names.corrections),
+    questions: [...paths.questions, ...names.questions],
+    notes: [...paths.notes, ...names.notes, ...recordingNotes(server)],
+  }
+}
+
+export function storeRepair(config: Config, origin: string, { changes }: Repair): void {
+  storeCorrections(config, origin, Object.fromEntries(changes.map(({ name, to }) => [name, to ?? undefined])))
+  // A route that is set for every origin is not ours to remove, so this origin is given its own path over it.
+  const stored = storedCorrections(config, origin)
+  const lingering = changes.filter(({ name, to }) => to === null && name in stored)
+  const wanted = Object.fromEntries(
+    Object.entries(stored).filter(([key]) => !lingering.some(({ name }) => name === key)),
+  )
+  for (const route of ourRoots().flatMap(({ routes }) => routes))
+    if (lingering.some(({ name }) => name === `routes.${route}`))
+      storeCorrections(config, origin, { [`routes.${route}`]: pathOf(route, wanted) })
+}

@@ -1,0 +1,26 @@
+// Help loads the command, so the command loads all of this in one go, when it runs.
+import { NO_SUCH_FIELD, type Corrections } from '../../../api/wire/corrections'
+import { examine, type OnProgress } from './examine'
+import { judgeJobs } from './jobs'
+import type { Findings } from './next-step'
+import type { Server } from './server'
+
+export { checkMachine, checkNode, failedCheck } from './checks'
+export { checkExportPath, exportCorrections } from './export'
+export { planRepair, storeRepair } from './fix'
+export { MAX_HAR_BYTES, readHar } from './har'
+export { blockedJobs } from './jobs'
+export { isProblem, probeRoutes } from './probe'
+export { Server } from './server'
+
+export async function diagnose(
+  server: Server,
+  corrections: Corrections,
+  onProgress: OnProgress,
+): Promise<Omit<Findings, 'checks'>> {
+  const examination = await examine(server, corrections, onProgress)
+  const { probe, lessons } = examination
+  const isNew = (key: string): boolean => ![corrections[key], NO_SUCH_FIELD].includes(lessons.corrections[key])
+  const hasLessons = lessons.questions.length > 0 || Object.keys({ ...corrections, ...lessons.corrections }).some(isNew)
+  return { jobs: await judgeJobs(server, examination), routes: probe.reports, hasLessons }
+}

@@ -1,0 +1,157 @@
+// Whether the things that people come for will work. A job "works" only when all that it needs was seen to be there.
+import { methodOf, pathOf } from '../../../api/http/paths'
+import { idFromIri } from '../../../api/records/source'
+import type { IssueTransition } from '../../../api/vocabulary'
+import { routes, type FieldPath, type ResourceName, type RouteName } from '../../../api/wire'
+import { isRuledOut } from '../../../api/wire/corrections'
+import { Translator } from '../../../api/wire/translate'
+import { valueAt } from '../../../base/json'
+import type { Check } from './checks'
+import { namesIn } from './evidence'
+import type { Examination } from './examine'
+import type { Server } from './server'
+import { leadsRight } from './transitions'
+
+/** Worst first. */
+const STATUSES = ['broken', 'forbidden', 'unchecked', 'works'] as const
+export type JobStatus = (typeof STATUSES)[number]
+
+/** Safe to publish: it holds our own names alone. */
+export interface Job {
+  job: JobName
+  status: JobStatus
+  reasons: string[]
+}
+
+interface Needs {
+  reads: RouteName[]
+  fields?: FieldPath[]
+  /** Each with the fields that it must take. */
+  writes?: Partial<Record<RouteName, string[]>>
+  transitions?: IssueTransition[]
+}
+
+const JOBS = {
+  'sign-in': { reads: ['users.me'], writes: { 'auth.token': [] } },
+  gate: {
+    reads: ['projects.list', 'audits.list', 'audits.view', 'issues.list'],
+    fields: [
+      'audits.project',
+      'audits.mode',
+      'audits.progress',
+      'audits.cancelledAt',
+      'issues.severity',
+      'issues.status',
+      'issues.audit',
+    ],
+  },
+  triage: {
+    reads: ['issues.list', 'issues.view', 'comments.list'],
+    fields: ['issues.severity', 'issues.status', 'comments.content'],
+    writes: { 'comments.create': ['issue', 'content'], 'issues.set-state': ['transition'] },
+    transitions: ['wait_for_review', 'ask_for_help', 'wont_fix', 'false_positive', 'reopen'],
+  },
+  'ip-rules': {
+    reads: ['sites.list', 'ip-rules.list'],
+    fields: ['ip-rules.ipAddress', 'ip-rules.type', 'ip-rules.site'],
+    writes: { 'ip-rules.create': ['site', 'type', 'ipAddress'], 'ip-rules.delete': [] },
+  },
+  assign: {
+    reads: ['audits.list', 'auditors.list', 'users.auditors'],
+    fields: ['auditors.audit', 'auditors.userAccount'],
+    writes: { 'auditors.assign': ['audit', 'role', 'userAccount'] },
+  },
+} satisfies Record<string, Needs>
+export type JobName = keyof typeof JOBS
+
+type Doubt = [status: JobStatus, reason: string]
+
+function checkRead(name: RouteName, { probe }: Examination): Doubt[] {
+  const report = probe.reports.find(({ route }) => route === name)
+  if (!report || report.status === 'working') return []
+  if (report.status === 'forbidden') return [['forbidden', `this account may not read ${name}`]]
+  if (report.status === 'path_not_found') return [['broken', `no path for ${name}`]]
+  if (report.status === 'no_data' || report.status === 'skipped') return [['unchecked', name]]
+  return [['broken', `${name}: ${report.detail ?? 'failed'}`]]
+}
+
+function checkField(path: FieldPath, { corrections, evidence, lessons }: Examination): Doubt[] {
+  const [resource, name] = path.split('.') as [ResourceName, string]
+  const isAbout = (key: string): boolean => key === `fields.${path}` || key.startsWith(`values.${path}.`)
+  const keys = Object.keys({ ...corrections, ...lessons.corrections }).filter(isAbout)
+  const isAsked = lessons.questions.some(({ choices }) => choices.flatMap(Object.keys).some(isAbout))
+  if (isAsked || keys.some((key) => corrections[key] !== lessons.corrections[key]))
+    return [['broken', `${path} needs a correction`]]
+  const { theirs = name, field } = new Translator(corrections).fieldsOf(resource).find((one) => one.name === name) ?? {}
+  if (isRuledOut(corrections, path))
+    return [[field?.always ? 'broken' : 'unchecked', `${path}, which the server lacks`]]
+  const { described, rows = [], recordedRows = [] } = evidence.get(resource) ?? {}
+  if (described?.includes(theirs) || [...rows, ...recordedRows].some((row) => theirs in row)) return []
+  return [described ? ['broken', `the server has no ${path}`] : ['unchecked', `the field ${path}`]]
+}
+
+async function checkWrite(
+  server: Server,
+  name: RouteName,
+  needed: string[],
+  examination: Examination,
+): Promise<Doubt[]> {
+  const { corrections, evidence, probe } = examination
+  const path = pathOf(name, corrections)
+  // A route may insist on the form of its ids, so only a real one can show that it is not there.
+  const [row] = [...probe.samples].find(([list]) => list === name.replace(/\..*/, '.list'))?.[1].records ?? []
+  const iri = valueAt(row, ['@id'])
+  const id = typeof iri === 'string' ? idFromIri(iri) : undefined
+  const answer = await server.has(methodOf(name, corrections), path, id)
+  if (answer === 'no' && (id !== undefined || !path.includes('{id}'))) return [['broken', `no path for ${name}`]]
+  if (answer !== 'yes') return [['unchecked', `the path of ${name}`]]
+  const { of } = routes[name]
+  const body = of && evidence.get(of)?.bodies.find(({ route }) => route === name)
+  if (!of || !body || needed.length === 0) return []
+  const ours = new Translator(corrections).fieldsOf(of).filter((one) => needed.includes(one.name))
+  const untaken = ours.filter(({ theirs }) => !namesIn(body).includes(theirs)).map((one) => one.name)
+  if (body.documented.length === 0) return untaken.length > 0 ? [['unchecked', `the body of ${name}`]] : []
+  if (untaken.length > 0) return [['broken', `${name} takes no ${untaken.join(', ')}`]]
+  const wantsMore = body.documented.some((one) => one.isRequired && !ours.some(({ theirs }) => theirs === one.name))
+  return wantsMore ? [['unchecked', `the body of ${name}, which requires more than is sent`]] : []
+}
+
+function checkTransitions(transitions: IssueTransition[], { steps, corrections }: Examination): Doubt[] {
+  const whose = (verdict: boolean | undefined): string =>
+    transitions.filter((transition) => leadsRight(transition, steps, corrections) === verdict).join(', ')
+  const doubts: Doubt[] = []
+  if (whose(false)) doubts.push(['broken', `wrong transition names: ${whose(false)}`])
+  if (whose(undefined)) doubts.push(['unchecked', `the transition names ${whose(undefined)}`])
+  return doubts
+}
+
+function verdict(job: JobName, doubts: Doubt[]): Job {
+  const status = STATUSES.find((one) => doubts.some(([found]) => found === one)) ?? 'works'
+  return { job, status, reasons: doubts.flatMap(([found, reason]) => (found === status ? [reason] : [])) }
+}
+
+const needsOfJobs = Object.entries(JOBS) as [JobName, Needs][]
+
+export function judgeJobs(server: Server, examination: Examination): Promise<Job[]> {
+  return Promise.all(
+    needsOfJobs.map(async ([job, { reads, fields = [], writes = {}, transitions = [] }]) => {
+      const written = (Object.entries(writes) as [RouteName, string[]][]).map(([name, needed]) =>
+        checkWrite(server, name, needed, examination),
+      )
+      return verdict(job, [
+        ...reads.flatMap((name) => checkRead(name, examination)),
+        ...fields.flatMap((path) => checkField(path, examination)),
+        ...(await Promise.all(written)).flat(),
+        ...checkTransitions(transitions, examination),
+      ])
+    }),
+  )
+}
+
+/** The jobs when the server could not be examined at all. */
+export function blockedJobs(checks: Check[]): Job[] {
+  const cause = checks.findLast(({ status }) => status === 'problem')
+  return needsOfJobs.map(([job]) =>
+    verdict(job, [job === 'sign-in' ? ['broken', cause?.detail ?? 'failed'] : ['unchecked', 'it needs a sign-in']]),
+  )
+}

@@ -1,0 +1,48 @@
+// The corrections that are being worked out, and what had to be left open.
+import { checkCorrections, uncorrected, type Corrections } from '../../../api/wire/corrections'
+import { hasCode } from '../../../base/errors'
+import { entryOf } from '../../../base/json'
+
+/** Something that only the user can settle. Each choice is the corrections that would say so. */
+export interface Question {
+  about: string
+  choices: Corrections[]
+}
+
+export class Lessons {
+  corrections: Corrections
+  readonly questions: Question[] = []
+  /** Safe to publish. */
+  readonly notes: string[] = []
+  private readonly defaults = uncorrected()
+
+  constructor(start: Corrections) {
+    this.corrections = start
+  }
+
+  /** Undefined returns a key to its default. Nothing is taken that `config set` would refuse. */
+  set(key: string, value: string | undefined): void {
+    // A route follows its collection, so its default path may have to be spelt out.
+    const isDefault = value === undefined || (!key.startsWith('routes.') && value === this.defaults.get(key))
+    if (isDefault)
+      this.corrections = Object.fromEntries(Object.entries(this.corrections).filter(([one]) => one !== key))
+    else if (value === entryOf(this.corrections, key)) return
+    else if (this.allows({ [key]: value })) this.corrections = { ...this.corrections, [key]: value }
+    else this.notes.push(`What was found for ${key} clashes with another name or path, so it was left alone.`)
+  }
+
+  ask(about: string, choices: Corrections[]): void {
+    const allowed = choices.filter((choice) => this.allows(choice))
+    if (allowed.length > 0) this.questions.push({ about, choices: allowed })
+  }
+
+  private allows(choice: Corrections): boolean {
+    try {
+      checkCorrections({ ...this.corrections, ...choice }, Object.keys(choice))
+      return true
+    } catch (error) {
+      if (hasCode(error, 'invalid_input')) return false
+      throw error
+    }
+  }
+}

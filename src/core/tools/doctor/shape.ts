@@ -1,0 +1,69 @@
+// Compares replies with what the client expects. The schemas forgive everything, so a difference shows as a value
+// that was sent and then read as nothing. Only the schemas' own field names come out of here, never a value.
+import type { Client } from '../../../api/http/client'
+import { asList } from '../../../api/http/hydra'
+import { resourceOf } from '../../../api/records/replies'
+import { schemaOf } from '../../../api/records/schemas'
+import { routes, type RouteName } from '../../../api/wire'
+import { isList, isRecord, valueAt } from '../../../base/json'
+import type { Sample } from './probe'
+
+/** Other people's records lack these, but the account's own must have them. */
+const OWN_ACCOUNT = ['email', 'roles']
+
+/** The framework says that any custom route gives its resource, so a description holds for these routes alone. */
+export function isOwnRecord(name: RouteName): boolean {
+  return /\.(list|view|me)$/.test(name)
+}
+
+function unread(sent: unknown, read: unknown, field: string): string[] {
+  if (sent === null || sent === undefined || sent === read) return []
+  if (read === null || (isList(read) && !asList(sent))) return [field]
+  if (isList(read) && isList(sent)) {
+    const items = sent.filter((item) => item !== null)
+    return read.length < items.length ? [field] : read.flatMap((item, index) => unread(items[index], item, field))
+  }
+  if (!isRecord(read)) return []
+  // A relation may be a bare link, and PHP writes an empty map as [].
+  if (!isRecord(sent)) return 'id' in read || (isList(sent) && sent.length === 0) ? [] : [field]
+  return Object.keys(read).flatMap((key) => unread(sent[key], read[key], field ? `${field}.${key}` : key))
+}
+
+export interface ShapeFault {
+  field: string
+  fault: 'has another type' | 'is missing' | 'holds an unknown word'
+}
+
+export function shapeFaults({ translator }: Client, name: RouteName, sample: Sample): ShapeFault[] {
+  const { only } = routes[name]
+  const resource = resourceOf(name)
+  const schema = schemaOf(resource, only)
+  const records = sample.records.map((reply) => translator.inward(resource, reply))
+  const malformed = records.flatMap((record) => {
+    const { data, error } = schema.safeParse(record)
+    return error ? [error.issues[0]?.path.join('.') ?? ''] : unread(record, data, '')
+  })
+  const sent = new Set(records.flatMap((record) => (isRecord(record) ? Object.keys(record) : [])))
+  const fields = translator
+    .fieldsOf(resource)
+    .filter((one) => !one.field.sentOnly && (only?.includes(one.name) ?? true))
+  const hasData = [...sent].some((key) => key !== 'id' && !key.startsWith('@'))
+  const isForeign = name !== 'plugin.versions' && hasData && !fields.some((one) => sent.has(one.name))
+  // The server leaves out null fields, so a missing one is a fault only where every record has a value.
+  const missing = fields.filter((one) => {
+    const isVital = isForeign || one.field.always === true || (name === 'users.me' && OWN_ACCOUNT.includes(one.name))
+    return isVital && (records.length > 0 ? !sent.has(one.name) : sample.described?.includes(one.theirs) === false)
+  })
+  const strange = fields.filter(({ name: key, field: { words, open } }) => {
+    const values = records.flatMap((record) => valueAt(record, [key]))
+    return words && !open && values.some((value) => typeof value === 'string' && !Object.hasOwn(words, value))
+  })
+  return [
+    ...[...new Set(malformed)].map((field): ShapeFault => ({
+      field: field || '(the whole reply)',
+      fault: 'has another type',
+    })),
+    ...missing.map((one): ShapeFault => ({ field: one.name, fault: 'is missing' })),
+    ...strange.map((one): ShapeFault => ({ field: one.name, fault: 'holds an unknown word' })),
+  ]
+}

@@ -1,0 +1,135 @@
+import type { Login } from '../../api/firewall/logins'
+import type { Attacker, AttackOrigin, Threat } from '../../api/firewall/threats'
+import type { WafRule } from '../../api/firewall/waf-rules'
+import { withCommas } from '../../base/text'
+import { loginResult, payloadOf } from '../../core/firewall/attacks'
+import { countryName } from '../../core/firewall/countries'
+import type { Explanation } from '../../core/firewall/references'
+import {
+  bold,
+  fields,
+  heading,
+  indented,
+  line,
+  muted,
+  toned,
+  type Block,
+  type Column,
+  type Format,
+  type Span,
+} from '../kit/document'
+import { calendar, dateColumn, idColumn, words } from '../kit/format'
+import { severityLabel } from '../pentest/issues'
+
+const addressColumn: Column<{ ipAddress: string | null }> = { header: 'Address', value: (row) => row.ipAddress }
+const countryCodeColumn: Column<{ country: string | null }> = {
+  header: 'From',
+  value: (row) => row.country,
+  optional: true,
+}
+const countryColumn: Column<{ country: string | null }> = {
+  header: 'Country',
+  value: (row) => row.country,
+  show: (row) => countryName(row.country),
+  shrinkTo: 10,
+}
+const countColumn: Column<{ count: number | null }> = {
+  header: 'Attacks',
+  value: (row) => row.count,
+  show: (row) => (row.count === null ? '' : withCommas(row.count)),
+  align: 'right',
+}
+
+/** An attack that was only monitored reached the site. */
+function blockingLabel(status: string | null): Span {
+  return toned(
+    words(status),
+    status === 'monitored' ? 'warn' : status === 'stopped' || status === 'blocked' ? 'good' : undefined,
+  )
+}
+
+export const threatColumns: Column<Threat>[] = [
+  idColumn,
+  { ...dateColumn('When', (threat: Threat) => threat.createdAt), optional: undefined },
+  addressColumn,
+  countryCodeColumn,
+  {
+    header: 'Status',
+    value: (threat) => threat.blockingStatus,
+    show: (threat) => blockingLabel(threat.blockingStatus),
+  },
+  { header: 'Payload', value: payloadOf, shrinkTo: 14 },
+  { header: 'URL', value: (threat) => threat.attackedUrl, shrinkTo: 32, optional: true },
+]
+
+function excerpt(title: string, text: string | null): Block[] {
+  return text ? ['', heading(title), ...text.split(/\r?\n/).map((part) => indented(part))] : []
+}
+
+/** The raw request may hold a visitor's password, so it is left out unless asked for. */
+export function threatDetail(threat: Threat, format: Format, showRequest: boolean = false): Block[] {
+  return [
+    line(bold(`Attack from ${threat.ipAddress ?? 'an unknown address'}`), muted(`  threat ${threat.id}`)),
+    fields(
+      ['Status', blockingLabel(threat.blockingStatus)],
+      ['When', calendar(threat.createdAt, format)],
+      ['Country', countryName(threat.country)],
+      ['URL', threat.attackedUrl],
+      ['Parameter', threat.attackedParameter],
+      ['User agent', threat.useragent],
+      ['Reference', threat.blockRefId],
+    ),
+    ...excerpt('Payload', payloadOf(threat)),
+    ...excerpt('Request', showRequest ? threat.rawHttpRequest : null),
+  ]
+}
+
+export const attackerColumns: Column<Attacker>[] = [addressColumn, countryColumn, countColumn]
+
+export const originColumns: Column<AttackOrigin>[] = [
+  { header: 'Code', value: (row) => row.country },
+  { ...countryColumn, value: (row) => countryName(row.country) },
+  countColumn,
+]
+
+const RESULT_TONES = { success: 'good', failed: 'warn', blocked: 'danger' } as const
+
+function resultLabel(login: Login): Span {
+  const result = loginResult(login)
+  return result ? toned(words(result), RESULT_TONES[result]) : muted('Unknown')
+}
+
+export const loginColumns: Column<Login>[] = [
+  idColumn,
+  { ...dateColumn('When', (login: Login) => login.loggedAt), optional: undefined },
+  addressColumn,
+  countryCodeColumn,
+  { header: 'Result', value: loginResult, show: resultLabel },
+  { header: 'Username', value: (login) => login.username, shrinkTo: 10 },
+  { header: 'User agent', value: (login) => login.userAgent, shrinkTo: 20, optional: true },
+]
+
+export function loginDetail(login: Login, format: Format): Block[] {
+  return [
+    line(bold(`Login from ${login.ipAddress ?? 'an unknown address'}`)),
+    fields(
+      ['Result', resultLabel(login)],
+      ['Username', login.username],
+      ['When', calendar(login.loggedAt, format)],
+      ['Country', countryName(login.country)],
+      ['User agent', login.userAgent],
+    ),
+  ]
+}
+
+export const wafRuleColumns: Column<WafRule>[] = [
+  idColumn,
+  { header: 'Rule', value: (rule) => rule.rule, shrinkTo: 20 },
+  { header: 'Evaluator', value: (rule) => rule.evaluator },
+  { header: 'Severity', value: (rule) => rule.severity, show: (rule) => severityLabel(rule.severity) },
+  { header: 'Log only', value: (rule) => rule.logOnly, show: (rule) => (rule.logOnly ? toned('yes', 'warn') : '') },
+]
+
+export function referenceBlocks({ message, hint }: Explanation): Block[] {
+  return [message, ...hint]
+}

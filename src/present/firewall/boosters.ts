@@ -1,0 +1,51 @@
+import { describeRule } from '../../core/firewall/booster-logic'
+import type { CheckedBooster } from '../../core/firewall/booster-match'
+import { boosterName } from '../../core/firewall/boosters'
+import { bold, fields, line, muted, toned, type Block, type Column, type Format, type Span } from '../kit/document'
+import { calendar, idColumn } from '../kit/format'
+
+/** Why a booster does not do what it says, and how to mend it. */
+export function faultText({ skipped, fault, deletedAt, jsonLogicFormat }: CheckedBooster): string | undefined {
+  if (fault === null) return undefined
+  const repair =
+    deletedAt === null && jsonLogicFormat.rule !== null ? ' Enabling it, or adding it again, repairs it.' : ''
+  return `The plugin ${skipped ? 'skips' : 'misreads'} it: ${fault}.${repair}`
+}
+
+function isSkipped({ status, skipped, deletedAt }: CheckedBooster): boolean {
+  return skipped && (status !== false || deletedAt !== null)
+}
+
+function statusLabel(booster: CheckedBooster): Span {
+  const { status, fault } = booster
+  if (isSkipped(booster)) return toned('Skipped', 'warn')
+  if (status && fault) return toned('Faulty', 'danger')
+  return status ? toned('On', 'good') : muted(status === null ? 'Unknown' : 'Off')
+}
+
+function actionLabel({ action }: CheckedBooster): Span {
+  return toned(action ?? '', action === 'trust' ? 'good' : 'danger')
+}
+
+export const boosterColumns: Column<CheckedBooster>[] = [
+  idColumn,
+  { header: 'Name', value: (booster) => booster.name, shrinkTo: 16 },
+  { header: 'Status', value: (booster) => (isSkipped(booster) ? 'skipped' : booster.status), show: statusLabel },
+  { header: 'Action', value: (booster) => booster.action, show: actionLabel },
+  { header: 'Priority', value: (booster) => booster.priority, align: 'right', optional: true },
+  { header: 'Condition', value: (booster) => describeRule(booster.jsonLogicFormat.rule), shrinkTo: 24 },
+]
+
+export function boosterDetail(booster: CheckedBooster, format: Format): Block[] {
+  return [
+    line(bold(boosterName(booster)), muted(`  booster ${booster.id}`)),
+    fields(
+      ['Status', statusLabel(booster)],
+      ['Problem', faultText(booster)],
+      ['Action', actionLabel(booster)],
+      ['Condition', describeRule(booster.jsonLogicFormat.rule)],
+      ['Priority', booster.priority?.toString()],
+      ['Added', calendar(booster.createdAt, format)],
+    ),
+  ]
+}

@@ -1,0 +1,106 @@
+import { plural, shellQuote } from '../../base/text'
+import { describeRule } from '../../core/firewall/booster-logic'
+import { boosterName } from '../../core/firewall/boosters'
+import type { AddressCheck, SiteCheck } from '../../core/firewall/ip/check'
+import type { BoosterCheck, Verdict } from '../../core/firewall/ip/verdict'
+import {
+  bold,
+  heading,
+  indented,
+  line,
+  muted,
+  table,
+  toned,
+  type Block,
+  type Column,
+  type Format,
+  type Span,
+  type Tone,
+} from '../kit/document'
+import { loginColumns, threatColumns } from './attacks'
+import { ipRuleColumns } from './ip-rules'
+
+const RECENT = 5
+
+function verdictLabel({ verdict, decidedBy }: SiteCheck): Span {
+  const by = decidedBy === 'whitelist' ? "Astra's whitelist" : `a ${decidedBy}`
+  const partly = { rule: 'Has rules for parts of it', whitelist: `Partly on ${by}`, booster: 'Depends on the request' }
+  const labels: Record<Verdict, [string, Tone]> = {
+    blocked: [`Blocked by ${by}`, 'danger'],
+    trusted: [decidedBy === 'rule' ? 'Trusted' : `Trusted by ${by}`, 'good'],
+    not_enforced: [`Has a block ${decidedBy}, but the site is not blocking`, 'warn'],
+    partly: [partly[decidedBy ?? 'rule'], 'warn'],
+    no_rule: ['No rule in force', 'muted'],
+    unknown: ['Could not tell', 'warn'],
+  }
+  return toned(...labels[verdict])
+}
+
+function boosterEffect(booster: BoosterCheck, { verdict, protection, boosters }: SiteCheck): Span {
+  const name = `Booster "${boosterName(booster)}"`
+  if (booster.skipped) return muted(`${name} is skipped, as ${booster.fault}`)
+  if (!booster.reached) return muted(`${name} is never reached`)
+  if (booster.action === 'block' && (protection === 'off' || protection === 'monitoring'))
+    return muted(`${name} blocks nothing while protection is ${protection}`)
+  const isSure = booster.certain && (verdict === 'blocked' || verdict === 'trusted')
+  const isLast = booster.certain && verdict === 'partly' && boosters.some((other) => other.reached && !other.certain)
+  const effect = `${isSure || isLast ? 'will' : 'may'} ${booster.action ?? 'match'} ${isLast ? 'the rest' : 'it'}`
+  return toned(`${name} ${effect}${booster.fault ? `, though ${booster.fault}` : ''}`, 'warn')
+}
+
+function siteBlocks(check: SiteCheck, format: Format): Block[] {
+  const { site, rules, whitelisted, boosters, caveats } = check
+  return [
+    line(bold(site.domain), '  ', verdictLabel(check)),
+    ...whitelisted.map((entry) => indented(`Astra's whitelist has ${entry}, and comes before every block.`)),
+    ...(rules.length > 0 ? [table(ipRuleColumns, rules, format, 2)] : []),
+    ...boosters.map((booster) =>
+      indented(boosterEffect(booster, check), muted(`: ${describeRule(booster.jsonLogicFormat.rule)}`)),
+    ),
+    ...caveats.map((caveat) => indented(toned(caveat, 'warn'))),
+    '',
+  ]
+}
+
+function recentBlocks<T extends { site: { id: string } | null }>(
+  { sites }: AddressCheck,
+  noun: string,
+  rows: T[],
+  columns: Column<T>[],
+  format: Format,
+): Block[] {
+  if (rows.length === 0) return []
+  const where: Column<T> = {
+    header: 'Site',
+    value: (row) => sites.find(({ site }) => site.id === row.site?.id)?.site.domain,
+    shrinkTo: 12,
+  }
+  const shown = columns.map((column) => (column.header === 'Address' ? where : column))
+  const title = `${plural(rows.length, noun)}${rows.length > RECENT ? `, of which the last ${RECENT}` : ''}`
+  return [heading(title), table(shown, rows.slice(0, RECENT), format, 2), '']
+}
+
+export function checkBlocks(check: AddressCheck, format: Format): Block[] {
+  const { ipAddress, sites, threats, logins, problems } = check
+  const isQuiet = ({ verdict, rules, boosters, caveats }: SiteCheck): boolean =>
+    verdict === 'no_rule' && rules.length + boosters.length + caveats.length === 0
+  const quiet = sites.filter(isQuiet).map(({ site }) => site.domain)
+  const blocked = sites
+    .filter(({ verdict }) => verdict === 'blocked')
+    .map(({ site }) => `--site ${shellQuote(site.domain)}`)
+  return [
+    ...sites.filter((site) => !isQuiet(site)).flatMap((site) => siteBlocks(site, format)),
+    ...recentBlocks(check, 'recent threat', threats, threatColumns, format),
+    ...recentBlocks(check, 'recent login', logins, loginColumns, format),
+    ...(quiet.length > 0
+      ? [`No rule for ${ipAddress} on ${quiet.length > 5 ? plural(quiet.length, 'site') : quiet.join(', ')}.`]
+      : []),
+    ...(threats.length + logins.length + problems.length === 0 ? ['No recent threats or logins.'] : []),
+    ...(blocked.length > 0
+      ? [
+          'To let it through, remove what blocks it, or trust it:',
+          indented(`astra ip-rules add ${ipAddress} --type trust ${blocked.join(' ')}`),
+        ]
+      : []),
+  ]
+}

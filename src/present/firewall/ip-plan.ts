@@ -1,0 +1,118 @@
+// A plan as a diff, and what came of it. The commands and the interface show the same lines.
+import { groupBy } from '../../base/json'
+import { plural, withCommas } from '../../base/text'
+import type { Held } from '../../core/firewall/ip/held'
+import { addressIn, stepsOf, type Plan, type Step } from '../../core/firewall/ip/plan'
+import type { UndoneRun, UndoPlan } from '../../core/firewall/ip/undo'
+import { siteName } from '../../core/names'
+import { firstOf, heading, indented, muted, toned, warning, type Block, type Format, type Tone } from '../kit/document'
+import { relative } from '../kit/format'
+
+const SIGNS: Record<Step['action'], [sign: string, tone: Tone]> = {
+  add: ['+', 'good'],
+  update: ['~', 'warn'],
+  remove: ['-', 'danger'],
+}
+
+function detailsOf(step: Step, format: Format): string {
+  const { note, expiresAt } = step.action === 'remove' ? step.rule : step.fields
+  if (step.action !== 'update')
+    return [note, expiresAt && `expires ${relative(expiresAt, format)}`].filter(Boolean).join(', ')
+  const { rule, fields } = step
+  return [
+    fields.type && fields.type !== rule.type && `→ ${fields.type}`,
+    note !== undefined && (note ?? '') !== (rule.note ?? '') && (note ? `note → ${note}` : 'no note'),
+    expiresAt !== undefined &&
+      (expiresAt ? `expires ${relative(expiresAt, format)}` : rule.expiresAt && 'never expires'),
+  ]
+    .filter(Boolean)
+    .join(', ')
+}
+
+/** Each site's steps, with the first `most` of each kind. */
+export function diffBlocks(steps: readonly Step[], format: Format, most: number = 10): Block[] {
+  const show = (step: Step): Block => {
+    const [sign, tone] = SIGNS[step.action]
+    const type = step.action === 'add' ? step.fields.type : step.rule.type
+    return indented(toned(`${sign} ${type ?? '?'} ${addressIn(step)}`, tone), muted(`  ${detailsOf(step, format)}`))
+  }
+  return [...groupBy(steps, (step) => step.site.id).values()].flatMap((ofSite) => [
+    ...ofSite.slice(0, 1).map(({ site }) => heading(siteName(site))),
+    ...[...groupBy(ofSite, (step) => step.action).values()].flatMap((ofKind) => firstOf(ofKind, show, most)),
+  ])
+}
+
+function heldBlocks(held: readonly Held[], most: number = 20): Block[] {
+  if (held.length === 0) return []
+  return [
+    warning(
+      `${plural(held.length, 'network is', 'networks are')} held back. A command can include one with --allow-held.`,
+    ),
+    ...firstOf(held, ({ ipAddress, reason }) => indented(ipAddress, muted(`  ${reason}`)), most),
+  ]
+}
+
+function tally(counts: [count: number, words: string][]): string {
+  return counts
+    .filter(([count]) => count > 0)
+    .map(([count, words]) => `${withCommas(count)} ${words}`)
+    .join(', ')
+}
+
+export function planSummary({ add, update, remove, unchanged, held }: Plan, updating: string = 'change'): string {
+  const changes = tally([
+    [add.length, 'to add'],
+    [update.length, `to ${updating}`],
+    [remove.length, 'to remove'],
+  ])
+  const rest = tally([
+    [unchanged, 'unchanged'],
+    [held.length, 'held back'],
+  ])
+  return changes ? `${[changes, rest].filter(Boolean).join(', ')}.` : `Nothing to change${rest && `: ${rest}`}.`
+}
+
+export function planBlocks(plan: Plan, format: Format, most?: number): Block[] {
+  return [...diffBlocks(stepsOf(plan), format, most), ...heldBlocks(plan.held, most)]
+}
+
+/** "Added 2 rules and removed 1 on shop.example.com." */
+export function doneSummary(steps: readonly Step[], updated: string = 'changed'): string {
+  const byAction = groupBy(steps, (step) => step.action)
+  const verbs = { add: 'added', update: updated, remove: 'removed' }
+  const parts = Object.entries(verbs)
+    .map(([action, verb]) => ({ verb, count: byAction.get(action)?.length ?? 0 }))
+    .filter(({ count }) => count > 0)
+    .map(({ verb, count }, at) => `${verb} ${at === 0 ? plural(count, 'rule') : withCommas(count)}`)
+  const sites = new Set(steps.map(({ site }) => site))
+  const where = sites.size === 1 ? [...sites].map(siteName).join() : plural(sites.size, 'site')
+  const sentence = `${new Intl.ListFormat('en-GB').format(parts)} on ${where}.`
+  return sentence.charAt(0).toUpperCase() + sentence.slice(1)
+}
+
+export function pushSummary(sites: number): string {
+  return sites === 1 ? 'Pushed to the plugin.' : `Pushed to the plugins of ${plural(sites, 'site')}.`
+}
+
+export function stepName(step: Step): string {
+  return `${step.action} ${addressIn(step)} on ${siteName(step.site)}`
+}
+
+/** Names the run that is about to be reversed, and what of it will be left alone. */
+export function undoIntro(run: UndoneRun, plan: UndoPlan, format: Format): Block[] {
+  const what = [run.command, run.tag && `[${run.tag}]`, run.undoes, ...run.sources].filter(Boolean).join(' ')
+  const title = `Run ${run.id}, ${relative(run.startedAt, format)}: ${what}`
+  const { skipped, held } = plan
+  const isSpent = stepsOf(plan).length + held.length === 0
+  if (skipped.length === 0)
+    return isSpent ? [title, 'It is already undone. To go further back, name an earlier run.'] : [title]
+  return [
+    title,
+    warning(`${plural(skipped.length, 'rule is', 'rules are')} left alone:`),
+    ...firstOf(
+      skipped,
+      ({ site, ipAddress, reason }) => indented(`${ipAddress} on ${site.name}`, muted(`  ${reason}`)),
+      10,
+    ),
+  ]
+}

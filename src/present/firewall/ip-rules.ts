@@ -1,0 +1,58 @@
+import type { IpRule } from '../../api/firewall/ip-rules'
+import { withCommas } from '../../base/text'
+import type { RunSummary } from '../../core/firewall/ip/history'
+import { isExpired } from '../../core/firewall/ip/rules'
+import { muted, toned, type Column } from '../kit/document'
+import { dateColumn, idColumn, relative } from '../kit/format'
+
+export const ipRuleColumns: Column<IpRule>[] = [
+  idColumn,
+  { header: 'Address', value: (rule) => rule.ipAddress },
+  {
+    header: 'Type',
+    value: (rule) => rule.type,
+    show: (rule) => toned(rule.type ?? '', rule.type === 'trust' ? 'good' : 'danger'),
+  },
+  { header: 'Note', value: (rule) => rule.note, shrinkTo: 10 },
+  {
+    header: 'Expires',
+    value: (rule) => rule.expiresAt,
+    show: (rule, format) =>
+      isExpired(rule, format.now) ? toned('expired', 'warn') : relative(rule.expiresAt, format) || muted('never'),
+  },
+  dateColumn('Added', (rule) => rule.createdAt),
+]
+
+const STATUS_TONES = {
+  done: 'good',
+  partial: 'warn',
+  interrupted: 'warn',
+  unfinished: 'warn',
+  failed: 'danger',
+  damaged: 'danger',
+} as const
+
+function countColumn(header: string, value: (run: RunSummary) => number): Column<RunSummary> {
+  return { header, value, show: (run) => (value(run) ? withCommas(value(run)) : muted('0')), align: 'right' }
+}
+
+export const runColumns: Column<RunSummary>[] = [
+  { ...idColumn, header: 'Run' },
+  { header: 'When', value: (run) => run.startedAt, show: (run, format) => muted(relative(run.startedAt, format)) },
+  {
+    header: 'Command',
+    value: (run) => run.command,
+    show: ({ command, tag, undoes }) => [command, tag && `[${tag}]`, undoes].filter(Boolean).join(' '),
+    shrinkTo: 10,
+  },
+  { header: 'Sites', value: (run) => run.sites.map((site) => site.name).join(','), shrinkTo: 10 },
+  countColumn('Added', (run) => run.added),
+  countColumn('Changed', (run) => run.updated),
+  countColumn('Removed', (run) => run.removed),
+  {
+    header: 'Status',
+    value: (run) => run.status,
+    show: (run) => (run.undoneBy ? muted(`undone by ${run.undoneBy}`) : toned(run.status, STATUS_TONES[run.status])),
+  },
+  { header: 'Sources', value: (run) => run.sources.join(','), shrinkTo: 20, optional: true },
+]

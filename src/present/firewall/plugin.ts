@@ -1,0 +1,75 @@
+import type { MalwareFinding, MalwareScan } from '../../api/firewall/malware'
+import type { UpdateJob } from '../../api/firewall/plugin'
+import { plural, withCommas } from '../../base/text'
+import { outcomeOf, type Outcome } from '../../core/firewall/jobs'
+import { scanOutcome, scanProgress, type MalwareStatus } from '../../core/firewall/malware'
+import { cmsLabel } from '../../core/firewall/platforms'
+import type { PluginStatus } from '../../core/firewall/plugin'
+import { fields, muted, toned, type Block, type Column, type Format, type Span } from '../kit/document'
+import { calendar, dateColumn, idColumn, relative, words } from '../kit/format'
+import { severityLabel } from '../pentest/issues'
+import { domainColumn, stateColumn } from './sites'
+
+const OUTCOME_TONES = { running: 'accent', done: 'good', failed: 'danger', unknown: 'muted' } as const
+
+function outcomeLabel(state: string | null, outcome: Outcome): Span {
+  return toned(words(state) || 'Unknown', OUTCOME_TONES[outcome])
+}
+
+export function versionLabel({ workerVersion, outdated }: PluginStatus): Span {
+  return outdated ? toned(`${workerVersion} (outdated)`, 'warn') : (workerVersion ?? '')
+}
+
+export const pluginColumns: Column<PluginStatus>[] = [
+  idColumn,
+  domainColumn,
+  stateColumn,
+  { header: 'Version', value: (status) => status.workerVersion, show: versionLabel },
+  { header: 'Latest', value: (status) => status.latestVersion },
+  {
+    header: 'Synced',
+    value: (status) => status.gkSync,
+    show: ({ gkSync }) => (gkSync === false ? toned('no', 'warn') : gkSync ? 'yes' : ''),
+  },
+  { header: 'CMS', value: (status) => status.cms, show: (status) => cmsLabel(status.cms), optional: true },
+]
+
+export const updateJobColumns: Column<UpdateJob>[] = [
+  idColumn,
+  { header: 'Status', value: (job) => job.status, show: (job) => outcomeLabel(job.status, outcomeOf(job.status)) },
+  dateColumn('Started', (job) => job.createdAt),
+]
+
+export function updateLabel(job: UpdateJob, format: Format): Span {
+  const text = `${words(job.status) || 'Unknown'}, started ${relative(job.createdAt, format)}`
+  return toned(text, OUTCOME_TONES[outcomeOf(job.status)])
+}
+
+export const malwareFindingColumns: Column<MalwareFinding>[] = [
+  idColumn,
+  { header: 'Severity', value: (finding) => finding.severity, show: (finding) => severityLabel(finding.severity) },
+  { header: 'Type', value: (finding) => finding.type, optional: true },
+  { header: 'Finding', value: (finding) => finding.shortMsg, shrinkTo: 16 },
+  { header: 'Path', value: (finding) => finding.path, shrinkTo: 30 },
+]
+
+function filesScanned(scan: MalwareScan): string {
+  const progress = scanOutcome(scan) === 'done' ? undefined : scanProgress(scan)
+  if (progress) return `${withCommas(progress.done)} of ${plural(progress.total, 'file')}`
+  return scan.fileCount === null ? '' : plural(scan.fileCount, 'file')
+}
+
+export function malwareSummary({ latest, finished, findings }: MalwareStatus, format: Format): Block[] {
+  if (!latest) return ['This site has not been scanned for malware yet.']
+  const found =
+    findings.length > 0 ? toned(plural(findings.length, 'finding'), 'danger') : toned('Nothing found', 'good')
+  return [
+    fields(
+      ['Latest scan', outcomeLabel(latest.state, scanOutcome(latest))],
+      ['Started', calendar(latest.createdAt, format)],
+      ['Scanned', filesScanned(latest)],
+      ['Last finished', finished && finished.id !== latest.id ? calendar(finished.createdAt, format) : null],
+      ['Result', finished ? found : muted('No scan has finished')],
+    ),
+  ]
+}

@@ -1,0 +1,96 @@
+import type { Site } from '../../api/firewall/sites'
+import { REDACTED } from '../../base/secrets'
+import { plural } from '../../base/text'
+import { sitePath } from '../../core/dashboard'
+import { cmsLabel, installStep } from '../../core/firewall/platforms'
+import {
+  isDefault,
+  SETTINGS,
+  settingValues,
+  type Setting,
+  type SettingChange,
+  type Settings,
+  type SettingValue,
+} from '../../core/firewall/settings'
+import { siteName } from '../../core/names'
+import { fields, heading, indented, muted, type Block } from '../kit/document'
+import { words } from '../kit/format'
+
+export const SETTING_LABELS: Record<Setting, string> = {
+  securityLevel: 'Security level',
+  uploadScanner: 'Upload scanner',
+  loginFailureThreshold: 'Failed logins before a block',
+  loginBlockDuration: 'Login block lasts',
+  attackThreshold: 'Attacks before a block',
+  attackBlockDuration: 'Attack block lasts',
+  ignoredFiles: 'Files that scans skip',
+  ignoredPaths: 'Folders that scans skip',
+}
+
+function settingText(setting: Setting, value: SettingValue | null): string {
+  if (value === null) return 'Not set'
+  if (typeof value === 'boolean') return value ? 'On' : 'Off'
+  if (typeof value === 'number') return setting.endsWith('Duration') ? plural(value, 'minute') : String(value)
+  return typeof value === 'string' ? words(value) : value.join(', ') || 'None'
+}
+
+/** The values in force. */
+export function settingsBlock(settings: Settings): Block {
+  const values = settingValues(settings)
+  const shown = (key: Setting): string => {
+    if (!isDefault(settings, key)) return settingText(key, values[key])
+    return values[key] === null ? "The security level's default" : `${settingText(key, values[key])} (default)`
+  }
+  return fields(...SETTINGS.map((key): [string, string] => [SETTING_LABELS[key], shown(key)]))
+}
+
+export function settingChangeLine({ setting, from, to }: SettingChange): Block {
+  const before = `${SETTING_LABELS[setting]}: ${settingText(setting, from)}`
+  return from === to
+    ? indented(before, muted(" (saved as the site's own)"))
+    : indented(before, muted(' → '), settingText(setting, to))
+}
+
+export function setupPath(site: Site, reinstall: boolean): string {
+  return sitePath(site.id, `getting-started${reinstall ? '?step=re-install' : ''}`)
+}
+
+export function setupSteps(site: Site, dashboardUrl: string, reinstall: boolean): string[] {
+  const check = reinstall && site.state === 'disconnected' ? 'sites reconnect' : 'plugin status --site'
+  return [
+    `Download the plugin for this site from ${dashboardUrl}${setupPath(site, reinstall)}`,
+    ...(reinstall ? ['Remove the old plugin. The site is unprotected until the new one connects.'] : []),
+    installStep(site.cms),
+    `If the plugin asks for credentials: astra sites credentials ${site.id} --show-secrets`,
+    `Check that it has connected: astra ${check} ${site.id}`,
+    ...(reinstall ? [] : [`Turn protection on: astra protection set blocking --site ${site.id}`]),
+  ]
+}
+
+export function setupBlocks(site: Site, dashboardUrl: string, reinstall: boolean): Block[] {
+  const platform = site.cms ? ` (${cmsLabel(site.cms)})` : ''
+  return [
+    heading(`${reinstall ? 'Re-install' : 'Install'} the plugin on ${siteName(site)}${platform}`),
+    ...setupSteps(site, dashboardUrl, reinstall).map((step, index): Block => ({
+      kind: 'text',
+      spans: [muted(`${index + 1}. `), step],
+      hanging: 3,
+    })),
+  ]
+}
+
+/** The fields of this reply are not known, so all but the ids count as secret. */
+export function credentialRows(credentials: Record<string, unknown>, showSecrets: boolean): [string, string][] {
+  return Object.entries(credentials)
+    .filter(([key, value]) => !key.startsWith('@') && value !== null)
+    .map(([key, value]) => {
+      if (!showSecrets && !/^(site|client)?_?id$/i.test(key)) return [key, REDACTED]
+      return [key, typeof value === 'string' ? value : JSON.stringify(value)]
+    })
+}
+
+/** The login thresholds in a few words. */
+export function lockoutRule({ thresholdsInForce }: Settings): string | undefined {
+  const { loginFailureThreshold: failures, loginBlockDuration: minutes } = thresholdsInForce
+  return failures === null || minutes === null ? undefined : `${plural(failures, 'failure')}: ${minutes}m block`
+}

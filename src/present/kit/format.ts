@@ -1,0 +1,54 @@
+import { dateFormat, DAY, HOUR, MINUTE, timeOf } from '../../base/time'
+import { muted, type Column, type Format, type Tone } from './document'
+
+const AGES: [size: number, unit: string][] = [
+  [365 * DAY, 'y'],
+  [30 * DAY, 'mo'],
+  [DAY, 'd'],
+  [HOUR, 'h'],
+  [MINUTE, 'm'],
+]
+
+/** "3d ago" or "in 2h". */
+export function relative(date: string | null, { now }: Pick<Format, 'now'>): string {
+  const time = timeOf(date)
+  if (time === null) return date ?? ''
+  // A rule that was just set to last 7d should not read as 6d.
+  const distance = time > now ? time - now + MINUTE : now - time
+  const [size, unit] = AGES.find(([least]) => distance >= least) ?? []
+  if (!size || Math.abs(time - now) < MINUTE) return 'just now'
+  const amount = `${Math.floor(distance / size)}${unit}`
+  return time > now ? `in ${amount}` : `${amount} ago`
+}
+
+/** The weekday and time within the last seven days, else the full date. */
+export function calendar(date: string | null, { now, timeZone }: Pick<Format, 'now' | 'timeZone'>): string {
+  const time = timeOf(date)
+  if (time === null) return date ?? ''
+  const recent = time <= now + MINUTE && now - time < 7 * DAY
+  const parts: Intl.DateTimeFormatOptions = recent
+    ? { weekday: 'long', hour: '2-digit', minute: '2-digit' }
+    : { day: 'numeric', month: 'short', year: 'numeric' }
+  return dateFormat({ ...parts, timeZone }).format(time)
+}
+
+/** 1.2K, 3M, 4B, 5T. */
+export function compact(count: number): string {
+  return new Intl.NumberFormat('en-US', { notation: 'compact', maximumFractionDigits: 1 }).format(count)
+}
+
+/** `pending_setup` as "Pending setup". */
+export function words(value: string | null): string {
+  const text = value?.replaceAll('_', ' ') ?? ''
+  return text.charAt(0).toUpperCase() + text.slice(1)
+}
+
+export function scoreTone(score: number): Tone {
+  return score < 25 ? 'danger' : score < 50 ? 'caution' : score < 75 ? 'warn' : 'good'
+}
+
+export const idColumn: Column<{ id: string }> = { header: 'ID', value: (row) => row.id, show: (row) => muted(row.id) }
+
+export function dateColumn<T>(header: string, value: (row: T) => string | null): Column<T> {
+  return { header, value, show: (row, format) => muted(relative(value(row), format)), optional: true }
+}

@@ -1,0 +1,131 @@
+// Turns blocks into lines that fit a width. This is where text is made safe, for the commands and the interface alike.
+import { visible } from '../../base/text'
+import type { Block, Span, Styled, TableColumn } from './document'
+import { head, pad, truncate, widthOf } from './width'
+
+/** Safe to print, and no wider than was asked for. */
+export type Line = Styled[]
+
+const GAP = 2
+
+export function safe(span: Span): Styled {
+  return typeof span === 'string' ? { text: visible(span) } : { ...span, text: visible(span.text) }
+}
+
+export function lineWidth(line: Line): number {
+  return line.reduce((sum, span) => sum + widthOf(span.text), 0)
+}
+
+/** Spans on one line, cut with an ellipsis where they pass the width. */
+export function clip(spans: readonly Span[], width: number): Line {
+  const line: Line = []
+  let room = width
+  for (const span of spans.map(safe)) {
+    const text = truncate(span.text, room)
+    line.push({ ...span, text })
+    if (text !== span.text) break
+    room -= widthOf(text)
+  }
+  return line
+}
+
+/** `width` may be Infinity, for a pipe. */
+export function layout(blocks: readonly Block[], width: number): Line[] {
+  return blocks.flatMap((block) => {
+    if (typeof block === 'string') return wrap([block], width)
+    if (block.kind === 'text') return wrap(block.spans, width, block.indent, block.hanging)
+    return block.kind === 'fields' ? layoutFields(block.rows, width) : layoutTable(block, width)
+  })
+}
+
+function wrap(spans: readonly Span[], width: number, indent: number = 0, hanging: number = 0): Line[] {
+  const margin = (size: number): Styled => ({ text: ' '.repeat(Math.min(size, Math.floor(width / 2))) })
+  let line: Line = [margin(indent)]
+  if (width === Infinity) return [[...line, ...spans.map(safe)]]
+  const lines = [line]
+  let used = lineWidth(line)
+  let empty = true
+  const startLine = (): void => {
+    lines.push((line = [margin(indent + hanging)]))
+    used = lineWidth(line)
+    empty = true
+  }
+  for (const span of spans.map(safe)) {
+    for (let word of span.text.split(/( +)/).filter(Boolean)) {
+      if (used + widthOf(word) > width) {
+        if (word.startsWith(' ')) {
+          used = width
+          continue
+        }
+        // A word that no line can hold starts where it stands.
+        if (!empty && (used >= width - 1 || widthOf(word) <= width - indent - hanging)) startLine()
+        for (let start = head(word, width - used); start !== word; start = head(word, width - used)) {
+          if (start === '' && empty) return lines
+          line.push({ ...span, text: start })
+          word = word.slice(start.length)
+          startLine()
+        }
+      }
+      const last = line.at(-1)
+      if (last && !empty && last.tone === span.tone && last.bold === span.bold) last.text += word
+      else line.push({ ...span, text: word })
+      used += widthOf(word)
+      empty = false
+    }
+  }
+  return lines
+}
+
+function layoutFields(rows: [string, Span | null | undefined][], width: number): Line[] {
+  const filled = rows.flatMap(([label, value]) => (value && safe(value).text ? [{ label: visible(label), value }] : []))
+  const labelWidth = Math.max(0, ...filled.map(({ label }) => widthOf(label))) + GAP
+  return filled.flatMap(({ label, value }) =>
+    wrap([{ text: pad(label, labelWidth), tone: 'muted' }, value], width, 0, labelWidth),
+  )
+}
+
+function layoutTable({ columns, rows, indent = 0 }: Extract<Block, { kind: 'table' }>, width: number): Line[] {
+  const widths = fitColumns(columns, rows, width - indent)
+  const header = columns.map((column): Span => ({ text: column.header.toUpperCase(), tone: 'muted' }))
+  return [header, ...rows].map((cells) => [{ text: ' '.repeat(indent) }, ...tableRow(columns, widths, cells)])
+}
+
+/** Each column's width. Zero means that it is left out. */
+export function fitColumns(
+  columns: readonly TableColumn[],
+  rows: readonly (readonly Span[])[],
+  width: number,
+): number[] {
+  const sizes = columns.map((column, index) => {
+    const natural = rows.reduce(
+      (most, row) => Math.max(most, widthOf(safe(row[index] ?? '').text.slice(0, 500))),
+      column.header.length,
+    )
+    return { column, width: natural, least: Math.min(natural, column.shrinkTo ?? natural) }
+  })
+  const total = (key: 'width' | 'least'): number =>
+    sizes.reduce((sum, size) => sum + (size.width > 0 ? size[key] + GAP : 0), -GAP)
+  for (const size of sizes.toReversed()) if (size.column.optional && total('least') > width) size.width = 0
+  // The widest gives way first, down to its least. If that is not enough, it has to go further.
+  for (const floor of ['least', undefined] as const) {
+    while (total('width') > width) {
+      const [widest] = sizes.filter((size) => size.width > (floor ? size[floor] : 0)).sort((a, b) => b.width - a.width)
+      if (!widest) break
+      widest.width--
+    }
+  }
+  return sizes.map((size) => size.width)
+}
+
+export function tableRow(columns: readonly TableColumn[], widths: readonly number[], cells: readonly Span[]): Line {
+  const last = widths.findLastIndex((width) => width > 0)
+  return widths.flatMap((width, index) => {
+    if (width === 0) return []
+    const cell = safe(cells[index] ?? '')
+    const align = columns[index]?.align
+    const text = truncate(cell.text, width)
+    return index === last
+      ? [{ ...cell, text: align ? pad(text, width, align) : text }]
+      : [{ ...cell, text: pad(text, width, align) + ' '.repeat(GAP) }]
+  })
+}

@@ -1,0 +1,134 @@
+import type { Corrections } from '../../api/wire/corrections'
+import type { Spell } from '../../base/advice'
+import { plural } from '../../base/text'
+import type { Check } from '../../core/tools/doctor/checks'
+import type { Change, Repair } from '../../core/tools/doctor/fix'
+import type { Job, JobName, JobStatus } from '../../core/tools/doctor/jobs'
+import type { Question } from '../../core/tools/doctor/lessons'
+import type { RouteReport, RouteStatus } from '../../core/tools/doctor/probe'
+import {
+  firstOf,
+  heading,
+  indented,
+  line,
+  muted,
+  table,
+  toned,
+  warning,
+  type Block,
+  type Format,
+  type Span,
+} from '../kit/document'
+
+const TITLES: Record<Check['check'], string> = {
+  node: 'Node',
+  config: 'Config',
+  keychain: 'Keychain',
+  proxy: 'Proxy, TLS',
+  connection: 'Connection',
+  'sign-in': 'Account',
+}
+const JOBS: Record<JobName, string> = {
+  'sign-in': 'Sign in',
+  gate: 'Gate',
+  triage: 'Triage',
+  'ip-rules': 'IP rules',
+  assign: 'Assign',
+}
+const MARKS = { ok: toned('✓ ', 'good'), problem: toned('✗ ', 'danger'), skipped: muted('- ') }
+const VERDICTS: Record<JobStatus, [Span, string]> = {
+  works: [MARKS.ok, 'works'],
+  unchecked: [toned('? ', 'warn'), 'not checked'],
+  forbidden: [MARKS.skipped, 'not allowed'],
+  broken: [MARKS.problem, 'does not work'],
+}
+const INDENT = 14
+const MOST_REASONS = 3
+const MOST_ROUTES = 8
+
+function row(mark: Span, title: string, ...spans: Span[]): Block {
+  return { kind: 'text', spans: [mark, title.padEnd(INDENT - 2), ...spans], hanging: INDENT }
+}
+
+function firstFew(items: string[], most: number, separator: string): string {
+  return [...items.slice(0, most), ...(items.length > most ? [`and ${items.length - most} more`] : [])].join(separator)
+}
+
+export function jobBlocks(jobs: Job[]): Block[] {
+  return jobs.map(({ job, status, reasons }) => {
+    const [mark, verdict] = VERDICTS[status]
+    return row(mark, JOBS[job], verdict, muted(reasons.length > 0 ? `: ${firstFew(reasons, MOST_REASONS, '; ')}` : ''))
+  })
+}
+
+export function checkBlocks(checks: Check[], spell: Spell): Block[] {
+  return checks.flatMap(({ check, status, detail, advice }): Block[] => {
+    if (status !== 'problem')
+      return [row(MARKS[status], TITLES[check], detail, ...advice.map((text) => muted(`, ${spell(text)}`)))]
+    const [first = detail, ...rest] = advice.map(spell)
+    return [
+      row(MARKS.problem, TITLES[check], first),
+      ...rest.map((text): Block => ({ kind: 'text', spans: [text], indent: INDENT })),
+    ]
+  })
+}
+
+const COUNTED: [RouteStatus, string][] = [
+  ['working', 'working'],
+  ['no_data', 'with no data to try'],
+  ['forbidden', 'forbidden'],
+  ['skipped', 'not tried'],
+]
+
+export function routeBlocks(reports: RouteReport[]): Block[] {
+  const having = (...statuses: RouteStatus[]): RouteReport[] =>
+    reports.filter(({ status }) => statuses.includes(status))
+  const counts = COUNTED.flatMap(([status, label]) =>
+    having(status).length > 0 ? `${having(status).length} ${label}` : [],
+  )
+  const lost = having('path_not_found').map(({ route }) => route)
+  const faulty = having('different_shape', 'failed')
+  return [
+    ...(counts.length > 0
+      ? [row(having('working').length > 0 ? MARKS.ok : MARKS.skipped, 'Reads', counts.join(', '))]
+      : []),
+    ...(lost.length > 0 ? [row(MARKS.problem, 'No path', firstFew(lost, MOST_ROUTES, ', '))] : []),
+    ...firstOf(
+      faulty,
+      ({ route, status, detail }) =>
+        row(MARKS.problem, status === 'failed' ? 'Failed' : 'Different', `${route}: `, muted(detail ?? '')),
+      MOST_ROUTES,
+    ),
+  ]
+}
+
+export function choiceCommands(choice: Corrections): string[] {
+  return Object.entries(choice).map(
+    ([key, value]) => `astra config set ${key} ${/[ {]/.test(value) ? `"${value}"` : value}`,
+  )
+}
+
+export function choiceLabel(choice: Corrections): string {
+  const [key, value] = Object.entries(choice)[0] ?? []
+  return `${key} = ${value}`
+}
+
+export function questionBlocks(questions: Question[]): Block[] {
+  return questions.flatMap(({ about, choices }) => [
+    warning(about),
+    ...choices.flatMap((choice, index) =>
+      choiceCommands(choice).map((command, part) =>
+        indented(`${part > 0 ? 'And' : index > 0 ? 'Or' : choices.length > 1 ? 'Either' : 'Perhaps'}: ${command}`),
+      ),
+    ),
+  ])
+}
+
+export function changeBlocks({ changes }: Repair, format: Format): Block[] {
+  if (changes.length === 0) return [line('No correction was found.')]
+  const columns = [
+    { header: 'correction', value: ({ name }: Change) => name },
+    { header: 'on this server', value: ({ to }: Change) => to ?? '(the default again)' },
+  ]
+  return [heading(`This server needs ${plural(changes.length, 'correction')}:`), table(columns, changes, format, 2)]
+}

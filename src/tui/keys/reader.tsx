@@ -1,0 +1,61 @@
+import { useStdin } from 'ink'
+import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from 'react'
+import { Keyboard, type Key } from '../terminal/keyboard'
+import { useApp, useProvided, type App } from '../ui'
+import { KeyMapContext, type Binding } from '.'
+
+/** Does what a key does, or says why it cannot. */
+export function fire({ handler }: Binding, key: Key, app: App): void {
+  if (typeof handler === 'string') return app.warn(handler)
+  try {
+    const result = handler(key)
+    if (result instanceof Promise) result.catch(app.fail)
+  } catch (error) {
+    app.fail(error)
+  }
+}
+
+/** Hands keys to the top layer, one for each commit, so that each key meets the screen that the last one left. */
+export function KeyReader(): null {
+  const app = useApp()
+  const map = useProvided(KeyMapContext)
+  const { stdin } = useStdin()
+  const queue = useRef<Key[]>([])
+  const awaitingCommit = useRef(false)
+  const [handled, setHandled] = useState(0)
+
+  const next = useEffectEvent((): void => {
+    const key = awaitingCommit.current ? undefined : queue.current.shift()
+    if (!key) return
+    awaitingCommit.current = true
+    setHandled((count) => count + 1)
+    const binding = map.bindings().find(({ keys }) => keys.includes(key.name))
+    if (binding) fire(binding, key, app)
+    else if (map.onText) map.onText(key)
+    else if (key.name === 'paste') app.warn('Pasted text was ignored: there is no field here to take it.')
+  })
+
+  const receive = useEffectEvent((key: Key): void => {
+    if (key.name === 'ctrl-c') return app.leave(true)
+    if (key.name === 'ctrl-z') return app.controls.suspend()
+    queue.current.push(key)
+    next()
+  })
+
+  useLayoutEffect(() => {
+    const keyboard = new Keyboard((key) => receive(key))
+    const feed = (chunk: string): void => keyboard.feed(chunk)
+    stdin.setEncoding('utf8')
+    stdin.on('data', feed)
+    return () => {
+      stdin.off('data', feed)
+      keyboard.stop()
+    }
+  }, [stdin])
+
+  useEffect(() => {
+    awaitingCommit.current = false
+    next()
+  }, [handled])
+  return null
+}

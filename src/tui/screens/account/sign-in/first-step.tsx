@@ -1,0 +1,117 @@
+import { useEffect, useState, type ReactElement } from 'react'
+import { keysOf } from '../../../../base/json'
+import { parseEmail } from '../../../../base/validate'
+import { COOKIE_STEPS } from '../../../../core/account/auth/sign-in'
+import { DEMO_STEP, PROVIDER_STEPS, providerUrl } from '../../../../core/account/auth/single-sign-on'
+import type { Context } from '../../../../core/context'
+import type { Block } from '../../../../present/kit/document'
+import { defineKeys, useKeys } from '../../../keys'
+import { useApp } from '../../../ui'
+import { Dialog } from '../../../widgets/dialog'
+import { useForm } from '../../../widgets/form'
+import { Picker } from '../../../widgets/picker'
+import { intro, type Begin, type Flow, type Way } from './flow'
+
+const PASSWORD_KEYS = defineKeys('Sign-in', 'Email and password', {
+  reveal: { keys: ['ctrl-t'], does: 'Show or hide the password or the token', hint: 'show/hide' },
+  others: {
+    keys: ['ctrl-o'],
+    does: 'Other ways: Google, Microsoft, a pasted token, a forgotten password, a new account, a demo role',
+    hint: 'other ways',
+  },
+})
+
+const WAYS: Record<Way, { label: string; about?: string }> = {
+  password: { label: 'Sign in with email and password' },
+  google: { label: 'Sign in with Google', about: 'opens the browser' },
+  microsoft: { label: 'Sign in with Microsoft', about: 'opens the browser' },
+  token: { label: 'Paste a token', about: 'from the dashboard' },
+}
+
+function stepsOf(ctx: Context, way: Exclude<Way, 'password'>): string[] {
+  const numbered = (steps: string[]): string[] => steps.map((step, index) => `${index + 1}. ${step}`)
+  if (way === 'token') return numbered(COOKIE_STEPS)
+  return ctx.demo ? [DEMO_STEP] : [`Start at ${providerUrl(ctx, way)}`, ...numbered(PROVIDER_STEPS[way])]
+}
+
+interface FirstStepProps {
+  flow: Flow
+  way: Way
+  store: string | undefined
+  email: string | undefined
+  notes: Block[]
+  begin: Begin
+  others: (email: string) => void
+}
+
+export function FirstStep({ flow, way, store, email, notes, begin, others }: FirstStepProps): ReactElement {
+  const { ctx } = useApp()
+  const [shown, setShown] = useState(false)
+  const lead = way === 'password' ? [`Sign in to ${ctx.settings.origin}`] : stepsOf(ctx, way)
+  const [above, room] = intro([...lead, ...notes], flow.room)
+  const secret = { required: true, secret: !shown }
+  const form = useForm<string>(
+    way !== 'password'
+      ? {
+          fields: {
+            token: { label: way === 'microsoft' ? 'Address' : 'Token', placeholder: 'Paste it here', ...secret },
+          },
+          async onSubmit({ token = '' }) {
+            const login = await flow.prepare()
+            if (way === 'microsoft') return flow.finish(login, login.withProvider(way, token))
+            return flow.finish(login, way === 'google' ? login.afterGoogle(token) : login.withToken(token))
+          },
+        }
+      : {
+          fields: {
+            email: { label: 'Email', required: true, lowerCase: true, initial: email, check: parseEmail },
+            password: { label: 'Password', ...secret },
+          },
+          onSubmit: (values) => begin(values.email ?? '', values.password ?? ''),
+        },
+    room,
+    { signsIn: true },
+  )
+  // The keychain's failure is settled once another store is chosen.
+  const { setError } = form.task
+  useEffect(() => setError(undefined), [store, setError])
+  useKeys(PASSWORD_KEYS, { reveal: () => setShown(!shown), others: () => others(form.values.email ?? '') })
+  const title = way === 'google' || way === 'microsoft' ? WAYS[way].label : 'Welcome to astra'
+  return <Dialog title={title} room={flow.room} lines={[[], ...above, ...form.lines, []]} />
+}
+
+interface OtherWaysProps {
+  way: Way
+  setWay: (way: Way) => void
+  begin: Begin
+  typed: string
+  onFile: (() => void) | false
+}
+
+export function OtherWays({ way, setWay, begin, typed, onFile }: OtherWaysProps): ReactElement {
+  const { ctx, browse, busy, say, leave } = useApp()
+  const roles = (ctx.demo?.accounts ?? []).map(({ role, email, password }) => ({
+    label: `Demo role: ${role}`,
+    about: email,
+    choose: async () => {
+      const outcome = await busy('Signing in', () => begin(email, password))
+      if (outcome) say(outcome)
+    },
+  }))
+  const reset = `/login${typed ? `?username=${encodeURIComponent(typed)}` : ''}`
+  const take = async (other: Way): Promise<void> => {
+    setWay(other)
+    if (!ctx.demo && (other === 'google' || other === 'microsoft')) await browse(providerUrl(ctx, other))
+  }
+  const choices = [
+    ...(onFile ? [{ label: 'Keep the sign-in in a file', about: 'only you can read it', choose: onFile }] : []),
+    ...keysOf(WAYS)
+      .filter((other) => other !== way)
+      .map((other) => ({ ...WAYS[other], choose: () => take(other) })),
+    { label: 'Forgot your password?', about: 'opens the browser', choose: () => browse(reset) },
+    { label: 'New here? Get started', about: 'opens the browser', choose: () => browse('/signup') },
+    ...roles,
+    { label: 'Quit', choose: () => leave(false) },
+  ]
+  return <Picker title="Other ways" choices={choices} />
+}

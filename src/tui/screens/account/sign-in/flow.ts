@@ -1,0 +1,26 @@
+import type { Login, SignedIn } from '../../../../core/account/auth/login'
+import type { Granted } from '../../../../core/account/auth/sign-in'
+import type { Provider } from '../../../../core/account/auth/single-sign-on'
+import type { Block } from '../../../../present/kit/document'
+import { layout, type Line } from '../../../../present/kit/layout'
+import type { Size } from '../../../ui'
+import type { Dialogs } from '../../../widgets/dialog'
+
+/** What each step is given. */
+export interface Flow {
+  room: Size
+  /** Fails before a password is sent if the result could not be kept. */
+  prepare: () => Promise<Login>
+  finish: (login: Login, granted: Granted | Promise<SignedIn>) => Promise<string>
+  open: Dialogs['push']
+}
+
+/** Text above a form, and the room that is left for the form. */
+export function intro(blocks: Block[], room: Size): [Line[], Size] {
+  const lines = [...layout(blocks, room.width), []].slice(0, room.height - 4)
+  return [lines, { ...room, height: room.height - lines.length }]
+}
+
+export type Way = 'password' | 'token' | Provider
+
+export type Begin = (email: string, password: string) => Promise<string | undefined>

@@ -1,0 +1,94 @@
+import { Box } from 'ink'
+import { useState, type ReactElement } from 'react'
+import type { User } from '../../../../api/account/users'
+import { hasCode, type AstraError } from '../../../../base/errors'
+import { Login } from '../../../../core/account/auth/login'
+import type { Challenge } from '../../../../core/account/auth/sign-in'
+import { lastSingleSignOn } from '../../../../core/account/auth/single-sign-on'
+import { line, muted, warning, type Block } from '../../../../present/kit/document'
+import type { StoreKind } from '../../../../store/config'
+import { errorBlock, StatusLine, useStatusLines } from '../../../status'
+import { useApp, useSize } from '../../../ui'
+import { useDialogRoom, useDialogs, WithDialogs } from '../../../widgets/dialog'
+import { WithCarousel } from './carousel'
+import { CodeStep } from './code-step'
+import { FirstStep, OtherWays } from './first-step'
+import type { Flow, Way } from './flow'
+
+interface Props {
+  /** Why the user is here. */
+  reason: AstraError | undefined
+  /** Whose sign-in expired. */
+  returning: User | undefined
+  onDone: (user: User | null) => void
+}
+
+export function SignIn({ reason, returning, onDone }: Props): ReactElement {
+  const { ctx, say, spell } = useApp()
+  const { height } = useSize()
+  const room = useDialogRoom(72)
+  const { stack, push: open } = useDialogs()
+  const last = lastSingleSignOn(ctx)
+  const [way, setWay] = useState<Way>(last?.provider ?? 'password')
+  const [challenged, setChallenged] = useState<{ login: Login; challenge: Challenge }>()
+  const [store, setStore] = useState<StoreKind>()
+  const [keychainFailed, setKeychainFailed] = useState(hasCode(reason, 'keychain'))
+  const [email, setEmail] = useState(returning?.email ?? ctx.profile.here.account)
+
+  const flow: Flow = {
+    room,
+    open,
+    prepare: () =>
+      Login.prepare(ctx, store).catch((error: unknown) => {
+        if (hasCode(error, 'keychain')) setKeychainFailed(true)
+        throw error
+      }),
+    async finish(login, result) {
+      const signedIn = await (result instanceof Promise ? result : login.keep(result))
+      onDone(signedIn.user)
+      return `Signed in${signedIn.email ? ` as ${signedIn.email}` : ''}.`
+    },
+  }
+  const begin = async (typed: string, password: string): Promise<string | undefined> => {
+    const login = await flow.prepare()
+    const result = await login.begin(typed, password)
+    if (result.kind === 'granted') return flow.finish(login, result)
+    setEmail(result.attempt.email)
+    setChallenged({ login, challenge: result })
+    return undefined
+  }
+
+  const notes: Block[] = [
+    ...(last && way === last.provider ? [line(muted(`${last.text}. Ctrl-O has the other ways.`))] : []),
+    ...(returning ? [warning('Your sign-in has expired. Sign in again to go on where you were.')] : []),
+    ...(!returning && !store && reason && !reason.message.startsWith('Not signed in')
+      ? [errorBlock(reason, spell)]
+      : []),
+    ...(keychainFailed && !store ? [line(muted('Ctrl-O offers to keep the sign-in in a file instead.'))] : []),
+  ]
+  const useFile = (): void => {
+    setStore('file')
+    say('The sign-in will be kept in a file that only you can read.')
+  }
+  const others = (typed: string): void =>
+    open(<OtherWays {...{ way, setWay, begin, typed }} onFile={keychainFailed && !store && useFile} />)
+
+  return (
+    <Box height={height} flexDirection="column">
+      <WithDialogs stack={stack}>
+        <Box display={stack.length > 0 ? 'none' : 'flex'}>
+          <WithCarousel>
+            {challenged ? (
+              <CodeStep flow={flow} {...challenged} onBack={() => setChallenged(undefined)} />
+            ) : (
+              <FirstStep key={way} {...{ flow, way, store, email, notes, begin, others }} />
+            )}
+          </WithCarousel>
+        </Box>
+      </WithDialogs>
+      <Box position="absolute" marginTop={height - 1 - useStatusLines().length}>
+        <StatusLine />
+      </Box>
+    </Box>
+  )
+}

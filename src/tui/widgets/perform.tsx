@@ -1,0 +1,215 @@
+// An action in the interface: the greyed key, the question, the progress, and what came of it.
+import { useEffect, useEffectEvent, useRef, type ReactElement } from 'react'
+import { isChange, type Action, type Change, type Report, type Watcher } from '../../actions/action'
+import { blocksOf, carryOut, planOf } from '../../actions/runner'
+import { stepsIn } from '../../base/advice'
+import { AstraError } from '../../base/errors'
+import { isList } from '../../base/json'
+import { withCommas } from '../../base/text'
+import { success, warning, type Block } from '../../present/kit/document'
+import { defineKeys, useKeys, type Handler } from '../keys'
+import { useApp, type Ui } from '../ui'
+import { Confirm, STILL_WORKING } from './confirm'
+import { useClose } from './dialog'
+import { Reader } from './reader'
+import type { Running } from './task'
+
+const BAR_CELLS = 24
+
+export interface PerformOptions<Data> {
+  /** Asks even where the plan needs no consent, since one key is easy to hit. */
+  ask?: boolean
+  /** The list whose marks are cleared as its rows are done. */
+  marks?: { unmark: (rows: { id: string }[]) => void }
+  /** Called once all of it is done, or there was nothing to do. */
+  onDone?: ((data: Data) => void) | undefined
+  /** The result is shown in a dialog however short it is, as secrets to note down must be. */
+  lingers?: true
+}
+
+function watcherOf({ relabel, signal }: Running): Watcher {
+  let shownAt = 0
+  return {
+    signal,
+    progress(label, done, total) {
+      if (total < 2 || Date.now() - shownAt < 100) return
+      shownAt = Date.now()
+      const bar = '█'.repeat(Math.round((done / total) * BAR_CELLS)).padEnd(BAR_CELLS, '░')
+      relabel(`${bar} ${withCommas(done)} of ${withCommas(total)}. ${label}`)
+    },
+    news: relabel,
+    tell: () => undefined,
+  }
+}
+
+/** One request of the user's, from its plan to its result, through any number of questions and tries. */
+class Performance<Input extends Subject, Data, Preview, Subject> {
+  constructor(
+    private readonly ui: Ui,
+    private readonly action: Action<Input, Data, Preview, Subject>,
+    private input: Input,
+    private readonly options: PerformOptions<Data>,
+  ) {}
+
+  /** Says whether it is finished. If not, a dialog has taken over. */
+  async start(running: Running): Promise<boolean> {
+    const { ui, action, options } = this
+    const plan = await planOf(ui.ctx, action, this.input).catch((error: unknown) => this.offerOverride(error))
+    if (!plan) return false
+    if (!isChange(plan)) return this.finish(plan, [])
+    if (plan.question === undefined && !options.ask) return this.make(plan, running, plan.warnings ?? [])
+    const warnings = (plan.warnings ?? []).map((text) => warning(ui.spell(text)))
+    // The dialog's own title says it already.
+    const preview = (await blocksOf(plan.preview, ui.format())).filter((block) => block !== `${plan.title}:`)
+    const body = [...warnings, ...preview]
+    ui.open(<Consent change={plan} body={body} make={(change, again, retry) => this.make(change, again, [], retry)} />)
+    return false
+  }
+
+  /** A guard that an input can lift becomes a question. */
+  private offerOverride(error: unknown): undefined {
+    const { ui, action } = this
+    const steps = error instanceof AstraError ? error.hint.flatMap(stepsIn) : []
+    const [[name, value] = []] = steps
+      .flatMap((step) => (step.command ? [] : Object.entries(step.options)))
+      .filter(([key]) => action.overrides?.includes(key))
+    if (!(error instanceof AstraError) || name === undefined) throw error
+    const earlier: unknown = Reflect.get(Object(this.input) as object, name)
+    const lifted = { ...this.input, [name]: isList(value) && isList(earlier) ? [...earlier, ...value] : value }
+    const details = error.hint.filter((line) => stepsIn(line).length === 0).map(ui.spell)
+    const goOn = async (running: Running): Promise<void> => {
+      this.input = lifted
+      await this.start(running)
+    }
+    ui.open(
+      <Confirm
+        title="Are you sure?"
+        body={[warning(error.message), ...details]}
+        question="Go ahead anyway?"
+        onYes={goOn}
+      />,
+    )
+    return undefined
+  }
+
+  /** Throws unless every step is made. `retry` is given what the next try should be. */
+  private async make(
+    change: Change<Data, Preview> | undefined,
+    running: Running,
+    unsaid: Report<Data>['warnings'],
+    retry?: (rest: Change<Data, Preview> | undefined) => void,
+  ): Promise<boolean> {
+    const { ui, action, options } = this
+    const plan = change ?? (await planOf(ui.ctx, action, this.input))
+    if (!isChange(plan)) return this.finish(plan, [])
+    const outcome = await carryOut(ui.ctx, plan, watcherOf(running))
+    options.marks?.unmark(outcome.done.flatMap((step) => (hasId(step) ? [step] : [])))
+    const { error, isPartial, rest, warnings = [] } = outcome
+    if (!error) return this.finish(outcome, unsaid)
+    retry?.(rest)
+    const more = isPartial && (retry || plan.repeatable) ? ['Trying again takes only those that failed.'] : []
+    throw new AstraError(error.code, error.message, { hint: [...warnings, ...error.hint, ...more] })
+  }
+
+  private async finish(report: Report<Data>, unsaid: Report<Data>['warnings'] = []): Promise<true> {
+    const { ui, options } = this
+    if (report.error) throw report.error
+    const text = report.raw?.split('\n') ?? (await blocksOf(report, ui.format()))
+    const said = [...unsaid, ...(report.warnings ?? [])].map((message) => warning(ui.spell(message)))
+    // A note about a flag is of no use here.
+    const notes = (report.notes ?? []).filter((note) => stepsIn(note).every(({ command }) => command)).map(ui.spell)
+    const brief = [...(report.summary ? [success(report.summary)] : text), ...said, ...notes]
+    if (options.lingers || !ui.toast(brief)) ui.open(<Reader title="Done" blocks={[...text, ...said, ...notes]} />)
+    options.onDone?.(report.data)
+    return true
+  }
+}
+
+function hasId(step: unknown): step is { id: string } {
+  return typeof step === 'object' && step !== null && 'id' in step
+}
+
+interface ConsentProps<Data, Preview> {
+  change: Change<Data, Preview>
+  body: Block[]
+  make: (
+    change: Change<Data, Preview> | undefined,
+    running: Running,
+    retry: (rest: Change<Data, Preview> | undefined) => void,
+  ) => Promise<unknown>
+}
+
+/** After a failure the question stays, and another yes takes only what is left. */
+function Consent<Data, Preview>({ change, body, make }: ConsentProps<Data, Preview>): ReactElement {
+  const left = useRef<Change<Data, Preview>>(change) as { current: Change<Data, Preview> | undefined }
+  return (
+    <Confirm
+      title={change.title}
+      body={body}
+      question={change.question ?? 'Go ahead?'}
+      onYes={async (running) => void (await make(left.current, running, (rest) => (left.current = rest)))}
+    />
+  )
+}
+
+/**
+ * Plans an action, asks if it must, makes it and says how it went. For a form's `onSubmit`, which passes its own
+ * `running`: the form stays, with what was typed, until the change has been made.
+ */
+export function perform<Input extends Subject, Data, Preview, Subject>(
+  ui: Ui,
+  running: Running & { finish?: () => void },
+  action: Action<Input, Data, Preview, Subject>,
+  input: Input,
+  options: PerformOptions<Data> = {},
+): Promise<false> {
+  const onDone = (data: Data): void => {
+    running.finish?.()
+    options.onDone?.(data)
+  }
+  return new Performance(ui, action, input, { ...options, onDone }).start(running).then(() => false)
+}
+
+/** A key's handler for an action: its refusal, or else `handler`, which may open a form for the rest of the input. */
+export function offer<Input extends Subject, Data, Preview, Subject>(
+  action: Action<Input, Data, Preview, Subject>,
+  subject: Subject,
+  handler: NonNullable<Handler>,
+): NonNullable<Handler> {
+  return action.refusal?.(subject)?.message ?? handler
+}
+
+/** A key's handler that performs an action whose whole input is known. */
+export function performs<Input extends Subject, Data, Preview, Subject>(
+  ui: Ui,
+  action: Action<Input, Data, Preview, Subject>,
+  input: Input,
+  options: PerformOptions<Data> = {},
+): string | (() => Promise<unknown>) {
+  const work = (running: Running): Promise<unknown> => perform(ui, running, action, input, options)
+  const run = async (): Promise<void> => {
+    if (options.ask) return ui.open(<Planning work={work} />)
+    const request = `${action.command} ${JSON.stringify(input)}`
+    if (underWay.has(request)) return ui.warn(STILL_WORKING)
+    underWay.add(request)
+    await ui.busy('Working', work).finally(() => (underWay.delete(request), ui.refresh()))
+  }
+  return action.refusal?.(input)?.message ?? run
+}
+
+/** So that a key which is pressed twice does not start the same thing twice. */
+const underWay = new Set<string>()
+
+const PLANNING_KEYS = defineKeys('Dialogs', 'While a question is being worked out', {
+  wait: { keys: ['esc'], does: 'Nothing, until the question is there' },
+})
+
+/** Takes the keys until the question is there, so that those which are typed ahead cannot act on the page below. */
+function Planning({ work }: { work: (running: Running) => Promise<unknown> }): null {
+  const { busy, fail } = useApp()
+  const close = useClose()
+  useKeys(PLANNING_KEYS, { wait: STILL_WORKING })
+  const start = useEffectEvent((): void => void busy('Checking', work).catch(fail).finally(close))
+  useEffect(() => start(), [])
+  return null
+}

@@ -1,0 +1,59 @@
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { setUp } from '../../support/cli'
+
+/** A sandbox without IP rules, and a user whose default site is the first, shop.example.com. */
+export async function withRules(options?: Parameters<typeof setUp>[0]) {
+  const world = await setUp(options)
+  const { state } = world.sandbox
+  world.env.ASTRA_SITE = '1'
+  state.ipRules.length = 0
+  const rules = (site = '1') => state.ipRules.filter((rule) => rule.site === site)
+  return {
+    ...world,
+    rules,
+    addresses: (site?: string) =>
+      rules(site)
+        .map((rule) => rule.ipAddress)
+        .sort(),
+    /** Every rule's content, whatever its id. */
+    snapshot: () =>
+      state.ipRules
+        .map((rule) => [rule.site, rule.type, rule.ipAddress, rule.note ?? '', rule.expiresAt ?? ''].join('|'))
+        .sort(),
+    ruleWrites: () => world.writes().filter(({ path }) => path.includes('ip-rules')),
+    seed(ipAddress: string, fields: object = {}) {
+      const rule = {
+        id: String(Math.max(900_000, Number(state.ipRules.at(-1)?.id ?? 0)) + 1),
+        site: '1',
+        type: 'block',
+        ipAddress,
+        createdAt: '2020-01-01T00:00:00+00:00',
+        ...fields,
+      }
+      state.ipRules.push(rule as (typeof state.ipRules)[number])
+      return rule as Record<string, any>
+    },
+    file(name: string, content: string | string[]) {
+      writeFileSync(join(world.dir, name), [content].flat().join('\n'))
+      return name
+    },
+  }
+}
+
+/** Addresses from a documentation range, in the order that `sort()` gives. */
+export function hosts(count: number, from = 0) {
+  return Array.from({ length: count }, (_, at) => `2001:db8::${(0x1000 + from + at).toString(16)}`)
+}
+
+export function inDays(days: number) {
+  return `${new Date(Date.now() + days * 86_400_000).toISOString().slice(0, 19)}+00:00`
+}
+
+export function isRuleWrite(request: Request, method = 'POST') {
+  return request.method === method && request.url.includes('/ip-rules')
+}
+
+export function refusal(status: number, detail = 'No.', headers = {}) {
+  return Response.json({ detail }, { status, headers })
+}
