@@ -1,5 +1,6 @@
 // Turns what a person typed (an id, a name or a dashboard URL) into exactly one record.
 import { collect, distinct, incomplete, type Listing } from '../api/listing'
+import { advice, astra, type Message, type NextStep } from '../base/advice'
 import { mapInParallel } from '../base/async'
 import { AstraError, hasCode, invalid, orMissing } from '../base/errors'
 import { idsIn, parseAddress, type DashboardIds } from './dashboard'
@@ -62,17 +63,27 @@ export async function find<T extends { id: string }>(kind: Kind<T>, typed: strin
   throw new AstraError('not_found', `No ${kind.noun} matches "${wanted}".`, {
     hint:
       rows.length === 0
-        ? `There are no ${kind.noun}s here. astra whoami shows which account this is.`
+        ? advice`There are no ${kind.noun}s here. ${astra('whoami')} shows which account this is.`
         : [near.length > 0 ? 'Did you mean:' : 'Choose from:', ...candidates(kind, near.length > 0 ? near : rows)],
   })
 }
 
-export async function findById<T extends { id: string }>(kind: Kind<T>, id: string, hint?: string): Promise<T> {
-  const row = kind.view ? await orMissing(kind.view(id)) : undefined
-  if (row) return row
-  throw new AstraError('not_found', `There is no ${kind.noun} with the id ${id}.`, {
-    hint: hint ?? `It may have been deleted, or belong to another account. See: astra ${kind.noun}s list`,
+/** `list` is the command that shows the ids there are. */
+export function noSuchId(noun: string, id: string, list: NextStep = astra(`${noun}s list`)): AstraError {
+  return new AstraError('not_found', `There is no ${noun} with the id ${id}.`, {
+    hint: advice`It may have been deleted, or belong to another account. See: ${list}`,
   })
+}
+
+export async function findById<T>(
+  kind: { noun: string; view?: (id: string) => Promise<T> },
+  id: string,
+  hint?: Message,
+): Promise<T> {
+  const row = kind.view && (await orMissing(kind.view(id)))
+  if (row) return row
+  const error = noSuchId(kind.noun, id)
+  throw hint ? new AstraError(error.code, error.message, { hint }) : error
 }
 
 export function candidates<T extends { id: string }>(kind: Kind<T>, rows: T[]): string[] {

@@ -4,6 +4,7 @@ import { collectAll, distinct } from '../api/listing'
 import type { Audit } from '../api/pentest/audits'
 import type { Issue } from '../api/pentest/issues'
 import type { Project } from '../api/pentest/projects'
+import { advice, astra, option } from '../base/advice'
 import { mapInParallel } from '../base/async'
 import { AstraError, invalid, orMissing } from '../base/errors'
 import { newestFirst } from '../base/time'
@@ -18,8 +19,9 @@ const DEFAULTS = { site: 'ASTRA_SITE', project: 'ASTRA_PROJECT_ID' } as const
 async function findDefault<T extends { id: string }>(ctx: Context, kind: Kind<T>, key: 'site' | 'project'): Promise<T> {
   const named = ctx.env[DEFAULTS[key]] || (await ctx.projectFile())[key]
   if (named) return find(kind, named)
+  const use = astra(`${key}s use`, 'NAME')
   const chosen = ctx.profile.here[key]
-  if (chosen) return findById(kind, chosen.id, `It was the default ${key}. Choose another with: astra ${key}s use NAME`)
+  if (chosen) return findById(kind, chosen.id, advice`It was the default ${key}. Choose another with: ${use}`)
   const sample = ctx.demo && (await orMissing(find(kind, ctx.demo.defaults[key])).catch(() => undefined))
   if (sample) return sample
 
@@ -27,10 +29,10 @@ async function findDefault<T extends { id: string }>(ctx: Context, kind: Kind<T>
   if (rows.length === 1 && rows[0]) return rows[0]
   if (rows.length === 0)
     throw new AstraError('not_found', `This account has no ${key}s.`, {
-      hint: 'astra whoami shows which account this is.',
+      hint: advice`${astra('whoami')} shows which account this is.`,
     })
   throw new AstraError('ambiguous', `Which ${key}? This account has ${rows.length}.`, {
-    hint: [`Pass --${key}, or set a default with: astra ${key}s use NAME`, ...candidates(kind, rows)],
+    hint: [advice`Pass ${option(key)}, or set a default with: ${use}`, ...candidates(kind, rows)],
   })
 }
 
@@ -94,7 +96,7 @@ export async function findAudit(ctx: Context, scope: ProjectAndAudit): Promise<A
   if (project && audit.project && audit.project.id !== project.id) {
     throw invalid(
       `Audit ${audit.id} belongs to ${projectName(audit.project)}, not to ${projectName(project)}.`,
-      'Leave out --project, or name one of its audits.',
+      advice`Leave out ${option('project')}, or name one of its audits.`,
     )
   }
   return audit
@@ -125,7 +127,7 @@ export async function currentAudit(ctx: Context, project: Project): Promise<Audi
   const [newest] = (await collectAll(ctx.api.audits.list({ project: project.id }), 'audits')).sort(newestFirst)
   if (newest) return newest
   throw new AstraError('not_found', `${projectName(project)} has no audit yet.`, {
-    hint: 'Start a scan, or choose another project with --project.',
+    hint: advice`Start a scan, or choose another project with ${option('project')}.`,
   })
 }
 
@@ -171,8 +173,10 @@ async function checkInScope(ctx: Context, issues: readonly Issue[], scope: Proje
   const audits = audit ? [audit] : await collectAll(ctx.api.audits.list({ project: project?.id }), 'audits')
   const stray = issues.find((issue) => issue.audit && !audits.some(({ id }) => id === issue.audit?.id))
   if (!stray) return
-  const [flag, name] = audit ? ['--audit', auditName(audit)] : ['--project', project && projectName(project)]
-  throw invalid(`Issue ${stray.id} does not belong to ${name}.`, `Check the id, or leave out ${flag}.`)
+  const [flag, name] = audit
+    ? [option('audit'), auditName(audit)]
+    : [option('project'), project && projectName(project)]
+  throw invalid(`Issue ${stray.id} does not belong to ${name}.`, advice`Check the id, or leave out ${flag}.`)
 }
 
 /** Ids are opaque, so a word that matches no name in the scope may still be an id from outside it. */

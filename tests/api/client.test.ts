@@ -172,7 +172,7 @@ describe('a 404', () => {
     const { url } = await serveHandlers()
     await expect(apiAt(url).sites.view('1')).rejects.toMatchObject({
       code: 'no_route',
-      hint: [expect.stringContaining('config set routes.sites.view')],
+      hint: [{ steps: [{ command: 'doctor' }, { command: 'config set', args: ['routes.sites.view', 'PATH'] }] }],
     })
   })
 })

@@ -1,6 +1,7 @@
+import { advice, astra } from '../../base/advice'
 import { AstraError } from '../../base/errors'
 import { isRecord, parseJson } from '../../base/json'
-import { failureOf, isWebPage, serverText } from '../http/failures'
+import { CHECK_ADDRESS, failureOf, isWebPage, serverText } from '../http/failures'
 import { recordIn } from '../records/replies'
 import { Resource, type BodyOf, type Request } from '../records/resource'
 import type { CodeType } from '../vocabulary'
@@ -76,7 +77,7 @@ export class Auth extends Resource {
 
     if (!ok && isWebPage(reply))
       throw new AstraError('bad_reply', `The sign-in was answered by a web page (${reply.status}), not by the API.`, {
-        hint: 'A proxy or a firewall is probably in the way. Check that with astra doctor, then try again.',
+        hint: advice`A proxy or a firewall is probably in the way. Check that with ${astra('doctor')}, then try again.`,
         status: reply.status,
       })
 
@@ -94,7 +95,7 @@ export class Auth extends Resource {
     const passwordNotAllowed = body.passwordBasedLoginNotAllowed === true
     if (ok && !passwordNotAllowed && !body.error) {
       throw new AstraError('bad_reply', 'The server answered the sign-in with neither a token nor a next step.', {
-        hint: 'Check the API address (astra auth status) and any proxy in between, then try again.',
+        hint: CHECK_ADDRESS,
       })
     }
     return { kind: 'refused', error: body.error, message: serverText(reply, asked.secrets), passwordNotAllowed }

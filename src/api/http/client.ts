@@ -1,3 +1,4 @@
+import { advice, astra, type Message } from '../../base/advice'
 import { wait } from '../../base/async'
 import { AstraError, hasCode, invalid } from '../../base/errors'
 import { keysOf, parseJson } from '../../base/json'
@@ -5,7 +6,7 @@ import { REDACTED } from '../../base/secrets'
 import { routes, type Method, type Route, type RouteName } from '../wire'
 import type { Corrections } from '../wire/corrections'
 import { Translator } from '../wire/translate'
-import { failureOf, isWebPage, retryAfterMs, unconfirmed, type Asked } from './failures'
+import { CHECK_ADDRESS, failureOf, isWebPage, retryAfterMs, unconfirmed, type Asked } from './failures'
 import { readContext } from './hydra'
 import { Multipart } from './multipart'
 import { fillPath, matchRoute, methodOf, pathOf, withQuery, writingPathRefusal, type Query } from './paths'
@@ -32,7 +33,7 @@ export interface ClientOptions {
   signal?: AbortSignal
   log?: (line: string) => void
   /** Hears each reason to doubt an answer that is given all the same. */
-  onNotice?: (text: string) => void
+  onNotice?: (text: Message) => void
 }
 
 export interface Call {
@@ -124,13 +125,14 @@ export class Client {
   }
 
   /** Sends notices to another listener from now on. */
-  onNotice(listener: (text: string) => void): void {
+  onNotice(listener: (text: Message) => void): void {
     this.options.onNotice = listener
   }
 
-  notify(text: string): void {
-    if (!this.noticed.has(text)) this.options.onNotice?.(text)
-    this.noticed.add(text)
+  notify(text: Message): void {
+    const key = JSON.stringify(text)
+    if (!this.noticed.has(key)) this.options.onNotice?.(text)
+    this.noticed.add(key)
   }
 
   /** Throws what a write to this route would be refused with, before anything is sent or asked. */
@@ -158,7 +160,7 @@ export class Client {
     if (json !== undefined) return { text, json }
     const kind = isWebPage(reply) ? 'a web page' : 'something that is not whole JSON'
     const error = new AstraError('bad_reply', `The server answered ${target.url.pathname} with ${kind}.`, {
-      hint: 'Check the API address (astra auth status) and any proxy in between, then try again.',
+      hint: CHECK_ADDRESS,
     })
     throw target.route.writes ? unconfirmed(error) : error
   }
@@ -236,7 +238,7 @@ export class Client {
       const next = URL.canParse(location, url.href) ? new URL(location, url) : undefined
       const refuse = (why: string): AstraError =>
         new AstraError('bad_reply', `The server redirected ${url.pathname} ${why}.`, {
-          hint: 'The redirect was not followed. Check the API address (astra auth status).',
+          hint: advice`The redirect was not followed. Check the API address (${astra('auth status')}).`,
           mayHaveArrived: writes,
         })
       if (next?.origin !== this.options.origin)

@@ -1,3 +1,4 @@
+import { advice, astra, type Message } from '../../base/advice'
 import { AstraError, type ErrorCode } from '../../base/errors'
 import { parseJson } from '../../base/json'
 import { scrub } from '../../base/secrets'
@@ -26,6 +27,7 @@ export class Rejection extends AstraError {
   }
 }
 
+export const CHECK_ADDRESS = advice`Check the API address (${astra('auth status')}) and any proxy in between, then try again.`
 const CHECK_FIRST = 'It may have been applied all the same: check before you repeat it.'
 
 /** The server's own words for a failure, on one line. An HTML error page has none. */
@@ -54,16 +56,21 @@ export function failureOf(reply: Incoming, asked: Asked): AstraError {
   // An import of node:http would load Node's own copy of undici as well, on every run.
   const { STATUS_CODES } = process.getBuiltinModule('node:http')
   const text = said ?? `${status} ${STATUS_CODES[status] ?? ''}`.trim()
-  const fail = (code: ErrorCode, message: string, hint: string): AstraError =>
+  const fail = (code: ErrorCode, message: string, hint: Message): AstraError =>
     new AstraError(code, message, { hint, status, mayHaveArrived: asked.writes && code === 'server' && status >= 500 })
 
   if ([400, 409, 422].includes(status)) {
     const what = status === 409 ? 'as a duplicate or a conflict' : 'the request'
     return new Rejection(`The server refused ${status === 409 ? 'it ' : ''}${what}: ${text}`, reply)
   }
-  if (status === 401) return fail('not_signed_in', `The server did not accept the sign-in: ${text}`, 'Run astra login.')
+  if (status === 401)
+    return fail('not_signed_in', `The server did not accept the sign-in: ${text}`, advice`Run ${astra('login')}.`)
   if (status === 403) {
-    return fail('forbidden', `Your account may not do this: ${text}`, 'astra whoami shows the account and its roles.')
+    return fail(
+      'forbidden',
+      `Your account may not do this: ${text}`,
+      advice`${astra('whoami')} shows the account and its roles.`,
+    )
   }
   if (status === 404 || status === 405) {
     // A path without an id cannot be a missing item, so its 404 is a wrong path whatever the text says. Nor does the API
@@ -76,7 +83,7 @@ export function failureOf(reply: Incoming, asked: Asked): AstraError {
     if (!wrongPath)
       return fail('not_found', `Nothing found at ${asked.url.pathname}.`, 'Check the id. It may have been deleted.')
     const hint = asked.name
-      ? `If the route "${asked.name}" lives elsewhere, run astra doctor --fix, or: astra config set routes.${asked.name} PATH`
+      ? advice`If the route "${asked.name}" lives elsewhere, run ${astra('doctor', { fix: true })}, or: ${astra('config set', `routes.${asked.name}`, 'PATH')}`
       : 'Check the method and the path.'
     return fail('no_route', `The server has no route ${asked.method} ${asked.url.pathname}.`, hint)
   }

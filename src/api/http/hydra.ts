@@ -1,3 +1,4 @@
+import { advice, astra, option } from '../../base/advice'
 import { AstraError } from '../../base/errors'
 import { isList, isRecord } from '../../base/json'
 
@@ -27,7 +28,7 @@ export function readCollection(body: unknown): Collection {
   const members = asList(hydra(body, 'member'))
   if (!members) {
     throw new AstraError('bad_reply', 'The server answered with something other than a list.', {
-      hint: 'Check the API address (astra auth status). --verbose shows the request, and astra api its reply.',
+      hint: advice`Check the API address (${astra('auth status')}). ${option('verbose')} shows the request, and ${astra('api')} its reply.`,
     })
   }
   const total = hydra(body, 'totalItems')

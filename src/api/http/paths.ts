@@ -1,3 +1,4 @@
+import { advice, astra } from '../../base/advice'
 import { invalid, type AstraError } from '../../base/errors'
 import { entryOf, isOneOf, keysOf } from '../../base/json'
 import { METHODS, routes, type Method, type RouteName } from '../wire'
@@ -93,7 +94,7 @@ export function writingPathRefusal(name: RouteName, corrections: Corrections): A
   const write = !writes && path !== usual && writeAt(method, path, corrections)
   if (!write) return undefined
   return invalid(`${name} only reads, and ${path} is the path of ${write}, which writes.`, [
-    `Give a path that reads, or return to the default with: astra config unset routes.${name}`,
+    advice`Give a path that reads, or return to the default with: ${astra('config unset', `routes.${name}`)}`,
   ])
 }
 

@@ -1,3 +1,4 @@
+import { advice, astra, option } from '../../base/advice'
 import { AstraError } from '../../base/errors'
 import { ROLES } from '../vocabulary'
 import { routedPath } from './paths'
@@ -9,7 +10,7 @@ const AREAS = [
 
 export function readOnlyFlagRefusal(): AstraError {
   return new AstraError('read_only', 'This action is not available in read-only mode.', {
-    hint: 'Nothing was sent. Run it without --read-only to make the change.',
+    hint: advice`Nothing was sent. Run it without ${option('readOnly')} to make the change.`,
   })
 }
 
@@ -28,7 +29,7 @@ export function roleRefusal(path: string, roles: readonly string[]): AstraError 
     'read_only',
     `This action is not available: your account is read-only in the ${area.name} area.`,
     {
-      hint: `Nothing was sent. Use an account without ${area.role} (astra auth switch).`,
+      hint: advice`Nothing was sent. Use an account without ${area.role} (${astra('auth switch')}).`,
     },
   )
 }

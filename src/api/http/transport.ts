@@ -3,6 +3,7 @@ import { promisify } from 'node:util'
 import { setFlagsFromString } from 'node:v8'
 import { gunzip } from 'node:zlib'
 import { Agent, EnvHttpProxyAgent, type Dispatcher } from 'undici'
+import { advice, option, type Message } from '../../base/advice'
 import { AstraError, interrupted, invalid, messageOf, systemCode } from '../../base/errors'
 import type { Method } from '../wire'
 import { Multipart } from './multipart'
@@ -34,7 +35,7 @@ export class TransportError extends AstraError {
   constructor(
     code: 'network' | 'timeout' | 'bad_reply',
     message: string,
-    hint: string,
+    hint: Message,
     readonly sent: boolean,
     readonly worthRetrying: boolean,
   ) {
@@ -113,7 +114,13 @@ export class Transport {
 
   private timedOut(url: URL): TransportError {
     const message = `${url.host} did not answer within ${this.timeoutMs / 1000}s.`
-    return new TransportError('timeout', message, 'Try again, or allow longer with --timeout.', true, true)
+    return new TransportError(
+      'timeout',
+      message,
+      advice`Try again, or allow longer with ${option('timeout')}.`,
+      true,
+      true,
+    )
   }
 }
 

@@ -1,5 +1,6 @@
 // Absent is not empty. The server leaves out null fields, and a list may leave out more, so a field that no row has
 // may be null, may be on the item alone, or may go by another name. The resource's context tells which.
+import { advice, astra, type Message, type NextStep } from '../../base/advice'
 import { mapInParallel } from '../../base/async'
 import { AstraError, orMissing } from '../../base/errors'
 import { isRecord } from '../../base/json'
@@ -51,14 +52,19 @@ export async function absenceIn<T extends object>(
   return { resource, absent, missing, described: described !== undefined, unclaimed }
 }
 
-/** The command that corrects a field, with the server's name for it where only one is like ours. */
-export function correctionOf(resource: ResourceName, field: string, unclaimed: readonly string[] = []): string {
+/** The step that gives a field the server's name for it. */
+export function renaming(resource: ResourceName, field: string, theirs: string): NextStep {
+  return astra('config set', `fields.${resource}.${field}`, theirs)
+}
+
+/** The step that corrects a field, with the server's name for it where only one is like ours. */
+export function correctionOf(resource: ResourceName, field: string, unclaimed: readonly string[] = []): NextStep {
   const [name, rival] = similarNames(field, unclaimed).filter((one) => /^\w[\w.-]*$/.test(one))
-  return `astra config set fields.${resource}.${field} ${name !== undefined && rival === undefined ? name : 'NAME'}`
+  return renaming(resource, field, name !== undefined && rival === undefined ? name : 'NAME')
 }
 
 /** The corrections that would explain a record which does not show these values after they were written. */
-export function readBackHints(record: unknown, wanted: object): string[] {
+export function readBackHints(record: unknown, wanted: object): Message[] {
   const resource = sourceOf(record)?.resource
   if (!resource || !isRecord(record)) return []
   const { fields } = resources[resource]
@@ -67,15 +73,15 @@ export function readBackHints(record: unknown, wanted: object): string[] {
     const [words, shown] = [fields[name]?.words, record[name]]
     if (!fields[name] || value === undefined) return []
     if (!wasSent(record, name))
-      return `If the server has another name for ${name}: ${correctionOf(resource, name, unclaimed)}`
+      return advice`If the server has another name for ${name}: ${correctionOf(resource, name, unclaimed)}`
     if (!words || typeof shown !== 'string' || typeof value !== 'string' || Object.hasOwn(words, shown)) return []
-    return `If "${shown}" is its word for ${value}: ${wordCorrectionOf(resource, name, value, shown)}`
+    return advice`If "${shown}" is its word for ${value}: ${wordCorrectionOf(resource, name, value, shown)}`
   })
 }
 
 /** `theirs` is the server's text, so it goes into a command only when it is a plain word. */
-export function wordCorrectionOf(resource: ResourceName, field: string, ours: string, theirs: string): string {
-  return `astra config set values.${resource}.${field}.${ours} ${/^\w[\w.-]*$/.test(theirs) ? theirs : 'THEIRS'}`
+export function wordCorrectionOf(resource: ResourceName, field: string, ours: string, theirs: string): NextStep {
+  return astra('config set', `values.${resource}.${field}.${ours}`, /^\w[\w.-]*$/.test(theirs) ? theirs : 'THEIRS')
 }
 
 function nounOf(resource: ResourceName): string {
@@ -88,18 +94,18 @@ export function missingFieldError<T>({ resource, missing, unclaimed }: Absence<T
     `This needs the ${missing.join(' and ')} of ${nounOf(resource)}, and the server has no field of that name.`,
     {
       hint: [
-        ...missing.map((field) => `If it has another name: ${correctionOf(resource, field, unclaimed)}`),
+        ...missing.map((field) => advice`If it has another name: ${correctionOf(resource, field, unclaimed)}`),
         ...(unclaimed.length > 0 ? [`The server's other fields: ${unclaimed.slice(0, MOST_NAMES).join(', ')}.`] : []),
-        'To look for such names: astra doctor --fix',
+        advice`To look for such names: ${astra('doctor', { fix: true })}`,
       ],
     },
   )
 }
 
-export function absenceNotice<T>({ resource, unclaimed }: Absence<T>, fields: readonly string[]): string {
+export function absenceNotice<T>({ resource, unclaimed }: Absence<T>, fields: readonly string[]): Message {
   const [first = ''] = fields
-  const next = fields.length === 1 ? correctionOf(resource, first, unclaimed) : 'astra doctor --fix'
-  return `The server gave no ${fields.join(', ')} for these ${nounOf(resource)}, which may not mean that there is none. If it goes by another name: ${next}`
+  const next = fields.length === 1 ? correctionOf(resource, first, unclaimed) : astra('doctor', { fix: true })
+  return advice`The server gave no ${fields.join(', ')} for these ${nounOf(resource)}, which may not mean that there is none. If it goes by another name: ${next}`
 }
 
 /** The rows as their items give them, where those have a field that the list left out. */

@@ -1,5 +1,6 @@
 // A list under a filter. The server ignores a filter that it does not know, and finds nothing for a word that it spells
 // another way, so neither its rows nor their absence is taken on trust.
+import { advice } from '../../base/advice'
 import { entryOf, isRecord } from '../../base/json'
 import type { Client } from '../http/client'
 import { readCollection, type Collection } from '../http/hydra'
@@ -170,7 +171,7 @@ class FilteredList {
         word,
       )
       client.notify(
-        `Rows whose ${key} is ${unknownWords
+        advice`Rows whose ${key} is ${unknownWords
           .slice(0, 5)
           .map((one) => `"${one}"`)
           .join(', ')} were left out: astra knows ${words.join(', ')}. If it is one of those: ${correction}`,

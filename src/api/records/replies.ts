@@ -1,4 +1,5 @@
 // A reply's JSON as typed records, in our names.
+import { advice, astra, option } from '../../base/advice'
 import { AstraError } from '../../base/errors'
 import { isRecord, keysOf } from '../../base/json'
 import type { Client } from '../http/client'
@@ -54,7 +55,7 @@ export function recordIn<N extends RouteName>(client: Client, name: N, body: unk
 function senseless(name: RouteName, field: string | undefined): AstraError {
   const why = field ? `its "${field}" is missing or malformed` : 'it is not a record'
   const error = new AstraError('bad_reply', `The reply to ${name} makes no sense: ${why}.`, {
-    hint: 'astra api PATH shows the reply as it came; --verbose shows the path.',
+    hint: advice`${astra('api', 'PATH')} shows the reply as it came; ${option('verbose')} shows the path.`,
   })
   return routes[name].writes ? unconfirmed(error) : error
 }

@@ -1,4 +1,5 @@
 // Turns the server's names and words into ours on the way in, and ours into the server's on the way out.
+import { advice, astra } from '../../base/advice'
 import { AstraError } from '../../base/errors'
 import { entryOf, isList, isRecord } from '../../base/json'
 import { asList } from '../http/hydra'
@@ -109,7 +110,7 @@ export class Translator {
       if (!isRuledOut(this.corrections, path)) return [[one.theirs, this.valueOut(one, value)]]
       if (value === null) return []
       throw new AstraError('unknown_field', `The server has no field for ${path}, so that cannot be saved.`, {
-        hint: `It was not sent. If the server does have one: astra config set fields.${path} NAME`,
+        hint: advice`It was not sent. If the server does have one: ${astra('config set', `fields.${path}`, 'NAME')}`,
       })
     })
     return Object.fromEntries(entries)

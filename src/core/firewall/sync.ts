@@ -1,7 +1,7 @@
 // The plugin keeps its rules and settings for a day. A sync makes it fetch them now, and stops a running malware scan.
 import type { Site, SyncStatus } from '../../api/firewall/sites'
 import { advice, astra, type Message } from '../../base/advice'
-import { mapInParallel, wait } from '../../base/async'
+import { mapInParallel } from '../../base/async'
 import { AstraError, hasCode } from '../../base/errors'
 import { SECOND } from '../../base/time'
 import { writeAndConfirm } from '../confirm-write'
@@ -50,19 +50,14 @@ export async function syncSite(ctx: Context, site: Site): Promise<SyncStatus> {
   const hasMoved = ({ lastSyncedAt }: SyncStatus): boolean =>
     lastSyncedAt === null ? before.lastSyncedAt === null : lastSyncedAt !== before.lastSyncedAt
   const isSettled = (status: SyncStatus): boolean => !status.gkSync || hasMoved(status)
-
-  await send()
-  let status = await look()
-  if (!isSettled(status)) {
-    await wait(SECOND, ctx.signal)
-    status = await look()
-  }
-  if (!isSettled(status)) {
-    // The server keeps whole seconds, so a sync in the same second as the last leaves no trace. One that is sent now does.
+  const sendAndWait = async (ms: number): Promise<SyncStatus> => {
     await send()
-    const steps = { look, isDone: isSettled, deadline: ctx.now() + PATIENCE, onProgress: () => undefined }
-    status = await pollUntil(ctx, { first: await look(), ...steps })
+    return pollUntil(ctx, { first: await look(), look, isDone: isSettled, deadline: ctx.now() + ms })
   }
+
+  let status = await sendAndWait(SECOND)
+  // The server keeps whole seconds, so a sync in the same second as the last leaves no trace. One that is sent now does.
+  if (!isSettled(status)) status = await sendAndWait(PATIENCE)
   if (!status.gkSync)
     throw notSynced(
       site,

@@ -1,9 +1,9 @@
 import type { Notification } from '../../api/inbox/notifications'
 import { incomplete } from '../../api/listing'
-import { wait } from '../../base/async'
 import { hasCode, type AstraError } from '../../base/errors'
 import { newestFirst, SECOND, timeOf } from '../../base/time'
 import type { Context } from '../context'
+import { isPassing, poll } from '../poll'
 import { inbox } from './notifications'
 
 export type WatchEvent =
@@ -34,16 +34,15 @@ export async function* watchNotifications(ctx: Context, intervalMs: number): Asy
   const startedAt = ctx.now() - (ctx.now() % SECOND)
   const seen = new Set<string>()
   let [isReady, isDown] = [false, false]
-  for (; ; await wait(intervalMs, ctx.signal)) {
-    let unseen: Notification[]
-    try {
-      unseen = await readUnseen(ctx, seen)
-    } catch (error) {
-      if (!hasCode(error, 'network', 'timeout', 'server', 'rate_limited', 'bad_reply', 'incomplete')) throw error
-      if (!isDown) yield { kind: 'outage', error }
+  const mayPass = (error: unknown): error is AstraError => isPassing(error) || hasCode(error, 'incomplete')
+  const read = (): Promise<Notification[]> => readUnseen(ctx, seen)
+  for await (const look of poll(ctx, read, () => intervalMs, mayPass)) {
+    if (look.failure) {
+      if (!isDown) yield { kind: 'outage', error: look.failure }
       isDown = true
       continue
     }
+    const unseen = look.seen
     for (const { id } of unseen) seen.add(id)
     // The first reading is history, but for what arrived while the server was down at the start.
     const arrived = unseen.filter((row) => isReady || (isDown && (timeOf(row.createdAt) ?? 0) >= startedAt))

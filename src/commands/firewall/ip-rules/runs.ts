@@ -20,7 +20,7 @@ export const history = listCommand({
   web: () => SITES_PATH,
   async load(ctx, input) {
     const site = input.site === undefined ? undefined : await siteOf(ctx, input.site)
-    return listRuns(ctx, (error) => ctx.io.warn([error.message, ...error.hint].join(' ')), site?.id)
+    return listRuns(ctx, (error) => ctx.io.warn([error.message, ...error.hint].map(ctx.io.spell).join(' ')), site?.id)
   },
 })
 

@@ -3,6 +3,7 @@ import type { IpRule } from '../../../api/firewall/ip-rules'
 import type { Site } from '../../../api/firewall/sites'
 import { correctionOf, refuseIfMissing } from '../../../api/records/absent'
 import { RULE_TYPES } from '../../../api/vocabulary'
+import { advice } from '../../../base/advice'
 import { AstraError, orMissing } from '../../../base/errors'
 import { groupBy, isOneOf } from '../../../base/json'
 import { MINUTE, timeOf } from '../../../base/time'
@@ -115,7 +116,10 @@ export async function planUndo(ctx: Context, run: JournalRun, check: HoldCheck):
       'incomplete',
       `Some rules listed for ${siteName(unsure.site)} came without a site, so there is no telling what is left of this run.`,
       {
-        hint: ['Nothing was changed.', `If the server has another name for it: ${correctionOf('ip-rules', 'site')}`],
+        hint: [
+          'Nothing was changed.',
+          advice`If the server has another name for it: ${correctionOf('ip-rules', 'site')}`,
+        ],
       },
     )
   // A rule whose note or expiry cannot be read would pass for one that is already as it was.
