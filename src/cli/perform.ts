@@ -47,7 +47,7 @@ async function watched<T>(ctx: CliContext, work: (watcher: Watcher) => Promise<T
         bar.update(done, total)
       },
       news: progressLog(ctx),
-      tell: (lines) => io.notice(...lines),
+      tell: (lines) => io.notice(...(ctx.isJson ? [] : lines)),
     })
   } finally {
     for (const bar of bars.values()) bar.stop()

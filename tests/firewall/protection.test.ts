@@ -42,6 +42,17 @@ describe('protection', () => {
     expect(pushes()).toEqual(['/api/waf/sites/1/sync'])
   })
 
+  it('set warns about a site with no plugin, also when there is nothing to change', async () => {
+    const { astra } = await setUp()
+    for (const said of ['is now monitoring', 'is already monitoring']) {
+      expect(await astra('protection set monitoring -s 6 --no-sync')).toMatchObject({
+        code: 0,
+        stdout: expect.stringContaining(said),
+        stderr: expect.stringMatching(/has no plugin yet.*sites setup 6/),
+      })
+    }
+  })
+
   it('set does not say done when the setting did not take', async () => {
     const { astra, sandbox } = await setUp()
     sandbox.intercept = async (request, next) => (request.method === 'POST' ? Response.json({}) : next())

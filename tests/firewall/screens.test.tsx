@@ -53,7 +53,7 @@ test('a malware scan shows its progress above the last findings', async () => {
   await press('r')
   await see(/Running[^]*of 8,412 files[^]*Web shell/)
   await press('r')
-  await see('A scan is running.')
+  await see('There is already a malware scan')
   sandbox.advance(600_000)
   await see(/Completed[^]*8,412 files/)
   expect(sandbox.state.malwareScans).toHaveLength(4)
@@ -120,6 +120,22 @@ describe('settings', () => {
     await gone('outdated')
   })
 
+  test('ignored paths go one to a line, and all the settings stay in view', async () => {
+    const { see, press, paste, astra } = await openUi('/waf/1/settings', {
+      before: ({ astra }) => astra(['sites', 'settings', '1', '--ignore-path', 'uploads/a,b', '--ignore-path', ' odd']),
+    })
+    await see('"uploads/a,b"')
+    await press('e', 'shift-tab')
+    await see(/Security level +. Low[^]*▸ Folders that scans skip +uploads.a,b/)
+    await astra('sites settings 1 --ignore-path meanwhile')
+    await press('enter')
+    await paste('c,d ')
+    await press('ctrl-s')
+    await see('Changed the settings')
+    const { json } = await astra('sites settings 1 --json')
+    expect(json.scanner.ignoredPaths).toEqual(['uploads/a,b', ' odd', 'meanwhile', 'c,d'])
+  })
+
   test('a sync asks before it stops a malware scan', async () => {
     const { see, press, sandbox } = await openUi('/waf/1/settings', {
       scanSeconds: 600,
@@ -127,7 +143,7 @@ describe('settings', () => {
     })
     await see('Security level')
     await press('S')
-    await see('Sync anyway?')
+    await see('Sync 1 site, and stop 1 malware scan?')
     expect(sandbox.state.malwareScans.at(-1)?.state).toBe('running')
     await press('y')
     await see('is synced')
@@ -171,8 +187,10 @@ describe('sites', () => {
     await press('r')
     await paste(' two')
     await press('enter')
-    await see('is now called Staging two')
-    await press('D', 'y', 'enter')
+    await see('Staging → Staging two')
+    await press('D')
+    await see('type staging.example.com')
+    await press('y', 'enter')
     await see('That is not staging.example.com.')
     expect(sandbox.state.sites).toHaveLength(6)
     await press('backspace')

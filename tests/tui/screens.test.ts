@@ -127,9 +127,9 @@ describe('the firewall', () => {
     await ui.see('Top attackers')
     await ui.press('m')
     await ui.choose('Off')
-    await ui.see('Set protection of shop.example.com to off?')
+    await ui.see('Set protection of shop.example.com to off')
     await ui.press('n')
-    await ui.gone('to off?')
+    await ui.gone('Set protection')
     expect(ui.writes()).toEqual([])
   })
 

@@ -1,14 +1,11 @@
-import { plural } from '../../base/text'
-import { changeReport, runWithProgress } from '../../cli/bulk'
-import { tableResult, viewCommand, writeCommand } from '../../cli/command'
+import { setProtection } from '../../actions/firewall/protection'
+import { actionCommand, tableResult, viewCommand } from '../../cli/command'
 import { choice, required } from '../../cli/input'
 import { sitePath, SITES_PATH } from '../../core/dashboard'
-import { PROTECTION_LEVELS, protectionStatuses, setProtection } from '../../core/firewall/protection'
-import { siteName } from '../../core/names'
-import { PROTECTION_MEANS, protectionColumns, protectionLabel } from '../../present/firewall/sites'
-import { firstOf, indented, muted, success, warning } from '../../present/kit/document'
+import { PROTECTION_LEVELS, protectionStatuses } from '../../core/firewall/protection'
+import { protectionColumns } from '../../present/firewall/sites'
 import { severalSites, sitesOf } from '../targets'
-import { noSync, pushNotices } from './shared'
+import { noSync } from './shared'
 
 const status = viewCommand({
   name: 'status',
@@ -28,7 +25,7 @@ const status = viewCommand({
   },
 })
 
-const set = writeCommand({
+const set = actionCommand({
   name: 'set',
   summary: 'Turn protection off, or on in monitoring or blocking mode',
   details: 'Monitoring records attacks and blocks nothing, not even the addresses that you have blocked.',
@@ -37,47 +34,7 @@ const set = writeCommand({
     'astra protection set monitoring --all-sites --yes',
   ],
   inputs: { level: required(choice('<level>', 'The protection', PROTECTION_LEVELS)), ...severalSites, noSync },
-  async plan(ctx, { level, noSync, ...where }) {
-    const all = await protectionStatuses(ctx, await sitesOf(ctx, where))
-    const toChange = all.filter(({ status }) => status.protection !== level)
-    const same = all.filter(({ status }) => status.protection === level)
-    const unchanged = same.map(({ status }) => status)
-    const already = firstOf(same, ({ site }) => `${siteName(site)} is already ${level}.`)
-    if (toChange.length === 0) return { data: { changed: [], unchanged, failed: [] }, text: already }
-    return {
-      route: 'sites.set-settings',
-      question:
-        level === 'off' || all.length > 1
-          ? `Set protection to ${level} on ${plural(toChange.length, 'site')}?`
-          : undefined,
-      preview: {
-        data: { changed: toChange.map(({ status }) => ({ ...status, to: level })), unchanged, failed: [] },
-        text: firstOf(toChange, ({ site, status }) =>
-          indented(`${siteName(site)}  `, protectionLabel(status.protection), muted(' → '), protectionLabel(level)),
-        ),
-      },
-      async apply() {
-        const outcome = await runWithProgress(ctx, 'Changing', toChange, ({ site }) => setProtection(ctx, site, level))
-        const changed = outcome.done.map(({ item }) => item.site)
-        return {
-          text: [
-            ...firstOf(outcome.done, ({ item }) => success(`Protection of ${siteName(item.site)} is now ${level}.`)),
-            ...already,
-          ],
-          notices: [
-            ...(level !== 'blocking' && changed.length > 0 ? [warning(PROTECTION_MEANS[level])] : []),
-            ...(await pushNotices(ctx, changed, noSync)),
-          ],
-          ...changeReport(
-            outcome,
-            unchanged,
-            ({ site }) => ({ id: site.id, domain: site.domain }),
-            ({ site }) => siteName(site),
-          ),
-        }
-      },
-    }
-  },
+  run: async (ctx, input, perform) => perform(setProtection, { ...input, sites: await sitesOf(ctx, input) }),
 })
 
 export const commands = [status, set]

@@ -1,17 +1,12 @@
-// Flags and steps that several firewall commands have in common.
+// Flags that several firewall commands have in common.
 import type { Site } from '../../api/firewall/sites'
-import type { RouteName } from '../../api/wire'
 import { invalid } from '../../base/errors'
 import { DAY, parseDuration } from '../../base/time'
-import type { Change, Result } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
 import { duration, parsed, text, toggle, type Values } from '../../cli/input'
-import { runEach } from '../../core/bulk'
 import { sitePath } from '../../core/dashboard'
 import type { AttackFilter } from '../../core/firewall/attacks'
 import { parseNetwork } from '../../core/firewall/ip/network'
-import { pushToPlugin } from '../../core/firewall/sync'
-import { success, warning, type Block } from '../../present/kit/document'
 import { eitherOf, severalSites, site, siteOf } from '../targets'
 
 /** For a `sites` command, which takes its site as an argument or as a flag. */
@@ -28,43 +23,6 @@ export function sitePage(page: string): (ctx: CliContext, input: { site: string 
 
 export const wait = duration('--wait <duration>', 'Follow it to its end, for at most this long')
 export const noSync = toggle('--no-sync', "Do not push the change to the site's plugin")
-
-/** Pushes a change to each site's plugin, and gives a warning for each that it did not reach. */
-export async function pushNotices(ctx: CliContext, sites: readonly Site[], skip: boolean): Promise<Block[]> {
-  const { done } = await runEach(skip ? [] : sites, (target) => pushToPlugin(ctx, target))
-  return done.flatMap(({ result }) => (result.outcome === 'pushed' ? [] : [warning(ctx.io.spell(result.warning))]))
-}
-
-/** Starts a plugin's job unless one is running, and follows it if `waitMs` is given. */
-export function jobChange<T>(
-  ctx: CliContext,
-  job: {
-    /** Such as "a malware scan of shop.example.com". */
-    what: string
-    route: RouteName
-    running: T | undefined
-    start: () => Promise<T>
-    data: (job: T | undefined) => unknown
-    /** The command that shows how it is going. */
-    check: string
-    waitMs: number | undefined
-    follow: (job: T, waitMs: number) => Promise<Result>
-  },
-): Change {
-  const { what, running, waitMs } = job
-  const already = `There is already ${what} running.`
-  return {
-    route: running ? undefined : job.route,
-    preview: { data: job.data(running), text: [running ? already : `This would start ${what}.`] },
-    async apply() {
-      const current = running ?? (await job.start())
-      const said = running ? already : success(`Started ${what}.`)
-      if (!waitMs) return { data: job.data(current), text: [said, `Follow it with: ${job.check}`] }
-      if (ctx.io.isTerminal) ctx.io.notice(said)
-      return job.follow(current, waitMs)
-    },
-  }
-}
 
 export const attackInputs = {
   site,

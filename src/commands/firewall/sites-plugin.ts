@@ -1,15 +1,10 @@
-import type { Site } from '../../api/firewall/sites'
+import { reconnectSite, syncSites } from '../../actions/firewall/connection'
 import { REDACTED } from '../../base/secrets'
-import { plural } from '../../base/text'
-import { failedRows, failuresOf, runWithProgress } from '../../cli/bulk'
-import { viewCommand, writeCommand } from '../../cli/command'
+import { actionCommand, viewCommand } from '../../cli/command'
 import { texts, toggle } from '../../cli/input'
 import { sitePath } from '../../core/dashboard'
-import { isSetUp, requireConnected } from '../../core/firewall/jobs'
-import { reconnectSite, sitesWithRunningScan, syncSite } from '../../core/firewall/sync'
-import { siteName } from '../../core/names'
+import { isSetUp } from '../../core/firewall/jobs'
 import { credentialRows, setupBlocks, setupPath, setupSteps } from '../../present/firewall/site-setup'
-import { firstOf, indented, success, warning } from '../../present/kit/document'
 import { severalSites, sitesOf } from '../targets'
 import { namedSite, oneSite } from './shared'
 
@@ -26,8 +21,8 @@ export const setup = viewCommand({
     const site = await namedSite(ctx, input)
     const [{ dashboardUrl }, reinstall] = [ctx.settings, input.reinstall || isSetUp(site)]
     return {
-      data: { site, reinstall, steps: setupSteps(site, dashboardUrl, reinstall) },
-      text: setupBlocks(site, dashboardUrl, reinstall),
+      data: { site, reinstall, steps: setupSteps(site, dashboardUrl, reinstall).map((step) => ctx.io.spell(step)) },
+      text: ({ spell }) => setupBlocks(site, dashboardUrl, reinstall, spell),
     }
   },
 })
@@ -52,65 +47,23 @@ export const credentials = viewCommand({
   },
 })
 
-function brief({ id, domain }: Site): Pick<Site, 'id' | 'domain'> {
-  return { id, domain }
-}
-
-export const sync = writeCommand({
+export const sync = actionCommand({
   name: 'sync',
   summary: 'Make the plugin fetch its rules and settings now',
   details:
     'A sync stops a running malware scan, so it asks first. --all-sites leaves out sites that are not connected.',
   examples: ['astra sites sync shop.example.com', 'astra sites sync --all-sites --yes'],
   inputs: { named: texts('[site...]', 'Ids, domains, names or dashboard URLs'), ...severalSites },
-  async plan(ctx, { named, site, allSites }) {
-    const all = await sitesOf(ctx, { site: [...named, ...site], allSites })
-    const skipped = allSites ? all.filter(({ state }) => state !== 'connected') : []
-    const sites = all.filter((one) => !skipped.includes(one))
-    sites.forEach(requireConnected)
-    const scanning = await sitesWithRunningScan(ctx, sites)
-    const data = { synced: sites.map(brief), stopsScan: scanning.map(brief), skipped: skipped.map(brief), failed: [] }
-    const notices = firstOf(skipped, (one) => `Left out ${siteName(one)}, which is not connected.`)
-    if (sites.length === 0) return { data, text: ['There is no connected site to sync.'] }
-    const stopping = scanning.length > 0 ? `, and stop ${plural(scanning.length, 'malware scan')}` : ''
-    return {
-      route: 'sites.sync',
-      question: stopping || sites.length > 1 ? `Sync ${plural(sites.length, 'site')}${stopping}?` : undefined,
-      preview: {
-        data,
-        notices,
-        text: [
-          'This would sync:',
-          ...firstOf(sites, (one) => indented(siteName(one))),
-          ...firstOf(scanning, (one) => warning(`A malware scan of ${siteName(one)} is running. A sync stops it.`)),
-        ],
-      },
-      async apply() {
-        const outcome = await runWithProgress(ctx, 'Syncing', sites, (one) => syncSite(ctx, one))
-        return {
-          data: { ...data, synced: outcome.done.map(({ item }) => brief(item)), failed: failedRows(outcome, brief) },
-          text: firstOf(outcome.done, ({ item }) => success(`${siteName(item)} is synced with its plugin.`)),
-          notices,
-          ...failuresOf(outcome, siteName),
-        }
-      },
-    }
+  async run(ctx, { named, site, allSites }, perform) {
+    const sites = await sitesOf(ctx, { site: [...named, ...site], allSites })
+    return perform(syncSites, { sites, onlyConnected: allSites })
   },
 })
 
-export const reconnect = writeCommand({
+export const reconnect = actionCommand({
   name: 'reconnect',
   summary: 'Retry the connection to a disconnected plugin',
   examples: ['astra sites reconnect support.example.com'],
   inputs: oneSite,
-  async plan(ctx, input) {
-    const site = await namedSite(ctx, input)
-    if (site.state === 'connected') return { data: site, text: [`${siteName(site)} is already connected.`] }
-    if (!isSetUp(site)) requireConnected(site)
-    return {
-      route: 'sites.set-state',
-      preview: { data: site, text: [`This would retry the connection to ${siteName(site)}.`] },
-      apply: async () => ({ data: await reconnectSite(ctx, site), text: [success(`${siteName(site)} is connected.`)] }),
-    }
-  },
+  run: async (ctx, input, perform) => perform(reconnectSite, { site: await namedSite(ctx, input) }),
 })

@@ -1,12 +1,18 @@
-import { listCommand, viewCommand } from '../../cli/command'
+import { changeSettings } from '../../actions/firewall/settings'
+import { addSite, deleteSite, updateSite } from '../../actions/firewall/sites'
+import { advice, astra } from '../../base/advice'
+import { invalid } from '../../base/errors'
+import { actionCommand, listCommand, viewCommand } from '../../cli/command'
+import { choice, count, parsed, required, texts } from '../../cli/input'
 import { sitePath, SITES_PATH } from '../../core/dashboard'
+import { CMS_NAMES } from '../../core/firewall/platforms'
+import { parseMinutes, SECURITY_LEVELS } from '../../core/firewall/settings'
+import { parseSiteName, parseSiteUrl } from '../../core/firewall/sites'
 import { siteName } from '../../core/names'
 import { siteColumns, siteDetail } from '../../present/firewall/sites'
 import { siteOf, useCommand } from '../targets'
-import { namedSite, oneSite } from './shared'
-import { add, remove, update } from './sites-manage'
+import { namedSite, noSync, oneSite } from './shared'
 import { credentials, reconnect, setup, sync } from './sites-plugin'
-import { settings } from './sites-settings'
 
 const list = listCommand({
   name: 'list',
@@ -36,6 +42,70 @@ const use = useCommand({
   example: 'shop.example.com',
   find: siteOf,
   name: siteName,
+})
+
+const name = parsed('--name <name>', 'What to call the site', parseSiteName)
+const cms = choice('--cms <cms>', 'What the site is built on', CMS_NAMES)
+
+const add = actionCommand({
+  name: 'add',
+  summary: 'Add a site, and show how to install its plugin',
+  examples: ['astra sites add store.example.com --cms wordpress --name Store'],
+  inputs: { url: required(parsed('<url>', "The site's domain or home page", parseSiteUrl)), cms: required(cms), name },
+  run: (_, input, perform) => perform(addSite, input),
+})
+
+const update = actionCommand({
+  name: 'update',
+  summary: 'Rename a site, or change its address or CMS',
+  examples: ["astra sites update shop.example.com --name 'Main shop'"],
+  inputs: { ...oneSite, name, url: parsed('--url <url>', "The site's domain or home page", parseSiteUrl), cms },
+  run: async (ctx, input, perform) => perform(updateSite, { ...input, site: await namedSite(ctx, input) }),
+})
+
+const remove = actionCommand({
+  name: 'delete',
+  summary: 'Delete a site, with its rules and history',
+  details: 'The site must be named: the default site is never deleted.',
+  examples: ['astra sites delete staging.example.com'],
+  inputs: oneSite,
+  async run(ctx, input, perform) {
+    if ((input.named ?? input.site) === undefined)
+      throw invalid('Name the site to delete.', advice`See: ${astra('sites list')}`)
+    return perform(deleteSite, { site: await namedSite(ctx, input) })
+  },
+})
+
+const settings = actionCommand({
+  name: 'settings',
+  summary: "Show a site's settings, or change those that are given",
+  details: 'To turn protection on or off, see astra protection set.',
+  examples: [
+    'astra sites settings shop.example.com',
+    'astra sites settings --login-failures 3 --login-block 2h',
+    'astra sites settings --ignore-path var/cache',
+  ],
+  inputs: {
+    ...oneSite,
+    securityLevel: choice('--security-level <level>', 'How strict the firewall is', SECURITY_LEVELS),
+    uploadScanner: choice('--upload-scanner <state>', 'Scan uploaded files', ['on', 'off']),
+    loginFailureThreshold: count('--login-failures <n>', 'Failed logins before an address is blocked'),
+    loginBlockDuration: parsed('--login-block <duration>', 'How long that block lasts', parseMinutes),
+    attackThreshold: count('--attacks <n>', 'Attacks before an address is blocked'),
+    attackBlockDuration: parsed('--attack-block <duration>', 'How long that block lasts', parseMinutes),
+    ignoreFile: texts('--ignore-file <path>', 'Leave a file out of malware scans; may be repeated'),
+    ignorePath: texts('--ignore-path <path>', 'Leave a folder out of malware scans; may be repeated'),
+    unignore: texts('--unignore <path>', 'Scan an ignored file or folder again; may be repeated'),
+    noSync,
+  },
+  run: async (ctx, { named, site, noSync, ignoreFile, ignorePath, unignore, uploadScanner, ...values }, perform) =>
+    perform(changeSettings, {
+      site: await namedSite(ctx, { named, site }),
+      values: { ...values, uploadScanner: uploadScanner && uploadScanner === 'on' },
+      ignoredFiles: { add: ignoreFile, remove: unignore },
+      ignoredPaths: { add: ignorePath, remove: unignore },
+      noSync,
+    }),
 })
 
 export const commands = [list, view, use, add, update, remove, setup, settings, credentials, sync, reconnect]

@@ -1,6 +1,7 @@
 import type { Threat } from '../../api/firewall/threats'
 import { listingOf } from '../../api/listing'
 import { BLOCKING_STATUSES } from '../../api/vocabulary'
+import { advice, astra } from '../../base/advice'
 import { AstraError, invalid, orMissing } from '../../base/errors'
 import { DAY, parseDuration } from '../../base/time'
 import { listCommand, viewCommand } from '../../cli/command'
@@ -9,13 +10,7 @@ import { choices, parsed, required, text } from '../../cli/input'
 import { sitePath, SITES_PATH } from '../../core/dashboard'
 import { threatsOf } from '../../core/firewall/attacks'
 import { explainReference } from '../../core/firewall/references'
-import {
-  attackerColumns,
-  originColumns,
-  referenceBlocks,
-  threatColumns,
-  threatDetail,
-} from '../../present/firewall/attacks'
+import { attackerColumns, originColumns, threatColumns, threatDetail } from '../../present/firewall/attacks'
 import { site, siteOf } from '../targets'
 import { attackFilter, attackInputs, sitePage } from './shared'
 
@@ -40,7 +35,7 @@ const list = listCommand({
   async load(ctx, { ref, status, ...input }) {
     const explained = ref && (await explainReference(ctx, ref))
     if (explained) {
-      ctx.io.notice(...referenceBlocks(explained))
+      ctx.io.notice(explained.message, ...explained.hint)
       return listingOf<Threat>([])
     }
     const everywhere = { allSites: input.allSites || input.site === undefined, since: input.since ?? Infinity }
@@ -55,7 +50,7 @@ async function threatOf(ctx: CliContext, typed: string): Promise<Threat> {
   const threat = await orMissing(ctx.api.threats.view(id))
   if (threat) return threat
   throw new AstraError('not_found', `There is no threat with the id ${id}.`, {
-    hint: "See astra threats list. For a block page's reference, add --ref to it.",
+    hint: advice`See ${astra('threats list')}. For a block page's reference, add --ref to it.`,
   })
 }
 

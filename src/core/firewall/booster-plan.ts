@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Booster, BoosterFields } from '../../api/firewall/boosters'
 import type { Site } from '../../api/firewall/sites'
+import { advice, astra } from '../../base/advice'
 import { AstraError, invalid } from '../../base/errors'
 import { isoSeconds } from '../../base/time'
 import type { Context } from '../context'
@@ -57,7 +58,7 @@ export async function planAdd(
   }
   if (!twin.site) {
     const message = `${boosterName(twin)} does the same, but the server does not say whether it belongs to ${siteName(site)}.`
-    throw new AstraError('incomplete', message, { hint: 'Nothing was changed. See: astra doctor' })
+    throw new AstraError('incomplete', message, { hint: advice`Nothing was changed. See: ${astra('doctor')}` })
   }
   const priority = wanted.priority ?? twin.priority ?? draft.priority
   const moves = wanted.priority !== undefined && wanted.priority !== twin.priority

@@ -3,6 +3,7 @@ import type { Booster, BoosterFields } from '../../api/firewall/boosters'
 import type { Site } from '../../api/firewall/sites'
 import { collectAll, listingOf, where } from '../../api/listing'
 import type { RuleType } from '../../api/vocabulary'
+import { advice, astra } from '../../base/advice'
 import { mapInParallel } from '../../base/async'
 import { hasCode, invalid } from '../../base/errors'
 import { newestFirst } from '../../base/time'
@@ -80,7 +81,10 @@ export interface Conditions {
 export function parseHost(text: string): Network {
   const network = parseNetwork(text)
   if (network.first === network.last) return network
-  throw invalid(`A booster compares single addresses, and ${network.text} is a network.`, 'Use astra ip-rules add.')
+  throw invalid(
+    `A booster compares single addresses, and ${network.text} is a network.`,
+    advice`Use ${astra('ip-rules add')}.`,
+  )
 }
 
 export function parsePath(text: string): string {

@@ -1,7 +1,7 @@
 import type { UpdateJob } from '../../api/firewall/plugin'
 import type { Site } from '../../api/firewall/sites'
 import type { Context } from '../context'
-import { history, outcomeOf, startJob } from './jobs'
+import { history } from './jobs'
 
 export interface PluginStatus extends Pick<Site, 'id' | 'domain' | 'state' | 'cms' | 'workerVersion' | 'gkSync'> {
   latestVersion: string | null
@@ -57,16 +57,4 @@ function statusOf({ id, domain, state, cms, workerVersion, gkSync }: Site, lates
 /** Newest first. */
 export function updateJobs(ctx: Context, site: Site): Promise<UpdateJob[]> {
   return history(ctx.api.plugin.jobs(site.id), 'update jobs')
-}
-
-export async function runningUpdate(ctx: Context, site: Site): Promise<UpdateJob | undefined> {
-  const [latest] = await updateJobs(ctx, site)
-  return latest && outcomeOf(latest.status) === 'running' ? latest : undefined
-}
-
-export function startUpdate(ctx: Context, site: Site): Promise<UpdateJob> {
-  return startJob(
-    () => ctx.api.plugin.startUpdate(site),
-    () => updateJobs(ctx, site),
-  )
 }

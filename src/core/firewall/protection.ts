@@ -29,7 +29,7 @@ export async function protectionStatus(ctx: Context, site: Site): Promise<Protec
   return { id: site.id, domain: site.domain, state: site.state, protection: protectionOf(switches), ...switches }
 }
 
-export function setProtection(ctx: Context, site: Site, level: Protection): Promise<ProtectionStatus> {
+export function writeProtection(ctx: Context, site: Site, level: Protection): Promise<ProtectionStatus> {
   const { sites } = ctx.api
   return writeAndConfirm({
     async write() {

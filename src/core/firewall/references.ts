@@ -1,4 +1,5 @@
 // The references on a block page that have no threat record behind them.
+import { advice, astra, type Message } from '../../base/advice'
 import { mapInParallel } from '../../base/async'
 import type { Context } from '../context'
 import { findSites } from '../lookup'
@@ -8,7 +9,7 @@ import { boosterName, boostersOf } from './boosters'
 
 export interface Explanation {
   message: string
-  hint: string[]
+  hint: Message[]
 }
 
 const REFERENCE = /^GK-([BD])-(\S+)$/i
@@ -25,7 +26,7 @@ export async function explainReference(ctx: Context, typed: string): Promise<Exp
   if (kind.toUpperCase() === 'D') {
     return {
       message: `${reference} is a block by an IP rule or an automatic ban. It has no threat record, and does not tell the address.`,
-      hint: ['Ask the visitor for their IP address, then run: astra ip-rules check ADDRESS'],
+      hint: [advice`Ask the visitor for their IP address, then run: ${astra('ip-rules check', 'ADDRESS')}`],
     }
   }
   const sites = await findSites(ctx, 'all')
@@ -34,23 +35,22 @@ export async function explainReference(ctx: Context, typed: string): Promise<Exp
   if (!booster) {
     return {
       message: `${reference} is a block by booster ${id}, which no site of this account has now. It has no threat record.`,
-      hint: ['If it was deleted, the plugin can keep it for a day. To end that: astra sites sync SITE'],
+      hint: [advice`If it was deleted, the plugin can keep it for a day. To end that: ${astra('sites sync', 'SITE')}`],
     }
   }
   const site = sites.find((one) => one.id === booster.site?.id)
   const where = site ? ` of ${siteName(site)}` : ''
+  const siteId = site?.id ?? 'SITE'
   const isOver = booster.skipped || booster.status === false
   return {
     message: `${reference} is a block by the booster "${boosterName(booster)}"${where}. It has no threat record.`,
     hint: [
       `Its condition: ${describeRule(booster.jsonLogicFormat.rule) || 'none'}.`,
       ...(isOver
-        ? [
-            `It no longer runs, but the plugin can keep it for a day. To end that: astra sites sync ${site?.id ?? 'SITE'}`,
-          ]
+        ? [advice`It no longer runs, but the plugin can keep it for a day. To end that: ${astra('sites sync', siteId)}`]
         : [
-            `To let one visitor through: astra ip-rules add ADDRESS --type trust --site ${site?.id ?? 'SITE'}`,
-            `To turn it off: astra boosters disable ${booster.id} --site ${site?.id ?? 'SITE'}`,
+            advice`To let one visitor through: ${astra('ip-rules add', 'ADDRESS', { type: 'trust', site: siteId })}`,
+            advice`To turn it off: ${astra('boosters disable', booster.id, { site: siteId })}`,
           ]),
     ],
   }

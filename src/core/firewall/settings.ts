@@ -155,7 +155,7 @@ export function differingSettings(settings: Settings, changes: SettingChanges): 
   })
 }
 
-export async function changeSettings(ctx: Context, site: Site, changes: SettingChanges): Promise<Settings> {
+export async function writeSettings(ctx: Context, site: Site, changes: SettingChanges): Promise<Settings> {
   const { sites } = ctx.api
   const wanted = inPairs(await settingsOf(ctx, site), changes)
   return writeAndConfirm({

@@ -1,10 +1,8 @@
 // The plugin keeps its rules and settings for a day. A sync makes it fetch them now, and stops a running malware scan.
 import type { Site, SyncStatus } from '../../api/firewall/sites'
 import { advice, astra, type Message } from '../../base/advice'
-import { mapInParallel } from '../../base/async'
 import { AstraError, hasCode } from '../../base/errors'
 import { SECOND } from '../../base/time'
-import { writeAndConfirm } from '../confirm-write'
 import type { Context } from '../context'
 import { siteName } from '../names'
 import { pollUntil } from '../poll'
@@ -19,11 +17,6 @@ export async function syncWouldStopScan(ctx: Context, site: Site): Promise<boole
     if (hasCode(error, 'no_route')) return false
     throw error
   }
-}
-
-export async function sitesWithRunningScan(ctx: Context, sites: readonly Site[]): Promise<Site[]> {
-  const scanning = await mapInParallel(sites, (site) => syncWouldStopScan(ctx, site))
-  return sites.filter((_, index) => scanning[index])
 }
 
 /** How long the plugin is given to report a sync that was sent twice. */
@@ -93,14 +86,4 @@ export async function pushToPlugin(ctx: Context, site: Site): Promise<Push> {
     const outcome = hasCode(error, 'invalid_input') ? 'skipped' : 'failed'
     return { outcome, warning: warning(`Not pushed to ${siteName(site)}. ${error.message}`) }
   }
-}
-
-export function reconnectSite(ctx: Context, site: Site): Promise<Site> {
-  const { sites } = ctx.api
-  return writeAndConfirm({
-    write: () => sites.reconnect(site.id),
-    read: () => sites.view(site.id),
-    shows: (read) => read.state === 'connected',
-    describe: (read) => `${siteName(site)} is still ${read.state ?? 'not connected'}`,
-  })
 }

@@ -4,7 +4,6 @@ import type { WafRule } from '../../api/firewall/waf-rules'
 import { withCommas } from '../../base/text'
 import { loginResult, payloadOf } from '../../core/firewall/attacks'
 import { countryName } from '../../core/firewall/countries'
-import type { Explanation } from '../../core/firewall/references'
 import {
   bold,
   fields,
@@ -129,7 +128,3 @@ export const wafRuleColumns: Column<WafRule>[] = [
   { header: 'Severity', value: (rule) => rule.severity, show: (rule) => severityLabel(rule.severity) },
   { header: 'Log only', value: (rule) => rule.logOnly, show: (rule) => (rule.logOnly ? toned('yes', 'warn') : '') },
 ]
-
-export function referenceBlocks({ message, hint }: Explanation): Block[] {
-  return [message, ...hint]
-}

@@ -1,11 +1,13 @@
 import type { MalwareFinding, MalwareScan } from '../../api/firewall/malware'
 import type { UpdateJob } from '../../api/firewall/plugin'
+import type { Site } from '../../api/firewall/sites'
 import { plural, withCommas } from '../../base/text'
 import { outcomeOf, type Outcome } from '../../core/firewall/jobs'
 import { scanOutcome, scanProgress, type MalwareStatus } from '../../core/firewall/malware'
 import { cmsLabel } from '../../core/firewall/platforms'
 import type { PluginStatus } from '../../core/firewall/plugin'
-import { fields, muted, toned, type Block, type Column, type Format, type Span } from '../kit/document'
+import { siteName } from '../../core/names'
+import { fields, heading, muted, table, toned, type Block, type Column, type Format, type Span } from '../kit/document'
 import { calendar, dateColumn, idColumn, relative, words } from '../kit/format'
 import { severityLabel } from '../pentest/issues'
 import { domainColumn, stateColumn } from './sites'
@@ -71,5 +73,13 @@ export function malwareSummary({ latest, finished, findings }: MalwareStatus, fo
       ['Last finished', finished && finished.id !== latest.id ? calendar(finished.createdAt, format) : null],
       ['Result', finished ? found : muted('No scan has finished')],
     ),
+  ]
+}
+
+export function malwareReport(site: Site, status: MalwareStatus, format: Format): Block[] {
+  return [
+    heading(`Malware scan of ${siteName(site)}`),
+    ...malwareSummary(status, format),
+    ...(status.findings.length > 0 ? ['', table(malwareFindingColumns, status.findings, format)] : []),
   ]
 }

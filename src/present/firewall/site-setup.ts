@@ -1,4 +1,5 @@
 import type { Site } from '../../api/firewall/sites'
+import { advice, astra, type Message, type Spell } from '../../base/advice'
 import { REDACTED } from '../../base/secrets'
 import { plural } from '../../base/text'
 import { sitePath } from '../../core/dashboard'
@@ -31,7 +32,8 @@ function settingText(setting: Setting, value: SettingValue | null): string {
   if (value === null) return 'Not set'
   if (typeof value === 'boolean') return value ? 'On' : 'Off'
   if (typeof value === 'number') return setting.endsWith('Duration') ? plural(value, 'minute') : String(value)
-  return typeof value === 'string' ? words(value) : value.join(', ') || 'None'
+  if (typeof value === 'string') return words(value)
+  return value.map((path) => (path.includes(',') ? `"${path}"` : path)).join(', ') || 'None'
 }
 
 /** The values in force. */
@@ -55,25 +57,27 @@ export function setupPath(site: Site, reinstall: boolean): string {
   return sitePath(site.id, `getting-started${reinstall ? '?step=re-install' : ''}`)
 }
 
-export function setupSteps(site: Site, dashboardUrl: string, reinstall: boolean): string[] {
-  const check = reinstall && site.state === 'disconnected' ? 'sites reconnect' : 'plugin status --site'
+export function setupSteps(site: Site, dashboardUrl: string, reinstall: boolean): Message[] {
+  const on = { site: site.id }
+  const check =
+    reinstall && site.state === 'disconnected' ? astra('sites reconnect', site.id) : astra('plugin status', on)
   return [
     `Download the plugin for this site from ${dashboardUrl}${setupPath(site, reinstall)}`,
     ...(reinstall ? ['Remove the old plugin. The site is unprotected until the new one connects.'] : []),
     installStep(site.cms),
-    `If the plugin asks for credentials: astra sites credentials ${site.id} --show-secrets`,
-    `Check that it has connected: astra ${check} ${site.id}`,
-    ...(reinstall ? [] : [`Turn protection on: astra protection set blocking --site ${site.id}`]),
+    advice`If the plugin asks for credentials: ${astra('sites credentials', site.id, { showSecrets: true })}`,
+    advice`Check that it has connected: ${check}`,
+    ...(reinstall ? [] : [advice`Turn protection on: ${astra('protection set', 'blocking', on)}`]),
   ]
 }
 
-export function setupBlocks(site: Site, dashboardUrl: string, reinstall: boolean): Block[] {
+export function setupBlocks(site: Site, dashboardUrl: string, reinstall: boolean, spell: Spell): Block[] {
   const platform = site.cms ? ` (${cmsLabel(site.cms)})` : ''
   return [
     heading(`${reinstall ? 'Re-install' : 'Install'} the plugin on ${siteName(site)}${platform}`),
     ...setupSteps(site, dashboardUrl, reinstall).map((step, index): Block => ({
       kind: 'text',
-      spans: [muted(`${index + 1}. `), step],
+      spans: [muted(`${index + 1}. `), spell(step)],
       hanging: 3,
     })),
   ]

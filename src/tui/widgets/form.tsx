@@ -171,7 +171,8 @@ export function useForm<Name extends string>(
   const failure = task.error ? layout(['', errorBlock(task.error, spell)], room.width) : []
   const labelWidth = Math.max(...rows.map((row) => row.label.length)) + 2
   const areaHeight = clamp(
-    room.height - rows.length - failure.length + 1,
+    Math.floor((room.height - rows.length - failure.length) / Math.max(1, rows.filter((row) => row.multiline).length)) +
+      1,
     1,
     rows.some((row) => row.tall) ? Infinity : 6,
   )

@@ -3,7 +3,7 @@ import { useEffect, useEffectEvent, useRef, type ReactElement } from 'react'
 import { isChange, type Action, type Change, type Report, type Watcher } from '../../actions/action'
 import { blocksOf, carryOut, planOf } from '../../actions/runner'
 import { stepsIn } from '../../base/advice'
-import { AstraError } from '../../base/errors'
+import { AstraError, invalid } from '../../base/errors'
 import { isList } from '../../base/json'
 import { withCommas } from '../../base/text'
 import { success, warning, type Block } from '../../present/kit/document'
@@ -11,6 +11,7 @@ import { defineKeys, useKeys, type Handler } from '../keys'
 import { useApp, type Ui } from '../ui'
 import { Confirm, STILL_WORKING } from './confirm'
 import { useClose } from './dialog'
+import { Form } from './form'
 import { Reader } from './reader'
 import type { Running } from './task'
 
@@ -19,6 +20,8 @@ const BAR_CELLS = 24
 export interface PerformOptions<Data> {
   /** Asks even where the plan needs no consent, since one key is easy to hit. */
   ask?: boolean
+  /** Consent is given by typing this name: one key is too little for a whole site or project. */
+  byName?: string
   /** The list whose marks are cleared as its rows are done. */
   marks?: { unmark: (rows: { id: string }[]) => void }
   /** Called once all of it is done, or there was nothing to do. */
@@ -62,6 +65,11 @@ class Performance<Input extends Subject, Data, Preview, Subject> {
     // The dialog's own title says it already.
     const preview = (await blocksOf(plan.preview, ui.format())).filter((block) => block !== `${plan.title}:`)
     const body = [...warnings, ...preview]
+    if (options.byName !== undefined) {
+      const make = (again: Running): Promise<unknown> => this.make(plan, again, [])
+      ui.open(<ConsentByName title={plan.title} body={body} name={options.byName} make={make} />)
+      return false
+    }
     ui.open(<Consent change={plan} body={body} make={(change, again, retry) => this.make(change, again, [], retry)} />)
     return false
   }
@@ -148,6 +156,28 @@ function Consent<Data, Preview>({ change, body, make }: ConsentProps<Data, Previ
       body={body}
       question={change.question ?? 'Go ahead?'}
       onYes={async (running) => void (await make(left.current, running, (rest) => (left.current = rest)))}
+    />
+  )
+}
+
+interface ByNameProps {
+  title: string
+  body: Block[]
+  name: string
+  make: (running: Running) => Promise<unknown>
+}
+
+function ConsentByName({ title, body, name, make }: ByNameProps): ReactElement {
+  const check = (text: string): void => {
+    if (text.trim().toLowerCase() !== name.trim().toLowerCase())
+      throw invalid(`That is not ${name}.`, 'Esc leaves things as they are.')
+  }
+  return (
+    <Form
+      title={title}
+      intro={[...body, '', `To go ahead, type ${name}`]}
+      fields={{ name: { label: 'Name', required: true, check } }}
+      onSubmit={async (_, running) => void (await make(running))}
     />
   )
 }

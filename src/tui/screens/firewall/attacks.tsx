@@ -1,6 +1,8 @@
 // Threats and login attempts: lists of visitors, any of whom can be blocked or trusted from the row.
 import type { ReactElement } from 'react'
+import { changeSettings } from '../../../actions/firewall/settings'
 import type { Site } from '../../../api/firewall/sites'
+import { advice, astra } from '../../../base/advice'
 import { DAY } from '../../../base/time'
 import { loginsOf, threatsOf } from '../../../core/firewall/attacks'
 import { loginColumns, loginDetail, threatColumns, threatDetail } from '../../../present/firewall/attacks'
@@ -37,7 +39,7 @@ const LOGIN_KEYS = defineKeys('Firewall', 'Login protection', {
     does: 'Change how many failed logins lead to a block, and for how long',
     hint: 'limits',
     command: 'thresholds',
-    writes: 'sites.set-settings',
+    action: changeSettings,
   },
 })
 
@@ -70,7 +72,9 @@ export function ThreatsScreen({ site }: { site: Site }): ReactElement {
       preview={(threat, format) => threatDetail(threat, format)}
       empty={
         ref
-          ? 'No attack on this site has that reference. astra threats list --ref looks at every site.'
+          ? ui.spell(
+              advice`No attack on this site has that reference. To look at every site: ${astra('threats list', { ref })}`,
+            )
           : 'No attacks in this time. Press d to change it.'
       }
       command={['threats', 'list', '--site', site.id, ...(ref ? ['--ref', ref] : ['--since', `${days}d`])]}

@@ -11,7 +11,7 @@ import { siteQuery } from '../../queries'
 import { useUi } from '../../ui'
 import { DetailPane } from '../../widgets/detail-pane'
 import { useSubject } from '../../widgets/subject'
-import { CREDENTIALS_KEY, showCredentials } from './plugin-actions'
+import { CREDENTIALS_KEY, showCredentials } from './credentials'
 
 const KEYS = defineKeys('Firewall', 'Getting started', {
   overview: { keys: ['enter'], does: 'Go to the site, once its plugin has connected', hint: 'overview' },
@@ -35,7 +35,7 @@ export function GettingStarted(): ReactElement {
   useSubject({ ids: [id], command: ['sites', 'setup', id] })
   const blocks = site && [
     ...(site.state === 'connected' && !reinstall ? [success('The plugin has connected.'), ''] : []),
-    ...setupBlocks(site, ui.ctx.settings.dashboardUrl, reinstall),
+    ...setupBlocks(site, ui.ctx.settings.dashboardUrl, reinstall, ui.spell),
   ]
   return (
     <DetailPane title="Getting started" facts={[site && siteStateLabel(site.state)]} blocks={blocks} error={error} />

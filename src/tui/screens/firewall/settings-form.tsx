@@ -1,16 +1,14 @@
 import type { ReactElement } from 'react'
+import { changeSettings, type SettingsInput } from '../../../actions/firewall/settings'
 import type { Site } from '../../../api/firewall/sites'
 import { parseChoice, parseCount } from '../../../base/validate'
 import {
-  changeSettings,
-  changeWarnings,
   parseMinutes,
   SECURITY_LEVELS,
   SETTINGS,
   settingsOf,
   settingValues,
   type Setting,
-  type SettingChanges,
   type Settings,
   type SettingValue,
 } from '../../../core/firewall/settings'
@@ -20,11 +18,13 @@ import { words } from '../../../present/kit/format'
 import type { Query } from '../../data'
 import { useUi } from '../../ui'
 import { Form, type Field } from '../../widgets/form'
-import { pushAndTell } from './push'
+import { perform } from '../../widgets/perform'
 
 export function settingsQuery(site: Site): Query<Settings> {
   return { key: ['settings', site.id], load: (ctx) => settingsOf(ctx, site) }
 }
+
+type PathList = 'ignoredFiles' | 'ignoredPaths'
 
 interface Editor extends Pick<Field, 'choices' | 'placeholder'> {
   parse: (text: string, what: string) => SettingValue
@@ -33,16 +33,8 @@ interface Editor extends Pick<Field, 'choices' | 'placeholder'> {
 
 const count: Editor = { parse: (text, what) => parseCount(text, what) }
 const minutes: Editor = { parse: parseMinutes, placeholder: '30m, 2h or 1d', unit: 'm' }
-const paths: Editor = {
-  parse: (text) =>
-    text
-      .split(',')
-      .map((path) => path.trim())
-      .filter(Boolean),
-  placeholder: 'None. Put commas between them',
-}
 
-const EDITORS: Record<Setting, Editor> = {
+const EDITORS: Record<Exclude<Setting, PathList>, Editor> = {
   securityLevel: {
     parse: (text, what) => parseChoice(text, SECURITY_LEVELS, what),
     choices: Object.fromEntries(SECURITY_LEVELS.map((level) => [level, words(level)])),
@@ -52,8 +44,37 @@ const EDITORS: Record<Setting, Editor> = {
   loginBlockDuration: minutes,
   attackThreshold: count,
   attackBlockDuration: minutes,
-  ignoredFiles: paths,
-  ignoredPaths: paths,
+}
+
+/** A setting's field, and the part of the action's input that a change to its text becomes. */
+interface Row {
+  field: Field & { initial: string }
+  change: (text: string, input: SettingsInput) => void
+}
+
+function valueRow(setting: keyof typeof EDITORS, value: SettingValue | null): Row {
+  const [{ parse, unit = '', ...look }, label] = [EDITORS[setting], SETTING_LABELS[setting]]
+  const check = (text: string): SettingValue => parse(text, label)
+  return {
+    field: { ...look, label, initial: value === null ? '' : String(value) + unit, check },
+    change: (text, input) => (input.values[setting] = check(text)),
+  }
+}
+
+/** One path on each line, since a path may hold a comma. A line that is left alone keeps its path exactly. */
+function pathsRow(setting: PathList, paths: string[]): Row {
+  const initial = paths.join('\n')
+  return {
+    field: { label: SETTING_LABELS[setting], initial, multiline: true, placeholder: 'None. One on each line' },
+    change(text, input) {
+      const before = initial.split('\n')
+      const after = text.split('\n').map((line) => (before.includes(line) ? line : line.trim()))
+      input[setting] = {
+        add: after.filter((line) => line !== '' && !before.includes(line)),
+        remove: paths.filter((path) => !path.split('\n').every((line) => after.includes(line))),
+      }
+    },
+  }
 }
 
 interface Props {
@@ -65,32 +86,25 @@ interface Props {
 export function EditSettings({ site, settings, only = SETTINGS }: Props): ReactElement {
   const ui = useUi()
   const values = settingValues(settings)
-  const rows = only.map((setting) => {
-    const [{ parse, unit = '', ...look }, value, label] = [EDITORS[setting], values[setting], SETTING_LABELS[setting]]
-    const initial = value === null ? '' : [value].flat().join(', ') + unit
-    const read = (text: string): SettingValue => parse(text, label)
-    return { setting, initial, read, field: { ...look, label, initial, check: read } }
-  })
+  const rows = only.map((setting) => ({
+    setting,
+    ...(setting === 'ignoredFiles' || setting === 'ignoredPaths'
+      ? pathsRow(setting, settings.scanner[setting])
+      : valueRow(setting, values[setting])),
+  }))
   return (
     <Form
       title={`Settings of ${siteName(site)}`}
       draft={`settings ${site.id} ${only.join()}`}
       fields={Object.fromEntries(rows.map(({ setting, field }) => [setting, field]))}
-      onSubmit={async (typed) => {
+      onSubmit={(typed, running) => {
         // Only what was changed is sent, so that someone else's change to the rest stands.
-        const changes: SettingChanges = {}
-        for (const { setting, initial, read } of rows) {
-          const text = typed[setting] ?? initial
-          if (text !== initial) changes[setting] = read(text)
+        const input: SettingsInput = { site, values: {} }
+        for (const { setting, field, change } of rows) {
+          const text = typed[setting] ?? field.initial
+          if (text !== field.initial) change(text, input)
         }
-        if (Object.keys(changes).length === 0) return ui.warn('Nothing was changed.')
-        await changeSettings(ui.ctx, site, changes)
-        await pushAndTell(
-          ui,
-          site,
-          `The settings of ${siteName(site)} were changed.`,
-          changeWarnings(settings, changes),
-        )
+        return perform(ui, running, changeSettings, input)
       }}
     />
   )

@@ -1,8 +1,11 @@
 import { useEffect, useRef, type ReactElement } from 'react'
+import { syncSites } from '../../../actions/firewall/connection'
+import { updatePlugin } from '../../../actions/firewall/jobs'
+import { changeSettings } from '../../../actions/firewall/settings'
 import type { Site } from '../../../api/firewall/sites'
 import { SECOND } from '../../../base/time'
 import { SITES_PATH } from '../../../core/dashboard'
-import { connectionRefusal, outcomeOf } from '../../../core/firewall/jobs'
+import { outcomeOf } from '../../../core/firewall/jobs'
 import { pluginStatus, updateJobs } from '../../../core/firewall/plugin'
 import { settingWarnings } from '../../../core/firewall/settings'
 import { updateLabel, versionLabel } from '../../../present/firewall/plugin'
@@ -13,29 +16,18 @@ import { useData } from '../../data'
 import { defineKeys, useKeys } from '../../keys'
 import { useUi } from '../../ui'
 import { DetailPane } from '../../widgets/detail-pane'
+import { performs } from '../../widgets/perform'
 import { useSubject } from '../../widgets/subject'
-import { ConfirmUpdate, CREDENTIALS_KEY, showCredentials, syncNow } from './plugin-actions'
+import { CREDENTIALS_KEY, showCredentials } from './credentials'
 import { PROTECTION_KEY, ProtectionMenu } from './protection'
 import { EditSettings, settingsQuery } from './settings-form'
 import { SITE_KEYS, siteActions } from './site-forms'
 
 const KEYS = defineKeys('Firewall', "A site's settings", {
-  edit: { keys: ['e'], does: 'Edit the settings', hint: 'edit', command: 'edit', writes: 'sites.set-settings' },
+  edit: { keys: ['e'], does: 'Edit the settings', hint: 'edit', command: 'edit', action: changeSettings },
   protection: PROTECTION_KEY,
-  sync: {
-    keys: ['S'],
-    does: 'Make the plugin fetch its rules now',
-    hint: 'sync',
-    command: 'sync',
-    writes: 'sites.sync',
-  },
-  update: {
-    keys: ['u'],
-    does: 'Update the plugin',
-    hint: 'update',
-    command: 'update-plugin',
-    writes: 'update-jobs.create',
-  },
+  sync: { keys: ['S'], does: 'Make the plugin fetch its rules now', hint: 'sync', command: 'sync', action: syncSites },
+  update: { keys: ['u'], does: 'Update the plugin', hint: 'update', command: 'update-plugin', action: updatePlugin },
   reinstall: { keys: ['i'], does: 'Show how to re-install the plugin', hint: 're-install', command: 'reinstall' },
   credentials: CREDENTIALS_KEY,
   ...SITE_KEYS,
@@ -51,20 +43,14 @@ export function SettingsScreen({ site }: { site: Site }): ReactElement {
   })
   const plugin = useData({ key: ['plugin', site.id, site.workerVersion], load: (ctx) => pluginStatus(ctx, site) })
   const [job] = jobs.data ?? []
-  const updating = outcomeOf(job?.status ?? null) === 'running'
-  useRefreshAfter(updating)
+  useRefreshAfter(outcomeOf(job?.status ?? null) === 'running')
 
   const current = settings.data
-  const cannotUpdate = updating
-    ? 'An update is running.'
-    : plugin.data?.outdated === false
-      ? 'The plugin is up to date.'
-      : undefined
   useKeys(KEYS, {
     edit: current ? () => ui.open(<EditSettings site={site} settings={current} />) : 'The settings have not loaded.',
     protection: () => ui.open(<ProtectionMenu site={site} />),
-    sync: connectionRefusal(site) ?? (() => syncNow(ui, site)),
-    update: connectionRefusal(site) ?? cannotUpdate ?? (() => ui.open(<ConfirmUpdate site={site} />)),
+    sync: performs(ui, syncSites, { sites: [site] }),
+    update: performs(ui, updatePlugin, { site }, { ask: true }),
     reinstall: () => ui.go(setupPath(site, true)),
     credentials: () => showCredentials(ui, site),
     ...siteActions(ui, site, () => ui.go(SITES_PATH, { replace: true })),

@@ -1,9 +1,5 @@
 import type { ReactElement } from 'react'
-import type { Site } from '../../../api/firewall/sites'
-import { siteRefusal } from '../../../core/account/guards'
-import { sitePath } from '../../../core/dashboard'
-import { isSetUp } from '../../../core/firewall/jobs'
-import { setupPath } from '../../../present/firewall/site-setup'
+import { addSite } from '../../../actions/firewall/sites'
 import { siteColumns, siteDetail } from '../../../present/firewall/sites'
 import { useSeed } from '../../data'
 import { defineKeys } from '../../keys'
@@ -11,17 +7,13 @@ import { siteQuery, sitesQuery } from '../../queries'
 import { useUi } from '../../ui'
 import { ListScreen } from '../../widgets/list-screen'
 import { PROTECTION_KEY, ProtectionMenu } from './protection'
-import { AddSite, SITE_KEYS, siteActions } from './site-forms'
+import { AddSite, homeOf, SITE_KEYS, siteActions } from './site-forms'
 
 const KEYS = defineKeys('Firewall', 'Sites', {
   protection: PROTECTION_KEY,
-  add: { keys: ['+'], does: 'Add a site', hint: 'add', command: 'add-site', writes: 'sites.create' },
+  add: { keys: ['+'], does: 'Add a site', hint: 'add', command: 'add-site', action: addSite },
   ...SITE_KEYS,
 })
-
-function homeOf(site: Site): string {
-  return isSetUp(site) ? sitePath(site.id) : setupPath(site, false)
-}
 
 export function SitesScreen(): ReactElement {
   const ui = useUi()
@@ -41,7 +33,7 @@ export function SitesScreen(): ReactElement {
       }}
       keys={KEYS}
       actions={({ row }) => ({
-        protection: row && (siteRefusal(row) ?? (() => ui.open(<ProtectionMenu site={row} />))),
+        protection: row && (() => ui.open(<ProtectionMenu site={row} />)),
         add: () => ui.open(<AddSite />),
         ...siteActions(ui, row),
       })}

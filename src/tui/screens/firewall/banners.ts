@@ -1,43 +1,46 @@
 import { useEffect } from 'react'
+import { reconnectSite, syncSites } from '../../../actions/firewall/connection'
+import { updatePlugin } from '../../../actions/firewall/jobs'
+import { setProtection } from '../../../actions/firewall/protection'
 import type { Site } from '../../../api/firewall/sites'
 import { SECOND } from '../../../base/time'
+import { sitePath } from '../../../core/dashboard'
 import { pluginStatus, type PluginStatus } from '../../../core/firewall/plugin'
 import { protectionOf, type Protection } from '../../../core/firewall/protection'
-import { reconnectSite } from '../../../core/firewall/sync'
-import { siteName } from '../../../core/names'
 import { useData } from '../../data'
-import type { Banner } from '../../shell/banners'
 import { useKept, useUi, type Ui } from '../../ui'
-import { ConfirmUpdate, syncNow } from './plugin-actions'
-import { ConfirmProtection } from './protection'
+import type { Banner } from '../../widgets/banner'
+import { performs } from '../../widgets/perform'
 
 const LOCKOUT_MS = 10 * SECOND
 
-function protectionBanner(site: Site, { open }: Ui): Banner | undefined {
-  const action = (label: string, level: Protection): Banner['action'] => ({
+function protectionBanner(site: Site, ui: Ui): Banner | undefined {
+  const offer = (label: string, level: Protection): Banner['offer'] => ({
     label,
-    writes: 'sites.set-settings',
-    run: () => open(<ConfirmProtection site={site} level={level} />),
+    action: setProtection,
+    run: performs(ui, setProtection, { sites: [site], level }, { ask: true }),
   })
   const level = protectionOf(site.options)
   if (level === 'monitoring')
     return {
       text: 'Learning mode: nothing is blocked.',
       tone: 'warn',
-      action: action('Enable Automatic Blocking', 'blocking'),
+      offer: offer('Enable Automatic Blocking', 'blocking'),
     }
   if (level !== 'off') return undefined
   // Turning it on brings back the mode that it had.
   const before = site.options.protectionMode === 'monitoring' ? 'monitoring' : 'blocking'
-  return { text: 'Protection is off.', tone: 'danger', action: action('Turn On Protection', before) }
+  return { text: 'Protection is off.', tone: 'danger', offer: offer('Turn On Protection', before) }
 }
 
-function outdatedBanner(site: Site, plugin: PluginStatus | undefined, { open }: Ui): Banner | undefined {
+function outdatedBanner(site: Site, plugin: PluginStatus | undefined, ui: Ui): Banner | undefined {
   if (!plugin?.outdated) return undefined
+  const onDone = (): void => ui.go(sitePath(site.id, 'settings'))
+  const run = performs(ui, updatePlugin, { site }, { ask: true, onDone })
   return {
     text: `The plugin is outdated: ${plugin.workerVersion}, and ${plugin.latestVersion} is out.`,
     tone: 'warn',
-    action: { label: 'Update Plugin', writes: 'update-jobs.create', run: () => open(<ConfirmUpdate site={site} />) },
+    offer: { label: 'Update Plugin', action: updatePlugin, run },
   }
 }
 
@@ -46,12 +49,13 @@ function syncBanner(site: Site, ui: Ui): Banner | undefined {
   return {
     text: `Not synced with the plugin. ${site.gkSyncErrorReason ?? ''}`,
     tone: 'warn',
-    action: { label: 'Sync Now', writes: 'sites.sync', run: () => syncNow(ui, site) },
+    offer: { label: 'Sync Now', action: syncSites, run: performs(ui, syncSites, { sites: [site] }) },
   }
 }
 
 function useConnectionBanner(site: Site | undefined): Banner | undefined {
-  const { ctx, busy, say, refresh } = useUi()
+  const ui = useUi()
+  const { ctx } = ui
   const [lockedUntil, setLockedUntil] = useKept(`reconnect ${site?.id}`, 0)
   useEffect(() => {
     const timer = lockedUntil ? setTimeout(() => setLockedUntil(() => 0), lockedUntil - ctx.now()) : undefined
@@ -59,10 +63,10 @@ function useConnectionBanner(site: Site | undefined): Banner | undefined {
   }, [lockedUntil, setLockedUntil, ctx])
   if (site?.state !== 'disconnected') return undefined
 
-  const retry = async (): Promise<void> => {
+  const reconnect = performs(ui, reconnectSite, { site })
+  const retry = (): unknown => {
     setLockedUntil(() => ctx.now() + LOCKOUT_MS)
-    await busy('Connecting', () => reconnectSite(ctx, site)).finally(refresh)
-    say(`${siteName(site)} is connected again.`)
+    return typeof reconnect === 'string' ? ui.warn(reconnect) : reconnect()
   }
   const wait = 'Wait 10 seconds between tries. Meanwhile, check that the site is up and that its plugin is active.'
   // The plugin goes on with the settings that it has, which protect the site only if they block.
@@ -70,7 +74,7 @@ function useConnectionBanner(site: Site | undefined): Banner | undefined {
   return {
     text: `The plugin is disconnected.${still} ${site.disconnectedMessage ?? ''}`,
     tone: 'danger',
-    action: { label: 'Retry Connection', writes: 'sites.set-state', run: lockedUntil ? wait : retry },
+    offer: { label: 'Retry Connection', action: reconnectSite, run: lockedUntil ? wait : retry },
   }
 }
 

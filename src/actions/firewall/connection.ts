@@ -1,0 +1,94 @@
+// The link between the service and a site's plugin.
+import type { Site } from '../../api/firewall/sites'
+import { mapInParallel } from '../../base/async'
+import { plural } from '../../base/text'
+import { writeAndConfirm } from '../../core/confirm-write'
+import { connectionRefusal, isSetUp } from '../../core/firewall/jobs'
+import { syncSite, syncWouldStopScan } from '../../core/firewall/sync'
+import { siteName } from '../../core/names'
+import { firstOf, indented, success, warning } from '../../present/kit/document'
+import { action, type Plan } from '../action'
+import { failedRows, inSteps, oneChange, type Failed } from '../plans'
+
+type Brief = Pick<Site, 'id' | 'domain'>
+
+function brief({ id, domain }: Site): Brief {
+  return { id, domain }
+}
+
+interface SyncInput {
+  sites: readonly Site[]
+  /** Leaves out the sites that are not connected, instead of refusing. */
+  onlyConnected?: boolean
+}
+
+interface Synced {
+  synced: Brief[]
+  stopsScan: Brief[]
+  skipped: Brief[]
+  failed: Failed<Brief>[]
+}
+
+export const syncSites = action({
+  command: 'sites sync',
+  writes: 'sites.sync',
+  refusal: ({ sites, onlyConnected }: SyncInput) =>
+    onlyConnected ? undefined : sites.map(connectionRefusal).find(Boolean),
+  async plan(ctx, { sites, onlyConnected }: SyncInput): Promise<Plan<Synced>> {
+    const skipped = sites.filter(({ state }) => onlyConnected && state !== 'connected')
+    const steps = sites.filter((site) => !skipped.includes(site))
+    const isScanning = await mapInParallel(steps, (site) => syncWouldStopScan(ctx, site))
+    const scanning = steps.filter((_, at) => isScanning[at])
+    const data = { synced: steps.map(brief), stopsScan: scanning.map(brief), skipped: skipped.map(brief), failed: [] }
+    if (steps.length === 0) return { data, text: ['There is no connected site to sync.'] }
+    const notes = skipped.map((site) => `Left out ${siteName(site)}, which is not connected.`)
+    const title = `Sync ${plural(steps.length, 'site')}`
+    const stopping = scanning.length > 0 ? `, and stop ${plural(scanning.length, 'malware scan')}` : ''
+    return inSteps<Synced, Synced, Site, unknown>({
+      title,
+      question: stopping || steps.length > 1 ? `${title}${stopping}?` : undefined,
+      preview: {
+        data,
+        notes,
+        text: [
+          'This would sync:',
+          ...firstOf(steps, (site) => indented(siteName(site))),
+          ...firstOf(scanning, (site) => warning(`A malware scan of ${siteName(site)} is running. A sync stops it.`)),
+        ],
+      },
+      steps,
+      name: siteName,
+      make: { each: (site) => syncSite(ctx, site) },
+      // A second run syncs every site again.
+      repeatable: false,
+      report: (outcome) => ({
+        data: { ...data, synced: outcome.done.map(({ item }) => brief(item)), failed: failedRows(outcome, brief) },
+        text: firstOf(outcome.done, ({ item }) => success(`${siteName(item)} is synced with its plugin.`)),
+        notes,
+      }),
+    })
+  },
+})
+
+export const reconnectSite = action({
+  command: 'sites reconnect',
+  writes: 'sites.set-state',
+  refusal: ({ site }: { site: Site }) => (isSetUp(site) ? undefined : connectionRefusal(site)),
+  plan({ api: { sites } }, { site }: { site: Site }): Plan<Site> {
+    if (site.state === 'connected') return { data: site, text: [`${siteName(site)} is already connected.`] }
+    return oneChange({
+      title: `Reconnect ${siteName(site)}`,
+      planned: site,
+      would: `This would retry the connection to ${siteName(site)}.`,
+      repeatable: true,
+      make: () =>
+        writeAndConfirm({
+          write: () => sites.reconnect(site.id),
+          read: () => sites.view(site.id),
+          shows: (read) => read.state === 'connected',
+          describe: (read) => `${siteName(site)} is still ${read.state ?? 'not connected'}`,
+        }),
+      done: () => `${siteName(site)} is connected.`,
+    })
+  },
+})

@@ -1,0 +1,78 @@
+import type { Site } from '../../api/firewall/sites'
+import { advice, astra } from '../../base/advice'
+import { invalid } from '../../base/errors'
+import {
+  changeWarnings,
+  differingSettings,
+  settingsOf,
+  settingWarnings,
+  writeSettings,
+  type SettingChange,
+  type SettingChanges,
+  type Settings,
+} from '../../core/firewall/settings'
+import { siteName } from '../../core/names'
+import { settingChangeLine, settingsBlock } from '../../present/firewall/site-setup'
+import { heading, success } from '../../present/kit/document'
+import { action, type Plan } from '../action'
+import { oneChange } from '../plans'
+import { pushTo, type Pushing } from './push'
+
+/** A list is changed entry by entry, so that whatever else it holds by now stays. */
+export interface ListEdit {
+  add: readonly string[]
+  remove: readonly string[]
+}
+
+export interface SettingsInput extends Pushing {
+  site: Site
+  values: SettingChanges
+  ignoredFiles?: ListEdit
+  ignoredPaths?: ListEdit
+}
+
+function edited(list: string[], edit: ListEdit | undefined): string[] | undefined {
+  const { add = [], remove = [] } = edit ?? {}
+  if (add.some((entry) => entry.trim() === ''))
+    throw invalid('A path to ignore is empty.', 'Is a shell variable unset?')
+  if (add.length + remove.length === 0) return undefined
+  return [...new Set([...list, ...add])].filter((entry) => !remove.includes(entry))
+}
+
+/** With nothing to change, it shows the settings. */
+export const changeSettings = action({
+  command: 'sites settings',
+  writes: 'sites.set-settings',
+  async plan(ctx, input: SettingsInput): Promise<Plan<Settings, SettingChange[]>> {
+    const { site, ignoredFiles: files, ignoredPaths: paths } = input
+    const current = await settingsOf(ctx, site)
+    const { ignoredFiles, ignoredPaths } = current.scanner
+    const stray = [files, paths]
+      .flatMap((edit) => edit?.remove ?? [])
+      .find((entry) => !ignoredFiles.includes(entry) && !ignoredPaths.includes(entry))
+    if (stray !== undefined)
+      throw invalid(`"${stray}" is not ignored.`, advice`See: ${astra('sites settings', site.id)}`)
+    const changes = differingSettings(current, {
+      ...input.values,
+      ignoredFiles: edited(ignoredFiles, files),
+      ignoredPaths: edited(ignoredPaths, paths),
+    })
+    if (changes.length === 0) {
+      const text = [heading(`Settings of ${siteName(site)}`), settingsBlock(current)]
+      return { data: current, text, summary: 'Nothing needed changing.', warnings: settingWarnings(current) }
+    }
+    const lines = changes.map(settingChangeLine)
+    const wanted = Object.fromEntries(changes.map(({ setting, to }) => [setting, to]))
+    const summary = `Changed the settings of ${siteName(site)}.`
+    return oneChange({
+      title: `Change the settings of ${siteName(site)}`,
+      planned: changes,
+      would: [`This would change ${siteName(site)}:`, ...lines],
+      warnings: changeWarnings(current, wanted),
+      repeatable: true,
+      make: () => writeSettings(ctx, site, wanted),
+      done: (data) => ({ data, summary, text: [success(summary), ...lines] }),
+      afterwards: pushTo(ctx, () => site, input),
+    })
+  },
+})

@@ -1,0 +1,108 @@
+import type { Site, SiteFields } from '../../api/firewall/sites'
+import { collectAll } from '../../api/listing'
+import { keysOf } from '../../base/json'
+import { createAndConfirm, writeAndConfirm } from '../../core/confirm-write'
+import { cmsLabel } from '../../core/firewall/platforms'
+import { siteName } from '../../core/names'
+import { removeAndConfirm } from '../../core/records'
+import { setupBlocks } from '../../present/firewall/site-setup'
+import { indented, muted, success, warning } from '../../present/kit/document'
+import { action, type Plan } from '../action'
+import { nothingToChange, oneChange } from '../plans'
+
+export const addSite = action({
+  command: 'sites add',
+  writes: 'sites.create',
+  async plan(ctx, input: Omit<SiteFields, 'name'> & Partial<SiteFields>): Promise<Plan<Site, SiteFields>> {
+    const domain = new URL(input.url).hostname
+    const fields = { url: input.url, cms: input.cms, name: input.name ?? domain }
+    const list = (): Promise<Site[]> => collectAll(ctx.api.sites.near(domain), 'sites')
+    const isIt = (site: Site): boolean => site.domain?.toLowerCase() === domain
+    const existing = (await list()).find(isIt)
+    if (existing) return { data: existing, text: [`${siteName(existing)} is already there, as site ${existing.id}.`] }
+    const create = (): Promise<Site> => ctx.api.sites.create(fields)
+    return oneChange({
+      title: `Add ${domain}`,
+      planned: fields,
+      would: `This would add ${fields.url} (${cmsLabel(fields.cms)}).`,
+      repeatable: true,
+      make: () => createAndConfirm({ create, list, isIt, missing: `it lists no site for ${domain}` }),
+      done(site) {
+        const summary = `Added ${siteName(site)} as site ${site.id}. It is not protected yet.`
+        const { dashboardUrl } = ctx.settings
+        return {
+          data: site,
+          summary,
+          text: ({ spell }) => [success(summary), '', ...setupBlocks(site, dashboardUrl, false, spell)],
+        }
+      },
+    })
+  },
+})
+
+/** The fields that the site does not show yet. */
+function differingFields(site: Site, fields: Partial<SiteFields>): (keyof SiteFields)[] {
+  const shown = { name: site.name, url: site.url?.replace(/\/$/, ''), cms: site.cms }
+  return keysOf(shown).filter((key) => fields[key] !== undefined && fields[key] !== shown[key])
+}
+
+interface UpdateInput extends Partial<SiteFields> {
+  site: Site
+}
+
+export const updateSite = action({
+  command: 'sites update',
+  writes: 'sites.update',
+  refusal: ({ name, url, cms }: UpdateInput) =>
+    (name ?? url ?? cms) ? undefined : nothingToChange('name', 'url', 'cms'),
+  plan({ api: { sites } }, { site, name, url, cms }: UpdateInput): Plan<Site> {
+    const fields = { name, url, cms }
+    const changes = differingFields(site, fields).map((key) =>
+      indented(`${key}: ${site[key] ?? 'not set'}`, muted(' → '), fields[key] ?? ''),
+    )
+    if (changes.length === 0) return { data: site, text: [`${siteName(site)} is already like that.`] }
+    return oneChange({
+      title: `Change ${siteName(site)}`,
+      planned: { ...site, name: name ?? site.name, url: url ?? site.url, cms: cms ?? site.cms },
+      would: [`This would change ${siteName(site)}:`, ...changes],
+      repeatable: true,
+      make: () =>
+        writeAndConfirm({
+          write: () => sites.update(site.id, fields),
+          read: () => sites.view(site.id),
+          shows: (read) => differingFields(read, fields).length === 0,
+          wanted: fields,
+          describe: (read) => `${siteName(site)} still has its old ${differingFields(read, fields).join(' and ')}`,
+        }),
+      done: (data) => ({ data, text: [success(`Changed ${siteName(site)}.`), ...changes] }),
+    })
+  },
+})
+
+export const deleteSite = action({
+  command: 'sites delete',
+  writes: 'sites.delete',
+  plan: ({ api: { sites }, profile }, { site }: { site: Site }): Plan<Site> =>
+    oneChange({
+      title: `Delete ${siteName(site)}`,
+      question: `Delete ${siteName(site)}?`,
+      planned: site,
+      would: [
+        warning(
+          `This deletes ${siteName(site)} (site ${site.id}). Its protection ends, and its rules and history go with it. This cannot be undone.`,
+        ),
+      ],
+      repeatable: true,
+      async make() {
+        await removeAndConfirm(
+          'site',
+          site.id,
+          () => sites.delete(site.id),
+          () => sites.view(site.id),
+        )
+        if (profile.here.site?.id === site.id) await profile.update((here) => delete here.site)
+        return site
+      },
+      done: () => `Deleted ${siteName(site)}. Its plugin can now be removed.`,
+    }),
+})
