@@ -82,8 +82,10 @@ test('an analyst can take an audit that has no auditor; a customer is not asked 
   await ui.see('This audit has no auditor yet.')
   await ui.press('!')
   await ui.see(/▸ Analyst Beta +me/)
-  await ui.press('enter', 'y')
-  await ui.see('Analyst Beta is an auditor of Portal pentest.')
+  await ui.press('enter')
+  await ui.see('no call to unassign')
+  await ui.press('y')
+  await ui.see('Assigned Analyst Beta to Portal pentest.')
   await ui.gone('no auditor yet')
 
   const customer = await openUi('/vapt/3/web-scan', { as: 'owner' })

@@ -203,7 +203,7 @@ export function perform<Input extends Subject, Data, Preview, Subject>(
 /** A key's handler for an action: its refusal, or else `handler`, which may open a form for the rest of the input. */
 export function offer<Input extends Subject, Data, Preview, Subject>(
   action: Action<Input, Data, Preview, Subject>,
-  subject: Subject,
+  subject: NoInfer<Subject>,
   handler: NonNullable<Handler>,
 ): NonNullable<Handler> {
   return action.refusal?.(subject)?.message ?? handler
