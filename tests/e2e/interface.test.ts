@@ -60,7 +60,7 @@ describe.each([
     expect(app.terminal.buffer.active.length).toBe(size.rows)
     for (const forbidden of ['\x1b[2J', '\x1b[3J', '\x1b]0;', '\n', accounts.totp.password])
       expect(app.output()).not.toContain(forbidden)
-    await app.waitFor('Added:')
+    await app.waitFor('Added 1 rule')
     app.press('q')
     expect(await app.exited).toBe(0)
   })

@@ -1,4 +1,5 @@
-import { plural, shellQuote } from '../../base/text'
+import { astra } from '../../base/advice'
+import { plural } from '../../base/text'
 import { describeRule } from '../../core/firewall/booster-logic'
 import { boosterName } from '../../core/firewall/boosters'
 import type { AddressCheck, SiteCheck } from '../../core/firewall/ip/check'
@@ -57,7 +58,7 @@ function siteBlocks(check: SiteCheck, format: Format): Block[] {
     ...boosters.map((booster) =>
       indented(boosterEffect(booster, check), muted(`: ${describeRule(booster.jsonLogicFormat.rule)}`)),
     ),
-    ...caveats.map((caveat) => indented(toned(caveat, 'warn'))),
+    ...caveats.map((caveat) => indented(toned(format.spell(caveat), 'warn'))),
     '',
   ]
 }
@@ -85,9 +86,7 @@ export function checkBlocks(check: AddressCheck, format: Format): Block[] {
   const isQuiet = ({ verdict, rules, boosters, caveats }: SiteCheck): boolean =>
     verdict === 'no_rule' && rules.length + boosters.length + caveats.length === 0
   const quiet = sites.filter(isQuiet).map(({ site }) => site.domain)
-  const blocked = sites
-    .filter(({ verdict }) => verdict === 'blocked')
-    .map(({ site }) => `--site ${shellQuote(site.domain)}`)
+  const blocked = sites.filter(({ verdict }) => verdict === 'blocked').map(({ site }) => site.domain)
   return [
     ...sites.filter((site) => !isQuiet(site)).flatMap((site) => siteBlocks(site, format)),
     ...recentBlocks(check, 'recent threat', threats, threatColumns, format),
@@ -99,7 +98,7 @@ export function checkBlocks(check: AddressCheck, format: Format): Block[] {
     ...(blocked.length > 0
       ? [
           'To let it through, remove what blocks it, or trust it:',
-          indented(`astra ip-rules add ${ipAddress} --type trust ${blocked.join(' ')}`),
+          indented(format.spell(astra('ip-rules add', ipAddress, { type: 'trust', site: blocked }))),
         ]
       : []),
   ]

@@ -1,4 +1,5 @@
 // A plan as a diff, and what came of it. The commands and the interface show the same lines.
+import { option } from '../../base/advice'
 import { groupBy } from '../../base/json'
 import { plural, withCommas } from '../../base/text'
 import type { Held } from '../../core/firewall/ip/held'
@@ -42,11 +43,11 @@ export function diffBlocks(steps: readonly Step[], format: Format, most: number 
   ])
 }
 
-function heldBlocks(held: readonly Held[], most: number = 20): Block[] {
+function heldBlocks(held: readonly Held[], { spell }: Format, most: number = 20): Block[] {
   if (held.length === 0) return []
   return [
     warning(
-      `${plural(held.length, 'network is', 'networks are')} held back. A command can include one with --allow-held.`,
+      `${plural(held.length, 'network is', 'networks are')} held back. A command can include one with ${spell(option('allowHeld'))}.`,
     ),
     ...firstOf(held, ({ ipAddress, reason }) => indented(ipAddress, muted(`  ${reason}`)), most),
   ]
@@ -73,7 +74,12 @@ export function planSummary({ add, update, remove, unchanged, held }: Plan, upda
 }
 
 export function planBlocks(plan: Plan, format: Format, most?: number): Block[] {
-  return [...diffBlocks(stepsOf(plan), format, most), ...heldBlocks(plan.held, most)]
+  return [...diffBlocks(stepsOf(plan), format, most), ...heldBlocks(plan.held, format, most)]
+}
+
+export function sitesName(steps: readonly Step[]): string {
+  const sites = new Set(steps.map(({ site }) => site))
+  return sites.size === 1 ? [...sites].map(siteName).join() : plural(sites.size, 'site')
 }
 
 /** "Added 2 rules and removed 1 on shop.example.com." */
@@ -84,9 +90,7 @@ export function doneSummary(steps: readonly Step[], updated: string = 'changed')
     .map(([action, verb]) => ({ verb, count: byAction.get(action)?.length ?? 0 }))
     .filter(({ count }) => count > 0)
     .map(({ verb, count }, at) => `${verb} ${at === 0 ? plural(count, 'rule') : withCommas(count)}`)
-  const sites = new Set(steps.map(({ site }) => site))
-  const where = sites.size === 1 ? [...sites].map(siteName).join() : plural(sites.size, 'site')
-  const sentence = `${new Intl.ListFormat('en-GB').format(parts)} on ${where}.`
+  const sentence = `${new Intl.ListFormat('en-GB').format(parts)} on ${sitesName(steps)}.`
   return sentence.charAt(0).toUpperCase() + sentence.slice(1)
 }
 

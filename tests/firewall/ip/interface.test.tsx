@@ -20,7 +20,7 @@ async function open(arrange: (world: Awaited<ReturnType<typeof withRules>>) => u
 test('an import shows its plan and progress, goes on after a failure, and can be undone', async () => {
   const ui = await open(({ file }) => file('list.txt', [...hosts(30), '10.0.0.1']))
   await ui.fill('i', 'Import a list', 'list.txt')
-  await ui.see(/\+ block 2001:db8::1000[^]*30 to add, 1 held back\. Go ahead\?/)
+  await ui.see(/30 to add, 1 held back[^]*\+ block 2001:db8::1000[^]*Make these 30 changes\?/)
   expect(ui.writes()).toEqual([])
 
   let release = () => {}
@@ -28,9 +28,9 @@ test('an import shows its plan and progress, goes on after a failure, and can be
   ui.sandbox.intercept = async (request, next) =>
     isRuleWrite(request) && (await request.text()).includes(hosts(30)[29]!) ? (await released, refusal(422)) : next()
   await ui.press('y')
-  await ui.see(/Applying [█░]{24} \d+ of 30/)
+  await ui.see(/[█░]{24} \d+ of 30\. Applying/)
   release()
-  await ui.see('29 of 30 done, 1 failed')
+  await ui.see('1 of 30 failed')
   ui.sandbox.intercept = undefined
   await ui.press('y')
   await ui.see('Added 1 rule on shop.example.com.')
@@ -56,7 +56,7 @@ test('a list with a bad line stays in the form, with the line', async () => {
 test('adding warns of no effect, and is journalled', async () => {
   const ui = await open(() => undefined, '2')
   await ui.fill('b', 'New IP rule', '192.0.2.0-192.0.2.3')
-  await ui.see(/Added: 192\.0\.2\.0\/30 blocked[^]*monitoring/)
+  await ui.see(/Added 1 rule[^]*monitoring/)
   expect(await ui.runs()).toMatchObject([{ command: 'add', added: 1 }])
 })
 
@@ -68,7 +68,7 @@ test('an edit and a removal journal the rule as the server had it, not as the sc
   await ui.press('shift-tab')
   await ui.paste('7d')
   await ui.press('enter')
-  await ui.see('was changed')
+  await ui.see('Changed 1 rule')
   await ui.gone('Edit 192.0.2.1')
   await ui.press('d')
   await ui.see('came from the feed [drop]')

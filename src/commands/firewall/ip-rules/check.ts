@@ -29,6 +29,9 @@ export const check = command({
       found.problems.length > 0
         ? new AstraError('incomplete', 'Part of the answer could not be read.', { hint: found.problems })
         : undefined
-    return { data: found, text: (format) => checkBlocks(found, format), error }
+    const { spell } = ctx.io
+    const spelled = found.sites.map((site) => ({ ...site, caveats: site.caveats.map(spell) }))
+    const data = { ...found, sites: spelled, problems: found.problems.map(spell) }
+    return { data, text: (format) => checkBlocks(found, format), error }
   },
 })

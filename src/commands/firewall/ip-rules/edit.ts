@@ -1,26 +1,14 @@
-import type { IpRule } from '../../../api/firewall/ip-rules'
-import { RULE_TYPES, type RuleType } from '../../../api/vocabulary'
+import { addRules, removeRules, updateRules, type Choice } from '../../../actions/firewall/ip-rules'
+import { RULE_TYPES } from '../../../api/vocabulary'
+import { advice, astra } from '../../../base/advice'
 import { invalid } from '../../../base/errors'
-import { writeCommand } from '../../../cli/command'
+import { actionCommand } from '../../../cli/command'
 import type { CliContext } from '../../../cli/host'
 import { choice, text, texts } from '../../../cli/input'
-import { alreadyThere, handChangeWarnings } from '../../../core/firewall/ip/effects'
 import { isEntry, parseEntries } from '../../../core/firewall/ip/entry'
-import { loadHoldCheck } from '../../../core/firewall/ip/held'
-import { matchRules } from '../../../core/firewall/ip/match'
-import {
-  planAdditions,
-  planRemovals,
-  planUpdates,
-  snapshotSites,
-  snapshotsOfIds,
-  type SiteSnapshot,
-} from '../../../core/firewall/ip/plan'
-import { parseExpiry, refuseHeld } from '../../../core/firewall/ip/rules'
-import { siteName } from '../../../core/names'
+import { parseExpiry } from '../../../core/firewall/ip/rules'
 import { severalSites, sitesOf } from '../../targets'
-import { changeOf } from './change'
-import { allowHeld, applying, expires, note, onlyType, type } from './flags'
+import { allowHeld, applying, expires, listedIn, note, onlyType, type } from './flags'
 
 const rules = texts('<rule...>', 'Addresses, networks or rule ids; - reads them from stdin')
 
@@ -29,29 +17,20 @@ function refuseSeveral([first = '', ...rest]: string[]): void {
   if (isEntry(first) && rest.some(isEntry))
     throw invalid(
       `The line of stdin that starts with ${first} holds more than one address.`,
-      'Put one on each line. To do that for any list: astra ip-rules parse FILE',
+      advice`Put one on each line. To do that for any list: ${astra('ip-rules parse', 'FILE')}`,
     )
 }
 
-async function choose(
+async function choiceOf(
   ctx: CliContext,
   input: { rules: string[]; site: string[]; allSites: boolean },
-  only?: RuleType,
-): Promise<{ snapshots: SiteSnapshot[]; chosen: IpRule[] }> {
+): Promise<Choice> {
   const typed = await ctx.io.idsOf(input.rules, refuseSeveral)
-  // An id says which site it is on, so a piped list of them needs no --site.
   const byId = !input.allSites && input.site.length === 0 && typed.every((text) => /^[\w-]+$/.test(text))
-  const snapshots = byId ? await snapshotsOfIds(ctx, typed) : await snapshotSites(ctx, await sitesOf(ctx, input))
-  const candidates = snapshots.flatMap((snapshot) => snapshot.rules).filter((rule) => !only || rule.type === only)
-  const where = byId
-    ? 'any site'
-    : snapshots.length > 2
-      ? 'these sites'
-      : snapshots.map(({ site }) => siteName(site)).join(' or ')
-  return { snapshots, chosen: matchRules(candidates, typed, where) }
+  return { typed, sites: byId ? undefined : await sitesOf(ctx, input) }
 }
 
-export const add = writeCommand({
+export const add = actionCommand({
   name: 'add',
   summary: 'Block or trust addresses',
   examples: [
@@ -67,20 +46,14 @@ export const add = writeCommand({
     allowHeld,
     ...applying,
   },
-  async plan(ctx, input) {
+  async run(ctx, input, perform) {
     const networks = parseEntries(await ctx.io.idsOf(input.addresses, refuseSeveral))
     const expiresAt = input.expires === undefined ? undefined : parseExpiry(input.expires, ctx.now())
-    const check = await loadHoldCheck(ctx, input.allowHeld)
-    refuseHeld(networks, input.type, check)
-    const sites = await sitesOf(ctx, input)
-    const wanted = { networks, type: input.type, note: input.note, expiresAt }
-    const plan = await planAdditions(ctx, sites, wanted, check)
-    const warnings = alreadyThere(plan, wanted, ctx.now())
-    return changeOf(ctx, { plan, label: { command: 'add' }, flags: input, asks: sites.length > 1, warnings })
+    return perform(addRules, { ...input, networks, expiresAt, sites: await sitesOf(ctx, input), listed: listedIn(ctx) })
   },
 })
 
-export const update = writeCommand({
+export const update = actionCommand({
   name: 'update',
   summary: 'Change the type, note or expiry of rules',
   examples: [
@@ -96,22 +69,17 @@ export const update = writeCommand({
     allowHeld,
     ...applying,
   },
-  async plan(ctx, input) {
-    if ((input.type ?? input.note ?? input.expires) === undefined)
-      throw invalid('There is nothing to change.', 'Pass --type, --note or --expires.')
+  async run(ctx, input, perform) {
     const fields = {
       type: input.type,
       note: input.note === '' ? null : input.note,
       expiresAt: input.expires === undefined ? undefined : parseExpiry(input.expires, ctx.now()),
     }
-    const { snapshots, chosen } = await choose(ctx, input)
-    const plan = planUpdates(snapshots, chosen, fields, await loadHoldCheck(ctx, input.allowHeld))
-    const warnings = await handChangeWarnings(ctx, plan)
-    return changeOf(ctx, { plan, label: { command: 'update' }, flags: input, asks: chosen.length > 1, warnings })
+    return perform(updateRules, { ...input, ...(await choiceOf(ctx, input)), fields, listed: listedIn(ctx) })
   },
 })
 
-export const remove = writeCommand({
+export const remove = actionCommand({
   name: 'remove',
   summary: 'Remove rules',
   details: 'Only exact matches are removed. For an address that lies inside a blocked range, the range is named.',
@@ -120,10 +88,6 @@ export const remove = writeCommand({
     'astra ip-rules list --expired | astra ip-rules remove - --yes',
   ],
   inputs: { rules, ...severalSites, type: onlyType, ...applying },
-  async plan(ctx, input) {
-    const { snapshots, chosen } = await choose(ctx, input, input.type)
-    const plan = planRemovals(snapshots, chosen)
-    const warnings = await handChangeWarnings(ctx, plan)
-    return changeOf(ctx, { plan, label: { command: 'remove' }, flags: input, asks: true, warnings })
-  },
+  run: async (ctx, input, perform) =>
+    perform(removeRules, { ...input, ...(await choiceOf(ctx, input)), listed: listedIn(ctx) }),
 })

@@ -35,7 +35,7 @@ export const exportList = command({
         `Left out ${plural(all.length - rows.length, 'trust rule')}. Use --type trust, --format csv or --json.`,
       unreadable.length > 0 && `Left out for want of a valid address or type: rule ${unreadable.join(', ')}.`,
       ...snapshots.flatMap(({ site, unplaced }) => unplacedWarning(site, unplaced)),
-    ].flatMap((text) => (text ? [warning(text)] : []))
+    ].flatMap((text) => (text ? [warning(ctx.io.spell(text))] : []))
     if (ctx.format !== 'csv')
       return { data: rows, text: [], raw: [...new Set(rows.map((row) => row.ipAddress))].join('\n'), notices }
     await ctx.io.write(exportCsv(rows, withSite))

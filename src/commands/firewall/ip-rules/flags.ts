@@ -1,4 +1,5 @@
 import { RULE_TYPES } from '../../../api/vocabulary'
+import type { CliContext } from '../../../cli/host'
 import { choice, commaList, count, parsed, text, toggle, withDefault } from '../../../cli/input'
 import { DEFAULT_CONCURRENCY } from '../../../core/bulk'
 import { LIST_FORMATS } from '../../../core/firewall/ip/formats/row'
@@ -18,6 +19,11 @@ export const allowHeld = commaList(
 export const applying = {
   noSync: toggle('--no-sync', "Do not push the change to the site's plugin"),
   concurrency: withDefault(count('--concurrency <n>', 'How many writes to have in flight', 1, 64), DEFAULT_CONCURRENCY),
+}
+
+/** A dry run that is piped or saved is wanted whole. */
+export function listedIn({ api, io }: CliContext): number | undefined {
+  return api.client.options.dryRun && !io.isTerminal ? Infinity : undefined
 }
 
 /** For every command that reads a list. */

@@ -1,20 +1,18 @@
+import { importLists, syncLists } from '../../../actions/firewall/ip-lists'
 import type { RuleType } from '../../../api/vocabulary'
 import { invalid } from '../../../base/errors'
 import { plural, visible } from '../../../base/text'
-import { command, writeCommand, type Result } from '../../../cli/command'
+import { actionCommand, command, type Result } from '../../../cli/command'
 import { EXIT } from '../../../cli/exit-codes'
 import type { CliContext } from '../../../cli/host'
 import { duration, parsed, required, text, texts, toggle, type Values } from '../../../cli/input'
-import { loadHoldCheck } from '../../../core/firewall/ip/held'
-import type { LineOutcome, ListEntry, Rejected } from '../../../core/firewall/ip/parse-list'
-import { planImport } from '../../../core/firewall/ip/plan'
+import type { LineOutcome } from '../../../core/firewall/ip/parse-list'
 import { parseExpiry } from '../../../core/firewall/ip/rules'
-import type { SourceOptions } from '../../../core/firewall/ip/sources'
-import { massRemovalOf, parseTag, planSync } from '../../../core/firewall/ip/sync'
+import type { Source, SourceOptions } from '../../../core/firewall/ip/sources'
+import { parseTag } from '../../../core/firewall/ip/sync'
 import { line, muted, warning } from '../../../present/kit/document'
 import { severalSites, sitesOf } from '../../targets'
-import { changeOf, previewOf } from './change'
-import { allowHeld, applying, expires, note, reading, type } from './flags'
+import { allowHeld, applying, expires, listedIn, note, reading, type } from './flags'
 
 type Reading = Values<typeof reading> & { type?: RuleType }
 
@@ -25,18 +23,9 @@ function optionsOf(ctx: CliContext, input: Reading): SourceOptions {
   return { format, column, useColumns, skipInvalid, type, readLocal: (source) => ctx.io.readSource(source) }
 }
 
-async function read(
-  ctx: CliContext,
-  input: Reading & { sources: string[] },
-): Promise<{ names: string[]; entries: ListEntry[]; rejected: Rejected[]; warnings: string[] }> {
-  const { noticesOf, readSources } = await import('../../../core/firewall/ip/sources')
-  const lists = await readSources(ctx, input.sources, optionsOf(ctx, input))
-  return {
-    names: lists.map((list) => list.name),
-    entries: lists.flatMap((list) => list.entries),
-    rejected: lists.flatMap((list) => list.rejected),
-    warnings: lists.flatMap(noticesOf),
-  }
+async function read(ctx: CliContext, input: Reading & { sources: string[] }): Promise<Source[]> {
+  const { readSources } = await import('../../../core/firewall/ip/sources')
+  return readSources(ctx, input.sources, optionsOf(ctx, input))
 }
 
 function explanation(lines: LineOutcome[]): string {
@@ -74,7 +63,7 @@ export const parse = command({
   },
 })
 
-export const importList = writeCommand({
+export const importList = actionCommand({
   name: 'import',
   summary: 'Add the addresses in lists that have no rule yet',
   details:
@@ -85,21 +74,17 @@ export const importList = writeCommand({
     'astra ip-rules import backup.json --use-columns --dry-run',
   ],
   inputs: { sources, ...severalSites, type, note, expires, ...reading, allowHeld, ...applying },
-  async plan(ctx, input) {
+  async run(ctx, input, perform) {
     const expiresAt = input.expires === undefined ? undefined : parseExpiry(input.expires, ctx.now())
-    const check = await loadHoldCheck(ctx, input.allowHeld)
-    const { names, entries, ...report } = await read(ctx, input)
-    const isNamed = input.allSites || input.site.length > 0
-    const allChoose = entries.every((entry) => entry.site !== undefined)
-    const sites = isNamed || !allChoose ? await sitesOf(ctx, input) : []
-    if (isNamed && entries.some((entry) => entry.site !== undefined))
-      report.warnings.push('With --use-columns, a row that names a site goes to that site, whatever --site says.')
-    const plan = await planImport(ctx, sites, entries, { type: input.type, note: input.note, expiresAt }, check)
-    return changeOf(ctx, { plan, label: { command: 'import', sources: names }, flags: input, asks: true, ...report })
+    const lists = await read(ctx, input)
+    const sitesWereNamed = input.allSites || input.site.length > 0
+    const allChoose = lists.every(({ entries }) => entries.every((entry) => entry.site !== undefined))
+    const sites = sitesWereNamed || !allChoose ? await sitesOf(ctx, input) : []
+    return perform(importLists, { ...input, lists, sites, sitesWereNamed, expiresAt, listed: listedIn(ctx) })
   },
 })
 
-export const sync = writeCommand({
+export const sync = actionCommand({
   name: 'sync',
   summary: "Make a tag's rules match lists",
   details:
@@ -125,27 +110,16 @@ export const sync = writeCommand({
     allowHeld,
     ...applying,
   },
-  async plan(ctx, input) {
-    const { tag = null, type, note, expires: lifetimeMs } = input
+  async run(ctx, input, perform) {
+    const { tag = null, expires: lifetimeMs } = input
     if (input.allRules === (tag !== null))
       throw invalid(
         input.allRules ? '--tag cannot go with --all-rules.' : 'A sync has to know which rules are its own.',
         'Pass --tag NAME, or --all-rules to manage every rule of the type.',
       )
-    const check = await loadHoldCheck(ctx, input.allowHeld)
-    const { names, entries, ...report } = await read(ctx, input)
-    const plan = await planSync(ctx, await sitesOf(ctx, input), entries, { type, tag, note, lifetimeMs }, check)
-    if (plan.outside > 0) report.warnings.push(`Skipped ${plural(plan.outside, 'row')} for another type or site.`)
-    if (report.rejected.length > 0 && plan.remove.length > 0)
-      report.warnings.push('A skipped line counts as gone from the list, so its rule may be among those removed.')
-    const spec = { plan, label: { command: 'sync' as const, sources: names, tag }, flags: input, asks: true, ...report }
-    if (input.check) {
-      const exit = plan.add.length + plan.remove.length > 0 ? EXIT.no : EXIT.ok
-      return { ...previewOf(ctx, spec), notices: report.warnings.map(warning), exit }
-    }
-    const error = input.allowMassRemoval ? undefined : massRemovalOf(plan)
-    if (error && ctx.api.client.options.dryRun) return { ...previewOf(ctx, spec), error }
-    if (error) throw error
-    return changeOf(ctx, spec)
+    const [lists, sites] = [await read(ctx, input), await sitesOf(ctx, input)]
+    const result = await perform(syncLists, { ...input, lists, sites, tag, lifetimeMs, listed: listedIn(ctx) })
+    const differs = result.data.add.length + result.data.remove.length > 0
+    return input.check && differs ? { ...result, exit: EXIT.no } : result
   },
 })

@@ -1,14 +1,11 @@
-import { listCommand, writeCommand } from '../../../cli/command'
+import { undoRun } from '../../../actions/firewall/ip-rules'
+import { actionCommand, listCommand } from '../../../cli/command'
 import { text } from '../../../cli/input'
 import { SITES_PATH } from '../../../core/dashboard'
-import { loadHoldCheck } from '../../../core/firewall/ip/held'
 import { findRun, listRuns } from '../../../core/firewall/ip/history'
-import { planUndo } from '../../../core/firewall/ip/undo'
-import { undoIntro } from '../../../present/firewall/ip-plan'
 import { runColumns } from '../../../present/firewall/ip-rules'
 import { siteOf } from '../../targets'
-import { changeOf } from './change'
-import { allowHeld, applying } from './flags'
+import { allowHeld, applying, listedIn } from './flags'
 
 export const history = listCommand({
   name: 'history',
@@ -24,7 +21,7 @@ export const history = listCommand({
   },
 })
 
-export const undo = writeCommand({
+export const undo = actionCommand({
   name: 'undo',
   summary: 'Reverse a run',
   details: 'Removed rules come back with their notes and expiries. A rule that has been changed since is left alone.',
@@ -34,16 +31,8 @@ export const undo = writeCommand({
     allowHeld,
     ...applying,
   },
-  async plan(ctx, input) {
+  async run(ctx, input, perform) {
     const run = await findRun(ctx, await ctx.io.idOf(input.run))
-    const plan = await planUndo(ctx, run, await loadHoldCheck(ctx, input.allowHeld))
-    return changeOf(ctx, {
-      plan,
-      label: { command: 'undo', undoes: run.id },
-      flags: input,
-      asks: true,
-      intro: undoIntro(run, plan, ctx.io.format),
-      extra: { undoes: run.id, skipped: plan.skipped },
-    })
+    return perform(undoRun, { ...input, run, listed: listedIn(ctx) })
   },
 })

@@ -1,6 +1,7 @@
 // Makes a plan's writes, and journals each as it goes.
 import type { IpRule } from '../../../api/firewall/ip-rules'
 import { readBackHints } from '../../../api/records/absent'
+import { advice, astra } from '../../../base/advice'
 import { AstraError, hasCode } from '../../../base/errors'
 import { isoSeconds } from '../../../base/time'
 import type { Intent, RunLog } from '../../../store/journal'
@@ -23,7 +24,7 @@ export type StepResult = { rule: IpRule } | { duplicateOf: IpRule }
 
 export type Applied = BulkOutcome<Step, StepResult>
 
-export type ApplyOptions = Pick<BulkOptions, 'concurrency' | 'onProgress'>
+export type ApplyOptions = Pick<BulkOptions, 'concurrency' | 'onProgress'> & { signal: AbortSignal }
 
 /** Failures that prove that nothing was written. After any other, the journal leaves the outcome open. */
 const REFUSALS = [
@@ -54,18 +55,19 @@ class Writer {
     const { site, fields, revives, twin, restores } = step
     if (revives) return this.revive(step, revives)
     const change = { id: null, before: null, after: stateOf(fields), restores }
+    const undo = advice`To remove it again: ${astra('ip-rules undo', this.log.id)}`
     try {
       const made = await this.journalled(step, change, () => createRule(ctx, site, fields, this.known))
       const rule = made.site && shows(made, fields) ? made : await ctx.api.ipRules.view(made.id).catch(() => made)
       if (!rule.site)
         throw new AstraError('unknown_field', `Rule ${rule.id} was made, but the server does not show on which site.`, {
-          hint: [`To remove it again: astra ip-rules undo ${this.log.id}`, ...readBackHints(rule, { site })],
+          hint: [undo, ...readBackHints(rule, { site })],
         })
       if (shows(rule, fields)) return { rule }
       const lost = shows(rule, { note: fields.note }) ? 'expiry' : 'note'
       throw new AstraError('unconfirmed', `Rule ${rule.id} was made, but the server did not keep its ${lost}.`, {
         hint: [
-          `To remove it again: astra ip-rules undo ${this.log.id}`,
+          undo,
           ...readBackHints(rule, { note: fields.note ?? undefined, expiresAt: fields.expiresAt ?? undefined }),
         ],
       })
@@ -136,7 +138,7 @@ export async function applyPlan(
   const run = (items: Step[], later: number): Promise<Applied> =>
     runEach(items, (step) => writer.take(step), {
       concurrency: options.concurrency,
-      signal: ctx.signal,
+      signal: options.signal,
       timesLimited: () => ctx.api.client.timesLimited,
       onProgress: (finished) => options.onProgress?.(steps.length - later - items.length + finished, steps.length),
     })

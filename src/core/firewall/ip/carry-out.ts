@@ -62,7 +62,7 @@ export async function carryOut(
     options.push && !ctx.signal.aborted ? await mapInParallel(changed, (site) => pushToPlugin(ctx, site), 4) : []
   const unpushed = pushes.flatMap((push) => (push.outcome === 'pushed' ? [] : [push.warning]))
   const ended = applied.failed.length === 0 ? 'done' : applied.done.length > 0 ? 'partial' : 'failed'
-  log.finish({ finishedAt: isoSeconds(ctx.now()), status: ctx.signal.aborted ? 'interrupted' : ended })
+  log.finish({ finishedAt: isoSeconds(ctx.now()), status: options.signal.aborted ? 'interrupted' : ended })
   const warnings = [...duplicateWarnings(applied), ...unpushed]
   if (options.push && pushes.length < changed.size)
     warnings.push('Not pushed to the plugin yet. The next run does that.')

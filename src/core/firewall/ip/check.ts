@@ -4,6 +4,7 @@ import type { Login } from '../../../api/firewall/logins'
 import type { Site } from '../../../api/firewall/sites'
 import type { Threat } from '../../../api/firewall/threats'
 import { collectAll } from '../../../api/listing'
+import type { Message } from '../../../base/advice'
 import { mapInParallel } from '../../../base/async'
 import { AstraError, hasCode } from '../../../base/errors'
 import { DAY } from '../../../base/time'
@@ -30,7 +31,7 @@ export interface SiteCheck extends Decision {
   whitelisted: string[]
   boosters: BoosterCheck[]
   /** Why the plugin may do otherwise than the verdict says. */
-  caveats: string[]
+  caveats: Message[]
 }
 
 export interface AddressCheck {
@@ -39,7 +40,7 @@ export interface AddressCheck {
   threats: Threat[]
   logins: Login[]
   /** What could not be read. The rest is still worth having. */
-  problems: string[]
+  problems: Message[]
 }
 
 const MAY_BE_BANNED =
@@ -51,7 +52,7 @@ export async function checkAddress(
   address: Network,
   sinceMs: number,
 ): Promise<AddressCheck> {
-  const problems: string[] = []
+  const problems: Message[] = []
   const attempt = <T>(what: string, read: Promise<T>): Promise<T | undefined> =>
     read.catch((error: unknown) => {
       if (!(error instanceof AstraError) || hasCode(error, 'interrupted', 'not_signed_in')) throw error

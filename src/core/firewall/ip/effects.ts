@@ -1,10 +1,11 @@
 // What a person should know about a change: a rule can be stored and still block nobody.
 import type { IpRule } from '../../../api/firewall/ip-rules'
 import type { RuleType } from '../../../api/vocabulary'
+import { advice, astra, type Message, type Options } from '../../../base/advice'
 import { mapInParallel } from '../../../base/async'
 import { AstraError, hasCode } from '../../../base/errors'
 import { groupBy } from '../../../base/json'
-import { plural, shellQuote } from '../../../base/text'
+import { plural } from '../../../base/text'
 import type { Context } from '../../context'
 import { siteName } from '../../names'
 import { protectionOf, type Protection } from '../protection'
@@ -23,7 +24,10 @@ export async function blockingOf(
 }
 
 /** A read that only serves a warning must not stop the change, and must not fail unheard either. */
-export async function orWarning(what: string, warnings: () => Promise<string[]>): Promise<string[]> {
+export async function orWarning<T extends Message>(
+  what: string,
+  warnings: () => Promise<T[]>,
+): Promise<(T | string)[]> {
   try {
     return await warnings()
   } catch (error) {
@@ -33,17 +37,19 @@ export async function orWarning(what: string, warnings: () => Promise<string[]>)
 }
 
 /** Why the plugin may not have the rules that the service has. */
-export function staleWarning(site: SiteSnapshot['site']): string[] {
+export function staleWarning(site: SiteSnapshot['site']): Message[] {
   const name = siteName(site)
   if (site.state !== null && site.state !== 'connected')
-    return [`${name} is ${site.state}, so changes may not reach its plugin. See: astra sites view ${siteFlag(site)}`]
+    return [
+      advice`${name} is ${site.state}, so changes may not reach its plugin. See: ${astra('sites view', onSite(site))}`,
+    ]
   return site.gkSync === false
     ? [`${name} is out of sync with its plugin, so blocks may have no effect until a sync succeeds.`]
     : []
 }
 
-function siteFlag(site: SiteSnapshot['site']): string {
-  return `--site ${shellQuote(site.domain ?? site.id)}`
+function onSite(site: SiteSnapshot['site']): Options {
+  return { site: site.domain ?? site.id }
 }
 
 type Rule = Pick<IpRule, 'type' | 'ipAddress' | 'expiresAt'>
@@ -101,7 +107,7 @@ function rulesAfter({ site, rules }: SiteSnapshot, plan: Plan): Rule[] {
 }
 
 /** Why the plan's blocks will not work on this site. */
-async function obstacles(ctx: Context, snapshot: SiteSnapshot, plan: Plan): Promise<string[]> {
+async function obstacles(ctx: Context, snapshot: SiteSnapshot, plan: Plan): Promise<Message[]> {
   const { site, blocks } = snapshot
   const name = siteName(site)
   let whitelist = readWhitelist(null)
@@ -110,7 +116,7 @@ async function obstacles(ctx: Context, snapshot: SiteSnapshot, plan: Plan): Prom
     whitelist = blocking.whitelist
     if (blocking.protection !== 'off' && blocking.protection !== 'monitoring') return []
     return [
-      `${name} ${blocking.protection === 'off' ? 'has protection off' : 'is only monitoring'}, so blocks have no effect. To change that: astra protection set blocking ${siteFlag(site)}`,
+      advice`${name} ${blocking.protection === 'off' ? 'has protection off' : 'is only monitoring'}, so blocks have no effect. To change that: ${astra('protection set', 'blocking', onSite(site))}`,
     ]
   })
   const rules = rulesAfter(snapshot, plan)
@@ -134,7 +140,7 @@ function misfitWarnings({ misfits }: Plan): string[] {
 }
 
 /** Where a plan falls short of what was meant: above all, why its blocks will not work. */
-export async function planWarnings(ctx: Context, plan: Plan): Promise<string[]> {
+export async function planWarnings(ctx: Context, plan: Plan): Promise<Message[]> {
   const blocking = plan.snapshots.filter(({ blocks }) => blocks.length > 0)
   const idle = await mapInParallel(blocking, (snapshot) => obstacles(ctx, snapshot, plan))
   const unplaced = plan.snapshots.flatMap((snapshot) => unplacedWarning(snapshot.site, snapshot.unplaced))
@@ -142,7 +148,7 @@ export async function planWarnings(ctx: Context, plan: Plan): Promise<string[]> 
 }
 
 /** For rules that are about to be removed by hand. */
-export function feedWarnings(rules: readonly IpRule[]): string[] {
+function feedWarnings(rules: readonly IpRule[]): string[] {
   const fed = groupBy(rules, (rule) => tagOf(rule.note) ?? '')
   fed.delete('')
   return [...fed].map(([tag, [first, ...others]]) => {
@@ -150,10 +156,6 @@ export function feedWarnings(rules: readonly IpRule[]): string[] {
       first && others.length === 0 ? [addressOf(first), 'it'] : [plural(others.length + 1, 'rule'), 'them']
     return `${what} came from the feed [${tag}], whose next sync would put ${it} back. To stop that, add ${it} to neverBlock.`
   })
-}
-
-export async function stillBlockedWarnings(ctx: Context, plan: Plan): Promise<string[]> {
-  return (await mapInParallel(plan.snapshots, (snapshot) => stillBlocked(ctx, snapshot, plan))).flat()
 }
 
 /** For a change made by hand: what a feed will do about it, and what stays blocked all the same. */
@@ -166,7 +168,8 @@ export async function handChangeWarnings(ctx: Context, plan: Plan): Promise<stri
       ? [`Rule ${rule.id} leaves the feed [${tag}], whose next sync would add ${addressOf(rule)} again.`]
       : []
   })
-  return [...returning, ...disowned.slice(0, 3), ...(await stillBlockedWarnings(ctx, plan))]
+  const blocked = await mapInParallel(plan.snapshots, (snapshot) => stillBlocked(ctx, snapshot, plan))
+  return [...returning, ...disowned.slice(0, 3), ...blocked.flat()]
 }
 
 async function stillBlocked(ctx: Context, snapshot: SiteSnapshot, plan: Plan): Promise<string[]> {
@@ -189,7 +192,7 @@ async function stillBlocked(ctx: Context, snapshot: SiteSnapshot, plan: Plan): P
 }
 
 /** An address that has a rule is left as it is, though that rule may not last as long as the one that was asked for. */
-export function alreadyThere(plan: Plan, wanted: Wanted, now: number): string[] {
+export function alreadyThere(plan: Plan, wanted: Wanted, now: number): Message[] {
   const asked = new Set(wanted.networks.map(({ text }) => text))
   const warnings = plan.snapshots.flatMap(({ site, rules }) =>
     rules
@@ -202,7 +205,7 @@ export function alreadyThere(plan: Plan, wanted: Wanted, now: number): string[] 
           : rule.expiresAt
             ? `expires at ${rule.expiresAt}`
             : 'never expires'
-        return `${addressOf(rule)} already has a rule on ${siteName(site)}, which ${term}. To change it: astra ip-rules update ${rule.id} ${siteFlag(site)}`
+        return advice`${addressOf(rule)} already has a rule on ${siteName(site)}, which ${term}. To change it: ${astra('ip-rules update', rule.id, onSite(site))}`
       }),
   )
   return warnings.slice(0, 3)

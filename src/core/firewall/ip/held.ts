@@ -51,6 +51,6 @@ export async function loadHoldCheck(ctx: Context, allowHeld: readonly string[] =
   ]
   return holdCheck(
     neverBlock,
-    allowHeld.map((text) => parseNetwork(text, '--allow-held')),
+    allowHeld.map((text) => parseNetwork(text, 'the held-back networks to include')),
   )
 }

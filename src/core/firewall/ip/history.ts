@@ -1,5 +1,6 @@
 import type { Site } from '../../../api/firewall/sites'
 import type { Listing } from '../../../api/listing'
+import { advice, astra } from '../../../base/advice'
 import { AstraError, hasCode } from '../../../base/errors'
 import { DAY, timeOf } from '../../../base/time'
 import { Journal, type JournalRun, type JournalStep } from '../../../store/journal'
@@ -87,7 +88,7 @@ export async function findRun(ctx: Context, id?: string): Promise<JournalRun> {
     if (run && (id !== undefined || (!run.undoes && run.steps.some((step) => step.outcome !== 'failed')))) return run
   }
   throw new AstraError('not_found', id === undefined ? 'There is no run to undo.' : `There is no run "${id}".`, {
-    hint: 'astra ip-rules history lists the runs made from this machine, with this profile and API address.',
+    hint: advice`${astra('ip-rules history')} lists the runs made from this machine, with this profile and API address.`,
   })
 }
 

@@ -1,5 +1,6 @@
 // Finds the rules that a person means by an address or an id.
 import type { IpRule } from '../../../api/firewall/ip-rules'
+import { advice, astra } from '../../../base/advice'
 import { AstraError } from '../../../base/errors'
 import { groupBy } from '../../../base/json'
 import { parseEntries } from './entry'
@@ -62,11 +63,11 @@ function noMatch(text: string, where: string, ranges: readonly IpRule[]): AstraE
     const feed = tag ? `; the next sync of [${tag}] would put it back` : ''
     return `Rule ${rule.id} (${rule.type ?? 'no type'}) covers all of ${addressOf(rule)}${feed}.`
   })
-  const blocking = new Set(ranges.flatMap((rule) => (rule.type === 'block' ? `--site ${rule.site?.id}` : [])))
+  const blocking = new Set(ranges.flatMap((rule) => (rule.type === 'block' && rule.site ? rule.site.id : [])))
   const next =
     blocking.size > 0
-      ? `Nothing was changed. Name the range, or let this address alone through: astra ip-rules add ${text} --type trust ${[...blocking].join(' ')}`
-      : 'Nothing was changed. See: astra ip-rules list'
+      ? advice`Nothing was changed. Name the range, or let this address alone through: ${astra('ip-rules add', text, { type: 'trust', site: [...blocking] })}`
+      : advice`Nothing was changed. See: ${astra('ip-rules list')}`
   return new AstraError('not_found', `No rule on ${where} matches "${text}" exactly.${inside}`, {
     hint: [...lines, next],
   })

@@ -3,7 +3,7 @@ import type { Site } from '../../../api/firewall/sites'
 import { collectAll } from '../../../api/listing'
 import { supply } from '../../../api/records/absent'
 import type { RuleType } from '../../../api/vocabulary'
-import { advice, option } from '../../../base/advice'
+import { advice, option, type Message } from '../../../base/advice'
 import { invalid } from '../../../base/errors'
 import { isOneOf } from '../../../base/json'
 import { plural } from '../../../base/text'
@@ -78,7 +78,7 @@ export async function rulesOf(
   return { rules: all.filter((rule) => rule.site?.id === site.id), unplaced: all.filter((rule) => !rule.site).length }
 }
 
-export function unplacedWarning(site: Site, unplaced: number): string[] {
+export function unplacedWarning(site: Site, unplaced: number): Message[] {
   const what = `${plural(unplaced, 'rule')} listed for ${siteName(site)} came without a site`
   return unplaced > 0
     ? [

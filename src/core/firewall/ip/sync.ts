@@ -2,6 +2,7 @@ import type { IpRule } from '../../../api/firewall/ip-rules'
 import type { Site } from '../../../api/firewall/sites'
 import { refuseIfMissing } from '../../../api/records/absent'
 import type { RuleType } from '../../../api/vocabulary'
+import { advice, option } from '../../../base/advice'
 import { invalid } from '../../../base/errors'
 import { groupBy } from '../../../base/json'
 import { plural, withCommas } from '../../../base/text'
@@ -99,7 +100,7 @@ export function massRemovalOf({ drained }: SyncPlan): ReturnType<typeof invalid>
     ({ site, removed, owned }) => `${withCommas(removed)} of its ${plural(owned, 'rule')} on ${siteName(site)}`,
   )
   return invalid(`This sync would remove ${losses.join(', and ')}.`, [
-    'Nothing was changed. Check that the sources are whole; --dry-run shows the plan.',
-    'If it is meant, pass --allow-mass-removal.',
+    advice`Nothing was changed. Check that the sources are whole; ${option('dryRun')} shows the plan.`,
+    advice`If it is meant, pass ${option('allowMassRemoval')}.`,
   ])
 }

@@ -1,25 +1,24 @@
 // Blocking or trusting an address, from any screen that shows one.
 import { useState, type ReactElement } from 'react'
+import { addRules } from '../../../actions/firewall/ip-rules'
 import type { Site } from '../../../api/firewall/sites'
 import { RULE_TYPES, type RuleType } from '../../../api/vocabulary'
-import { plural } from '../../../base/text'
 import { parseChoice } from '../../../base/validate'
-import { alreadyThere, planWarnings } from '../../../core/firewall/ip/effects'
 import { parseEntries } from '../../../core/firewall/ip/entry'
-import { loadHoldCheck } from '../../../core/firewall/ip/held'
-import { planAdditions, type Defaults } from '../../../core/firewall/ip/plan'
+import type { Defaults } from '../../../core/firewall/ip/plan'
 import { parseExpiry } from '../../../core/firewall/ip/rules'
 import { siteName } from '../../../core/names'
-import { firstOf, warning } from '../../../present/kit/document'
 import type { Handlers, KeySpec } from '../../keys'
-import { useUi, type Running, type Ui } from '../../ui'
-import { Confirm } from '../../widgets/confirm'
+import { useUi, type Ui } from '../../ui'
 import { Form, type Field } from '../../widgets/form'
-import { applyAndTell } from './rule-plan'
+import { perform } from '../../widgets/perform'
+
+/** How many steps a plan's dialog lists. */
+export const LISTED_STEPS = 200
 
 export const ADDRESS_KEYS = {
-  block: { keys: ['b'], does: 'Block an address', hint: 'block', command: 'block', writes: 'ip-rules.create' },
-  trust: { keys: ['t'], does: 'Trust an address', hint: 'trust', command: 'trust', writes: 'ip-rules.create' },
+  block: { keys: ['b'], does: 'Block an address', hint: 'block', command: 'block', action: addRules },
+  trust: { keys: ['t'], does: 'Trust an address', hint: 'trust', command: 'trust', action: addRules },
 } satisfies Record<RuleType, KeySpec>
 
 /** The handlers for `ADDRESS_KEYS`. The form opens with the given addresses in it. */
@@ -61,42 +60,6 @@ function AddRules({ site, type, addresses }: { site: Site; type: RuleType; addre
   const ui = useUi()
   const { ctx } = ui
   const [fields] = useState(() => ruleFields(ctx.now(), { type, note: '', expires: '' }))
-
-  async function add(
-    values: Record<'address' | keyof typeof fields, string>,
-    relabel: Running & { finish: () => void },
-    allowed: string[] = [],
-  ): Promise<void | false> {
-    const networks = parseEntries([values.address])
-    const wanted = { networks, ...defaultsFrom(values, ctx.now()) }
-    const plan = await planAdditions(ctx, [site], wanted, await loadHoldCheck(ctx, allowed))
-    if (plan.held.length > 0) {
-      ui.open(
-        <Confirm
-          title="Held back"
-          body={firstOf(plan.held, ({ ipAddress, reason }) => warning(`${ipAddress}: ${reason}`))}
-          question={`This can cut off or expose the site. ${wanted.type === 'block' ? 'Block' : 'Trust'} anyway?`}
-          onYes={async (relabelAgain) => {
-            await add(
-              values,
-              { ...relabelAgain, finish: relabel.finish },
-              plan.held.map(({ ipAddress }) => ipAddress),
-            )
-            relabel.finish()
-          }}
-        />,
-      )
-      return false
-    }
-    const verb = wanted.type === 'block' ? 'blocked' : 'trusted'
-    const what = networks.length === 1 ? networks[0]?.text : plural(plan.add.length, 'address', 'addresses')
-    const warnings = [...(await planWarnings(ctx, plan)), ...alreadyThere(plan, wanted, ctx.now())]
-    if (plan.add.length === 0)
-      return ui.warn([`Nothing was changed: already ${verb} on ${siteName(site)}.`, ...warnings].join(' '))
-    const done = `Added: ${what} ${verb} on ${siteName(site)}.`
-    await applyAndTell(ui, { plan, label: { command: 'add' }, done, warnings }, relabel)
-  }
-
   return (
     <Form
       title={`New IP rule on ${siteName(site)}`}
@@ -111,7 +74,13 @@ function AddRules({ site, type, addresses }: { site: Site; type: RuleType; addre
         },
         ...fields,
       }}
-      onSubmit={add}
+      onSubmit={(values, running) =>
+        perform(ui, running, addRules, {
+          sites: [site],
+          networks: parseEntries([values.address]),
+          ...defaultsFrom(values, ctx.now()),
+        })
+      }
     />
   )
 }

@@ -1,0 +1,75 @@
+// Changes to IP rules that come from lists.
+import type { Site } from '../../api/firewall/sites'
+import { advice, option, type Message } from '../../base/advice'
+import { plural } from '../../base/text'
+import { loadHoldCheck } from '../../core/firewall/ip/held'
+import type { ListEntry } from '../../core/firewall/ip/parse-list'
+import { planImport, type Defaults } from '../../core/firewall/ip/plan'
+import type { Source } from '../../core/firewall/ip/sources'
+import { massRemovalOf, planSync, type SyncOptions } from '../../core/firewall/ip/sync'
+import { line, muted } from '../../present/kit/document'
+import { action } from '../action'
+import type { GuardedInput } from './ip-rules'
+import { previewOf, runOf, type Proposal } from './ip-run'
+
+interface ListsInput extends GuardedInput {
+  lists: readonly Source[]
+  sites: readonly Site[]
+}
+
+/** The lists' entries, and all that a plan says about how they were read. */
+async function contentsOf(
+  lists: readonly Source[],
+): Promise<Pick<Proposal, 'intro' | 'extra'> & { entries: ListEntry[]; sources: string[]; warnings: Message[] }> {
+  const { noticesOf } = await import('../../core/firewall/ip/sources')
+  return {
+    entries: lists.flatMap((list) => list.entries),
+    sources: lists.map((list) => list.name),
+    warnings: lists.flatMap(noticesOf),
+    intro: () =>
+      lists.map(({ name, entries, format }) =>
+        line(muted(`${name}: ${plural(entries.length, 'network')}, read as ${format}`)),
+      ),
+    extra: { rejected: lists.flatMap((list) => list.rejected) },
+  }
+}
+
+export const importLists = action({
+  command: 'ip-rules import',
+  writes: 'ip-rules.create',
+  async plan(ctx, input: ListsInput & Defaults & { sitesWereNamed?: boolean }) {
+    const { entries, sources, ...read } = await contentsOf(input.lists)
+    if (input.sitesWereNamed && entries.some((entry) => entry.site !== undefined))
+      read.warnings.push(
+        advice`With ${option('useColumns')}, a row that names a site goes to that site, whatever ${option('site')} says.`,
+      )
+    const plan = await planImport(ctx, input.sites, entries, input, await loadHoldCheck(ctx, input.allowHeld))
+    return runOf(ctx, input, { ...read, title: 'Import', label: { command: 'import', sources }, plan, asks: true })
+  },
+})
+
+interface SyncInput extends ListsInput, SyncOptions {
+  /** Only reports the plan. */
+  check?: boolean
+  allowMassRemoval?: boolean
+}
+
+export const syncLists = action({
+  command: 'ip-rules sync',
+  writes: 'ip-rules.create',
+  async plan(ctx, input: SyncInput) {
+    const { entries, sources, ...read } = await contentsOf(input.lists)
+    const plan = await planSync(ctx, input.sites, entries, input, await loadHoldCheck(ctx, input.allowHeld))
+    const { warnings } = read
+    if (plan.outside > 0) warnings.push(`Skipped ${plural(plan.outside, 'row')} for another type or site.`)
+    if (input.lists.some(({ rejected }) => rejected.length > 0) && plan.remove.length > 0)
+      warnings.push('A skipped line counts as gone from the list, so its rule may be among those removed.')
+    const label = { command: 'sync', sources, tag: input.tag } as const
+    const proposal = { ...read, title: 'Sync', label, plan, asks: true }
+    if (input.check) return { ...previewOf(proposal, input), warnings }
+    const error = input.allowMassRemoval ? undefined : massRemovalOf(plan)
+    if (error && ctx.api.client.options.dryRun) return { ...previewOf(proposal, input), error }
+    if (error) throw error
+    return runOf(ctx, input, proposal)
+  },
+})
