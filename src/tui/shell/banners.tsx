@@ -1,3 +1,4 @@
+import { assignAuditors } from '../../actions/pentest/auditors'
 import { plural } from '../../base/text'
 import { isAnalyst } from '../../core/account/roles'
 import { trialOf } from '../../core/account/trial'
@@ -22,11 +23,7 @@ function pentestBanners({ project, audit }: PageRecords, { user, format, browse,
   if (audit && isCancelled(audit)) banners.push({ text: cancelledNotice(audit, format()), tone: 'warn' })
   if (audit && audit.id === project?.currentAudit?.id && needsAuditor(audit) && isAnalyst(user)) {
     const run = (): void => open(<AuditorPicker audit={audit} />)
-    const offer = {
-      label: 'Assign Auditor',
-      run,
-      action: { command: 'auditors assign', writes: 'auditors.assign' },
-    } as const
+    const offer = { label: 'Assign Auditor', run, action: assignAuditors }
     banners.push({ text: 'This audit has no auditor yet.', tone: 'warn', offer })
   }
   const trial = project && trialOf(project, user, format().now)
