@@ -128,7 +128,7 @@ test('an expired sign-in comes back to the same screen, with the draft and the m
   await ui.press('enter')
   await ui.see(/2 marked[^]*Half a thought/)
   await ui.press('ctrl-s')
-  await ui.see('Commented on 2 issues.')
+  await ui.see('2 issues: commented on.')
   expect(ui.sandbox.state.comments.filter(({ content }) => content === 'Half a thought')).toHaveLength(2)
 })
 

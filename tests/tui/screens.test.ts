@@ -70,10 +70,12 @@ describe('issues', () => {
       request.url.endsWith('/53/state') ? Response.json({ detail: 'Locked' }, { status: 409 }) : next()
     await ui.paste('Internal only')
     await ui.press('ctrl-s')
-    await ui.see(/Internal only[^]*1 of 2 done, 1 failed\. Directory listing/)
+    await ui.see('Accept Risk: 2 issues?')
+    await ui.press('y')
+    await ui.see(/1 of 2 failed[^]*issue 53/)
     ui.sandbox.intercept = undefined
-    await ui.press('ctrl-s')
-    await ui.see(/1 marked[^]*2 issues: now Accept Risk/)
+    await ui.press('y')
+    await ui.see(/1 marked[^]*Directory listing.*: now Accept Risk/)
     expect(['54', '53', '52'].map((id) => [issue(ui, id).status, ...commentsOn(ui, id)])).toEqual([
       ['wont_fix', 'Internal only'],
       ['wont_fix', 'Internal only'],
