@@ -4,6 +4,7 @@ import { benchImport } from './import'
 import { benchInterface } from './interface'
 import { benchPaging, benchStreaming } from './paging'
 import { benchPlan } from './plan'
+import { benchRateLimit } from './rate-limit'
 import { benchGate, benchStartup } from './startup'
 
 const benchmarks = Object.entries({
@@ -13,6 +14,7 @@ const benchmarks = Object.entries({
   streaming: benchStreaming,
   interface: benchInterface,
   import: benchImport,
+  'rate-limit': benchRateLimit,
   plan: benchPlan,
 })
 const chosen = benchmarks.filter(([name]) => name === (process.argv[2] ?? name))

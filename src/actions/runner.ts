@@ -42,16 +42,7 @@ export async function carryOut<Data, Preview>(
   change: Change<Data, Preview>,
   watcher: Watcher,
 ): Promise<Outcome<Data, Preview>> {
-  const { make, title } = change
-  const outcome =
-    'all' in make
-      ? await make.all(watcher)
-      : await runEach(change.steps, (step) => make.each(step), {
-          concurrency: make.atOnce,
-          signal: watcher.signal,
-          timesLimited: () => ctx.api.client.timesLimited,
-          onProgress: (finished, total) => watcher.progress(title, finished, total),
-        })
+  const outcome = await makeSteps(ctx, change, watcher)
   const failure = failureOf(change, outcome)
   if (failure && change.alone) throw failure
   const done = outcome.done.map(({ item }) => item)
@@ -63,7 +54,30 @@ export async function carryOut<Data, Preview>(
     error: failure ?? report.error,
     isPartial: failure !== undefined && done.length > 0,
     done,
-    rest: failure && 'each' in make ? { ...change, steps } : undefined,
+    rest: failure && 'each' in change.make ? { ...change, steps } : undefined,
+  }
+}
+
+async function makeSteps<Data, Preview>(
+  ctx: Context,
+  change: Change<Data, Preview>,
+  watcher: Watcher,
+): Promise<BulkOutcome<unknown, unknown>> {
+  const { make, title, steps } = change
+  const { pacer } = ctx.api.client
+  const progress: Watcher['progress'] = (label, finished, total) => {
+    pacer.expect(change, total - finished)
+    watcher.progress(label, finished, total)
+  }
+  try {
+    if ('all' in make) return await make.all({ ...watcher, progress })
+    return await runEach(steps, (step) => make.each(step), {
+      concurrency: make.atOnce,
+      signal: watcher.signal,
+      onProgress: (finished, total) => progress(title, finished, total),
+    })
+  } finally {
+    pacer.expect(change, 0)
   }
 }
 

@@ -32,7 +32,7 @@ export function createApi(options: ClientOptions): Api {
   return {
     ...calls,
     client,
-    with: (changes) => createApi({ ...options, ...changes }),
+    with: (changes) => createApi({ ...options, pacer: client.pacer, ...changes }),
     members: (target) => readPages(client, target),
     need: (rows, ...fields) => need(client, rows, fields),
     async *needInEach(listing, ...fields) {

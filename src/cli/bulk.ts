@@ -20,7 +20,6 @@ export async function runWithProgress<T, R>(
     return await runEach(items, work, {
       ...options,
       signal: ctx.signal,
-      timesLimited: () => ctx.api.client.timesLimited,
       onProgress: progress.update,
     })
   } finally {

@@ -12,6 +12,7 @@ import { NoInput } from './input'
 import { asksForJson, formatOf, runOptionsOf, type Globals } from './input/global-flags'
 import { Io } from './io'
 import { Output } from './output'
+import { waitLog } from './output/progress-log'
 
 /** One run of one command: builds its context on demand, prints its result, and turns any failure into an exit code. */
 export class Run {
@@ -79,6 +80,8 @@ export class Run {
         onNotice: (text) => this.io.doubt(text),
       },
     )
+    // With --json, stderr carries an error as JSON and nothing before it, unless someone is watching.
+    if (!this.output.isJson || this.host.stderr.isTTY) ctx.api.client.pacer.onWait = waitLog(this.io)
     return (this.ctx = {
       ...ctx,
       io: this.io,

@@ -1,4 +1,4 @@
-import { AstraError, hasCode, interrupted } from '../base/errors'
+import { AstraError, interrupted, type ErrorCode } from '../base/errors'
 
 export const DEFAULT_CONCURRENCY = 8
 
@@ -6,8 +6,6 @@ export interface BulkOptions {
   concurrency?: number | undefined
   signal?: AbortSignal | undefined
   onProgress?: ((finished: number, total: number) => void) | undefined
-  /** How many 429s there have been. Each rise halves the number of items in flight. */
-  timesLimited?: () => number
 }
 
 export interface BulkOutcome<T, R> {
@@ -18,13 +16,19 @@ export interface BulkOutcome<T, R> {
   stoppedBy?: AstraError | undefined
 }
 
-/** After this many failures in a row, items are taken from all over the list: only a stretch of it may be bad. */
-const SUSPICIOUS = 12
-/** After this many, the server is taken to be refusing everything. */
-const HOPELESS = 24
-/** After this many successes with no 429, one more item is let into flight. */
-const CALM = 25
-const GOLDEN_RATIO = 0.618034
+/** After this many failures in a row, the server is taken to be refusing everything. */
+const MOST_FAILURES_IN_A_ROW = 24
+/** The failures that every other item would meet too. */
+const FATAL: ErrorCode[] = [
+  'not_signed_in',
+  'read_only',
+  'keychain',
+  'no_route',
+  'unknown_field',
+  'rate_limited',
+  'storage',
+  'interrupted',
+]
 
 /** The error of each item that was left when a run stopped early. */
 export class NotTried extends AstraError {
@@ -39,52 +43,29 @@ export async function runEach<T, R>(
   work: (item: T) => Promise<R>,
   options: BulkOptions = {},
 ): Promise<BulkOutcome<T, R>> {
-  const { concurrency = DEFAULT_CONCURRENCY, signal, onProgress, timesLimited = () => 0 } = options
-  const waiting = [...items.entries()].reverse()
+  const { concurrency = DEFAULT_CONCURRENCY, signal, onProgress } = options
   const results = new Map<number, { result: R } | { error: AstraError }>()
   let stoppedBy: AstraError | undefined
   let bug: { thrown: unknown } | undefined
-  let [width, running, failuresInARow, calm, limited] = [concurrency, 0, 0, 0, timesLimited()]
+  let [first, last, failuresInARow] = [0, items.length - 1, 0]
 
-  function next(): [number, T] | undefined {
-    if (signal?.aborted && waiting.length > 0) stoppedBy ??= interrupted()
-    if (stoppedBy || bug) return undefined
-    if (failuresInARow < SUSPICIOUS) return waiting.pop()
-    return waiting.splice(Math.floor(((waiting.length * GOLDEN_RATIO) % 1) * waiting.length), 1)[0]
-  }
-
-  async function attempt(index: number, item: T): Promise<void> {
-    try {
-      results.set(index, { result: await work(item) })
-      failuresInARow = 0
-    } catch (error) {
-      if (!(error instanceof AstraError)) return void (bug ??= { thrown: error })
-      results.set(index, { error })
-      const fatal = hasCode(
-        error,
-        'not_signed_in',
-        'read_only',
-        'keychain',
-        'no_route',
-        'unknown_field',
-        'storage',
-        'interrupted',
-      )
-      if (++failuresInARow >= HOPELESS || fatal) stoppedBy ??= error
+  async function worker(): Promise<void> {
+    while (first <= last && !stoppedBy && !bug) {
+      if (signal?.aborted) return void (stoppedBy = interrupted())
+      // Only a stretch of the list may be bad, so its other end is tried before giving up.
+      const index = failuresInARow < MOST_FAILURES_IN_A_ROW / 2 ? first++ : last--
+      try {
+        results.set(index, { result: await work(items[index] as T) })
+        failuresInARow = 0
+      } catch (error) {
+        if (!(error instanceof AstraError)) return void (bug ??= { thrown: error })
+        results.set(index, { error })
+        if (++failuresInARow >= MOST_FAILURES_IN_A_ROW || FATAL.includes(error.code)) stoppedBy ??= error
+      }
+      onProgress?.(results.size, items.length)
     }
-    onProgress?.(results.size, items.length)
-    if (timesLimited() > limited) [width, calm, limited] = [Math.ceil(width / 2), 0, timesLimited()]
-    else if (++calm % CALM === 0) width = Math.min(concurrency, width + 1)
   }
-
-  await new Promise<void>((finish) => {
-    function fill(): void {
-      for (let entry; running < width && (entry = next()); running++)
-        void attempt(...entry).finally(() => (running--, fill()))
-      if (running === 0) finish()
-    }
-    fill()
-  })
+  await Promise.all(Array.from({ length: Math.min(concurrency, items.length) }, worker))
   if (bug) throw bug.thrown
 
   const outcome: BulkOutcome<T, R> = { done: [], failed: [], stoppedBy }

@@ -6,6 +6,7 @@ import { getRequestListener } from '@hono/node-server'
 import { CLIENT } from './account/sign-in'
 import { catchUp, createRouter } from './app'
 import { Translator } from './dialect/translator'
+import { rateLimiter, type RateLimit } from './engine/rate-limit'
 import { addSample, type Extras } from './sample'
 import type { Account, Role } from './sample/people'
 import type { State } from './state'
@@ -21,6 +22,7 @@ export interface SandboxOptions extends WorldOptions, Extras {
   latencyMs?: number
   /** The share of requests, from 0 to 1, that get a 503 and change nothing. */
   faultRate?: number
+  rateLimit?: RateLimit
 }
 
 export interface LoggedRequest {
@@ -61,8 +63,11 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
   const world = new World(options)
   const accounts = addSample(world, options)
   const translator = new Translator(world, createRouter(world))
+  const overLimit = options.rateLimit && rateLimiter(options.rateLimit)
 
   async function handle(request: Request): Promise<Response> {
+    const refusal = overLimit?.()
+    if (refusal) return refusal
     if (Math.random() < (options.faultRate ?? 0)) {
       return new Response(FAULT_PAGE, { status: 503, headers: { 'content-type': 'text/html' } })
     }

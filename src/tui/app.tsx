@@ -71,7 +71,13 @@ export function Providers({ ctx, controls, onLeave, notice, children }: Provider
   const { stdout } = useStdout()
   const width = useCallback(() => stdout.columns || 80, [stdout])
   const spell = useMemo(() => spelling((step) => offered(step, keyMap, ctx)), [keyMap, ctx])
-  const [status, statusCalls] = useStatusState({ notice, spell, signal: ctx.signal, width })
+  const [status, statusCalls] = useStatusState({
+    notice,
+    spell,
+    pacer: ctx.api.client.pacer,
+    signal: ctx.signal,
+    width,
+  })
   useLayoutEffect(() => ctx.api.client.onNotice(statusCalls.warn), [ctx, statusCalls])
   // The cache's timers would keep the process alive, and each query that loses its last reader starts one.
   useEffect(() => () => void setImmediate(() => client.clear()), [client])

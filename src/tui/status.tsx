@@ -1,6 +1,7 @@
-import { defaultTheme, extendTheme, Spinner, ThemeProvider } from '@inkjs/ui'
+import { defaultTheme, extendTheme, ProgressBar, Spinner, ThemeProvider } from '@inkjs/ui'
 import { Box } from 'ink'
 import { createContext, useContext, useEffect, useMemo, useState, type ReactElement } from 'react'
+import type { Pacer } from '../api/http/pacer'
 import { stepsIn, type Spell } from '../base/advice'
 import { explain } from '../base/errors'
 import { SECOND } from '../base/time'
@@ -14,6 +15,7 @@ export const RETRY = 'Ctrl-R tries again.'
 
 const TOAST_MS = 5 * SECOND
 const MOST_LINES = 3
+const BAR_CELLS = 24
 
 /** A failure and its next step. A hint about a flag is of no use here, where the keys offer the step instead. */
 export function errorBlock(error: unknown, spell: Spell, next?: string): Block {
@@ -29,6 +31,10 @@ export interface Status {
   toast: Block[] | undefined
   /** What is being waited for. */
   working: string | undefined
+  /** How far it has got, out of 100. */
+  percent?: number | undefined
+  /** What a rate limit is doing to it. */
+  limited?: string | undefined
 }
 
 export const StatusContext = createContext<Status>({ toast: undefined, working: undefined })
@@ -36,11 +42,11 @@ export const StatusContext = createContext<Status>({ toast: undefined, working: 
 type StatusCalls = Pick<App, 'say' | 'warn' | 'toast' | 'fail' | 'busy' | 'stop'>
 
 export function useStatusState(
-  app: Pick<App, 'notice' | 'spell'> & { signal: AbortSignal; width: () => number },
+  app: Pick<App, 'notice' | 'spell'> & { pacer: Pacer; signal: AbortSignal; width: () => number },
 ): [Status, StatusCalls] {
-  const { notice, spell, signal, width } = app
+  const { notice, spell, pacer, signal, width } = app
   const [toast, setToast] = useState<Block[]>()
-  const [jobs, setJobs] = useState<{ job: object; label: string }[]>([])
+  const [jobs, setJobs] = useState<{ job: object; label: string; percent: number | undefined }[]>([])
   const [running] = useState(() => new Set<AbortController>())
   useEffect(() => {
     const timer = toast ? setTimeout(() => setToast(undefined), TOAST_MS) : undefined
@@ -65,7 +71,8 @@ export function useStatusState(
         const job = new AbortController()
         running.add(job)
         const others = (all: typeof jobs): typeof jobs => all.filter((entry) => entry.job !== job)
-        const relabel = (label: string): void => setJobs((all) => [...others(all), { job, label }])
+        const relabel = (label: string, percent?: number): void =>
+          setJobs((all) => [...others(all), { job, label, percent }])
         setToast(undefined)
         relabel(first)
         try {
@@ -78,31 +85,66 @@ export function useStatusState(
     }),
     [notice, spell, signal, width, running],
   )
-  const working = jobs.at(-1)?.label
-  return [useMemo(() => ({ toast, working }), [toast, working]), calls]
+  const { label: working, percent } = jobs.at(-1) ?? {}
+  const limited = useRateLimit(pacer)
+  return [useMemo(() => ({ toast, working, percent, limited }), [toast, working, percent, limited]), calls]
+}
+
+/** The pacer's latest news, until it is out of date. */
+function useRateLimit(pacer: Pacer): string | undefined {
+  const [text, setText] = useState<string>()
+  useEffect(() => {
+    let timer: NodeJS.Timeout | undefined
+    pacer.onWait = (wait) => {
+      setText(wait.text)
+      clearTimeout(timer)
+      timer = setTimeout(() => setText(undefined), wait.ms + 2 * SECOND)
+    }
+    return () => {
+      pacer.onWait = undefined
+      clearTimeout(timer)
+    }
+  }, [pacer])
+  return text
 }
 
 /** At least one line, so that an ordinary toast moves nothing. */
 export function useStatusLines(): Line[] {
-  const { toast, working } = useContext(StatusContext)
+  const { toast, working, limited } = useContext(StatusContext)
   const { width } = useSize()
-  const lines = toast && !working ? layout(toast, width - 2).slice(0, MOST_LINES) : [[]]
+  const blocks = [...(working ? [''] : (toast ?? [])), ...(limited ? [warning(limited)] : [])]
+  const lines = blocks.length > 0 ? layout(blocks, width - 2).slice(0, MOST_LINES) : [[]]
   return lines.map((line) => padded([{ text: ' ' }, ...line], width))
 }
 
-const uncoloured = extendTheme(defaultTheme, { components: { Spinner: { styles: { frame: () => ({}) } } } })
+const plain = (): Record<string, never> => ({})
+const uncoloured = extendTheme(defaultTheme, {
+  components: {
+    Spinner: { styles: { frame: plain } },
+    ProgressBar: { styles: { completed: plain, remaining: plain } },
+  },
+})
 
 export function StatusLine(): ReactElement {
-  const { working } = useContext(StatusContext)
+  const { working, percent } = useContext(StatusContext)
   const { width } = useSize()
   const lines = useStatusLines()
   if (!working) return <Lines lines={lines} />
+  const hasBar = percent !== undefined
   return (
-    <Box paddingLeft={1} gap={1} flexShrink={0}>
-      <ThemeProvider theme={uncoloured}>
-        <Spinner />
-      </ThemeProvider>
-      <Lines lines={[clip([`${working}…`], width - 4)]} />
+    <Box flexDirection="column" flexShrink={0}>
+      <Box paddingLeft={1} gap={1}>
+        <ThemeProvider theme={uncoloured}>
+          <Spinner />
+          {hasBar && (
+            <Box width={BAR_CELLS} flexShrink={0}>
+              <ProgressBar value={percent} />
+            </Box>
+          )}
+        </ThemeProvider>
+        <Lines lines={[clip([`${working}…`], width - 4 - (hasBar ? BAR_CELLS + 1 : 0))]} />
+      </Box>
+      {lines.length > 1 && <Lines lines={lines.slice(1)} />}
     </Box>
   )
 }

@@ -17,7 +17,8 @@ import type { TerminalControls } from './terminal/terminal'
 
 /** What work is given while the spinner turns. */
 export interface Running {
-  relabel: (label: string) => void
+  /** With `percent`, a bar is drawn before the label. */
+  relabel: (label: string, percent?: number) => void
   /** Aborted when the user asks it to stop. */
   signal: AbortSignal
 }

@@ -30,7 +30,7 @@ type Fault = (request: Request, elsewhere: string) => Promise<Response>
 const FAULTS: [name: string, reply: Fault, exits: number[]][] = [
   ['401', async (request) => new Response(await echo(request), { status: 401 }), [3]],
   ['403', async (request) => Response.json({ detail: await echo(request) }, { status: 403 }), [3]],
-  ['429', async () => new Response('', { status: 429, headers: { 'retry-after': '0' } }), [5]],
+  ['429', async () => new Response('', { status: 429, headers: { 'retry-after': '3600' } }), [5]],
   [
     '500',
     async (request) => Response.json({ detail: await echo(request) }, { status: 500, headers: { 'retry-after': '0' } }),

@@ -1,16 +1,17 @@
 import { advice, astra, type Message } from '../../base/advice'
-import { wait } from '../../base/async'
 import { AstraError, hasCode, invalid } from '../../base/errors'
 import { keysOf, parseJson } from '../../base/json'
 import { REDACTED } from '../../base/secrets'
 import { routes, type Method, type Route, type RouteName } from '../wire'
 import type { Corrections } from '../wire/corrections'
 import { Translator } from '../wire/translate'
-import { CHECK_ADDRESS, failureOf, isWebPage, retryAfterMs, unconfirmed, type Asked } from './failures'
+import { CHECK_ADDRESS, failureOf, isWebPage, unconfirmed, type Asked } from './failures'
 import { readContext } from './hydra'
 import { Multipart } from './multipart'
+import { Pacer } from './pacer'
 import { fillPath, matchRoute, methodOf, pathOf, withQuery, writingPathRefusal, type Query } from './paths'
 import { isGuardedByRole, readOnlyFlagRefusal, roleRefusal } from './read-only'
+import { deliver } from './retry'
 import { TransportError, type Incoming, type Transport } from './transport'
 
 export interface TokenProvider {
@@ -25,6 +26,8 @@ export interface TokenProvider {
 export interface ClientOptions {
   origin: string
   transport: Transport
+  /** Shared by all clients of one server. By default, a new one. */
+  pacer?: Pacer
   tokens: TokenProvider
   userAgent: string
   corrections: Corrections
@@ -57,18 +60,11 @@ export interface Target {
   url: URL
 }
 
-const MAX_RETRIES = 2
-const MAX_RATE_LIMIT_RETRIES = 5
-const MAX_RETRY_AFTER_MS = 60_000
-const MAX_REDIRECTS = 5
 const MAX_RENEWALS = 3
 
 /** Calls routes: signs requests, refreshes on 401, repeats what is safe to repeat, and guards writes. */
 export class Client {
-  /** After a 429, every request waits until this time, not only the one that met it. */
-  private pausedUntil = 0
-  /** How many 429s there have been, so that a bulk run can slow down. */
-  timesLimited = 0
+  readonly pacer: Pacer
   readonly translator: Translator
   private readonly contexts = new Map<string, Promise<string[] | undefined>>()
   private readonly noticed = new Set<string>()
@@ -77,6 +73,7 @@ export class Client {
     readonly options: ClientOptions,
     private readonly roles: () => Promise<readonly string[]>,
   ) {
+    this.pacer = options.pacer ?? new Pacer(options.log)
     this.translator = new Translator(options.corrections)
   }
 
@@ -192,62 +189,39 @@ export class Client {
     return { reply, asked: { name, method: route.method, url, writes: route.writes, secrets } }
   }
 
-  private async withRetries(target: Target, call: Call, token: string | undefined): Promise<Incoming> {
-    const { writes, signIn } = target.route
+  private async withRetries({ route, url }: Target, call: Call, token: string | undefined): Promise<Incoming> {
+    const { origin, transport, userAgent, log } = this.options
+    const { writes, signIn } = route
     const signal = call.signal === null ? undefined : (call.signal ?? this.options.signal)
-    for (let retries = 0; ; retries++) {
-      let delay = 200 * 2 ** retries * (0.75 + Math.random() / 2)
-      while (this.pausedUntil > Date.now()) await wait(this.pausedUntil - Date.now(), signal)
-      try {
-        const reply = await this.following(target, call, token, signal)
-        const limited = reply.status === 429
-        if (limited) this.timesLimited++
-        const allowed = limited ? MAX_RATE_LIMIT_RETRIES : !writes && reply.status >= 500 ? MAX_RETRIES : 0
-        delay = retryAfterMs(reply) ?? delay
-        if (retries >= allowed || delay > MAX_RETRY_AFTER_MS) return reply
-        if (limited) this.pausedUntil = Math.max(this.pausedUntil, Date.now() + delay)
-      } catch (error) {
-        if (!(error instanceof TransportError)) throw error
-        if (writes && error.sent) throw signIn ? error : unconfirmed(error)
-        if (!error.worthRetrying || retries >= MAX_RETRIES) throw error
-      }
-      this.options.log?.(`trying again in ${Math.round(delay)} ms`)
-      await wait(delay, signal)
-    }
-  }
-
-  private async following(target: Target, call: Call, token?: string, signal?: AbortSignal): Promise<Incoming> {
-    const { writes } = target.route
-    const method = call.method ?? target.route.method
-    const { body, type } = encode(target.route.method, call.body)
+    const method = call.method ?? route.method
+    const { body, type } = encode(route.method, call.body)
     const headers = {
       accept: 'application/ld+json',
-      'user-agent': this.options.userAgent,
+      'user-agent': userAgent,
       ...(type && { 'content-type': type }),
       ...(token && { authorization: `Bearer ${token}` }),
       ...call.headers,
     }
-    let { url } = target
-    for (let hops = 0; ; hops++) {
+    const sendNow = async (to: URL): Promise<Incoming> => {
       const started = Date.now()
-      const reply = await this.options.transport.send({ method, url, headers, body, signal })
-      this.options.log?.(`${method} ${loggable(url)} ${reply.status} ${Date.now() - started} ms`)
-      const { location } = reply.headers
-      if (reply.status < 300 || reply.status >= 400 || typeof location !== 'string') return reply
-
-      const next = URL.canParse(location, url.href) ? new URL(location, url) : undefined
-      const refuse = (why: string): AstraError =>
-        new AstraError('bad_reply', `The server redirected ${url.pathname} ${why}.`, {
+      const reply = await transport.send({ method, url: to, headers, body, signal })
+      log?.(`${method} ${loggable(to)} ${reply.status} ${Date.now() - started} ms`)
+      return reply
+    }
+    return deliver(url, {
+      send: (to) => this.pacer.send(() => sendNow(to), signal),
+      writes,
+      objection: (_, to) => (to.origin === origin ? undefined : `to another origin, ${to.origin}`),
+      redirectError: (from, why) =>
+        new AstraError('bad_reply', `The server redirected ${from.pathname} ${why}.`, {
           hint: advice`The redirect was not followed. Check the API address (${astra('auth status')}).`,
           mayHaveArrived: writes,
-        })
-      if (next?.origin !== this.options.origin)
-        throw refuse(`to another origin, ${next?.origin ?? 'which is malformed'}`)
-      // Only 307 and 308 promise that the first request had no effect.
-      if (writes && reply.status < 307) throw refuse('after a write')
-      if (hops >= MAX_REDIRECTS) throw refuse('in a loop')
-      url = next
-    }
+        }),
+      signal,
+      log,
+    }).catch((error: unknown) => {
+      throw error instanceof TransportError && error.sent && writes && !signIn ? unconfirmed(error) : error
+    })
   }
 
   private sameOrigin(path: string): URL {

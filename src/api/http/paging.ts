@@ -45,9 +45,12 @@ export async function* readPages(
   setMaxListeners(0, controller.signal)
   client.options.signal?.addEventListener('abort', stop)
   if (client.options.signal?.aborted) stop()
+  let pagesLeft = 0
   const fetch: Fetch = async (url) => {
     const reply = readCollection(await client.json({ ...target, url }, { signal: controller.signal }))
     onReply?.(reply)
+    pagesLeft = url.searchParams.has('page') ? pagesLeft - 1 : countPages(reply, url) - 1
+    if (options.ahead === undefined && !controller.signal.aborted) client.pacer.expect(controller, pagesLeft)
     return reply
   }
 
@@ -78,6 +81,7 @@ export async function* readPages(
     yield { rows: [], total: totals.size > 0 ? Math.max(...totals) : null, end: { complete: false, problem } }
   } finally {
     client.options.signal?.removeEventListener('abort', stop)
+    client.pacer.expect(controller, 0)
     stop()
   }
 }

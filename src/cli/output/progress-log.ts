@@ -1,7 +1,9 @@
+import type { Wait } from '../../api/http/pacer'
 import { MINUTE, SECOND } from '../../base/time'
 import type { OnProgress } from '../../core/poll'
 import { line, muted } from '../../present/kit/document'
 import type { CliContext } from '../host'
+import type { Io } from '../io'
 
 /** Some CI systems stop a job that has been silent for a few minutes. */
 const REPEAT_AFTER = MINUTE
@@ -16,5 +18,15 @@ export function progressLog(ctx: CliContext): OnProgress {
     toldAt.set(news, now)
     const [minutes, seconds] = [Math.floor((now - started) / MINUTE), Math.floor(((now - started) % MINUTE) / SECOND)]
     ctx.io.notice(line(muted(`${minutes}:${String(seconds).padStart(2, '0')}  `), news))
+  }
+}
+
+/** Tells of a rate limit at once, again when there is an estimate, and then now and again. */
+export function waitLog(io: Io): (wait: Wait) => void {
+  const toldAt = new Map<boolean, number>()
+  return ({ text, hasEstimate }) => {
+    if (Date.now() - (toldAt.get(hasEstimate) ?? 0) < REPEAT_AFTER / 2) return
+    toldAt.set(hasEstimate, Date.now())
+    io.notice(line(muted(text)))
   }
 }

@@ -20,6 +20,12 @@ function parseShare(text: string, name: string): number {
   throw invalid(`${name} cannot be "${text}".`, 'Give a number from 0 to 1, such as 0.1.')
 }
 
+function parseRate(text: string, name: string): { count: number; perMs: number } {
+  const [, count, unit] = /^([1-9]\d{0,8})\/([smh])$/.exec(text.trim()) ?? []
+  if (unit) return { count: Number(count), perMs: parseDuration(`1${unit}`, name) }
+  throw invalid(`${name} cannot be "${text}".`, 'Give a count for each second, minute or hour, such as 20/s or 60/m.')
+}
+
 const serve = standaloneCommand({
   name: 'serve',
   summary: 'Run the sandbox on loopback until Ctrl-C',
@@ -29,6 +35,8 @@ const serve = standaloneCommand({
     port: withDefault(count('--port <n>', 'The port; 0 takes a free one', 0, 65535), 4680),
     latencyMs: parsed('--latency <duration>', 'Delay every reply, such as 50ms', parseLatency),
     faultRate: parsed('--fault-rate <share>', 'Fail this share of requests, from 0 to 1', parseShare),
+    rateLimit: parsed('--rate-limit <rate>', 'Answer 429 past this rate, such as 60/m', parseRate),
+    rateWindow: toggle('--rate-window', 'Count --rate-limit in fixed windows, and send no Retry-After'),
     extraIssues: count('--issues <n>', 'Add this many issues', 0, MAX_ROWS),
     extraIpRules: count('--ip-rules <n>', 'Add this many IP rules', 0, MAX_ROWS),
     extraSites: count('--sites <n>', 'Add this many sites', 0, MAX_ROWS),
@@ -42,12 +50,15 @@ const serve = standaloneCommand({
     ),
     secondDialect: toggle('--second-dialect', 'The same as --dialect second'),
   },
-  async run(run, { tokenLife, scanTime, dialect, secondDialect, ...options }) {
+  async run(run, { tokenLife, scanTime, dialect, secondDialect, rateLimit, rateWindow, ...options }) {
+    if (rateWindow && !rateLimit)
+      throw invalid('--rate-window needs --rate-limit.', 'Add one, such as --rate-limit 60/m.')
     if (secondDialect && dialect && dialect !== 'second')
       throw invalid(`--second-dialect cannot be used with --dialect ${dialect}.`, 'Pass only one of them.')
     const { DIALECTS, startSandbox } = await import('../../sandbox')
     const sandbox = await startSandbox({
       ...options,
+      rateLimit: rateLimit && { ...rateLimit, kind: rateWindow ? 'window' : 'bucket' },
       quirks: { dialect: dialect && DIALECTS[dialect], secondDialect },
       tokenSeconds: tokenLife && tokenLife / 1000,
       scanSeconds: scanTime && scanTime / 1000,

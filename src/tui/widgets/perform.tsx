@@ -15,8 +15,6 @@ import { Form } from './form'
 import { Reader } from './reader'
 import type { Running } from './task'
 
-const BAR_CELLS = 24
-
 export interface PerformOptions<Data> {
   /** Asks even where the plan needs no consent, since one key is easy to hit. */
   ask?: boolean
@@ -37,8 +35,7 @@ function watcherOf({ relabel, signal }: Running): Watcher {
     progress(label, done, total) {
       if (total < 2 || Date.now() - shownAt < 100) return
       shownAt = Date.now()
-      const bar = '█'.repeat(Math.round((done / total) * BAR_CELLS)).padEnd(BAR_CELLS, '░')
-      relabel(`${bar} ${withCommas(done)} of ${withCommas(total)}. ${label}`)
+      relabel(`${withCommas(done)} of ${withCommas(total)}. ${label}`, (done / total) * 100)
     },
     news: relabel,
     tell: () => undefined,

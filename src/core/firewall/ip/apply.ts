@@ -139,7 +139,6 @@ export async function applyPlan(
     runEach(items, (step) => writer.take(step), {
       concurrency: options.concurrency,
       signal: options.signal,
-      timesLimited: () => ctx.api.client.timesLimited,
       onProgress: (finished) => options.onProgress?.(steps.length - later - items.length + finished, steps.length),
     })
 

@@ -1,0 +1,183 @@
+// Every request to the API waits its turn here. Until the server answers 429, the only limit is how many are in flight.
+import { interrupted } from '../../base/errors'
+import { withCommas } from '../../base/text'
+import { MINUTE, SECOND } from '../../base/time'
+import { retryAfterMs } from './failures'
+import type { Incoming } from './transport'
+
+export const MOST_IN_FLIGHT = 64
+/** How long it goes on with no request let through. */
+const PATIENCE = 5 * MINUTE
+/** Without Retry-After, the pause starts here and doubles. */
+const FIRST_PAUSE = 250
+const LONGEST_PAUSE = 10 * SECOND
+/** Each success shortens the gap between requests by this factor, so that a limit which has eased is noticed. */
+const SPEED_UP = 0.98
+/** A request that is refused this often while others get through has a limit of its own. */
+const MOST_REFUSALS = 20
+
+/** What to tell the user while requests are held back. */
+export interface Wait {
+  text: string
+  /** Until the next request is sent. */
+  ms: number
+  hasEstimate: boolean
+}
+
+/** What the 429s have taught us. A round lasts from one run of them to the next. */
+interface Limit {
+  /** Between requests, as the last round measured it. Zero during the first round. */
+  measuredGap: number
+  gap: number
+  nextAt: number
+  round: { startedAt: number; accepted: number; pausedFor: number }
+  refusalsInARow: number
+  progressAt: number
+}
+
+/** Called with nothing when its turn has come, and with the last 429 when the pacer gives up. */
+type Waiter = (refusal?: Incoming) => void
+
+export class Pacer {
+  onWait: ((wait: Wait) => void) | undefined
+  private readonly queue = new Set<Waiter>()
+  private readonly jobs = new Map<object, { left: number; itemsAtStart: number; acceptedAtStart: number }>()
+  private limit: Limit | undefined
+  private timer: NodeJS.Timeout | undefined
+  private inFlight = 0
+  private accepted = 0
+  private answeredAt = 0
+  /** Requests that were in flight together meet one limit, so only the first of their 429s starts a pause. */
+  private pauses = 0
+
+  constructor(private readonly log?: (line: string) => void) {}
+
+  /** Sends when the limit allows, and again after each 429. It gives a 429 only when it has given up. */
+  async send(request: () => Promise<Incoming>, signal?: AbortSignal): Promise<Incoming> {
+    const since = performance.now()
+    this.forgetStaleLimit()
+    for (let refusals = 1; ; refusals++) {
+      const refusal = await this.turn(signal)
+      if (refusal) return refusal
+      const { pauses } = this
+      try {
+        const reply = await request()
+        if (reply.status !== 429) return (this.noteSuccess(pauses === this.pauses), reply)
+        if (pauses === this.pauses && !this.pause(reply)) return (this.giveUp(reply), reply)
+        if (refusals >= MOST_REFUSALS && performance.now() - since > PATIENCE) return reply
+      } finally {
+        this.inFlight--
+        this.answeredAt = performance.now()
+        this.release()
+      }
+    }
+  }
+
+  /** Says how many items or pages a job has left, for the estimate. Zero ends the job. */
+  expect(job: object, left: number): void {
+    const start = this.jobs.get(job) ?? { itemsAtStart: left, acceptedAtStart: this.accepted }
+    if (left > 0) this.jobs.set(job, { ...start, left })
+    else this.jobs.delete(job)
+  }
+
+  private turn(signal: AbortSignal | undefined): Promise<Incoming | undefined> {
+    return new Promise((resolve, reject) => {
+      if (signal?.aborted) return reject(interrupted())
+      const leave = (): void => {
+        this.queue.delete(waiter)
+        this.release()
+        reject(interrupted())
+      }
+      const waiter: Waiter = (refusal) => {
+        this.queue.delete(waiter)
+        signal?.removeEventListener('abort', leave)
+        resolve(refusal)
+      }
+      signal?.addEventListener('abort', leave, { once: true })
+      this.queue.add(waiter)
+      this.release()
+    })
+  }
+
+  private release(): void {
+    clearTimeout(this.timer)
+    const { limit } = this
+    for (const waiter of this.queue) {
+      // After a pause, one request finds out whether it was long enough.
+      if (this.inFlight >= (limit?.refusalsInARow ? 1 : MOST_IN_FLIGHT)) return
+      if (limit) {
+        const early = limit.nextAt - performance.now()
+        if (early > 0) return void (this.timer = setTimeout(() => this.release(), Math.ceil(early)))
+        limit.nextAt = performance.now() + limit.gap
+      }
+      this.inFlight++
+      waiter()
+    }
+  }
+
+  private noteSuccess(isAfterLastPause: boolean): void {
+    const { limit } = this
+    this.accepted++
+    if (!limit) return
+    limit.round.accepted++
+    limit.progressAt = performance.now()
+    if (!isAfterLastPause) return
+    limit.refusalsInARow = 0
+    limit.gap = limit.gap < 1 ? 0 : limit.gap * SPEED_UP
+    if (limit.gap >= FIRST_PAUSE) this.tell(limit, 0)
+  }
+
+  /** Holds every request back. False if the wait would outlast our patience. */
+  private pause(reply: Incoming): boolean {
+    const now = performance.now()
+    const round = { startedAt: now, accepted: 0, pausedFor: 0 }
+    const limit = (this.limit ??= { measuredGap: 0, gap: 0, nextAt: 0, round, refusalsInARow: 0, progressAt: now })
+    if (limit.refusalsInARow === 0 && limit.round.accepted > 0) {
+      // The allowance was used up at both ends of the round, so what got through is the rate. A round that was mostly
+      // idle would read far too slow, but one request for each pause has been seen to pass.
+      const { startedAt, accepted, pausedFor } = limit.round
+      limit.gap = limit.measuredGap = Math.min((now - startedAt) / accepted, pausedFor)
+      Object.assign(limit, { round, progressAt: now })
+    }
+    const asked = retryAfterMs(reply)
+    // A Retry-After that keeps proving too short is stretched.
+    const backOff = (asked === undefined ? FIRST_PAUSE : 10) * 2 ** limit.refusalsInARow++
+    const ms = Math.max(asked ?? 0, Math.min(backOff, LONGEST_PAUSE))
+    if (now - limit.progressAt >= PATIENCE || ms > PATIENCE) return false
+    this.pauses++
+    limit.nextAt = now + ms
+    limit.round.pausedFor += ms
+    this.log?.(`trying again in ${Math.round(ms)} ms`)
+    if (ms >= FIRST_PAUSE) this.tell(limit, ms)
+    return true
+  }
+
+  private giveUp(reply: Incoming): void {
+    for (const waiter of this.queue) waiter(reply)
+  }
+
+  /** After a quiet spell the allowance has grown back, and a key press should not wait for an old limit. */
+  private forgetStaleLimit(): void {
+    if (!this.limit || this.inFlight + this.queue.size > 0) return
+    const quietFor = performance.now() - Math.max(this.answeredAt, this.limit.nextAt)
+    if (quietFor > 5 * SECOND) this.limit = undefined
+  }
+
+  private tell({ measuredGap, gap }: Limit, pause: number): void {
+    let requests = 0
+    for (const { left, itemsAtStart, acceptedAtStart } of this.jobs.values()) {
+      const perItem = itemsAtStart > left ? (this.accepted - acceptedAtStart) / (itemsAtStart - left) : 1
+      requests += left * Math.max(1, perItem)
+    }
+    const left = pause + Math.max(requests, this.queue.size + this.inFlight) * measuredGap
+    const hasEstimate = measuredGap > 0
+    const text = hasEstimate
+      ? `Rate limited to about ${withCommas(Math.ceil(MINUTE / measuredGap))} requests a minute: about ${roughly(left)} left.`
+      : 'Rate limited by the server.'
+    this.onWait?.({ text: pause > 0 ? `${text} Waiting ${roughly(pause)}.` : text, ms: pause || gap, hasEstimate })
+  }
+}
+
+function roughly(ms: number): string {
+  return ms < 100 * SECOND ? `${Math.ceil(ms / SECOND)}s` : `${Math.round(ms / MINUTE)}m`
+}
