@@ -6,6 +6,18 @@ import { codeFor, signedOut } from '../support/sign-in'
 import { inTerminal, KEYS } from '../support/terminal'
 
 describe('on a real terminal', () => {
+  it.each([
+    ['y', 1],
+    ['n', 0],
+  ])('a false positive asks about an exception despite --yes, and %s adds %i', async (answer, count) => {
+    const world = await setUp({ as: 'owner' })
+    const term = inTerminal('issues resolve 54 --as false-positive -m Decoy --yes', world)
+    await term.answer('Add the exception?', answer)
+    expect(await term.exited).toBe(0)
+    expect(term.screen()).toContain('now False positive')
+    expect(world.sandbox.state.ruleExceptions).toHaveLength(count)
+  })
+
   it('login asks for each step, survives a wrong code and switches method', async () => {
     const world = await signedOut()
     const { email, password } = world.sandbox.accounts.totp
