@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs'
-import { resolve } from 'node:path'
-import { build, defineConfig, type Options } from 'tsup'
+import { defineConfig } from 'tsup'
 import { licencesOf } from './scripts/build/licences'
 import { mergeChunks, type Outputs } from './scripts/build/merge-chunks'
+import { PATCHES, patching } from './scripts/build/patches'
 
 /**
  * These load a binary or a script from beside their own files, so they cannot be bundled. Every other library is, which
@@ -10,19 +10,13 @@ import { mergeChunks, type Outputs } from './scripts/build/merge-chunks'
  */
 const external = ['keytar', 'jq-wasm', 'open']
 
-const cachedLines = resolve('scripts/build/cached-lines.ts')
+let built: { inputs: object; outputs: Outputs } = { inputs: {}, outputs: {} }
 
-const common = {
+export default defineConfig({
   platform: 'node',
   target: 'node20',
   minify: true,
   removeNodeProtocol: false,
-} satisfies Options
-
-let built: { inputs: object; outputs: Outputs } = { inputs: {}, outputs: {} }
-
-export default defineConfig({
-  ...common,
   entry: ['src/main.ts'],
   format: 'esm',
   splitting: true,
@@ -36,37 +30,17 @@ export default defineConfig({
     js: "const require=(id)=>process.getBuiltinModule('node:module').createRequire(import.meta.url)(id);",
   },
   esbuildPlugins: [
+    patching(PATCHES),
     {
-      name: 'astra',
+      name: 'metafile',
       setup(esbuild): void {
         esbuild.initialOptions.metafile = true
         esbuild.onEnd(({ metafile }) => void (built = metafile ?? built))
-        esbuild.onResolve({ filter: /^undici$/ }, () => ({ path: resolve('scripts/build/undici-loader.ts') }))
-        esbuild.onResolve({ filter: /^@alcalzone\/ansi-tokenize$/ }, ({ importer }) =>
-          importer === cachedLines ? undefined : { path: cachedLines },
-        )
-        esbuild.onResolve({ filter: /^string-width$/ }, ({ importer }) =>
-          /node_modules.(ink|widest-line|cli-truncate)\b/.test(importer)
-            ? { path: resolve('scripts/build/quick-width.ts') }
-            : undefined,
-        )
-        esbuild.onResolve({ filter: /^react-devtools-core$/ }, ({ path }) => ({ path, namespace: 'stub' }))
-        esbuild.onLoad({ filter: /.*/, namespace: 'stub' }, () => ({ contents: 'export default {}' }))
       },
     },
   ],
   async onSuccess() {
     await mergeChunks(built.outputs)
-    await build({
-      ...common,
-      config: false,
-      outDir: 'dist',
-      silent: true,
-      entry: { undici: 'node_modules/undici/index.js' },
-      format: 'cjs',
-      // Its cookie helpers, which we do not use, would load Node's own copy of undici to look at this.
-      define: { 'globalThis.Headers': 'undefined' },
-    })
-    writeFileSync('dist/LICENSES.txt', licencesOf([...Object.keys(built.inputs), 'node_modules/undici']))
+    writeFileSync('dist/LICENSES.txt', licencesOf(Object.keys(built.inputs)))
   },
 })

@@ -1,7 +1,7 @@
 // esbuild makes a file for each combination of commands that share some code, and Node spends about a millisecond on
 // every file that it loads. This joins those that are mostly loaded together.
 import { rmSync } from 'node:fs'
-import { resolve } from 'node:path'
+import { resolve, win32 } from 'node:path'
 import { rollup } from 'rollup'
 
 /** What esbuild says about each file that it wrote. */
@@ -52,11 +52,16 @@ function groupsOf(outputs: Outputs): Map<string, string> {
   )
 }
 
+/** Rollup asks once with an import as it is written, and again with the path that it resolves to, such as `C:\astra\x.js`. */
+export function isExternal(id: string): boolean {
+  return !id.startsWith('.') && !win32.isAbsolute(id)
+}
+
 export async function mergeChunks(outputs: Outputs): Promise<void> {
   const groups = groupsOf(outputs)
   const bundle = await rollup({
     input: 'dist/main.js',
-    external: (id) => !/^[./]/.test(id),
+    external: isExternal,
     treeshake: false,
     preserveEntrySignatures: 'allow-extension',
     logLevel: 'silent',

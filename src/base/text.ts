@@ -1,4 +1,6 @@
 // Findings and threats hold attackers' payloads. Everything that shows or embeds server text goes through here.
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js'
+import { invalid } from './errors'
 
 /** Control and escape characters, line separators, and the marks that reorder or hide text. */
 const UNSAFE = /[\p{Cc}\p{Cs}\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff]/gu
@@ -57,16 +59,15 @@ export function tidyText(text: string): string {
     .trimEnd()
 }
 
-/** A file's text, however Windows saved it: UTF-8 or UTF-16, with or without a byte-order mark. */
-export function decodeText(bytes: Uint8Array): string {
-  const [first, second] = bytes
-  const littleEndian = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0)
-  const bigEndian = (first === 0xfe && second === 0xff) || (first === 0 && Boolean(second))
-  if (littleEndian || bigEndian) return new TextDecoder(littleEndian ? 'utf-16le' : 'utf-16be').decode(bytes)
+/**
+ * A file's text: UTF-8, or what its byte-order mark says. Other bytes are refused, since any reading would be a guess.
+ * With `lenient` they become U+FFFD instead, which the caller must look out for.
+ */
+export function decodeText(bytes: Uint8Array, { lenient = false }: { lenient?: boolean } = {}): string {
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes)
+    return new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: !lenient }).decode(bytes)
   } catch {
-    return new TextDecoder('windows-1252').decode(bytes)
+    throw invalid('The input is not UTF-8 text.', 'Save it as UTF-8 and try again. In Excel, that is "CSV UTF-8".')
   }
 }
 

@@ -1,6 +1,9 @@
+import { access } from 'node:fs/promises'
 import { join } from 'node:path'
+import Conf from 'conf'
 import * as z from 'zod'
-import { decodeStored, readIfPresent, storageFailure } from './files'
+import { systemCode } from '../base/errors'
+import { decodeStored, storageFailure } from './files'
 import { withLock } from './lock'
 import { profileIn, STORE_KINDS } from './profiles'
 
@@ -68,19 +71,12 @@ export class ConfigStore {
 
   /** Applies `change` to the file as it is now, so that two processes never undo each other's change. */
   async update(change: (config: Config) => void): Promise<void> {
-    // conf takes longer to load than most commands take to run, so only writes go through it.
-    const { default: Conf } = await import('conf')
     await withLock(this.path, async () => {
       const next = await read(this.dir)
       change(next)
       if (next.currentProfile && next.currentProfile !== 'default') profileIn(next, next.currentProfile)
       try {
-        new Conf<Config>({
-          cwd: this.dir,
-          configFileMode: 0o600,
-          accessPropertiesByDotNotation: false,
-          deserialize: () => next,
-        }).store = next
+        confIn(this.dir).store = next
       } catch (error) {
         throw storageFailure('write', this.path, error)
       }
@@ -99,7 +95,23 @@ const consistent = config.refine(
   { path: ['currentProfile'] },
 )
 
+/** A damaged file makes it throw, so it is never written over. */
+function confIn(dir: string): Conf<Config> {
+  return new Conf<Config>({
+    cwd: dir,
+    configFileMode: 0o600,
+    accessPropertiesByDotNotation: false,
+    deserialize: (text) => decodeStored(text, { version: 1, schema: consistent }, pathIn(dir)),
+  })
+}
+
 async function read(dir: string): Promise<Config> {
-  const path = pathIn(dir)
-  return decodeStored((await readIfPresent(path)) ?? '{}', { version: 1, schema: consistent }, path)
+  try {
+    // Without this look, conf would make the folder, and a command that stores nothing would need a writable home.
+    await access(pathIn(dir))
+    return config.parse(confIn(dir).store)
+  } catch (error) {
+    if (systemCode(error) === 'ENOENT') return config.parse({})
+    throw storageFailure('read', pathIn(dir), error)
+  }
 }

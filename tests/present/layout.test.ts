@@ -125,14 +125,9 @@ describe('text', () => {
 
   it('reads files as Windows saves them', () => {
     const utf16 = Buffer.from('\ufeffcafé', 'utf16le')
-    const saved = [
-      Buffer.from('\ufeffcafé'),
-      utf16,
-      Buffer.from(utf16).swap16(),
-      Buffer.from('café', 'utf16le'),
-      Buffer.from('café', 'latin1'),
-    ]
-    expect(saved.map(decodeText)).toEqual(Array(5).fill('café'))
+    const saved = [Buffer.from('café'), Buffer.from('\ufeffcafé'), utf16, Buffer.from(utf16).swap16()]
+    expect(saved.map((bytes) => decodeText(bytes))).toEqual(Array(4).fill('café'))
+    expect(() => decodeText(Buffer.from('café', 'latin1'))).toThrow('not UTF-8')
   })
 })
 

@@ -123,7 +123,7 @@ const SAVED: Record<string, (text: string) => string | Buffer> = {
   'with a BOM and CRLF': (text) => `\ufeff${text.replaceAll('\n', '\r\n')}`,
   'with CR': (text) => text.replaceAll('\n', '\r'),
   'as UTF-16': (text) => Buffer.from(`\ufeff${text}`, 'utf16le'),
-  'as UTF-16BE': (text) => Buffer.from(text, 'utf16le').swap16(),
+  'as UTF-16BE': (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16(),
   gzipped: (text) => gzipSync(text),
   'with non-breaking spaces': (text) => text.replaceAll(' ', '\u00a0'),
   'with no final newline': (text) => text.trimEnd(),

@@ -80,7 +80,8 @@ function refuseLongList(text: string): void {
 }
 
 function textOf(bytes: Uint8Array): string {
-  const text = decodeText(unpack(bytes))
+  // A stray byte in a feed's comments must not stop a sync.
+  const text = decodeText(unpack(bytes), { lenient: true })
   if (text.slice(0, 4096).includes('\0')) throw new NotAList('is not text', 'Save it as plain text, CSV or JSON.')
   refuseWebPage(text)
   refuseLongList(text)
@@ -172,6 +173,7 @@ class Gathering {
     }
     if (padded) this.notice(line, 'leading zeros were read as decimal, not as octal')
     if (!useColumns && columns.site) this.notice(line, `its site column was not used; ${NEEDS_CONSENT}`)
+    if (columns.note?.includes('\ufffd')) this.notice(line, 'its note is not UTF-8, so some letters were lost')
     return this.keep(networks, useColumns ? columns : { note: columns.note, expiresAt: columns.expiresAt })
   }
 

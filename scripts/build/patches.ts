@@ -1,0 +1,63 @@
+// The imports that the bundle replaces, all for the sake of speed but one.
+import { resolve } from 'node:path'
+import type { Options } from 'tsup'
+
+type Plugin = NonNullable<Options['esbuildPlugins']>[number]
+
+export interface Patch {
+  /** The package whose import is replaced, or `src` for our own. */
+  importer: string
+  /** As the importer writes it. */
+  path: string
+  /** A file in this folder. Without one, the import gives a function that does nothing. */
+  replacement?: string
+}
+
+export const PATCHES: Patch[] = [
+  { importer: 'src', path: 'undici', replacement: 'undici-agents.js' },
+  // We speak HTTP/1.1, and never send a FormData.
+  { importer: 'undici', path: './client-h2.js' },
+  { importer: 'undici', path: '../web/fetch/body.js' },
+  { importer: 'ink', path: '@alcalzone/ansi-tokenize', replacement: 'cached-lines.ts' },
+  { importer: 'ink', path: 'string-width', replacement: 'quick-width.ts' },
+  { importer: 'widest-line', path: 'string-width', replacement: 'quick-width.ts' },
+  { importer: 'cli-truncate', path: 'string-width', replacement: 'quick-width.ts' },
+  { importer: 'ink', path: 'react-devtools-core' },
+  // conf is given no schema and no migrations.
+  { importer: 'conf', path: 'ajv/dist/2020.js' },
+  { importer: 'conf', path: 'ajv-formats' },
+  { importer: 'conf', path: 'semver' },
+  // It sends each signal again, which would make the first Ctrl-C count as the second.
+  { importer: 'atomically', path: 'when-exit' },
+]
+
+function packageOf(file: string): string | undefined {
+  const path = file.replaceAll('\\', '/')
+  return (
+    /.*\/node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? (file.startsWith(resolve('src')) ? 'src' : undefined)
+  )
+}
+
+/** Applies the patches. One that matches nothing fails the build, since an upgrade would otherwise undo it unseen. */
+export function patching(patches: readonly Patch[]): Plugin {
+  return {
+    name: 'patches',
+    setup(build): void {
+      const unused = new Set(patches)
+      for (const patch of patches) {
+        const { importer, path, replacement } = patch
+        build.onResolve({ filter: new RegExp(`^${path.replaceAll('.', '\\.')}$`) }, (found) => {
+          if (packageOf(found.importer) !== importer) return undefined
+          unused.delete(patch)
+          return replacement ? { path: resolve('scripts/build', replacement) } : { path, namespace: 'stub' }
+        })
+      }
+      build.onLoad({ filter: /.*/, namespace: 'stub' }, () => ({ contents: 'module.exports = () => {}' }))
+      build.onEnd(() => ({
+        errors: [...unused].map(({ importer, path }) => ({
+          text: `${importer} no longer imports ${path}. Mend or remove its patch in scripts/build/patches.ts.`,
+        })),
+      }))
+    },
+  }
+}

@@ -1,0 +1,11 @@
+// The bundle has this in place of undici, whose fetch, caches and WebSockets would slow every start.
+import connect from 'undici/lib/api/api-connect.js'
+import request from 'undici/lib/api/api-request.js'
+import Dispatcher from 'undici/lib/dispatcher/dispatcher.js'
+
+export { default as Agent } from 'undici/lib/dispatcher/agent.js'
+export { default as EnvHttpProxyAgent } from 'undici/lib/dispatcher/env-http-proxy-agent.js'
+export { default as Pool } from 'undici/lib/dispatcher/pool.js'
+
+// A proxy's tunnel is opened with connect.
+Object.assign(Dispatcher.prototype, { request, connect })
