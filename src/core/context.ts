@@ -5,6 +5,7 @@ import type { ClientOptions } from '../api/http/client'
 import { Transport } from '../api/http/transport'
 import type { Options } from '../base/advice'
 import { once } from '../base/async'
+import type { Commit } from '../base/git'
 import { ConfigStore } from '../store/config'
 import { Session } from './account/auth/session'
 import { Vault } from './account/auth/vault'
@@ -58,7 +59,8 @@ export interface Context {
   profile: ProfileState
   demo: Demo | undefined
   now(): number
-  projectFile(): Promise<ProjectFile>
+  /** `.astra.yml`, from the working folder unless a commit is given. */
+  projectFile(at?: Commit): Promise<ProjectFile>
   close(): Promise<void>
 }
 
@@ -105,7 +107,7 @@ export async function createContext(
     profile,
     demo,
     now: Date.now,
-    projectFile,
+    projectFile: (at) => (at ? loadProjectFile(cwd, options.projectFile, at) : projectFile()),
     async close(): Promise<void> {
       await session.settled()
       await transport.close()

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events'
 import { isRecord } from '../../base/json'
-import type { Listing } from '../listing'
+import { collect, type Listing } from '../listing'
 import type { Client, Target } from './client'
 import { readCollection, type Collection } from './hydra'
 import { withQuery, type Query } from './paths'
@@ -10,11 +10,14 @@ const PAGE_SIZE = 200
 const PAGES_AT_ONCE = 16
 /** This many pages in a row with nothing new means that the server is going round in circles. */
 const STALLED_PAGES = 3
+const READINGS_TO_SETTLE = 3
 
 export interface PagingOptions {
   /** How many pages to have in flight. A screen that loads as the user moves asks for 1. */
   ahead?: number
   pageSize?: number
+  /** For a verdict or a removal: a list of several pages counts only when two readings in a row give the same ids. */
+  settled?: true | undefined
 }
 
 type Fetch = (url: URL) => Promise<Collection>
@@ -40,6 +43,7 @@ export async function* readPages(
   options: PagingOptions = {},
   onReply?: (reply: Collection) => void,
 ): Listing<unknown> {
+  if (options.settled) return yield* readSettled(client, target, options, onReply)
   const controller = new AbortController()
   const stop = (): void => controller.abort()
   setMaxListeners(0, controller.signal)
@@ -83,6 +87,28 @@ export async function* readPages(
     client.options.signal?.removeEventListener('abort', stop)
     client.pacer.expect(controller, 0)
     stop()
+  }
+}
+
+/** One row can be deleted and another added between two pages. The total then holds, and a third row is never read. */
+async function* readSettled(...[client, target, options, onReply]: Parameters<typeof readPages>): Listing<unknown> {
+  let earlier = new Set<unknown>()
+  for (let reading = 1; ; reading++) {
+    const newest = new Map<string | undefined, unknown>()
+    let replies = 0
+    const pages = readPages(client, target, { ...options, settled: undefined }, (reply) => {
+      replies++
+      for (const member of reply.members) newest.set(identityOf(member), member)
+      onReply?.(reply)
+    })
+    const { rows: firstCopies, total, problem } = await collect(pages)
+    const rows = firstCopies.map((row) => (identityOf(row) === undefined ? row : newest.get(identityOf(row))))
+    const ids = new Set(rows.map((row) => identityOf(row) ?? JSON.stringify(row)))
+    const agrees = replies === 1 || (ids.size === earlier.size && [...ids].every((id) => earlier.has(id)))
+    const doubt = problem ?? (agrees ? null : 'it kept changing while it was read')
+    if (problem || agrees || reading === READINGS_TO_SETTLE)
+      return yield { rows, total, end: doubt ? { complete: false, problem: doubt } : { complete: true } }
+    earlier = ids
   }
 }
 

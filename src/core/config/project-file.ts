@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import { invalid } from '../../base/errors'
+import type { Commit } from '../../base/git'
 import { readLimited } from '../../base/input'
 import { decodeText } from '../../base/text'
 import type { ProjectSettings } from './project-yaml'
@@ -8,21 +9,47 @@ import type { ProjectSettings } from './project-yaml'
 const FILE_NAME = '.astra.yml'
 const MAX_BYTES = 1024 * 1024
 
-export type ProjectFile = ProjectSettings & { path?: string }
-
-/** The nearest `.astra.yml`, or the file given in its place. With none, no settings. */
-export async function loadProjectFile(cwd: string, given: string | false | undefined): Promise<ProjectFile> {
-  const path = given === false ? undefined : given === undefined ? findUpwards(cwd) : resolve(cwd, given)
-  if (!path) return {}
-  const { parseProjectYaml } = await import('./project-yaml')
-  return { ...parseProjectYaml(decodeText(await readLimited(path, MAX_BYTES)), path), path }
+export type ProjectFile = ProjectSettings & {
+  path?: string
+  /** Its path, with the git ref that it was read at. */
+  name?: string
 }
 
-function findUpwards(dir: string): string | undefined {
-  const path = join(dir, FILE_NAME)
-  if (existsSync(path)) return path
+/** The nearest `.astra.yml`, or the file given in its place, on the disk or in a commit. With none, no settings. */
+export async function loadProjectFile(
+  cwd: string,
+  given: string | false | undefined,
+  at?: Commit,
+): Promise<ProjectFile> {
+  if (given === false) return {}
+  const found =
+    given === undefined ? await findUpwards(cwd, at) : await readSettingsFile(resolve(cwd, given), MAX_BYTES, at)
+  if (!found) return {}
+  const { path, name, text } = found
+  const { parseProjectYaml } = await import('./project-yaml')
+  return { ...parseProjectYaml(text, name), path, name }
+}
+
+interface SettingsFile {
+  path: string
+  name: string
+  text: string
+}
+
+/** A file that must be there. One outside the repository is beyond a pull request's reach, and comes from the disk. */
+export async function readSettingsFile(path: string, maxBytes: number, at?: Commit): Promise<SettingsFile> {
+  if (!at?.covers(path)) return { path, name: path, text: decodeText(await readLimited(path, maxBytes)) }
+  const bytes = await at.read(path, maxBytes)
+  if (!bytes) throw invalid(`There is no ${path} at ${at.ref}.`, 'Commit it there first.')
+  return { path, name: `${path} at ${at.ref}`, text: decodeText(bytes) }
+}
+
+async function findUpwards(dir: string, at: Commit | undefined): Promise<SettingsFile | undefined> {
+  const [path, misnamed] = [join(dir, FILE_NAME), join(dir, '.astra.yaml')]
+  if (at && !at.covers(path)) return undefined
+  const exists = async (file: string): Promise<boolean> => (at ? !!(await at.read(file, MAX_BYTES)) : existsSync(file))
+  if (await exists(path)) return readSettingsFile(path, MAX_BYTES, at)
   // Passing over it would leave a stricter gate unapplied.
-  const misnamed = join(dir, '.astra.yaml')
-  if (existsSync(misnamed)) throw invalid(`${misnamed} is not read under that name.`, `Rename it to ${FILE_NAME}.`)
-  return dirname(dir) === dir ? undefined : findUpwards(dirname(dir))
+  if (await exists(misnamed)) throw invalid(`${misnamed} is not read under that name.`, `Rename it to ${FILE_NAME}.`)
+  return dirname(dir) === dir ? undefined : findUpwards(dirname(dir), at)
 }

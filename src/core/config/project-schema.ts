@@ -5,7 +5,7 @@ import { AstraError } from '../../base/errors'
 import { isList, isRecord } from '../../base/json'
 import { parseDay, parseDuration } from '../../base/time'
 import { parseChoice } from '../../base/validate'
-import { parseGrace, parseReport } from '../pentest/gate/policy'
+import { parseGrace, parseReport, REPORT_KINDS } from '../pentest/gate/policy'
 
 const MAPPING = 'must hold keys and values'
 
@@ -68,6 +68,7 @@ const waiver = z.strictObject(
     issue: filled("must be an issue's id, slug or alertReference"),
     reason: filled('must say why the issue is waived').transform((text) => text.replace(/\s+/g, ' ')),
     until: filled(DATE).refine((text) => parseDay(text) !== null, DATE),
+    severity: oneOf(SEVERITIES).optional(),
   },
   'must each have an issue, a reason and an until date',
 )
@@ -77,15 +78,20 @@ const gate = z.strictObject(
     failOn: oneOf(SEVERITIES).optional(),
     allowUnderReview: yesOrNo.optional(),
     allowUntypedScans: yesOrNo.optional(),
+    allowUnlisted: yesOrNo.optional(),
     compliance: z.preprocess(itemsOf, z.array(oneOf(STANDARDS), 'must be a standard or a list of them')).optional(),
     grace: optional(pairs('must give each severity one duration, such as high: 30d', (all) => parseGrace(all, ''))),
     maxAuditAge: duration.optional(),
     audit: name.optional(),
     baseline: name.optional(),
+    baselineFile: filled('must be the path of a file').optional(),
+    maxWaiver: duration.optional(),
     scan: oneOf(SCAN_TYPES).optional(),
     wait: duration.optional(),
     report: optional(
-      pairs('must give a file for sarif, junit, markdown or json', (all) => all.map((pair) => parseReport(pair, ''))),
+      pairs(`must give a file for one of ${REPORT_KINDS.join(', ')}`, (all) =>
+        all.map((pair) => parseReport(pair, '')),
+      ),
     ),
     waivers: optional(z.array(waiver, 'must be a list, with a "-" before each waiver')),
   },
