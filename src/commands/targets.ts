@@ -3,12 +3,11 @@ import type { Site } from '../api/firewall/sites'
 import type { Audit } from '../api/pentest/audits'
 import type { Project } from '../api/pentest/projects'
 import { invalid } from '../base/errors'
-import { writeCommand, type Command } from '../cli/command'
+import { actionCommand, type Command } from '../cli/command'
 import type { CliContext } from '../cli/host'
 import { required, text, texts, toggle } from '../cli/input'
 import { projectPath } from '../core/dashboard'
 import { findAudit, findProject, findSite, findSites, type ProjectAndAudit } from '../core/lookup'
-import { success } from '../present/kit/document'
 
 export const site = text('-s, --site <site>', 'Id, domain, name or dashboard URL of the site')
 export const project = text('-p, --project <project>', 'Id, name or dashboard URL of the project')
@@ -54,24 +53,14 @@ export function useCommand<T extends { id: string }>(spec: {
   name: (record: T) => string
 }): Command {
   const { key } = spec
-  return writeCommand({
+  return actionCommand({
     name: 'use',
     summary: `Choose the default ${key}`,
     examples: [`astra ${key}s use ${spec.example}`],
     inputs: { target: required(text(`<${key}>`, 'Id, name or dashboard URL')) },
-    async plan(ctx, { target }) {
-      const record = await spec.find(ctx, target)
-      const name = spec.name(record)
-      const file = await ctx.projectFile()
-      const overriddenBy = ctx.env[spec.variable] ? spec.variable : file[key] && file.path
-      return {
-        preview: { data: record, text: [`The default ${key} would be ${name}.`] },
-        async apply() {
-          await ctx.profile.update((here) => (here[key] = { id: record.id, name }))
-          if (overriddenBy) ctx.io.warn(`${overriddenBy} also names a ${key}, and it comes first.`)
-          return { data: record, text: [success(`The default ${key} is now ${name}.`)] }
-        },
-      }
+    async run(ctx, { target }, perform) {
+      const [record, { chooseDefault }] = await Promise.all([spec.find(ctx, target), import('../actions/tools/config')])
+      return perform(chooseDefault(key, spec.variable), { record, name: spec.name(record) })
     },
   })
 }

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { createRequire as resolverFor } from 'node:module'
 import { join } from 'node:path'
+import { advice, astra } from '../base/advice'
 import { AstraError } from '../base/errors'
 import { isRecord, parseJson } from '../base/json'
 import type { SecretSlot } from './credentials'
@@ -96,7 +97,7 @@ function unusable(why: string): AstraError {
   return new AstraError('keychain', `The keychain cannot be used: ${why}.`, {
     hint: [
       'Unlock or start it, then try again. A sign-in that it holds is still there.',
-      'Or keep tokens in a file that only you can read: astra login --credential-store file',
+      advice`Or keep tokens in a file that only you can read: ${astra('login', { credentialStore: 'file' })}`,
     ],
   })
 }

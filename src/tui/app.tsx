@@ -150,17 +150,18 @@ function Account({ path, locked, setLocked }: AccountProps): ReactElement {
     setUser(next ?? undefined)
     setLocked(undefined)
   }
-  const signOut = useCallback(async (): Promise<void> => {
-    await ctx.session.signOut()
+  const showSignIn = useCallback((): void => {
     setUser(undefined)
     setStart('/')
     setLocked(true)
-  }, [ctx, setLocked])
+  }, [setLocked])
 
   return (
     <>
       <Box display={locked ? 'none' : 'flex'} flexDirection="column" height={height}>
-        {user && <Shell key={user.id} user={latest?.id === user.id ? latest : user} start={start} signOut={signOut} />}
+        {user && (
+          <Shell key={user.id} user={latest?.id === user.id ? latest : user} start={start} showSignIn={showSignIn} />
+        )}
         {!user && !locked && <Connecting onUser={connected} />}
       </Box>
       {locked && (

@@ -57,7 +57,8 @@ export interface Ui extends App {
   go: (path: string, options?: { replace?: boolean }) => void
   /** Puts a dialog over the screen. One that has to be loaded first is given as a function. */
   open: (dialog: ReactElement | (() => Promise<ReactElement>)) => void
-  signOut: () => Promise<void>
+  /** Leaves the account's screens, once it has been signed out. */
+  showSignIn: () => void
 }
 
 export interface Size {

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest'
 import { codeFor, signedOut } from '../support/sign-in'
 import { inTerminal } from '../support/terminal'
 import { openUi } from '../support/ui'
-import { ignoreWrites, standInBrowser } from './support'
+import { ignoreWrites, rewrite, standInBrowser } from './support'
 
 describe('My Account', () => {
   it('shows a new name and time zone at once', async () => {
@@ -28,7 +28,7 @@ describe('My Account', () => {
     await ui.see('needs a window of 77x27')
     await ui.type(codeFor({ totpSecret: me.pendingSecret }))
     await ui.press('enter')
-    await ui.see('Backup codes')
+    await ui.see('Keep these backup codes')
     await ui.see(me.backupCodes![0])
     await ui.press('esc')
     await ui.see(/sign-in +On/)
@@ -36,6 +36,19 @@ describe('My Account', () => {
     await ui.type(me.backupCodes![0])
     await ui.press('enter')
     await ui.see(/sign-in +Off/)
+  })
+
+  it('shows the backup codes even when the change cannot be read back', async () => {
+    const ui = await openUi('/my-account/security')
+    const [me] = ui.sandbox.state.users
+    await ui.see(/sign-in +Off/)
+    await ui.press('e')
+    await ui.see('Then enter the code')
+    rewrite(ui.sandbox, '/api/2fa/options', () => ({ methods: [] }))
+    await ui.type(codeFor({ totpSecret: me.pendingSecret }))
+    await ui.press('enter')
+    await ui.see('Not confirmed')
+    await ui.see(me.backupCodes![7])
   })
 
   it('signs out everywhere, after a question', async () => {
@@ -67,7 +80,7 @@ describe('My Account', () => {
     await ui.press('enter')
     await ui.see(/Members of Example Company · 8/)
     await ui.press('g', 'd')
-    await ui.see('Remove new@example.com?')
+    await ui.see(/new@example.com[^]*Remove 1 member from Example Company\?/)
     await ui.press('y')
     await ui.see(/Members of Example Company · 7/)
   })
@@ -89,16 +102,16 @@ describe('My Account', () => {
     await ui.see('Cloud Account')
     await ui.press('c')
     await ui.choose('Pause')
-    await ui.see('Pause subscription 5')
+    await ui.see('Apply "pause" to subscription 5')
     await ui.press('y')
-    await ui.see('now: Paused billing')
+    await ui.see('is now paused_billing')
     await ui.press('u')
     await ui.see('Upgrade to')
     await ui.choose('Expert')
     await ui.see('2,000.00 USD')
     await ui.press('y')
     await expect.poll(browser.opened).toContain('/sandbox/payment?plan=expert-yearly')
-    await ui.gone('payment page')
+    await ui.gone('Start the checkout')
     await ui.press('r')
     await ui.see('5,000.00')
   })

@@ -102,6 +102,7 @@ test('a pasted token signs in, and :logout signs out', async () => {
   expect(ui.ink.frames.join('')).not.toContain(token.slice(-12))
   await ui.press(':')
   await ui.choose('logout')
+  await ui.see('would forget its sign-in')
   await ui.press('y')
   await ui.see('▸ Email')
   expect((await ui.astra('whoami')).code).toBe(3)

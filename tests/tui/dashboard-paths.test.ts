@@ -6,7 +6,7 @@ test.each<[string, string | RegExp]>([
   ['/', 'Sites · 6'],
   ['/_app', 'Sites · 6'],
   ['/login', 'Sites · 6'],
-  ['/logout', 'out on this machine?'],
+  ['/logout', 'would forget its sign-in'],
   ['/my-websites', 'Sites · 6'],
   ['/my-projects', 'Projects · 5'],
   ['/checkout', '╭ Plans · '],

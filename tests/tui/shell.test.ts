@@ -1,4 +1,4 @@
-import { describe, expect, test, vi, onTestFinished } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { openUi } from '../support/ui'
 
 describe('the router', () => {
@@ -14,7 +14,7 @@ describe('the router', () => {
     ['/vapt/5/vulnerabilities', 'Cloud Account has no audit yet'],
     ['/vapt/1/vulnerabilities/35', /Mobile API ▾ › Full scan[^]*Issue 35/],
     ['/vapt/1/vulnerabilities/999', 'There is no issue with the id 999'],
-    ['/logout', 'Sign demo@example.com out on this machine?'],
+    ['/logout', 'would forget its sign-in'],
   ])('%s shows %s', async (path, shown) => {
     const ui = await openUi(path)
     await ui.see(shown)

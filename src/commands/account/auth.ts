@@ -1,9 +1,11 @@
+import { switchProfile } from '../../actions/account/sign-in'
+import { advice, astra } from '../../base/advice'
 import { AstraError, hasCode } from '../../base/errors'
-import { command, writeCommand } from '../../cli/command'
+import { actionCommand, command } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
 import { text } from '../../cli/input'
 import { signedInAccount } from '../../core/account/auth/sign-in'
-import { fields, success, toned } from '../../present/kit/document'
+import { fields, toned } from '../../present/kit/document'
 
 const status = command({
   name: 'status',
@@ -64,22 +66,12 @@ const token = command({
   },
 })
 
-const switchProfile = writeCommand({
+const choose = actionCommand({
   name: 'switch',
   summary: 'Choose the profile that commands use',
   examples: ['astra login --profile staging', 'astra auth switch staging'],
   inputs: { name: text('[name]', 'The profile; asked for when left out') },
-  async plan(ctx, { name }) {
-    const profile = await chooseProfile(ctx, name)
-    return {
-      preview: { data: { profile }, text: [`The profile would be "${profile}".`] },
-      async apply() {
-        await ctx.config.update((config) => (config.currentProfile = profile))
-        if (!ctx.settings.demo && ctx.env.ASTRA_PROFILE) ctx.io.warn('ASTRA_PROFILE is set, and it comes first.')
-        return { data: { profile }, text: [success(`The profile is now "${profile}".`)] }
-      },
-    }
-  },
+  run: async (ctx, { name }, perform) => perform(switchProfile, { profile: await chooseProfile(ctx, name) }),
 })
 
 async function chooseProfile({ config, io, demo }: CliContext, typed: string | undefined): Promise<string> {
@@ -92,10 +84,10 @@ async function chooseProfile({ config, io, demo }: CliContext, typed: string | u
       names.map((name) => ({ name, value: name })),
     )
   if (typed !== undefined && names.includes(typed)) return typed
-  const hint = [`Choose from: ${names.join(', ')}`, 'To make one: astra login --profile NAME']
+  const hint = [`Choose from: ${names.join(', ')}`, advice`To make one: ${astra('login', { profile: 'NAME' })}`]
   throw typed === undefined
     ? new AstraError('usage', 'Which profile?', { hint })
     : new AstraError('not_found', `There is no profile "${typed}".`, { hint })
 }
 
-export const commands = [status, token, switchProfile]
+export const commands = [status, token, choose]

@@ -1,13 +1,13 @@
+import { signIn } from '../../actions/account/sign-in'
+import { advice, astra } from '../../base/advice'
 import { AstraError, hasCode, invalid } from '../../base/errors'
 import { parseEmail } from '../../base/validate'
-import { writeCommand, type Result } from '../../cli/command'
+import { actionCommand } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
 import { choice, parsed, text, toggle, type Values } from '../../cli/input'
 import { Login, type SignedIn } from '../../core/account/auth/login'
 import { CODE_METHODS } from '../../core/account/auth/sign-in'
 import { lastSingleSignOn } from '../../core/account/auth/single-sign-on'
-import { DEFAULT_API_URL } from '../../core/config/settings'
-import { success, warning } from '../../present/kit/document'
 import { STORE_KINDS } from '../../store/profiles'
 import { passCodeStep } from './login-code'
 import { pasteToken, withGoogle, withMicrosoft } from './login-paste'
@@ -25,7 +25,7 @@ const inputs = {
 }
 type Input = Values<typeof inputs>
 
-export const commands = writeCommand({
+export const commands = actionCommand({
   name: 'login',
   summary: 'Sign in',
   details:
@@ -37,7 +37,7 @@ export const commands = writeCommand({
     'astra login --with-token < token.txt',
   ],
   inputs,
-  plan(ctx, input) {
+  run(ctx, input, perform) {
     const [way, other] = [
       input.withToken && '--with-token',
       input.google && '--google',
@@ -46,17 +46,7 @@ export const commands = writeCommand({
         'the flags of a password sign-in',
     ].filter(Boolean)
     if (other) throw invalid(`${way} cannot go with ${other}.`, 'Use one way or the other.')
-    const { profile, origin } = ctx.settings
-    return {
-      preview: { data: { profile, apiUrl: origin }, text: [`The profile "${profile}" would sign in to ${origin}.`] },
-      async apply() {
-        const overriddenBy = ctx.session.source
-        const signedIn = await signIn(ctx, await prepare(ctx, input), input)
-        if (overriddenBy !== 'stored')
-          ctx.io.warn(`${overriddenBy} is set, and is used in place of this sign-in until you unset it.`)
-        return report(ctx, signedIn)
-      },
-    }
+    return perform(signIn, { converse: async () => converse(ctx, await prepare(ctx, input), input) })
   },
 })
 
@@ -71,13 +61,14 @@ async function prepare(ctx: CliContext, { store }: Input): Promise<Login> {
   }
 }
 
-async function signIn(ctx: CliContext, login: Login, input: Input): Promise<SignedIn> {
+async function converse(ctx: CliContext, login: Login, input: Input): Promise<SignedIn> {
   const { io, env, settings } = ctx
   if (input.withToken) return io.canPrompt ? pasteToken(ctx, login) : login.withToken(await io.readStdin())
   if (input.google) return withGoogle(ctx, login)
   if (input.microsoft) return withMicrosoft(ctx, login)
   const last = lastSingleSignOn(ctx)
-  if (io.canPrompt && last && !input.email) io.notice(`${last.text}. To do so again: astra login --${last.provider}`)
+  if (io.canPrompt && last && !input.email)
+    io.notice(advice`${last.text}. To do so again: ${astra('login', { [last.provider]: true })}`)
   if (io.canPrompt && !login.hasClient && !input.email && !input.passwordStdin) {
     io.notice('No OAuth client is set (ASTRA_CLIENT_ID), so a password may not work.')
     const usesToken = await (
@@ -93,7 +84,7 @@ async function signIn(ctx: CliContext, login: Login, input: Input): Promise<Sign
   const known = input.email ?? given.email
   if (!io.canPrompt && (!known || !(input.passwordStdin || given.password))) {
     throw new AstraError('usage', `There is no terminal to ask for the ${known ? 'password' : 'email address'} on.`, {
-      hint: 'Pass --email and --password-stdin, or pipe a token to: astra login --with-token',
+      hint: advice`Pass --email and --password-stdin, or pipe a token to: ${astra('login', { withToken: true })}`,
     })
   }
   const email = known ?? (await (await io.prompts()).text('Email', emailProblem, ctx.profile.here.account))
@@ -118,21 +109,5 @@ function emailProblem(answer: string): string | undefined {
   } catch (error) {
     if (error instanceof AstraError) return error.message
     throw error
-  }
-}
-
-function report({ settings, session, io }: CliContext, { user, email, renewable, where }: SignedIn): Result {
-  const elsewhere = settings.demo || settings.origin === DEFAULT_API_URL ? '' : ` to ${settings.origin}`
-  if (!renewable) io.notice(warning('This token cannot be renewed. When it expires, run astra login again.'))
-  return {
-    data: {
-      profile: settings.profile,
-      apiUrl: settings.origin,
-      email,
-      user,
-      renewable,
-      credentialStore: session.vault.store.kind,
-    },
-    text: [success(`Signed in${email ? ` as ${email}` : ''}${elsewhere}. The sign-in is kept in ${where}.`)],
   }
 }

@@ -1,21 +1,12 @@
+import { setSubscriptionState, subscribe } from '../../actions/account/billing'
 import { SUBSCRIPTION_STATUSES } from '../../api/vocabulary'
-import { listCommand, viewCommand, writeCommand } from '../../cli/command'
+import { astra } from '../../base/advice'
+import { actionCommand, listCommand, viewCommand } from '../../cli/command'
 import { choices, parsed, required, text } from '../../cli/input'
-import {
-  findPlan,
-  findSubscription,
-  parseStateChange,
-  planName,
-  setSubscriptionState,
-  statusAfter,
-  subscribe,
-  subscriptionName,
-  subscriptions,
-  upgradeRefusal,
-} from '../../core/account/billing'
+import { findPlan, findSubscription, parseStateChange, subscriptions, upgradeRefusal } from '../../core/account/billing'
 import { findTeam } from '../../core/account/teams'
-import { planDetail, receiptColumns, subscriptionColumns, subscriptionDetail } from '../../present/account/billing'
-import { line, muted, success } from '../../present/kit/document'
+import { receiptColumns, subscriptionColumns, subscriptionDetail } from '../../present/account/billing'
+import { line, muted } from '../../present/kit/document'
 
 const web = (): string => '/my-account/subscriptions'
 const subscription = required(text('<subscription>', 'Its id or name'))
@@ -47,12 +38,12 @@ const view = viewCommand({
     ])
     const upgrade = upgradeRefusal(found, user)
       ? []
-      : ['', line(muted(`To upgrade: astra checkout --upgrade ${found.id} --plan PLAN`))]
+      : ['', line(muted(`To upgrade: ${ctx.io.spell(astra('checkout', { upgrade: found.id, plan: 'PLAN' }))}`))]
     return { data: found, text: (format) => [...subscriptionDetail(found, format), ...upgrade] }
   },
 })
 
-const create = writeCommand({
+const create = actionCommand({
   name: 'create',
   summary: 'Subscribe to a plan',
   details: 'It takes no payment details. To pay for a plan, use astra checkout.',
@@ -61,25 +52,14 @@ const create = writeCommand({
     plan: required(text('--plan <plan>', 'Id, slug or name of the plan')),
     team: text('--team <team>', 'Id or name of the team that it is for'),
   },
-  async plan(ctx, input) {
-    const plan = await findPlan(ctx, input.plan)
-    const team = input.team === undefined ? undefined : await findTeam(ctx, input.team)
-    return {
-      route: 'subscriptions.create',
-      question: `Subscribe to ${planName(plan)}? This can lead to charges.`,
-      preview: { data: { plan, team: team ?? null }, text: [planDetail(plan)] },
-      async apply() {
-        const made = await subscribe(ctx, plan, team)
-        return {
-          data: made,
-          text: (format) => [success('Subscribed.'), ...(made ? subscriptionDetail(made, format) : [])],
-        }
-      },
-    }
-  },
+  run: async (ctx, { plan, team }, perform) =>
+    perform(subscribe, {
+      plan: await findPlan(ctx, plan),
+      team: team === undefined ? null : await findTeam(ctx, team),
+    }),
 })
 
-const setState = writeCommand({
+const setState = actionCommand({
   name: 'set-state',
   summary: 'Pause, resume or cancel a subscription',
   examples: ['astra subscriptions set-state 2 pause --yes'],
@@ -87,23 +67,8 @@ const setState = writeCommand({
     subscription,
     state: required(parsed('<state>', 'pause, resume or cancel. Any other word is sent as it is', parseStateChange)),
   },
-  async plan(ctx, { state, ...input }) {
-    const found = await findSubscription(ctx, await ctx.io.idOf(input.subscription))
-    const [name, after] = [subscriptionName(found), statusAfter(state)]
-    if (found.status === after) return { data: found, text: [`The status of ${name} is ${after} already.`] }
-    return {
-      route: 'subscriptions.set-state',
-      question: `Apply "${state}" to ${name}? This changes what is billed and protected.`,
-      preview: {
-        data: { ...found, to: state },
-        text: [`The status of ${name} goes from ${found.status ?? 'unknown'} to ${after ?? state}.`],
-      },
-      async apply() {
-        const changed = await setSubscriptionState(ctx, found, state)
-        return { data: changed, text: [success(`The status of ${name} is now ${changed.status}.`)] }
-      },
-    }
-  },
+  run: async (ctx, { state, subscription: typed }, perform) =>
+    perform(setSubscriptionState, { state, subscription: await findSubscription(ctx, await ctx.io.idOf(typed)) }),
 })
 
 const receipts = listCommand({

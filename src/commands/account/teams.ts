@@ -1,23 +1,11 @@
+import { removeMembers, renameTeam } from '../../actions/account/teams'
 import { listingOf } from '../../api/listing'
-import { plural } from '../../base/text'
-import { failedRows, failuresOf, runWithProgress } from '../../cli/bulk'
-import { listCommand, viewCommand, writeCommand } from '../../cli/command'
+import { actionCommand, listCommand, viewCommand } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
 import { parsed, required, text, texts } from '../../cli/input'
 import { parseName } from '../../core/account/profile'
-import {
-  checkRemovable,
-  findMembers,
-  findTeam,
-  groupOf,
-  memberName,
-  myTeams,
-  removeMember,
-  renameTeam,
-  type Group,
-} from '../../core/account/teams'
+import { findMembers, findTeam, groupOf, myTeams, type Group } from '../../core/account/teams'
 import { groupColumns, teamDetail } from '../../present/account/teams'
-import { firstOf, indented, success, warning } from '../../present/kit/document'
 import { eitherOf } from '../targets'
 import { memberCommands, web } from './members'
 
@@ -49,7 +37,7 @@ const view = viewCommand({
   },
 })
 
-const update = writeCommand({
+const update = actionCommand({
   name: 'update',
   summary: 'Rename a team',
   examples: ["astra teams update --name 'Example Security'"],
@@ -58,21 +46,11 @@ const update = writeCommand({
     name: required(parsed('--name <name>', 'The new name', parseName)),
     team,
   },
-  async plan(ctx, { name, ...input }) {
-    const found = await findTeam(ctx, eitherOf(input.named, input.team))
-    if (found.name === name) return { data: found, text: [`The team is called ${name} already.`] }
-    return {
-      route: 'teams.update',
-      preview: { data: { ...found, name }, text: [`${groupOf('team', found).name} would be called ${name}.`] },
-      apply: async () => ({
-        data: await renameTeam(ctx, found, name),
-        text: [success(`The team is now called ${name}.`)],
-      }),
-    }
-  },
+  run: async (ctx, { name, ...input }, perform) =>
+    perform(renameTeam, { name, team: await findTeam(ctx, eitherOf(input.named, input.team)) }),
 })
 
-const remove = writeCommand({
+const remove = actionCommand({
   name: 'remove',
   summary: 'Take members out of a team',
   examples: ['astra teams remove member@example.com --yes'],
@@ -80,36 +58,10 @@ const remove = writeCommand({
     members: texts('<member...>', 'Email, full name, or the id in teams members; - reads them from stdin'),
     team,
   },
-  async plan(ctx, input) {
+  async run(ctx, input, perform) {
     const typed = await ctx.io.idsOf(input.members)
-    const [group, me] = await Promise.all([teamOf(ctx, input.team), ctx.api.users.me()])
-    const members = await findMembers(ctx, group, typed)
-    for (const row of members) checkRemovable(group, row)
-    return {
-      route: 'team-members.delete',
-      question: `Remove ${plural(members.length, 'member')} from ${group.name}?`,
-      preview: {
-        data: { removed: members, failed: [] },
-        text: [
-          `These lose access to the sites and projects of ${group.name}:`,
-          ...firstOf(members, (row) => indented(memberName(row))),
-          ...(members.some((row) => row.member?.id === me.id) ? [warning('You are one of them.')] : []),
-        ],
-      },
-      async apply() {
-        // Whoever leaves can remove nobody else, so they go last.
-        const inOrder = members.toSorted((a, b) => Number(a.member?.id === me.id) - Number(b.member?.id === me.id))
-        const outcome = await runWithProgress(ctx, 'Removing', inOrder, (row) => removeMember(ctx, group, row), {
-          concurrency: 1,
-        })
-        const removed = outcome.done.map(({ item }) => item)
-        return {
-          data: { removed, failed: failedRows(outcome, ({ id }) => ({ id })) },
-          text: removed.map((row) => success(`Removed ${memberName(row)}.`)),
-          ...failuresOf(outcome, memberName),
-        }
-      },
-    }
+    const group = await teamOf(ctx, input.team)
+    return perform(removeMembers, { team: group, members: await findMembers(ctx, group, typed) })
   },
 })
 

@@ -1,16 +1,11 @@
+import { disableTwoFactor, enableTwoFactor, type NewSecret } from '../../actions/account/two-factor'
+import { advice, astra } from '../../base/advice'
 import { AstraError, hasCode } from '../../base/errors'
-import { viewCommand, writeCommand, type Result } from '../../cli/command'
+import { actionCommand, viewCommand, type Perform, type Result } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
 import { parsed, text } from '../../cli/input'
-import {
-  beginEnrolment,
-  disableTwoFactor,
-  finishEnrolment,
-  parseAuthenticatorCode,
-  twoFactorStatus,
-} from '../../core/account/two-factor'
-import { backupCodeBlocks, inGroups, qrLines, twoFactorDetail } from '../../present/account/security'
-import { fields, success } from '../../present/kit/document'
+import { parseAuthenticatorCode, twoFactorStatus } from '../../core/account/two-factor'
+import { inGroups, qrLines, twoFactorDetail } from '../../present/account/security'
 import { wantsColour } from '../../present/kit/paint'
 
 const MAX_WRONG_CODES = 3
@@ -26,40 +21,15 @@ const status = viewCommand({
   },
 })
 
-async function finish(ctx: CliContext, code: string): Promise<Result> {
-  const { backupCodes, doubt } = await finishEnrolment(ctx, code)
-  return {
-    data: { enabled: doubt ? null : true, backupCodes },
-    text: [...(doubt ? [] : [success('Two-factor sign-in is on.')]), ...backupCodeBlocks(backupCodes)],
-    revealsSecrets: true,
-    error: doubt,
-  }
-}
-
-async function enrol(ctx: CliContext): Promise<Result> {
-  const { io, env } = ctx
-  const { secret, uri } = await beginEnrolment(ctx, await ctx.api.users.me())
-  if (!io.canPrompt) {
-    const error = new AstraError('code_required', 'Two-factor sign-in is not on yet.', {
-      hint: 'Add the secret to an authenticator, then run: astra 2fa enable --otp CODE',
-    })
-    return {
-      data: { enabled: false, secret, uri },
-      text: [fields(['Secret', secret], ['URI', uri])],
-      revealsSecrets: true,
-      error,
-    }
-  }
+async function scanAndConfirm({ io, env }: CliContext, { secret, uri }: NewSecret, perform: Perform): Promise<Result> {
   // Fixed colours, since some cameras cannot read the negative that a light theme would show.
   const [start, end] = wantsColour(env, true, io.allowsColour) ? ['\x1b[38;5;231;48;5;16m', '\x1b[0m'] : ['', '']
   io.host.stderr.write((await qrLines(uri)).map((row) => `${start}${row}${end}\n`).join(''))
   io.notice(`Scan it, or type in: ${inGroups(secret)}`)
   for (let wrong = 1; ; wrong++) {
     try {
-      return await finish(
-        ctx,
-        parseAuthenticatorCode(await (await io.prompts()).text('The code from your authenticator')),
-      )
+      const typed = await (await io.prompts()).text('The code from your authenticator')
+      return await perform(enableTwoFactor, { code: parseAuthenticatorCode(typed) })
     } catch (error) {
       if (!hasCode(error, 'rejected', 'invalid_input') || wrong >= MAX_WRONG_CODES) throw error
       io.warn(error.message)
@@ -67,51 +37,30 @@ async function enrol(ctx: CliContext): Promise<Result> {
   }
 }
 
-const enable = writeCommand({
+const enable = actionCommand({
   name: 'enable',
   summary: 'Set up an authenticator, with a QR code',
   details:
     'Without a terminal it takes two runs: the first prints the secret and exits 3, and the second passes --otp. The secret and the backup codes are not redacted.',
   examples: ['astra 2fa enable', 'astra 2fa enable --otp 123456'],
   inputs: { otp: parsed('--otp <code>', 'A code from the secret that an earlier run printed', parseAuthenticatorCode) },
-  async plan(ctx, { otp }) {
-    if ((await twoFactorStatus(ctx)).authenticator)
-      return {
-        data: { enabled: true, backupCodes: [] },
-        text: ['An authenticator is set up already. To replace it, first run: astra 2fa disable'],
-      }
-    return {
-      route: '2fa.enable',
-      preview: { data: { enabled: false }, text: ['An authenticator would be set up.'] },
-      apply: () => (otp === undefined ? enrol(ctx) : finish(ctx, otp)),
-    }
+  async run(ctx, { otp }, perform) {
+    const result = await perform(enableTwoFactor, { code: otp })
+    if (!('secret' in result.data)) return result
+    if (ctx.io.canPrompt) return scanAndConfirm(ctx, result.data, perform)
+    const hint = advice`Add the secret to an authenticator, then run: ${astra('2fa enable', { otp: 'CODE' })}`
+    return { ...result, error: new AstraError('code_required', 'Two-factor sign-in is not on yet.', { hint }) }
   },
 })
 
-const disable = writeCommand({
+const disable = actionCommand({
   name: 'disable',
   summary: 'Turn two-factor sign-in off',
   examples: ['astra 2fa disable --otp 123456 --yes'],
   inputs: { otp: text('--otp <code>', 'An authenticator or backup code; asked for when left out') },
-  async plan(ctx, { otp }) {
-    const before = await twoFactorStatus(ctx)
-    if (!before.enabled) return { data: before, text: ['Two-factor sign-in is off already.'] }
-    return {
-      route: '2fa.disable',
-      question: 'Turn two-factor sign-in off?',
-      preview: { data: before, text: ['The password alone will then sign in, and the backup codes end.'] },
-      async apply() {
-        const asks = otp === undefined && before.authenticator && ctx.io.canPrompt
-        const code = asks ? await (await ctx.io.prompts()).secret('Authenticator or backup code') : otp
-        const data = await disableTwoFactor(ctx, code).catch((error: unknown) => {
-          if (code !== undefined || !hasCode(error, 'rejected')) throw error
-          throw new AstraError('code_required', 'The server wants a code first.', {
-            hint: 'Pass --otp with an authenticator or backup code.',
-          })
-        })
-        return { data, text: [success('Two-factor sign-in is off.')] }
-      },
-    }
+  run({ io }, { otp }, perform) {
+    const askCode = async (): Promise<string> => (await io.prompts()).secret('Authenticator or backup code')
+    return perform(disableTwoFactor, { code: otp, askCode: io.canPrompt ? askCode : undefined })
   },
 })
 

@@ -1,8 +1,9 @@
+import { advice, astra } from '../../base/advice'
 import { AstraError, orMissing } from '../../base/errors'
 import { tableResult, viewCommand } from '../../cli/command'
 import { EXIT } from '../../cli/exit-codes'
 import { choice } from '../../cli/input'
-import { checklistOf, TOUR_NAMES } from '../../core/inbox/checklist'
+import { checklistOf, TOUR_NAMES, type Step } from '../../core/inbox/checklist'
 import { currentAudit } from '../../core/lookup'
 import { projectName } from '../../core/names'
 import { stepColumns, stepDetail } from '../../present/inbox/getting-started'
@@ -19,19 +20,21 @@ export const commands = viewCommand({
   async load(ctx, input) {
     const [found, user] = await Promise.all([projectOf(ctx, input.project), ctx.api.users.me()])
     const checklist = checklistOf(user, found, (await orMissing(currentAudit(ctx, found))) ?? null)
-    const data = { project: { id: found.id, name: found.name }, ...checklist }
+    const spelled = (step: Step): object => ({ ...step, command: ctx.io.spell(step.command) })
+    const data = { project: { id: found.id, name: found.name }, ...checklist, steps: checklist.steps.map(spelled) }
     if (checklist.reason) return { data, text: [checklist.reason], exit: input.step ? EXIT.no : EXIT.ok }
     if (!input.step) {
-      const next = line(muted(`For ${projectName(found)}. To read one: astra checklist STEP`))
+      const next = line(muted(`For ${projectName(found)}. To read one: ${ctx.io.spell(astra('checklist', 'STEP'))}`))
       return {
         ...tableResult(data, checklist.steps, stepColumns),
         notices: ctx.io.isTerminal && !ctx.isJson ? [next] : [],
       }
     }
     const step = checklist.steps.find(({ id }) => id === input.step)
-    if (step) return { data: step, text: stepDetail(step), exit: step.available ? EXIT.ok : EXIT.no }
+    if (step)
+      return { data: spelled(step), text: stepDetail(step, ctx.io.format), exit: step.available ? EXIT.ok : EXIT.no }
     throw new AstraError('not_found', `The checklist of ${projectName(found)} has no step "${input.step}".`, {
-      hint: 'See: astra checklist',
+      hint: advice`See: ${astra('checklist')}`,
     })
   },
 })

@@ -1,35 +1,27 @@
+import { openNotification } from '../../actions/inbox/notifications'
 import { invalid } from '../../base/errors'
 import { MINUTE } from '../../base/time'
-import { standaloneCommand, writeCommand } from '../../cli/command'
+import { actionCommand, standaloneCommand } from '../../cli/command'
 import { EXIT } from '../../cli/exit-codes'
 import { count, duration, required, text } from '../../cli/input'
-import { findNotifications, setNotificationState } from '../../core/inbox/notifications'
+import { findNotifications } from '../../core/inbox/notifications'
 import { noteSpans } from '../../present/inbox/notifications'
 import { line, muted } from '../../present/kit/document'
 import { calendar } from '../../present/kit/format'
 import { handToBrowser } from '../hand-over'
 
-export const open = writeCommand({
+export const open = actionCommand({
   name: 'open',
   summary: 'Open what a notification is about, and mark it as read',
   details: 'In a pipe, or where there is no browser, it prints the address. A pinned one stays pinned.',
   examples: ['astra notifications open 11'],
   inputs: { id: required(text('<id>', 'Its id')) },
-  async plan(ctx, { id }) {
+  async run(ctx, { id }, perform) {
     const { notificationPath } = await import('../../core/inbox/notification-routing')
-    const [found] = await findNotifications(ctx, [await ctx.io.idOf(id)])
-    const url = ctx.settings.dashboardUrl + ((found && notificationPath(found)) ?? '/')
-    const toMark = found?.state === 'open' && !ctx.settings.readOnly ? found : undefined
-    return {
-      preview: {
-        data: { url, notification: found },
-        text: [`${url} would open${toMark ? ', and the notification be marked as read' : ''}.`],
-      },
-      async apply() {
-        const notification = toMark ? await setNotificationState(ctx, toMark.id, 'closed') : found
-        return { ...(await handToBrowser(ctx, url, toMark ? 'Marked as read.' : '')), data: { url, notification } }
-      },
-    }
+    const [notification] = await findNotifications(ctx, [await ctx.io.idOf(id)])
+    if (!notification) throw new Error('a notification was neither found nor reported missing')
+    const url = ctx.settings.dashboardUrl + (notificationPath(notification) ?? '/')
+    return handToBrowser(ctx, await perform(openNotification, { url, notification }))
   },
 })
 

@@ -1,19 +1,9 @@
-import { collectAll } from '../../api/listing'
+import { markAllRead, markAs } from '../../actions/inbox/notifications'
 import type { NotificationState } from '../../api/vocabulary'
-import { plural } from '../../base/text'
-import { changeReport, runWithProgress } from '../../cli/bulk'
-import { command, listCommand, writeCommand, type Command } from '../../cli/command'
+import { actionCommand, command, listCommand, type Command } from '../../cli/command'
 import { texts, toggle } from '../../cli/input'
-import {
-  countUnread,
-  findNotifications,
-  inbox,
-  markAllRead,
-  setNotificationState,
-  UNREAD,
-} from '../../core/inbox/notifications'
+import { countUnread, findNotifications, inbox } from '../../core/inbox/notifications'
 import { notificationColumns } from '../../present/inbox/notifications'
-import { success } from '../../present/kit/document'
 import { open, watch } from './notifications-follow'
 
 const list = listCommand({
@@ -44,69 +34,30 @@ const count = command({
   },
 })
 
-function markCommand(name: string, state: NotificationState, word: string): Command {
-  return writeCommand({
+function markCommand(name: string, word: keyof typeof markAs): Command {
+  return actionCommand({
     name,
     summary: `Mark notifications as ${word}`,
     examples: [`astra notifications ${name} 3 4`],
     inputs: { ids: texts('<id...>', 'Their ids; - reads them from stdin') },
-    async plan(ctx, { ids }) {
-      const all = await findNotifications(ctx, await ctx.io.idsOf(ids))
-      const [toChange, unchanged] = [all.filter((row) => row.state !== state), all.filter((row) => row.state === state)]
-      if (toChange.length === 0) return { data: { changed: [], unchanged, failed: [] }, text: [`Already ${word}.`] }
-      return {
-        route: 'notifications.update',
-        preview: {
-          data: { changed: toChange.map((row) => ({ ...row, to: state })), unchanged, failed: [] },
-          text: [`${plural(toChange.length, 'notification')} would be marked as ${word}.`],
-        },
-        async apply() {
-          const outcome = await runWithProgress(ctx, 'Marking', toChange, ({ id }) =>
-            setNotificationState(ctx, id, state),
-          )
-          return {
-            text:
-              outcome.done.length > 0
-                ? [success(`Marked ${plural(outcome.done.length, 'notification')} as ${word}.`)]
-                : [],
-            ...changeReport(
-              outcome,
-              unchanged,
-              ({ id }) => ({ id }),
-              ({ id }) => `notification ${id}`,
-            ),
-          }
-        },
-      }
-    },
+    run: async (ctx, { ids }, perform) =>
+      perform(markAs[word], { notifications: await findNotifications(ctx, await ctx.io.idsOf(ids)) }),
   })
 }
 
-const readAll = writeCommand({
+const readAll = actionCommand({
   name: 'read-all',
   summary: 'Mark every notification as read',
   examples: ['astra notifications read-all'],
-  async plan(ctx) {
-    const unread = await collectAll(inbox(ctx, UNREAD), 'notifications')
-    const [data, counted] = [{ marked: unread.length }, plural(unread.length, 'notification')]
-    if (unread.length === 0) return { data, text: ['Nothing is unread.'] }
-    return {
-      route: 'notifications.read-all',
-      preview: { data, text: [`${counted} would be marked as read.`] },
-      async apply() {
-        await markAllRead(ctx, unread)
-        return { data, text: [success(`Marked ${counted} as read.`)] }
-      },
-    }
-  },
+  run: (_, input, perform) => perform(markAllRead, input),
 })
 
 export const commands = [
   list,
   count,
-  markCommand('read', 'closed', 'read'),
-  markCommand('unread', 'open', 'unread'),
-  markCommand('pin', 'pinned', 'pinned'),
+  markCommand('read', 'read'),
+  markCommand('unread', 'unread'),
+  markCommand('pin', 'pinned'),
   readAll,
   open,
   watch,

@@ -1,3 +1,4 @@
+import { sendRequest } from '../../actions/tools/api'
 import type { Target } from '../../api/http/client'
 import { collect, incomplete } from '../../api/listing'
 import { invalid } from '../../base/errors'
@@ -5,11 +6,11 @@ import { parseJson } from '../../base/json'
 import { redact } from '../../base/secrets'
 import { decodeText, safeJsonText } from '../../base/text'
 import { checkUrlLength } from '../../base/validate'
-import { writeCommand, type Result } from '../../cli/command'
+import { actionCommand, type Result } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
 import { choice, required, text, texts, toggle } from '../../cli/input'
 
-export const commands = writeCommand({
+export const commands = actionCommand({
   name: 'api',
   summary: 'Make any request to the API',
   details:
@@ -28,7 +29,7 @@ export const commands = writeCommand({
     input: text('--input <file>', 'Send this JSON file as the body; - reads stdin'),
     paginate: toggle('--paginate', 'Fetch every page, and print one array of all members'),
   },
-  async plan(ctx, { path, strings, values, input, paginate, ...flags }) {
+  async run(ctx, { path, strings, values, input, paginate, ...flags }, perform) {
     checkUrlLength(path)
     const pairs = [
       ...strings.map((field) => splitField(field, false)),
@@ -47,19 +48,11 @@ export const commands = writeCommand({
         target.url.searchParams.append(key, typeof value === 'string' ? value : JSON.stringify(value))
     const body =
       input !== undefined ? await readBody(ctx, input) : inQuery || pairs.length === 0 ? undefined : bodyOf(pairs)
-    if (!target.route.writes) return paginate ? allMembers(ctx, target) : send(ctx, target, body)
-
-    const shownBody = Buffer.isBuffer(body) ? parseJson(body.toString()) : (body ?? null)
-    const request = `${method} ${target.url.pathname}${target.url.search}`
-    return {
-      route: target.route,
-      question: method === 'DELETE' ? `Send ${request}?` : undefined,
-      preview: {
-        data: { method, url: target.url.href, body: shownBody },
-        text: [request, ...(body ? [JSON.stringify(ctx.showSecrets ? shownBody : redact(shownBody))] : [])],
-      },
-      apply: () => send(ctx, target, body),
-    }
+    if (paginate) return allMembers(ctx, target)
+    const result = await perform(sendRequest, { target, body, showSecrets: ctx.showSecrets })
+    return result.raw === undefined
+      ? result
+      : { ...result, raw: result.raw.trim() && printed(ctx, result.data, result.raw) }
   },
 })
 
@@ -89,21 +82,14 @@ async function readBody(ctx: CliContext, source: string): Promise<Buffer> {
   return Buffer.from(json)
 }
 
-async function send(ctx: CliContext, target: Target, body: unknown): Promise<Result> {
-  const { text, json } = await ctx.api.client.read(target, { body })
-  const shown = ctx.showSecrets ? json : redact(json)
-  const asItCame = shown === json && !ctx.io.isTerminal
-  return {
-    data: json,
-    text: [],
-    raw: text.trim() && safeJsonText(asItCame ? text : JSON.stringify(shown, null, ctx.io.isTerminal ? 2 : undefined)),
-  }
+/** In a pipe, a reply with nothing to redact is printed as it came. */
+function printed({ showSecrets, io }: CliContext, json: unknown, asItCame?: string): string {
+  const shown = showSecrets ? json : redact(json)
+  const kept = shown === json && !io.isTerminal ? asItCame : undefined
+  return safeJsonText(kept ?? JSON.stringify(shown, null, io.isTerminal ? 2 : undefined))
 }
 
 async function allMembers(ctx: CliContext, target: Target): Promise<Result> {
   const { rows, problem } = await collect(ctx.api.members(target))
-  const raw = safeJsonText(
-    JSON.stringify(ctx.showSecrets ? rows : redact(rows), null, ctx.io.isTerminal ? 2 : undefined),
-  )
-  return { data: rows, text: [], raw, error: problem ? incomplete('members', problem) : undefined }
+  return { data: rows, text: [], raw: printed(ctx, rows), error: problem ? incomplete('members', problem) : undefined }
 }

@@ -1,9 +1,10 @@
+import { changeSetting } from '../../actions/tools/config'
+import { advice, astra } from '../../base/advice'
 import { AstraError } from '../../base/errors'
-import { command, tableResult, writeCommand, type Change, type Command } from '../../cli/command'
-import type { CliContext } from '../../cli/host'
+import { actionCommand, command, tableResult } from '../../cli/command'
 import { required, text } from '../../cli/input'
 import { settingAt, settingsInUse } from '../../core/config/keys'
-import { line, muted, success } from '../../present/kit/document'
+import { line, muted } from '../../present/kit/document'
 
 const key = required(
   text(
@@ -44,24 +45,7 @@ const list = command({
   },
 })
 
-function change({ config, settings }: CliContext, name: string, typed: string | undefined): Change {
-  const setting = settingAt(name)
-  const draft = structuredClone(config.current)
-  setting.write(draft, settings, typed)
-  const value = setting.read(draft, settings) ?? null
-  const data = { key: name, value }
-  const [before, shown] = [setting.read(config.current, settings), value].map((it) => [it ?? []].flat().join(', '))
-  const was = before && before !== shown ? [line(muted(`Before: ${before}`))] : []
-  return {
-    preview: { data, text: [`${name} would be ${shown || 'unset'}.`, ...was] },
-    async apply() {
-      await config.update((current) => setting.write(current, settings, typed))
-      return { data, text: [success(`${name} is now ${shown || 'unset'}.`), ...was] }
-    },
-  }
-}
-
-const set: Command = writeCommand({
+const set = actionCommand({
   name: 'set',
   summary: 'Change a setting',
   details:
@@ -76,21 +60,21 @@ const set: Command = writeCommand({
     key,
     value: required(text('<value>', 'The new value. A list is separated by commas, and replaces the old one')),
   },
-  plan(ctx, input) {
+  run(_, input, perform) {
     if (input.value.trim() === '')
       throw new AstraError('usage', 'The value is empty.', {
-        hint: `To remove the setting: astra config unset ${input.key}`,
+        hint: advice`To remove the setting: ${astra('config unset', input.key)}`,
       })
-    return change(ctx, input.key, input.value)
+    return perform(changeSetting, input)
   },
 })
 
-const unset = writeCommand({
+const unset = actionCommand({
   name: 'unset',
   summary: 'Return a setting to its default',
   examples: ['astra config unset neverBlock'],
   inputs: { key },
-  plan: (ctx, input) => change(ctx, input.key, undefined),
+  run: (_, input, perform) => perform(changeSetting, input),
 })
 
 export const commands = [get, set, unset, list]

@@ -1,9 +1,8 @@
 import { resolve } from 'node:path'
 import { version } from '../../../package.json'
 import type { Corrections } from '../../api/wire/corrections'
-import type { Spell } from '../../base/advice'
+import { advice, astra } from '../../base/advice'
 import { AstraError } from '../../base/errors'
-import { plural } from '../../base/text'
 import { standaloneCommand, type Result } from '../../cli/command'
 import { EXIT } from '../../cli/exit-codes'
 import type { CliContext } from '../../cli/host'
@@ -12,28 +11,24 @@ import type { Repair } from '../../core/tools/doctor/fix'
 import type { Recording } from '../../core/tools/doctor/har'
 import type { Question } from '../../core/tools/doctor/lessons'
 import { nextStep, type Findings } from '../../core/tools/doctor/next-step'
-import { success, warning, type Block } from '../../present/kit/document'
+import { warning, type Block, type Format } from '../../present/kit/document'
+import { commandLine, spelling } from '../../present/kit/next-steps'
 import {
   changeBlocks,
   checkBlocks,
   choiceLabel,
   jobBlocks,
-  questionBlocks,
+  repairData,
   routeBlocks,
+  unsettledBlocks,
 } from '../../present/tools/doctor'
 
 const loadDoctor = (): Promise<typeof import('../../core/tools/doctor')> => import('../../core/tools/doctor')
 
-function repairData(repair: Repair | undefined): object {
-  const { moves = [], notes = [], changes = [], questions = [] } = repair ?? {}
-  return { fixed: moves, notes, corrections: changes, questions }
-}
+/** The JSON goes into bug reports, so its next step names no profile and no address. */
+const spellInPublic = spelling((step) => commandLine(step, {}))
 
-function openBlocks(repair: Repair | undefined): Block[] {
-  return repair ? [...questionBlocks(repair.questions), ...repair.notes.map(warning)] : []
-}
-
-async function report(spell: Spell, findings: Findings, done: Block[] = []): Promise<Result> {
+async function report(format: Format, findings: Findings, done: Block[] = []): Promise<Result> {
   const { checks, jobs, routes, repair } = findings
   const { isProblem } = await loadDoctor()
   const ok =
@@ -41,14 +36,14 @@ async function report(spell: Spell, findings: Findings, done: Block[] = []): Pro
     !routes.some(isProblem) &&
     !jobs.some(({ status }) => status === 'broken')
   const next = nextStep(findings)
-  const rest = [...openBlocks(repair), ...done]
+  const rest = [...(repair ? unsettledBlocks(repair, format) : []), ...done]
   return {
     data: {
       ok,
       version,
       platform: process.platform,
       jobs,
-      next,
+      next: next && spellInPublic(next),
       checks: checks.map(({ check, status, detail }) => ({ check, status, detail })),
       routes,
       ...repairData(repair),
@@ -58,7 +53,7 @@ async function report(spell: Spell, findings: Findings, done: Block[] = []): Pro
       '',
       next ?? 'No problem found. Nothing that writes was called.',
       '',
-      ...checkBlocks(checks, spell),
+      ...checkBlocks(checks, format.spell),
       ...routeBlocks(routes),
       ...(rest.length > 0 ? ['', ...rest] : []),
     ],
@@ -92,21 +87,6 @@ async function askUser({ io }: CliContext, { about, choices }: Question): Promis
   ])
 }
 
-async function exportTo(
-  { cwd, settings }: CliContext,
-  file: string,
-  inForce: Corrections,
-): Promise<Result & { text: Block[] }> {
-  const corrections = await (await loadDoctor()).exportCorrections(resolve(cwd, file), settings.origin, inForce)
-  const count = Object.keys(corrections).length
-  return {
-    data: { exported: count },
-    text: [
-      success(`Wrote ${plural(count, 'correction')} to ${file}. To apply them, name the file in ASTRA_CORRECTIONS.`),
-    ],
-  }
-}
-
 export const commands = standaloneCommand({
   name: 'doctor',
   summary: 'Check which jobs work on your server, and learn its paths and names',
@@ -129,24 +109,26 @@ export const commands = standaloneCommand({
   async run(run, { fix, har, file, ...flags }) {
     if (har !== undefined && !fix)
       throw new AstraError('usage', '--har needs --fix.', {
-        hint: 'To see what it would teach: astra doctor --fix --dry-run --har FILE',
+        hint: advice`To see what it would teach: ${astra('doctor', { fix: true, dryRun: true, har: 'FILE' })}`,
       })
-    const doctor = await loadDoctor()
+    const [doctor, { applyRepair, exportCorrections }, { perform }, { blocksOf }] = await Promise.all([
+      loadDoctor(),
+      import('../../actions/tools/doctor'),
+      import('../../cli/perform'),
+      import('../../actions/runner'),
+    ])
     // A pipeline must not take a report about a bad config for a file that was written.
     const ctx = await (file === undefined
       ? run.context().catch((error: unknown) => doctor.failedCheck('config', error))
       : run.context())
     if ('check' in ctx)
-      return report(run.io.spell, { checks: [doctor.checkNode(), ctx], jobs: doctor.blockedJobs([ctx]), routes: [] })
+      return report(run.io.format, { checks: [doctor.checkNode(), ctx], jobs: doctor.blockedJobs([ctx]), routes: [] })
     const { origin, corrections: before } = ctx.api.client.options
+    const exportTo = (path: string, corrections: Corrections): Promise<Result> =>
+      perform(ctx, flags, exportCorrections, { file: path, corrections })
+    if (file !== undefined && !fix) return exportTo(file, before)
+    // The search takes a while, so a bad path is refused first.
     if (file !== undefined) await doctor.checkExportPath(resolve(ctx.cwd, file))
-    if (file !== undefined && !fix) {
-      const preview = {
-        data: { corrections: before },
-        text: Object.entries(before).map(([key, value]) => choiceLabel({ [key]: value })),
-      }
-      return run.change({ preview, apply: () => exportTo(ctx, file, before) }, flags)
-    }
 
     const recording = har === undefined ? undefined : await readRecording(ctx, har)
     const checkup = await doctor.checkMachine(ctx)
@@ -154,7 +136,7 @@ export const commands = standaloneCommand({
       const { checks, isReachable } = checkup
       const routes = isReachable ? (await doctor.probeRoutes(ctx.api)).reports : []
       return report(
-        run.io.spell,
+        run.io.format,
         { checks, jobs: doctor.blockedJobs(checks), routes },
         fix ? [warning('Nothing was learnt or written, since that needs a sign-in.')] : [],
       )
@@ -165,11 +147,12 @@ export const commands = standaloneCommand({
       const { checks } =
         corrections === before ? checkup : await doctor.checkMachine({ ...ctx, api: ctx.api.with({ corrections }) })
       const findings = await withProgress(ctx, (update) => doctor.diagnose(server, corrections, update))
-      const exported = file === undefined || flags.dryRun ? [] : (await exportTo(ctx, file, corrections)).text
+      const exported =
+        file === undefined || flags.dryRun ? [] : await blocksOf(await exportTo(file, corrections), ctx.io.format)
       const reminder = recording
         ? [warning('The recording may hold your password and tokens. Delete it when you are done.')]
         : []
-      return report(run.io.spell, { ...findings, checks, repair, hadRecording: recording !== undefined }, [
+      return report(run.io.format, { ...findings, checks, repair, hadRecording: recording !== undefined }, [
         ...done,
         ...exported,
         ...reminder,
@@ -179,29 +162,16 @@ export const commands = standaloneCommand({
 
     const answer = ctx.io.canPrompt && !flags.yes ? (question: Question) => askUser(ctx, question) : undefined
     const repair = await withProgress(ctx, (onProgress) => doctor.planRepair(server, { answer, onProgress }))
-    const count = plural(repair.changes.length, 'correction')
     if (repair.changes.length === 0) return conclude(before, repair, changeBlocks(repair, ctx.io.format))
-    return run.change(
-      {
-        question: `Store ${count} for ${ctx.settings.demo ? 'the demo' : origin}?`,
-        preview: {
-          data: repairData(repair),
-          text: [...changeBlocks(repair, ctx.io.format), ...(flags.dryRun ? openBlocks(repair) : []), ''],
-          exit: EXIT.no,
-        },
-        async apply() {
-          await ctx.config.update((config) => doctor.storeRepair(config, origin, repair))
-          const { correctionsInForce } = await import('../../core/config/corrections')
-          const inForce = await correctionsInForce(ctx.config.current, origin, {
-            env: ctx.settings.demo ? {} : ctx.env,
-            cwd: ctx.cwd,
-          })
-          if (ctx.env.ASTRA_CORRECTIONS)
-            repair.notes.push('The file in ASTRA_CORRECTIONS still comes before what was stored.')
-          return conclude(inForce, repair, [success(`Stored ${count}. To see them: astra config list`)])
-        },
-      },
-      flags,
-    )
+    const stored = await perform(ctx, flags, applyRepair, { repair, isLastWord: flags.dryRun })
+    if (flags.dryRun) return { ...stored, exit: EXIT.no }
+    const { correctionsInForce } = await import('../../core/config/corrections')
+    const inForce = await correctionsInForce(ctx.config.current, origin, {
+      env: ctx.settings.demo ? {} : ctx.env,
+      cwd: ctx.cwd,
+    })
+    if (ctx.env.ASTRA_CORRECTIONS)
+      repair.notes.push('The file in ASTRA_CORRECTIONS still comes before what was stored.')
+    return conclude(inForce, repair, await blocksOf(stored, ctx.io.format))
   },
 })

@@ -1,3 +1,4 @@
+import { advice, astra } from '../../base/advice'
 import { AstraError, invalid } from '../../base/errors'
 import { standaloneCommand } from '../../cli/command'
 import { EXIT } from '../../cli/exit-codes'
@@ -24,7 +25,7 @@ export const commands = standaloneCommand({
     // A request log would be written over the screen.
     if (run.flags.verbose && run.host.stderr.isTTY) {
       throw new AstraError('usage', '--verbose would write over the interface.', {
-        hint: 'Send its log to a file: astra ui --verbose 2> astra.log',
+        hint: advice`Send its log to a file: ${astra('ui', { verbose: true })} 2> astra.log`,
       })
     }
     const [ctx, { runInterface }] = await Promise.all([run.context(), import('../../tui')])

@@ -1,6 +1,5 @@
 import { collectAll } from '../../api/listing'
 import { entryOf, keysOf } from '../../base/json'
-import { writeAndConfirm } from '../confirm-write'
 import type { Context } from '../context'
 
 const ALERTS = {
@@ -34,15 +33,5 @@ export async function alertSettings({ api }: Context): Promise<AlertSetting[]> {
   return [...new Set([...ALERT_TYPES, ...rows.flatMap((row) => row.type ?? [])])].map((type) => {
     const row = rows.find((other) => other.type === type)
     return { type, id: row?.id ?? null, enabled: row?.enabled ?? null, description: entryOf(ALERTS, type) ?? null }
-  })
-}
-
-export async function setAlert(ctx: Context, { id, type }: AlertSetting, enabled: boolean): Promise<void> {
-  const { alerts, users } = ctx.api
-  await writeAndConfirm({
-    write: async () => (id === null ? alerts.create(await users.me(), type, enabled) : alerts.update(id, enabled)),
-    read: () => alertSettings(ctx),
-    shows: (rows) => rows.some((row) => row.type === type && row.enabled === enabled),
-    describe: () => `${type} is not ${enabled ? 'on' : 'off'}`,
   })
 }

@@ -1,15 +1,12 @@
 import type { Plan, Subscription } from '../../api/account/billing'
-import type { Team } from '../../api/account/teams'
 import type { User } from '../../api/account/users'
 import { collectAll, where, type Listing } from '../../api/listing'
 import { SUBSCRIPTION_STATUSES } from '../../api/vocabulary'
 import { once } from '../../base/async'
 import { AstraError, invalid } from '../../base/errors'
 import { entryOf, isOneOf } from '../../base/json'
-import { writeAndConfirm } from '../confirm-write'
 import type { Context } from '../context'
 import { find } from '../find'
-import { webAddress } from './profile'
 import { ifReadable } from './teams'
 
 /** The status that each change should end in. The service's own list is not known, so other words are sent too. */
@@ -65,19 +62,6 @@ export async function findSubscription(ctx: Context, typed: string): Promise<Sub
   return planFiller(ctx)(found)
 }
 
-/** It is never sent twice: after a lost reply, the list tells whether the subscription was made. */
-export async function subscribe(ctx: Context, plan: Plan, team: Team | undefined): Promise<Subscription | undefined> {
-  const all = (): Promise<Subscription[]> => collectAll(subscriptions(ctx), 'subscriptions')
-  const [before, me] = [new Set((await all()).map(({ id }) => id)), await ctx.api.users.me()]
-  const isOurs = (row: Subscription): boolean => row.plan?.id === plan.id && (row.createdBy?.id ?? me.id) === me.id
-  return writeAndConfirm({
-    write: () => ctx.api.billing.subscribe(plan, team),
-    read: async () => (await all()).find((row) => !before.has(row.id) && isOurs(row)),
-    shows: (row) => row !== undefined,
-    describe: () => 'it lists no new subscription',
-  })
-}
-
 export function parseStateChange(text: string): string {
   const state = text.trim().toLowerCase().replaceAll('-', '_')
   if (/^[a-z][a-z_]*$/.test(state)) return state
@@ -88,24 +72,9 @@ export function statusAfter(state: string): string | undefined {
   return entryOf(STATE_CHANGES, state) ?? (isOneOf(SUBSCRIPTION_STATUSES, state) ? state : undefined)
 }
 
-export function setSubscriptionState({ api }: Context, before: Subscription, state: string): Promise<Subscription> {
-  const wanted = statusAfter(state)
-  return writeAndConfirm({
-    write: () => api.billing.setState(before.id, state),
-    read: () => api.billing.subscription(before.id),
-    shows: ({ status }) => (wanted ? status === wanted : status !== null && status !== before.status),
-    wanted: { status: wanted },
-    describe: (row) => `${subscriptionName(row)} is ${row.status ?? 'without a status'}`,
-  })
-}
-
 export function upgradeRefusal(subscription: Subscription, user: User): AstraError | undefined {
   if (subscription.createdBy?.id === user.id) return undefined
   return new AstraError('forbidden', `Only the owner of ${subscriptionName(subscription)} can upgrade it.`, {
     hint: 'Ask whoever made the subscription.',
   })
-}
-
-export async function checkoutUrl({ api }: Context, plan: Plan, upgrading: Subscription | undefined): Promise<string> {
-  return webAddress(await api.billing.checkout(plan, upgrading), 'the payment page')
 }

@@ -1,10 +1,8 @@
-import type { User, UserChanges } from '../../api/account/users'
+import { advice, astra } from '../../base/advice'
 import { AstraError, invalid } from '../../base/errors'
-import { entryOf, keysOf } from '../../base/json'
+import { entryOf } from '../../base/json'
 import { knownTimeZone } from '../../base/time'
 import { isLoopback } from '../../base/validate'
-import { writeAndConfirm } from '../confirm-write'
-import type { Context } from '../context'
 
 const MAX_NAME_LENGTH = 255
 
@@ -53,48 +51,11 @@ export function parseTimeZone(text: string): string {
   )
 }
 
-/** Those of the changes that the account does not show yet. */
-export function differences(user: User, changes: UserChanges): UserChanges {
-  const differing: UserChanges = {}
-  for (const key of keysOf({ firstName: 0, lastName: 0, timezone: 0 }))
-    if (changes[key] !== undefined && changes[key] !== user[key]) differing[key] = changes[key]
-  return differing
-}
-
-function freshUser({ api }: Context): Promise<User> {
-  api.users.forgetMe()
-  return api.users.me()
-}
-
-export function updateAccount(ctx: Context, user: User, changes: UserChanges): Promise<User> {
-  const missing = (now: User): string[] => Object.keys(differences(now, changes))
-  return writeAndConfirm({
-    write: () => ctx.api.users.update(user.id, changes),
-    read: () => freshUser(ctx),
-    shows: (now) => missing(now).length === 0,
-    wanted: changes,
-    describe: (now) => `the account does not show the new ${missing(now).join(' and ')}`,
-  })
-}
-
-export function verifyAccount(ctx: Context, user: User): Promise<User> {
-  return writeAndConfirm({
-    write: () => ctx.api.users.verify(user.id),
-    read: () => freshUser(ctx),
-    shows: (now) => now.isVerified === true,
-    describe: () => 'the account is not verified yet. Look for an email with a link in it',
-  })
-}
-
-/** An address from the server goes to the system's opener, which would as gladly run a file: only web pages pass. */
+/** Only a web page may go to the system's opener, since that would also run a local file. */
 export function webAddress(address: string | null, what: string): string {
   const url = address && URL.canParse(address) ? new URL(address) : undefined
   if (url?.protocol === 'https:' || (url?.protocol === 'http:' && isLoopback(url))) return url.href
   throw new AstraError('bad_reply', `The server gave no https address for ${what}.`, {
-    hint: 'Use the web dashboard for this: astra open',
+    hint: advice`Use the web dashboard for this: ${astra('open')}`,
   })
-}
-
-export async function supportPortalUrl({ api }: Context, user: User): Promise<string> {
-  return webAddress(await api.users.supportPortal(user.id), 'the support portal')
 }

@@ -1,5 +1,6 @@
 import type { User } from '../../api/account/users'
 import { ROLES } from '../../api/vocabulary'
+import { advice, astra } from '../../base/advice'
 import { AstraError } from '../../base/errors'
 
 /** Every account has a role, so one with none has roles that we do not know. It may try, and the server decides. */
@@ -30,6 +31,6 @@ export const FOR_STAFF = 'Only analysts can do this.'
 export function auditorListRefusal(user: User): AstraError | undefined {
   if (isStaff(user)) return undefined
   return new AstraError('forbidden', 'Only employees and analysts can list or assign auditors.', {
-    hint: 'astra whoami shows your roles, and astra auth switch changes account.',
+    hint: advice`${astra('whoami')} shows your roles, and ${astra('auth switch')} changes account.`,
   })
 }

@@ -1,13 +1,12 @@
-import type { Invitation, Member, Organization, Team } from '../../api/account/teams'
+import type { Member, Organization, Team } from '../../api/account/teams'
 import { collectAll, listingOf, type Listing } from '../../api/listing'
 import type { Project } from '../../api/pentest/projects'
+import { advice, astra, option } from '../../base/advice'
 import { mapInParallel } from '../../base/async'
-import { AstraError, hasCode, invalid } from '../../base/errors'
-import { writeAndConfirm } from '../confirm-write'
+import { AstraError, hasCode } from '../../base/errors'
 import type { Context } from '../context'
 import { find, findEach, type Kind } from '../find'
 import { personName } from '../names'
-import { removeAndConfirm } from '../records'
 
 /** A team or an organization: something that has members. */
 export interface Group {
@@ -50,7 +49,6 @@ export async function myTeams(ctx: Context): Promise<Team[]> {
 /** The named one, else the only one. */
 async function findGroup<T extends Team | Organization>(
   kind: Pick<Kind<T>, 'view' | 'list'> & { noun: Group['kind'] },
-  flag: string,
   typed: string | undefined,
 ): Promise<T> {
   const { noun } = kind
@@ -60,33 +58,22 @@ async function findGroup<T extends Team | Organization>(
   if (rows.length === 1 && rows[0]) return rows[0]
   throw rows.length === 0
     ? new AstraError('not_found', `This account is in no ${noun}.`, {
-        hint: 'astra whoami shows which account this is.',
+        hint: advice`${astra('whoami')} shows which account this is.`,
       })
     : new AstraError('ambiguous', `Which ${noun}? This account is in ${rows.length}.`, {
-        hint: [`Pass ${flag} with one of:`, ...rows.slice(0, 10).map((row) => `  ${row.id}  ${label(row)}`)],
+        hint: [
+          advice`Pass ${option(noun === 'team' ? 'team' : 'org')} with one of:`,
+          ...rows.slice(0, 10).map((row) => `  ${row.id}  ${label(row)}`),
+        ],
       })
 }
 
 export function findTeam(ctx: Context, typed?: string): Promise<Team> {
-  return findGroup(
-    { noun: 'team', view: (id) => ctx.api.teams.view(id), list: () => listingOf(myTeams(ctx)) },
-    '--team',
-    typed,
-  )
+  return findGroup({ noun: 'team', view: (id) => ctx.api.teams.view(id), list: () => listingOf(myTeams(ctx)) }, typed)
 }
 
 export function findOrganization({ api }: Context, typed?: string): Promise<Organization> {
-  return findGroup({ noun: 'organization', list: () => api.organizations.list() }, '--org', typed)
-}
-
-export function renameTeam({ api }: Context, { id }: Team, name: string): Promise<Team> {
-  return writeAndConfirm({
-    write: () => api.teams.rename(id, name),
-    read: () => api.teams.view(id),
-    shows: (team) => team.name === name,
-    wanted: { name },
-    describe: (team) => `the team is still called "${team.name ?? ''}"`,
-  })
+  return findGroup({ noun: 'organization', list: () => api.organizations.list() }, typed)
 }
 
 export function membersOf(ctx: Context, { kind, id }: Group): Listing<Member> {
@@ -106,56 +93,9 @@ export async function* withPeople({ api }: Context, listing: Listing<Member>): L
   }
 }
 
-export function allMembers(ctx: Context, group: Group): Promise<Member[]> {
-  return collectAll(membersOf(ctx, group), 'members')
-}
-
-export function withEmail(members: Member[], email: string): Member | undefined {
-  return members.find((row) => row.member?.email?.toLowerCase() === email)
-}
-
-/** `before` are the members so far: where the server hides addresses, a new row is the only sign of the new one. */
-export function invite(
-  ctx: Context,
-  group: Group,
-  invitation: Invitation,
-  before: Member[],
-): Promise<Member | undefined> {
-  const { teams, organizations } = ctx.api
-  const isNew = (row: Member): boolean => !row.member?.email && !before.some(({ id }) => id === row.id)
-  return writeAndConfirm({
-    write: () => (group.kind === 'team' ? teams : organizations).invite(group.id, invitation),
-    async read() {
-      const members = await allMembers(ctx, group)
-      return withEmail(members, invitation.email) ?? members.find(isNew)
-    },
-    shows: (row) => row !== undefined,
-    describe: () => `${invitation.email} is not among the members. They may have to accept an invitation first`,
-  })
-}
-
 export function findMembers(ctx: Context, group: Group, typed: readonly string[]): Promise<Member[]> {
   const names = ({ member }: Member): (string | null)[] => (member ? [member.email, personName(member)] : [])
   return findEach({ noun: 'member', list: () => membersOf(ctx, group), names, label: memberName }, typed)
-}
-
-/** A row that does not say which team it is of may be another team's, if the server ignored the filter. */
-export function checkRemovable(team: Group, row: Member): void {
-  if ('team' in row && row.team?.id === team.id) return
-  throw invalid(
-    `The server does not say that ${memberName(row)} is in ${team.name}.`,
-    'Remove them in the dashboard: astra open teams',
-  )
-}
-
-export async function removeMember({ api }: Context, team: Group, row: Member): Promise<void> {
-  checkRemovable(team, row)
-  await removeAndConfirm(
-    'member',
-    row.id,
-    () => api.teams.removeMember(row),
-    () => api.teams.members({ team: team.id }),
-  )
 }
 
 /** The server may ignore the filter, so each project's team is asked which organization it is in. */

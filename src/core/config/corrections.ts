@@ -1,6 +1,7 @@
 // The corrections in force for an origin: those of the config, and over them those of the file in ASTRA_CORRECTIONS.
 import { resolve } from 'node:path'
 import { checkCorrections, type Corrections } from '../../api/wire/corrections'
+import { advice, astra } from '../../base/advice'
 import { AstraError, invalid } from '../../base/errors'
 import { readLimited } from '../../base/input'
 import { entryOf } from '../../base/json'
@@ -39,7 +40,7 @@ export async function correctionsInForce(
   const file = decodeCorrections(decodeText(await readLimited(path, MAX_FILE_BYTES)), path)
   if (file.origin !== origin)
     throw invalid(`${path} holds the corrections for ${file.origin}, and this is ${origin}.`, [
-      'Unset ASTRA_CORRECTIONS, or make a file for this origin with: astra doctor --export FILE',
+      advice`Unset ASTRA_CORRECTIONS, or make a file for this origin with: ${astra('doctor', { export: 'FILE' })}`,
     ])
   const all = { ...stored, ...file.corrections }
   try {

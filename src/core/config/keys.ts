@@ -1,4 +1,5 @@
 import { checkCorrections } from '../../api/wire/corrections'
+import { advice, astra } from '../../base/advice'
 import { invalid } from '../../base/errors'
 import { entryOf } from '../../base/json'
 import { parseChoice, parseOrigin } from '../../base/validate'
@@ -64,7 +65,7 @@ export function settingAt(key: string): Setting {
   if (setting) return setting
   throw invalid(`There is no setting "${key}".`, [
     `Choose from: ${Object.keys(SETTINGS).join(', ')}, routes.NAME, fields.RESOURCE.FIELD, values.RESOURCE.FIELD.WORD`,
-    'The default site and project are set with astra sites use and astra projects use.',
+    advice`The default site and project are set with ${astra('sites use')} and ${astra('projects use')}.`,
   ])
 }
 

@@ -1,6 +1,7 @@
 // Loaded only when there is a file to read.
 import { isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml'
 import type * as z from 'zod'
+import { advice, option } from '../../base/advice'
 import { invalid, type AstraError } from '../../base/errors'
 import { projectSchema } from './project-schema'
 
@@ -16,7 +17,7 @@ export function parseProjectYaml(source: string, path: string): ProjectSettings 
   const refuse = (offset: number, problem: string): AstraError =>
     invalid(
       `${path}, line ${lineCounter.linePos(offset).line}: ${problem}.`,
-      'Correct the file, or leave it out with --no-config.',
+      advice`Correct the file, or leave it out with ${option('noConfig')}.`,
     )
 
   const [syntax] = document.errors

@@ -4,6 +4,7 @@ import type { User } from '../../api/account/users'
 import type { Audit } from '../../api/pentest/audits'
 import type { Project } from '../../api/pentest/projects'
 import { FINISHED_PROGRESS, ROLES } from '../../api/vocabulary'
+import { astra, type NextStep, type Options } from '../../base/advice'
 import { isOneOf } from '../../base/json'
 import { timeOf } from '../../base/time'
 import { projectPath } from '../dashboard'
@@ -17,6 +18,7 @@ interface Tour {
   about: string
   page: string
   command: string
+  options?: Options
   /** Why it cannot be taken yet, if it cannot. */
   blocker: (audit: Audit | null) => string | false
   /** A scanner plan has no people behind it, so it lists this only once it can be taken. */
@@ -38,7 +40,8 @@ const TOURS = {
     title: 'Check Resolution Section',
     about: 'Once an issue is fixed, mark it ready for review. You can also ask for help, or accept the risk.',
     page: 'vulnerabilities',
-    command: 'issues list --status open',
+    command: 'issues list',
+    options: { status: 'open' },
     blocker: needsIssues,
   },
   compliance: {
@@ -52,7 +55,8 @@ const TOURS = {
     title: 'Run a vetted scan',
     about: 'In a vetted scan, analysts go through the results and take out the false positives.',
     page: 'scans',
-    command: 'audits start --mode vetted',
+    command: 'audits start',
+    options: { mode: 'vetted' },
     blocker: (audit) => audit !== null && isRunning(audit) && 'A scan is running. Wait for it to finish.',
   },
   rescan: {
@@ -91,7 +95,7 @@ export interface Step {
   available: boolean
   reason: string | null
   path: string
-  command: string
+  command: NextStep
 }
 
 export interface Checklist {
@@ -117,11 +121,13 @@ export function tourRefusal(user: User): string | null {
 export function checklistOf(user: User, project: Project, audit: Audit | null): Checklist {
   const name = checklistName(project.subscription?.plan?.slug, project.createdAt)
   const refusal = tourRefusal(user)
-  const steps = Object.entries<Tour>(TOURS).flatMap(([id, { title, about, page, command, blocker, needsAuditors }]) => {
+  const steps = Object.entries<Tour>(TOURS).flatMap(([id, tour]) => {
+    const { title, about, page, blocker, needsAuditors } = tour
     const reason = blocker(audit) || null
     if (refusal || (reason && needsAuditors && name.startsWith('scanner'))) return []
     const path = projectPath(project.id, page, audit?.id)
-    return [{ id, title, about, available: !reason, reason, path, command: `astra ${command} --project ${project.id}` }]
+    const command = astra(tour.command, { ...tour.options, project: project.id })
+    return [{ id, title, about, available: !reason, reason, path, command }]
   })
   return { name, reason: refusal, steps }
 }

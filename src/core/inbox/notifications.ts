@@ -1,10 +1,8 @@
 import type { PagingOptions } from '../../api/http/paging'
 import type { Notification, NotificationFilter } from '../../api/inbox/notifications'
 import { collect, collectAll, incomplete, type Listing } from '../../api/listing'
-import type { NotificationState } from '../../api/vocabulary'
-import { AstraError, orMissing } from '../../base/errors'
-import { plural } from '../../base/text'
-import { writeAndConfirm } from '../confirm-write'
+import { advice, astra } from '../../base/advice'
+import { AstraError } from '../../base/errors'
 import type { Context } from '../context'
 
 export type InboxFilter = Omit<NotificationFilter, 'recipient'>
@@ -33,32 +31,6 @@ export async function findNotifications(ctx: Context, ids: readonly string[]): P
     if (end && !end.complete) throw incomplete('notifications', end.problem)
   }
   throw new AstraError('not_found', `There is no notification with the id ${[...missing].join(', ')}.`, {
-    hint: 'See: astra notifications list',
-  })
-}
-
-export async function setNotificationState(
-  ctx: Context,
-  id: string,
-  state: NotificationState,
-): Promise<Notification | undefined> {
-  const { notifications } = ctx.api
-  return writeAndConfirm({
-    write: () => notifications.setState(id, state),
-    read: () => orMissing(notifications.view(id)),
-    shows: (row) => row?.state === state,
-    wanted: { state },
-    describe: (row) => `notification ${id} is ${row?.state ?? 'gone'}, not ${state}`,
-  })
-}
-
-/** `unread` are those that were unread before: one that arrives meanwhile is no failure. */
-export async function markAllRead(ctx: Context, unread: readonly Notification[]): Promise<void> {
-  const ids = new Set(unread.map((row) => row.id))
-  await writeAndConfirm({
-    write: () => ctx.api.notifications.readAll(),
-    read: async () => (await collectAll(inbox(ctx, UNREAD), 'notifications')).filter((row) => ids.has(row.id)),
-    shows: (left) => left.length === 0,
-    describe: (left) => `it still lists ${plural(left.length, 'notification')} as unread`,
+    hint: advice`See: ${astra('notifications list')}`,
   })
 }

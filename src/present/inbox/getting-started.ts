@@ -1,6 +1,6 @@
 import type { Post } from '../../api/inbox/news'
 import type { Step } from '../../core/inbox/checklist'
-import { fields, heading, line, muted, toned, warning, type Block, type Column } from '../kit/document'
+import { fields, heading, line, muted, toned, warning, type Block, type Column, type Format } from '../kit/document'
 
 export const stepColumns: Column<Step>[] = [
   { header: 'Step', value: (row) => row.id, show: (row) => muted(row.id) },
@@ -12,8 +12,8 @@ export const stepColumns: Column<Step>[] = [
   },
 ]
 
-export function stepDetail({ title, about, reason, command }: Step): Block[] {
-  return [heading(title), about, '', reason ? warning(reason) : fields(['Try', command])]
+export function stepDetail({ title, about, reason, command }: Step, { spell }: Format): Block[] {
+  return [heading(title), about, '', reason ? warning(reason) : fields(['Try', spell(command)])]
 }
 
 export async function postBlocks({ title, content, postUrl }: Post): Promise<Block[]> {

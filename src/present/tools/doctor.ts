@@ -1,10 +1,9 @@
 import type { Corrections } from '../../api/wire/corrections'
-import type { Spell } from '../../base/advice'
+import { astra, type Spell } from '../../base/advice'
 import { plural } from '../../base/text'
 import type { Check } from '../../core/tools/doctor/checks'
 import type { Change, Repair } from '../../core/tools/doctor/fix'
 import type { Job, JobName, JobStatus } from '../../core/tools/doctor/jobs'
-import type { Question } from '../../core/tools/doctor/lessons'
 import type { RouteReport, RouteStatus } from '../../core/tools/doctor/probe'
 import {
   firstOf,
@@ -102,26 +101,30 @@ export function routeBlocks(reports: RouteReport[]): Block[] {
   ]
 }
 
-export function choiceCommands(choice: Corrections): string[] {
-  return Object.entries(choice).map(
-    ([key, value]) => `astra config set ${key} ${/[ {]/.test(value) ? `"${value}"` : value}`,
-  )
-}
-
 export function choiceLabel(choice: Corrections): string {
   const [key, value] = Object.entries(choice)[0] ?? []
   return `${key} = ${value}`
 }
 
-export function questionBlocks(questions: Question[]): Block[] {
-  return questions.flatMap(({ about, choices }) => [
+/** What a repair leaves to the user. */
+export function unsettledBlocks({ questions, notes }: Repair, { spell }: Format): Block[] {
+  const asked = questions.flatMap(({ about, choices }) => [
     warning(about),
     ...choices.flatMap((choice, index) =>
-      choiceCommands(choice).map((command, part) =>
-        indented(`${part > 0 ? 'And' : index > 0 ? 'Or' : choices.length > 1 ? 'Either' : 'Perhaps'}: ${command}`),
-      ),
+      Object.entries(choice).map(([key, value], part) => {
+        const lead = part > 0 ? 'And' : index > 0 ? 'Or' : choices.length > 1 ? 'Either' : 'Perhaps'
+        return indented(`${lead}: ${spell(astra('config set', key, value))}`)
+      }),
     ),
   ])
+  return [...asked, ...notes.map(warning)]
+}
+
+export type RepairData = Pick<Repair, 'notes' | 'questions'> & { fixed: Repair['moves']; corrections: Change[] }
+
+export function repairData(repair: Repair | undefined): RepairData {
+  const { moves = [], notes = [], changes = [], questions = [] } = repair ?? {}
+  return { fixed: moves, notes, corrections: changes, questions }
 }
 
 export function changeBlocks({ changes }: Repair, format: Format): Block[] {

@@ -1,8 +1,8 @@
 import { useQueryClient } from '@tanstack/react-query'
 import { useEffect, useRef } from 'react'
-import type { User } from '../../api/account/users'
+import { signOut } from '../../actions/account/sign-in'
+import { createTicket } from '../../actions/inbox/tickets'
 import { plural } from '../../base/text'
-import { personName } from '../../core/names'
 import { defineKeys, useKeys } from '../keys'
 import type { Area, Page } from '../pages'
 import { areasFor, menuOf, menuPageOf, pathTo } from '../router'
@@ -12,6 +12,7 @@ import type { Key } from '../terminal/keyboard'
 import { KeptContext, useProvided, useUi } from '../ui'
 import { Confirm } from '../widgets/confirm'
 import { countDrafts } from '../widgets/form'
+import { performs } from '../widgets/perform'
 import { CommandBar } from './command-bar'
 import { Help } from './help'
 import { defaultQuery, type LoadedRecords, type Trail } from './navigation'
@@ -27,19 +28,16 @@ const GLOBAL_KEYS = defineKeys('Everywhere', 'Everywhere', {
   back: { keys: ['esc'], does: 'Go back' },
   notifications: { keys: ['n'], does: 'Show notifications', hint: 'inbox', command: 'notifications' },
   support: { keys: ['H'], does: 'Get support: a ticket, help articles or email', command: 'support' },
-  ticket: { keys: [], does: 'Write a support ticket', command: 'ticket', writes: 'tickets.create' },
+  ticket: { keys: [], does: 'Write a support ticket', command: 'ticket', action: createTicket },
   refresh: { keys: ['ctrl-r'], does: 'Refresh', command: 'refresh' },
   help: { keys: ['?'], does: 'List the keys that work here', hint: 'help', command: 'help' },
-  signOut: { keys: [], does: 'Sign out on this machine', command: 'logout' },
+  signOut: { keys: [], does: 'Sign out on this machine', command: 'logout', action: signOut },
   quit: { keys: ['q'], does: 'Quit. Ctrl-C quits from anywhere, and Ctrl-Z suspends', command: 'quit' },
 })
 
-function signOutQuestion(user: User): string {
-  return `Sign ${user.email ?? personName(user)} out on this machine?`
-}
-
 export function useGlobalKeys({ before, back }: Trail, records: LoadedRecords, hasSites: boolean): void {
-  const { ctx, user, place, go, open, leave, signOut, busy, say } = useUi()
+  const ui = useUi()
+  const { ctx, user, place, go, open, leave, busy, say } = ui
   const client = useQueryClient()
   const areas = areasFor(user)
   const lastIn = useRef(new Map<Area | undefined, string>())
@@ -74,15 +72,7 @@ export function useGlobalKeys({ before, back }: Trail, records: LoadedRecords, h
     const path = parent && parent !== place.page && pathTo(parent, place.site ?? place.project, place.audit)
     go(path || (place.area?.pages[0]?.pattern ?? '/'), { replace: true })
   }
-  const askSignOut = (): void =>
-    open(
-      <Confirm
-        title="Sign out"
-        body={['Other machines and pipelines stay signed in.']}
-        question={signOutQuestion(user)}
-        onYes={signOut}
-      />,
-    )
+  const askSignOut = performs(ui, signOut, {}, { ask: true, onDone: ui.showSignIn })
   const refresh = async (): Promise<void> => {
     await busy('Refreshing', () => client.invalidateQueries({}, { throwOnError: true }))
     say('Up to date.')
@@ -106,7 +96,7 @@ export function useGlobalKeys({ before, back }: Trail, records: LoadedRecords, h
   useEffect(() => {
     if (!wantsOut) return
     go('/', { replace: true })
-    askSignOut()
+    if (typeof askSignOut === 'function') void askSignOut()
   })
 
   const { project } = records

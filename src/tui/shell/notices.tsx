@@ -1,6 +1,7 @@
 // The small screens that stand in for a page, and the footer.
 import { useContext, useEffect, useMemo, type ReactElement } from 'react'
 import type { User } from '../../api/account/users'
+import { advice, astra } from '../../base/advice'
 import { signedInAccount } from '../../core/account/auth/sign-in'
 import { bold, line, muted } from '../../present/kit/document'
 import { layout } from '../../present/kit/layout'
@@ -40,7 +41,10 @@ export const meQuery: Query<User> = {
   key: ['me'],
   async load({ api }) {
     const user = await signedInAccount(api)
-    if (!user) api.client.notify('The server does not say who is signed in. To find where it does: astra doctor --fix')
+    if (!user)
+      api.client.notify(
+        advice`The server does not say who is signed in. To find where it does: ${astra('doctor', { fix: true })}`,
+      )
     return user ?? SOMEONE
   },
 }

@@ -25,11 +25,11 @@ import { Footer, NoScreen } from './notices'
 interface Props {
   user: User
   start: string
-  signOut: () => Promise<void>
+  showSignIn: () => void
 }
 
 /** Everything that a signed-in user sees. */
-export function Shell({ user, start, signOut }: Props): ReactElement {
+export function Shell({ user, start, showSignIn }: Props): ReactElement {
   const app = useApp()
   const [kept] = useState(() => new Map<string, unknown>())
   const trail = useTrail(start, user)
@@ -42,8 +42,8 @@ export function Shell({ user, start, signOut }: Props): ReactElement {
   const timeZone = useMemo(() => knownTimeZone(user.timezone), [user])
   const format = useCallback(() => ({ now: app.ctx.now(), timeZone, spell: app.spell }), [app, timeZone])
   const ui = useMemo(
-    (): Ui => ({ ...app, user, place, format, go, open, signOut }),
-    [app, user, place, format, go, open, signOut],
+    (): Ui => ({ ...app, user, place, format, go, open, showSignIn }),
+    [app, user, place, format, go, open, showSignIn],
   )
   const statusHeight = useStatusLines().length
   const { height } = useSize()

@@ -20,6 +20,8 @@ export interface PerformOptions<Data> {
   ask?: boolean
   /** Consent is given by typing this name: one key is too little for a whole site or project. */
   byName?: string
+  /** The form that gathered the input has shown the plan, so sending it was the consent. */
+  agreed?: true
   /** The list whose marks are cleared as its rows are done. */
   marks?: { unmark: (rows: { id: string }[]) => void }
   /** Called once all of it is done, or there was nothing to do. */
@@ -57,7 +59,8 @@ class Performance<Input extends Subject, Data, Preview, Subject> {
     const plan = await planOf(ui.ctx, action, this.input).catch((error: unknown) => this.offerOverride(error))
     if (!plan) return false
     if (!isChange(plan)) return this.finish(plan, [])
-    if (plan.question === undefined && !options.ask) return this.make(plan, running, plan.warnings ?? [])
+    if (options.agreed || (plan.question === undefined && !options.ask))
+      return this.make(plan, running, plan.warnings ?? [])
     const warnings = (plan.warnings ?? []).map((text) => warning(ui.spell(text)))
     // The dialog's own title says it already.
     const preview = (await blocksOf(plan.preview, ui.format())).filter((block) => block !== `${plan.title}:`)
@@ -111,6 +114,11 @@ class Performance<Input extends Subject, Data, Preview, Subject> {
     options.marks?.unmark(outcome.done.flatMap((step) => (hasId(step) ? [step] : [])))
     const { error, isPartial, rest, warnings = [] } = outcome
     if (!error) return this.finish(outcome, unsaid)
+    // Secrets are handed out only once, so a later failure must not hide them.
+    if (outcome.revealsSecrets && outcome.done.length > 0)
+      ui.open(
+        <Reader title="Not confirmed" blocks={[warning(error.message), ...(await blocksOf(outcome, ui.format()))]} />,
+      )
     retry?.(rest)
     const more = isPartial && (retry || plan.repeatable) ? ['Trying again takes only those that failed.'] : []
     throw new AstraError(error.code, error.message, { hint: [...warnings, ...error.hint, ...more] })

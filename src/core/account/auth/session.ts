@@ -1,6 +1,7 @@
 import type { Api } from '../../../api'
 import type { OAuthClient } from '../../../api/account/auth'
 import type { TokenProvider } from '../../../api/http/client'
+import { advice, astra } from '../../../base/advice'
 import { once } from '../../../base/async'
 import { AstraError, explain } from '../../../base/errors'
 import type { Credentials } from '../../../store/credentials'
@@ -88,7 +89,7 @@ export class Session implements TokenProvider {
     if (this.source === 'ASTRA_PASSWORD') return { token: await this.firstToken(), fresh: true }
     if (this.source === 'stored') return this.vault.locked(() => this.refresh(rejected))
     throw new AstraError('not_signed_in', 'The server did not accept ASTRA_TOKEN.', {
-      hint: 'It may have expired. Set a fresh one, or unset it to use astra login.',
+      hint: advice`It may have expired. Set a fresh one, or unset it to use ${astra('login')}.`,
     })
   }
 
@@ -122,7 +123,7 @@ export class Session implements TokenProvider {
 }
 
 function expired(message: string): AstraError {
-  return new AstraError('not_signed_in', message, { hint: 'Run astra login.' })
+  return new AstraError('not_signed_in', message, { hint: advice`Run ${astra('login')}.` })
 }
 
 function tokenFromEnvironment(value: string): string {
@@ -131,7 +132,7 @@ function tokenFromEnvironment(value: string): string {
   } catch (error) {
     const problem = value.trim() === '' ? 'is set but empty.' : `cannot be used. ${explain(error).message}`
     throw new AstraError('not_signed_in', `ASTRA_TOKEN ${problem}`, {
-      hint: 'Check that the secret reaches this job, or unset the variable to use astra login.',
+      hint: advice`Check that the secret reaches this job, or unset the variable to use ${astra('login')}.`,
     })
   }
 }

@@ -3,6 +3,7 @@ import type { GrantReply, OAuthClient, Tokens } from '../../../api/account/auth'
 import type { User } from '../../../api/account/users'
 import { collect } from '../../../api/listing'
 import type { CodeType } from '../../../api/vocabulary'
+import { advice, astra, option } from '../../../base/advice'
 import { AstraError, hasCode, invalid } from '../../../base/errors'
 
 export const CODE_METHODS = ['authenticator', 'email', 'backup'] as const
@@ -40,9 +41,11 @@ export const COOKIE_STEPS = [
   'Copy the value of the access_token cookie.',
 ]
 
+export const BY_COOKIE = advice`Or copy the dashboard's access_token cookie and run: ${astra('login', { withToken: true })}`
+
 const NO_CLIENT_HINT = [
   'Password sign-in needs an OAuth client: set ASTRA_CLIENT_ID and ASTRA_CLIENT_SECRET.',
-  "Without one, copy the dashboard's access_token cookie from your browser and run: astra login --with-token",
+  advice`Without one, copy the dashboard's access_token cookie from your browser and run: ${astra('login', { withToken: true })}`,
 ]
 
 export async function beginSignIn(api: Api, attempt: Attempt): Promise<Granted | Challenge> {
@@ -74,8 +77,8 @@ function refusal(reply: Extract<GrantReply, { kind: 'refused' }>): AstraError {
     return new AstraError('sign_in_failed', reply.message ?? 'This account cannot sign in with a password.', {
       hint: [
         'Sign in with Google or Microsoft. On the sign-in screen, Ctrl-O has them.',
-        'In a shell: astra login --google, or astra login --microsoft',
-        "Or copy the dashboard's access_token cookie and run: astra login --with-token",
+        advice`In a shell: ${astra('login', { google: true })}, or ${astra('login', { microsoft: true })}`,
+        BY_COOKIE,
       ],
     })
   }
@@ -87,7 +90,7 @@ function refusal(reply: Extract<GrantReply, { kind: 'refused' }>): AstraError {
 
 export function clientRefused(): AstraError {
   return new AstraError('sign_in_failed', 'The server does not know this OAuth client.', {
-    hint: 'Check ASTRA_CLIENT_ID and ASTRA_CLIENT_SECRET, then run astra login.',
+    hint: advice`Check ASTRA_CLIENT_ID and ASTRA_CLIENT_SECRET, then run ${astra('login')}.`,
   })
 }
 
@@ -123,7 +126,7 @@ export function codeProblem(challenge: Challenge, method: CodeMethod, code: stri
 export function checkMethod(challenge: Challenge, method: CodeMethod): void {
   const methods = methodsOf(challenge)
   if (!methods.includes(method))
-    throw invalid(`This account has no ${method} code.`, `Use --method ${methods.join(' or ')}.`)
+    throw invalid(`This account has no ${method} code.`, advice`Use ${option('method')} ${methods.join(' or ')}.`)
 }
 
 export async function sendEmailCode(api: Api, challenge: Challenge): Promise<void> {
@@ -144,7 +147,7 @@ export async function answerChallenge(
 ): Promise<Granted> {
   checkMethod(challenge, method)
   const problem = codeProblem(challenge, method, code)
-  if (problem) throw invalid(problem, 'Check the code, or choose another with --method.')
+  if (problem) throw invalid(problem, advice`Check the code, or choose another with ${option('method')}.`)
   const otp = tidy(code, method)
   const types: Record<CodeMethod, CodeType> = {
     authenticator: otp.length === 8 ? 'totp_other' : 'totp_google',

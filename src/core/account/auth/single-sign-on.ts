@@ -3,7 +3,7 @@ import type { Tokens } from '../../../api/account/auth'
 import { AstraError, invalid } from '../../../base/errors'
 import { isRecord, parseJson } from '../../../base/json'
 import type { Context } from '../../context'
-import { COOKIE_STEPS, parseToken } from './sign-in'
+import { BY_COOKIE, COOKIE_STEPS, parseToken } from './sign-in'
 
 export const PROVIDER_NAMES = { google: 'Google', microsoft: 'Microsoft' }
 export type Provider = keyof typeof PROVIDER_NAMES
@@ -17,8 +17,6 @@ export const PROVIDER_STEPS = {
     'Copy the address that the browser ends on. It has code= in it.',
   ],
 }
-
-const BY_COOKIE = "Or copy the dashboard's access_token cookie and run: astra login --with-token"
 
 /** Where the browser starts. Google's button works only on the dashboard's own page. */
 export function providerUrl({ api, settings }: Context, provider: Provider): string {

@@ -1,3 +1,4 @@
+import { advice, astra, option } from '../../../base/advice'
 import { AstraError, hasCode } from '../../../base/errors'
 import { parseChoice } from '../../../base/validate'
 import type { ConfigStore, StoreKind } from '../../../store/config'
@@ -119,7 +120,7 @@ export class Vault {
       {
         hint: [
           ...others.map(([other]) => `This profile's sign-in to ${other} is sent to no other origin.`),
-          'Run astra login, or set ASTRA_TOKEN. To look around without an account, add --demo.',
+          advice`Run ${astra('login')}, or set ASTRA_TOKEN. To look around without an account, add ${option('demo')}.`,
         ],
       },
     )

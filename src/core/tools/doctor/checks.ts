@@ -4,7 +4,7 @@ import { readFile } from 'node:fs/promises'
 import { resolve } from 'node:path'
 import { engines } from '../../../../package.json'
 import { routes } from '../../../api/wire'
-import type { Message } from '../../../base/advice'
+import { advice, astra, type Message } from '../../../base/advice'
 import { AstraError } from '../../../base/errors'
 import { plural } from '../../../base/text'
 import { DEFAULT_API_URL, proxiesFrom } from '../../config/settings'
@@ -44,7 +44,7 @@ async function config(ctx: Context): Promise<Outcome> {
   if (unknown.length > 0)
     return problem(
       `${plural(unknown.length, 'override')} of no known route`,
-      ...unknown.map((name) => `astra config unset routes.${name}`),
+      ...unknown.map((name) => advice`${astra('config unset', `routes.${name}`)}`),
     )
   return ok(plural(Object.keys(ctx.api.client.options.corrections).length, 'correction'), ctx.config.path)
 }

@@ -17,7 +17,7 @@ export async function checkExportPath(path: string): Promise<void> {
 }
 
 /** Gives the corrections that were written. One for a route that no longer exists is left out. */
-export async function exportCorrections(path: string, origin: string, inForce: Corrections): Promise<Corrections> {
+export async function writeExport(path: string, origin: string, inForce: Corrections): Promise<Corrections> {
   const known = uncorrected()
   const corrections = Object.fromEntries(Object.entries(inForce).filter(([key]) => known.has(key)))
   await writePrivate(path, encodeCorrections({ origin, corrections }))

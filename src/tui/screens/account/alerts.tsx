@@ -1,12 +1,13 @@
 import type { ReactElement } from 'react'
+import { setAlerts } from '../../../actions/account/account'
 import { listingOf } from '../../../api/listing'
-import { alertSettings, setAlert, type AlertSetting } from '../../../core/account/alerts'
+import { alertSettings, type AlertSetting } from '../../../core/account/alerts'
 import { alertColumns } from '../../../present/account/account'
 import type { ListQuery } from '../../data'
 import { defineKeys } from '../../keys'
 import { useUi } from '../../ui'
 import { ListScreen } from '../../widgets/list-screen'
-import { save } from '../../widgets/task'
+import { performs } from '../../widgets/perform'
 
 const KEYS = defineKeys('Account', 'Communication', {
   toggle: {
@@ -14,24 +15,21 @@ const KEYS = defineKeys('Account', 'Communication', {
     does: 'Turn the alert on or off',
     hint: 'on/off',
     command: 'toggle-alert',
-    writes: 'alerts.update',
+    action: setAlerts,
   },
 })
 
 /** A type that has no stored setting has no id of its own. */
-type Row = AlertSetting & { id: string; setting: AlertSetting }
+type Row = AlertSetting & { id: string }
 
 const query: ListQuery<Row> = {
   key: ['alerts'],
   load: (ctx) =>
-    listingOf(alertSettings(ctx).then((rows) => rows.map((setting) => ({ ...setting, id: setting.type, setting })))),
+    listingOf(alertSettings(ctx).then((rows) => rows.map((setting) => ({ ...setting, id: setting.type })))),
 }
 
 export function AlertsScreen(): ReactElement {
   const ui = useUi()
-  const { ctx } = ui
-  const toggle = ({ setting, type, enabled }: Row): Promise<void> =>
-    save(ui, () => setAlert(ctx, setting, !enabled), `${type} is now ${enabled ? 'off' : 'on'}.`)
   return (
     <ListScreen<Row, 'toggle'>
       title="Alerts"
@@ -40,7 +38,9 @@ export function AlertsScreen(): ReactElement {
       empty="There are no alerts to set."
       command={['account', 'alerts']}
       keys={KEYS}
-      actions={({ row }) => ({ toggle: row && (() => toggle(row)) })}
+      actions={({ row }) => ({
+        toggle: row && performs(ui, setAlerts, row.enabled ? { off: [row.type] } : { on: [row.type] }),
+      })}
     />
   )
 }

@@ -1,16 +1,8 @@
 import type { ReactElement } from 'react'
+import { checkOut, setSubscriptionState, subscribe } from '../../../actions/account/billing'
 import type { Plan, Subscription } from '../../../api/account/billing'
 import { collectAll } from '../../../api/listing'
-import {
-  checkoutUrl,
-  planName,
-  setSubscriptionState,
-  STATE_CHANGES,
-  subscribe,
-  subscriptionName,
-  subscriptions,
-  upgradeRefusal,
-} from '../../../core/account/billing'
+import { planName, STATE_CHANGES, subscriptionName, subscriptions, upgradeRefusal } from '../../../core/account/billing'
 import { webAddress } from '../../../core/account/profile'
 import {
   planColumns,
@@ -21,10 +13,10 @@ import {
 } from '../../../present/account/billing'
 import { words } from '../../../present/kit/format'
 import { defineKeys } from '../../keys'
-import { useUi } from '../../ui'
-import { Confirm } from '../../widgets/confirm'
+import { useUi, type Ui } from '../../ui'
 import { ListScreen } from '../../widgets/list-screen'
-import { Picker } from '../../widgets/picker'
+import { performs } from '../../widgets/perform'
+import { Picker, type Choice } from '../../widgets/picker'
 
 export const SUBSCRIPTIONS_PATH = '/my-account/subscriptions'
 export const RECEIPTS_PATH = `${SUBSCRIPTIONS_PATH}/receipts`
@@ -35,14 +27,14 @@ const SUBSCRIPTION_KEYS = defineKeys('Account', 'Subscriptions', {
     does: 'Upgrade it, if you are its owner',
     hint: 'upgrade',
     command: 'upgrade',
-    writes: 'checkout.create',
+    action: checkOut,
   },
   change: {
     keys: ['c'],
     does: 'Pause, resume or cancel it',
     hint: 'change',
     command: 'change-subscription',
-    writes: 'subscriptions.set-state',
+    action: setSubscriptionState,
   },
   receipts: { keys: ['r'], does: 'List the receipts', hint: 'receipts', command: 'receipts' },
 })
@@ -53,31 +45,24 @@ const PLAN_KEYS = defineKeys('Account', 'Plans', {
     does: 'Buy the plan, and pay in the browser',
     hint: 'buy',
     command: 'checkout',
-    writes: 'checkout.create',
+    action: checkOut,
   },
   subscribe: {
     keys: ['c'],
     does: 'Subscribe without paying now',
     hint: 'subscribe',
     command: 'subscribe',
-    writes: 'subscriptions.create',
+    action: subscribe,
   },
 })
 
-function Checkout({ plan, upgrading }: { plan: Plan; upgrading?: Subscription }): ReactElement {
-  const { ctx, browse } = useUi()
-  return (
-    <Confirm
-      title={upgrading ? `Upgrade ${subscriptionName(upgrading)}` : 'Checkout'}
-      body={[planDetail(plan)]}
-      question="Go on to the payment page, in the browser?"
-      onYes={async () => browse(await checkoutUrl(ctx, plan, upgrading))}
-    />
-  )
+function buys(ui: Ui, plan: Plan, subscription: Subscription | null): Choice['choose'] {
+  return performs(ui, checkOut, { plan, subscription }, { ask: true, onDone: ({ url }) => void ui.browse(url) })
 }
 
 export function SubscriptionsScreen(): ReactElement {
-  const { ctx, user, open, go } = useUi()
+  const ui = useUi()
+  const { ctx, user, open, go } = ui
   const upgradeMenu = async (row: Subscription): Promise<ReactElement> => {
     const plans = await collectAll(ctx.api.billing.plans(), 'plans')
     const choices = plans
@@ -85,25 +70,19 @@ export function SubscriptionsScreen(): ReactElement {
       .map((plan) => ({
         label: planName(plan),
         about: plan.slug ?? undefined,
-        choose: () => open(<Checkout plan={plan} upgrading={row} />),
+        choose: buys(ui, plan, row),
       }))
     return <Picker title="Upgrade to" choices={choices} />
   }
-  const ask = (row: Subscription, state: string): void =>
-    open(
-      <Confirm
-        title="Subscription"
-        body={['This changes what is billed and protected.']}
-        question={`${words(state)} ${subscriptionName(row)}?`}
-        onYes={async () => `Its status is now: ${words((await setSubscriptionState(ctx, row, state)).status)}.`}
-      />,
-    )
   const change = (row: Subscription): void => {
     const states = Object.entries(STATE_CHANGES).filter(([, status]) => status !== row.status)
     open(
       <Picker
         title={words(subscriptionName(row))}
-        choices={states.map(([state]) => ({ label: words(state), choose: () => ask(row, state) }))}
+        choices={states.map(([state]) => ({
+          label: words(state),
+          choose: performs(ui, setSubscriptionState, { subscription: row, state }, { ask: true }),
+        }))}
       />,
     )
   }
@@ -141,16 +120,7 @@ export function ReceiptsScreen(): ReactElement {
 }
 
 export function PlansScreen(): ReactElement {
-  const { ctx, open } = useUi()
-  const ask = (plan: Plan): void =>
-    open(
-      <Confirm
-        title="Subscribe"
-        body={[planDetail(plan)]}
-        question={`Subscribe to ${planName(plan)}? This can lead to charges.`}
-        onYes={() => subscribe(ctx, plan, undefined).then(() => `Subscribed to ${planName(plan)}.`)}
-      />,
-    )
+  const ui = useUi()
   return (
     <ListScreen
       title="Plans"
@@ -160,7 +130,10 @@ export function PlansScreen(): ReactElement {
       preview={(plan) => [planDetail(plan)]}
       command={['plans', 'list']}
       keys={PLAN_KEYS}
-      actions={({ row }) => ({ buy: row && (() => open(<Checkout plan={row} />)), subscribe: row && (() => ask(row)) })}
+      actions={({ row }) => ({
+        buy: row && buys(ui, row, null),
+        subscribe: row && performs(ui, subscribe, { plan: row, team: null }, { ask: true }),
+      })}
     />
   )
 }

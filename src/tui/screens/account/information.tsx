@@ -1,42 +1,42 @@
 import { useMemo, type ReactElement } from 'react'
-import { parseName, timeZones, updateAccount, verifyAccount } from '../../../core/account/profile'
+import { updateAccount, verifyAccount } from '../../../actions/account/account'
+import { parseName, timeZones } from '../../../core/account/profile'
 import { accountDetail } from '../../../present/account/account'
 import { defineKeys, useKeys } from '../../keys'
 import { useUi } from '../../ui'
 import { DetailPane } from '../../widgets/detail-pane'
 import { Form } from '../../widgets/form'
+import { perform, performs } from '../../widgets/perform'
 import { Picker } from '../../widgets/picker'
 import { useSubject } from '../../widgets/subject'
-import { save } from '../../widgets/task'
 
 const KEYS = defineKeys('Account', 'Information', {
-  edit: { keys: ['e'], does: 'Change your name', hint: 'name', command: 'edit-name', writes: 'users.update' },
-  zone: { keys: ['t'], does: 'Choose your time zone', hint: 'time zone', command: 'time-zone', writes: 'users.update' },
+  edit: { keys: ['e'], does: 'Change your name', hint: 'name', command: 'edit-name', action: updateAccount },
+  zone: { keys: ['t'], does: 'Choose your time zone', hint: 'time zone', command: 'time-zone', action: updateAccount },
   verify: {
     keys: ['v'],
     does: 'Verify the account',
     hint: 'verify',
     command: 'verify-account',
-    writes: 'users.verify',
+    action: verifyAccount,
   },
 })
 
 function NameForm(): ReactElement {
-  const { ctx, user } = useUi()
+  const ui = useUi()
   return (
     <Form
       title="Your name"
       fields={{
-        first: { label: 'First name', required: true, initial: user.firstName ?? '' },
-        last: { label: 'Last name', required: true, initial: user.lastName ?? '' },
+        first: { label: 'First name', required: true, initial: ui.user.firstName ?? '' },
+        last: { label: 'Last name', required: true, initial: ui.user.lastName ?? '' },
       }}
-      onSubmit={async ({ first, last }) => {
-        await updateAccount(ctx, user, {
+      onSubmit={({ first, last }, running) =>
+        perform(ui, running, updateAccount, {
           firstName: parseName(first, 'The first name'),
           lastName: parseName(last, 'The last name'),
         })
-        return 'Your name was changed.'
-      }}
+      }
     />
   )
 }
@@ -48,14 +48,14 @@ export function AccountScreen(): ReactElement {
   const chooseZone = (): void => {
     const choices = timeZones().map((timezone) => ({
       label: timezone,
-      choose: () => save(ui, () => updateAccount(ctx, user, { timezone }), `The time zone is now ${timezone}.`),
+      choose: performs(ui, updateAccount, { timezone }),
     }))
     open(<Picker title="Time zone" placeholder="Search for a city" choices={choices} />)
   }
   useKeys(KEYS, {
     edit: () => open(<NameForm />),
     zone: chooseZone,
-    verify: user.isVerified ? undefined : () => save(ui, () => verifyAccount(ctx, user), 'The account is verified.'),
+    verify: user.isVerified ? undefined : performs(ui, verifyAccount, {}),
   })
   const blocks = useMemo(
     () => accountDetail(user, format(), ['Profile', ctx.settings.profile], ['Server', ctx.settings.origin]),

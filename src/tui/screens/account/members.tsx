@@ -1,22 +1,10 @@
 import type { ReactElement } from 'react'
+import { inviteTo, removeMembers, renameTeam } from '../../../actions/account/teams'
 import type { Member, Team } from '../../../api/account/teams'
 import { collectAll } from '../../../api/listing'
-import { invalid } from '../../../base/errors'
 import { parseEmail } from '../../../base/validate'
 import { parseName } from '../../../core/account/profile'
-import {
-  allMembers,
-  groupOf,
-  invite,
-  memberName,
-  membersOf,
-  myTeams,
-  projectsOf,
-  removeMember,
-  renameTeam,
-  withEmail,
-  type Group,
-} from '../../../core/account/teams'
+import { groupOf, membersOf, myTeams, projectsOf, type Group } from '../../../core/account/teams'
 import { projectPath } from '../../../core/dashboard'
 import { projectName } from '../../../core/names'
 import { memberColumns } from '../../../present/account/teams'
@@ -24,24 +12,24 @@ import { line, muted } from '../../../present/kit/document'
 import { useData, type Query } from '../../data'
 import { defineKeys, type Handler, type Handlers, type KeyTable } from '../../keys'
 import { useKept, useUi } from '../../ui'
-import { Confirm } from '../../widgets/confirm'
 import { DetailPane } from '../../widgets/detail-pane'
 import { Form } from '../../widgets/form'
 import { ListScreen } from '../../widgets/list-screen'
+import { perform, performs } from '../../widgets/perform'
 import { Picker } from '../../widgets/picker'
 
 export const MEMBERS_PATH = '/my-account/teams'
 
 const TEAM_KEYS = defineKeys('Account', 'Members', {
-  invite: { keys: ['i'], does: 'Add someone to the team', hint: 'invite', command: 'invite', writes: 'teams.invite' },
+  invite: { keys: ['i'], does: 'Add someone to the team', hint: 'invite', command: 'invite', action: inviteTo.team },
   remove: {
     keys: ['d'],
     does: 'Take the member out of the team',
     hint: 'remove',
     command: 'remove-member',
-    writes: 'team-members.delete',
+    action: removeMembers,
   },
-  rename: { keys: ['e'], does: 'Rename the team', hint: 'rename', command: 'rename-team', writes: 'teams.update' },
+  rename: { keys: ['e'], does: 'Rename the team', hint: 'rename', command: 'rename-team', action: renameTeam },
   change: { keys: ['c'], does: 'Choose another team', hint: 'team', command: 'choose-team' },
 })
 
@@ -51,7 +39,7 @@ const ORGANIZATION_KEYS = defineKeys('Account', 'Organization', {
     does: 'Add someone to the organization',
     hint: 'invite',
     command: 'invite',
-    writes: 'organizations.invite',
+    action: inviteTo.organization,
   },
   projects: {
     keys: ['P'],
@@ -65,7 +53,8 @@ const ORGANIZATION_KEYS = defineKeys('Account', 'Organization', {
 type Named = Pick<Team, 'id' | '@id' | 'name' | 'createdAt'>
 
 function InviteForm({ group }: { group: Group }): ReactElement {
-  const { ctx } = useUi()
+  const ui = useUi()
+  const nameIn = (text: string): string | undefined => (text.trim() ? parseName(text, 'The name') : undefined)
   return (
     <Form
       title={`Invite to ${group.name}`}
@@ -75,17 +64,14 @@ function InviteForm({ group }: { group: Group }): ReactElement {
         first: { label: 'First name', placeholder: 'If they have no account yet' },
         last: { label: 'Last name' },
       }}
-      onSubmit={async ({ first, last, ...typed }) => {
-        const [email, before] = [parseEmail(typed.email), await allMembers(ctx, group)]
-        if (withEmail(before, email)) throw invalid(`${email} is in ${group.name} already.`)
-        await invite(
-          ctx,
+      onSubmit={({ email, first, last }, running) =>
+        perform(ui, running, inviteTo[group.kind], {
           group,
-          { email, firstName: first.trim() || undefined, lastName: last.trim() || undefined },
-          before,
-        )
-        return `Added ${email}.`
-      }}
+          email: parseEmail(email),
+          firstName: nameIn(first),
+          lastName: nameIn(last),
+        })
+      }
     />
   )
 }
@@ -129,22 +115,13 @@ function Members<T extends Named, Name extends string>({ kind, query, keys, acti
 }
 
 export function TeamScreen(): ReactElement {
-  const { ctx, user, open } = useUi()
-  const remove = (team: Group, row: Member): void =>
-    open(
-      <Confirm
-        title="Remove a member"
-        body={[`${row.member?.id === user.id ? 'You' : 'They'} lose access to the sites and projects of ${team.name}.`]}
-        question={`Remove ${memberName(row)}?`}
-        onYes={() => removeMember(ctx, team, row).then(() => `Removed ${memberName(row)}.`)}
-      />,
-    )
+  const ui = useUi()
   const rename = (team: Team): void =>
-    open(
+    ui.open(
       <Form
         title="Rename the team"
         fields={{ name: { label: 'Name', required: true, initial: team.name ?? '' } }}
-        onSubmit={({ name }) => renameTeam(ctx, team, parseName(name, 'The name')).then(() => 'The team was renamed.')}
+        onSubmit={({ name }, running) => perform(ui, running, renameTeam, { team, name: parseName(name, 'The name') })}
       />,
     )
   return (
@@ -154,7 +131,7 @@ export function TeamScreen(): ReactElement {
       keys={TEAM_KEYS}
       actions={(team, row, common) => ({
         ...common,
-        remove: row && (() => remove(groupOf('team', team), row)),
+        remove: row && performs(ui, removeMembers, { team: groupOf('team', team), members: [row] }, { ask: true }),
         rename: () => rename(team),
       })}
     />

@@ -1,24 +1,18 @@
 import { useMemo, type ReactElement } from 'react'
-import {
-  beginEnrolment,
-  disableTwoFactor,
-  finishEnrolment,
-  parseAuthenticatorCode,
-  twoFactorStatus,
-  type TwoFactorStatus,
-} from '../../../core/account/two-factor'
-import { backupCodeBlocks, inGroups, qrLines, twoFactorDetail } from '../../../present/account/security'
-import { warning } from '../../../present/kit/document'
+import { signOutEverywhere } from '../../../actions/account/sign-in'
+import { disableTwoFactor, enableTwoFactor, WITHOUT_TWO_FACTOR } from '../../../actions/account/two-factor'
+import { astra } from '../../../base/advice'
+import { parseAuthenticatorCode, twoFactorStatus, type TwoFactorStatus } from '../../../core/account/two-factor'
+import { inGroups, qrLines, twoFactorDetail } from '../../../present/account/security'
 import { layout } from '../../../present/kit/layout'
 import { useData, type Query } from '../../data'
 import { defineKeys, useKeys } from '../../keys'
 import { useUi } from '../../ui'
-import { Confirm } from '../../widgets/confirm'
 import { DetailPane } from '../../widgets/detail-pane'
 import { Dialog, useClose, useDialogRoom } from '../../widgets/dialog'
 import { Form, useForm } from '../../widgets/form'
 import { padded } from '../../widgets/panel'
-import { Reader } from '../../widgets/reader'
+import { perform, performs } from '../../widgets/perform'
 import { useSubject } from '../../widgets/subject'
 
 const KEYS = defineKeys('Account', 'Security', {
@@ -27,21 +21,21 @@ const KEYS = defineKeys('Account', 'Security', {
     does: 'Set up an authenticator',
     hint: 'enable 2FA',
     command: 'enable-2fa',
-    writes: '2fa.enable',
+    action: enableTwoFactor,
   },
   disable: {
     keys: ['d'],
     does: 'Turn two-factor sign-in off',
     hint: 'disable 2FA',
     command: 'disable-2fa',
-    writes: '2fa.disable',
+    action: disableTwoFactor,
   },
   everywhere: {
     keys: ['L'],
     does: 'End every sign-in of the account',
     hint: 'sign out everywhere',
     command: 'sign-out-everywhere',
-    writes: 'auth.revoke-all',
+    action: signOutEverywhere,
   },
 })
 
@@ -50,7 +44,7 @@ const statusQuery: Query<TwoFactorStatus> = { key: ['two-factor'], load: twoFact
 const TEXT_WIDTH = 26
 
 function Enrol({ secret, qr }: { secret: string; qr: string[] }): ReactElement {
-  const { ctx, open } = useUi()
+  const ui = useUi()
   const close = useClose()
   const room = useDialogRoom(96)
   const qrWidth = (qr[0]?.length ?? 0) + 2
@@ -60,23 +54,15 @@ function Enrol({ secret, qr }: { secret: string; qr: string[] }): ReactElement {
   const form = useForm(
     {
       fields: { code: { label: 'Code', required: true, check: parseAuthenticatorCode } },
-      async onSubmit({ code }) {
-        const { backupCodes, doubt } = await finishEnrolment(ctx, parseAuthenticatorCode(code))
-        open(
-          <Reader
-            title="Backup codes"
-            blocks={[...(doubt ? [warning(doubt.message)] : []), ...backupCodeBlocks(backupCodes)]}
-          />,
-        )
-        return doubt ? undefined : 'Two-factor sign-in is on.'
-      },
+      onSubmit: ({ code }, running) =>
+        perform(ui, running, enableTwoFactor, { code: parseAuthenticatorCode(code) }, { lingers: true }),
     },
     { ...room, width },
     { onDone: close, onCancel: close },
   )
   const ask = fits
     ? 'Scan this with an authenticator, or type in:'
-    : `A QR code needs a window of ${qrWidth + TEXT_WIDTH + 8}x${qr.length + 6} (astra 2fa enable needs less). Or type this into an authenticator:`
+    : `A QR code needs a window of ${qrWidth + TEXT_WIDTH + 8}x${qr.length + 6} (${ui.spell(astra('2fa enable'))} needs less). Or type this into an authenticator:`
   const text = [
     ...layout([ask, '', inGroups(secret), '', 'Then enter the code that it shows.', ''], width),
     ...form.lines,
@@ -85,45 +71,38 @@ function Enrol({ secret, qr }: { secret: string; qr: string[] }): ReactElement {
   return <Dialog title="Set up an authenticator" room={room} lines={lines} />
 }
 
-function Disable({ status }: { status: TwoFactorStatus }): ReactElement {
-  const { ctx } = useUi()
-  const title = 'Turn two-factor sign-in off'
-  const effect = ['The password alone will then sign in, and the backup codes end.']
-  const disable = (code?: string): Promise<string> =>
-    disableTwoFactor(ctx, code).then(() => 'Two-factor sign-in is off.')
-  if (!status.authenticator)
-    return <Confirm title={title} body={effect} question="Turn it off?" onYes={() => disable()} />
-  const fields = { code: { label: 'Code', required: true, placeholder: 'An authenticator or backup code' } }
-  return <Form title={title} intro={effect} fields={fields} onSubmit={({ code }) => disable(code)} />
-}
-
-function SignOutEverywhere(): ReactElement {
-  const { ctx, user, signOut } = useUi()
+function CodeToDisable(): ReactElement {
+  const ui = useUi()
   return (
-    <Confirm
-      title="Sign out everywhere"
-      body={['Every sign-in of the account ends: here, in browsers, on other machines and in pipelines.']}
-      question="Sign out everywhere?"
-      onYes={async () => {
-        await ctx.api.users.revokeAllTokens(user.id)
-        await signOut()
-      }}
+    <Form
+      title="Turn two-factor sign-in off"
+      intro={[WITHOUT_TWO_FACTOR]}
+      fields={{ code: { label: 'Code', required: true, placeholder: 'An authenticator or backup code' } }}
+      onSubmit={({ code }, running) => perform(ui, running, disableTwoFactor, { code }, { agreed: true })}
     />
   )
 }
 
 export function SecurityScreen(): ReactElement {
-  const { ctx, user, open, busy } = useUi()
+  const ui = useUi()
   const { data: status, error } = useData(statusQuery)
-  useSubject({ ids: [user.id], command: ['2fa', 'status'] })
-  const enable = async (): Promise<void> => {
-    const { secret, uri } = await busy('Making a secret', () => beginEnrolment(ctx, user))
-    open(<Enrol secret={secret} qr={await qrLines(uri)} />)
-  }
+  useSubject({ ids: [ui.user.id], command: ['2fa', 'status'] })
+  const enable = performs(
+    ui,
+    enableTwoFactor,
+    {},
+    {
+      onDone: (made) =>
+        void ('secret' in made && ui.open(async () => <Enrol secret={made.secret} qr={await qrLines(made.uri)} />)),
+    },
+  )
+  const disable = status?.authenticator
+    ? () => ui.open(<CodeToDisable />)
+    : performs(ui, disableTwoFactor, {}, { ask: true })
   useKeys(KEYS, {
     enable: status && !status.authenticator ? enable : undefined,
-    disable: status?.enabled ? () => open(<Disable status={status} />) : undefined,
-    everywhere: () => open(<SignOutEverywhere />),
+    disable: status?.enabled ? disable : undefined,
+    everywhere: performs(ui, signOutEverywhere, {}, { ask: true, onDone: ui.showSignIn }),
   })
   const blocks = useMemo(() => status && [twoFactorDetail(status)], [status])
   return <DetailPane title="Security" blocks={blocks} error={error} />

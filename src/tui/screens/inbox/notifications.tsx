@@ -1,27 +1,25 @@
 import { useState, type ReactElement } from 'react'
+import { markAllRead, markAs } from '../../../actions/inbox/notifications'
 import type { Notification } from '../../../api/inbox/notifications'
-import { collectAll, incomplete } from '../../../api/listing'
-import type { NotificationState } from '../../../api/vocabulary'
+import { incomplete } from '../../../api/listing'
 import { entryOf } from '../../../base/json'
-import { plural } from '../../../base/text'
-import { writeRefusal } from '../../../core/account/guards'
 import { inboxTabs, notificationPath, unreadBadge } from '../../../core/inbox/notification-routing'
-import { inbox, markAllRead, setNotificationState, UNREAD } from '../../../core/inbox/notifications'
+import { inbox } from '../../../core/inbox/notifications'
 import { noteSpans, noteText } from '../../../present/inbox/notifications'
 import { bold, line, muted, toned } from '../../../present/kit/document'
 import { relative } from '../../../present/kit/format'
 import { clip, layout } from '../../../present/kit/layout'
 import { useData, useRows } from '../../data'
-import { defineKeys, useKeys } from '../../keys'
+import { accountRefusal, defineKeys, useKeys } from '../../keys'
 import { unreadQuery } from '../../queries'
 import { tab } from '../../shell/header'
 import { errorBlock, RETRY } from '../../status'
 import type { Key } from '../../terminal/keyboard'
 import { useKept, useUi } from '../../ui'
-import { Confirm } from '../../widgets/confirm'
 import { Dialog, useClose, useDialogRoom } from '../../widgets/dialog'
 import { START, useCursor } from '../../widgets/movement'
 import { placeholders, spread } from '../../widgets/panel'
+import { perform, performs } from '../../widgets/perform'
 
 const DRAWER_KEYS = defineKeys('Dialogs', 'Notifications', {
   open: { keys: ['enter'], does: 'Mark it read and go to what it is about', hint: 'open' },
@@ -29,9 +27,9 @@ const DRAWER_KEYS = defineKeys('Dialogs', 'Notifications', {
     keys: ['space'],
     does: 'Mark it read, or unread again',
     hint: 'read/unread',
-    writes: 'notifications.update',
+    action: markAs.read,
   },
-  readAll: { keys: ['A'], does: 'Mark all as read', hint: 'all read', writes: 'notifications.read-all' },
+  readAll: { keys: ['A'], does: 'Mark all as read', hint: 'all read', action: markAllRead },
   tab: { keys: ['tab', 'right', 'shift-tab', 'left'], does: 'Go to the next tab, or the one before', hint: 'tabs' },
   refresh: { keys: ['ctrl-r'], does: 'Refresh' },
   close: { keys: ['esc', 'n', 'q'], does: 'Close it', hint: 'close' },
@@ -40,7 +38,8 @@ const DRAWER_KEYS = defineKeys('Dialogs', 'Notifications', {
 const MARKS = { open: toned('● ', 'accent'), pinned: toned('◆ ', 'warn') }
 
 export function NotificationDrawer(): ReactElement {
-  const { ctx, user, go, open, warn, busy, refresh, format, spell } = useUi()
+  const ui = useUi()
+  const { ctx, user, go, warn, busy, refresh, format, spell } = ui
   const close = useClose()
   const room = useDialogRoom(96)
   const tabs = inboxTabs(user)
@@ -61,36 +60,24 @@ export function NotificationDrawer(): ReactElement {
   const height = Math.max(1, room.height - 2 - below.length)
   const { row, top } = useCursor(list.rows, height, position)
 
-  const mark = (one: Notification, state: NotificationState): Promise<unknown> =>
-    busy('Saving', () => setNotificationState(ctx, one.id, state)).finally(refresh)
   const follow = async (one: Notification): Promise<void> => {
     const path = notificationPath(one)
     if (path) {
       close()
       go(path)
     }
-    if (one.state === 'open' && !writeRefusal(ctx, user, 'notifications.update')) await mark(one, 'closed')
+    if (one.state === 'open' && !accountRefusal(ui, markAs.read))
+      await busy('Saving', (running) => perform(ui, running, markAs.read, { notifications: [one] })).finally(refresh)
     if (!path) warn(`This one leads to no page: ${noteText(one)}`)
   }
-  const readAll = (): void =>
-    open(
-      <Confirm
-        title="Mark all read"
-        question={`Mark ${unread === undefined ? 'all' : plural(unread, 'notification')} as read, in every tab?`}
-        onYes={async () => {
-          await markAllRead(ctx, await collectAll(inbox(ctx, UNREAD), 'notifications'))
-          return 'All are marked as read.'
-        }}
-      />,
-    )
   const turn = ({ name }: Key): void => {
     setAt(() => (at + tabs.length + (name === 'tab' || name === 'right' ? 1 : -1)) % tabs.length)
     position[1](START)
   }
   useKeys(DRAWER_KEYS, {
     open: row && (() => follow(row)),
-    toggle: row && (() => mark(row, row.state === 'closed' ? 'open' : 'closed')),
-    readAll: unread === 0 ? 'Nothing is unread.' : readAll,
+    toggle: row && performs(ui, row.state === 'closed' ? markAs.unread : markAs.read, { notifications: [row] }),
+    readAll: unread === 0 ? 'Nothing is unread.' : performs(ui, markAllRead, {}, { ask: true }),
     tab: turn,
     refresh,
     close,

@@ -1,0 +1,123 @@
+import type { User, UserChanges } from '../../api/account/users'
+import { advice, option } from '../../base/advice'
+import { invalid } from '../../base/errors'
+import { alertSettings, type AlertSetting } from '../../core/account/alerts'
+import { writeAndConfirm } from '../../core/confirm-write'
+import type { Context } from '../../core/context'
+import { changeAndConfirm, pending } from '../../core/records'
+import { fields, success } from '../../present/kit/document'
+import { action, type Plan } from '../action'
+import { failedRows, inSteps, oneChange, type Failed } from '../plans'
+
+function freshUser({ api }: Context): Promise<User> {
+  api.users.forgetMe()
+  return api.users.me()
+}
+
+export const updateAccount = action({
+  command: 'account update',
+  writes: 'users.update',
+  async plan(ctx, input: UserChanges): Promise<Plan<User>> {
+    if (Object.values(input).every((value) => value === undefined))
+      throw invalid(
+        'There is nothing to change.',
+        advice`Pass ${option('firstName')}, ${option('lastName')} or ${option('timezone')}.`,
+      )
+    const user = await ctx.api.users.me()
+    const changes = pending(user, input)
+    if (Object.keys(changes).length === 0) return { data: user, text: ['The account is like that already.'] }
+    const { firstName, lastName, timezone } = changes
+    const listed = fields(['First name', firstName], ['Last name', lastName], ['Time zone', timezone])
+    const summary = 'Updated the account.'
+    return oneChange({
+      title: 'Update the account',
+      planned: { ...user, ...changes },
+      would: ['The account would have:', listed],
+      repeatable: true,
+      make: () =>
+        changeAndConfirm(
+          'the account',
+          changes,
+          () => ctx.api.users.update(user.id, changes),
+          () => freshUser(ctx),
+        ),
+      done: (data) => ({ data, text: [success(summary), listed], summary }),
+    })
+  },
+})
+
+export const verifyAccount = action({
+  command: 'account verify',
+  writes: 'users.verify',
+  async plan(ctx, _: unknown): Promise<Plan<User>> {
+    const user = await ctx.api.users.me()
+    if (user.isVerified) return { data: user, text: ['The account is verified already.'] }
+    return oneChange({
+      title: 'Verify the account',
+      planned: user,
+      would: 'The service would be asked to verify the account.',
+      repeatable: false,
+      make: () =>
+        writeAndConfirm({
+          write: () => ctx.api.users.verify(user.id),
+          read: () => freshUser(ctx),
+          shows: (now) => now.isVerified === true,
+          describe: () => 'the account is not verified yet. Look for an email with a link in it',
+        }),
+      done: () => 'The account is verified.',
+    })
+  },
+})
+
+type AlertChange = AlertSetting & { enabled: boolean }
+
+interface AlertChanges {
+  changed: AlertChange[]
+  failed: Failed<{ type: string }>[]
+}
+
+function alertIs({ type, enabled }: AlertChange, verb: string): string {
+  return `${type} ${verb} ${enabled ? 'on' : 'off'}`
+}
+
+export const setAlerts = action({
+  command: 'account alerts',
+  writes: 'alerts.update',
+  async plan(
+    ctx,
+    { on = [], off = [] }: Partial<Record<'on' | 'off', readonly string[]>>,
+  ): Promise<Plan<AlertChanges>> {
+    const { alerts, users } = ctx.api
+    const both = on.find((type) => off.includes(type))
+    if (both) throw invalid(`${both} cannot be turned both on and off.`, 'Leave it out of one list.')
+    const steps = (await alertSettings(ctx)).flatMap((row) => {
+      const enabled = on.includes(row.type)
+      return (enabled || off.includes(row.type)) && row.enabled !== enabled ? [{ ...row, enabled }] : []
+    })
+    if (steps.length === 0) return { data: { changed: [], failed: [] }, text: ['The alerts are like that already.'] }
+    const each = (change: AlertChange): Promise<unknown> => {
+      const { id, type, enabled } = change
+      return writeAndConfirm({
+        write: async () => (id === null ? alerts.create(await users.me(), type, enabled) : alerts.update(id, enabled)),
+        read: () => alertSettings(ctx),
+        shows: (rows) => rows.some((row) => row.type === type && row.enabled === enabled),
+        describe: () => alertIs(change, 'is not'),
+      })
+    }
+    return inSteps<AlertChanges, AlertChanges, AlertChange, unknown>({
+      title: 'Set alerts',
+      preview: { data: { changed: steps, failed: [] }, text: steps.map((row) => `${alertIs(row, 'would be')}.`) },
+      steps,
+      name: ({ type }) => type,
+      make: { each },
+      repeatable: true,
+      report(outcome) {
+        const changed = outcome.done.map(({ item }) => item)
+        return {
+          data: { changed, failed: failedRows(outcome, ({ type }) => ({ type })) },
+          text: changed.map((row) => success(`${alertIs(row, 'is now')}.`)),
+        }
+      },
+    })
+  },
+})

@@ -1,0 +1,109 @@
+import type { Plan as BillingPlan, Subscription } from '../../api/account/billing'
+import type { Team } from '../../api/account/teams'
+import { collectAll } from '../../api/listing'
+import { planName, statusAfter, subscriptionName, subscriptions, upgradeRefusal } from '../../core/account/billing'
+import { webAddress } from '../../core/account/profile'
+import { writeAndConfirm } from '../../core/confirm-write'
+import type { Context } from '../../core/context'
+import { planDetail, subscriptionDetail } from '../../present/account/billing'
+import { success } from '../../present/kit/document'
+import { action, type Plan, type Report } from '../action'
+import { oneChange } from '../plans'
+
+interface Order {
+  plan: BillingPlan
+  team: Team | null
+}
+
+/** It is never sent twice: after a lost reply, the list tells whether the subscription was made. */
+async function placeOrder(ctx: Context, { plan, team }: Order): Promise<Subscription | undefined> {
+  const all = (): Promise<Subscription[]> => collectAll(subscriptions(ctx), 'subscriptions')
+  const [before, me] = [new Set((await all()).map(({ id }) => id)), await ctx.api.users.me()]
+  const isOurs = (row: Subscription): boolean => row.plan?.id === plan.id && (row.createdBy?.id ?? me.id) === me.id
+  return writeAndConfirm({
+    write: () => ctx.api.billing.subscribe(plan, team ?? undefined),
+    read: async () => (await all()).find((row) => !before.has(row.id) && isOurs(row)),
+    shows: (row) => row !== undefined,
+    describe: () => 'it lists no new subscription',
+  })
+}
+
+export const subscribe = action({
+  command: 'subscriptions create',
+  writes: 'subscriptions.create',
+  plan: (ctx, order: Order): Plan<Subscription | undefined, Order> =>
+    oneChange({
+      title: 'Subscribe',
+      question: `Subscribe to ${planName(order.plan)}? This can lead to charges.`,
+      planned: order,
+      would: [planDetail(order.plan)],
+      repeatable: false,
+      make: () => placeOrder(ctx, order),
+      done: (data: Subscription | undefined): Report<Subscription | undefined> => ({
+        data,
+        text: (format) => [success('Subscribed.'), ...(data ? subscriptionDetail(data, format) : [])],
+        summary: `Subscribed to ${planName(order.plan)}.`,
+      }),
+    }),
+})
+
+interface StateInput {
+  subscription: Subscription
+  state: string
+}
+
+export const setSubscriptionState = action({
+  command: 'subscriptions set-state',
+  writes: 'subscriptions.set-state',
+  plan({ api }, { subscription: before, state }: StateInput): Plan<Subscription, Subscription & { to: string }> {
+    const [name, wanted] = [subscriptionName(before), statusAfter(state)]
+    if (before.status === wanted) return { data: before, text: [`The status of ${name} is ${wanted} already.`] }
+    return oneChange({
+      title: 'Change a subscription',
+      question: `Apply "${state}" to ${name}? This changes what is billed and protected.`,
+      planned: { ...before, to: state },
+      would: `The status of ${name} goes from ${before.status ?? 'unknown'} to ${wanted ?? state}.`,
+      repeatable: true,
+      make: () =>
+        writeAndConfirm({
+          write: () => api.billing.setState(before.id, state),
+          read: () => api.billing.subscription(before.id),
+          shows: ({ status }) => (wanted ? status === wanted : status !== null && status !== before.status),
+          wanted: { status: wanted },
+          describe: ({ status }) => `${name} is ${status ?? 'without a status'}`,
+        }),
+      done: ({ status }) => `The status of ${name} is now ${status}.`,
+    })
+  },
+})
+
+interface Purchase {
+  plan: BillingPlan
+  /** The one that it replaces. */
+  subscription: Subscription | null
+}
+
+export const checkOut = action({
+  command: 'checkout',
+  writes: 'checkout.create',
+  async plan({ api }, purchase: Purchase): Promise<Plan<Purchase & { url: string }, Purchase & { url: null }>> {
+    const { plan, subscription } = purchase
+    const refusal = subscription && upgradeRefusal(subscription, await api.users.me())
+    if (refusal) throw refusal
+    return oneChange({
+      title: 'Checkout',
+      question: `Start the checkout for ${planName(plan)}${subscription ? `, in place of ${subscriptionName(subscription)}` : ''}?`,
+      planned: { ...purchase, url: null },
+      would: [planDetail(plan)],
+      repeatable: true,
+      make: async () => webAddress(await api.billing.checkout(plan, subscription ?? undefined), 'the payment page'),
+      done: (url) => ({
+        data: { ...purchase, url },
+        text: [],
+        raw: url,
+        summary: 'The payment page is ready.',
+        notes: ['Nothing has been paid yet.'],
+      }),
+    })
+  },
+})

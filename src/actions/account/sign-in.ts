@@ -1,0 +1,120 @@
+import { advice, astra } from '../../base/advice'
+import { AstraError } from '../../base/errors'
+import type { SignedIn } from '../../core/account/auth/login'
+import { DEFAULT_API_URL } from '../../core/config/settings'
+import type { Context } from '../../core/context'
+import { success } from '../../present/kit/document'
+import { action, type Plan } from '../action'
+import { oneChange } from '../plans'
+
+interface Where {
+  profile: string
+  apiUrl: string
+}
+
+function whereOf({ settings }: Context): Where {
+  return { profile: settings.profile, apiUrl: settings.origin }
+}
+
+type NewSignIn = Where & Omit<SignedIn, 'where'> & { credentialStore: string }
+
+/** `converse` takes the user through a `Login`, which has a varying number of questions. */
+export const signIn = action({
+  command: 'login',
+  plan(ctx, { converse }: { converse: () => Promise<SignedIn> }): Plan<NewSignIn, Where> {
+    const { settings, session } = ctx
+    const { source } = session
+    const elsewhere = settings.demo || settings.origin === DEFAULT_API_URL ? '' : ` to ${settings.origin}`
+    return oneChange({
+      title: 'Sign in',
+      planned: whereOf(ctx),
+      would: `The profile "${settings.profile}" would sign in to ${settings.origin}.`,
+      repeatable: true,
+      make: converse,
+      done: ({ email, user, renewable, where }) => ({
+        data: { ...whereOf(ctx), email, user, renewable, credentialStore: session.vault.store.kind },
+        text: [success(`Signed in${email ? ` as ${email}` : ''}${elsewhere}. The sign-in is kept in ${where}.`)],
+        warnings: [
+          ...(source === 'stored'
+            ? []
+            : [`${source} is set, and is used in place of this sign-in until you unset it.`]),
+          ...(renewable ? [] : [advice`This token cannot be renewed. When it expires, run ${astra('login')} again.`]),
+        ],
+      }),
+    })
+  },
+})
+
+type Leaving = Where & { everywhere: boolean }
+type SignedOut = Leaving & { signedOut: boolean }
+
+export const signOut = action({
+  command: 'logout',
+  plan(ctx, _: unknown): Plan<SignedOut, Leaving> {
+    const planned = { ...whereOf(ctx), everywhere: false }
+    const { profile, apiUrl } = planned
+    const { source } = ctx.session
+    return oneChange({
+      title: 'Sign out on this machine',
+      planned,
+      would: `The profile "${profile}" would forget its sign-in to ${apiUrl}. Other machines stay signed in.`,
+      repeatable: true,
+      make: async () => ({ signedOut: await ctx.session.signOut() }),
+      done: ({ signedOut }) => ({
+        data: { ...planned, signedOut },
+        text: [
+          signedOut ? success(`Signed out of ${apiUrl}.`) : `The profile "${profile}" was not signed in to ${apiUrl}.`,
+        ],
+        warnings: source === 'stored' ? [] : [`${source} is still set, and commands will go on using it.`],
+      }),
+    })
+  },
+})
+
+export const signOutEverywhere = action({
+  command: 'logout',
+  writes: 'auth.revoke-all',
+  async plan(ctx, _: unknown): Promise<Plan<SignedOut, Leaving>> {
+    const { api, session } = ctx
+    const planned = { ...whereOf(ctx), everywhere: true }
+    const user = await api.users.me()
+    const account = user.email ?? `user ${user.id}`
+    return oneChange({
+      title: 'Sign out everywhere',
+      question: `Sign ${account} out everywhere?`,
+      planned,
+      would: `Every sign-in of ${account} ends: in browsers, on other machines and in pipelines.`,
+      repeatable: true,
+      async make(): Promise<string[]> {
+        await api.users.revokeAllTokens(user.id)
+        try {
+          // A token from the environment may be another account's than the stored sign-in, which then has to stay.
+          if (session.source === 'stored') await session.signOut()
+          return []
+        } catch (error) {
+          if (!(error instanceof AstraError)) throw error
+          return [`The revoked tokens could not be removed from this machine. ${error.message}`]
+        }
+      },
+      done: (warnings) => ({
+        data: { ...planned, signedOut: true },
+        text: [success(`Signed ${account} out everywhere.`)],
+        warnings,
+      }),
+    })
+  },
+})
+
+export const switchProfile = action({
+  command: 'auth switch',
+  plan: ({ config, settings, env }, { profile }: { profile: string }): Plan<{ profile: string }> =>
+    oneChange({
+      title: 'Switch profile',
+      planned: { profile },
+      would: `The profile would be "${profile}".`,
+      warnings: !settings.demo && env.ASTRA_PROFILE ? ['ASTRA_PROFILE is set, and it comes first.'] : [],
+      repeatable: true,
+      make: () => config.update((current) => (current.currentProfile = profile)).then(() => ({ profile })),
+      done: () => `The profile is now "${profile}".`,
+    }),
+})
