@@ -1,17 +1,17 @@
-// Fails if files under a folder (src by default) import each other in a circle. An import of types counts too.
+// Fails if files under a folder (src by default) import each other in a circle. An import of types counts too,
+// but import() does not, since it runs after both files have loaded.
 import { readdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import ts from 'typescript'
 
 const root = process.argv[2] ?? 'src'
 const names = readdirSync(root, { recursive: true, encoding: 'utf8' })
 const files = new Set(names.filter((name) => /\.tsx?$/.test(name)).map((name) => join(root, name)))
 
 function importsOf(file: string): string[] {
-  return ts.preProcessFile(readFileSync(file, 'utf8')).importedFiles.flatMap(({ fileName }) => {
-    if (!fileName.startsWith('.')) return []
-    const candidates = ['.ts', '.tsx', '/index.ts', '/index.tsx'].map((end) => join(dirname(file), fileName + end))
-    return candidates.find((path) => files.has(path)) ?? []
+  const imports = readFileSync(file, 'utf8').matchAll(/^(?:import|export) (?:[\w\s{},*]+ from )?'(\.[^']*)'/gm)
+  return [...imports].flatMap(([, path = '']) => {
+    const candidates = ['.ts', '.tsx', '/index.ts', '/index.tsx'].map((end) => join(dirname(file), path + end))
+    return candidates.find((candidate) => files.has(candidate)) ?? []
   })
 }
 

@@ -1,37 +1,18 @@
 // The four shapes that a command can have. A command gives a value; the kit adds formats, consent and exit codes.
 // Help loads this file, so whatever is slow to load is imported when a command runs.
-import type { Action, Lines, Report } from '../actions/action'
+import type { Action } from '../actions/action'
 import type { Listing } from '../api/listing'
-import type { Route, RouteName } from '../api/wire'
-import { invalid, type AstraError } from '../base/errors'
+import { invalid } from '../base/errors'
 import type { Column } from '../present/kit/document'
 import type { CliContext } from './host'
 import { count, NoInput, readInputs, toggle, type Input, type Inputs, type Values } from './input'
+import type { Change, ListSpec, Result } from './result'
 import type { Run } from './run'
 
-export interface Result<Data = unknown> extends Pick<Report<Data>, 'data' | 'text' | 'raw' | 'revealsSecrets'> {
-  /** Printed in place of `text` as a list is: fitted to a terminal, tab-separated in a pipe. */
-  table?: { rows: unknown[]; columns: Column<unknown>[] }
-  /** For stderr, after the result. */
-  notices?: Lines
-  exit?: number
-  /** Reported after the result, and decides the exit code unless `exit` does. */
-  error?: AstraError | undefined
-}
+export type { Change, Result }
 
 export function tableResult<Data, T>(data: Data, rows: T[], columns: Column<T>[]): Result<Data> {
   return { data, text: [], table: { rows, columns: columns as Column<unknown>[] } }
-}
-
-/** A write that has been worked out but not yet made. */
-export interface Change {
-  /** The route that it writes to, so that read-only mode refuses it before anyone is asked. None for a local change. */
-  route?: RouteName | Omit<Route, 'evidence'>
-  /** What `--dry-run` prints. The text is also shown before the question. */
-  preview: Result
-  /** Set when the change is destructive or bulk, and so needs consent. */
-  question?: string | undefined
-  apply(): Promise<Result>
 }
 
 export interface Command {
@@ -107,12 +88,6 @@ export function viewCommand<I extends Inputs>(spec: Basics<I> & OnTheWeb<I> & { 
     await run.mention(result.data)
     return run.finish(result)
   })
-}
-
-export interface ListSpec<T> {
-  /** In the plural: "IP rules". */
-  noun: string
-  columns: Column<T>[]
 }
 
 export function listCommand<I extends Inputs, T>(

@@ -4,14 +4,15 @@ import { Advice, type Message, type Options, type Spell } from '../base/advice'
 import { AstraError, invalid } from '../base/errors'
 import { MAX_INPUT_BYTES, readLimited, readStream } from '../base/input'
 import { decodeText, inertInLog, safeJsonText, visible, visibleLines, withCommas } from '../base/text'
+import type { Surroundings } from '../core/context'
 import { bold, muted, warning, type Block, type Format } from '../present/kit/document'
 import { layout } from '../present/kit/layout'
 import { commandLine, spelling } from '../present/kit/next-steps'
 import { paint, wantsColour } from '../present/kit/paint'
-import type { Host, OutStream } from './host'
 import { NoInput } from './input'
 import type { Draft } from './input/drafts'
 import type { Prompts } from './input/prompts'
+import type { OutStream, Streams } from './streams'
 
 export interface Progress {
   update: (done: number, total: number) => void
@@ -30,7 +31,7 @@ export class Io {
   private progressShown = false
 
   constructor(
-    readonly host: Host,
+    readonly host: Surroundings & Streams,
     readonly allowsColour: boolean,
     /** The flags that chose the account, such as --demo. */
     account: Options = {},

@@ -4,11 +4,11 @@ import { blocksOf, carryOut, planOf } from '../actions/runner'
 import { AstraError } from '../base/errors'
 import { isRecord } from '../base/json'
 import { warning } from '../present/kit/document'
-import type { Result } from './command'
 import { EXIT } from './exit-codes'
 import type { CliContext } from './host'
 import type { Progress } from './io'
 import { progressLog } from './output/progress-log'
+import type { Result } from './result'
 
 export interface WriteFlags {
   dryRun: boolean

@@ -5,7 +5,6 @@ import { AstraError, explain, interrupted } from '../base/errors'
 import { isRecord } from '../base/json'
 import { accountOptions, type RunOptions } from '../core/config/settings'
 import { line, muted } from '../present/kit/document'
-import type { Change, ListSpec, Result } from './command'
 import { EXIT, exitCodeOf } from './exit-codes'
 import type { CliContext, Host } from './host'
 import { NoInput } from './input'
@@ -13,6 +12,7 @@ import { asksForJson, formatOf, runOptionsOf, type Globals } from './input/globa
 import { Io } from './io'
 import { Output } from './output'
 import { waitLog } from './output/progress-log'
+import type { Change, ListSpec, Result } from './result'
 
 /** One run of one command: builds its context on demand, prints its result, and turns any failure into an exit code. */
 export class Run {

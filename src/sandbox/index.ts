@@ -9,6 +9,7 @@ import { Translator } from './dialect/translator'
 import { rateLimiter, type RateLimit } from './engine/rate-limit'
 import { addSample, type Extras } from './sample'
 import type { Account, Role } from './sample/people'
+import { emptyState } from './schema'
 import type { State } from './state'
 import { World, type Quirks, type WorldOptions } from './world'
 
@@ -60,7 +61,7 @@ const LOG_LIMIT = 50_000
 const FAULT_PAGE = '<html><body><h1>503 Service Unavailable</h1></body></html>'
 
 export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
-  const world = new World(options)
+  const world = new World(emptyState(), options)
   const accounts = addSample(world, options)
   const translator = new Translator(world, createRouter(world))
   const overLimit = options.rateLimit && rateLimiter(options.rateLimit)

@@ -1,10 +1,16 @@
 import { randomBytes } from 'node:crypto'
-import type { Row } from './state'
-import type { World } from './world'
+import type { Fields, Row } from './state'
 
 type Grant = Row<'grants'>
 /** A sign-in that waits for its second factor. */
 export type Challenge = Pick<Grant, 'user' | 'emailCode'>
+
+/** As much of the world as sign-ins need. */
+interface GrantStore {
+  state: { grants: Grant[] }
+  now(): number
+  insert(table: 'grants', fields: Fields<'grants'>): Grant
+}
 
 const TRUST_SECONDS = 7 * 24 * 3600
 const CHALLENGE_SECONDS = 3600
@@ -20,7 +26,7 @@ export class Sessions {
   private readonly passing = new Map<string, Pick<Grant, 'user' | 'expiresAt'>>()
 
   constructor(
-    private readonly world: World,
+    private readonly world: GrantStore,
     readonly tokenSeconds: number,
   ) {}
 

@@ -2,7 +2,8 @@ import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { lock } from 'proper-lockfile'
-import { emptyState, isObject, type State } from './state'
+import { emptyState } from './schema'
+import { isObject, type State } from './state'
 
 const FORMAT = 1
 /** A turn ends after this long without a request, or this long after it began. */

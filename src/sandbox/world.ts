@@ -1,6 +1,6 @@
 import type { Dialect } from './dialect/dialect'
 import { Sessions } from './sessions'
-import { emptyState, type Fields, type Row, type TableName, type TableRows } from './state'
+import type { Fields, Row, State, TableName, TableRows } from './state'
 
 /** The ways in which one installation of the framework differs from another. */
 export interface Quirks {
@@ -37,14 +37,16 @@ export function timestamp(ms: number): string {
 
 /** The sandbox's data, clock and sign-ins. */
 export class World {
-  readonly state = emptyState()
   readonly emails: { to: string; code: string }[] = []
   readonly quirks: Quirks
   readonly sessions: Sessions
   readonly scanMs: number
   private skew = 0
 
-  constructor(private readonly options: WorldOptions) {
+  constructor(
+    readonly state: State,
+    private readonly options: WorldOptions,
+  ) {
     this.quirks = {
       pageCap: 100,
       ignoreFilters: false,

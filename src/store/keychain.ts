@@ -5,7 +5,6 @@ import { join } from 'node:path'
 import { advice, astra } from '../base/advice'
 import { AstraError } from '../base/errors'
 import { isRecord, parseJson } from '../base/json'
-import type { SecretSlot } from './credentials'
 
 const SERVICE = 'astra-terminal'
 const MAX_WAIT_MS = 15_000
@@ -22,7 +21,7 @@ const { keytar, calls } = JSON.parse(require('fs').readFileSync(0, 'utf8'));
 
 type KeytarCall = [method: 'getPassword' | 'setPassword' | 'deletePassword', service: string, ...rest: string[]]
 
-export class Keychain implements SecretSlot {
+export class Keychain {
   readonly where = 'the keychain'
 
   constructor(

@@ -4,6 +4,7 @@ import type { User } from '../api/account/users'
 import type { Site } from '../api/firewall/sites'
 import type { Audit } from '../api/pentest/audits'
 import type { Project } from '../api/pentest/projects'
+import type { DashboardIds } from '../core/dashboard'
 
 /** The records that the current path is about, as far as they have loaded. */
 export interface PageRecords {
@@ -71,4 +72,18 @@ export function auditPage(page: string, Screen: ComponentType<AuditProps>, namin
   const render: Page['render'] = ({ project, audit }) =>
     project && audit ? <Screen project={project} audit={audit} /> : undefined
   return { ...naming, pattern: `/vapt/:id/${page}`, needs: 'audit', render }
+}
+
+/** Where the user is. */
+export interface Place extends Pick<DashboardIds, 'site' | 'project' | 'audit'> {
+  /** With its query and anchor. */
+  path: string
+  url: URL
+  /** Both are undefined for a path that has no screen. */
+  area: Area | undefined
+  page: Page | undefined
+  /** What `:item` in the page's pattern stood for. */
+  item: string | undefined
+  /** Why this is not where the user asked to go. */
+  refusal: string | undefined
 }

@@ -1,22 +1,8 @@
 import type { User } from '../api/account/users'
 import { redirectOf } from '../core/account/guards'
-import { idsIn, parseAddress, pathParts, type DashboardIds } from '../core/dashboard'
-import type { Area, Page } from './pages'
+import { idsIn, parseAddress, pathParts } from '../core/dashboard'
+import type { Area, Page, Place } from './pages'
 import { AREAS } from './screens'
-
-/** Where the user is. */
-export interface Place extends Pick<DashboardIds, 'site' | 'project' | 'audit'> {
-  /** With its query and anchor. */
-  path: string
-  url: URL
-  /** Both are undefined for a path that has no screen. */
-  area: Area | undefined
-  page: Page | undefined
-  /** What `:item` in the page's pattern stood for. */
-  item: string | undefined
-  /** Why this is not where the user asked to go. */
-  refusal: string | undefined
-}
 
 function fitsPattern(pattern: string, parts: string[]): boolean {
   const wanted = pattern.split('/').slice(1)

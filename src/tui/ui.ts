@@ -12,7 +12,7 @@ import type { User } from '../api/account/users'
 import type { Message, Spell } from '../base/advice'
 import type { Context } from '../core/context'
 import type { Block, Format } from '../present/kit/document'
-import type { Place } from './router'
+import type { Place } from './pages'
 import type { TerminalControls } from './terminal/terminal'
 
 /** What work is given while the spinner turns. */

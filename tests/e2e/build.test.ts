@@ -1,5 +1,9 @@
+import { spawnSync } from 'node:child_process'
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
 import { build } from 'esbuild'
-import { expect, it } from 'vitest'
+import { expect, it, onTestFinished } from 'vitest'
 import { isExternal } from '../../scripts/build/merge-chunks'
 import { patching } from '../../scripts/build/patches'
 
@@ -19,4 +23,17 @@ it('fails when a patch matches nothing', async () => {
     })
   expect((await bundle('string-width')).errors).toEqual([])
   await expect(bundle('text-width')).rejects.toThrow('widest-line no longer imports text-width')
+})
+
+it('the linter names an import cycle, even one of types through an index', () => {
+  const dir = mkdtempSync(join(tmpdir(), 'astra-'))
+  onTestFinished(() => rmSync(dir, { recursive: true }))
+  const check = () =>
+    spawnSync(process.execPath, ['--import', 'tsx', 'scripts/check-cycles.ts', dir], { encoding: 'utf8' })
+  mkdirSync(join(dir, 'b'))
+  writeFileSync(join(dir, 'a.ts'), "import type {\n  B,\n} from './b'\n")
+  writeFileSync(join(dir, 'b/index.tsx'), "export const load = () => import('../a')\n")
+  expect(check().status).toBe(0)
+  writeFileSync(join(dir, 'b/index.tsx'), "export * from '../a'\n")
+  expect(check()).toMatchObject({ status: 1, stderr: expect.stringMatching(/a\.ts → .*index\.tsx → .*a\.ts/) })
 })

@@ -1,7 +1,8 @@
 import { confirm, input, password, select } from '@inquirer/prompts'
 import { interrupted } from '../../base/errors'
 import { visible } from '../../base/text'
-import type { Host } from '../host'
+import type { Surroundings } from '../../core/context'
+import type { Streams } from '../streams'
 
 /** Gives the reason why an answer will not do, if it will not. */
 type Check = (answer: string) => string | undefined
@@ -24,7 +25,7 @@ export class Prompts {
   private readonly theme: typeof PLAIN | undefined
 
   constructor(
-    private readonly host: Host,
+    private readonly host: Surroundings & Streams,
     colour: boolean,
   ) {
     this.theme = colour ? undefined : PLAIN

@@ -2,6 +2,7 @@ import { keysOf } from '../../base/json'
 import { standaloneCommand, type Command } from '../../cli/command'
 import { EXIT } from '../../cli/exit-codes'
 import { choice, required, text } from '../../cli/input'
+import type { Shell } from './suggestions'
 
 // Site and project names come from the server, so no script here evaluates or expands a suggestion. That rules out
 // the usual generated scripts, which pass them through `compgen -W`.
@@ -46,7 +47,6 @@ end
 complete -c astra -f -a '(__astra_suggest)'`,
   },
 }
-export type Shell = keyof typeof SHELLS
 
 function scriptCommand(shell: Shell): Command {
   const { install, script } = SHELLS[shell]

@@ -5,7 +5,8 @@ import type { Area, Command } from '../../cli/command'
 import { nameOf, type Input } from '../../cli/input'
 import { globalFlags } from '../../cli/input/global-flags'
 import type { Run } from '../../cli/run'
-import type { Shell } from './completion'
+
+export type Shell = 'bash' | 'zsh' | 'fish'
 
 /** A key press must not wait for a slow server, or for all of a long list. */
 const PATIENCE_MS = 3000

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto'
 import { DAY } from '../world'
+import type { AccountTables } from './rows'
 import { named, PERSON, person, under, type Relation, type Shapes } from './shape'
 
 // prettier-ignore
@@ -9,42 +10,6 @@ export const ALERT_TYPES = [
 ]
 
 const member: Relation = { to: 'users', embed: [...PERSON, 'email'] }
-
-export interface AccountTables {
-  users: {
-    email: string
-    firstName: string
-    lastName: string
-    roles: string[]
-    team: string
-    password: string
-    /** The second factors that the account has. */
-    methods: string[]
-    totpSecret?: string
-    /** An authenticator's secret, until a code from it is confirmed. */
-    pendingSecret?: string
-    backupCodes?: string[]
-  }
-  grants: {
-    kind: 'access' | 'refresh' | 'progress' | 'device'
-    token: string
-    user: string
-    expiresAt: number
-    /** The access token that came with a refresh token. */
-    access?: string
-    emailCode?: string
-  }
-  teams: { name: string }
-  teamMembers: { team: string; member: string; role: string }
-  organizations: { name: string; team: string }
-  organizationMembers: { organization: string; member: string }
-  alerts: { user: string; type: string; enabled: boolean }
-  receipts: { subscription: string }
-  plans: { slug: string }
-  subscriptions: { status: string; trialEndsAt?: string }
-  notifications: { recipient: string; state: string }
-  tickets: { subject: string }
-}
 
 export const account: Shapes<keyof AccountTables> = {
   users: {

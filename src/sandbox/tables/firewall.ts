@@ -1,22 +1,5 @@
+import type { FirewallTables } from './rows'
 import { under, type Shapes } from './shape'
-
-export interface FirewallTables {
-  sites: {
-    domain: string
-    state: string
-    cms: string
-    options: Record<string, unknown>
-    settings?: Record<string, unknown>
-  }
-  ipRules: { site: string; type: string; ipAddress: string }
-  threats: { site: string; ipAddress: string; country: string }
-  logins: { site: string }
-  boosters: { site: string }
-  wafRules: { rule: string }
-  malwareScans: { site: string; state: string; metrics: { totalFiles: number; remainingFiles: number } }
-  malwareIssues: { scan: string }
-  updateJobs: { site: string; status: string }
-}
 
 export const firewall: Shapes<keyof FirewallTables> = {
   sites: {

@@ -4,8 +4,8 @@ import { unreadBadge } from '../../core/inbox/notification-routing'
 import { auditName, personName, projectName, siteName } from '../../core/names'
 import { bold, muted, toned, type Span } from '../../present/kit/document'
 import { clip, lineWidth, type Line } from '../../present/kit/layout'
-import type { PageRecords } from '../pages'
-import { areasFor, menuOf, menuPageOf, type Place } from '../router'
+import type { PageRecords, Place } from '../pages'
+import { areasFor, menuOf, menuPageOf } from '../router'
 import { spread } from '../widgets/panel'
 
 /** What a site's name, or a project's and an audit's, usually take. */

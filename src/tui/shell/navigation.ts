@@ -4,9 +4,9 @@ import { hasCode } from '../../base/errors'
 import { siteRefusal } from '../../core/account/guards'
 import { findProject, findSite } from '../../core/lookup'
 import { useData, type Loaded, type Query } from '../data'
-import type { PageRecords } from '../pages'
+import type { PageRecords, Place } from '../pages'
 import { auditQuery, projectQuery, siteQuery } from '../queries'
-import { locate, type Place } from '../router'
+import { locate } from '../router'
 import { useApp, type Ui } from '../ui'
 
 const LONGEST_TRAIL = 50

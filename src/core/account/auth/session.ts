@@ -5,7 +5,6 @@ import { advice, astra } from '../../../base/advice'
 import { once } from '../../../base/async'
 import { AstraError, explain } from '../../../base/errors'
 import type { Credentials } from '../../../store/credentials'
-import type { Demo } from '../../context'
 import { clientRefused, parseToken } from './sign-in'
 import { signInUnattended } from './unattended'
 import type { Vault } from './vault'
@@ -28,7 +27,7 @@ export class Session implements TokenProvider {
     readonly vault: Vault,
     private readonly env: NodeJS.ProcessEnv,
     private readonly api: () => Api,
-    private readonly demo?: Demo,
+    private readonly demo?: { token: string; client: OAuthClient },
   ) {}
 
   get source(): TokenSource {

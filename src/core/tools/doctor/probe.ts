@@ -10,7 +10,7 @@ import { AstraError, hasCode } from '../../../base/errors'
 import { isList, isRecord, keysOf } from '../../../base/json'
 import { linksIn, parentOf } from './links'
 import type { Server } from './server'
-import { isOwnRecord, shapeFaults } from './shape'
+import { isOwnRecord, shapeFaults, type Sample } from './shape'
 
 export type RouteStatus =
   'working' | 'path_not_found' | 'forbidden' | 'no_data' | 'different_shape' | 'failed' | 'skipped'
@@ -39,14 +39,6 @@ export function isProblem({ status }: RouteReport): boolean {
 
 export function readRoutes(): RouteName[] {
   return keysOf(routes).filter((name) => !routes[name].writes && name !== 'api.entry-point')
-}
-
-/** What a route answered, in the server's own names. It holds records, so it is never shown or stored. */
-export interface Sample {
-  records: unknown[]
-  /** The fields that the reply's context names. */
-  described: string[] | undefined
-  filters: string[]
 }
 
 export interface Probe {

@@ -6,7 +6,14 @@ import { resourceOf } from '../../../api/records/replies'
 import { schemaOf } from '../../../api/records/schemas'
 import { routes, type RouteName } from '../../../api/wire'
 import { isList, isRecord, valueAt } from '../../../base/json'
-import type { Sample } from './probe'
+
+/** What a route answered, in the server's own names. It holds records, so it is never shown or stored. */
+export interface Sample {
+  records: unknown[]
+  /** The fields that the reply's context names. */
+  described: string[] | undefined
+  filters: string[]
+}
 
 /** Other people's records lack these, but the account's own must have them. */
 const OWN_ACCOUNT = ['email', 'roles']
