@@ -2,17 +2,22 @@
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js'
 import { invalid } from './errors'
 
-/** Control and escape characters, line separators, and the marks that reorder or hide text. */
-const UNSAFE = /[\p{Cc}\p{Cs}\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff]/gu
+/** Control and escape characters, line separators, the marks that reorder text, and those that hide it. */
+const UNSAFE = /[\p{Cc}\p{Cs}\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e007f}]/gu
 const NAMED: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' }
 
 function hex(char: string, digits: number): string {
-  return char.charCodeAt(0).toString(16).padStart(digits, '0')
+  return (char.codePointAt(0) ?? 0).toString(16).padStart(digits, '0')
+}
+
+function writtenOut(char: string): string {
+  if (char.length > 1) return `\\u{${hex(char, 5)}}`
+  return NAMED[char] ?? (char < '\u0100' ? `\\x${hex(char, 2)}` : `\\u${hex(char, 4)}`)
 }
 
 /** Text on one line, with every unsafe character written out. */
 export function visible(text: string): string {
-  return text.replace(UNSAFE, (char) => NAMED[char] ?? (char < '\u0100' ? `\\x${hex(char, 2)}` : `\\u${hex(char, 4)}`))
+  return text.replace(UNSAFE, writtenOut)
 }
 
 /** Like `visible`, but line breaks and tabs stay what they are. */
@@ -22,7 +27,8 @@ export function visibleLines(text: string): string {
 
 /** JSON text that is safe on a terminal. It reads back as exactly the same value. */
 export function safeJsonText(json: string): string {
-  return json.replace(UNSAFE, (char) => (char in NAMED ? char : `\\u${hex(char, 4)}`))
+  // JSON writes a character past U+FFFF as its two halves.
+  return json.replace(UNSAFE, (char) => (char in NAMED ? char : char.replace(/[^]/g, (half) => `\\u${hex(half, 4)}`)))
 }
 
 /** A CSV cell that a spreadsheet will not run as a formula. */

@@ -3,6 +3,7 @@ import type { Lines } from '../actions/action'
 import { Advice, type Message, type Options, type Spell } from '../base/advice'
 import { AstraError, invalid } from '../base/errors'
 import { MAX_INPUT_BYTES, readLimited, readStream } from '../base/input'
+import { LIMITS } from '../base/limits'
 import { decodeText, inertInLog, safeJsonText, visible, visibleLines, withCommas } from '../base/text'
 import type { Surroundings } from '../core/context'
 import { bold, muted, warning, type Block, type Format } from '../present/kit/document'
@@ -143,23 +144,37 @@ export class Io {
     return readStream(this.host.stdin, 'stdin', limit, this.host.signal)
   }
 
-  async readStdin(): Promise<string> {
-    return decodeText(await this.readSource('-'))
+  async readStdin(limit: number = LIMITS.secretBytes): Promise<string> {
+    return decodeText(await this.readSource('-', limit))
+  }
+
+  /** Text that is written for the server, from a file or from stdin. */
+  async readText(source: string): Promise<string> {
+    const text = decodeText(await this.readSource(source, LIMITS.textBytes))
+    // The last line's own break starts no new line.
+    if (text.split(/\r\n(?!$)|\r(?!\n|$)|\n(?!$)/, LIMITS.textLines + 1).length <= LIMITS.textLines) return text
+    throw invalid(
+      `${source === '-' ? 'stdin' : source} has more than the limit of ${withCommas(LIMITS.textLines)} lines.`,
+      'Shorten it, and upload the rest as an attachment.',
+    )
   }
 
   /** A flag's text, or stdin's for `-`. */
   async textOf<T extends string | undefined>(value: T): Promise<T | string> {
     if (value !== '-') return value
-    this.unsent = { text: await this.readStdin(), flag: '<' }
+    this.unsent = { text: await this.readText('-'), flag: '<' }
     return this.unsent.text
   }
 
   /** The arguments, with `-` replaced by the first field of each line on stdin. */
   async idsOf(values: readonly string[], vet?: (words: string[]) => void): Promise<string[]> {
     if (!values.includes('-')) return [...values]
-    const lines = (await this.readStdin()).split(/\r\n|\r|\n/).map((text) => text.trim())
+    const lines = (await this.readStdin(LIMITS.idListBytes)).trim().split(/[\r\n]\s*/, LIMITS.ids + 1)
+    if (lines.length > LIMITS.ids)
+      throw invalid(`stdin has more than the limit of ${withCommas(LIMITS.ids)} ids.`, 'Split it, as with split -l.')
     // A piped table is split by tabs. Only a line without one is split by spaces.
-    const piped = lines.filter(Boolean).map((text) => {
+    const piped = lines.filter(Boolean).map((line) => {
+      const text = line.trimEnd()
       const fields = text.split(text.includes('\t') ? '\t' : /[\s,]/).map((field) => field.replace(/^"(.*)"$/, '$1'))
       if (!text.includes('\t')) vet?.(fields)
       return fields[0] ?? ''

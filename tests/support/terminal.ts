@@ -10,13 +10,13 @@ export const KEYS = { enter: '\r', escape: '\x1b', tab: '\t', up: '\x1b[A', down
 export function inTerminal(
   line: string | string[],
   who: { env: NodeJS.ProcessEnv; dir: string },
-  { cols = 80, rows = 24 } = {},
+  { cols = 80, rows = 24, program = [process.execPath, BIN] } = {},
 ) {
   const terminal = new xterm.Terminal({ cols, rows, allowProposedApi: true })
   const env = Object.fromEntries(
     Object.entries({ TERM: 'xterm-256color', ...who.env }).filter(([, value]) => value !== undefined),
   )
-  const pty = spawn(process.execPath, [BIN, ...argv(line)], { cols, rows, cwd: who.dir, env })
+  const pty = spawn(program[0], [...program.slice(1), ...argv(line)], { cols, rows, cwd: who.dir, env })
   let output = ''
   let running = true
   pty.onData((data) => {

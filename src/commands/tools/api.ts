@@ -3,6 +3,7 @@ import type { Target } from '../../api/http/client'
 import { collect, incomplete } from '../../api/listing'
 import { invalid } from '../../base/errors'
 import { parseJson } from '../../base/json'
+import { LIMITS } from '../../base/limits'
 import { redact } from '../../base/secrets'
 import { decodeText, safeJsonText } from '../../base/text'
 import { checkUrlLength } from '../../base/validate'
@@ -73,20 +74,39 @@ function bodyOf(pairs: [string, unknown][]): Record<string, unknown> {
 }
 
 async function readBody(ctx: CliContext, source: string): Promise<Buffer> {
-  const json = decodeText(await ctx.io.readSource(source))
-  if (parseJson(json) === undefined)
+  const json = decodeText(await ctx.io.readSource(source, LIMITS.requestBodyBytes))
+  const [name, body] = [source === '-' ? 'stdin' : source, parseJson(json)]
+  if (body === undefined) throw invalid(`${name} is not valid JSON.`, 'Nothing was sent. Check it with: jq . FILE')
+  if (isDeeperThan(LIMITS.requestBodyDepth, body))
     throw invalid(
-      `${source === '-' ? 'stdin' : source} is not valid JSON.`,
-      'Nothing was sent. Check it with: jq . FILE',
+      `${name} is nested deeper than the limit of ${LIMITS.requestBodyDepth}.`,
+      'Nothing was sent. Check that it is the right file.',
     )
   return Buffer.from(json)
 }
 
+<<<<<<< HEAD
 /** In a pipe, a reply with nothing to redact is printed as it came. */
 function printed({ showSecrets, io }: CliContext, json: unknown, asItCame?: string): string {
   const shown = showSecrets ? json : redact(json)
   const kept = shown === json && !io.isTerminal ? asItCame : undefined
   return safeJsonText(kept ?? JSON.stringify(shown, null, io.isTerminal ? 2 : undefined))
+=======
+function isDeeperThan(depth: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false
+  return depth === 0 || Object.values(value).some((inner) => isDeeperThan(depth - 1, inner))
+}
+
+async function send(ctx: CliContext, target: Target, body: unknown): Promise<Result> {
+  const { text, json } = await ctx.api.client.read(target, { body })
+  const shown = ctx.showSecrets ? json : redact(json)
+  const asItCame = shown === json && !ctx.io.isTerminal
+  return {
+    data: json,
+    text: [],
+    raw: text.trim() && safeJsonText(asItCame ? text : JSON.stringify(shown, null, ctx.io.isTerminal ? 2 : undefined)),
+  }
+>>>>>>> 1f33be9 (Give each kind of input a limit, and show heavy text plainly)
 }
 
 async function allMembers(ctx: CliContext, target: Target): Promise<Result> {

@@ -3,6 +3,11 @@ import { version } from '../../../package.json'
 import type { Corrections } from '../../api/wire/corrections'
 import { advice, astra } from '../../base/advice'
 import { AstraError } from '../../base/errors'
+<<<<<<< HEAD
+=======
+import { LIMITS } from '../../base/limits'
+import { plural } from '../../base/text'
+>>>>>>> 1f33be9 (Give each kind of input a limit, and show heavy text plainly)
 import { standaloneCommand, type Result } from '../../cli/command'
 import { EXIT } from '../../cli/exit-codes'
 import type { CliContext } from '../../cli/host'
@@ -70,8 +75,8 @@ async function withProgress<T>(
 }
 
 async function readRecording({ io, settings }: CliContext, file: string): Promise<Recording> {
-  const { MAX_HAR_BYTES, readHar } = await loadDoctor()
-  const recording = readHar(await io.readSource(file, MAX_HAR_BYTES), file, settings.origin)
+  const { readHar } = await loadDoctor()
+  const recording = readHar(await io.readSource(file, LIMITS.recordingBytes), file, settings.origin)
   if (recording.origin !== settings.origin)
     io.warn(
       `The recording is of ${recording.origin}, but only ${settings.origin} is contacted, and what is learnt is stored for that. If it is the wrong one, set ASTRA_API_URL.`,

@@ -5,10 +5,9 @@ import { advice, astra } from '../../base/advice'
 import { AstraError, invalid } from '../../base/errors'
 import { readLimited } from '../../base/input'
 import { entryOf } from '../../base/json'
+import { LIMITS } from '../../base/limits'
 import { decodeText } from '../../base/text'
 import type { Config } from '../../store/config'
-
-const MAX_FILE_BYTES = 1024 * 1024
 
 /** What is stored for an origin beats the routes that were set for all of them. */
 export function storedCorrections(config: Readonly<Config>, origin: string): Corrections {
@@ -37,7 +36,7 @@ export async function correctionsInForce(
   if (!env.ASTRA_CORRECTIONS) return stored
   const path = resolve(cwd, env.ASTRA_CORRECTIONS)
   const { decodeCorrections } = await import('../../store/corrections-file')
-  const file = decodeCorrections(decodeText(await readLimited(path, MAX_FILE_BYTES)), path)
+  const file = decodeCorrections(decodeText(await readLimited(path, LIMITS.correctionsBytes)), path)
   if (file.origin !== origin)
     throw invalid(`${path} holds the corrections for ${file.origin}, and this is ${origin}.`, [
       advice`Unset ASTRA_CORRECTIONS, or make a file for this origin with: ${astra('doctor', { export: 'FILE' })}`,

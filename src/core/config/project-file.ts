@@ -3,11 +3,11 @@ import { dirname, join, resolve } from 'node:path'
 import { invalid } from '../../base/errors'
 import type { Commit } from '../../base/git'
 import { readLimited } from '../../base/input'
+import { LIMITS } from '../../base/limits'
 import { decodeText } from '../../base/text'
 import type { ProjectSettings } from './project-yaml'
 
 const FILE_NAME = '.astra.yml'
-const MAX_BYTES = 1024 * 1024
 
 export type ProjectFile = ProjectSettings & {
   path?: string
@@ -23,7 +23,9 @@ export async function loadProjectFile(
 ): Promise<ProjectFile> {
   if (given === false) return {}
   const found =
-    given === undefined ? await findUpwards(cwd, at) : await readSettingsFile(resolve(cwd, given), MAX_BYTES, at)
+    given === undefined
+      ? await findUpwards(cwd, at)
+      : await readSettingsFile(resolve(cwd, given), LIMITS.projectFileBytes, at)
   if (!found) return {}
   const { path, name, text } = found
   const { parseProjectYaml } = await import('./project-yaml')
@@ -47,8 +49,9 @@ export async function readSettingsFile(path: string, maxBytes: number, at?: Comm
 async function findUpwards(dir: string, at: Commit | undefined): Promise<SettingsFile | undefined> {
   const [path, misnamed] = [join(dir, FILE_NAME), join(dir, '.astra.yaml')]
   if (at && !at.covers(path)) return undefined
-  const exists = async (file: string): Promise<boolean> => (at ? !!(await at.read(file, MAX_BYTES)) : existsSync(file))
-  if (await exists(path)) return readSettingsFile(path, MAX_BYTES, at)
+  const exists = async (file: string): Promise<boolean> =>
+    at ? !!(await at.read(file, LIMITS.projectFileBytes)) : existsSync(file)
+  if (await exists(path)) return readSettingsFile(path, LIMITS.projectFileBytes, at)
   // Passing over it would leave a stricter gate unapplied.
   if (await exists(misnamed)) throw invalid(`${misnamed} is not read under that name.`, `Rename it to ${FILE_NAME}.`)
   return dirname(dir) === dir ? undefined : findUpwards(dirname(dir), at)

@@ -1,24 +1,25 @@
 // Loaded only when there is a file to read.
-import { isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml'
+import { isMap, isNode, isScalar } from 'yaml'
 import type * as z from 'zod'
 import { advice, option } from '../../base/advice'
 import { invalid, type AstraError } from '../../base/errors'
 import { projectSchema } from './project-schema'
+import { parseYaml } from './yaml'
 
 export type ProjectSettings = z.infer<typeof projectSchema>
 
 /** A mistake is refused with its line. `path` is what to call the file. */
 export function parseProjectYaml(source: string, path: string): ProjectSettings {
-  // The parser takes a lone CR for text, so one comment would swallow the rest of the file.
-  const text = source.replace(/\r\n?/g, '\n')
-  const lineCounter = new LineCounter()
-  // The failsafe schema keeps every value as text: an id of 007 or 1e3 must not turn into a number.
-  const document = parseDocument(text, { schema: 'failsafe', lineCounter, prettyErrors: false })
+  const { document, lineAt } = parseYaml(source, path)
   const refuse = (offset: number, problem: string): AstraError =>
+<<<<<<< HEAD
     invalid(
       `${path}, line ${lineCounter.linePos(offset).line}: ${problem}.`,
       advice`Correct the file, or leave it out with ${option('noConfig')}.`,
     )
+=======
+    invalid(`${path}, line ${lineAt(offset)}: ${problem}.`, 'Correct the file, or leave it out with --no-config.')
+>>>>>>> 1f33be9 (Give each kind of input a limit, and show heavy text plainly)
 
   const [syntax] = document.errors
   if (syntax)

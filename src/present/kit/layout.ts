@@ -1,7 +1,7 @@
 // Turns blocks into lines that fit a width. This is where text is made safe, for the commands and the interface alike.
 import { visible } from '../../base/text'
 import type { Block, Span, Styled, TableColumn } from './document'
-import { head, pad, truncate, widthOf } from './width'
+import { head, longestIn, pad, truncate, widthOf } from './width'
 
 /** Safe to print, and no wider than was asked for. */
 export type Line = Styled[]
@@ -51,14 +51,15 @@ function wrap(spans: readonly Span[], width: number, indent: number = 0, hanging
     empty = true
   }
   for (const span of spans.map(safe)) {
-    for (let word of span.text.split(/( +)/).filter(Boolean)) {
-      if (used + widthOf(word) > width) {
+    for (let [word] of span.text.matchAll(/ +|[^ ]+/g)) {
+      const size = word.length > longestIn(width) ? Infinity : widthOf(word)
+      if (used + size > width) {
         if (word.startsWith(' ')) {
           used = width
           continue
         }
         // A word that no line can hold starts where it stands.
-        if (!empty && (used >= width - 1 || widthOf(word) <= width - indent - hanging)) startLine()
+        if (!empty && (used >= width - 1 || size <= width - indent - hanging)) startLine()
         for (let start = head(word, width - used); start !== word; start = head(word, width - used)) {
           if (start === '' && empty) return lines
           line.push({ ...span, text: start })

@@ -1,26 +1,69 @@
 // Descriptions and comments arrive as Markdown or as HTML. This module is slow to load, so import it lazily.
+import { createContext, Script } from 'node:vm'
 import { convert } from 'html-to-text'
-import { Lexer, type MarkedToken, type Token } from 'marked'
+import { getDefaults, Lexer, Tokenizer, type MarkedToken, type Token, type Tokens } from 'marked'
+import { LIMITS } from '../../base/limits'
+import { plural } from '../../base/text'
 import { bold, muted, toned, type Block, type Span, type Styled } from './document'
 
-/** Past this size, parsing hostile text could take seconds, so it is shown as it came. */
-const MAX_PARSED = 100_000
 const STARTS_AS_HTML = /^\s*<(p|div|h[1-6]|[ou]l|pre|blockquote|table)[\s>][^]*<\/\1>/i
+/** Shorter text is quick to parse, whatever it holds. */
+const TIMED_FROM = 500
+const MOST_PARSING_MS = 400
+/** The interface draws a text many times, and should wait for it once. */
+const tooHeavy = new Set<string>()
 
+/** Text that is too heavy to format is shown as it came. */
 export function richText(source: string, indent: number = 0): Block[] {
+  if (source.length > LIMITS.formattedCharacters || tooHeavy.has(source)) return plainly(source, indent)
   try {
-    if (source.length > MAX_PARSED) return verbatim(source, indent)
-    if (!STARTS_AS_HTML.test(source)) return blocksOf(Lexer.lex(source), indent)
-    const selectors = [
-      ...['h1', 'h2', 'h3', 'h4', 'h5', 'h6'].map((selector) => ({ selector, options: { uppercase: false } })),
-      { selector: 'a', options: { hideLinkHrefIfSameAsText: true } },
-      { selector: 'script', format: 'inlineHtml' },
-    ]
-    return verbatim(convert(source, { wordwrap: false, selectors }), indent)
+    return source.length < TIMED_FROM ? formatted(source, indent) : withDeadline(() => formatted(source, indent))
   } catch {
-    // Nesting deep enough to overflow the parser's stack.
-    return verbatim(source, indent)
+    // The time ran out, or the nesting overflowed the parser's stack.
+    tooHeavy.add(source)
+    return plainly(source, indent)
   }
+}
+
+let timed: { script: Script; context: { work?: () => Block[] } } | undefined
+
+/** A few kB of marks that never close can keep the parsers busy for minutes. Only `vm` can stop code that never waits. */
+function withDeadline(work: () => Block[]): Block[] {
+  timed ??= { script: new Script('work()'), context: createContext({}) }
+  timed.context.work = work
+  return timed.script.runInContext(timed.context, { timeout: MOST_PARSING_MS }) as Block[]
+}
+
+/** A table is shown as it was written, so its cells are not made: short rows under a wide header would be millions. */
+class WithoutCells extends Tokenizer {
+  override table(source: string): Tokens.Table | undefined {
+    const [raw, , rule = ''] = this.rules.block.table.exec(source) ?? []
+    // Dashes alone underline a heading.
+    return raw && /[:|]/.test(rule) ? { type: 'table', raw, align: [], header: [], rows: [] } : undefined
+  }
+}
+
+function formatted(source: string, indent: number): Block[] {
+  if (!STARTS_AS_HTML.test(source))
+    return blocksOf(Lexer.lex(source, { ...getDefaults(), tokenizer: new WithoutCells() }), indent)
+  const selectors = [
+    ...['h1', 'h2', 'h3', 'h4', 'h5', 'h6'].map((selector) => ({ selector, options: { uppercase: false } })),
+    { selector: 'a', options: { hideLinkHrefIfSameAsText: true } },
+    { selector: 'script', format: 'inlineHtml' },
+  ]
+  return plainly(convert(source, { wordwrap: false, selectors }), indent)
+}
+
+function plainly(source: string, indent: number): Block[] {
+  const shown = source.slice(0, LIMITS.shownCharacters)
+  const lines = shown.split('\n', LIMITS.shownLines).join('\n')
+  const [rest, cut] = [shown.slice(lines.length + 1), source.length - shown.length]
+  // Each line costs memory, so the rest is one line, in which the breaks read as \n.
+  const ending = [rest.trimEnd(), cut > 0 && muted(`${plural(cut, 'more character')}. The JSON output has them all.`)]
+  return [
+    ...verbatim(lines, indent),
+    ...ending.flatMap((span): Block[] => (span ? [{ kind: 'text', spans: [span], indent }] : [])),
+  ]
 }
 
 function verbatim(source: string, indent: number, style: Omit<Styled, 'text'> = {}): Block[] {

@@ -1,6 +1,7 @@
 import type { Readable } from 'node:stream'
 import { editText } from '../../base/programs'
 import { Display, type Screen } from './display'
+import { startWatchdog } from './watchdog'
 
 export type Input = Readable & { setRawMode?: (raw: boolean) => unknown }
 
@@ -17,11 +18,13 @@ export interface TerminalControls {
 // The alternate screen, no cursor, no wrapping at the right edge, and marked pastes.
 const TAKE = '\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h'
 const GIVE_BACK = '\x1b[0m\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l'
+const DIED = 'astra was killed, or ran out of memory.'
 
 /** Takes the terminal over, and gives it back as it was however the program ends. */
 export class Terminal implements TerminalControls {
   readonly display: Display
   private taken = false
+  private stopWatchdog: (() => void) | undefined
 
   constructor(
     private readonly stdin: Input,
@@ -74,10 +77,14 @@ export class Terminal implements TerminalControls {
   private hold(taken: boolean): void {
     if (this.taken === taken) return
     this.taken = taken
+    if (taken) this.stopWatchdog = startWatchdog(this.stdout, GIVE_BACK + DIED)
     this.display.turn(taken)
     this.stdout.write(taken ? TAKE : GIVE_BACK)
     this.stdin.setRawMode?.(taken)
     if (taken) this.stdin.resume()
-    else this.stdin.pause()
+    else {
+      this.stdin.pause()
+      this.stopWatchdog?.()
+    }
   }
 }

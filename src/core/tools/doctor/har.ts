@@ -5,8 +5,6 @@ import { invalid } from '../../../base/errors'
 import { isList, isOneOf, isRecord, parseJson, valueAt } from '../../../base/json'
 import { decodeText } from '../../../base/text'
 
-export const MAX_HAR_BYTES = 64 * 1024 * 1024
-
 export interface Exchange {
   method: Method
   /** With `{id}` in place of each id. */
