@@ -85,28 +85,16 @@ async function readBody(ctx: CliContext, source: string): Promise<Buffer> {
   return Buffer.from(json)
 }
 
-<<<<<<< HEAD
 /** In a pipe, a reply with nothing to redact is printed as it came. */
 function printed({ showSecrets, io }: CliContext, json: unknown, asItCame?: string): string {
   const shown = showSecrets ? json : redact(json)
   const kept = shown === json && !io.isTerminal ? asItCame : undefined
   return safeJsonText(kept ?? JSON.stringify(shown, null, io.isTerminal ? 2 : undefined))
-=======
+}
+
 function isDeeperThan(depth: number, value: unknown): boolean {
   if (typeof value !== 'object' || value === null) return false
   return depth === 0 || Object.values(value).some((inner) => isDeeperThan(depth - 1, inner))
-}
-
-async function send(ctx: CliContext, target: Target, body: unknown): Promise<Result> {
-  const { text, json } = await ctx.api.client.read(target, { body })
-  const shown = ctx.showSecrets ? json : redact(json)
-  const asItCame = shown === json && !ctx.io.isTerminal
-  return {
-    data: json,
-    text: [],
-    raw: text.trim() && safeJsonText(asItCame ? text : JSON.stringify(shown, null, ctx.io.isTerminal ? 2 : undefined)),
-  }
->>>>>>> 1f33be9 (Give each kind of input a limit, and show heavy text plainly)
 }
 
 async function allMembers(ctx: CliContext, target: Target): Promise<Result> {

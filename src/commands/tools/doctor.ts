@@ -3,11 +3,7 @@ import { version } from '../../../package.json'
 import type { Corrections } from '../../api/wire/corrections'
 import { advice, astra } from '../../base/advice'
 import { AstraError } from '../../base/errors'
-<<<<<<< HEAD
-=======
 import { LIMITS } from '../../base/limits'
-import { plural } from '../../base/text'
->>>>>>> 1f33be9 (Give each kind of input a limit, and show heavy text plainly)
 import { standaloneCommand, type Result } from '../../cli/command'
 import { EXIT } from '../../cli/exit-codes'
 import type { CliContext } from '../../cli/host'

@@ -12,14 +12,10 @@ export type ProjectSettings = z.infer<typeof projectSchema>
 export function parseProjectYaml(source: string, path: string): ProjectSettings {
   const { document, lineAt } = parseYaml(source, path)
   const refuse = (offset: number, problem: string): AstraError =>
-<<<<<<< HEAD
     invalid(
-      `${path}, line ${lineCounter.linePos(offset).line}: ${problem}.`,
+      `${path}, line ${lineAt(offset)}: ${problem}.`,
       advice`Correct the file, or leave it out with ${option('noConfig')}.`,
     )
-=======
-    invalid(`${path}, line ${lineAt(offset)}: ${problem}.`, 'Correct the file, or leave it out with --no-config.')
->>>>>>> 1f33be9 (Give each kind of input a limit, and show heavy text plainly)
 
   const [syntax] = document.errors
   if (syntax)
