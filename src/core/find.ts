@@ -1,6 +1,6 @@
 // Turns what a person typed (an id, a name or a dashboard URL) into exactly one record.
 import { collect, distinct, incomplete, type Listing } from '../api/listing'
-import { advice, astra, type Message, type NextStep } from '../base/advice'
+import { advice, astra, type Message } from '../base/advice'
 import { mapInParallel } from '../base/async'
 import { AstraError, hasCode, invalid, orMissing } from '../base/errors'
 import { idsIn, parseAddress, type DashboardIds } from './dashboard'
@@ -68,10 +68,9 @@ export async function find<T extends { id: string }>(kind: Kind<T>, typed: strin
   })
 }
 
-/** `list` is the command that shows the ids there are. */
-export function noSuchId(noun: string, id: string, list: NextStep = astra(`${noun}s list`)): AstraError {
+export function noSuchId(noun: string, id: string, hint?: Message): AstraError {
   return new AstraError('not_found', `There is no ${noun} with the id ${id}.`, {
-    hint: advice`It may have been deleted, or belong to another account. See: ${list}`,
+    hint: hint ?? advice`It may have been deleted, or belong to another account. See: ${astra(`${noun}s list`)}`,
   })
 }
 
@@ -82,8 +81,7 @@ export async function findById<T>(
 ): Promise<T> {
   const row = kind.view && (await orMissing(kind.view(id)))
   if (row) return row
-  const error = noSuchId(kind.noun, id)
-  throw hint ? new AstraError(error.code, error.message, { hint }) : error
+  throw noSuchId(kind.noun, id, hint)
 }
 
 export function candidates<T extends { id: string }>(kind: Kind<T>, rows: T[]): string[] {

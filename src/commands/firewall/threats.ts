@@ -1,13 +1,14 @@
 import type { Threat } from '../../api/firewall/threats'
 import { listingOf } from '../../api/listing'
 import { BLOCKING_STATUSES } from '../../api/vocabulary'
-import { advice, astra } from '../../base/advice'
+import { advice, astra, option } from '../../base/advice'
 import { AstraError, invalid, orMissing } from '../../base/errors'
 import { DAY, parseDuration } from '../../base/time'
 import { listCommand, viewCommand } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
 import { choices, parsed, required, text } from '../../cli/input'
 import { sitePath, SITES_PATH } from '../../core/dashboard'
+import { noSuchId } from '../../core/find'
 import { threatsOf } from '../../core/firewall/attacks'
 import { explainReference } from '../../core/firewall/references'
 import { attackerColumns, originColumns, threatColumns, threatDetail } from '../../present/firewall/attacks'
@@ -49,9 +50,11 @@ async function threatOf(ctx: CliContext, typed: string): Promise<Threat> {
   if (explained) throw new AstraError('not_found', explained.message, { hint: explained.hint })
   const threat = await orMissing(ctx.api.threats.view(id))
   if (threat) return threat
-  throw new AstraError('not_found', `There is no threat with the id ${id}.`, {
-    hint: advice`See ${astra('threats list')}. For a block page's reference, add --ref to it.`,
-  })
+  throw noSuchId(
+    'threat',
+    id,
+    advice`See ${astra('threats list')}. For a block page's reference, add ${option('ref')} to it.`,
+  )
 }
 
 const view = viewCommand({

@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path'
 import envPaths from 'env-paths'
-import type { Proxies } from '../../api/http/transport'
+import type { Proxies } from '../../api/http/connections'
 import type { Options } from '../../base/advice'
 import { invalid } from '../../base/errors'
 import { entryOf } from '../../base/json'

@@ -1,9 +1,8 @@
 import type { PagingOptions } from '../../api/http/paging'
 import type { Notification, NotificationFilter } from '../../api/inbox/notifications'
 import { collect, collectAll, incomplete, type Listing } from '../../api/listing'
-import { advice, astra } from '../../base/advice'
-import { AstraError } from '../../base/errors'
 import type { Context } from '../context'
+import { noSuchId } from '../find'
 
 export type InboxFilter = Omit<NotificationFilter, 'recipient'>
 
@@ -30,7 +29,5 @@ export async function findNotifications(ctx: Context, ids: readonly string[]): P
     if (missing.size === 0) return [...found.values()]
     if (end && !end.complete) throw incomplete('notifications', end.problem)
   }
-  throw new AstraError('not_found', `There is no notification with the id ${[...missing].join(', ')}.`, {
-    hint: advice`See: ${astra('notifications list')}`,
-  })
+  throw noSuchId('notification', [...missing].join(', '))
 }
