@@ -4,6 +4,7 @@ import { rateLimiter, type RateLimit } from '../../src/sandbox/engine/rate-limit
 import { hosts, withRules } from '../firewall/ip/support'
 import { apiAt } from '../support/api'
 import { setUp } from '../support/cli'
+import { openUi } from '../support/ui'
 
 const MINUTE = 60_000
 
@@ -116,6 +117,17 @@ describe('over HTTP', () => {
       code: 0,
       stderr: expect.stringContaining('Rate limited by the server. Waiting 1s.'),
     })
+  })
+
+  it('the interface shows the wait in its status line', async () => {
+    const ui = await openUi('/waf/1/ip-rules')
+    await ui.see('Firewall')
+    ui.sandbox.intercept = async () => tooMany({ 'retry-after': '200' })
+    const interrupt = new AbortController()
+    const request = ui.ctx.api.with({ signal: interrupt.signal }).sites.view('1')
+    await ui.see('Rate limited by the server. Waiting 3m.')
+    interrupt.abort()
+    await expect(request).rejects.toMatchObject({ code: 'interrupted' })
   })
 
   it('an interrupt ends the wait', async () => {

@@ -1,7 +1,8 @@
 import { onTestFinished } from 'vitest'
 import { createApi } from '../../src/api'
 import type { ClientOptions } from '../../src/api/http/client'
-import { Transport, type Proxies } from '../../src/api/http/transport'
+import type { Proxies } from '../../src/api/http/connections'
+import { Transport } from '../../src/api/http/transport'
 
 /** The API layer alone, with a fixed token. */
 export function apiAt(

@@ -47,7 +47,7 @@ export class Auth extends Resource {
       body: form(client, { grant_type: 'refresh_token', refresh_token: refreshToken }),
       secrets: [refreshToken, client.secret],
       // The token is spent once the server has it. Dropping the reply would lose the sign-in.
-      signal: null,
+      needsReply: true,
     })
   }
 

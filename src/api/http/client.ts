@@ -49,8 +49,10 @@ export interface Call {
   method?: 'OPTIONS'
   /** Values in the body that an error message must not repeat. */
   secrets?: (string | undefined)[]
-  /** Stops this call alone. Null lets it outlive even an interrupt. */
-  signal?: AbortSignal | null
+  /** Stops this call alone. */
+  signal?: AbortSignal
+  /** Once it has been sent, not even an interrupt stops it. */
+  needsReply?: true
 }
 
 /** A request's destination, with the marks of its route. */
@@ -192,7 +194,7 @@ export class Client {
   private async withRetries({ route, url }: Target, call: Call, token: string | undefined): Promise<Incoming> {
     const { origin, transport, userAgent, log } = this.options
     const { writes, signIn } = route
-    const signal = call.signal === null ? undefined : (call.signal ?? this.options.signal)
+    const signal = call.signal ?? this.options.signal
     const method = call.method ?? route.method
     const { body, type } = encode(route.method, call.body)
     const headers = {
@@ -204,7 +206,7 @@ export class Client {
     }
     const sendNow = async (to: URL): Promise<Incoming> => {
       const started = Date.now()
-      const reply = await transport.send({ method, url: to, headers, body, signal })
+      const reply = await transport.send({ method, url: to, headers, body, signal, needsReply: call.needsReply })
       log?.(`${method} ${loggable(to)} ${reply.status} ${Date.now() - started} ms`)
       return reply
     }

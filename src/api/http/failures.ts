@@ -65,6 +65,15 @@ export function failureOf(reply: Incoming, asked: Asked): AstraError {
   }
   if (status === 401)
     return fail('not_signed_in', `The server did not accept the sign-in: ${text}`, advice`Run ${astra('login')}.`)
+  // The API never answers with a web page. A CDN's challenge does, and it says nothing about the account.
+  if (status === 403 && isWebPage(reply))
+    return fail(
+      'bad_reply',
+      `${asked.url.pathname} was answered by a web page (403), not by the API.`,
+      'A CDN, a proxy or a firewall is in the way. Try again in a while, or from another network.',
+    )
+  if (status === 407)
+    return fail('network', 'A proxy wants a user name and a password (407).', 'Give them in HTTPS_PROXY.')
   if (status === 403) {
     return fail(
       'forbidden',

@@ -1,20 +1,14 @@
 import { Readable } from 'node:stream'
 import { promisify } from 'node:util'
-import { setFlagsFromString } from 'node:v8'
 import { gunzip } from 'node:zlib'
-import { Agent, EnvHttpProxyAgent, type Dispatcher } from 'undici'
+import type { Dispatcher } from 'undici'
 import { advice, option, type Message } from '../../base/advice'
-import { AstraError, interrupted, invalid, messageOf, systemCode } from '../../base/errors'
+import { AstraError, interrupted, messageOf, systemCode } from '../../base/errors'
 import type { Method } from '../wire'
+import { Connections, type Proxies } from './connections'
 import { Multipart } from './multipart'
 
 const MAX_REPLY_BYTES = 64 * 1024 * 1024
-
-export interface Proxies {
-  httpProxy: string
-  httpsProxy: string
-  noProxy: string
-}
 
 export interface Outgoing {
   method: Method | 'OPTIONS'
@@ -22,6 +16,8 @@ export interface Outgoing {
   headers: Record<string, string>
   body?: string | Buffer | Multipart
   signal?: AbortSignal
+  /** Once the request has been sent, the signal no longer stops it. */
+  needsReply?: boolean | undefined
 }
 
 export interface Incoming {
@@ -43,82 +39,84 @@ export class TransportError extends AstraError {
   }
 }
 
-const NEVER_CONNECTED = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'ENETUNREACH', 'UND_ERR_CONNECT_TIMEOUT']
 const CERTIFICATE = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY|ERR_SSL_WRONG_VERSION_NUMBER/
+/** Behind a proxy, we open no socket and look up no name but the proxy's. */
+const NO_SOCKET = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'ENETUNREACH', 'EHOSTUNREACH', 'ETIMEDOUT']
+const CHECK_NETWORK = 'Check the address, your connection and any proxy (HTTPS_PROXY, NO_PROXY), then try again.'
+const CHECK_PROXY = 'Check HTTPS_PROXY and HTTP_PROXY, or list the host in NO_PROXY to go round the proxy.'
 
-/** One HTTP exchange: a deadline, proxies, gzip and a size limit. It follows no redirect and repeats nothing. */
+/** One HTTP exchange: a deadline, gzip and a size limit. It follows no redirect and repeats nothing. */
 export class Transport {
-  private readonly dispatcher: Dispatcher
+  private readonly connections: Connections
 
   constructor(
     private readonly timeoutMs: number,
     proxies?: Proxies,
   ) {
-    // undici's HTTP parser is WebAssembly. V8 would optimise it in the background, and Node would wait for that at exit.
-    setFlagsFromString('--liftoff-only')
-    // One deadline covers the whole exchange, so undici's own would only contradict it.
-    const options = { headersTimeout: 0, bodyTimeout: 0, connect: { timeout: timeoutMs } }
-    try {
-      const proxied = proxies && (proxies.httpProxy || proxies.httpsProxy)
-      this.dispatcher = proxied ? new EnvHttpProxyAgent({ ...options, ...proxies }) : new Agent(options)
-    } catch {
-      throw invalid(
-        'HTTPS_PROXY or HTTP_PROXY is not a URL.',
-        'Write it like http://proxy.example.com:3128, or unset it.',
-      )
-    }
+    this.connections = new Connections(timeoutMs, proxies)
   }
 
-  async send({ method, url, headers, body, signal }: Outgoing): Promise<Incoming> {
+  async send({ method, url, headers, body, signal, needsReply }: Outgoing): Promise<Incoming> {
     if (signal?.aborted) throw interrupted()
     const controller = new AbortController()
-    const abort = (): void => controller.abort()
-    const deadline = setTimeout(abort, this.timeoutMs)
-    signal?.addEventListener('abort', abort)
+    // undici heeds an abort only once it has connected.
+    const aborted = new Promise<never>((_, reject) => controller.signal.addEventListener('abort', reject))
+    let sent = false
+    const interrupt = (): void => void ((sent && needsReply) || controller.abort(interrupted()))
+    // After Ctrl-Z the reply may be waiting already, so it is given one turn of the event loop to be read.
+    const deadline = setTimeout(() => setImmediate(() => controller.abort(this.timedOut(url, sent))), this.timeoutMs)
+    signal?.addEventListener('abort', interrupt)
+    const options: Dispatcher.RequestOptions = {
+      origin: url.origin,
+      path: url.pathname + url.search,
+      method,
+      headers: {
+        ...headers,
+        'accept-encoding': 'gzip',
+        ...(body instanceof Multipart && { 'content-length': String(body.length) }),
+      },
+      // An upload that is moving is not late, however large it is.
+      body:
+        body instanceof Multipart
+          ? Readable.from(
+              body.chunks(() => deadline.refresh()),
+              { objectMode: false },
+            )
+          : body,
+      signal: controller.signal,
+      // undici would otherwise resend a GET whose connection broke, and some GETs write.
+      idempotent: false,
+    }
     try {
-      const reply = await this.dispatcher.request({
-        origin: url.origin,
-        path: url.pathname + url.search,
-        method,
-        headers: {
-          ...headers,
-          'accept-encoding': 'gzip',
-          ...(body instanceof Multipart && { 'content-length': String(body.length) }),
-        },
-        // An upload that is moving is not late, however large it is.
-        body:
-          body instanceof Multipart
-            ? Readable.from(
-                body.chunks(() => deadline.refresh()),
-                { objectMode: false },
-              )
-            : body,
-        signal: controller.signal,
-        // undici would otherwise resend a GET whose connection broke, and some GETs write.
-        idempotent: false,
-      })
+      const reply = await Promise.race([this.connections.request(options, () => (sent = true)), aborted])
       return { status: reply.statusCode, headers: reply.headers, body: await readBody(reply, url) }
     } catch (error) {
-      if (signal?.aborted) throw interrupted()
+      if (controller.signal.aborted) throw controller.signal.reason
       if (error instanceof AstraError) throw error
-      throw controller.signal.aborted ? this.timedOut(url) : networkFailure(error, url)
+      if (systemCode(error) === 'UND_ERR_CONNECT_TIMEOUT') throw this.timedOut(url, sent)
+      if (!sent) throw connectFailure(error, url, this.connections.proxyFor(url))
+      const message = `The connection to ${url.host} broke: ${messageOf(error)}.`
+      throw new TransportError('network', message, CHECK_NETWORK, true, true)
     } finally {
       clearTimeout(deadline)
-      signal?.removeEventListener('abort', abort)
+      signal?.removeEventListener('abort', interrupt)
     }
   }
 
   close(): Promise<void> {
-    return this.dispatcher.destroy()
+    return this.connections.close()
   }
 
-  private timedOut(url: URL): TransportError {
-    const message = `${url.host} did not answer within ${this.timeoutMs / 1000}s.`
+  private timedOut(url: URL, sent: boolean): TransportError {
+    const within = `within ${this.timeoutMs / 1000}s`
+    const message = sent
+      ? `${url.host} did not answer ${within}.`
+      : `No connection to ${wayTo(url, this.connections.proxyFor(url))} was made ${within}.`
     return new TransportError(
       'timeout',
       message,
       advice`Try again, or allow longer with ${option('timeout')}.`,
-      true,
+      sent,
       true,
     )
   }
@@ -144,14 +142,29 @@ async function readBody(reply: Dispatcher.ResponseData, url: URL): Promise<Buffe
   }
 }
 
-function networkFailure(error: unknown, url: URL): TransportError {
-  const code = systemCode(error) ?? ''
+function wayTo(url: URL, proxy: string | undefined): string {
+  return proxy ? `${url.host} through the proxy ${proxy}` : url.host
+}
+
+/** Why there was no connection to send the request on. */
+function connectFailure(error: unknown, url: URL, proxy: string | undefined): TransportError {
+  const code = systemCode(error) ?? messageOf(error)
+  const failure = (message: string, hint: string, worthRetrying: boolean): TransportError =>
+    new TransportError('network', message, hint, false, worthRetrying)
   if (CERTIFICATE.test(code)) {
     const hint = 'If your network has its own certificate authority, name its PEM file in NODE_EXTRA_CA_CERTS.'
-    return new TransportError('network', `No trusted TLS connection to ${url.host} (${code}).`, hint, false, false)
+    return failure(`No trusted TLS connection to ${url.host} (${code}).`, hint, false)
   }
-  const hint = 'Check the address, your connection and any proxy (HTTPS_PROXY, NO_PROXY), then try again.'
-  return NEVER_CONNECTED.includes(code)
-    ? new TransportError('network', `Could not reach ${url.host} (${code}).`, hint, false, true)
-    : new TransportError('network', `The connection to ${url.host} broke: ${messageOf(error)}.`, hint, true, true)
+  // undici gives the proxy's status in its message alone.
+  const status = Number(/^Proxy response \((\d+)\)/.exec(messageOf(error))?.[1])
+  if (status === 407) {
+    const hint =
+      'Give them in HTTPS_PROXY, as in http://USER:PASSWORD@proxy.example.com:3128, or check those that it has.'
+    return failure(`The proxy ${proxy} wants a user name and a password (407).`, hint, false)
+  }
+  if (status >= 500) return failure(`The proxy ${proxy} could not reach ${url.host} (${status}).`, CHECK_NETWORK, true)
+  if (status) return failure(`The proxy ${proxy} refused to connect to ${url.host} (${status}).`, CHECK_PROXY, false)
+  return proxy && NO_SOCKET.includes(code)
+    ? failure(`Could not reach the proxy ${proxy} (${code}).`, CHECK_PROXY, true)
+    : failure(`Could not reach ${wayTo(url, proxy)} (${code}).`, CHECK_NETWORK, true)
 }
