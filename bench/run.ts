@@ -6,10 +6,12 @@ import { benchPaging, benchStreaming } from './paging'
 import { benchPlan } from './plan'
 import { benchRateLimit } from './rate-limit'
 import { benchGate, benchStartup } from './startup'
+import { benchStatus } from './status'
 
 const benchmarks = Object.entries({
   startup: benchStartup,
   gate: benchGate,
+  status: benchStatus,
   paging: benchPaging,
   streaming: benchStreaming,
   interface: benchInterface,

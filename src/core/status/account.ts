@@ -1,0 +1,121 @@
+// What is read once for the whole account, and then shared out among its projects.
+import type { User } from '../../api/account/users'
+import { collectAll } from '../../api/listing'
+import type { Certificate } from '../../api/pentest/certificates'
+import type { Project } from '../../api/pentest/projects'
+import { missingFieldError, supply } from '../../api/records/absent'
+import { sourceOf } from '../../api/records/source'
+import { isRuledOut } from '../../api/wire/corrections'
+import { astra } from '../../base/advice'
+import { hasCode } from '../../base/errors'
+import { plural } from '../../base/text'
+import { DAY, timeOf } from '../../base/time'
+import { isAnalyst } from '../account/roles'
+import type { Context } from '../context'
+import { auditWithId, needsAuditor } from '../pentest/audits'
+import { hasDeadline } from '../pentest/deadlines'
+import { unfinishedAudits } from '../pentest/workload'
+import { Collector, type Findings, type ProjectRef } from './items'
+
+const TRIAL_NOTICE_DAYS = 7
+
+export interface AccountReading extends Findings {
+  /** The ids of the issues that are assigned to the user. */
+  assigned: ReadonlySet<string>
+  certificates: readonly Certificate[]
+}
+
+/** `projects` is undefined for an account without pentests. */
+export async function readAccount(ctx: Context, projects: readonly Project[] | undefined): Promise<AccountReading> {
+  const found = new Collector()
+  const me = projects && (await found.attempt('Who is signed in', ctx.api.users.me()))
+  const hasProjects = Boolean(projects?.length)
+  const [assigned, certificates = []] = await Promise.all([
+    me && hasProjects ? found.attempt('The issues assigned to you', assignedTo(ctx, me)) : [],
+    hasProjects ? found.attempt('The certificates', readCertificates(ctx)) : [],
+    me && isAnalyst(me) && found.attempt("The analysts' audits", checkAudits(ctx, found)),
+    found.attempt('The subscriptions', checkTrials(ctx, projects ?? [], found)),
+  ])
+  return { items: found.items, doubts: found.doubts, assigned: new Set(assigned), certificates }
+}
+
+export function inDays(days: number): string {
+  return days < 1 ? 'today' : `in ${plural(days, 'day')}`
+}
+
+function refTo(project: ProjectRef | null | undefined): ProjectRef | null {
+  return project ? { id: project.id, name: project.name } : null
+}
+
+/** The rows with a date that may be null. It throws if the server may have that date under another name. */
+async function withDate<T extends object>(ctx: Context, rows: T[], field: keyof T & string): Promise<T[]> {
+  const { client } = ctx.api
+  if (isRuledOut(client.options.corrections, `${sourceOf(rows[0])?.resource}.${field}`)) return rows
+  const { rows: dated, absence } = await supply(client, rows, [field])
+  if (absence && !absence.described && absence.unclaimed.length > 0)
+    throw missingFieldError({ ...absence, missing: [field] })
+  return dated
+}
+
+async function assignedTo(ctx: Context, user: User): Promise<string[]> {
+  return (await collectAll(ctx.api.issues.list({ assignedTo: user.id }), 'issues')).map(({ id }) => id)
+}
+
+async function readCertificates(ctx: Context): Promise<Certificate[]> {
+  const listed = await collectAll(ctx.api.certificates.list(), 'certificates')
+  return withDate(ctx, await ctx.api.need(listed, 'audit'), 'expiresAt')
+}
+
+async function checkAudits(ctx: Context, found: Collector): Promise<void> {
+  const audits = await unfinishedAudits(ctx)
+  for (const audit of audits.filter(needsAuditor))
+    found.add({
+      kind: 'audit_unassigned',
+      severity: 'medium',
+      summary: `${auditWithId(audit)} has no auditor.`,
+      command: astra('auditors assign', { audit: audit.id, to: 'me' }),
+      project: refTo(audit.project),
+      since: audit.createdAt,
+    })
+  const now = ctx.now()
+  const dated = (await found.attempt("The audits' deadlines", withDate(ctx, audits, 'dueAt'))) ?? []
+  for (const audit of dated.filter((one) => hasDeadline(one, 'overdue', { now }))) {
+    const days = Math.floor((now - (timeOf(audit.dueAt) ?? now)) / DAY)
+    found.add({
+      kind: 'audit_overdue',
+      severity: 'high',
+      summary: `${auditWithId(audit)} is overdue${days > 0 ? ` by ${plural(days, 'day')}` : ''}.`,
+      command: astra('audits view', audit.id),
+      project: refTo(audit.project),
+      since: audit.dueAt,
+    })
+  }
+}
+
+type Subscription = NonNullable<Project['subscription']>
+
+async function checkTrials(ctx: Context, projects: readonly Project[], found: Collector): Promise<void> {
+  const subscriptions: Subscription[] = await collectAll(ctx.api.billing.subscriptions(), 'subscriptions').then(
+    (rows) => ctx.api.need(rows, 'status'),
+    (error: unknown) => {
+      // Someone who may not see the billing still sees each project's own subscription.
+      if (hasCode(error, 'forbidden')) return projects.flatMap(({ subscription }) => subscription ?? [])
+      throw error
+    },
+  )
+  for (const { id, status, trialDaysRemaining, trialEndsAt } of subscriptions) {
+    if (status === null) found.doubt('The server did not say which subscriptions are on trial.')
+    if (!/trial/i.test(status ?? '')) continue
+    const end = timeOf(trialEndsAt)
+    const days = trialDaysRemaining ?? (end === null ? null : Math.ceil((end - ctx.now()) / DAY))
+    if (days === null) found.doubt(`The server did not say when the trial of subscription ${id} ends.`)
+    else if (days <= TRIAL_NOTICE_DAYS)
+      found.add({
+        kind: 'trial_ending',
+        severity: 'low',
+        summary: `The trial ends ${inDays(days)}.`,
+        command: astra('subscriptions view', id),
+        project: refTo(projects.find(({ subscription }) => subscription?.id === id)),
+      })
+  }
+}

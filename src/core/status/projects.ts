@@ -1,0 +1,120 @@
+import type { Audit } from '../../api/pentest/audits'
+import type { Certificate } from '../../api/pentest/certificates'
+import type { Project } from '../../api/pentest/projects'
+import { OPEN_STATUSES, SEVERITIES, type Severity } from '../../api/vocabulary'
+import { advice, astra } from '../../base/advice'
+import { isOneOf } from '../../base/json'
+import { plural } from '../../base/text'
+import { DAY, newestFirst, timeOf } from '../../base/time'
+import type { Context } from '../context'
+import { issueName } from '../names'
+import { lapse } from '../pentest/certificates'
+import { mayBeOpen, severityRank } from '../pentest/issues'
+import { hasTested, readStanding, withFirstAppearance, type StandingIssue } from '../pentest/standing'
+import { inDays, type AccountReading } from './account'
+import { Collector, healthOf, worstFirst, type Findings, type Health, type ProjectRef } from './items'
+
+const CERTIFICATE_NOTICE_DAYS = 30
+
+export interface ProjectStatus extends ProjectRef, Findings, Pick<Project, 'state'> {
+  health: Health
+  /** The standing issues that are open, as far as they were read. Null when none could be. */
+  open: Record<Severity, number> | null
+  /** When the newest audit that has finished began. */
+  auditedAt: string | null
+}
+
+type OpenIssue = StandingIssue & { severity: Severity }
+
+function isOpen(issue: StandingIssue): issue is OpenIssue {
+  return isOneOf(OPEN_STATUSES, issue.status) && isOneOf(SEVERITIES, issue.severity)
+}
+
+/** `lowest` is the lowest severity at which an issue is an item without being assigned to the user. */
+export async function readProject(
+  ctx: Context,
+  project: Project,
+  accountReading: Promise<AccountReading>,
+  lowest: Severity,
+): Promise<ProjectStatus> {
+  const found = new Collector({ project })
+  const [standing, account] = await Promise.all([
+    found.attempt('The audits and issues', readStanding(ctx, project)),
+    accountReading,
+  ])
+  if (standing) {
+    const isSerious = (issue: StandingIssue): boolean => severityRank(issue.severity) <= severityRank(lowest)
+    const isItem = (issue: StandingIssue): issue is OpenIssue =>
+      isOpen(issue) && (isSerious(issue) || account.assigned.has(issue.id))
+    const dated =
+      standing.issues.some(isItem) && (await found.attempt("The issues' ages", withFirstAppearance(ctx, standing)))
+    const { issues, gaps, audits } = dated || standing
+    // The gate's one other doubt, that nothing has been tested, is no failure to read. It shows as `untested`.
+    for (const gap of gaps) found.doubt(gap)
+    for (const issue of issues.filter(isItem)) {
+      const since = issue.firstSeenAt ?? issue.createdAt
+      const mine = account.assigned.has(issue.id) ? ', assigned to you' : ''
+      found.add({
+        kind: isSerious(issue) ? 'issue' : 'assigned_issue',
+        severity: issue.severity,
+        summary: `${issueName(issue)} (${ageOf(since, ctx.now())}${mine})`,
+        command: astra('issues view', issue.id),
+        since,
+      })
+    }
+    checkUnknownWords(issues, found)
+    checkCertificates(account.certificates, audits, ctx.now(), found)
+  }
+  for (const item of account.items) if (item.project?.id === project.id) found.add({ ...item, ...found.subject })
+  const findings = { items: found.items.sort(worstFirst), doubts: [...found.doubts, ...account.doubts] }
+  const [audited] = standing?.standing.filter(hasTested).sort(newestFirst) ?? []
+  return {
+    id: project.id,
+    name: project.name,
+    health: healthOf(findings, audited !== undefined),
+    state: project.state,
+    open: standing ? countBySeverity(standing.issues.filter(isOpen)) : null,
+    auditedAt: audited?.createdAt ?? null,
+    ...findings,
+  }
+}
+
+function ageOf(since: string | null, now: number): string {
+  const time = timeOf(since)
+  if (time === null) return 'age unknown'
+  return now - time < DAY ? 'first seen under a day ago' : `first seen ${plural(Math.floor((now - time) / DAY), 'day')} ago`
+}
+
+function countBySeverity(issues: readonly OpenIssue[]): Record<Severity, number> {
+  const counts = { critical: 0, high: 0, medium: 0, low: 0, info: 0 }
+  for (const { severity } of issues) counts[severity]++
+  return counts
+}
+
+/** Such an issue is in no item and no count, so it has to be a doubt. */
+function checkUnknownWords(issues: readonly StandingIssue[], found: Collector): void {
+  const unknown = issues.filter((issue) => mayBeOpen(issue) && !isOpen(issue))
+  const [first] = unknown
+  if (first)
+    found.doubt(
+      advice`${plural(unknown.length, 'issue has', 'issues have')} a status or a severity that astra does not know. See: ${astra('issues view', first.id)}`,
+    )
+}
+
+/** Only the one that lasts longest counts: a certificate that has been renewed needs nobody. */
+function checkCertificates(all: readonly Certificate[], audits: readonly Audit[], now: number, found: Collector): void {
+  const endOf = ({ expiresAt }: Certificate): number => timeOf(expiresAt) ?? Number.MAX_SAFE_INTEGER
+  const [longest] = all
+    .filter((one) => !lapse(one, now))
+    .filter((one) => audits.some(({ id, certificate }) => id === one.audit?.id || certificate?.id === one.id))
+    .sort((a, b) => endOf(b) - endOf(a))
+  if (!longest) return
+  const days = Math.round((endOf(longest) - now) / DAY)
+  if (days <= CERTIFICATE_NOTICE_DAYS)
+    found.add({
+      kind: 'certificate_ending',
+      severity: 'medium',
+      summary: `Its certificate expires ${inDays(days)}.`,
+      command: astra('certificates view', longest.id),
+    })
+}

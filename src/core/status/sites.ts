@@ -1,0 +1,143 @@
+import type { Site } from '../../api/firewall/sites'
+import { advice, astra } from '../../base/advice'
+import { plural } from '../../base/text'
+import type { Context } from '../context'
+import { isSetUp } from '../firewall/jobs'
+import { malwareStatus, scanOutcome } from '../firewall/malware'
+import { isOlder } from '../firewall/plugin'
+import { protectionOf, type Protection } from '../firewall/protection'
+import { Collector, healthOf, worstFirst, type Findings, type Health, type SiteRef } from './items'
+
+/** Null is "not known", never "none". */
+export interface SiteStatus extends SiteRef, Findings, Pick<Site, 'state' | 'workerVersion'> {
+  health: Health
+  protection: Protection | null
+  /** Of the newest scan that finished. */
+  malware: { scannedAt: string | null; findings: number } | null
+}
+
+type LatestVersion = (cms: string) => Promise<string | null>
+
+/** Reads sites' status, and asks for each CMS's latest plugin once. */
+export function siteReader(ctx: Context): (site: Site) => Promise<SiteStatus> {
+  const versions = new Map<string, Promise<string | null>>()
+  const latestVersion: LatestVersion = (cms) => {
+    const version = versions.get(cms) ?? ctx.api.plugin.latestVersion(cms)
+    versions.set(cms, version)
+    return version
+  }
+  return async (listed) => {
+    const found = new Collector({ site: listed })
+    const site = (isListedWhole(listed) ? listed : await found.attempt('The site', ctx.api.sites.view(listed.id))) ?? listed
+    const [protection, malware] = await Promise.all([
+      found.attempt('The protection', checkProtection(ctx, site, found)),
+      found.attempt('The malware scans', checkMalware(ctx, site, found)),
+      found.attempt("The plugin's latest version", checkVersion(site, latestVersion, found)),
+    ])
+    checkConnection(site, found)
+    const { id, domain, name, state, workerVersion } = site
+    return {
+      ...{ id, domain, name, health: healthOf(found), state, workerVersion },
+      protection: protection ?? null,
+      malware: malware ?? null,
+      items: found.items.sort(worstFirst),
+      doubts: found.doubts,
+    }
+  }
+}
+
+function awaitsSetUp(site: Site): boolean {
+  return site.state !== null && !isSetUp(site)
+}
+
+/** A list may leave out fields that the item has. */
+function isListedWhole(site: Site): boolean {
+  return awaitsSetUp(site) || ![site.state, site.cms, site.workerVersion, site.gkSync].includes(null)
+}
+
+function withReason(sentence: string, reason: string | null): string {
+  return reason ? `${sentence} ${reason}` : sentence
+}
+
+function checkConnection(site: Site, found: Collector): void {
+  if (site.state === null) found.doubt('The server did not say whether the plugin is connected.')
+  else if (awaitsSetUp(site))
+    found.add({
+      kind: 'plugin_not_set_up',
+      severity: 'high',
+      summary: `The plugin is not set up: its state is "${site.state}".`,
+      command: astra('sites setup', site.id),
+    })
+  else if (site.state === 'disconnected')
+    found.add({
+      kind: 'plugin_disconnected',
+      severity: 'high',
+      summary: withReason('The plugin is disconnected.', site.disconnectedMessage),
+      command: astra('sites reconnect', site.id),
+    })
+  else if (site.gkSync === null) found.doubt('The server did not say whether the plugin is synced.')
+  else if (!site.gkSync)
+    found.add({
+      kind: 'plugin_not_synced',
+      severity: 'medium',
+      summary: withReason('The plugin is not synced.', site.gkSyncErrorReason),
+      command: astra('sites sync', site.id),
+    })
+}
+
+async function checkVersion(site: Site, latestVersion: LatestVersion, found: Collector): Promise<void> {
+  if (awaitsSetUp(site)) return
+  const latest = site.cms ? await latestVersion(site.cms) : null
+  const isOutdated = isOlder(site.workerVersion, latest)
+  if (isOutdated === null) found.doubt("The server did not give both the plugin's version and the latest one.")
+  if (isOutdated)
+    found.add({
+      kind: 'plugin_outdated',
+      severity: 'medium',
+      summary: `The plugin is outdated: it is ${site.workerVersion}, and ${latest} is out.`,
+      command: astra('plugin update', { site: site.id }),
+    })
+}
+
+async function checkProtection(ctx: Context, site: Site, found: Collector): Promise<Protection | null> {
+  const listed = protectionOf(site.options)
+  if (listed === null && awaitsSetUp(site)) return null
+  const level = listed ?? protectionOf(await ctx.api.sites.settings(site.id))
+  const command = astra('protection set', 'blocking', { site: site.id })
+  if (level === null) found.doubt('The server did not say whether protection is on and blocking.')
+  if (level === 'off') found.add({ kind: 'protection_off', severity: 'high', summary: 'Protection is off.', command })
+  if (level === 'monitoring')
+    found.add({
+      kind: 'protection_monitoring',
+      severity: 'medium',
+      summary: 'Protection is only monitoring: nothing is blocked.',
+      command,
+    })
+  return level
+}
+
+async function checkMalware(ctx: Context, site: Site, found: Collector): Promise<SiteStatus['malware']> {
+  const { latest, finished, findings } = await malwareStatus(ctx, site)
+  const options = { site: site.id }
+  if (findings.length > 0)
+    found.add({
+      kind: 'malware_found',
+      severity: 'critical',
+      summary: `The last malware scan has ${plural(findings.length, 'finding')}.`,
+      command: astra('malware findings', options),
+      since: finished?.createdAt ?? null,
+    })
+  if (latest && (!latest.site || !latest.createdAt))
+    found.doubt(advice`The server did not say which malware scan is the site's newest. See: ${astra('doctor')}`)
+  else if (latest && scanOutcome(latest) === 'unknown')
+    found.doubt(`The newest malware scan is in a state that astra does not know: "${latest.state ?? ''}".`)
+  else if (finished) return { scannedAt: finished.createdAt, findings: findings.length }
+  else if (!awaitsSetUp(site))
+    found.add({
+      kind: 'never_scanned',
+      severity: 'low',
+      summary: latest ? 'No malware scan has finished.' : 'Never scanned for malware.',
+      command: astra(latest && scanOutcome(latest) === 'running' ? 'malware status' : 'malware scan', options),
+    })
+  return null
+}
