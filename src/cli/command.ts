@@ -6,10 +6,10 @@ import { invalid } from '../base/errors'
 import type { Column } from '../present/kit/document'
 import type { CliContext } from './host'
 import { count, NoInput, readInputs, toggle, type Input, type Inputs, type Values } from './input'
-import type { Change, ListSpec, Result } from './result'
+import type { ListSpec, Result } from './result'
 import type { Run } from './run'
 
-export type { Change, Result }
+export type { Result }
 
 export function tableResult<Data, T>(data: Data, rows: T[], columns: Column<T>[]): Result<Data> {
   return { data, text: [], table: { rows, columns: columns as Column<unknown>[] } }
@@ -112,16 +112,6 @@ export function actionCommand<I extends Inputs>(
   return define(spec, { dryRun, yes }, async (run, input, flags) => {
     const [ctx, { perform }] = await Promise.all([run.context({ dryRun: flags.dryRun }), import('./perform')])
     return run.finish(await spec.run(ctx, input, (action, given) => perform(ctx, flags, action, given)))
-  })
-}
-
-/** `plan` must change nothing. It gives a plain result when there is nothing to do. */
-export function writeCommand<I extends Inputs>(
-  spec: Basics<I> & { plan: (ctx: CliContext, input: Values<I>) => Promise<Change | Result> | Change | Result },
-): Command {
-  return define(spec, { dryRun, yes }, async (run, input, flags) => {
-    const change = await spec.plan(await run.context({ dryRun: flags.dryRun }), input)
-    return 'apply' in change ? run.change(change, flags) : run.finish(change)
   })
 }
 

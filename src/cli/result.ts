@@ -1,6 +1,5 @@
 // What a command hands back to be printed.
 import type { Lines, Report } from '../actions/action'
-import type { Route, RouteName } from '../api/wire'
 import type { AstraError } from '../base/errors'
 import type { Column } from '../present/kit/document'
 
@@ -18,15 +17,4 @@ export interface ListSpec<T> {
   /** In the plural: "IP rules". */
   noun: string
   columns: Column<T>[]
-}
-
-/** A write that has been worked out but not yet made. */
-export interface Change {
-  /** The route that it writes to, so that read-only mode refuses it before anyone is asked. None for a local change. */
-  route?: RouteName | Omit<Route, 'evidence'>
-  /** What `--dry-run` prints. The text is also shown before the question. */
-  preview: Result
-  /** Set when the change is destructive or bulk, and so needs consent. */
-  question?: string | undefined
-  apply(): Promise<Result>
 }

@@ -1,6 +1,5 @@
 import { blocksOf } from '../actions/runner'
 import type { Listing } from '../api/listing'
-import { routes } from '../api/wire'
 import { AstraError, explain, interrupted } from '../base/errors'
 import { isRecord } from '../base/json'
 import { accountOptions, type RunOptions } from '../core/config/settings'
@@ -12,7 +11,7 @@ import { asksForJson, formatOf, runOptionsOf, type Globals } from './input/globa
 import { Io } from './io'
 import { Output } from './output'
 import { waitLog } from './output/progress-log'
-import type { Change, ListSpec, Result } from './result'
+import type { ListSpec, Result } from './result'
 
 /** One run of one command: builds its context on demand, prints its result, and turns any failure into an exit code. */
 export class Run {
@@ -116,21 +115,6 @@ export class Run {
     await this.ctx?.api.mention(records)
   }
 
-  async change(change: Change, { dryRun, yes }: { dryRun: boolean; yes: boolean }): Promise<number> {
-    if (dryRun) return this.finish(change.preview, 'Dry run: nothing was changed.')
-    const { route, question, preview } = change
-    if (route) await (await this.context()).api.client.assertWritable(typeof route === 'string' ? routes[route] : route)
-    // With --json, stderr carries an error as JSON and nothing before it, unless someone is there to be asked.
-    if (question && (!this.output.isJson || (this.io.canPrompt && !yes)))
-      this.io.notice(...(await blocksOf(preview, this.io.format)))
-    if (question && !this.output.isJson) this.io.printDoubts()
-    if (question && !yes) await this.askConsent(question)
-    const result = await change.apply()
-    if (this.output.isJson) await this.mention(result.data)
-    this.io.hasChanged = true
-    return this.finish(result)
-  }
-
   async browse(path: string): Promise<number> {
     const { settings } = await this.context()
     const url = settings.dashboardUrl + path
@@ -153,15 +137,5 @@ export class Run {
     const { unsent } = this.io
     if (!unsent?.text.trim() || !this.ctx) return error
     return (await import('./input/drafts')).withTextKept(error, unsent, this.ctx.config.dir)
-  }
-
-  private async askConsent(question: string): Promise<void> {
-    if (!this.io.canPrompt) {
-      const why = this.host.stderr.isTTY ? 'stdin is not the terminal' : 'there is no terminal to ask on'
-      throw new AstraError('consent_required', `This needs your consent, and ${why}: ${question}`, {
-        hint: 'Nothing was changed. Pass --yes to go ahead, or --dry-run to look first.',
-      })
-    }
-    if (!(await (await this.io.prompts()).confirm(question))) throw new AstraError('declined', 'Nothing was changed.')
   }
 }

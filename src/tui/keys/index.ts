@@ -1,7 +1,6 @@
 // A screen declares its keys once. That table drives dispatch, the footer, help, the command bar and docs/keys.md.
 import { createContext, useContext, useLayoutEffect, useRef } from 'react'
 import type { Action } from '../../actions/action'
-import type { RouteName } from '../../api/wire'
 import { keysOf } from '../../base/json'
 import { writeRefusal } from '../../core/account/guards'
 import { FOR_STAFF, isStaff } from '../../core/account/roles'
@@ -34,8 +33,6 @@ export interface KeySpec {
   command?: string
   /** The action that it runs, so that read-only mode and roles refuse it at once. */
   action?: OfferedAction
-  /** The route that it writes to, so that read-only mode and roles refuse it at once. */
-  writes?: RouteName
 }
 
 /** The chapters of docs/keys.md. A key of an earlier one gives way to the same key of a later one. */
@@ -147,8 +144,7 @@ export function useKeys<Name extends string>(
     const bindings = keysOf(table.keys).flatMap((name): Binding[] => {
       const [spec, handler] = [table.keys[name], handlers[name]]
       if (handler === undefined) return []
-      const refusal =
-        ui && (accountRefusal(ui, spec.action) ?? (spec.writes && writeRefusal(ui.ctx, ui.user, spec.writes)))
+      const refusal = ui && accountRefusal(ui, spec.action)
       return [{ ...spec, group: table.title, handler: refusal ?? handler }]
     })
     map.set(owner, { layer, rank: SECTIONS.indexOf(table.section), bindings, onText })

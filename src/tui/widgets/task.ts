@@ -1,8 +1,6 @@
 import { useRef, useState } from 'react'
-import { AstraError, hasCode, invalid } from '../../base/errors'
-import { withCommas } from '../../base/text'
-import { runEach } from '../../core/bulk'
-import { useApp, type App, type Running } from '../ui'
+import { hasCode, invalid } from '../../base/errors'
+import { useApp, type Running } from '../ui'
 
 export type { Running }
 
@@ -52,42 +50,4 @@ export function useTask(label: string = 'Working'): Task {
     }
   }
   return { running, error, setError, run }
-}
-
-/** For a small write that needs no dialog. A failure goes to the status line, as any key's does. */
-export async function save({ busy, say, refresh }: App, work: () => Promise<unknown>, done: string): Promise<void> {
-  await busy('Saving', work).finally(refresh)
-  say(done)
-}
-
-/**
- * Work on several rows that can be tried again: each try takes only those that are not done yet.
- * It throws, naming what failed, unless all are done.
- */
-export function batch<T>(
-  items: readonly T[],
-  name: (item: T) => string,
-  onDone?: (items: T[]) => void,
-): (work: (item: T) => Promise<unknown>, running: Running) => Promise<void> {
-  let left = items
-  return async (work, { relabel }) => {
-    let shownAt = 0
-    const onProgress = (finished: number, total: number): void => {
-      if (total === 1 || Date.now() - shownAt < 100) return
-      shownAt = Date.now()
-      relabel(`Working: ${withCommas(finished)} of ${withCommas(total)}`)
-    }
-    const { done, failed } = await runEach(left, work, { onProgress })
-    onDone?.(done.map(({ item }) => item))
-    left = failed.map(({ item }) => item)
-    const first = failed.find(({ error }) => error.code === 'not_signed_in') ?? failed[0]
-    if (!first) return
-    if (items.length === 1) throw first.error
-    const count = `${withCommas(items.length - left.length)} of ${withCommas(items.length)} done`
-    throw new AstraError(
-      first.error.code,
-      `${count}, ${withCommas(left.length)} failed. ${name(first.item)}: ${first.error.message}`,
-      { hint: 'Trying again takes only those that failed.' },
-    )
-  }
 }

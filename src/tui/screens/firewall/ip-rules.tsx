@@ -72,9 +72,7 @@ export function IpRulesScreen({ site }: { site: Site }): ReactElement {
         import: () => ui.open(<ImportRules site={site} />),
         undo,
         check: () => ui.open(<CheckAddress />),
-        edit:
-          row &&
-          offer(updateRules, { sites, picked: [row], fields: {} }, () => ui.open(<EditRule site={site} rule={row} />)),
+        edit: row && offer(updateRules, { sites, picked: [row] }, () => ui.open(<EditRule site={site} rule={row} />)),
         remove:
           rows[0] &&
           performs(ui, removeRules, { sites, picked: rows, listed }, { ask: true, onDone: () => unmark(rows) }),
