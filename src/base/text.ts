@@ -90,3 +90,18 @@ export function inertInLog(text: string): string {
   if (!text.includes('##') && !text.includes('::')) return text
   return text.replace(ANYWHERE, '\\u0023').replace(AT_START, '$1\\u003a')
 }
+
+/** A heading or a key without its spelling: `IP Address`, `ip_address` and `ipAddress` are one name. */
+export function foldName(name: string): string {
+  return name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '')
+}
+
+/** The lines that are not empty, one at a time: 64 MiB of short lines must not become one array. */
+export function* rawLinesOf(text: string): Generator<{ line: number; text: string }> {
+  for (let start = 0, line = 1; start < text.length; line++) {
+    const found = text.indexOf('\n', start)
+    const end = found === -1 ? text.length : found
+    if (end > start) yield { line, text: text.slice(start, end) }
+    start = end + 1
+  }
+}

@@ -26,6 +26,10 @@ interface RuleRow {
   site: { id: string; domain: string | null }
   id?: string
   ipAddress: string
+  /** As the rule is after the step, or was before its removal. */
+  type: string | null
+  note: string | null
+  expiresAt: string | null
 }
 
 /** What is planned or, after a run, what was done. An import and a sync have `renew` in place of `update`. */
@@ -58,7 +62,18 @@ export interface Proposal {
 const ROUTES = { add: 'ip-rules.create', update: 'ip-rules.update', remove: 'ip-rules.delete' } as const
 
 function rowOf(step: Step, id: string | undefined = step.action === 'add' ? undefined : step.rule.id): RuleRow {
-  return { site: { id: step.site.id, domain: step.site.domain }, ...(id && { id }), ipAddress: addressIn(step) }
+  const [had, gets] = [
+    step.action === 'add' ? undefined : step.rule,
+    step.action === 'remove' ? undefined : step.fields,
+  ]
+  return {
+    site: { id: step.site.id, domain: step.site.domain },
+    ...(id && { id }),
+    ipAddress: addressIn(step),
+    type: gets?.type ?? had?.type ?? null,
+    note: (gets?.note === undefined ? had?.note : gets.note) || null,
+    expiresAt: (gets?.expiresAt === undefined ? had?.expiresAt : gets.expiresAt) ?? null,
+  }
 }
 
 function dataOf(

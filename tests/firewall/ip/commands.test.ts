@@ -129,6 +129,7 @@ describe('parse', () => {
     expect((await astra('ip-rules parse - --json', { stdin })).json).toEqual({
       format: 'plain',
       networks: ['192.0.2.1'],
+      notices: [expect.stringMatching(/decimal/), expect.stringMatching(/skipped 1 line/)],
       duplicates: 1,
       rejected: [{ line: 2, text: 'nope', reason: 'not an IP address or network' }],
     })
@@ -149,12 +150,13 @@ describe('import', () => {
     seed('192.0.2.2', { site: '2' })
     const line = `ip-rules import ${file('a', ['2001:db8::1', '192.0.2.2'])} ${file('b', ['192.0.2.2', '127.0.0.1'])} --json`
     const plan = {
-      add: [{ site: shop, ipAddress: '192.0.2.2' }],
+      add: [{ site: shop, ipAddress: '192.0.2.2', type: 'block', note: null, expiresAt: null }],
       remove: [],
       renew: [],
       unchanged: 1,
       held: [{ ipAddress: '127.0.0.1', reason: 'overlaps loopback (127.0.0.0/8)' }],
       rejected: [],
+      notices: [],
     }
     expect((await astra(`${line} --dry-run`)).json).toEqual(plan)
     expect((await astra(line)).error.code).toBe('consent_required')

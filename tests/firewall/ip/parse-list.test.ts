@@ -7,6 +7,7 @@ import { hasCode } from '../../../src/base/errors'
 import { LIST_FORMATS } from '../../../src/core/firewall/ip/formats/row'
 import { readNetwork } from '../../../src/core/firewall/ip/network'
 import { parseList, type ListOptions } from '../../../src/core/firewall/ip/parse-list'
+import { spelling } from '../../../src/present/kit/next-steps'
 import { samples } from '../../support/files'
 
 function parse(content: string | Buffer, options?: ListOptions) {
@@ -196,10 +197,10 @@ test('rows choose their type and site only when they are allowed to', () => {
   const now = Date.now()
   const unasked = parse(table, { now })
   expect(unasked.entries).toEqual([{ network: readNetwork(B) }])
-  expect(unasked.notices.join('\n')).toMatch(
-    /line 2: skipped.*marked trust.*\n.*line 3: its site.*\n.*line 4: .*expiry/,
+  expect(unasked.notices.map(spelling(() => 'FLAG')).join('\n')).toMatch(
+    /line 2: skipped.*allows it.*\n.*line 3: its site.*\n.*line 4: .*expiry/,
   )
-  expect(parse(table, { now, type: 'trust' }).entries).toEqual([])
+  expect(parse(table, { now, type: 'trust' }).networks).toEqual([A])
   expect(parse(table, { now, useColumns: true }).entries).toMatchObject([
     { type: 'trust', site: 'blog', note: '=1+1', expiresAt: '2099-01-01T00:00:00Z' },
     { type: 'block', site: 'blog' },

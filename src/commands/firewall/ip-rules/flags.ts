@@ -1,6 +1,6 @@
 import { RULE_TYPES } from '../../../api/vocabulary'
 import type { CliContext } from '../../../cli/host'
-import { choice, commaList, count, parsed, text, toggle, withDefault } from '../../../cli/input'
+import { choice, commaList, count, parsed, text, texts, toggle, withDefault } from '../../../cli/input'
 import { DEFAULT_CONCURRENCY } from '../../../core/bulk'
 import { LIST_FORMATS } from '../../../core/firewall/ip/formats/row'
 import { parseTag } from '../../../core/firewall/ip/sync'
@@ -33,7 +33,7 @@ export const reading = {
     'Read the list as this, instead of detecting its format',
     LIST_FORMATS,
   ),
-  column: text('--column <name>', 'The column (name or number) or JSON field that holds the addresses'),
+  column: texts('--column <name>', 'The column (name or number) or JSON path to read; may be repeated; * is all'),
   useColumns: toggle('--use-columns', 'Let the rows of a file or stdin choose their own type and site'),
   skipInvalid: toggle('--skip-invalid', 'Leave out the lines that cannot be read'),
 }

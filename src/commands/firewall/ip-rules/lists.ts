@@ -28,6 +28,16 @@ async function read(ctx: CliContext, input: Reading & { sources: string[] }): Pr
   return readSources(ctx, input.sources, optionsOf(ctx, input))
 }
 
+/** Scripts get in the JSON what people get on stderr. */
+async function withNotices<Data>(
+  ctx: CliContext,
+  lists: readonly Source[],
+  result: Result<Data>,
+): Promise<Result<Data & { notices: string[] }>> {
+  const { noticesOf } = await import('../../../core/firewall/ip/sources')
+  return { ...result, data: { ...result.data, notices: lists.flatMap(noticesOf).map(ctx.io.spell) } }
+}
+
 function explanation(lines: LineOutcome[]): string {
   return lines
     .map(({ line, outcome, text, reason }) => [line, outcome, visible(text), visible(reason ?? '')].join('\t'))
@@ -40,6 +50,7 @@ export const parse = command({
   examples: ['astra ip-rules parse drop.txt', 'astra ip-rules parse report.csv --column source --explain'],
   inputs: {
     source: required(text('<source>', 'A file, an https URL, or - for stdin')),
+    type,
     ...reading,
     explain: toggle('--explain', 'Print what became of each line, and why'),
   },
@@ -52,12 +63,13 @@ export const parse = command({
     const networks = [...new Set(list.entries.map((entry) => entry.network.text))]
     const error = refusalOf(list, input.skipInvalid)
     const summary = `${plural(networks.length, 'network')}, read as ${format}; ${plural(duplicates, 'duplicate')}.`
+    const notices = noticesOf(list).map(ctx.io.spell)
     return {
-      data: { format, networks, duplicates, rejected, ...(input.explain && { lines }) },
+      data: { format, networks, duplicates, rejected, notices, ...(input.explain && { lines }) },
       text: [],
       // A pipeline that ignores our exit code must not go on with part of the list.
       raw: input.explain ? explanation(lines) : error ? '' : networks.join('\n'),
-      notices: error ? [] : [...noticesOf(list).map(warning), ...(ctx.io.isTerminal ? [line(muted(summary))] : [])],
+      notices: error ? [] : [...notices.map(warning), ...(ctx.io.isTerminal ? [line(muted(summary))] : [])],
       error,
     }
   },
@@ -67,7 +79,7 @@ export const importList = actionCommand({
   name: 'import',
   summary: 'Add the addresses in lists that have no rule yet',
   details:
-    'It reads plain lists, threat feeds, CSV, JSON, and nginx, Apache, ipset and iptables rules. It never removes a rule.',
+    'It reads plain lists, threat feeds, CSV, JSON, and the rules of web servers and firewalls. It never removes a rule.',
   examples: [
     'astra ip-rules import attackers.csv --site shop.example.com --expires 30d',
     'astra threats top --json | astra ip-rules import - --yes',
@@ -80,7 +92,8 @@ export const importList = actionCommand({
     const sitesWereNamed = input.allSites || input.site.length > 0
     const allChoose = lists.every(({ entries }) => entries.every((entry) => entry.site !== undefined))
     const sites = sitesWereNamed || !allChoose ? await sitesOf(ctx, input) : []
-    return perform(importLists, { ...input, lists, sites, sitesWereNamed, expiresAt, listed: listedIn(ctx) })
+    const whole = { ...input, lists, sites, sitesWereNamed, expiresAt, listed: listedIn(ctx) }
+    return withNotices(ctx, lists, await perform(importLists, whole))
   },
 })
 
@@ -120,6 +133,6 @@ export const sync = actionCommand({
     const [lists, sites] = [await read(ctx, input), await sitesOf(ctx, input)]
     const result = await perform(syncLists, { ...input, lists, sites, tag, lifetimeMs, listed: listedIn(ctx) })
     const differs = result.data.add.length + result.data.remove.length > 0
-    return input.check && differs ? { ...result, exit: EXIT.no } : result
+    return withNotices(ctx, lists, input.check && differs ? { ...result, exit: EXIT.no } : result)
   },
 })

@@ -9,7 +9,8 @@ import type { Context } from '../../context'
 /** A feed's address often carries a key, so messages and the journal name it without its query or user. */
 export function feedName(source: string): string {
   const url = URL.canParse(source) ? new URL(source) : undefined
-  return url ? `${url.protocol}//${url.host}${url.pathname}` : source
+  if (url?.host) return `${url.protocol}//${url.host}${url.pathname}`
+  return source.replace(/[?#].*/s, '').replace(/[^/]*@/, '')
 }
 
 /** Whoever can alter a list on its way can block anyone, so plain http is for this machine alone. */
@@ -20,6 +21,11 @@ function isSecure(url: URL, from: URL = url): boolean {
 /** A feed's bytes. It has a connection of its own, which knows no token. */
 export async function download(ctx: Context, source: string): Promise<Buffer> {
   const name = feedName(source)
+  if (!URL.canParse(source) || !/^https?:$/.test(new URL(source).protocol))
+    throw invalid(
+      `The source is not a web address: "${name}".`,
+      'Write it in full, such as https://example.com/list.txt.',
+    )
   const url = parseUrl(source, 'The source')
   if (!isSecure(url))
     throw invalid(

@@ -1,29 +1,51 @@
 // One entry of a list, in any of the ways that people write an address, a network or a range.
 import { invalid } from '../../../base/errors'
 import { MAX_ENTRIES } from './formats/limits'
-import { cover, readNetwork, type Network } from './network'
+import { cover, networkAt, readNetwork, type Network } from './network'
 
 export interface Entry {
   networks: Network[]
   /** An octet had leading zeros, which some tools read as octal. */
   padded: boolean
+  /** It had bits set beyond its prefix, which were dropped. */
+  masked?: true
 }
 
 /** Longer than any range of two IPv6 addresses, so that a huge line costs nothing to refuse. */
 const LONGEST = 160
 const DOTTED = /(?<![\w.])\d{1,3}(\.\d{1,3}){3}(?![\w.])/g
 
-/** The entry's networks, or the reason why it has none. */
-export function readEntry(written: string): Entry | string {
+/** The entry's networks, or the reason why it has none. `192.0.2.7/24` has none, unless `mask` is set. */
+export function readEntry(written: string, mask: boolean = false): Entry | string {
   if (written.length > LONGEST) return 'not an IP address or network'
   const bare = written
     .trim()
     .replace(/^(ip|range):\s*/i, '')
     .replace(/[[({]([.:])[\])}]/g, '$1')
   const text = /(^|\D)0\d/.test(bare) ? bare.replace(DOTTED, (quad) => quad.split('.').map(Number).join('.')) : bare
-  const networks = readRange(text) ?? readNetwork(text)
-  if (typeof networks === 'string') return networks
+  const networks = readPattern(text) ?? readRange(text) ?? readNetwork(text)
+  if (typeof networks === 'string') {
+    const whole = mask ? networkAround(text) : undefined
+    return whole ? { networks: [whole], padded: text !== bare, masked: true } : networks
+  }
   return { networks: Array.isArray(networks) ? networks : [networks], padded: text !== bare }
+}
+
+/** The network that `192.0.2.7/24` lies in. */
+function networkAround(text: string): Network | undefined {
+  const [, address = '', length = ''] = /^([^/]+)\/(.+)$/.exec(text) ?? []
+  const [host, size] = [address, `${address.includes(':') ? '::' : '0.0.0.0'}/${length}`].map(readNetwork)
+  if (typeof host !== 'object' || typeof size !== 'object' || host.family !== size.family) return undefined
+  return networkAt(host.family, host.first & ~size.last, size.prefix)
+}
+
+/** `192.0.2.*` or `192.0.2.[16-31]`. Only wildcards may follow the first, or the addresses would be no one range. */
+function readPattern(text: string): Network[] | string | undefined {
+  const [, fixed, low = '0', high = '255', rest = ''] =
+    /^((?:\d+\.){1,3})(?:\*|\[(\d+)-(\d+)\])((?:\.\*|\.\[0-255\]){0,2})$/.exec(text) ?? []
+  if (fixed === undefined || `${fixed}${rest}`.split('.').length > 4) return undefined
+  const end = (octet: string, fill: string): string => `${fixed}${octet}.${fill}.${fill}`.split('.', 4).join('.')
+  return readRange(`${end(low, '0')}-${end(high, '255')}`)
 }
 
 function readRange(text: string): Network[] | string | undefined {
@@ -41,9 +63,38 @@ export function isEntry(text: string): boolean {
   return typeof readEntry(text) !== 'string'
 }
 
+/** `192.0.2.1:8080` and `[2001:db8::1]:443` without the port. Any other text is given back as it is. */
+export function withoutPort(text: string): string {
+  if (!text.includes(':')) return text
+  const [, four, six] = /^\s*(?:([\d.[\]]{7,24})|\[([\da-f:.]{2,45})\]):\d{1,5}\s*$/i.exec(text) ?? []
+  return four ?? six ?? text
+}
+
+/** As a list may have it: with or without a port. */
+export function holdsEntry(text: string): boolean {
+  return isEntry(withoutPort(text))
+}
+
+const DOT = String.raw`(?:\\?\.|[[({]\.[\])}])`
+const LOOKALIKE = new RegExp(
+  [
+    String.raw`(?<!\d\.?)(?:(?:\d{1,3}${DOT}){3}\d{0,3}(?!\d)|(?:\d{1,3}\\\.){2})`,
+    String.raw`(?<!\w)(?=[\da-f]{0,3}\d)[\da-f]{1,4}(?:(?::[\da-f]{1,4}){7}|(?::[\da-f]{1,4}){0,6}::[\da-f:]{0,34})`,
+    String.raw`(?<!\w)f[\da-f]{3}(?::[\da-f]{1,4}){0,6}::[\da-f:]{0,34}`,
+  ].join('|'),
+  'gi',
+)
+
+/** Whatever looks like an address, also when it is partial, defanged or written as a regular expression. */
+export function addressesIn(text: string): string[] {
+  return text.match(LOOKALIKE) ?? []
+}
+
 /** Whether the text starts as an address does, so that a mistyped one is not passed over as a title. */
 export function resemblesAddress(text: string): boolean {
-  return /^\s*(ip:|range:)?(\d+(\[?\.\]?\d+){2}|[\da-f]{0,4}::|([\da-f]{1,4}:){3})/i.test(text)
+  return /^\s*(ip:|range:|\[)?(\d+\.(\d+\.)?\*|\d+(\[?\.\]?\d+){2}|([\da-f]{1,4}:)?[\da-f]{0,4}::|([\da-f]{1,4}:){3})/i.test(
+    text,
+  )
 }
 
 /** The entries of a line that lists them with spaces or commas. `A - B` is one entry. */

@@ -1,4 +1,6 @@
+import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
+import { advice, option, type Message } from '../../../base/advice'
 import { invalid, type AstraError } from '../../../base/errors'
 import { readLimited } from '../../../base/input'
 import { plural, withCommas } from '../../../base/text'
@@ -7,6 +9,8 @@ import { download, feedName } from './download'
 import { parseList, type ListOptions, type ParsedList } from './parse-list'
 
 const SHOWN_REJECTS = 10
+/** For all the sources of one change together. A plan takes several times the memory of its list. */
+const MAX_PLANNED = 250_000
 
 export interface SourceOptions extends Omit<ListOptions, 'now'> {
   skipInvalid?: boolean | undefined
@@ -21,7 +25,10 @@ export interface Source extends ParsedList {
 /** One file, URL or stdin, parsed but not yet judged. */
 export async function readSource(ctx: Context, source: string, options: SourceOptions): Promise<Source> {
   const { readLocal = (path) => readLimited(resolve(ctx.cwd, path)) } = options
-  const isUrl = /^[a-z][a-z\d+.-]+:\/\//i.test(source)
+  // A mistyped URL is no file, and must not be echoed as one: its query may hold a key.
+  const isUrl =
+    /^\s*([a-z][a-z\d+.-]+:\/\/|https?:)/i.test(source) ||
+    (/\?.*=/.test(source) && !existsSync(resolve(ctx.cwd, source)))
   const name = isUrl ? feedName(source) : source === '-' ? 'stdin' : source
   const bytes = await (isUrl ? download(ctx, source) : readLocal(source))
   // A feed must not be able to trust an attacker or pick a site.
@@ -36,16 +43,21 @@ export async function readSource(ctx: Context, source: string, options: SourceOp
 export async function readSources(ctx: Context, sources: readonly string[], options: SourceOptions): Promise<Source[]> {
   const lists: Source[] = []
   for (const source of new Set(sources)) {
-    const list = await readSource(ctx, source, options)
+    const list = await readSource(ctx, source, { ...options, maxEntries: MAX_PLANNED })
     const refusal = refusalOf(list, options.skipInvalid ?? false)
     if (refusal) throw refusal
     lists.push(list)
+    if (lists.reduce((sum, { entries }) => sum + entries.length, 0) > MAX_PLANNED)
+      throw invalid(
+        `The sources have more than the limit of ${withCommas(MAX_PLANNED)} entries together.`,
+        'Take fewer at a time.',
+      )
   }
   return lists
 }
 
 /** What a person should know about how a source was read. */
-export function noticesOf(source: Source): string[] {
+export function noticesOf(source: Source): Message[] {
   const { name, rejected, notices } = source
   if (rejected.length === 0) return notices
   const [first] = describeRejected(source)
@@ -63,8 +75,8 @@ function describeRejected({ rejected, format }: Source): string[] {
 
 /** Refuses a list that has no address, or a rejected line that the user has not chosen to skip. */
 export function refusalOf(source: Source, skipInvalid: boolean): AstraError | undefined {
-  const { name, format, entries, rejected, notices } = source
-  const lines = describeRejected(source)
+  const { name, format, entries, rejected, hints, notices } = source
+  const lines = [...describeRejected(source), ...hints]
   if (entries.length === 0)
     return invalid(`${name} holds no IP address to use.`, [
       ...lines,
@@ -75,6 +87,6 @@ export function refusalOf(source: Source, skipInvalid: boolean): AstraError | un
   return invalid(`${name} has ${plural(rejected.length, 'line')} that cannot be read as ${format}.`, [
     ...lines,
     'Correct them, or have them skipped.',
-    'To skip them, pass --skip-invalid.',
+    advice`To skip them, pass ${option('skipInvalid')}.`,
   ])
 }

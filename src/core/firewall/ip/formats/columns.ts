@@ -1,46 +1,184 @@
-// The names that tables and JSON records give their fields.
-import type { RuleType } from '../../../../api/vocabulary'
-import type { Columns } from './row'
-
-const ADDRESS_NAMES =
-  /^(ips?|ip(v[46])?(addr|address|addresses|range|prefix|cidr|network)|ipv[46]|(client|remote|attacker)(ip|addr|address|ipaddress)|cidrs?|address|network|netblock|subnet|range|value|indicator)$/
-const TYPE_NAMES = ['type', 'ruletype', 'action', 'mode']
-const TRUSTING = /^(trust(ed)?|allow(ed|list)?|whitelist(ed)?|accept|permit)$/i
-const BLOCKING = /^(block(ed|list)?|blacklist(ed)?|deny|ban(ned)?|drop|reject)$/i
+// What the columns of a table, or the fields of a JSON record, mean.
+import { advice, option, type Message } from '../../../../base/advice'
+import { foldName, withCommas } from '../../../../base/text'
+import { isoSeconds } from '../../../../base/time'
+import { readEntry } from '../entry'
+import { actionOfName, actionOfVerb, actionOfWord, agreed } from './action-words'
+import type { Action, Reading, Said } from './row'
 
 /** What our CSV puts before a cell that a spreadsheet would run as a formula. */
 export const FORMULA_GUARD = /^'(?='*(\s*[=+\-@]|\t))/
 
-/** `IP Address`, `ip_address` and `ipAddress` are one name. */
-export function foldName(name: string): string {
-  return name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '')
-}
+const ADDRESS =
+  /^(ips?|ip(v[46])?(addr|address|addresses|range|prefix|cidr|network)|ipv[46]|(client|remote|attacker)(ip|addr|address|ipaddress)|cidrs?|address|network|netblock|subnet|range|value|indicator)$/
+const SUBJECT = '(ip(v[46])?)?(addr|address|range|host)?'
+const rangeEnd = (words: string): RegExp => new RegExp(`^(?!(from|to)$)${SUBJECT}(${words})${SUBJECT}$`)
+
+/** By folded name. Within a role, a column that fits an earlier pattern is preferred. */
+const ROLES = {
+  note: [/^note$/, /^notes$/, /^(comments?|remarks?|memo)$/, /^((ban|block)?reason|why)$/, /^(description|desc)$/],
+  site: [/^site$/],
+  expiry: [
+    /^expiresat$/,
+    /^expires$/,
+    /^(ban|block|rule)?(expir(e|es|y|ation)|exp(?=date))(at|on|date|time|datetime|timestamp)?(utc)?$/,
+    /^((valid|ban|banned|block|blocked|allowed|trusted)?(until|till)|valid(to|thru|through)|(ban|block)ends?|ends|end(sat|son|date)|(unban|unblock)(at|on|date|time))(utc)?$/,
+    /^((ban|block)?duration|bantime|expiresin|lifetime|ttl|timeout|expir(es|y))(in)?(s|secs?|seconds|mins?|minutes|hours|days)?$/,
+  ],
+  verb: [/^((rule|firewall|waf)?action|decision|verdict|remediation|disposition|policy|access|effect)$/],
+  kind: [/^((rule|list|entry)?type|mode|status|state|list(name)?|rule|permission|category|group)$/],
+  flag: [/^(is)?(enabled|active|disabled|simulated|allow(ed)?|trusted|(white|allow|black|block)listed|block(ed)?|banned|denied)$/],
+  scope: [/^scope$/, /^target$/],
+  length: [/^(prefix(len|length)?|cidr(prefix|len|length)?|(net|subnet)?mask(len|length|bits)?)$/],
+  start: [rangeEnd('start|starting|first|from|begin|low|min')],
+  end: [rangeEnd('end|ending|last|to|stop|high|max')],
+} satisfies Record<string, RegExp[]>
+type Role = keyof typeof ROLES
+
+const LIKE_EXPIRY = /expir|until|duration|ttl$|timeout|lifetime|^end(time)?$/
+const LIKE_ACTION = /(?<!trans|inter|fr|re)action|verdict|decision/
+export const SHOWN_CHOICES = 30
 
 export function namesAddress(name: string): boolean {
   // "IP addresses:" is a heading in a report.
-  return !name.trimEnd().endsWith(':') && ADDRESS_NAMES.test(foldName(name))
+  return !name.trimEnd().endsWith(':') && ADDRESS.test(foldName(name))
 }
 
-/** Trust wins over block, so that a row which says both is never blocked. */
-export function typeAmong(words: readonly (string | undefined)[]): RuleType | undefined {
-  const says = (pattern: RegExp): boolean => words.some((word) => word !== undefined && pattern.test(word.trim()))
-  return says(TRUSTING) ? 'trust' : says(BLOCKING) ? 'block' : undefined
+export function namesNote(name: string): boolean {
+  return ROLES.note.some((pattern) => pattern.test(foldName(name)))
 }
 
-/** `field` gives the value under a folded name. */
-export function columnsOf(field: (name: string) => string | undefined): Columns {
-  return {
-    note: field('note') || field('notes') || undefined,
-    expiresAt: (field('expiresat') ?? field('expires'))?.trim() || undefined,
-    type: typeAmong(TYPE_NAMES.map(field)),
-    site: field('site')?.trim() || undefined,
+/** `ipv4_addr` and `ipv6_addr` hold two halves of one list. */
+export function differByFamily(names: readonly string[]): boolean {
+  const folded = names.map(foldName)
+  const stems = folded.map((name) => name.replace(/ip(v?[46])?|v[46]/, ''))
+  return new Set(stems).size === 1 && new Set(folded).size === names.length && folded.some((name) => /[46]/.test(name))
+}
+
+/** The hint for a source that holds several lists. */
+export function choicesHint(choices: readonly { columns: string[]; count: number }[]): Message[] {
+  const lines = choices
+    .slice(0, SHOWN_CHOICES)
+    .map(({ columns, count }) => advice`${option('column', columns)} (${withCommas(count)})`)
+  const more = choices.length > SHOWN_CHOICES ? [`and ${withCommas(choices.length - SHOWN_CHOICES)} more`] : []
+  return [advice`Pass one or more of these, or ${option('column', '*')} for all:`, ...lines, ...more]
+}
+
+/** A number beside an address is taken for a count. This says so when it could be the network's length. */
+export function lengthDoubt(address: string, number: string): string[] {
+  const length = /^\/?\d{1,3}$/.test(number) ? Number(number.replace('/', '')) : 0
+  const fits = length >= 8 && length !== (address.includes(':') ? 128 : 32)
+  return fits && typeof readEntry(`${address}/${length}`) !== 'string'
+    ? ['read as one address, though the number beside it could be a prefix length; for a network, write ADDRESS/LENGTH']
+    : []
+}
+
+function actionOfFlag(name: string, value: string): Action | undefined {
+  const isOn = /^(true|yes|y|1|x)$/i.test(value)
+  if (!isOn && !/^(false|no|n|0)$/i.test(value)) return undefined
+  if (/enabled|^(is)?active/.test(name)) return isOn ? undefined : 'other'
+  const action = actionOfWord(name.replace(/^is/, '')) ?? 'other'
+  return isOn ? action : action === 'allow' ? 'unknown' : undefined
+}
+
+/** The meaning of one set of names. It is worked out once, and then reads any number of rows. */
+export class Layout {
+  private readonly folded: string[]
+  private readonly roles: Record<Role, number[]>
+  /** What each column's own name says of the addresses in it, as `Blocked IP` does. */
+  private readonly named: (Action | undefined)[]
+  private readonly today: string
+
+  constructor(
+    readonly names: readonly string[],
+    now: number,
+  ) {
+    this.folded = names.map(foldName)
+    this.named = names.map(actionOfName)
+    this.today = isoSeconds(now).slice(0, 10)
+    const placesOf = (patterns: RegExp[]): number[] => [
+      ...new Set(patterns.flatMap((pattern) => this.folded.flatMap((name, at) => (pattern.test(name) ? [at] : [])))),
+    ]
+    const roles = Object.entries(ROLES).map(([role, patterns]) => [role, placesOf(patterns)])
+    this.roles = Object.fromEntries(roles) as Record<Role, number[]>
   }
-}
 
-/** Some lists keep a network's length in a field of its own. Without it, only its first address would be read. */
-export function withLength(address: string, field: (name: string) => string | undefined): string {
-  const length = ['prefix', 'prefixlength', 'cidr', 'mask', 'netmask', 'subnetmask']
-    .map((name) => field(name)?.trim().replace(/^\//, '') ?? '')
-    .find((value) => /^(\d{1,3}|255(\.\d+){3})$/.test(value))
-  return length && !address.includes('/') ? `${address.trim()}/${length}` : address
+  /** The columns of a range's first and last address. A plain `ip` is a start beside `end_ip`, but not beside `last_ip`. */
+  rangeAmong(filled: readonly number[]): [number, number] | undefined {
+    const [start, end] = [this.roles.start, this.roles.end].map((role) => role.find((at) => filled.includes(at)))
+    const told = filled.filter((at) => namesAddress(this.names[at] ?? ''))
+    if (end === undefined) return undefined
+    if (start !== undefined) return told.length === 0 ? [start, end] : undefined
+    return told[0] !== undefined && told.length === 1 && this.folded[end]?.includes('end') ? [told[0], end] : undefined
+  }
+
+  withoutNotes(cells: readonly string[]): string {
+    return cells.filter((_, at) => !this.roles.note.includes(at)).join(' ')
+  }
+
+  /** Some lists keep a network's length in a field of its own. Without it, only its first address would be read. */
+  addressAt(cells: readonly string[], at: number): string {
+    const address = cells[at]?.trim() ?? ''
+    if (address === '' || address.includes('/')) return address
+    const lengths = this.roles.length.map((place) => cells[place]?.trim().replace(/^\//, '') ?? '')
+    const length = lengths.find((value) => /^(\d{1,3}|255(\.\d+){3})$/.test(value))
+    return length ? `${address}/${length}` : address
+  }
+
+  /** `taken` are the columns of addresses, and `end` makes the first of them the start of a range. */
+  read(cells: readonly string[], taken: readonly number[], end?: number): Reading[] {
+    const scope = cells[this.roles.scope[0] ?? -1]?.trim() ?? ''
+    if (/^(country|asn?|username)$/i.test(scope)) return [{ ignored: `it is about a ${scope}, not an address` }]
+    const said = this.said(cells)
+    const last = cells[end ?? -1]?.trim()
+    return taken.flatMap((at) => {
+      const first = this.addressAt(cells, at)
+      if (first === '') return []
+      const address = last && !first.includes('/') ? `${first}-${last}` : first
+      const doubts = /(\.0|::)$/.test(address) ? cells.flatMap((cell) => lengthDoubt(address, cell.trim())) : []
+      const notices = [...(said.notices ?? []), ...doubts.slice(0, 1)]
+      return [{ ...said, entries: [address], action: said.action ?? this.named[at], notices }]
+    })
+  }
+
+  /** All that a row says besides its address. */
+  said(cells: readonly string[]): Said {
+    const { note, site, expiry, verb, kind, flag } = this.roles
+    const cell = (at: number | undefined): string => cells[at ?? -1]?.trim() ?? ''
+    const actions = [
+      ...verb.filter(cell).map((at) => actionOfVerb(cell(at))),
+      ...kind.map((at) => (this.folded[at]?.startsWith('list') ? actionOfName : actionOfWord)(cell(at))),
+      ...flag.map((at) => actionOfFlag(this.folded[at] ?? '', cell(at))),
+    ]
+    const expiryAt = expiry.find((at) => this.expiryIn(at, cell(at)))
+    const notices = cells.flatMap((_, at) => (at === expiryAt ? [] : this.unusedIn(at, cell(at))))
+    return {
+      action: agreed(actions),
+      note: cells[note.find((at) => cells[at]) ?? -1],
+      expiry: expiryAt === undefined ? undefined : this.expiryIn(expiryAt, cell(expiryAt)),
+      site: cell(site[0]) || undefined,
+      notices,
+    }
+  }
+
+  /** A bare number takes its unit from the heading. Under `ttl` or `timeout` it may be about packets, and is no expiry. */
+  private expiryIn(at: number, value: string): string | undefined {
+    const name = this.folded[at] ?? ''
+    if (!/^-?\d{1,9}(\.\d+)?$/.test(value)) return value || undefined
+    const [unit] = /(secs?|seconds|mins?|minutes|hours|days)$/.exec(name) ?? []
+    if (unit || /^(bantime|expiresin)$/.test(name)) return `${value}${unit ?? 's'}`
+    return /^(ttl|timeout)/.test(name) ? undefined : value
+  }
+
+  private unusedIn(at: number, value: string): string[] {
+    const { note, expiry, verb, flag } = this.roles
+    if (value === '' || note.includes(at) || verb.includes(at)) return []
+    const name = this.folded[at] ?? ''
+    const isAhead = /^\d{4}-\d\d-\d\d/.test(value) && value.slice(0, 10) > this.today
+    const isExpiry = expiry.includes(at) || isAhead || (LIKE_EXPIRY.test(name) && !/\d\.\d+\.\d|::/.test(value))
+    const isAction = flag.includes(at) ? /block|ban|den/.test(name) && /^(false|no)$/i.test(value) : LIKE_ACTION.test(name)
+    if (!isExpiry && !isAction) return []
+    const column = name ? `"${this.names[at]?.trim().slice(0, 60)}"` : `column ${at + 1}`
+    return [`${column} looks like ${isExpiry ? 'an expiry' : 'an action'}, and was not used`]
+  }
 }

@@ -1,22 +1,14 @@
-import { isEntry, splitEntries } from '../entry'
+import { keysOf } from '../../../../base/json'
+import { holdsEntry, resemblesAddress, splitEntries } from '../entry'
 import { isName } from '../network'
 import { namesAddress } from './columns'
-import { dshield, isComment, startsWithAddress, withoutPadding, type LineFormat } from './lines'
-import { linesOf, NotAList, type ListFormat } from './row'
+import { isComment } from './grammar'
+import { dshield, GRAMMARS, withoutPadding, type LineFormat } from './lines'
+import { linesOf, type ListFormat } from './row'
 
 const SAMPLED_LINES = 2000
 const SAMPLED_WIDTH = 2000
 const SEPARATORS = ['\t', ',', ';', '|']
-
-/** A line that only this format has. */
-const KEYWORDS: [LineFormat, RegExp][] = [
-  ['iptables', /^(\[\d+:\d+\] |(sudo )?ip6?tables )?-[AI] \S+ |^\*filter$/],
-  ['ipset', /^(ipset )?(add \S+ [\da-f]*[.:]|create \S+ (hash|bitmap):)/],
-  ['apache', /^((deny|allow)\s+from|require\s+(not|ip|all))\s/i],
-  ['nginx', /(^|[{;]\s*)(deny|allow)\s+\S+\s*;/],
-  ['tor', /^Exit(Address|Node) /],
-  ['fail2ban', /Banned IP list:/],
-]
 
 /** The first lines that are not comments. */
 export function sampleOf(content: string): string[] {
@@ -38,7 +30,8 @@ function cellsOf(line: string, separator: string): string[] {
 export function separatorOf(sample: readonly string[]): string {
   const scores = SEPARATORS.map((separator) => {
     const rows = sample.slice(0, 200).map((line) => cellsOf(line, separator))
-    return rows.filter((cells) => cells.length > 1 && cells.some((cell) => isEntry(cell) || namesAddress(cell))).length
+    return rows.filter((cells) => cells.length > 1 && cells.some((cell) => holdsEntry(cell) || namesAddress(cell)))
+      .length
   })
   const best = Math.max(...scores)
   return best === 0 ? ',' : (SEPARATORS[scores.indexOf(best)] ?? ',')
@@ -46,10 +39,10 @@ export function separatorOf(sample: readonly string[]): string {
 
 function isTable(sample: readonly string[], separator: string): boolean {
   const rows = sample.map((line) => cellsOf(line.replace(/\s#.*/, ''), separator))
-  const start = rows.findIndex((cells) => cells.some(isEntry))
+  const start = rows.findIndex((cells) => cells.some(holdsEntry))
   const above = start === -1 ? rows.slice(0, 1) : rows.slice(0, start)
   if (above.some((cells) => cells.some(namesAddress))) return true
-  const data = rows.filter((cells) => cells.some(isEntry))
+  const data = rows.filter((cells) => cells.some(holdsEntry))
   const width = (cells: string[] = []): number => cells.filter(Boolean).length
   if (width(above.at(-1)) > 1 && width(above.at(-1)) === width(data[0])) return true
   const rowsWithMore = data.filter((cells) => width(cells) > 1).length
@@ -60,50 +53,67 @@ function isTable(sample: readonly string[], separator: string): boolean {
           (cell) =>
             !startsWithAddress(cell) &&
             !(data.length > rowsWithMore * 2 && isName(cell)) &&
-            splitEntries(cell).some((word) => !isEntry(word)),
+            splitEntries(cell).some((word) => !holdsEntry(word)),
         )
       : cells.length > 1,
   )
   // Where only some rows have a note, the rest may be bare addresses.
   return (
     tabular.length * 2 > data.length ||
-    (tabular.length > 0 && data.every((cells) => cells.filter(isEntry).length === 1))
+    (tabular.length > 0 && data.every((cells) => cells.filter(holdsEntry).length === 1))
   )
 }
 
-export function refuseWebPage(content: string): void {
-  if (/^\s*<(!doctype|html|head|body|\?xml|!--|title|meta|pre|h1|div|script|p>)/i.test(content.slice(0, 1000)))
-    throw new NotAList(
-      'is a web page, not a list of addresses',
-      'Use the address of the raw file. A sign-in or error page may have come in its place.',
-    )
+function isHeader(cells: readonly string[], narrowest: number): boolean {
+  return cells.length >= narrowest && cells.some(namesAddress) && !cells.some(holdsEntry)
 }
 
-export function detectFormat(content: string): ListFormat {
+function startsWithAddress(line: string): boolean {
+  return resemblesAddress(line.replace(/^"/, ''))
+}
+
+/** The format whose own kind of line outnumbers the bare addresses. */
+function markedFormat(lines: readonly string[], separator: string): LineFormat | undefined {
+  const formats = keysOf(GRAMMARS)
+  // Below a table's header, one line proves nothing: it may be part of a note.
+  const header = lines.findIndex((line) => isHeader(cellsOf(line, separator).filter(Boolean), 2))
+  const above = header === -1 ? lines : lines.slice(0, header)
+  const proven = formats.find((format) => above.some((line) => GRAMMARS[format].proof?.test(line)))
+  if (proven) return proven
+  const scores = formats.map((format) => {
+    const isMarked = (line: string): boolean => GRAMMARS[format].mark?.test(line.replace(/\s#.*/, '')) ?? false
+    const count = lines.filter(isMarked).length
+    const bare = count > 0 ? lines.filter((line) => startsWithAddress(line) && !isMarked(line)).length : 0
+    return count > bare ? count : 0
+  })
+  const best = Math.max(...scores)
+  return best > 0 ? formats[scores.indexOf(best)] : undefined
+}
+
+/** `name` is the file's. It tells only the formats whose lines could be anyone's. */
+export function detectFormat(content: string, name: string): ListFormat {
   const sample = sampleOf(content)
   const [first = '', second = ''] = sample
   if (/^\{.*\}$/.test(first) && second.startsWith('{')) return 'ndjson'
-  if (/^(\{|\[\s*(["{[\]]|$))/.test(first)) return 'json'
+  if (/^(\{|\[\s*(["{[\]]|$))/.test(first) && !GRAMMARS.fail2ban.proof?.test(first)) return 'json'
 
   const lines = sample.map(withoutPadding)
   const addressed = lines.filter(startsWithAddress)
   const most = (test: (line: string) => boolean): boolean => addressed.filter(test).length * 2 > addressed.length
-  const [keyed] = KEYWORDS.map(([format, keyword]) => ({
-    format,
-    count: lines.filter((line) => keyword.test(line)).length,
-  })).sort((a, b) => b.count - a.count)
-  if (keyed && keyed.count > addressed.length) return keyed.format
+  if (/^csf\.(deny|allow)\b/.test(name)) return 'csf'
+  if (/^hosts\.(deny|allow)\b/.test(name) && lines.length > addressed.length * 2) return 'hosts'
+  const separator = separatorOf(sample)
+  const marked = markedFormat(lines, separator)
+  if (marked) return marked
   if (most((line) => 'entries' in dshield(line))) return 'dshield'
 
-  const separator = separatorOf(sample)
-  const hasHeader = lines.some(
-    (line) => cellsOf(line, separator).some(namesAddress) && !cellsOf(line, separator).some(isEntry),
-  )
-  if (!hasHeader) {
+  if (!lines.some((line) => isHeader(cellsOf(line, separator), 1))) {
     if (lines.some((line) => /^[^;,\t]*;\s*SBL\d+|^;\s+\w/.test(line)) || most((line) => /^\S+ +;/.test(line)))
       return 'spamhaus'
     if (most((line) => /^[^\s,;]+\s+\d+(\s*#.*)?$/.test(line))) return 'ipsum'
   }
+  // One column under a heading such as "Blocked IPs".
+  if (/^[\p{L} _-]{1,30}(ips?|address(es)?)$/iu.test(lines[0] ?? '') && lines.slice(1).every(holdsEntry)) return 'csv'
   if (isTable(sample, separator)) return separator === '\t' ? 'tsv' : 'csv'
   return 'plain'
 }

@@ -1,56 +1,24 @@
-import { isList, isRecord, parseJson } from '../../../../base/json'
-import { isEntry } from '../entry'
-import { columnsOf, foldName, namesAddress, withLength } from './columns'
-import { isComment } from './lines'
-import { linesOf, NotAList, type Reading, type Row } from './row'
+import type { Message } from '../../../../base/advice'
+import { isList, isRecord, parseJson, valueAt } from '../../../../base/json'
+import { addressesIn, readEntry, withoutPort } from '../entry'
+import { actionOfName } from './action-words'
+import { differByFamily, Layout, namesAddress } from './columns'
+import { isComment } from './grammar'
+import { chooseLeaves, hintFor, Place, reshaped, survey, type Leaf } from './json-lists'
+import { MAX_ENTRIES, refuseMoreThan } from './limits'
+import { linesOf, NotAList, type Reading, type ReadOptions, type Row, type Said } from './row'
 
-/** The keys under which known services keep their list. Others are left alone: they may hold an allow list. */
-const LIST_KEYS =
-  /^(data|results?|items|(hydra)?member|decisions|new|(ipv[46])?prefixes|ipv[46]cidrs|cidrs|ips|addresses|networks|rules|blocklist|blacklist)$/
-const DEEPEST = 4
+/** A row without its number. One that is not `listed` lies outside the chosen lists. */
+type Item = Omit<Row, 'line'> & { listed: boolean }
 
-function listsIn(record: Record<string, unknown>): unknown[] {
-  return Object.entries(record).flatMap(([key, value]) =>
-    LIST_KEYS.test(foldName(key)) && typeof value === 'object' && value !== null ? [value] : [],
-  )
-}
+const MISP_LINE = `jq -r '.. | objects | select(.type | strings | test("^ip-(src|dst)")) | .value | split("|")[0]'`
+const STIX_LINE = String.raw`jq -r '.objects[] | select(.revoked | not) | (.pattern // "" | scan("ipv[46]-addr:value *= *.([0-9a-fA-F.:/]+)")[0]), (select(.type | test("^ipv[46]-addr")) | .value)'`
 
-function* recordsIn(value: unknown, depth: number = 0): Generator<unknown> {
-  // A CrowdSec alert whose decisions have run out still names its source, which is not to be blocked.
-  if (isRecord(value) && value.decisions === null) return
-  const inner = isList(value) ? value : isRecord(value) ? listsIn(value) : []
-  if (depth > DEEPEST || (inner.length === 0 && !isList(value))) yield value
-  else for (const item of inner) yield* recordsIn(item, depth + 1)
-}
-
-function textOf(value: unknown): string | undefined {
-  if (isRecord(value)) return textOf(value.id)
-  return typeof value === 'string' || typeof value === 'number' ? String(value) : undefined
-}
-
-function readRecord(record: unknown, wanted: string | undefined): Reading {
-  if (typeof record === 'string') return { entries: [record] }
-  if (!isRecord(record)) return { rejected: 'neither an address nor a record' }
-  if (record.type === 'metadata') return { ignored: 'metadata' }
-  // Cloudflare keeps an access rule's address one level down.
-  const flat = isRecord(record.configuration) ? { ...record, ...record.configuration } : record
-  const fields = new Map(Object.entries(flat).map(([key, value]) => [foldName(key), textOf(value)]))
-  const field = (name: string): string | undefined => fields.get(name)
-  const scope = field('scope') ?? field('target')
-  if (/^(country|asn?|username)$/i.test(scope ?? '')) return { ignored: `it is about a ${scope}, not an address` }
-
-  const named = (wanted ? [foldName(wanted)] : [...fields.keys()].filter(namesAddress)).filter(field)
-  const filled = named.length > 1 ? named.filter((name) => isEntry(field(name) ?? '')) : named
-  if (new Set(filled.map(field)).size > 1)
-    return { rejected: `ambiguous: ${filled.join(' and ')} each hold an address; choose one with --column` }
-  const address = field(filled[0] ?? named[0] ?? '')
-  if (address === undefined && (wanted ? fields.has(foldName(wanted)) : [...fields.keys()].some(namesAddress)))
-    return { rejected: 'its address is empty' }
-  if (address === undefined)
-    return {
-      rejected: wanted ? `it has no "${wanted}"` : 'no field is known to hold its address; name one with --column',
-    }
-  return { entries: [withLength(address, field)], columns: columnsOf(field) }
+function textOf(value: unknown): string {
+  if (isRecord(value)) return isRecord(value.id) ? '' : textOf(value.id)
+  // Google Cloud says what a firewall rule does by having a list of protocols under "allowed" or "denied".
+  if (isList(value)) return valueAt(value[0], ['IPProtocol']) ? 'true' : ''
+  return typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean' ? String(value) : ''
 }
 
 /** A record as it is quoted in a message. Only its top level is shown, since JSON can nest without end. */
@@ -59,11 +27,154 @@ function excerpt(record: unknown): string {
   return JSON.stringify(record, (key, value: unknown) => (key && typeof value === 'object' && value ? '…' : value))
 }
 
-function refuseError(document: unknown): void {
+/** What is said nearest to an address counts, unless something around it is switched off. */
+function within<T extends Said>(outer: Said, inner: T): T {
+  const isStated = inner.action && inner.action !== 'unknown' && outer.action !== 'other'
+  return {
+    ...inner,
+    action: isStated ? inner.action : (outer.action ?? inner.action),
+    note: inner.note ?? outer.note,
+    expiry: inner.expiry ?? outer.expiry,
+    notices: [...(outer.notices ?? []), ...(inner.notices ?? [])],
+  }
+}
+
+/** Reads the chosen lists of a surveyed document, and passes over the rest in the open. */
+class Lists {
+  private readonly chosen = new Map<Place, Leaf[]>()
+  /** The places that are chosen, or have a chosen one below them. */
+  private readonly onTheWay = new Set<Place>()
+  private readonly layouts = new Map<string, Layout>()
+  private readonly hints = new Map<Place, Message[]>()
+
+  constructor(
+    private readonly root: Place,
+    private readonly options: ReadOptions,
+  ) {
+    for (const leaf of chooseLeaves(root, options)) {
+      this.chosen.set(leaf.place, [...(this.chosen.get(leaf.place) ?? []), leaf])
+      for (const place of [...leaf.place.ancestors, leaf.place]) this.onTheWay.add(place)
+    }
+  }
+
+  *itemsIn(given: unknown, place: Place = this.root, outer: Said = {}): Generator<Item> {
+    const value = reshaped(given)
+    if (isList(value)) for (const item of value) yield* this.itemsIn(item, place, outer)
+    else if (isRecord(value)) yield* this.itemsOfRecord(value, place, outer)
+    else if (!this.chosen.has(place)) yield* this.passOver(value, textOf(value), place)
+    else {
+      const reading = typeof value === 'string' ? { entries: [value] } : { rejected: 'neither an address nor a record' }
+      yield { text: excerpt(value), body: textOf(value), readings: this.inside(place, outer, [reading]), listed: true }
+    }
+  }
+
+  private *itemsOfRecord(record: Record<string, unknown>, place: Place, outer: Said): Generator<Item> {
+    const names = Object.keys(record)
+    const layout = this.layoutOf(names)
+    const cells = names.map((name) => textOf(record[name]))
+    const isNested = (name: string = ''): boolean => typeof record[name] === 'object' && record[name] !== null
+    const inner = names.filter(isNested)
+    const body = `${layout.withoutNotes(cells.map((cell, at) => (isNested(names[at]) ? '' : cell)))} ${names.join(' ')}`
+    const leadsOn = inner.some((name) => this.onTheWay.has(place.child(name)))
+    const leaves = this.chosen.get(place)
+    const isNamed = this.options.columns.length > 0 && leaves?.some(({ field = '' }) => record[field])
+    if (!leaves || (leadsOn && !isNamed) || record.decisions === null) yield* this.passOver(record, body, place)
+    else {
+      const own = record.type === 'metadata' ? [{ ignored: 'metadata' }] : this.readRecord(layout, cells, leaves, place)
+      yield { text: excerpt(record), body, readings: this.inside(place, outer, own), listed: true }
+    }
+    const said = leadsOn ? within(outer, this.saidOfContents(layout, cells, place)) : outer
+    for (const name of inner) yield* this.itemsIn(record[name], place.child(name), said)
+  }
+
+  /** What a record says of the lists in it. A whole document's description and expiry are about the document. */
+  private saidOfContents(layout: Layout, cells: string[], place: Place): Said {
+    const { action, note, expiry, notices } = layout.said(cells)
+    const name = cells[layout.names.findIndex((key) => /^name$/i.test(key))] ?? ''
+    const stated = (action === 'unknown' ? undefined : action) ?? actionOfName(name)
+    if (place.isArray) return { action: stated, note, expiry, notices }
+    const unused = expiry ? [`the expiry "${expiry.slice(0, 80)}" stands outside the list, and was not used`] : []
+    return { action: stated, notices: [...(notices ?? []), ...unused] }
+  }
+
+  private inside(place: Place, outer: Said, readings: Reading[]): Reading[] {
+    const around = within({ action: place.action }, outer)
+    return readings.map((reading) => ('entries' in reading ? within(around, reading) : reading))
+  }
+
+  private readRecord(layout: Layout, cells: string[], leaves: Leaf[], place: Place): Reading[] {
+    const { names } = layout
+    const isAsked = this.options.columns.length > 0
+    const all = names.map((_, at) => at)
+    const fields = all.filter(
+      (at) => leaves.some(({ field }) => field === names[at]) || (!isAsked && namesAddress(names[at] ?? '')),
+    )
+    const networksAt = (at: number): string => {
+      const entry = readEntry(withoutPort(layout.addressAt(cells, at)))
+      return typeof entry === 'string' ? '' : entry.networks.map(({ text }) => text).join()
+    }
+    const readable = fields.length > 1 ? fields.filter(networksAt) : fields
+    // A network's first address beside the network itself says nothing new.
+    const taken = readable.filter((at) => !readable.some((other) => cells[other]?.startsWith(`${cells[at]}/`)))
+    const rivals = taken.map((at) => names[at] ?? '')
+    if (!isAsked && taken.length > 1 && new Set(taken.map(networksAt)).size > 1 && !differByFamily(rivals))
+      return [{ rejected: `ambiguous: ${rivals.join(' and ')} each hold an address`, hint: this.hintAt(place, leaves) }]
+    const distinct = taken.filter((at, index) => index === 0 || networksAt(at) !== networksAt(taken[0] ?? 0))
+    const [start, end] =
+      names.length > 1 ? (layout.rangeAmong(all.filter((at) => place.counts.has(names[at]))) ?? []) : []
+    const picked = distinct.length > 0 ? distinct : fields.filter((at) => cells[at]).slice(0, 1)
+    const readings = layout.read(cells, picked, picked.length === 1 && picked[0] === start ? end : undefined)
+    if (readings.length > 0) return readings
+    const lacking = leaves.flatMap(({ field }) => (field ? [`"${field}"`] : [])).join(' or ') || 'address'
+    return [{ rejected: fields.length > 0 ? 'its address is empty' : `it has no ${lacking}` }]
+  }
+
+  private *passOver(value: unknown, body: string, place: Place): Generator<Item> {
+    const ignored = place.path ? `"${place.path.slice(0, 80)}" is not the list that was read` : 'outside the list'
+    if (addressesIn(body).length > 0) yield { text: excerpt(value), body, readings: [{ ignored }], listed: false }
+  }
+
+  private layoutOf(names: string[]): Layout {
+    const key = names.join('\0')
+    const layout = this.layouts.get(key) ?? new Layout(names, this.options.now)
+    if (this.layouts.size < 1000) this.layouts.set(key, layout)
+    return layout
+  }
+
+  private hintAt(place: Place, leaves: Leaf[]): Message[] {
+    const hint =
+      this.hints.get(place) ??
+      hintFor(
+        leaves.map((leaf) => [leaf]),
+        this.root,
+      )
+    this.hints.set(place, hint)
+    return hint
+  }
+}
+
+/** These mix addresses with other indicators, and not every address in them is hostile. */
+function refuseIndicators(document: unknown): void {
+  const first = (value: unknown): unknown => (isList(value) ? value[0] : value)
+  const inner = first(valueAt(document, ['response']) ?? document)
+  const isMisp = isList(valueAt(valueAt(inner, ['Event']) ?? inner, ['Attribute'])) || valueAt(inner, ['Event', 'Orgc'])
+  const object = first(valueAt(document, ['objects']))
+  const isStix = object && (valueAt(document, ['type']) === 'bundle' || valueAt(object, ['spec_version']))
+  if (isMisp || isStix)
+    throw new NotAList(`is ${isMisp ? 'a MISP event' : 'a STIX bundle'}, which mixes addresses with other indicators`, [
+      'This makes a plain list of it:',
+      `${isMisp ? MISP_LINE : STIX_LINE} FILE`,
+    ])
+}
+
+function refuseError(document: unknown, root: Place): void {
   if (!isRecord(document)) return
   const { error, errors, message, detail, success } = document
   const said = [error, errors].find((value) => (isList(value) ? value.length > 0 : Boolean(value)))
-  const bare = listsIn(document).length === 0 && !Object.keys(document).some(namesAddress)
+  const hasList = root.all.some((place) => place.isArray && (place.counts.size > 0 || !place.meaning))
+  const bare =
+    !hasList &&
+    !root.all.some((place) => !place.meaning && [...place.counts.keys()].some((key) => namesAddress(key ?? '')))
   const words = said ?? (success === false || bare ? (message ?? detail) : undefined)
   if (words === undefined && success !== false) return
   throw new NotAList(
@@ -83,7 +194,14 @@ function placeOfFault(content: string): string {
   return ''
 }
 
-export function* readJson(content: string, wanted: string | undefined): Generator<Row> {
+/** Parsed, an empty object takes twenty times the memory of its text. */
+function refuseBulk(content: string): void {
+  refuseMoreThan(2 * MAX_ENTRIES, 'objects and arrays', content, /[{[]/g)
+  refuseMoreThan(8 * MAX_ENTRIES, 'values', content, /,/g)
+}
+
+export function* readJson(content: string, options: ReadOptions): Generator<Row> {
+  refuseBulk(content)
   // JSON that was copied from a web page is often indented with non-breaking spaces.
   const document = parseJson(content) ?? parseJson(content.replaceAll('\u00a0', ' '))
   if (document === undefined)
@@ -91,17 +209,33 @@ export function* readJson(content: string, wanted: string | undefined): Generato
       `is not whole, valid JSON${placeOfFault(content)}`,
       'Correct it, or check that its download finished.',
     )
-  refuseError(document)
+  refuseIndicators(document)
+  const root = new Place()
+  survey(document, root)
+  refuseError(document, root)
   let line = 0
-  for (const record of recordsIn(document))
-    yield { line: ++line, text: excerpt(record), reading: readRecord(record, wanted) }
+  for (const { text, body, readings, listed } of new Lists(root, options).itemsIn(document))
+    yield { line: listed ? ++line : 0, text, body, readings }
 }
 
-export function* readJsonLines(content: string, wanted: string | undefined): Generator<Row> {
+export function* readJsonLines(content: string, options: ReadOptions): Generator<Row> {
+  refuseBulk(content)
+  const root = new Place()
+  for (const { text } of linesOf(content)) {
+    const value = parseJson(text)
+    refuseIndicators(value)
+    survey([value], root)
+  }
+  const lists = new Lists(root, options)
   for (const { line, text } of linesOf(content)) {
     const value = parseJson(text)
-    if (value === undefined)
-      yield { line, text, reading: isComment(text) ? { ignored: 'a comment' } : { rejected: 'not valid JSON' } }
-    else for (const record of recordsIn(value)) yield { line, text, reading: readRecord(record, wanted) }
+    const items = value === undefined ? [] : [...lists.itemsIn(value)]
+    for (const { body, readings } of items) yield { line, text, body, readings }
+    if (items.length > 0) continue
+    const hasFailed = value === undefined ? !isComment(text) : valueAt(value, ['error'])
+    const reading = hasFailed
+      ? { rejected: value === undefined ? 'not valid JSON' : 'an error message' }
+      : { ignored: value === undefined ? 'a comment' : 'it holds no address' }
+    yield { line, text, body: '', readings: [reading] }
   }
 }

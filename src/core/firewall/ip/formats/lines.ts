@@ -1,115 +1,92 @@
-// The formats that are read a line at a time. Each is read by its grammar, never by scraping for addresses.
+// The table of formats that are read a line at a time, and the simple lists among them.
+import { advice, option } from '../../../../base/advice'
 import { isEntry, readEntry, resemblesAddress, splitEntries } from '../entry'
+import { actionOfWord } from './action-words'
+import { lengthDoubt } from './columns'
+import { FIREWALLS } from './firewalls'
+import { hashIn, isComment, NO_ADDRESS, otherLine, type Grammar } from './grammar'
 import { LONGEST_ROW } from './limits'
-import { linesOf, type ListFormat, type Reading, type Row } from './row'
+import { linesOf, type ListFormat, type Reading, type Row, type Said } from './row'
+import { SERVERS } from './servers'
 
-export type LineFormat = Exclude<ListFormat, 'csv' | 'tsv' | 'json' | 'ndjson'>
-type Grammar = (line: string) => Reading
+export type LineFormat = Exclude<ListFormat, 'csv' | 'tsv' | 'ranges' | 'json' | 'ndjson'>
 
 const COMMENT: Reading = { ignored: 'a comment' }
-const ALLOWS: Reading = { ignored: 'it allows, and does not block' }
-const EVERYONE: Reading = { ignored: 'it names no address' }
+const COULD_BE_RANGE = advice`read as two addresses; if each line is a range from the first to the second, pass ${option('inputFormat', 'ranges')}`
+/** `192.0.2.1 - scraper` or `192.0.2.1 (scraper)`, but not a line of an access log. */
+const LABELLED = /^(\S+(?: ?[-–] ?[\d.]{7,15})?)(?:\s+[-–—]{1,2}\s+(?!.*\[\d+\/)(\p{L}.*)|\s+\((.+)\))$/u
 
-function before(line: string, mark: RegExp): string {
-  const at = line.search(mark)
-  return at === -1 ? line : line.slice(0, at).trimEnd()
-}
-
-function listed(text: string): Reading {
+function listed(text: string, said?: Said): Reading {
   const entries = splitEntries(text)
-  return entries.length > 0 ? { entries } : COMMENT
+  return entries.length > 0 ? { ...said, entries } : NO_ADDRESS
 }
 
-/** A line that the format has no use for. A bare address is not passed over: two lists were probably joined. */
-function other(line: string): Reading {
-  return isEntry(before(line, /[#;]/))
-    ? { rejected: 'a bare address, in a list of another format' }
-    : { ignored: 'not a blocking rule' }
+function plain(line: string): Reading {
+  const [, address, dashed, bracketed] = (line.length < 1000 && line.includes(' ') && LABELLED.exec(line)) || []
+  const note = dashed ?? bracketed
+  if (address && note && !resemblesAddress(note)) return { entries: [address], note, action: actionOfWord(note) }
+  const entries = splitEntries(line)
+  return entries.length === 2 && isEntry(entries.join('-')) ? { entries, notices: [COULD_BE_RANGE] } : { entries }
+}
+
+/** The second column counts the lists that name the address. */
+function ipsum(line: string): Reading {
+  const [count = ''] = /(?<=\s)\d+$/.exec(line) ?? []
+  const address = line.slice(0, line.length - count.length).trim()
+  return listed(address, { notices: lengthDoubt(address, count) })
 }
 
 export function dshield(line: string): Reading {
   const [start = '', end = '', prefix = ''] = line.replaceAll('"', '').split(/[\s,;]+/, 3)
   if (/^start/i.test(start)) return { ignored: 'the header' }
-  const [network, range] = [`${start}/${prefix}`, `${start}-${end}`].map(readEntry)
+  const [network, range] = [`${start}/${prefix}`, `${start}-${end}`].map((text) => readEntry(text))
   if (typeof range !== 'object') return { rejected: 'not a row of start, end and prefix' }
   const agree = typeof network === 'object' && range.networks.every(({ text }) => text === network.networks[0]?.text)
-  return agree ? { entries: [`${start}/${prefix}`] } : { rejected: 'its start, end and prefix do not agree' }
+  return agree ? { entries: [`${start}-${end}`] } : { rejected: 'its start, end and prefix do not agree' }
 }
 
-function nginx(line: string): Reading {
-  if (line.length > LONGEST_ROW) return { rejected: 'the line is too long' }
-  const code = before(line.replace(/"[^"]*"|'[^']*'/g, '""'), /#/)
-  const statements = code.split(/(?<=[;{}])/).map((statement) => statement.trim())
-  const denials = statements.filter((statement) => /^deny\b/i.test(statement))
-  if (denials.length === 0) return statements.some((statement) => /^allow\s/i.test(statement)) ? ALLOWS : other(line)
-  // A download that broke off in 192.0.2.15 would otherwise block 192.0.2.1.
-  if (denials.some((denial) => !denial.endsWith(';'))) return { rejected: 'the deny does not end in a semicolon' }
-  const entries = denials.map((denial) => denial.slice(4, -1).trim()).filter((what) => !/^(all|unix:)$/i.test(what))
-  return entries.length > 0 ? { entries } : EVERYONE
-}
-
-function apache(line: string): Reading {
-  const [, hosts] = /^(?:deny\s+from|require\s+not\s+(?:ip|host))\s(.*)/i.exec(before(line, /#/)) ?? []
-  if (hosts === undefined) return /^(allow\s+from|require\s+ip)\s/i.test(line) ? ALLOWS : other(line)
-  const entries = splitEntries(hosts.replaceAll('"', '')).filter((host) => !/^(all$|env=)/i.test(host))
-  return entries.length > 0 ? { entries } : EVERYONE
-}
-
-/** Snippets for the two servers are often pasted into one file, and neither's lines can be mistaken for the other's. */
-function webServer(line: string): Reading {
-  return /^((deny|allow)\s+from|require)\s/i.test(line) ? apache(line) : nginx(line)
-}
-
-/** A quoted comment stays one word, whatever options it seems to hold. */
-function shellWords(line: string): string[] {
-  const words = line.match(/"(?:[^"\\]|\\.){0,1024}"|'[^']{0,1024}'|\S+/g) ?? []
-  const comment = words.findIndex((word) => word.startsWith('#'))
-  return comment === -1 ? words : words.slice(0, comment)
-}
-
-function ipset(line: string): Reading {
-  const [verb, , member, ...options] = shellWords(line.replace(/^ipset\s+/, ''))
-  if (verb !== 'add') return other(line)
-  if (member === undefined) return { rejected: 'the add names no address' }
-  return options.includes('nomatch') ? ALLOWS : { entries: [member] }
-}
-
-function iptables(line: string): Reading {
-  const words = shellWords(line)
-  const valueAt = (...flags: string[]): number => words.findIndex((_, at) => flags.includes(words[at - 1] ?? ''))
-  if (valueAt('-A', '-I', '--append', '--insert') === -1) return other(line)
-  if (!/^(DROP|REJECT)$/.test(words[valueAt('-j', '--jump')] ?? '')) return { ignored: 'it neither drops nor rejects' }
-  const at = valueAt('-s', '--source', '--src', '--src-range')
-  const source = words[at]
-  if (source === undefined) return { ignored: 'it names no source address' }
-  return source === '!' || words[at - 2] === '!'
-    ? { ignored: 'it blocks everyone but this address' }
-    : { entries: source.split(',') }
+function peerGuardian(line: string): Reading {
+  const [, note, range] = /^(.*):\s*([\d.]{7,15}\s*-\s*[\d.]{7,15})$/.exec(line) ?? []
+  return range ? { entries: [range], note: note?.trim() || undefined } : { rejected: 'not a name, a colon and a range' }
 }
 
 function tor(line: string): Reading {
   const [keyword, address = ''] = line.split(/\s+/, 2)
-  return keyword === 'ExitAddress' ? { entries: [address] } : other(line)
+  return keyword === 'ExitAddress' ? { entries: [address] } : otherLine(line)
 }
 
+/** A jail's status, or the Python list that `fail2ban-client banned` prints. */
 function fail2ban(line: string): Reading {
-  const [, banned] = /Banned IP list:(.*)/.exec(line) ?? []
-  if (banned === undefined) return other(line)
-  return banned.trim() ? listed(banned) : EVERYONE
+  const [, status] = /Banned IP list:(.*)/.exec(line) ?? []
+  if (status !== undefined) return listed(status, { action: 'block' })
+  if (!/^[[{']/.test(line)) return otherLine(line)
+  if (!/[\]}',]$/.test(line) || line.split("'").length % 2 === 0) return { rejected: 'the list broke off' }
+  return listed(line.replace(/'[^']*':|[[\]{}']/g, ' '), { action: 'block' })
 }
 
-const GRAMMARS: Record<LineFormat, Grammar> = {
-  plain: (line) => listed(before(line, /#/)),
-  spamhaus: (line) => listed(before(line, /[;#]/)),
-  // The second column counts the lists that name the address. It is no prefix.
-  ipsum: (line) => listed(before(before(line, /#/), /\s\d+$/)),
-  dshield,
-  nginx: webServer,
-  apache: webServer,
-  ipset,
-  iptables,
-  tor,
-  fail2ban,
+export const GRAMMARS: Record<LineFormat, Grammar> = {
+  ...FIREWALLS,
+  ...SERVERS,
+  plain: { comment: /#|\s\/\//, reader: () => plain },
+  spamhaus: {
+    comment: /[;#]/,
+    reader: () => (line, comment) => listed(line, /^SBL\d/.test(comment) ? { action: 'block' } : {}),
+  },
+  ipsum: { comment: /#/, reader: () => ipsum },
+  counted: {
+    mark: /^\d+ +[\da-f]*[.:][\da-f.:/]+$/i,
+    comment: /#/,
+    reader: () => (line) => listed(line.replace(/^\d+(\s+|$)/, '')),
+  },
+  dshield: { reader: () => dshield },
+  peerguardian: {
+    mark: /(?<!(^|[,;\t|"])(ip|range)):\s*[\d.]{7,15}-[\d.]{7,15}$/i,
+    // A name may hold a `#`.
+    comment: /^#/,
+    reader: () => peerGuardian,
+  },
+  tor: { mark: /^Exit(Address|Node) /, reader: () => tor },
+  fail2ban: { mark: /Banned IP list:/, proof: /^\[+\{?'/, reader: () => fail2ban },
 }
 
 /** A spreadsheet pads a line with empty cells, and quotes one that holds its separator. */
@@ -120,19 +97,41 @@ export function withoutPadding(line: string): string {
   return quoted?.trim() ?? line.slice(0, end)
 }
 
-export function isComment(line: string): boolean {
-  return /^("?#|\/\/|[\s,;"]*$)/.test(line)
+interface Statement {
+  line: number
+  text: string
+  code: string
+  comment: string
 }
 
-export function* readLines(content: string, format: LineFormat): Generator<Row> {
-  for (const { line, text } of linesOf(content))
-    yield {
-      line,
-      text,
-      reading: isComment(text) ? COMMENT : GRAMMARS[format](withoutPadding(text.replaceAll('\u00a0', ' '))),
-    }
+/** Each line apart from its comment. Lines that continue one another are joined under the first one's number. */
+function* statementsOf(content: string, grammar: Grammar): Generator<Statement> {
+  let open: Statement | undefined
+  let inBraces = false
+  for (const { line, text } of linesOf(content)) {
+    const whole = isComment(text) ? '' : withoutPadding(text.replaceAll('\u00a0', ' '))
+    const at = grammar.comment ? whole.search(grammar.comment) : hashIn(whole)
+    const code = at === -1 ? whole : whole.slice(0, at).trimEnd()
+    const comment = at === -1 ? '' : whole.slice(at + 1).trim()
+    const goesOn = grammar.isConfig && code.endsWith('\\')
+    inBraces = inBraces ? !code.includes('}') : (grammar.opens?.test(code) ?? false)
+    const piece = goesOn ? code.slice(0, -1) : inBraces ? `${code} ` : code
+    const statement = { line: open?.line ?? line, text: open?.text ?? text, code: (open?.code ?? '') + piece, comment }
+    open = goesOn || inBraces ? statement : undefined
+    if (!open) yield statement
+  }
+  if (open) yield open
 }
 
-export function startsWithAddress(line: string): boolean {
-  return resemblesAddress(line.replace(/^"/, ''))
+export function* readLines(content: string, format: LineFormat, name: string): Generator<Row> {
+  const grammar = GRAMMARS[format]
+  const isTooLong = (code: string): boolean => Boolean(grammar.isConfig) && code.length > LONGEST_ROW
+  function* lines(): Generator<string> {
+    for (const { code } of statementsOf(content, grammar)) if (!isTooLong(code)) yield code
+  }
+  const read = grammar.reader({ name, lines })
+  for (const { line, text, code, comment } of statementsOf(content, grammar)) {
+    const reading = code === '' ? COMMENT : isTooLong(code) ? { rejected: 'the line is too long' } : read(code, comment)
+    yield { line, text, body: code, readings: Array.isArray(reading) ? reading : [reading] }
+  }
 }

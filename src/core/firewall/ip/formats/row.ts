@@ -1,58 +1,89 @@
 // What every format's reader gives. This file imports nothing heavy, so that help can list the formats.
 import type { RuleType } from '../../../../api/vocabulary'
+import type { Message } from '../../../../base/advice'
+import { rawLinesOf } from '../../../../base/text'
 
 export const LIST_FORMATS = [
   'plain',
   'spamhaus',
   'ipsum',
+  'counted',
   'dshield',
   'csv',
   'tsv',
+  'ranges',
   'json',
   'ndjson',
   'nginx',
   'apache',
   'ipset',
   'iptables',
+  'nftables',
+  'ufw',
+  'mikrotik',
+  'hosts',
+  'csf',
+  'peerguardian',
   'tor',
   'fail2ban',
 ] as const
 export type ListFormat = (typeof LIST_FORMATS)[number]
 
-/** What a table or a record says about an address, as it was written. */
-export interface Columns {
+/** What a source says to do. `other` is neither, such as a captcha; `unknown` is a word that we do not know. */
+export type Action = 'block' | 'allow' | 'other' | 'unknown'
+
+/** What a source says about some addresses, as it was written. */
+export interface Said {
+  action?: Action | undefined
   note?: string | undefined
-  expiresAt?: string | undefined
-  type?: RuleType | undefined
+  /** A date or a duration. */
+  expiry?: string | undefined
   site?: string | undefined
+  /** What the user should know, if the addresses are taken. */
+  notices?: Message[] | undefined
 }
 
-export type Reading = { entries: string[]; columns?: Columns } | { ignored: string } | { rejected: string }
+export interface Listing extends Said {
+  entries: string[]
+  /** Why the line is rejected if these addresses are wanted. A flaw in an `allow` does not stop a block list. */
+  flaw?: string | undefined
+}
+
+export type Reading = Listing | { ignored: string } | { rejected: string; hint?: Message[] }
 
 export interface Row {
-  /** In a JSON document, the record's place in the list. */
+  /** In a JSON document, the record's place in the list, or 0 outside it. */
   line: number
   text: string
-  reading: Reading
+  /** The text without its comments and notes. Every address in it has to be accounted for. */
+  body: string
+  readings: Reading[]
+}
+
+/** What a reader may need besides the text. */
+export interface ReadOptions {
+  /** The file's name, without its folder. */
+  name: string
+  columns: readonly string[]
+  type: RuleType
+  useColumns: boolean
+  now: number
 }
 
 /** The source as a whole is no list. The message follows its name: "is a web page". */
 export class NotAList extends Error {
   constructor(
     message: string,
-    readonly hint: string,
+    readonly hint: Message | Message[],
   ) {
     super(message)
   }
 }
 
-/** The lines that are not blank, one at a time: 64 MiB of short lines must not become one array. */
-export function* linesOf(text: string): Generator<{ line: number; text: string }> {
-  for (let start = 0, line = 1; start < text.length; line++) {
-    const found = text.indexOf('\n', start)
-    const end = found === -1 ? text.length : found
-    const content = end > start ? text.slice(start, end).trim() : ''
-    if (content) yield { line, text: content }
-    start = end + 1
+/** The lines that are not blank, trimmed. */
+export function* linesOf(content: string): Generator<{ line: number; text: string }> {
+  for (const { line, text } of rawLinesOf(content)) {
+    const trimmed = text.trim()
+    if (trimmed) yield { line, text: trimmed }
   }
 }

@@ -1,136 +1,165 @@
-import { CsvError, parse } from 'csv-parse/sync'
-import { isEntry, resemblesAddress } from '../entry'
+import { advice, option, type Message } from '../../../../base/advice'
+import { sheetRows, UnclosedQuote, type SheetRow } from '../../../../base/sheet'
+import { foldName } from '../../../../base/text'
+import { holdsEntry, isEntry, resemblesAddress } from '../entry'
 import { isName } from '../network'
-import { columnsOf, foldName, FORMULA_GUARD, namesAddress, typeAmong, withLength } from './columns'
-import { LONGEST_ROW, MAX_ENTRIES, tooManyEntries } from './limits'
-import { linesOf, NotAList, type Reading, type Row } from './row'
+import { actionOfWord, agreed } from './action-words'
+import { choicesHint, differByFamily, FORMULA_GUARD, Layout, namesAddress, namesNote } from './columns'
+import { LONGEST_ROW } from './limits'
+import { linesOf, NotAList, type Action, type Reading, type ReadOptions, type Row } from './row'
 
-interface TableRow {
-  line: number
-  cells: string[]
+/** The columns to take. With `end`, the one column holds the start of a range. */
+interface Choice {
+  taken: number[]
+  end?: number
 }
 
 const SAMPLED_ROWS = 1000
 const MAX_COLUMNS = 500
-/** Room for a title, a header and comments above the longest list. */
-const MAX_ROWS = MAX_ENTRIES + 1000
+const AS_RANGES = advice`If each row is a range from its first address to its second, pass ${option('inputFormat', 'ranges')}.`
 
-function splitRows(content: string, delimiter: string, relaxed: boolean): TableRow[] {
-  const rows: TableRow[] = []
-  parse(content, {
-    delimiter,
-    record_delimiter: '\n',
-    relax_column_count: true,
-    relax_quotes: relaxed,
-    skip_empty_lines: true,
-    ltrim: relaxed,
-    on_record: (cells: string[], { lines }) => {
-      const line = lines - (cells.join('').match(/\n/g)?.length ?? 0)
-      // Among stray quotes, a cell that runs over lines has more likely swallowed the rows below it.
-      if (relaxed && line < lines) throw brokenQuote(line)
-      if (rows.push({ line, cells }) > MAX_ROWS) throw tooManyEntries()
-      return null
-    },
-  })
-  return rows
-}
+const isData = (row: SheetRow): boolean => !isRemark(row) && row.cells.some(holdsEntry)
 
-function brokenQuote(line: unknown): NotAList {
-  return new NotAList(
-    `has a quote that is not closed, at or above line ${String(line)}`,
-    'Correct it, or check that the download finished.',
+function isRemark({ cells }: SheetRow): boolean {
+  return (
+    cells.every((cell) => cell.trim() === '') ||
+    (/^\s*(#|\/\/ )/.test(cells[0] ?? '') && !/^#\d+$/.test(cells[0] ?? ''))
   )
-}
-
-function rowsOf(content: string, delimiter: string, relaxed: boolean = false): TableRow[] {
-  try {
-    return splitRows(content, delimiter, relaxed)
-  } catch (error) {
-    if (!(error instanceof CsvError)) throw error
-    if (relaxed) throw brokenQuote(error.lines)
-    return rowsOf(content, delimiter, true)
-  }
-}
-
-function isRemark({ cells }: TableRow): boolean {
-  return cells.every((cell) => cell.trim() === '') || (/^\s*#/.test(cells[0] ?? '') && !/^#\d+$/.test(cells[0] ?? ''))
 }
 
 /** The nearest row above the data that names an address column, else the nearest that is as wide as the data. */
 function headerAmong(
-  above: readonly TableRow[],
-  firstData: TableRow | undefined,
-  wanted?: string,
-): TableRow | undefined {
-  const tells = (cell: string): boolean => namesAddress(cell) || foldName(cell) === foldName(wanted ?? 'ip')
-  const fits = (row: TableRow): boolean => row.cells.length === firstData?.cells.length
+  above: SheetRow[],
+  firstData: SheetRow | undefined,
+  wanted: readonly string[],
+): SheetRow | undefined {
+  const tells = (cell: string): boolean =>
+    namesAddress(cell) || wanted.some((name) => name !== '*' && foldName(name) === foldName(cell))
+  const fits = (row: SheetRow): boolean => row.cells.length === firstData?.cells.length
   const worded = above.filter(({ cells }) => !cells.some((cell) => resemblesAddress(cell) || isName(cell.trim())))
+  // Spreadsheets leave out a row's last cells when they are empty.
+  const isWider = (row: SheetRow): boolean => row.cells.filter(Boolean).length > (firstData?.cells.length ?? Infinity)
   return (
     worded.findLast((row) => row.cells.some(tells) && (!isRemark(row) || fits(row))) ??
-    worded.findLast((row) => fits(row) && !isRemark(row))
+    worded.findLast((row) => (fits(row) || isWider(row)) && !isRemark(row))
   )
 }
 
-function chooseColumn(names: readonly string[], data: readonly TableRow[], wanted: string | undefined): number {
+function chooseColumns(layout: Layout, data: SheetRow[], wanted: readonly string[], asRanges: boolean): Choice {
+  const { names } = layout
   const width = Math.max(names.length, ...data.map(({ cells }) => cells.length))
   if (width > MAX_COLUMNS) throw new NotAList(`has more than ${MAX_COLUMNS} columns`, 'Put one address on each line.')
   const all = Array.from({ length: width }, (_, at) => at)
-  const label = (at: number): string => (names[at]?.trim() ? `"${names[at].trim()}"` : String(at + 1))
-  if (wanted !== undefined) {
-    const named = names.findIndex((name) => foldName(name) === foldName(wanted))
-    const at = named === -1 && /^\d+$/.test(wanted) ? Number(wanted) - 1 : named
-    if (at >= 0 && at < width) return at
-    throw new NotAList(`has no column "${wanted}"`, `Its columns are: ${all.map(label).join(', ')}.`)
+  const nameOf = (at: number): string => names[at]?.trim() ?? ''
+  const label = (at: number): string => (nameOf(at) ? `"${nameOf(at)}"` : String(at + 1))
+  const placeOf = (name: string): number => {
+    const named = foldName(name) ? names.findIndex((other) => foldName(other) === foldName(name)) : -1
+    return named === -1 && /^\d+$/.test(name) ? Number(name) - 1 : named
   }
-  const counts = all.map((at) => data.filter(({ cells }) => isEntry(cells[at] ?? '')).length)
-  const filled = all.filter((at) => counts[at])
-  const told = all.filter((at) => namesAddress(names[at] ?? ''))
-  const toldAndFilled = told.filter((at) => counts[at])
-  // A note that happens to be an address here and there does not make a column of addresses.
-  const mostly = filled.filter((at) => (counts[at] ?? 0) * 2 >= Math.max(...counts))
-  const isNote = (at: number): boolean => /^(notes?|comments?|description)$/.test(foldName(names[at] ?? ''))
-  const unnamed = mostly.filter((at) => !isNote(at))
-  const candidates = [toldAndFilled, unnamed, told].find((columns) => columns.length > 0) ?? []
-  if (candidates.length <= 1 || filled.length === 0) return candidates[0] ?? 0
-  throw new NotAList(
-    `is ambiguous: columns ${candidates.map(label).join(' and ')} each hold addresses`,
-    'Choose one with --column, by its name or its number.',
-  )
+  const countsBy = (test: (cell: string) => boolean): number[] =>
+    all.map((at) => data.filter(({ cells }) => test(cells[at] ?? '')).length)
+  const [bare, counts] = [countsBy(isEntry), countsBy(holdsEntry)]
+  const filled = all.filter((at) => counts[at] && !namesNote(nameOf(at)))
+
+  const chosen = wanted.flatMap((name) => {
+    if (name === '*') return filled
+    if (all.includes(placeOf(name))) return [placeOf(name)]
+    throw new NotAList(`has no column "${name}"`, `Its columns are: ${all.map(label).join(', ')}.`)
+  })
+  const [start, end] = (asRanges && chosen.length > 0 ? undefined : layout.rangeAmong(filled)) ?? []
+  if (start !== undefined && end !== undefined && wanted.every((name) => name === '*')) return { taken: [start], end }
+  if (asRanges) {
+    const [first = 0, last = filled.find((at) => at > first)] = chosen.length > 0 ? chosen : filled
+    if (last !== undefined) return { taken: [first], end: last }
+    throw new NotAList('has no two columns of addresses to read as ranges', 'Have its format detected instead.')
+  }
+  if (chosen.length > 0) return { taken: [...new Set(chosen)] }
+
+  const told = all.filter((at) => namesAddress(nameOf(at)))
+  // A cell that happens to be an address here and there does not make a column of addresses.
+  const mostly = (by: number[]): number[] => filled.filter((at) => by[at] && by[at] * 2 >= Math.max(...by))
+  const tiers = [told.filter((at) => bare[at]), told.filter((at) => counts[at]), mostly(bare), mostly(counts), told]
+  const taken = tiers.find((columns) => columns.length > 0) ?? [0]
+  if (differByFamily(taken.map(nameOf))) return { taken }
+  if (taken.length === 1 || filled.length === 0) return { taken: taken.slice(0, 1) }
+  const spelled = (at: number): string => (nameOf(at) && placeOf(nameOf(at)) === at ? nameOf(at) : String(at + 1))
+  const ascends = data.every(({ cells }) => isEntry(taken.map((at) => cells[at]).join('-')))
+  throw new NotAList(`is ambiguous: columns ${taken.map(label).join(' and ')} each hold addresses`, [
+    ...(ascends ? [AS_RANGES] : []),
+    ...choicesHint(taken.map((at) => ({ columns: [spelled(at)], count: counts[at] ?? 0 }))),
+    ...(data.length >= SAMPLED_ROWS ? ['The counts are those of the first 1,000 rows.'] : []),
+  ])
 }
 
-export function* readTable(content: string, delimiter: string, wanted: string | undefined): Generator<Row> {
+/** The rows above the first address, and the first rows that hold one. */
+function headOf(rows: Iterator<SheetRow>): { above: SheetRow[]; below: SheetRow[] } {
+  const above: SheetRow[] = []
+  const below: SheetRow[] = []
+  for (let next = rows.next(); !next.done; next = rows.next()) {
+    const part = below.length > 0 || isData(next.value) ? below : above
+    if (part.push(next.value) >= (part === below ? SAMPLED_ROWS : 100 * SAMPLED_ROWS)) break
+  }
+  return { above, below }
+}
+
+function* rowsOf(content: string, delimiter: string, options: ReadOptions, asRanges: boolean): Generator<Row> {
+  const rest = sheetRows(content, delimiter)
+  const { above, below } = headOf(rest)
+  const header = headerAmong(above, below[0], options.columns)
+  const names = header?.cells ?? []
+  const heading = names.join(delimiter)
+  const layout = new Layout(names, options.now)
+  const { taken, end } = chooseColumns(layout, below.filter(isData), options.columns, asRanges)
+  const firstLine = (header ?? below[0])?.line ?? 0
+  const [typeAt, noteAt] = ['type', 'note'].map((name) => names.map(foldName).indexOf(name))
+  // Where the header has a space after each separator, that space is no part of any cell.
+  const lead = names[1]?.startsWith(' ') ? /^ +/ : ''
+  const secondAddress: Message[] = [advice`Choose a column by its number, such as ${option('column', '1')}.`, AS_RANGES]
+
+  /** A reason such as "captcha" tells what the visitor did, not what to do. */
+  function actionAnywhere(cell: string, at: number): Action | undefined {
+    const action = at === noteAt ? undefined : actionOfWord(cell)
+    return action === 'other' && namesNote(names[at] ?? '') ? undefined : action
+  }
+
+  function read(row: SheetRow, text: string): Reading[] {
+    if (header && text === heading) return [{ ignored: 'the header' }]
+    const cells = row.cells.map((cell) => cell.replace(lead, '').replace(FORMULA_GUARD, ''))
+    const address = cells[taken[0] ?? 0] ?? ''
+    if (row.line < firstLine && !resemblesAddress(address) && !isName(address.trim())) return [{ ignored: 'a title' }]
+    if (!header && end === undefined && options.columns.length === 0 && cells.filter(isEntry).length > 1)
+      return [{ rejected: 'it has a second address, and no header says which to take', hint: secondAddress }]
+    const readings = layout.read(cells, names.length === 1 ? cells.map((_, at) => at) : taken, end)
+    // With no header to go by, or a row that has slipped out of its columns, "allow" counts wherever it stands.
+    if (typeAt === -1 || cells.length !== names.length)
+      for (const reading of readings)
+        if ('entries' in reading && (reading.action ?? 'unknown') === 'unknown')
+          reading.action = agreed([reading.action, ...cells.map(actionAnywhere)])
+    return readings.length > 0 ? readings : [{ rejected: 'its address cell is empty' }]
+  }
+
+  for (const part of [above, below, rest])
+    for (const row of part) {
+      const { line, cells } = row
+      const text = cells.join(delimiter)
+      if (isRemark(row)) yield { line, text, body: '', readings: [{ ignored: 'a comment or an empty row' }] }
+      else yield { line, text, body: layout.withoutNotes(cells), readings: read(row, text) }
+    }
+}
+
+export function* readTable(
+  content: string,
+  delimiter: string,
+  options: ReadOptions,
+  asRanges: boolean,
+): Generator<Row> {
   for (const { line, text } of linesOf(content))
     if (text.length > LONGEST_ROW)
       throw new NotAList(`has a row that is too long, at line ${line}`, 'Put one address on each line.')
-  const rows = rowsOf(content, delimiter)
-  const isData = (row: TableRow): boolean => !isRemark(row) && row.cells.some(isEntry)
-  const firstData = rows.find(isData)
-  const above = rows.slice(0, firstData ? rows.indexOf(firstData) : SAMPLED_ROWS)
-  const header = headerAmong(above, firstData, wanted)
-  const names = header?.cells ?? []
-  const column = chooseColumn(names, rows.slice(above.length, above.length + SAMPLED_ROWS).filter(isData), wanted)
-  const places = new Map(names.map((name, at) => [foldName(name), at]))
-  // Where the header has a space after each separator, that space is no part of any cell.
-  const lead = names[1]?.startsWith(' ') ? /^ +/ : ''
-
-  function read(row: TableRow): Reading {
-    const { cells, line } = row
-    const address = cells[column] ?? ''
-    if (row === header || (header && cells.join() === names.join())) return { ignored: 'the header' }
-    if (isRemark(row)) return { ignored: 'a comment or an empty row' }
-    const isAbove = line < ((header ?? firstData)?.line ?? 0)
-    if (isAbove && !resemblesAddress(address) && !isName(address.trim())) return { ignored: 'a title' }
-    if (address.trim() === '') return { rejected: 'its address cell is empty' }
-    if (names.length === 1) return { entries: cells.filter((cell) => cell.trim() !== '') }
-    if (!header && wanted === undefined && cells.filter(isEntry).length > 1)
-      return { rejected: 'it has a second address, and no header says which to take; choose one with --column' }
-    const field = (name: string): string | undefined =>
-      cells[places.get(name) ?? -1]?.replace(lead, '').replace(FORMULA_GUARD, '')
-    const columns = columnsOf(field)
-    // With no header to go by, or a row that has slipped out of its columns, "allow" counts wherever it stands.
-    if (!columns.type && (!places.has('type') || cells.length !== names.length))
-      columns.type = typeAmong(cells.filter((_, at) => at !== places.get('note')))
-    return { entries: [withLength(address, field)], columns }
+  try {
+    yield* rowsOf(content, delimiter, options, asRanges)
+  } catch (error) {
+    if (!(error instanceof UnclosedQuote)) throw error
+    throw new NotAList(error.message, 'Correct it, or check that the download finished.')
   }
-  for (const row of rows) yield { line: row.line, text: row.cells.join(delimiter), reading: read(row) }
 }

@@ -1,0 +1,57 @@
+// A source may say the opposite of an address inside one of its networks: `deny 192.0.2.5; allow 192.0.2.0/24;`.
+import { BITS, cover, networkAt, type Network } from '../network'
+
+function byStart(a: Network, b: Network): number {
+  return a.family - b.family || (a.first < b.first ? -1 : Number(a.first > b.first))
+}
+
+/** The networks that a source marks as the type that it is not being read for. */
+export class Exceptions {
+  private readonly byText = new Map<string, Network>()
+  private readonly prefixes = new Set<number>()
+  private sorted: Network[] | undefined
+
+  get size(): number {
+    return this.byText.size
+  }
+
+  add(network: Network): void {
+    this.byText.set(network.text, network)
+    this.prefixes.add(network.prefix)
+    this.sorted = undefined
+  }
+
+  /** Whether one of those added so far holds all of this network. */
+  hold({ family, first, prefix }: Network): boolean {
+    return [...this.prefixes].some((length) => {
+      const hostBits = BigInt(BITS[family] - length)
+      return length <= prefix && this.byText.has(networkAt(family, (first >> hostBits) << hostBits, length).text)
+    })
+  }
+
+  /** Those that are this network or lie inside it, in address order. */
+  inside(network: Network): Network[] {
+    const sorted = (this.sorted ??= [...this.byText.values()].sort(byStart))
+    let low = 0
+    for (let high = sorted.length; low < high; ) {
+      const middle = (low + high) >> 1
+      if (byStart(sorted[middle] ?? network, network) < 0) low = middle + 1
+      else high = middle
+    }
+    const found: Network[] = []
+    for (let next = sorted[low]; next?.family === network.family && next.first <= network.last; next = sorted[++low])
+      if (next.prefix >= network.prefix) found.push(next)
+    return found
+  }
+
+  /** What is left of a network without them. */
+  around(network: Network): Network[] {
+    const parts: Network[] = []
+    let start = network.first
+    for (const { first, last } of this.inside(network)) {
+      parts.push(...cover(network.family, start, first - 1n))
+      if (last >= start) start = last + 1n
+    }
+    return [...parts, ...cover(network.family, start, network.last)]
+  }
+}

@@ -1,0 +1,267 @@
+// The rules and address sets of packet filters.
+import { resemblesAddress } from '../entry'
+import { actionOfName, actionOfVerb, agreed } from './action-words'
+import {
+  after,
+  narrowerIf,
+  NO_ADDRESS,
+  otherLine,
+  OUTGOING,
+  rule,
+  unquoted,
+  wordsIn,
+  type Grammar,
+  type LineReader,
+} from './grammar'
+import type { Action, Reading } from './row'
+
+type File = Parameters<Grammar['reader']>[0]
+
+const NEGATED: Reading = { ignored: 'it is about everyone but this address' }
+
+/** What is done with the members of each set: what the file's rules do with them, else what its name says. */
+class Sets {
+  private readonly uses = new Map<string, Action | undefined>()
+  private readonly named = new Map<string, Action | undefined>()
+
+  use(name: string | undefined, action: Action | undefined): void {
+    if (name && action) this.uses.set(name, agreed([this.uses.get(name), action]))
+  }
+
+  actionOf(name: string = ''): Action | undefined {
+    if (!this.named.has(name)) this.named.set(name, actionOfName(name))
+    return this.uses.get(name) ?? this.named.get(name)
+  }
+}
+
+/** A rule that drops everyone outside a set allows the set. One that accepts them says nothing of it. */
+function actionOnSet(action: Action | undefined, isNegated: boolean): Action | undefined {
+  return !isNegated ? action : action === 'block' ? 'allow' : action && 'other'
+}
+
+function verdictOf(target: string = ''): Action | undefined {
+  return /^(drop|reject|tarpit)$/i.test(target) ? 'block' : /^accept$/i.test(target) ? 'allow' : undefined
+}
+
+const optionsIn = (line: string): string[] => wordsIn(line.replace(/(\s--[a-z-]+)=/g, '$1 '))
+const chainOf = (words: string[]): string | undefined => after(words, '-A', '-I', '--append', '--insert')
+const targetOf = (words: string[]): string | undefined => after(words, '-j', '--jump', '-g', '--goto')
+const isOutgoing = (chain: string): boolean => /^(OUTPUT|POSTROUTING)$|-output$/i.test(chain)
+const hasConditions = (words: string[]): boolean =>
+  words.some(
+    (word, at) =>
+      /^(-[pdio]|--protocol|--destination)$/.test(word) ||
+      (word === '-m' && !/^(comment|iprange)$/.test(words[at + 1] ?? '')),
+  )
+
+/** iptables and ipset, saved, listed or as a script. One script often holds both. */
+function netfilter({ lines }: File): LineReader {
+  // A chain of the user's own stands for its first verdict, if every packet gets that one.
+  const chains = new Map<string | undefined, Action | undefined>()
+  const matches: string[][] = []
+  for (const line of lines()) {
+    const words = /-[jg] |--jump|--goto/.test(line) ? optionsIn(line) : []
+    const [chain, target] = [chainOf(words), targetOf(words)]
+    if (words.includes('--match-set')) matches.push(words)
+    if (!chain || chains.has(chain) || !(verdictOf(target) ?? target === 'RETURN')) continue
+    const isForAll = !hasConditions(words) && !words.some((word) => /^(-s|--source|--src(-range)?)$/.test(word))
+    if (isForAll || verdictOf(target) !== 'block') chains.set(chain, isForAll ? verdictOf(target) : undefined)
+  }
+  const actionOf = (target: string | undefined): Action | undefined => verdictOf(target) ?? chains.get(target)
+  const sets = new Sets()
+  for (const words of matches) {
+    const at = words.indexOf('--match-set')
+    if (words[at + 2]?.startsWith('src'))
+      sets.use(words[at + 1], actionOnSet(actionOf(targetOf(words)), words[at - 1] === '!'))
+  }
+  const timeouts = new Map<string, string | undefined>()
+  /** The set or chain whose listing is being read. */
+  let listed = { name: '', hasMembers: false }
+
+  function member(set: string, [written = '', ...options]: string[]): Reading {
+    const [address = '', port] = unquoted(written).split(',')
+    if (!address) return { rejected: 'the add names no address' }
+    const timeout = after(options, 'timeout') ?? timeouts.get(set)
+    const action = sets.actionOf(set)
+    return {
+      entries: [address],
+      action: options.includes('nomatch') ? (action === 'block' ? 'allow' : 'other') : action,
+      note: after(options, 'comment'),
+      expiry: timeout && `${timeout}s`,
+      ...narrowerIf(port),
+    }
+  }
+
+  function verdict(target: string | undefined, sources: string, more: object): Reading {
+    const action = actionOf(target)
+    if (sources.startsWith('!')) return NEGATED
+    if (action) return rule(sources.split(','), { action, ...more })
+    return { ignored: `it goes to ${target?.slice(0, 40) ?? 'no target'}, which is not known to drop or accept` }
+  }
+
+  return (line) => {
+    const [, heading] = /^(?:Name:|Chain) (\S+)/.exec(line) ?? []
+    if (heading || line === 'Members:') listed = { name: heading ?? listed.name, hasMembers: !heading }
+    const words = optionsIn(
+      line.replace(/^(sudo\s+)?\S*ipset\s+((-exist|-!|-q)\s+)*(-A\b)?/, (all) => (all.endsWith('-A') ? 'add' : '')),
+    )
+    const [verb, set = ''] = words
+    if (verb === 'create') timeouts.set(set, after(words, 'timeout'))
+    if (verb === 'add')
+      return member(
+        set,
+        words.slice(2).filter((word) => !/^(-exist|-!)$/.test(word)),
+      )
+    if (listed.hasMembers && resemblesAddress(line)) return member(listed.name, words)
+
+    const [, counters = '', target, rest = ''] =
+      /^((?:\d+[KMG]?\s+){0,3})([A-Za-z][\w-]*)\s+\w+\s+--\s+(.*)/.exec(line) ?? []
+    if (target) {
+      // With -v, the packet and byte counters come first, and the two interfaces stand before the source.
+      const [source = '', , ...conditions] = wordsIn(rest).slice(wordsIn(counters).length > 1 ? 2 : 0)
+      const isNarrower = conditions.some((word) => /^(tcp|udp|multiport)$/.test(word))
+      return isOutgoing(listed.name) ? OUTGOING : verdict(target, source, narrowerIf(isNarrower))
+    }
+    const chain = chainOf(words)
+    if (chain === undefined) return otherLine(line)
+    if (isOutgoing(chain)) return OUTGOING
+    const at = words.findIndex((word) => /^(-s|--source|--src|--src-range)$/.test(word))
+    if (at === -1) return { ignored: 'it names no source address' }
+    const sources = words[at - 1] === '!' ? '!' : unquoted(words[at + 1] ?? '')
+    return verdict(targetOf(words), sources, { note: after(words, '--comment'), ...narrowerIf(hasConditions(words)) })
+  }
+}
+
+function nftables({ lines }: File): LineReader {
+  const bare = (line: string): string => line.replace(/\bcomment\s+"[^"]*"/g, '')
+  const actionIn = (line: string): Action | undefined =>
+    verdictOf(/\s(accept|drop|reject)\b(?![\w-])/.exec(bare(line))?.[1])
+  const sets = new Sets()
+  for (const line of lines())
+    for (const [, side, negated, name] of line.matchAll(/\b([sd])addr\s+(!=\s*)?[@$]([\w-]+)/g))
+      if (side === 's') sets.use(name, actionOnSet(actionIn(line), Boolean(negated)))
+  let set = { name: '', timeout: undefined as string | undefined, isOpen: false }
+
+  /** `192.0.2.1 timeout 1h expires 59m comment "x"`, or `192.0.2.1 : drop` in a map. */
+  function element(text: string): Reading {
+    const words = wordsIn(text.replace(/\s+-\s+(?=[\da-f]+[.:])/, '-'))
+    const mapped = after(words, ':')
+    const action = mapped ? (verdictOf(mapped) ?? 'other') : sets.actionOf(set.name)
+    const expiry = after(words, 'expires') ?? after(words, 'timeout') ?? set.timeout
+    // A set may hold ports, marks or the names of interfaces.
+    if (!/[.:].*[.:]/.test(words[0] ?? '') || /^(\w\w:){5}\w\w$/.test(words[0] ?? '')) return NO_ADDRESS
+    return rule(words.slice(0, 1), { action, expiry, note: after(words, 'comment'), ...narrowerIf(words[1] === '.') })
+  }
+
+  return (line) => {
+    const [, name] = /\b(?:set|map|define|element)\s+(?:(?:\w+\s+){0,2}?)([\w-]+)\s*=?\s*['"]?\{/.exec(line) ?? []
+    if (name && !set.isOpen) set = { name, timeout: undefined, isOpen: false }
+    const start = /\belements\s*=\s*\{|^(nft\s+)?['"]?(add|create)\s+element\b[^{]*\{|^define\s+\w+\s*=\s*\{/.exec(line)
+    if (!set.isOpen) set.timeout = /(?:^|[;{]\s*)timeout\s+(\w+)/.exec(line.slice(0, start?.index))?.[1] ?? set.timeout
+    if (start ?? set.isOpen) {
+      const parts: string[] =
+        line.slice(start ? start.index + start[0].length : 0).match(/(?:"[^"]*"|[^,}]){1,4096}|\}/g) ?? []
+      set.isOpen = !parts.includes('}')
+      const elements = parts.slice(0, set.isOpen ? undefined : parts.indexOf('}')).filter((part) => part.trim())
+      return elements.length > 0 ? elements.map(element) : NO_ADDRESS
+    }
+    const [, negated, sources] = /\bip6?\s+saddr\s+(!=\s*)?(\{[^}]*\}|[^\s@$]+)/.exec(line) ?? []
+    const action = actionIn(line)
+    if (sources === undefined || !action || /^(nft\s+)?delete\b/.test(line) || /\bvmap\b/.test(line))
+      return otherLine(line)
+    if (negated) return NEGATED
+    const narrower = narrowerIf(/\b(dport|daddr|limit|ct|iif(name)?)\b/.test(bare(line)))
+    return rule(sources.match(/[^\s,{}]+/g) ?? [], { action, note: after(wordsIn(line), 'comment'), ...narrower })
+  }
+}
+
+/** `ufw status`, plain, verbose or numbered, and the commands that make its rules. */
+const ufw: LineReader = (line, comment) => {
+  const words = wordsIn(line)
+  if (/^(sudo\s+)?ufw\s/.test(line)) {
+    const verb = words.find((word) => /^(allow|deny|reject|limit|delete)$/.test(word))
+    if (words.includes('out')) return OUTGOING
+    const said = { action: actionOfVerb(verb ?? ''), note: after(words, 'comment') }
+    return rule([after(words, 'from') ?? 'any'], { ...said, ...narrowerIf(after(words, 'port', 'app', 'proto')) })
+  }
+  const [, to = '', verb, direction, from = ''] =
+    /^(?:\[\s*\d+\]\s*)?(.{1,200}?)\s+(ALLOW|DENY|REJECT|LIMIT)(?:\s+(IN|OUT|FWD))?\s+(\S+)/.exec(line) ?? []
+  if (!verb) return otherLine(line)
+  if (direction === 'OUT') return OUTGOING
+  const source = from.replace(/\/(tcp|udp)$/, '')
+  if (!/[.:]/.test(source)) return NO_ADDRESS
+  const said = { action: actionOfVerb(verb), note: comment || undefined }
+  return rule([source], { ...said, ...narrowerIf(!/^Anywhere( \(v6\))?$/.test(to)) })
+}
+
+function mikrotik({ lines }: File): LineReader {
+  const settingsIn = (line: string): Map<string, string> =>
+    new Map(
+      [
+        ...(/(^|[\s{/])add\s/.test(line) ? line : '').matchAll(
+          /(?<![\w-])([\w-]+)=("(?:[^"\\]|\\.){0,1024}"|[^\s;}]*)/g,
+        ),
+      ].map(([, key = '', value = '']) => [key, unquoted(value)]),
+    )
+  // A filter rule that names no action accepts.
+  const actionIn = (settings: Map<string, string>): Action | undefined =>
+    settings.has('chain') ? verdictOf(settings.get('action') ?? 'accept') : undefined
+  const sets = new Sets()
+  for (const line of lines()) {
+    const settings = settingsIn(line.includes('src-address-list') ? line : '')
+    const list = settings.get('src-address-list') ?? ''
+    if (settings.get('disabled') !== 'yes')
+      sets.use(list.replace(/^!/, ''), actionOnSet(actionIn(settings), list.startsWith('!')))
+  }
+  return (line) => {
+    const settings = settingsIn(line)
+    const list = settings.get('list')
+    const address = settings.get(list === undefined ? 'src-address' : 'address')
+    const action = list === undefined ? actionIn(settings) : sets.actionOf(list)
+    if (address === undefined || (list === undefined && !action)) return otherLine(line)
+    if (address.startsWith('!')) return NEGATED
+    if (/^(output|srcnat)$/.test(settings.get('chain') ?? '')) return OUTGOING
+    return rule([address], {
+      action: settings.get('disabled') === 'yes' ? 'other' : action,
+      note: settings.get('comment') || undefined,
+      expiry: settings
+        .get('timeout')
+        ?.replace(/^(\d+):(\d\d):(\d\d)$/, '$1h$2m$3s')
+        .replace(/^\d+$/, '$&s')
+        .replace(/^none-\w+$/, 'never'),
+      ...narrowerIf(settings.has('protocol') || settings.has('dst-address')),
+    })
+  }
+}
+
+export const FIREWALLS = {
+  iptables: {
+    mark: /^(\[\d+:\d+\] |(sudo )?(\S*ip6?tables|\$\w+|\$\{\w+\}) (-w |-t \w+ )*)?(-[AI]|--append|--insert) \S+ |^\*filter$|^Chain \S+ \(/,
+    isConfig: true,
+    reader: netfilter,
+  },
+  ipset: {
+    mark: /^((sudo )?\S*ipset (-exist |-! |-q )*)?(add \S+ [\da-f]*[.:]|create \S+ (hash|bitmap):)|^(sudo )?\S*ipset -A /,
+    proof: /^Type: (hash|bitmap):\w/,
+    isConfig: true,
+    reader: netfilter,
+  },
+  nftables: {
+    proof:
+      /^table (ip6?|inet|netdev|bridge) \S+ \{|^elements = \{|^define \w+ = \{|^(nft )?['"]?(add|insert) (element|rule) (ip6?|inet|netdev) |^ip6? saddr |^set [\w-]+ \{/,
+    opens: /\bsaddr\s+(!=\s*)?\{[^{}]*$/,
+    isConfig: true,
+    reader: nftables,
+  },
+  ufw: {
+    mark: /^(sudo )?ufw (insert|prepend|allow|deny|reject|limit) |^[^\t,;]+ {2}(ALLOW|DENY|REJECT|LIMIT)( IN| OUT| FWD)? +[\w:]/,
+    proof: /^To {2,}Action {2,}From$/,
+    isConfig: true,
+    reader: () => ufw,
+  },
+  mikrotik: {
+    mark: /^\/ip(v6)?[ /]firewall[ /]|^(:do \{ ?)?add .*\b(address|list|chain)=/,
+    isConfig: true,
+    reader: mikrotik,
+  },
+} satisfies Record<string, Grammar>

@@ -1,0 +1,225 @@
+// The rules that hold above all formats: what a source's action means for the type that it is read for, and that
+// nothing is lost in silence.
+import type { RuleType } from '../../../../api/vocabulary'
+import { advice, option, type Message } from '../../../../base/advice'
+import { isoSeconds } from '../../../../base/time'
+import { addressesIn, readEntry, withoutPort, type Entry } from '../entry'
+import { contains, readNetwork, type Network } from '../network'
+import { Exceptions } from './exceptions'
+import { readExpiry } from './expiry'
+import { pastLimit } from './limits'
+import { Notices } from './notices'
+import type { Listing, Row } from './row'
+
+export interface ListEntry {
+  network: Network
+  note?: string | undefined
+  expiresAt?: string | undefined
+  /** These two are set only where rows may choose them. */
+  type?: RuleType | undefined
+  site?: string | undefined
+}
+
+export interface Rejected {
+  line: number
+  text: string
+  reason: string
+}
+
+export interface LineOutcome {
+  line: number
+  outcome: 'accepted' | 'duplicate' | 'ignored' | 'rejected'
+  text: string
+  reason: string | null
+}
+
+export interface GatherOptions {
+  type: RuleType
+  /** Rows choose their own type and site. */
+  useColumns: boolean
+  now: number
+  maxEntries: number
+  /** The format reads `192.0.2.7/24` as the network. */
+  masksHostBits: boolean
+  /** In the format, the first rule that matches an address decides. */
+  firstRuleWins: boolean
+  onLine: ((line: LineOutcome) => void) | undefined
+}
+
+type Outcome = [LineOutcome['outcome'], string | null]
+/** A listing that is to be taken, once the rest of its line has proved sound. */
+type Sound = { networks: Network[]; fields: Omit<ListEntry, 'network'>; notices: Message[] }
+
+/** Or a wildcard mask, as routers write them. */
+const NETMASK = /^(255\.\d+|0\.0)\.\d+\.\d+$/
+const TYPES = { block: 'block', allow: 'trust' } as const
+const TO_TAKE = {
+  block: advice`; to block such addresses, pass ${option('type', 'block')}`,
+  trust: advice`; to trust such addresses, pass ${option('type', 'trust')}`,
+}
+const SITE_UNUSED = advice`its site column was not used; that counts only with ${option('useColumns')}, and never from a URL`
+const BLOCKS_ALLOWED = advice`a blocked network holds an address that the source allows; to let it through, import the source with ${option('type', 'trust')} as well`
+
+/** Gathers a list's rows, and decides what becomes of each. */
+export class Gathering {
+  readonly rejected: Rejected[] = []
+  /** The ways out of the rejections, where there are any. */
+  readonly hints = new Set<Message>()
+  readonly notices = new Notices()
+  duplicates = 0
+  private skipped = 0
+  private readonly entries = new Map<string, ListEntry>()
+  private readonly exceptions = new Exceptions()
+  private lastExpiry: [string, number | string] = ['', '']
+
+  constructor(private readonly options: GatherOptions) {}
+
+  take(row: Row): void {
+    const [outcome, reason] = this.judge(row)
+    const { line } = row
+    const text = row.text.slice(0, 200)
+    if (outcome === 'rejected') this.rejected.push({ line, text, reason: reason ?? '' })
+    this.options.onLine?.({ line, outcome, text, reason })
+    this.checkSize(0)
+  }
+
+  /** The entries, once every row is in. A trusted network is cut around the addresses in it that the source denies. */
+  finish(): ListEntry[] {
+    const entries = [...this.entries.values()]
+    const clashes = ({ network }: ListEntry): boolean => this.exceptions.inside(network).length > 0
+    const first = this.exceptions.size > 0 ? entries.find(clashes) : undefined
+    if (!first) return entries
+    if (this.options.type === 'block') {
+      this.notices.add(0, BLOCKS_ALLOWED)
+      return entries
+    }
+    this.notices.add(0, 'addresses that the source also denies were left out of what it allows', ` (as in ${first.network.text})`)
+    this.entries.clear()
+    for (const { network, ...fields } of entries) {
+      this.keep(this.exceptions.around(network), fields)
+      this.checkSize(0)
+    }
+    return [...this.entries.values()]
+  }
+
+  private checkSize(coming: number): void {
+    const { maxEntries } = this.options
+    if (this.entries.size + this.duplicates + this.skipped + this.rejected.length + coming > maxEntries)
+      throw pastLimit(maxEntries, 'entries')
+  }
+
+  private judge(row: Row): Outcome {
+    const sound: Sound[] = []
+    let passedOver: string | undefined
+    for (const reading of row.readings) {
+      if ('rejected' in reading) {
+        if (this.hints.size < 40) for (const hint of reading.hint ?? []) this.hints.add(hint)
+        return ['rejected', reading.rejected]
+      }
+      const result = 'ignored' in reading ? reading : this.read(reading, row.line)
+      // Half a line is never taken: "allow 192.0.2.1" must not become a block.
+      if (typeof result === 'string') return ['rejected', result]
+      if ('ignored' in result) passedOver ??= result.ignored
+      else sound.push(result)
+    }
+    this.noticeUnread(row, sound)
+    if (sound.length === 0) return ['ignored', passedOver ?? null]
+    const before = this.entries.size
+    for (const { networks, fields, notices } of sound) {
+      for (const notice of notices) this.notices.add(row.line, notice)
+      this.keep(networks, fields)
+    }
+    return this.entries.size > before ? ['accepted', null] : ['duplicate', 'listed above']
+  }
+
+  /** Whatever looks like an address, and is in none of the row's listings, is told of. No reader has to remember to. */
+  private noticeUnread({ line, body, readings }: Row, sound: readonly Sound[]): void {
+    const listings = readings.filter((reading) => 'entries' in reading)
+    if (body === '' || listings[0]?.entries[0] === body) return
+    const read = new Set(listings.flatMap(({ entries, note = '' }) => addressesIn(`${entries.join(' ')} ${note}`)))
+    const unread = addressesIn(body).find((text) => {
+      if (read.has(text) || NETMASK.test(text)) return false
+      const network = readNetwork(text)
+      return typeof network === 'string' || !sound.some(({ networks }) => networks.some((one) => contains(one, network)))
+    })
+    if (unread === undefined) return
+    const reason = readings.find((reading) => 'ignored' in reading)?.ignored ?? 'they stand beside the address that counts'
+    this.notices.add(line, `addresses were not read: ${reason}`, ` (such as ${unread})`)
+  }
+
+  private skip(line: number, { entries }: Listing, why: string, hint?: Message): { ignored: string } {
+    const ignored = `skipped, since ${why}`
+    this.skipped += entries.length
+    this.notices.add(line, ignored, hint)
+    return { ignored }
+  }
+
+  /** A source that says what to do is believed. A string is the reason to reject the line. */
+  private read(listing: Listing, line: number): Sound | { ignored: string } | string {
+    const { type: wanted, useColumns, now, firstRuleWins } = this.options
+    const { action, note, site, entries } = listing
+    this.checkSize(entries.length)
+    if (action === 'other')
+      return this.skip(line, listing, 'it neither blocks nor allows, as with a challenge, an exception or a disabled rule')
+    if (action === 'unknown' && wanted === 'trust') return this.skip(line, listing, 'its action is not known to allow')
+    const type = action === 'block' || action === 'allow' ? TYPES[action] : undefined
+    const end = listing.expiry === undefined ? Infinity : this.endOf(listing.expiry)
+    const hasEnded = typeof end === 'number' && end <= now
+    if (type && type !== wanted && !useColumns) {
+      for (const entry of hasEnded ? [] : entries.map((written) => this.readWritten(written, [])))
+        if (typeof entry !== 'string') for (const network of entry.networks) this.exceptions.add(network)
+      return this.skip(line, listing, `the source ${type === 'trust' ? 'allows' : 'blocks'} it`, TO_TAKE[type])
+    }
+
+    if (listing.flaw) return listing.flaw
+    if (entries.some((written, at) => at > 0 && NETMASK.test(written)))
+      return 'an address and its netmask need a slash between them'
+    const notices = [...(listing.notices ?? [])]
+    const networks: Network[] = []
+    for (const written of entries) {
+      const entry = this.readWritten(written, notices)
+      if (typeof entry === 'string') return entry
+      this.checkSize(networks.push(...entry.networks))
+    }
+    if (typeof end === 'string') return end
+    if (hasEnded) return this.skip(line, listing, 'its expiry has passed')
+    if (wanted === 'trust' && firstRuleWins && networks.some((network) => this.exceptions.hold(network)))
+      return this.skip(line, listing, 'an earlier rule blocks it')
+    if (action === 'unknown') notices.push('its action is not one that is known, and was not used')
+    if (site && !useColumns) notices.push(SITE_UNUSED)
+    const expiresAt = end === Infinity ? undefined : isoSeconds(end)
+    const fields = { ...(note && { note }), ...(expiresAt && { expiresAt }), ...(useColumns && { type, site }) }
+    return { networks, fields, notices }
+  }
+
+  private readWritten(written: string, notices: Message[]): Entry | string {
+    const bare = withoutPort(written)
+    const entry = readEntry(bare, this.options.masksHostBits)
+    if (typeof entry === 'string') return entry
+    if (bare !== written) notices.push('its port was left out, since a rule covers every port')
+    if (entry.padded) notices.push('leading zeros were read as decimal, not as octal')
+    if (entry.masked) notices.push('an address with a prefix was read as its whole network, as this format does')
+    return entry
+  }
+
+  /** Neighbouring rows often share an expiry, and a date in words is slow to read. */
+  private endOf(expiry: string): number | string {
+    if (this.lastExpiry[0] !== expiry) this.lastExpiry = [expiry, readExpiry(expiry, this.options.now)]
+    return this.lastExpiry[1]
+  }
+
+  private keep(networks: readonly Network[], fields: Sound['fields']): void {
+    const { note, site, type, expiresAt } = fields
+    // An export can hold one network several times: for two sites, two types or two feeds.
+    const snapshot = this.options.useColumns ? JSON.stringify([site, type, note]) : ''
+    for (const network of networks) {
+      const known = this.entries.get(network.text + snapshot)
+      if (!known) this.entries.set(network.text + snapshot, { network, ...fields })
+      else {
+        this.duplicates++
+        // Of two bans, the longer one holds.
+        if (known.expiresAt && (!expiresAt || expiresAt > known.expiresAt)) known.expiresAt = expiresAt
+      }
+    }
+  }
+}

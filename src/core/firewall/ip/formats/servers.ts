@@ -1,0 +1,135 @@
+// The access rules of web servers and of TCP wrappers.
+import { resemblesAddress, splitEntries } from '../entry'
+import { actionOfName, actionOfWord, opposite } from './action-words'
+import { NARROWER, otherLine, OUTGOING, rule, unquoted, wordsIn, type Grammar, type LineReader } from './grammar'
+import type { Action, Reading, Said } from './row'
+
+const GEO = /^(?:geo(?:\s+\$\w+)?|map\s+\$(?:\w*remote_addr|http_\w*(?:ip|for)))\s+\$(\w+)\s*\{?$/
+const isOff = (value: string): boolean => /^(0|no|false|off|)$/i.test(value)
+
+/** Apache and TCP wrappers read `192.0.2.` as all that starts so. */
+function withPartials(hosts: string[], pattern: RegExp, said: Said): Reading {
+  const entries = hosts.map((host) => (pattern.test(host) ? host.replace(/\.?$/, '.*') : host))
+  const partial = entries.some((entry, at) => entry !== hosts[at]) ? ['a partial address was read as its network'] : []
+  return rule(entries, { ...said, notices: [...(said.notices ?? []), ...partial] })
+}
+
+function statementsIn(line: string): string[] {
+  const masked = line.replace(/"[^"]*"|'[^']*'/g, (quoted) => quoted.replace(/[;{}]/g, ' '))
+  return masked.split(/(?<=[;{}])/).map((statement) => statement.trim())
+}
+
+function argumentsOf(statement: string): string[] {
+  return wordsIn(statement.replace(/[;}]$/, '')).map(unquoted)
+}
+
+/** The variable's name tells what being on means. A row that repeats the default singles nobody out. */
+function actionOfGeo(variable: string, fallback: string, value: string): Action | undefined {
+  if (value === fallback || (isOff(value) && isOff(fallback))) return 'other'
+  const named = actionOfName(variable)
+  return actionOfWord(value) ?? (isOff(value) ? opposite(named) : named)
+}
+
+function nginx(lines: Iterable<string>): (line: string) => Reading[] {
+  // A block's default may stand below its rows.
+  const defaults: string[] = []
+  let isOpen = false
+  for (const line of lines)
+    for (const statement of /geo|map|default|\}/.test(line) ? statementsIn(line) : []) {
+      if (GEO.test(statement)) isOpen = defaults.push('') > 0
+      else if (isOpen && /^default\s/.test(statement)) defaults[defaults.length - 1] = argumentsOf(statement)[1] ?? ''
+      if (statement.endsWith('}')) isOpen = false
+    }
+  let blocks = 0
+  let isOtherMap = false
+  let geo: { variable: string; fallback: string } | undefined
+
+  function read(statement: string): Reading[] {
+    const [, variable] = GEO.exec(statement) ?? []
+    if (variable) geo = { variable, fallback: defaults[blocks++] ?? '' }
+    if (/^map\s/.test(statement)) isOtherMap = !variable
+    const { variable: name = '', fallback = '' } = geo ?? {}
+    if (statement.endsWith('}')) [geo, isOtherMap] = [undefined, false]
+    const [first = '', ...rest] = argumentsOf(statement)
+    // A download that broke off in 192.0.2.15 would otherwise block 192.0.2.1.
+    const flaw = statement.endsWith(';') ? undefined : 'the rule does not end in a semicolon'
+    if (/^(deny|allow)$/i.test(first)) return [rule([rest.join(' ')], { action: actionOfWord(first), flaw })]
+    if (isOtherMap || !resemblesAddress(first) || rest.length !== 1 || (!name && flaw)) return []
+    const action = actionOfGeo(name, fallback, rest[0] ?? '')
+    const notices = action ? [] : ['a geo row does not say whether it blocks or allows']
+    return [rule([first], { action, flaw, notices })]
+  }
+  return (line) => statementsIn(line).flatMap(read)
+}
+
+/** Snippets for the two servers are often pasted into one file, and neither's lines can be mistaken for the other's. */
+function webServer({ lines }: { lines: () => Iterable<string> }): LineReader {
+  const readNginx = nginx(lines())
+  let negations = 0
+  return (line) => {
+    if (/^<\/?RequireNone>/i.test(line)) negations = Math.max(0, negations + (line.startsWith('</') ? -1 : 1))
+    const [, verb, hosts] = /^(deny\s+from|allow\s+from|require(?:\s+not)?\s+(?:ip|host))\s(.*)/i.exec(line) ?? []
+    if (verb === undefined || hosts === undefined) {
+      const readings = readNginx(line)
+      return readings.length > 0 ? readings : otherLine(line)
+    }
+    const stated = /deny|not/i.test(verb) ? 'block' : 'allow'
+    const isNegated = negations > 0 && /^require/i.test(verb)
+    const action = !isNegated ? stated : stated === 'allow' && negations === 1 ? 'block' : 'other'
+    const named = splitEntries(hosts.replaceAll('"', '')).filter((host) => !/^env=/i.test(host))
+    return withPartials(named, /^\d{1,3}(\.\d{1,3}){0,2}\.?$/, { action })
+  }
+}
+
+/** The allow file and the deny file share one grammar, so only the name tells them apart. */
+function saidByName(name: string): Said {
+  const action = actionOfName(name)
+  return action ? { action } : { notices: ["neither the line nor the file's name says whether it blocks or allows"] }
+}
+
+/** `daemons : clients [EXCEPT clients] [: option]` */
+function tcpWrappers({ name }: { name: string }): LineReader {
+  const byName = saidByName(name)
+  return (line) => {
+    const [, clients, ...options] = line.split(/:(?![\da-f:.]{0,45}\])/i)
+    if (clients === undefined || resemblesAddress(line))
+      return { rejected: 'not a line of daemons, a colon and clients' }
+    const action = actionOfWord(options.at(-1) ?? '')
+    const said = action ? { action } : byName
+    return clients.split(/\bEXCEPT\b/i, 20).map((part, at) => {
+      const hosts = splitEntries(part.replace(/[[\]]/g, '')).filter(
+        (host) => !/^(LOCAL|(UN)?KNOWN|PARANOID)$/.test(host),
+      )
+      return withPartials(hosts, /^(\d{1,3}\.){1,3}$/, at % 2 === 0 ? said : { action: opposite(said.action) })
+    })
+  }
+}
+
+/** An address, or `tcp|in|d=443|s=192.0.2.1`. */
+function csf({ name }: { name: string }): LineReader {
+  const said = saidByName(name)
+  return (line) => {
+    if (/^Include\s/.test(line)) return { rejected: 'it includes another file; name that file as a source too' }
+    if (!line.includes('|')) return rule(splitEntries(line), said)
+    const parts = line.split('|')
+    const sources = parts.filter((part) => /^s=.*[.:].*[.:]/.test(part)).map((part) => part.slice(2))
+    if (parts.includes('out')) return OUTGOING
+    return rule(sources, { ...said, notices: [...(said.notices ?? []), NARROWER] })
+  }
+}
+
+export const SERVERS = {
+  apache: { mark: /^((deny|allow)\s+from|require\s+(not|ip|all))\s/i, isConfig: true, reader: webServer },
+  nginx: {
+    mark: /(^|[{;]\s*)(deny|allow)\s+\S+\s*;|^[\da-f]*[.:][\da-f.:/-]+\s+[\w"']+;$/,
+    proof: /^(geo\s+(\$\w+\s+)?|map\s+\$\w*remote_addr\s+)\$\w+\s*(\{|$)/,
+    isConfig: true,
+    reader: webServer,
+  },
+  hosts: {
+    mark: /^(ALL|[a-z][\w.-]*[^e\W]d|portmap|rpcbind|sendmail|dovecot)([ ,]+[\w.-]+){0,9}\s*:\s*(ALL\b|\[|\d+\.)/,
+    isConfig: true,
+    reader: tcpWrappers,
+  },
+  csf: { proof: /^(tcp|udp|icmp)\|(in|out)\|[sd]=/, isConfig: true, reader: csf },
+} satisfies Record<string, Grammar>
