@@ -1,13 +1,15 @@
-import { defaultTheme, extendTheme, ProgressBar, Spinner, ThemeProvider } from '@inkjs/ui'
+import { defaultTheme, extendTheme, ProgressBar, Spinner, StatusMessage, ThemeProvider, type Theme } from '@inkjs/ui'
 import { Box } from 'ink'
 import { createContext, useContext, useEffect, useMemo, useState, type ReactElement } from 'react'
 import type { Pacer } from '../api/http/pacer'
 import { stepsIn, type Spell } from '../base/advice'
 import { explain } from '../base/errors'
+import { keysOf } from '../base/json'
 import { SECOND } from '../base/time'
 import { muted, success, toned, warning, type Block } from '../present/kit/document'
 import { clip, layout, type Line } from '../present/kit/layout'
-import { useSize, type App } from './ui'
+import { paint } from '../present/kit/paint'
+import { useApp, useSize, type App } from './ui'
 import { Lines } from './widgets/lines'
 import { padded } from './widgets/panel'
 
@@ -108,43 +110,87 @@ function useRateLimit(pacer: Pacer): string | undefined {
   return text
 }
 
-/** At least one line, so that an ordinary toast moves nothing. */
-export function useStatusLines(): Line[] {
-  const { toast, working, limited } = useContext(StatusContext)
+/** The marks that start a success, a warning and a failure. */
+const MARKS = { success: '✓', warning: '!', error: '✗' }
+
+interface Row {
+  variant?: keyof typeof MARKS
+  lines: Line[]
+}
+
+function rowOf(block: Block, width: number): Row {
+  const [mark, ...spans] = typeof block === 'object' && block.kind === 'text' ? block.spans : []
+  const variant = keysOf(MARKS).find((name) => typeof mark === 'object' && mark.text === `${MARKS[name]} `)
+  return variant
+    ? { variant, lines: layout([{ kind: 'text', spans }], width - 4) }
+    : { lines: layout([block], width - 2) }
+}
+
+/** What stands under the spinner, or in its place. */
+function useRows(): Row[] {
+  const { toast = [], working, limited } = useContext(StatusContext)
   const { width } = useSize()
-  const blocks = [...(working ? [''] : (toast ?? [])), ...(limited ? [warning(limited)] : [])]
-  const lines = blocks.length > 0 ? layout(blocks, width - 2).slice(0, MOST_LINES) : [[]]
-  return lines.map((line) => padded([{ text: ' ' }, ...line], width))
+  let room = MOST_LINES - (working ? 1 : 0)
+  return [...(working ? [] : toast), ...(limited ? [warning(limited)] : [])].flatMap((block) => {
+    const row = rowOf(block, width)
+    const lines = row.lines.slice(0, room)
+    room -= lines.length
+    return lines.length > 0 ? { ...row, lines } : []
+  })
+}
+
+/** At least one line, so that an ordinary toast moves nothing. */
+export function useStatusHeight(): number {
+  const { working } = useContext(StatusContext)
+  return Math.max(1, useRows().flatMap(({ lines }) => lines).length + (working ? 1 : 0))
 }
 
 const plain = (): Record<string, never> => ({})
-const uncoloured = extendTheme(defaultTheme, {
-  components: {
-    Spinner: { styles: { frame: plain } },
-    ProgressBar: { styles: { completed: plain, remaining: plain } },
-  },
-})
+
+function themeFor(colour: boolean): Theme {
+  const config = ({ variant }: { variant: keyof typeof MARKS }): { icon: string } => ({ icon: MARKS[variant] })
+  return extendTheme(defaultTheme, {
+    components: {
+      Spinner: { styles: { frame: plain } },
+      ProgressBar: { styles: { completed: plain, remaining: plain } },
+      StatusMessage: { config, styles: colour ? {} : { icon: plain } },
+    },
+  })
+}
 
 export function StatusLine(): ReactElement {
   const { working, percent } = useContext(StatusContext)
   const { width } = useSize()
-  const lines = useStatusLines()
-  if (!working) return <Lines lines={lines} />
+  const { colour } = useApp().controls
+  const theme = useMemo(() => themeFor(colour), [colour])
+  const [rows, height] = [useRows(), useStatusHeight()]
   const hasBar = percent !== undefined
   return (
-    <Box flexDirection="column" flexShrink={0}>
-      <Box paddingLeft={1} gap={1}>
-        <ThemeProvider theme={uncoloured}>
-          <Spinner />
-          {hasBar && (
-            <Box width={BAR_CELLS} flexShrink={0}>
-              <ProgressBar value={percent} />
-            </Box>
-          )}
-        </ThemeProvider>
-        <Lines lines={[clip([`${working}…`], width - 4 - (hasBar ? BAR_CELLS + 1 : 0))]} />
+    <ThemeProvider theme={theme}>
+      {/* A dialog may reach under these rows. */}
+      <Lines lines={Array.from({ length: height }, () => padded([], width))} />
+      <Box position="absolute" flexDirection="column" width={width} paddingLeft={1}>
+        {working && (
+          <Box gap={1}>
+            <Spinner />
+            {hasBar && (
+              <Box width={BAR_CELLS} flexShrink={0}>
+                <ProgressBar value={percent} />
+              </Box>
+            )}
+            <Lines lines={[clip([`${working}…`], width - 4 - (hasBar ? BAR_CELLS + 1 : 0))]} />
+          </Box>
+        )}
+        {rows.map(({ variant, lines }, at) =>
+          variant ? (
+            <StatusMessage key={at} variant={variant}>
+              {lines.map((line) => paint(line, colour)).join('\n')}
+            </StatusMessage>
+          ) : (
+            <Lines key={at} lines={lines} />
+          ),
+        )}
       </Box>
-      {lines.length > 1 && <Lines lines={lines.slice(1)} />}
-    </Box>
+    </ThemeProvider>
   )
 }

@@ -114,4 +114,20 @@ describe('sandbox serve', () => {
     server.child.kill('SIGINT')
     expect((await server.done).code).toBe(0)
   })
+
+  it('answers 429 past --rate-limit, and refuses a rate without its unit', async () => {
+    const { start, astra } = user()
+    const server = start('sandbox serve --port 0 --rate-limit 1/h')
+    await expect.poll(() => server.seen.stdout).toContain('Accounts')
+    const [, url, token] = /ASTRA_API_URL=(\S+) ASTRA_TOKEN=(\S+)/.exec(server.seen.stdout)!
+    const env = { ASTRA_API_URL: url, ASTRA_TOKEN: token }
+    expect((await astra('api /api/me', { env })).code).toBe(0)
+    expect(await astra('sites list', { env })).toMatchObject({ code: 5, stderr: expect.stringMatching(/in 3\d{3}s/) })
+    expect(await astra('sandbox serve --rate-limit 60')).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('60/m'),
+    })
+    server.child.kill('SIGINT')
+    await server.done
+  })
 })

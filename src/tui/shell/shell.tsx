@@ -10,7 +10,7 @@ import { projectName } from '../../core/names'
 import { line, muted } from '../../present/kit/document'
 import { useData } from '../data'
 import { hasSitesQuery, unreadQuery } from '../queries'
-import { StatusLine, useStatusLines } from '../status'
+import { StatusLine, useStatusHeight } from '../status'
 import { ChosenContext, KeptContext, SizeContext, UiContext, useApp, useSize, useUi, type Ui } from '../ui'
 import { DetailPane } from '../widgets/detail-pane'
 import { useDialogs, WithDialogs } from '../widgets/dialog'
@@ -45,7 +45,7 @@ export function Shell({ user, start, showSignIn }: Props): ReactElement {
     (): Ui => ({ ...app, user, place, format, go, open, showSignIn }),
     [app, user, place, format, go, open, showSignIn],
   )
-  const statusHeight = useStatusLines().length
+  const statusHeight = useStatusHeight()
   const { height } = useSize()
   return (
     <UiContext value={ui}>

@@ -7,7 +7,7 @@ import type { Challenge } from '../../../../core/account/auth/sign-in'
 import { lastSingleSignOn } from '../../../../core/account/auth/single-sign-on'
 import { line, muted, warning, type Block } from '../../../../present/kit/document'
 import type { StoreKind } from '../../../../store/config'
-import { errorBlock, StatusLine, useStatusLines } from '../../../status'
+import { errorBlock, StatusLine, useStatusHeight } from '../../../status'
 import { useApp, useSize } from '../../../ui'
 import { useDialogRoom, useDialogs, WithDialogs } from '../../../widgets/dialog'
 import { WithCarousel } from './carousel'
@@ -86,7 +86,7 @@ export function SignIn({ reason, returning, onDone }: Props): ReactElement {
           </WithCarousel>
         </Box>
       </WithDialogs>
-      <Box position="absolute" marginTop={height - 1 - useStatusLines().length}>
+      <Box position="absolute" marginTop={height - 1 - useStatusHeight()}>
         <StatusLine />
       </Box>
     </Box>
