@@ -51,7 +51,3 @@ export function joined(messages: readonly Message[], separator: string = ' '): M
   if (messages.every((message) => typeof message === 'string')) return messages.join(separator)
   return new Advice(messages.flatMap((message, at) => advice`${at > 0 ? separator : ''}${message}`.parts))
 }
-
-export function eachOnce(messages: readonly Message[]): Message[] {
-  return [...new Map(messages.map((message) => [JSON.stringify(message), message])).values()]
-}
