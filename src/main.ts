@@ -30,10 +30,18 @@ export function run(args: string[], host: Omit<Host, 'startDemo'>): Promise<numb
 export function start(args: string[] = process.argv.slice(2)): void {
   const interrupt = new AbortController()
   let outputLost = false
+  let isStopping = false
   for (const signal of ['SIGINT', 'SIGTERM'] as const) {
     // The first signal lets work in hand end cleanly. The second does not wait.
-    process.on(signal, () => (interrupt.signal.aborted ? process.exit(EXIT.interrupted) : interrupt.abort()))
+    process.on(signal, () => {
+      if (isStopping) process.exit(EXIT.interrupted)
+      isStopping = true
+      interrupt.abort()
+    })
   }
+  // A closed terminal may send this twice, and a token that is being renewed still has to be saved.
+  const hangUp = (): void => interrupt.abort()
+  process.on('SIGHUP', hangUp)
   // Past a file size limit a write should fail and be explained. The lock library would let the signal end us.
   if (process.platform !== 'win32') process.on('SIGXFSZ', () => undefined)
   // Left to wind down, Node would drop that handler before it writes its compile cache. By now all output is written.
@@ -54,7 +62,10 @@ export function start(args: string[] = process.argv.slice(2)): void {
   const host = {
     // Touching stdin opens it, which most commands have no need for.
     get stdin(): NodeJS.ReadStream {
-      return process.stdin
+      const { stdin } = process
+      // A terminal that has been closed fails every read and change of mode, which must not crash us.
+      if (stdin.isTTY && !stdin.listeners('error').includes(hangUp)) stdin.on('error', hangUp)
+      return stdin
     },
     stdout: process.stdout,
     stderr: process.stderr,

@@ -9,6 +9,35 @@ export async function wait(ms: number, signal?: AbortSignal): Promise<void> {
   }
 }
 
+const TICK_MS = 250
+
+/**
+ * A time limit that counts only while the program runs. After Ctrl-Z or a closed laptop, a plain timer would fire
+ * before the reply that came meanwhile is read.
+ */
+export class Deadline {
+  private ticks = 0
+  private timer: NodeJS.Timeout
+
+  constructor(ms: number, expire: () => void) {
+    const limit = Math.max(2, Math.ceil(ms / TICK_MS))
+    const tick = (): void => {
+      if (++this.ticks < limit) this.timer = setTimeout(tick, ms / limit)
+      else expire()
+    }
+    this.timer = setTimeout(tick, ms / limit)
+  }
+
+  /** Allows the whole time again. */
+  refresh(): void {
+    this.ticks = 0
+  }
+
+  clear(): void {
+    clearTimeout(this.timer)
+  }
+}
+
 /** Runs `load` once and shares its result. A failure is not kept, so the next caller tries again. */
 export function once<T>(load: () => Promise<T>): () => Promise<T> {
   let result: Promise<T> | undefined

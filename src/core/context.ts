@@ -20,6 +20,7 @@ import {
   type RunOptions,
   type Settings,
 } from './config/settings'
+import { withoutFinalLineBreaks } from './config/variables'
 
 /** A running demo server, and how to sign in to it. */
 export interface Demo {
@@ -69,7 +70,8 @@ export async function createContext(
   options: RunOptions,
   listeners: Pick<ClientOptions, 'log' | 'onNotice'> = {},
 ): Promise<Context> {
-  const { env, cwd, signal } = host
+  const { cwd, signal } = host
+  const env = withoutFinalLineBreaks(host.env)
   // Every request in flight listens to it.
   setMaxListeners(0, signal)
   const config = await ConfigStore.open(stateDir(env, cwd, options.demo ?? false))
@@ -83,7 +85,11 @@ export async function createContext(
   const profile = new ProfileState(config, settings)
   // The demo takes no credential from the environment.
   const authEnv = demo ? {} : env
-  const session: Session = new Session(new Vault(config, profile, settings, authEnv, signal), authEnv, () => api, demo)
+  const vault = new Vault(config, profile, settings, authEnv, signal, {
+    tell: (text) => api.client.pacer.onWait?.({ text, ms: 1000, hasEstimate: false }),
+    hasLeft: (): boolean => api.client.options.signal?.aborted ?? false,
+  })
+  const session: Session = new Session(vault, authEnv, () => api, demo)
   const api: Api = createApi({
     origin: demo?.url ?? settings.origin,
     transport,

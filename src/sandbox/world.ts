@@ -11,6 +11,8 @@ export interface Quirks {
   /** Lists carry no total. */
   partialPagination: boolean
   uniqueIpRules: boolean
+  /** An authenticator's code signs in only once, as RFC 6238 asks. */
+  singleUseCodes: boolean
   /** Other paths, fields and words than the sandbox's own. */
   dialect?: Dialect | undefined
   /** Short for the dialect named `second`, where `dialect` is not set. */
@@ -53,6 +55,7 @@ export class World {
       unstableOrder: false,
       partialPagination: false,
       uniqueIpRules: false,
+      singleUseCodes: false,
       secondDialect: false,
       ...options.quirks,
     }

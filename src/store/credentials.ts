@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto'
-import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import * as z from 'zod'
 import type { StoreKind } from './config'
-import { decodeStored, readIfPresent, storageFailure, writePrivate } from './files'
+import { decodeStored } from './files'
 import { Keychain } from './keychain'
+import type { KeytarOptions } from './keytar'
+import { SecretFile, type SecretSlot } from './secret-file'
 
 const credentials = z.looseObject({
   version: z.literal(1),
@@ -20,23 +21,10 @@ const credentials = z.looseObject({
 })
 export type Credentials = z.infer<typeof credentials>
 
-/** Somewhere that holds one secret text. */
-export interface SecretSlot {
-  /** For messages: "the keychain", or a file's path. */
-  readonly where: string
-  read(): Promise<string | undefined>
-  write(text: string): Promise<void>
-  remove(): Promise<void>
-  /** Throws unless a write would succeed. */
-  check(): Promise<void>
-}
-
-export interface CredentialPlace {
+export interface CredentialPlace extends KeytarOptions {
   dir: string
   profile: string
   origin: string
-  env: NodeJS.ProcessEnv
-  timeoutMs: number
 }
 
 /** The credentials of one profile at one origin, in the keychain or in a file. */
@@ -49,8 +37,8 @@ export class CredentialStore {
   ) {
     // The keychain is shared by every config folder, but the lock that guards a refresh is not.
     const account = `${place.profile} ${place.origin} ${digest(place.dir)}`
-    this.slot =
-      kind === 'file' ? new SecretFile(credentialsPath(place)) : new Keychain(account, place.env, place.timeoutMs)
+    const path = credentialsPath(place)
+    this.slot = kind === 'file' ? new SecretFile(path) : new Keychain(account, new SecretFile(`${path}.sealed`), place)
   }
 
   get where(): string {
@@ -83,28 +71,4 @@ export function credentialsPath({ dir, profile, origin }: CredentialPlace): stri
 
 function digest(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 10)
-}
-
-class SecretFile implements SecretSlot {
-  constructor(readonly where: string) {}
-
-  read(): Promise<string | undefined> {
-    return readIfPresent(this.where)
-  }
-
-  write(text: string): Promise<void> {
-    return writePrivate(this.where, text)
-  }
-
-  async remove(): Promise<void> {
-    await rm(this.where, { force: true }).catch((error: unknown) => {
-      throw storageFailure('write', this.where, error)
-    })
-  }
-
-  async check(): Promise<void> {
-    const trial = new SecretFile(`${this.where}.${process.pid}.check`)
-    await trial.write('check')
-    await trial.remove()
-  }
 }

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { http, HttpResponse } from 'msw'
-import { describe, expect, it } from 'vitest'
+import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { setUp, user } from '../support/cli'
 import { serveHandlers } from '../support/server'
 import { codeFor, signedOut } from '../support/sign-in'
@@ -196,6 +196,33 @@ describe('the environment', () => {
     })
     expect(result.stdout).toBe(`${email}\n`)
     expect(readdirSync(dir)).toEqual([])
+  })
+
+  it('waits for the next code when another run has used this one, and tries no third', async () => {
+    vi.useFakeTimers({ toFake: ['Date'], now: Math.ceil(Date.now() / 30_000) * 30_000 - 50 })
+    onTestFinished(() => void vi.useRealTimers())
+    const { astra, sandbox, tokenRequests } = await signedOut()
+    sandbox.quirks.singleUseCodes = true
+    const { email, password, totpSecret } = sandbox.accounts.totp
+    const env = { ASTRA_EMAIL: email, ASTRA_PASSWORD: password, ASTRA_TOTP_SECRET: totpSecret }
+    expect(await astra('whoami', { env })).toMatchObject({ code: 0, stderr: '' })
+    expect(await astra('whoami', { env })).toMatchObject({ code: 0, stderr: expect.stringContaining('for the next') })
+    const before = tokenRequests()
+    const wrong = await astra('whoami --json', { env: { ...env, ASTRA_TOTP_SECRET: 'A'.repeat(32) } })
+    expect([wrong.code, wrong.error.hint, tokenRequests() - before]).toEqual([3, expect.stringContaining('clock'), 4])
+  })
+
+  it.each(['\n', '\r\n'])('ignores %j at the end of each variable', async (end) => {
+    const { astra, sandbox } = await setUp({ as: null })
+    const { email, password, totpSecret } = sandbox.accounts.totp
+    const env = {
+      ASTRA_EMAIL: email + end,
+      ASTRA_PASSWORD: password + end,
+      ASTRA_TOTP_SECRET: `otpauth://totp/Astra?secret=${totpSecret}${end}`,
+      ASTRA_CLIENT_ID: sandbox.client.id + end,
+      ASTRA_CLIENT_SECRET: sandbox.client.secret + end,
+    }
+    expect((await astra('whoami --jq .email', { env })).stdout).toBe(`${email}\n`)
   })
 
   it('says what an unattended sign-in lacks, and sends no email', async () => {

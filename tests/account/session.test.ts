@@ -1,9 +1,11 @@
 import { existsSync, mkdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, it } from 'vitest'
 import { setUp, user } from '../support/cli'
 import { serveHandlers } from '../support/server'
 import { signedOut } from '../support/sign-in'
+import { inTerminal } from '../support/terminal'
 
 async function expired() {
   const world = await signedOut()
@@ -90,17 +92,58 @@ describe('an expired token', () => {
     expect((await login('owner', '--json', { ASTRA_CLIENT_ID: undefined })).json.renewable).toBe(true)
   })
 
-  it('is not lost to Ctrl-C in the middle of its refresh', async () => {
-    const { astra, start, sandbox, onRefresh } = await expired()
-    onRefresh(async (next) => {
+  it.each(['SIGINT', 'SIGTERM', 'SIGHUP'] as const)(
+    'is not lost to %s in the middle of its refresh',
+    async (signal) => {
+      const { astra, start, sandbox, onRefresh } = await expired()
+      onRefresh(async (next) => {
+        const reply = await next()
+        running.child.kill(signal)
+        return reply
+      })
+      const running = start('whoami')
+      expect((await running.done).code).toBe(130)
+      sandbox.intercept = undefined
+      expect((await astra('whoami')).code).toBe(0)
+    },
+  )
+
+  it('is not lost when the terminal of the interface is closed in the middle of its refresh', async () => {
+    const world = await expired()
+    world.onRefresh(async (next) => {
       const reply = await next()
-      running.child.kill('SIGINT')
+      ;(term.pty as any).destroy()
+      // The reply comes only after the program has had to cope with that.
+      await sleep(500)
       return reply
     })
-    const running = start('whoami')
-    expect((await running.done).code).toBe(130)
-    sandbox.intercept = undefined
+    const before = world.credentials.read().tokens.refresh
+    const term = inTerminal('ui', world)
+    await expect.poll(() => world.credentials.read().tokens.refresh).not.toBe(before)
+    world.sandbox.intercept = undefined
+    expect((await world.astra('whoami')).code).toBe(0)
+  })
+
+  it('is not lost to a suspension that outlasts --timeout, although another run finds it spent meanwhile', async () => {
+    const { astra, start, sandbox, credentials, onRefresh } = await expired()
+    onRefresh(async (next) => {
+      const reply = await next()
+      running.child.kill('SIGSTOP')
+      sandbox.intercept = undefined
+      return reply
+    })
+    const running = start('whoami --timeout 3s')
+    await expect.poll(() => sandbox.intercept).toBeUndefined()
+    await sleep(3500)
+    utimesSync(`${credentials.path()}.lock`, new Date(0), new Date(0))
+    // The first run wakes up and saves while the second is being told that the token is dead.
+    onRefresh(async (next) => {
+      running.child.kill('SIGCONT')
+      await running.done
+      return next()
+    })
     expect((await astra('whoami')).code).toBe(0)
+    expect((await running.done).code).toBe(0)
   })
 
   it('is refreshed although a killed process left its lock', async () => {

@@ -69,7 +69,7 @@ test('switches among all three methods, and a wrong code leaves the step in plac
   await ui.paste('0000-0000')
   await ui.press('enter')
   await ui.see('The backup code was not accepted')
-  await ui.press('ctrl-u')
+  await ui.gone('0000-0000')
   await ui.paste(ui.sandbox.accounts.totp.backupCodes![0])
   await ui.press('enter')
   await ui.see('Sites · 6')

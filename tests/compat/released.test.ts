@@ -10,6 +10,8 @@ import { VARIABLES } from '../../src/core/config/variables'
 import { ConfigStore } from '../../src/store/config'
 import { CredentialStore } from '../../src/store/credentials'
 import { Journal } from '../../src/store/journal'
+import { SealedFile } from '../../src/store/sealed-file'
+import { SecretFile } from '../../src/store/secret-file'
 import { user } from '../support/cli'
 
 const FIXTURES = join(import.meta.dirname, '../fixtures')
@@ -123,4 +125,9 @@ describe('a file from a newer version', () => {
     expect(await astra(line)).toMatchObject({ code: 2, stderr: expect.stringMatching(/upgrade astra/i) })
     expect([readFileSync(path, 'utf8'), readdirSync(dir, { recursive: true })]).toEqual([newer, files])
   })
+})
+
+it('a sealed sign-in opens with its own secret, and with no other', async () => {
+  const sealed = new SealedFile(new SecretFile(join(import.meta.dirname, '../fixtures/sealed-sign-in.json')))
+  expect([await sealed.read('sample entry'), await sealed.read('another')]).toEqual(['sample sign-in', undefined])
 })

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it, onTestFinished } from 'vitest'
+import { callKeytar } from '../../src/store/keytar'
 import { user } from '../support/cli'
 import { samples, tempDir } from '../support/files'
 import { hasKeyring, startKeyring } from '../support/keyring'
@@ -108,6 +109,62 @@ describe.skipIf(!hasKeyring)('with a real keyring', () => {
       code: 3,
       stderr: expect.stringContaining('did not answer'),
     })
+  })
+
+  it('one that stalls between the check and the save loses no renewal, and leaves no token in a file', async () => {
+    const { astra, ring, sandbox, configDir } = await signedIn()
+    sandbox.expireAccessTokens()
+    sandbox.intercept = async (request, next) => {
+      if (request.url.endsWith('/oauth/v2/token')) ring.freeze()
+      return next()
+    }
+    const renewed = await astra('auth token --timeout 3s')
+    expect(renewed.code).toBe(0)
+    expect(filesUnder(configDir)).not.toContain(renewed.stdout.trim())
+    sandbox.intercept = undefined
+    // A new daemon, so that the stalled write never lands.
+    await ring.unlock()
+    expect((await astra('auth token')).stdout).toBe(renewed.stdout)
+    sandbox.expireAccessTokens()
+    expect((await astra('whoami')).code).toBe(0)
+    expect(readdirSync(join(configDir, 'credentials'))).toEqual([])
+  })
+
+  it('on a desktop, one that may be showing a dialog is given time, and Ctrl-C ends the wait', async () => {
+    const { start, ring } = await signedIn()
+    ring.freeze()
+    const [patient, leaving] = [1, 2].map(() => start('whoami --timeout 3s', { env: { WAYLAND_DISPLAY: 'none' } }))
+    for (const { seen } of [patient, leaving]) await expect.poll(() => seen.stderr).toContain('in another window')
+    leaving.child.kill('SIGINT')
+    expect((await leaving.done).code).toBe(130)
+    // Without a desktop, a run that started later has given up by now.
+    expect((await start('whoami --timeout 3s').done).code).toBe(3)
+    ring.thaw()
+    expect((await patient.done).code).toBe(0)
+  })
+
+  it("a sign-in past Windows' 2,560 bytes is kept, renewed and removed, with a small entry", async () => {
+    const { astra, login, ring, sandbox, configDir } = await signedIn()
+    const padding = 'p'.repeat(3000)
+    sandbox.intercept = async (request, next) => {
+      if (!request.url.endsWith('/oauth/v2/token')) return next()
+      const body = (await request.clone().text()).replace(padding, '')
+      const intercept = sandbox.intercept
+      sandbox.intercept = undefined
+      const reply: any = await (await fetch(request.url, { method: 'POST', body: new URLSearchParams(body) })).json()
+      sandbox.intercept = intercept
+      return Response.json({ ...reply, refresh_token: padding + reply.refresh_token })
+    }
+    expect((await login('owner')).code).toBe(0)
+    for (const renewal of [1, 2]) {
+      sandbox.expireAccessTokens()
+      expect([renewal, (await astra('whoami')).code]).toEqual([renewal, 0])
+    }
+    const entries = (await callKeytar([['findCredentials'] as never], { env: ring.env, timeoutMs: 15_000 })) as any[]
+    expect(entries.map(({ password }) => password.length <= 2560)).toEqual([true])
+    expect(filesUnder(configDir)).not.toContain(padding)
+    await astra('logout')
+    expect(readdirSync(join(configDir, 'credentials'))).toEqual([])
   })
 
   it('moving to the file store leaves no copy behind', async () => {

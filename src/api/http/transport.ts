@@ -3,6 +3,7 @@ import { promisify } from 'node:util'
 import { gunzip } from 'node:zlib'
 import type { Dispatcher } from 'undici'
 import { advice, option, type Message } from '../../base/advice'
+import { Deadline } from '../../base/async'
 import { AstraError, interrupted, messageOf, systemCode } from '../../base/errors'
 import type { Method } from '../wire'
 import { Connections, type Proxies } from './connections'
@@ -63,8 +64,7 @@ export class Transport {
     const aborted = new Promise<never>((_, reject) => controller.signal.addEventListener('abort', reject))
     let sent = false
     const interrupt = (): void => void ((sent && needsReply) || controller.abort(interrupted()))
-    // After Ctrl-Z the reply may be waiting already, so it is given one turn of the event loop to be read.
-    const deadline = setTimeout(() => setImmediate(() => controller.abort(this.timedOut(url, sent))), this.timeoutMs)
+    const deadline = new Deadline(this.timeoutMs, () => controller.abort(this.timedOut(url, sent)))
     signal?.addEventListener('abort', interrupt)
     const options: Dispatcher.RequestOptions = {
       origin: url.origin,
@@ -98,7 +98,7 @@ export class Transport {
       const message = `The connection to ${url.host} broke: ${messageOf(error)}.`
       throw new TransportError('network', message, CHECK_NETWORK, true, true)
     } finally {
-      clearTimeout(deadline)
+      deadline.clear()
       signal?.removeEventListener('abort', interrupt)
     }
   }

@@ -16,3 +16,12 @@ export const VARIABLES = {
   ASTRA_SITE: 'The default site.',
   ASTRA_PROJECT_ID: 'The default project.',
 } as const
+
+/** A secret that was stored with `echo`, or mounted from a file, ends in a line break that is no part of it. */
+export function withoutFinalLineBreaks(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const mended = Object.entries(env).flatMap(([name, value = '']): [string, string][] =>
+    name.startsWith('ASTRA_') && /[\r\n]$/.test(value) ? [[name, value.replace(/[\r\n]+$/, '')]] : [],
+  )
+  // On Windows, a copy would no longer ignore the case of its names.
+  return mended.length > 0 ? { ...env, ...Object.fromEntries(mended) } : env
+}

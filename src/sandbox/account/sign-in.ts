@@ -11,6 +11,8 @@ export const CLIENT = { id: 'sandbox-client', secret: 'sandbox-client-secret' }
 
 type User = Row<'users'>
 
+const lastCodes = new WeakMap<User, string>()
+
 export function serveSignIn(router: Router): void {
   router.open('POST', '/oauth/v2/token', token, { form: true })
 
@@ -83,9 +85,11 @@ function passwordGrant({ world, body, headers }: OpenCall): unknown {
   }
   const challenge = sessions.challenge(body.progressToken)
   if (challenge?.user !== user.id) return oauthError(400, 'invalid_request', 'The progress token is invalid.')
-  if (!acceptCode(user, challenge, String(body.type), body.otp)) {
+  const isUsed = world.quirks.singleUseCodes && lastCodes.get(user) === body.otp
+  if (isUsed || !acceptCode(user, challenge, String(body.type), body.otp)) {
     return oauthError(400, 'invalid_grant', 'The one-time code is incorrect.')
   }
+  lastCodes.set(user, body.otp)
   sessions.endChallenge(body.progressToken)
   const trusted = body.trusted === 'true' || body.trusted === '1'
   return reply(sessions.grant(user.id), 200, trusted ? { 'set-cookie': sessions.trustDevice(user.id) } : {})

@@ -27,6 +27,8 @@ export interface Field {
   placeholder?: string
   required?: boolean
   secret?: boolean
+  /** A one-time code. It is emptied once it has been sent, so that a refused one is not sent again. */
+  once?: boolean
   lowerCase?: boolean
   /** Throws if a value that is not empty will not do. */
   check?: (value: string) => unknown
@@ -132,7 +134,12 @@ export function useForm<Name extends string>(
       clear()
       onDone?.()
     }
-    if (await task.run((running) => onSubmit(values, { ...running, finish }))) finish()
+    if (await task.run((running) => onSubmit(values, { ...running, finish }))) return finish()
+    for (const [index, { name, once }] of rows.entries()) {
+      if (!once) continue
+      setEntered((all) => ({ ...all, [name]: undefined }))
+      setFocus(index)
+    }
   }
 
   const send = ({ burst, name }: Key): unknown =>

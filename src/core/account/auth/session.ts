@@ -113,8 +113,11 @@ export class Session implements TokenProvider {
     const refused = reply.kind === 'refused' ? reply : undefined
     if (refused?.error === 'invalid_client') throw clientRefused()
     if (refused?.error === 'invalid_grant' || /refresh token is invalid/i.test(refused?.message ?? '')) {
+      // A process that was suspended loses its lock. If it had spent the token, it may have saved the new one by now.
+      const now = (await this.vault.read())?.tokens
+      if (now && now.refresh !== refresh) return { token: now.access, fresh: false }
       // The client and the trusted device stay, for the next sign-in.
-      await store.write({ ...stored, tokens: undefined })
+      if (now) await store.write({ ...stored, tokens: undefined })
       throw expired('Your sign-in has expired.')
     }
     throw expired(`The sign-in could not be renewed${refused?.message ? `: ${refused.message}` : '.'}`)

@@ -3,6 +3,7 @@ import { AstraError, hasCode } from '../../../base/errors'
 import { parseChoice } from '../../../base/validate'
 import type { ConfigStore, StoreKind } from '../../../store/config'
 import { credentialsPath, CredentialStore, type CredentialPlace, type Credentials } from '../../../store/credentials'
+import type { Waiter } from '../../../store/keytar'
 import { withLock } from '../../../store/lock'
 import { STORE_KINDS } from '../../../store/profiles'
 import type { ProfileState } from '../../config/profile'
@@ -18,6 +19,7 @@ export class Vault {
     readonly settings: Settings,
     private readonly env: NodeJS.ProcessEnv,
     private readonly signal: AbortSignal,
+    waiter: Waiter,
   ) {
     this.place = {
       dir: config.dir,
@@ -25,6 +27,7 @@ export class Vault {
       origin: settings.origin,
       env,
       timeoutMs: settings.timeoutMs,
+      waiter,
     }
   }
 

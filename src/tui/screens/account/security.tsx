@@ -53,7 +53,7 @@ function Enrol({ secret, qr }: { secret: string; qr: string[] }): ReactElement {
   const width = fits ? room.width - qrWidth : room.width
   const form = useForm(
     {
-      fields: { code: { label: 'Code', required: true, check: parseAuthenticatorCode } },
+      fields: { code: { label: 'Code', required: true, once: true, check: parseAuthenticatorCode } },
       onSubmit: ({ code }, running) =>
         perform(ui, running, enableTwoFactor, { code: parseAuthenticatorCode(code) }, { lingers: true }),
     },
@@ -77,7 +77,7 @@ function CodeToDisable(): ReactElement {
     <Form
       title="Turn two-factor sign-in off"
       intro={[WITHOUT_TWO_FACTOR]}
-      fields={{ code: { label: 'Code', required: true, placeholder: 'An authenticator or backup code' } }}
+      fields={{ code: { label: 'Code', required: true, once: true, placeholder: 'An authenticator or backup code' } }}
       onSubmit={({ code }, running) => perform(ui, running, disableTwoFactor, { code }, { agreed: true })}
     />
   )

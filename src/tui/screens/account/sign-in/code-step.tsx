@@ -49,7 +49,7 @@ export function CodeStep({ flow, login, challenge, onBack }: CodeStepProps): Rea
   const form = useForm(
     {
       fields: {
-        code: { label: METHODS[method].name, required: true },
+        code: { label: METHODS[method].name, required: true, once: true },
         trust: { label: 'This device', choices: { no: 'Ask again', yes: 'Remember for 7 days' } },
       },
       onSubmit: async ({ code, trust }) =>
@@ -69,7 +69,6 @@ export function CodeStep({ flow, login, challenge, onBack }: CodeStepProps): Rea
     if (method === 'email') void sendOnArrival()
   }, [method])
 
-  // A code that was refused is not sent again by itself: that would use up the attempts.
   const { code } = form.values
   const isDue = method !== 'backup' && !codeProblem(challenge, method, code) && !form.task.error && !form.task.running
   const submit = useEffectEvent(form.submit)
