@@ -48,7 +48,7 @@ export const updateAccount = action({
 export const verifyAccount = action({
   command: 'account verify',
   writes: 'users.verify',
-  async plan(ctx, _: unknown): Promise<Plan<User>> {
+  async plan(ctx): Promise<Plan<User>> {
     const user = await ctx.api.users.me()
     if (user.isVerified) return { data: user, text: ['The account is verified already.'] }
     return oneChange({

@@ -50,7 +50,7 @@ type SignedOut = Leaving & { signedOut: boolean }
 
 export const signOut = action({
   command: 'logout',
-  plan(ctx, _: unknown): Plan<SignedOut, Leaving> {
+  plan(ctx): Plan<SignedOut, Leaving> {
     const planned = { ...whereOf(ctx), everywhere: false }
     const { profile, apiUrl } = planned
     const { source } = ctx.session
@@ -74,7 +74,7 @@ export const signOut = action({
 export const signOutEverywhere = action({
   command: 'logout',
   writes: 'auth.revoke-all',
-  async plan(ctx, _: unknown): Promise<Plan<SignedOut, Leaving>> {
+  async plan(ctx): Promise<Plan<SignedOut, Leaving>> {
     const { api, session } = ctx
     const planned = { ...whereOf(ctx), everywhere: true }
     const user = await api.users.me()

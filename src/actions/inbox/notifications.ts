@@ -68,7 +68,7 @@ export const markAs = {
 export const markAllRead = action({
   command: 'notifications read-all',
   writes: 'notifications.read-all',
-  async plan(ctx, _: unknown): Promise<Plan<{ marked: number }>> {
+  async plan(ctx): Promise<Plan<{ marked: number }>> {
     const unread = (): Promise<Notification[]> => collectAll(inbox(ctx, UNREAD), 'notifications')
     const ids = new Set((await unread()).map(({ id }) => id))
     const [data, counted] = [{ marked: ids.size }, plural(ids.size, 'notification')]

@@ -90,7 +90,7 @@ export const createTicket = action({
 export const enterPortal = action({
   command: 'tickets portal',
   writes: 'users.support-portal',
-  async plan({ api: { users } }, _: unknown): Promise<Plan<{ url: string }, { url: null }>> {
+  async plan({ api: { users } }): Promise<Plan<{ url: string }, { url: null }>> {
     const user = await users.me()
     return oneChange({
       title: 'Sign in to the support portal',
