@@ -23,7 +23,8 @@ export function looksLikeId(text: string): boolean {
   return /^(\d+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{24,32}|[0-9A-HJKMNP-TV-Z]{26})$/i.test(text)
 }
 
-function fold(text: string): string {
+/** A name as it is compared. */
+export function fold(text: string): string {
   return text.trim().replace(/\s+/g, ' ').normalize().toLowerCase()
 }
 

@@ -1,6 +1,6 @@
 // Which site, project, audit or issue is meant: the one that was named, or else the default.
 import type { Site } from '../api/firewall/sites'
-import { collectAll, distinct } from '../api/listing'
+import { collectAll, distinct, listingOf } from '../api/listing'
 import type { Audit } from '../api/pentest/audits'
 import type { Issue } from '../api/pentest/issues'
 import type { Project } from '../api/pentest/projects'
@@ -10,8 +10,9 @@ import { AstraError, invalid, orMissing } from '../base/errors'
 import { newestFirst } from '../base/time'
 import type { Context } from './context'
 import { idsIn, parseAddress } from './dashboard'
-import { candidates, find, findById, findEach, looksLikeId, type Kind } from './find'
+import { candidates, find, findById, findEach, fold, looksLikeId, type Kind } from './find'
 import { auditName, issueName, projectName, siteName } from './names'
+import { isGlob, matchesSite } from './site-pattern'
 
 const DEFAULTS = { site: 'ASTRA_SITE', project: 'ASTRA_PROJECT_ID' } as const
 
@@ -52,10 +53,23 @@ export function findSite(ctx: Context, typed?: string): Promise<Site> {
   return typed === undefined ? findDefault(ctx, siteKind(ctx), 'site') : find(siteKind(ctx), typed)
 }
 
-/** The named sites, all of them, or the default one. */
+/** The named sites, all of them, or the default one. A glob stands for the sites that it fits, and must fit one. */
 export async function findSites(ctx: Context, typed: readonly string[] | 'all' | undefined): Promise<Site[]> {
   if (typed === 'all') return collectAll(ctx.api.sites.list(), 'sites')
-  return typed === undefined ? [await findSite(ctx)] : findEach(siteKind(ctx), typed)
+  if (typed === undefined) return [await findSite(ctx)]
+  const kind = siteKind(ctx)
+  if (!typed.some(isGlob)) return findEach(kind, typed)
+
+  const all = await findSites(ctx, 'all')
+  const found = await mapInParallel(new Set(typed), async (name) => {
+    if (!isGlob(name)) return [await find({ ...kind, list: () => listingOf(all), search: undefined }, name)]
+    const fitting = all.filter((site) => matchesSite(name, site) || fold(site.name ?? '') === fold(name))
+    if (fitting.length > 0) return fitting
+    throw new AstraError('not_found', `No site's domain fits "${name.trim()}".`, {
+      hint: all.length > 0 ? ['Choose from:', ...candidates(kind, all)] : 'This account has no sites.',
+    })
+  })
+  return distinct(found.flat())
 }
 
 export function findProject(ctx: Context, typed?: string): Promise<Project> {
