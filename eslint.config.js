@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from 'node:fs'
 import js from '@eslint/js'
 import reactHooks from 'eslint-plugin-react-hooks'
 import globals from 'globals'
@@ -20,7 +21,34 @@ const below = {
 /** The commands that start the interface and the sandbox may load them, with import() alone. */
 const lazily = { 'src/commands/tools/ui.ts': 'tui', 'src/commands/tools/sandbox.ts': 'sandbox' }
 
-function directions(files, layer, lazy) {
+const FACES = ['commands', 'cli', 'tui', 'mcp']
+
+/** The first word of every command, from the areas' lists of nouns. */
+const nouns = readdirSync(new URL('src/commands', import.meta.url), { recursive: true })
+  .filter((file) => file.endsWith('index.ts'))
+  .flatMap((file) => [
+    ...readFileSync(new URL(`src/commands/${file}`, import.meta.url), 'utf8').matchAll(/\bname: '([\w-]+)'/g),
+  ])
+  .map(([, name]) => name)
+
+/** Below the faces, a next step is data. A string would lose --demo and --profile, and the interface could offer no key. */
+const command = `\\bastra (${nouns.join('|')})\\b`
+const flag = `(^|[^\\w-])--[a-z]`
+const spelledSteps = [
+  `Literal[value=/${command}|${flag}/]`,
+  `TemplateElement[value.raw=/${command}|${flag}/]`,
+  // As in `astra ${noun}s list` and `Pass --${name}`.
+  'TemplateElement[tail=false][value.raw=/(\\bastra |\\s--)$/]',
+].map((selector) => ({ selector, message: 'Give a step from base/advice.ts: astra(command) or option(name).' }))
+
+/** These spell the flags of git and of iptables, and the text of the reference. */
+const maySpellFlags = {
+  'src/core/config/variables.ts': 'core',
+  'src/base/git.ts': 'base',
+  'src/core/firewall/ip/formats/firewalls.ts': 'core',
+}
+
+function directions(files, layer, { lazy, spellsFlags = [...FACES, 'sandbox'].includes(layer) } = {}) {
   const barred = Object.keys(below).filter((other) => other !== layer && !below[layer].includes(other))
   const into = (layers) => `^(\\.\\.\\x2f)+(${layers.join('|')})\\x2f`
   const message = `src/${layer} may import only from: ${[layer, ...below[layer]].join(', ')}.`
@@ -37,6 +65,7 @@ function directions(files, layer, lazy) {
           message:
             'yaml is CommonJS: once bundled, import() does not find its named exports. Load a module of ours that imports it.',
         },
+        ...(spellsFlags ? [] : spelledSteps),
       ],
     },
   }
@@ -73,5 +102,6 @@ export default tseslint.config(
     rules: { 'react-hooks/rules-of-hooks': 'error', 'react-hooks/exhaustive-deps': 'error' },
   },
   Object.keys(below).map((layer) => directions(`src/${layer}/**`, layer)),
-  Object.entries(lazily).map(([file, lazy]) => directions(file, 'commands', lazy)),
+  Object.entries(lazily).map(([file, lazy]) => directions(file, 'commands', { lazy })),
+  Object.entries(maySpellFlags).map(([file, layer]) => directions(file, layer, { spellsFlags: true })),
 )

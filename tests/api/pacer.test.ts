@@ -64,12 +64,12 @@ describe('on a fake clock', () => {
     expect(halfWay.text).toMatch(/^Rate limited to about (5[5-9]|6[0-5]) requests a minute: about 5m left\./)
   })
 
-  it.each([{}, { 'retry-after': '0' }, { 'retry-after': '30' }])(
+  it.each([{}, { 'retry-after': '0' }, { 'retry-after': '30' }, { 'retry-after': '299' }])(
     'gives up, for all that wait, after five minutes without progress: %j',
     async (headers) => {
       const { failed, ms, refused } = await simulate(() => () => tooMany(headers), 20, 8)
       expect(failed).toBe(20)
-      expect(ms).toBeGreaterThanOrEqual(5 * MINUTE)
+      expect(ms).toBeGreaterThanOrEqual(4.9 * MINUTE)
       expect(ms).toBeLessThan(5.6 * MINUTE)
       expect(refused).toBeLessThan(70)
     },
@@ -110,8 +110,8 @@ describe('over HTTP', () => {
 
   it('a command tells of the wait on stderr, but not with --json', async () => {
     const { astra, sandbox } = await setUp()
-    let isRefused = false
-    sandbox.intercept = async (_, next) => ((isRefused = !isRefused) ? tooMany() : next())
+    let count = 0
+    sandbox.intercept = async (_, next) => (count++ % 2 === 0 ? tooMany() : next())
     expect(await astra('sites view 1 --json')).toMatchObject({ code: 0, stderr: '' })
     expect(await astra('sites list')).toMatchObject({
       code: 0,

@@ -28,6 +28,7 @@ export class Connections {
     private readonly proxies: Proxies | undefined,
   ) {
     // undici's HTTP parser is WebAssembly. V8 would optimise it in the background, and Node would wait for that at exit.
+    // eslint-disable-next-line no-restricted-syntax -- V8's flag, not ours.
     setFlagsFromString('--liftoff-only')
     setMaxListeners(0, this.closing.signal)
     this.agent = this.newAgent()

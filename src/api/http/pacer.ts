@@ -143,7 +143,7 @@ export class Pacer {
     // A Retry-After that keeps proving too short is stretched.
     const backOff = (asked === undefined ? FIRST_PAUSE : 10) * 2 ** limit.refusalsInARow++
     const ms = Math.max(asked ?? 0, Math.min(backOff, LONGEST_PAUSE))
-    if (now - limit.progressAt >= PATIENCE || ms > PATIENCE) return false
+    if (now + ms - limit.progressAt > PATIENCE + LONGEST_PAUSE) return false
     this.pauses++
     limit.nextAt = now + ms
     limit.round.pausedFor += ms

@@ -43,7 +43,7 @@ export async function* readPages(
   options: PagingOptions = {},
   onReply?: (reply: Collection) => void,
 ): Listing<unknown> {
-  if (options.settled) return yield* readSettled(client, target, options, onReply)
+  if (options.settled) return void (yield* readSettled(client, target, options, onReply))
   const controller = new AbortController()
   const stop = (): void => controller.abort()
   setMaxListeners(0, controller.signal)
@@ -107,7 +107,7 @@ async function* readSettled(...[client, target, options, onReply]: Parameters<ty
     const agrees = replies === 1 || (ids.size === earlier.size && [...ids].every((id) => earlier.has(id)))
     const doubt = problem ?? (agrees ? null : 'it kept changing while it was read')
     if (problem || agrees || reading === READINGS_TO_SETTLE)
-      return yield { rows, total, end: doubt ? { complete: false, problem: doubt } : { complete: true } }
+      return void (yield { rows, total, end: doubt ? { complete: false, problem: doubt } : { complete: true } })
     earlier = ids
   }
 }

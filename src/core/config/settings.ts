@@ -65,6 +65,7 @@ export function resolveSettings(options: RunOptions, env: NodeJS.ProcessEnv, con
 
   const stored = entryOf(config.profiles, profile)
   const origin = firstOrigin([
+    // eslint-disable-next-line no-restricted-syntax -- It names where a bad value came from, and is no next step.
     ['--api-url', options.apiUrl],
     ['ASTRA_API_URL', env.ASTRA_API_URL || undefined],
     ['The apiUrl in config.json', stored?.apiUrl],

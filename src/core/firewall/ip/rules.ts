@@ -1,7 +1,7 @@
 import type { IpRule, IpRuleFields } from '../../../api/firewall/ip-rules'
 import type { Site } from '../../../api/firewall/sites'
 import { collectAll } from '../../../api/listing'
-import { supply } from '../../../api/records/absent'
+import { correctionOf, supply } from '../../../api/records/absent'
 import type { RuleType } from '../../../api/vocabulary'
 import { advice, option, type Message } from '../../../base/advice'
 import { invalid } from '../../../base/errors'
@@ -82,7 +82,7 @@ export function unplacedWarning(site: Site, unplaced: number): Message[] {
   const what = `${plural(unplaced, 'rule')} listed for ${siteName(site)} came without a site`
   return unplaced > 0
     ? [
-        `${what}, and so did not count. If the server has another name for it: astra config set fields.ip-rules.site NAME`,
+        advice`${what}, and so did not count. If the server has another name for it: ${correctionOf('ip-rules', 'site')}`,
       ]
     : []
 }
