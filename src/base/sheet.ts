@@ -8,14 +8,17 @@ export interface SheetRow {
 }
 
 export class UnclosedQuote extends Error {
-  constructor(line: unknown) {
-    super(`has a quote that is not closed, at or above line ${String(line)}`)
+  constructor(line: number) {
+    super(`has a quote that is not closed, at or above line ${line}`)
   }
 }
 
-/** Each row is packed as JSON, since a million arrays of cells would take five times the memory. */
-function packedRows(text: string, delimiter: string, relaxed: boolean = false): string[] {
-  const rows: string[] = []
+const PART = 16 * 1024
+const LONGEST_PART = 4 * 1024 * 1024
+
+/** `above` is the number of lines before the text. */
+function quotedRows(text: string, delimiter: string, above: number, relaxed: boolean = false): SheetRow[] {
+  const rows: SheetRow[] = []
   try {
     parse(text, {
       delimiter,
@@ -25,27 +28,40 @@ function packedRows(text: string, delimiter: string, relaxed: boolean = false): 
       skip_empty_lines: true,
       ltrim: relaxed,
       on_record: (cells: string[], { lines }) => {
-        const line = lines - (cells.join('').match(/\n/g)?.length ?? 0)
+        const breaks = cells.join('').match(/\n/g)?.length ?? 0
+        const line = above + lines - breaks
         // Among stray quotes, a cell that runs over lines has more likely swallowed the rows below it.
-        if (relaxed && line < lines) throw new UnclosedQuote(line)
-        rows.push(JSON.stringify({ line, cells }))
+        if (relaxed && breaks > 0) throw new UnclosedQuote(line)
+        rows.push({ line, cells })
         return null
       },
     })
     return rows
   } catch (error) {
     if (!(error instanceof CsvError)) throw error
-    if (relaxed) throw new UnclosedQuote(error.lines)
-    return packedRows(text, delimiter, true)
+    if (relaxed) throw new UnclosedQuote(above + Number(error.lines))
+    return quotedRows(text, delimiter, above, true)
   }
 }
 
-/** The rows of a text whose lines end in `\n`, one at a time. */
+/** The end of a line some way on, that is not inside quotes. */
+function endOfPart(text: string, start: number): number {
+  let isQuoted = false
+  for (let at = start; at < text.length; at++) {
+    if (text[at] === '"') isQuoted = !isQuoted
+    else if (text[at] === '\n' && at - start > (isQuoted ? LONGEST_PART : PART)) return at + 1
+  }
+  return text.length
+}
+
+/** The rows of a text whose lines end in `\n`. It is parsed in parts, so that a million rows are never held at once. */
 export function* sheetRows(text: string, delimiter: string): Generator<SheetRow> {
-  // A sheet that was once formatted to its end is saved with a million empty rows.
-  let end = text.length
-  while (end > 0 && `${delimiter} \n`.includes(text.charAt(end - 1))) end--
-  const filled = text.slice(0, `${text}\n`.indexOf('\n', end))
-  if (filled.includes('"')) for (const row of packedRows(filled, delimiter)) yield JSON.parse(row) as SheetRow
-  else for (const { line, text: row } of rawLinesOf(filled)) yield { line, cells: row.split(delimiter) }
+  for (let start = 0, above = 0; start < text.length;) {
+    const part = text.slice(start, endOfPart(text, start))
+    // The parser builds an error for each row of another width, which makes a sheet's empty rows very slow.
+    if (part.includes('"')) yield* quotedRows(part, delimiter, above)
+    else for (const { line, text: row } of rawLinesOf(part)) yield { line: above + line, cells: row.split(delimiter) }
+    start += part.length
+    above += part.split('\n').length - 1
+  }
 }

@@ -109,6 +109,7 @@ test.each([
   ['a number that may count hops', `ip,ttl\n${A},64`, /"ttl" looks like an expiry/],
   ["the document's own expiry", json({ expires: '2001-01-01', data: [A] }), /outside the list/],
   ['an action under an unknown name', `ip,next action\n${A},review`, /"next action" looks like an action/],
+  ['a second note', `ip,reason,comment\n${A},x,y`, /"reason" was not used, since "comment" is the note/],
   ['an unknown action', `ip,action\n${A},sperren`, /action is not one that is known/],
   ['a file that states no action', `ALL: ${A}`, /says whether it blocks or allows/],
 ])('%s is told of', (_, text, notice) => {
@@ -130,7 +131,7 @@ test.each([
     ]),
   ],
   ['both families in a row', `name,IPv4,IPv6\na,${N},${V6}`],
-  ['notes that hold addresses', `ip,comment,reason\n${N},${C},${C}\n${V6},,`],
+  ['notes that hold addresses', `ip,comment,reason\n${N},${C},\n${V6},,${C}`],
   ['notes that look like other formats', `ip,note\n${N},"x\nelements = { y"\n${V6},z`],
   ['a header wider than its rows', `Host IP,Reason,Valid until\n${N},x\n${V6},y,never`],
 ])('%s is one list, with nothing to tell', (_, text) => {
@@ -221,6 +222,11 @@ test('a zip is read when it holds one file', () => {
   const lying = Buffer.from(zipSync({ list }))
   lying.writeUInt32LE(20, lying.lastIndexOf('PK\x01\x02') + 24)
   expect(() => parse(lying)).toThrow(/damaged/)
+})
+
+test('a long table keeps its notes of several lines, and its line numbers', () => {
+  const { duplicates, rejected } = parse(`ip,note\n${`${A},"a\nb"\n`.repeat(3000)}${`${A},c\n`.repeat(3000)}nope,d`)
+  expect([duplicates, rejected.map(({ line }) => line)]).toEqual([5999, [9002]])
 })
 
 test('a million empty rows are passed over, and endless ones refused', () => {

@@ -27,7 +27,9 @@ const ROLES = {
   ],
   verb: [/^((rule|firewall|waf)?action|decision|verdict|remediation|disposition|policy|access|effect)$/],
   kind: [/^((rule|list|entry)?type|mode|status|state|list(name)?|rule|permission|category|group)$/],
-  flag: [/^(is)?(enabled|active|disabled|simulated|allow(ed)?|trusted|(white|allow|black|block)listed|block(ed)?|banned|denied)$/],
+  flag: [
+    /^(is)?(enabled|active|disabled|simulated|allow(ed)?|trusted|(white|allow|black|block)listed|block(ed)?|banned|denied)$/,
+  ],
   scope: [/^scope$/, /^target$/],
   length: [/^(prefix(len|length)?|cidr(prefix|len|length)?|(net|subnet)?mask(len|length|bits)?)$/],
   start: [rangeEnd('start|starting|first|from|begin|low|min')],
@@ -152,9 +154,12 @@ export class Layout {
     ]
     const expiryAt = expiry.find((at) => this.expiryIn(at, cell(at)))
     const notices = cells.flatMap((_, at) => (at === expiryAt ? [] : this.unusedIn(at, cell(at))))
+    const [noteAt = -1, ...furtherNotes] = note.filter((at) => cells[at])
+    for (const at of furtherNotes)
+      notices.push(`${this.labelOf(at)} was not used, since ${this.labelOf(noteAt)} is the note`)
     return {
       action: agreed(actions),
-      note: cells[note.find((at) => cells[at]) ?? -1],
+      note: cells[noteAt],
       expiry: expiryAt === undefined ? undefined : this.expiryIn(expiryAt, cell(expiryAt)),
       site: cell(site[0]) || undefined,
       notices,
@@ -176,9 +181,14 @@ export class Layout {
     const name = this.folded[at] ?? ''
     const isAhead = /^\d{4}-\d\d-\d\d/.test(value) && value.slice(0, 10) > this.today
     const isExpiry = expiry.includes(at) || isAhead || (LIKE_EXPIRY.test(name) && !/\d\.\d+\.\d|::/.test(value))
-    const isAction = flag.includes(at) ? /block|ban|den/.test(name) && /^(false|no)$/i.test(value) : LIKE_ACTION.test(name)
+    const isAction = flag.includes(at)
+      ? /block|ban|den/.test(name) && /^(false|no)$/i.test(value)
+      : LIKE_ACTION.test(name)
     if (!isExpiry && !isAction) return []
-    const column = name ? `"${this.names[at]?.trim().slice(0, 60)}"` : `column ${at + 1}`
-    return [`${column} looks like ${isExpiry ? 'an expiry' : 'an action'}, and was not used`]
+    return [`${this.labelOf(at)} looks like ${isExpiry ? 'an expiry' : 'an action'}, and was not used`]
+  }
+
+  private labelOf(at: number): string {
+    return this.folded[at] ? `"${this.names[at]?.trim().slice(0, 60)}"` : `column ${at + 1}`
   }
 }

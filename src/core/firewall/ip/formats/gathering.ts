@@ -47,6 +47,8 @@ export interface GatherOptions {
 }
 
 type Outcome = [LineOutcome['outcome'], string | null]
+/** An `end` in words is the reason why it cannot be read. */
+type Expiry = { end: number | string; expiresAt?: string | undefined }
 /** A listing that is to be taken, once the rest of its line has proved sound. */
 type Sound = { networks: Network[]; fields: Omit<ListEntry, 'network'>; notices: Message[] }
 
@@ -70,7 +72,7 @@ export class Gathering {
   private skipped = 0
   private readonly entries = new Map<string, ListEntry>()
   private readonly exceptions = new Exceptions()
-  private lastExpiry: [string, number | string] = ['', '']
+  private readonly expiries = new Map<string | undefined, Expiry>([[undefined, { end: Infinity }]])
 
   constructor(private readonly options: GatherOptions) {}
 
@@ -93,7 +95,11 @@ export class Gathering {
       this.notices.add(0, BLOCKS_ALLOWED)
       return entries
     }
-    this.notices.add(0, 'addresses that the source also denies were left out of what it allows', ` (as in ${first.network.text})`)
+    this.notices.add(
+      0,
+      'addresses that the source also denies were left out of what it allows',
+      ` (as in ${first.network.text})`,
+    )
     this.entries.clear()
     for (const { network, ...fields } of entries) {
       this.keep(this.exceptions.around(network), fields)
@@ -140,10 +146,13 @@ export class Gathering {
     const unread = addressesIn(body).find((text) => {
       if (read.has(text) || NETMASK.test(text)) return false
       const network = readNetwork(text)
-      return typeof network === 'string' || !sound.some(({ networks }) => networks.some((one) => contains(one, network)))
+      return (
+        typeof network === 'string' || !sound.some(({ networks }) => networks.some((one) => contains(one, network)))
+      )
     })
     if (unread === undefined) return
-    const reason = readings.find((reading) => 'ignored' in reading)?.ignored ?? 'they stand beside the address that counts'
+    const reason =
+      readings.find((reading) => 'ignored' in reading)?.ignored ?? 'they stand beside the address that counts'
     this.notices.add(line, `addresses were not read: ${reason}`, ` (such as ${unread})`)
   }
 
@@ -160,10 +169,14 @@ export class Gathering {
     const { action, note, site, entries } = listing
     this.checkSize(entries.length)
     if (action === 'other')
-      return this.skip(line, listing, 'it neither blocks nor allows, as with a challenge, an exception or a disabled rule')
+      return this.skip(
+        line,
+        listing,
+        'it neither blocks nor allows, as with a challenge, an exception or a disabled rule',
+      )
     if (action === 'unknown' && wanted === 'trust') return this.skip(line, listing, 'its action is not known to allow')
     const type = action === 'block' || action === 'allow' ? TYPES[action] : undefined
-    const end = listing.expiry === undefined ? Infinity : this.endOf(listing.expiry)
+    const { end, expiresAt } = this.expiries.get(listing.expiry) ?? this.learnExpiry(listing.expiry ?? '')
     const hasEnded = typeof end === 'number' && end <= now
     if (type && type !== wanted && !useColumns) {
       for (const entry of hasEnded ? [] : entries.map((written) => this.readWritten(written, [])))
@@ -187,8 +200,7 @@ export class Gathering {
       return this.skip(line, listing, 'an earlier rule blocks it')
     if (action === 'unknown') notices.push('its action is not one that is known, and was not used')
     if (site && !useColumns) notices.push(SITE_UNUSED)
-    const expiresAt = end === Infinity ? undefined : isoSeconds(end)
-    const fields = { ...(note && { note }), ...(expiresAt && { expiresAt }), ...(useColumns && { type, site }) }
+    const fields = { note: note || undefined, expiresAt, ...(useColumns && { type, site }) }
     return { networks, fields, notices }
   }
 
@@ -202,10 +214,13 @@ export class Gathering {
     return entry
   }
 
-  /** Neighbouring rows often share an expiry, and a date in words is slow to read. */
-  private endOf(expiry: string): number | string {
-    if (this.lastExpiry[0] !== expiry) this.lastExpiry = [expiry, readExpiry(expiry, this.options.now)]
-    return this.lastExpiry[1]
+  /** Rows often share an expiry, and a date in words is slow to read. */
+  private learnExpiry(written: string): Expiry {
+    const end = readExpiry(written, this.options.now)
+    const isAhead = typeof end === 'number' && end > this.options.now && end < Infinity
+    const expiry = { end, expiresAt: isAhead ? isoSeconds(end) : undefined }
+    if (this.expiries.size < 10_000) this.expiries.set(written, expiry)
+    return expiry
   }
 
   private keep(networks: readonly Network[], fields: Sound['fields']): void {
@@ -214,7 +229,8 @@ export class Gathering {
     const snapshot = this.options.useColumns ? JSON.stringify([site, type, note]) : ''
     for (const network of networks) {
       const known = this.entries.get(network.text + snapshot)
-      if (!known) this.entries.set(network.text + snapshot, { network, ...fields })
+      if (!known)
+        this.entries.set(network.text + snapshot, { network, note, expiresAt, ...(snapshot && { type, site }) })
       else {
         this.duplicates++
         // Of two bans, the longer one holds.
