@@ -102,6 +102,7 @@ test.each([
   ['an IPv6 address in other words', `deny ${A};\nlisten [${V6}]:80;`, /not read.*2001:db8::7/],
   ['a map of something else', `map $host $x {\n${C} 1;\n}\ndeny ${A};\ndeny ${A};`, /not read.*203\.0\.113\.9/],
   ['a field beside the list', json({ data: [A], meta: { client: C } }), /"meta" is not the list/],
+  ['a named list beside the plain one', json({ data: [A], resolvers: [C] }), /"resolvers" is not the list/],
   ['a list inside a record', json([{ ip: A, related: [C] }]), /"related" is not the list/],
   ['decisions that were lifted', json({ new: [{ value: A }], deleted: [{ value: C, type: 'ban' }] }), /skipped/],
   ['an expiry under an unknown name', `ip,Ablauf\n${A},2031-01-01`, /"Ablauf" looks like an expiry/],
@@ -109,7 +110,7 @@ test.each([
   ['a number that may count hops', `ip,ttl\n${A},64`, /"ttl" looks like an expiry/],
   ["the document's own expiry", json({ expires: '2001-01-01', data: [A] }), /outside the list/],
   ['an action under an unknown name', `ip,next action\n${A},review`, /"next action" looks like an action/],
-  ['a second note', `ip,reason,comment\n${A},x,y`, /"reason" was not used, since "comment" is the note/],
+  ['a second note', `ip,reason,comment\n${A},x,y`, /"comment" was not used, since "reason" is the note/],
   ['an unknown action', `ip,action\n${A},sperren`, /action is not one that is known/],
   ['a file that states no action', `ALL: ${A}`, /says whether it blocks or allows/],
 ])('%s is told of', (_, text, notice) => {

@@ -16,7 +16,7 @@ const rangeEnd = (words: string): RegExp => new RegExp(`^(?!(from|to)$)${SUBJECT
 
 /** By folded name. Within a role, a column that fits an earlier pattern is preferred. */
 const ROLES = {
-  note: [/^note$/, /^notes$/, /^(comments?|remarks?|memo)$/, /^((ban|block)?reason|why)$/, /^(description|desc)$/],
+  note: [/^note$/, /^notes$/, /^((ban|block)?reason|why)$/, /^(comments?|remarks?|memo)$/, /^(description|desc)$/],
   site: [/^site$/],
   expiry: [
     /^expiresat$/,

@@ -211,8 +211,8 @@ export function chooseLeaves(root: Place, { columns, type, useColumns }: ReadOpt
   if (groups.size === 1) return candidates
   const isWanted = ({ place }: Leaf): boolean =>
     !place.action || place.action === (type === 'trust' ? 'allow' : 'block')
-  const wanted = candidates.filter(isWanted)
-  if (plain.length > 0 && wanted.length === plain.length && plain.every(isWanted))
-    return useColumns ? plain : candidates
+  // A list called `data` or `ips` is the document's own. Those of the other type go along, as exceptions to it.
+  if (plain.length > 0 && plain.every((leaf) => leaf.place !== root && isWanted(leaf)))
+    return candidates.filter((leaf) => meaningOfLeaf(leaf) === '' || (!useColumns && !isWanted(leaf)))
   throw new NotAList(`is ambiguous: it holds ${groups.size} lists of addresses`, hint())
 }
