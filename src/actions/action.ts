@@ -32,6 +32,8 @@ export interface Report<Data> {
 export interface Watcher {
   /** Once it is aborted, no further step starts. */
   signal: AbortSignal
+  /** Consent was given before there was a plan, and so covers one that has had to change. */
+  agreesToAnyPlan?: boolean
   progress: (label: string, done: number, total: number) => void
   /** How a wait is going. The same news may come many times. */
   news: (text: string) => void

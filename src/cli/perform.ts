@@ -82,7 +82,9 @@ export async function perform<Input extends Subject, Data, Preview, Subject>(
   }
   if (question !== undefined && !yes) await askConsent(ctx, question)
 
-  const { isPartial, error, done, ...report } = await watched(ctx, (watcher) => carryOut(ctx, plan, watcher))
+  const { isPartial, error, done, ...report } = await watched(ctx, (watcher) =>
+    carryOut(ctx, plan, { ...watcher, agreesToAnyPlan: yes }),
+  )
   io.hasChanged ||= done.length > 0
   const isInterrupted = error?.code === 'interrupted'
   const stoppedPartWay = error && (isPartial || (isInterrupted && plan.steps.length > 1))

@@ -1,5 +1,5 @@
-import { randomBytes } from 'node:crypto'
-import { mkdir, open, readFile, rename, rm } from 'node:fs/promises'
+import { createHash, randomBytes } from 'node:crypto'
+import { mkdir, open, readdir, readFile, rename, rm } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import type * as z from 'zod'
 import { AstraError, messageOf, systemCode } from '../base/errors'
@@ -20,6 +20,20 @@ export async function readIfPresent(path: string): Promise<string | undefined> {
     if (systemCode(error) === 'ENOENT') return undefined
     throw storageFailure('read', path, error)
   }
+}
+
+/** What a folder holds. One that is not there holds nothing. */
+export function namesIn(dir: string): Promise<string[]> {
+  return readdir(dir).catch((error: unknown) => {
+    if (systemCode(error) === 'ENOENT') return []
+    throw storageFailure('read', dir, error)
+  })
+}
+
+/** The name of the folder for what is kept about one server. An id means nothing on another. */
+export function folderFor(origin: string): string {
+  const digest = createHash('sha256').update(origin).digest('hex').slice(0, 8)
+  return `${origin.replace(/^\w+:\/\//, '').replace(/[^\w.-]/g, '_')}-${digest}`
 }
 
 /** Reads what we stored. Anything else is reported and left as it is, since it may be someone's only copy. */

@@ -1,13 +1,12 @@
 // One file for each run that changed IP rules, a JSON value a line. A step is written before its request leaves and
 // again when its answer is in, so even a killed run can be accounted for.
-import { createHash } from 'node:crypto'
-import { appendFileSync, closeSync, fsyncSync, mkdirSync, openSync } from 'node:fs'
-import { readdir } from 'node:fs/promises'
+import { appendFileSync, closeSync, existsSync, fsyncSync, mkdirSync, openSync } from 'node:fs'
+import { rm, stat, truncate } from 'node:fs/promises'
 import { join } from 'node:path'
 import * as z from 'zod'
-import { AstraError, systemCode } from '../base/errors'
+import { systemCode } from '../base/errors'
 import { parseJson } from '../base/json'
-import { decodeStored, readIfPresent, storageFailure } from './files'
+import { decodeStored, folderFor, namesIn, readIfPresent, storageFailure } from './files'
 
 const VERSION = 1
 
@@ -64,11 +63,24 @@ export interface JournalRun extends RunHeader {
   /** Null while it runs, and for ever if it was killed. */
   ending: Ending | null
   steps: JournalStep[]
+  /** The numbers of the lines that could not be read. */
+  badLines: number[]
+  /** The rules that it changed in a way which those lines no longer tell. */
+  lost: string[]
+}
+
+/** A line that a full disk cut short may have the next one joined to it. */
+function lastEntryIn(line: string): z.infer<typeof entry> | undefined {
+  const start = Math.max(line.lastIndexOf('{"step":'), line.lastIndexOf('{"finishedAt":'))
+  return entry.safeParse(parseJson(line.slice(start))).data
 }
 
 /** A run's file, open for writing. Writes are synchronous: a line must be with the system before its request leaves. */
 export class RunLog {
   private steps = 0
+  private isTorn = false
+  /** For each site, how many steps have not failed. */
+  private readonly writes = new Map<string, number>()
 
   constructor(
     readonly id: string,
@@ -78,8 +90,10 @@ export class RunLog {
 
   append(value: z.infer<typeof entry | typeof header>): void {
     try {
-      appendFileSync(this.file, `${JSON.stringify(value)}\n`)
+      appendFileSync(this.file, `${this.isTorn ? '\n' : ''}${JSON.stringify(value)}\n`)
+      this.isTorn = false
     } catch (error) {
+      this.isTorn = true
       throw storageFailure('write', this.path, error)
     }
   }
@@ -88,7 +102,16 @@ export class RunLog {
   intend(step: Intent): (outcome: 'done' | 'failed', id?: string, after?: RuleState) => void {
     const number = ++this.steps
     this.append({ step: number, ...step })
-    return (outcome, id, after) => this.afterTheFact(() => this.append({ step: number, outcome, id, after }))
+    const count = (more: number): unknown => this.writes.set(step.site, (this.writes.get(step.site) ?? 0) + more)
+    count(1)
+    return (outcome, id, after) => {
+      if (outcome === 'failed') count(-1)
+      this.afterTheFact(() => this.append({ step: number, outcome, id, after }))
+    }
+  }
+
+  mayHaveChanged(site: string): boolean {
+    return (this.writes.get(site) ?? 0) > 0
   }
 
   finish(end: Ending): void {
@@ -101,7 +124,7 @@ export class RunLog {
     try {
       write()
     } catch {
-      // The next intent meets the same fault, and stops the run.
+      // If the fault lasts, the next intent meets it and stops the run.
     }
   }
 }
@@ -109,23 +132,19 @@ export class RunLog {
 export class Journal {
   readonly dir: string
 
-  /** An id means nothing on another origin, and a profile may be another account. */
+  /** A profile may be another account, so each has its own. */
   constructor(stateDir: string, profile: string, origin: string) {
-    const digest = createHash('sha256').update(origin).digest('hex').slice(0, 8)
-    this.dir = join(
-      stateDir,
-      'journal',
-      profile,
-      `${origin.replace(/^\w+:\/\//, '').replace(/[^\w.-]/g, '_')}-${digest}`,
-    )
+    this.dir = join(stateDir, 'journal', profile, folderFor(origin))
+  }
+
+  static async ofEveryProfile(stateDir: string, origin: string): Promise<Journal[]> {
+    const journals = (await namesIn(join(stateDir, 'journal'))).map((name) => new Journal(stateDir, name, origin))
+    return journals.filter(({ dir }) => existsSync(dir))
   }
 
   /** Newest first. */
   async ids(): Promise<string[]> {
-    const names = await readdir(this.dir).catch((error: unknown) => {
-      if (systemCode(error) === 'ENOENT') return []
-      throw storageFailure('read', this.dir, error)
-    })
+    const names = await namesIn(this.dir)
     return names.flatMap((name) => /^(\d+)\.ndjson$/.exec(name)?.[1] ?? []).sort((a, b) => Number(b) - Number(a))
   }
 
@@ -146,23 +165,24 @@ export class Journal {
     }
   }
 
-  /** Undefined when there is no such run, or it was killed before it had begun. */
+  /** Undefined when there is no such run, or it was stopped before its first line was whole. */
   async read(id: string): Promise<JournalRun | undefined> {
     const path = this.pathOf(id)
     const text = /^\d+$/.test(id) ? await readIfPresent(path) : undefined
-    if (!text) return undefined
+    if (!text?.includes('\n')) return undefined
     const [first = '', ...lines] = text.split('\n')
     const run = decodeStored(first, { version: VERSION, schema: header }, path)
     const steps = new Map<number, JournalStep>()
     let end: Ending | null = null
+    const badLines: number[] = []
+    const lost: string[] = []
     for (const [index, line] of lines.entries()) {
-      const { data } = entry.safeParse(parseJson(line))
-      // Only the last line can have been cut short by a crash.
-      if (!data && (index === lines.length - 1 || line.trim() === '')) continue
-      if (!data || ('outcome' in data && !steps.has(data.step)))
-        throw new AstraError('damaged_file', `${path} is damaged at line ${index + 2}.`, {
-          hint: 'It was left untouched. Repair it, or move it away.',
-        })
+      if (line.trim() === '') continue
+      const whole = entry.safeParse(parseJson(line)).data
+      // A last line that was cut short is what a kill leaves, and is no damage.
+      if (!whole && index < lines.length - 1) badLines.push(index + 2)
+      const data = whole ?? lastEntryIn(line)
+      if (!data) continue
       if ('finishedAt' in data) end = data
       else if ('site' in data) steps.set(data.step, { ...data, outcome: 'unknown' })
       else {
@@ -174,9 +194,24 @@ export class Journal {
             id: data.id ?? step.id,
             after: data.after ?? step.after,
           })
+        else if (data.id !== undefined) lost.push(data.id)
       }
     }
-    return { ...run, id, ending: end, steps: [...steps.values()] }
+    return { ...run, id, ending: end, steps: [...steps.values()], badLines, lost }
+  }
+
+  /** When the run's last line was written. */
+  async writtenAt(id: string): Promise<number> {
+    return (await stat(this.pathOf(id)).catch(() => undefined))?.mtimeMs ?? 0
+  }
+
+  /** The newest run leaves an empty file, so that its number is never given to another. */
+  async remove(id: string): Promise<void> {
+    const path = this.pathOf(id)
+    const isNewest = !existsSync(this.pathOf(String(Number(id) + 1))) && (await this.ids())[0] === id
+    await (isNewest ? truncate(path) : rm(path, { force: true })).catch((error: unknown) => {
+      throw storageFailure('write', path, error)
+    })
   }
 
   private pathOf(id: string): string {

@@ -8,28 +8,44 @@ import { storageFailure } from './files'
 const STALE_MS = 10_000
 const PATIENCE_MS = 120_000
 
+interface LockOptions {
+  signal?: AbortSignal | undefined
+  /** How long to wait for each lock. */
+  patience?: number
+  /** Called every second while another process holds one. */
+  onWait?: () => void
+  /** Another process has taken one over, since this one stood still (the laptop slept). The work is not stopped. */
+  onLost?: () => void
+}
+
 /** Runs `work` while no other process holds the lock on `path`. */
-export async function withLock<T>(path: string, work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
-  const release = await acquire(path, signal)
+export function withLock<T>(path: string, work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+  return withLocks([path], { signal }, work)
+}
+
+export async function withLocks<T>(paths: readonly string[], options: LockOptions, work: () => Promise<T>): Promise<T> {
+  const releases = []
   try {
+    // All take them in the same order, so that no two wait for each other.
+    for (const path of [...new Set(paths)].sort()) releases.push(await acquire(path, options))
     return await work()
   } finally {
-    await release().catch(() => undefined)
+    await Promise.allSettled(releases.map((release) => release()))
   }
 }
 
-async function acquire(path: string, signal?: AbortSignal): Promise<() => Promise<void>> {
+async function acquire(path: string, options: LockOptions): Promise<() => Promise<void>> {
+  const { signal, patience = PATIENCE_MS, onWait, onLost } = options
   const { default: lockfile } = await import('proper-lockfile')
-  const deadline = Date.now() + PATIENCE_MS
-  for (;;) {
+  const deadline = Date.now() + patience
+  for (let toldAt = Date.now(); ;) {
     try {
       await mkdir(dirname(path), { recursive: true, mode: 0o700 })
-      // Work that has lost its lock (the laptop slept) still finishes: stopping half way would lose more.
       return await lockfile.lock(path, {
         realpath: false,
         stale: STALE_MS,
         update: 2000,
-        onCompromised: () => undefined,
+        onCompromised: () => onLost?.(),
       })
     } catch (error) {
       if (systemCode(error) !== 'ELOCKED') throw storageFailure('write', path, error)
@@ -37,6 +53,10 @@ async function acquire(path: string, signal?: AbortSignal): Promise<() => Promis
         throw new AstraError('storage', `Another astra process is holding ${path}.lock.`, {
           hint: 'Wait for it to finish, or end it, then try again.',
         })
+      }
+      if (Date.now() - toldAt > 1000) {
+        toldAt = Date.now()
+        onWait?.()
       }
       await wait(15 + Math.random() * 50, signal)
     }

@@ -10,9 +10,9 @@ import { boosterName, deleteBooster, isWorking, ruleFrom, type Conditions } from
 import { loadHoldCheck } from '../../core/firewall/ip/held'
 import { siteName } from '../../core/names'
 import { muted, warning } from '../../present/kit/document'
-import { action, type Plan } from '../action'
+import type { Plan } from '../action'
 import { changeEach, deleteEach, oneChange, type Changes, type EachChange } from '../plans'
-import { pushTo, type Pushing } from './push'
+import { pushingAction, pushTo, type Pushing } from './push'
 
 const ADD_WORDS = {
   add: { verb: 'Add', done: 'added' },
@@ -29,10 +29,11 @@ interface AddInput extends Conditions, Pushing {
   allowHeld?: readonly string[]
 }
 
-export const addBooster = action({
+export const addBooster = pushingAction({
   command: 'boosters add',
   writes: 'boosters.create',
   overrides: ['allowHeld'],
+  sites: ({ site }: AddInput) => [site],
   async plan(ctx, input: AddInput): Promise<Plan<CheckedBooster, BoosterFields>> {
     const { site } = input
     const rule = ruleFrom(input, input.action, await loadHoldCheck(ctx, input.allowHeld))
@@ -77,10 +78,11 @@ const each = {
   brief: ({ id, name }) => ({ id, name }),
 } satisfies Partial<EachChange<CheckedBooster>>
 
-export const enableBoosters = action({
+export const enableBoosters = pushingAction({
   command: 'boosters enable',
   writes: 'boosters.update',
   refusal: strayRefusal,
+  sites: ({ site }: BoostersInput) => [site],
   async plan(ctx, input: BoostersInput): Promise<Plan<Changes<CheckedBooster>>> {
     const { site, boosters } = input
     const { dangers, warnings } = await enableCautions(
@@ -102,10 +104,11 @@ export const enableBoosters = action({
   },
 })
 
-export const disableBoosters = action({
+export const disableBoosters = pushingAction({
   command: 'boosters disable',
   writes: 'boosters.update',
   refusal: strayRefusal,
+  sites: ({ site }: BoostersInput) => [site],
   plan: (ctx, input: BoostersInput): Plan<Changes<CheckedBooster>> =>
     changeEach(input.boosters, {
       ...each,
@@ -118,10 +121,11 @@ export const disableBoosters = action({
     }),
 })
 
-export const deleteBoosters = action({
+export const deleteBoosters = pushingAction({
   command: 'boosters delete',
   writes: 'boosters.delete',
   refusal: strayRefusal,
+  sites: ({ site }: BoostersInput) => [site],
   plan: (ctx, input: BoostersInput): Plan<Changes<CheckedBooster>> =>
     deleteEach(input.boosters, {
       ...each,

@@ -2,11 +2,13 @@
 import type { Site } from '../../api/firewall/sites'
 import { advice, option, type Message } from '../../base/advice'
 import { plural } from '../../base/text'
+import { planCopyRemovals } from '../../core/firewall/ip/copies'
 import { loadHoldCheck } from '../../core/firewall/ip/held'
 import type { ListEntry } from '../../core/firewall/ip/parse-list'
-import { planImport, type Defaults } from '../../core/firewall/ip/plan'
+import { planImport, sitesNamedIn, type Defaults } from '../../core/firewall/ip/plan'
+import { refuseOversized } from '../../core/firewall/ip/safeguards'
 import type { Source } from '../../core/firewall/ip/sources'
-import { massRemovalOf, planSync, type SyncOptions } from '../../core/firewall/ip/sync'
+import { massRemovalOf, planSync, type SyncOptions, type SyncPlan } from '../../core/firewall/ip/sync'
 import { line, muted } from '../../present/kit/document'
 import { action } from '../action'
 import type { GuardedInput } from './ip-rules'
@@ -39,12 +41,18 @@ export const importLists = action({
   writes: 'ip-rules.create',
   async plan(ctx, input: ListsInput & Defaults & { sitesWereNamed?: boolean }) {
     const { entries, sources, ...read } = await contentsOf(input.lists)
+    refuseOversized(entries, input.sites.length)
     if (input.sitesWereNamed && entries.some((entry) => entry.site !== undefined))
       read.warnings.push(
         advice`With ${option('useColumns')}, a row that names a site goes to that site, whatever ${option('site')} says.`,
       )
-    const plan = await planImport(ctx, input.sites, entries, input, await loadHoldCheck(ctx, input.allowHeld))
-    return runOf(ctx, input, { ...read, title: 'Import', label: { command: 'import', sources }, plan, asks: true })
+    const check = await loadHoldCheck(ctx, input.allowHeld)
+    const named = await sitesNamedIn(ctx, entries)
+    return runOf(ctx, input, [...input.sites, ...named.values()], async () => {
+      const plan = await planImport(ctx, input.sites, entries, input, check)
+      await planCopyRemovals(ctx, plan)
+      return { ...read, title: 'Import', label: { command: 'import', sources }, plan, asks: true }
+    })
   },
 })
 
@@ -59,17 +67,27 @@ export const syncLists = action({
   writes: 'ip-rules.create',
   async plan(ctx, input: SyncInput) {
     const { entries, sources, ...read } = await contentsOf(input.lists)
-    const plan = await planSync(ctx, input.sites, entries, input, await loadHoldCheck(ctx, input.allowHeld))
-    const { warnings } = read
-    if (plan.outside > 0) warnings.push(`Skipped ${plural(plan.outside, 'row')} for another type or site.`)
-    if (input.lists.some(({ rejected }) => rejected.length > 0) && plan.remove.length > 0)
-      warnings.push('A skipped line counts as gone from the list, so its rule may be among those removed.')
+    refuseOversized(entries, input.sites.length)
+    const check = await loadHoldCheck(ctx, input.allowHeld)
     const label = { command: 'sync', sources, tag: input.tag } as const
-    const proposal = { ...read, title: 'Sync', label, plan, asks: true }
-    if (input.check) return { ...previewOf(proposal, input), warnings }
-    const error = input.allowMassRemoval ? undefined : massRemovalOf(plan)
-    if (error && ctx.api.client.options.dryRun) return { ...previewOf(proposal, input), error }
-    if (error) throw error
-    return runOf(ctx, input, proposal)
+    async function propose(): Promise<Proposal & { plan: SyncPlan }> {
+      const plan = await planSync(ctx, input.sites, entries, input, check)
+      await planCopyRemovals(ctx, plan)
+      const warnings = [...read.warnings]
+      if (plan.outside > 0) warnings.push(`Skipped ${plural(plan.outside, 'row')} for another type or site.`)
+      if (input.lists.some(({ rejected }) => rejected.length > 0) && plan.remove.length > 0)
+        warnings.push('A skipped line counts as gone from the list, so its rule may be among those removed.')
+      return { ...read, title: 'Sync', label, plan, asks: true, warnings }
+    }
+    if (input.check) {
+      const proposal = await propose()
+      return { ...previewOf(proposal, input), warnings: proposal.warnings }
+    }
+    return runOf(ctx, input, input.sites, async () => {
+      const proposal = await propose()
+      const error = input.allowMassRemoval ? undefined : massRemovalOf(proposal.plan)
+      if (error && !ctx.api.client.options.dryRun) throw error
+      return { ...proposal, error }
+    })
   },
 })

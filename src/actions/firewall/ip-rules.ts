@@ -1,29 +1,35 @@
-// Changes to IP rules that are made by hand, and undo.
+// Changes to IP rules that are made by hand, and what is done with their history.
 import type { IpRule, IpRuleFields } from '../../api/firewall/ip-rules'
 import type { Site } from '../../api/firewall/sites'
 import type { RuleType } from '../../api/vocabulary'
-import { advice, option } from '../../base/advice'
+import { advice, astra, option } from '../../base/advice'
 import { AstraError, invalid } from '../../base/errors'
 import { plural } from '../../base/text'
 import type { Context } from '../../core/context'
+import { planCopyRemovals } from '../../core/firewall/ip/copies'
 import { alreadyThere, handChangeWarnings } from '../../core/firewall/ip/effects'
 import { loadHoldCheck } from '../../core/firewall/ip/held'
+import { findRun, journalOf, runsFinishedBefore } from '../../core/firewall/ip/history'
 import { matchRules } from '../../core/firewall/ip/match'
 import {
   planAdditions,
   planRemovals,
   planUpdates,
+  requireNotes,
+  sitesOfRules,
   snapshotSites,
-  snapshotsOfIds,
   type SiteSnapshot,
   type Wanted,
 } from '../../core/firewall/ip/plan'
-import { refuseHeld } from '../../core/firewall/ip/rules'
+import { noteFor, refuseHeld, tagOf } from '../../core/firewall/ip/rules'
+import { refuseOversized } from '../../core/firewall/ip/safeguards'
 import { planUndo } from '../../core/firewall/ip/undo'
 import { siteName } from '../../core/names'
 import { sitesName, undoIntro } from '../../present/firewall/ip-plan'
+import { success } from '../../present/kit/document'
 import type { JournalRun } from '../../store/journal'
-import { action } from '../action'
+import { action, type Plan } from '../action'
+import { inSteps } from '../plans'
 import { runOf, type RunInput } from './ip-run'
 
 export interface GuardedInput extends RunInput {
@@ -37,10 +43,17 @@ export const addRules = action({
   async plan(ctx, input: GuardedInput & Wanted & { sites: readonly Site[] }) {
     const check = await loadHoldCheck(ctx, input.allowHeld)
     refuseHeld(input.networks, input.type, check)
-    const plan = await planAdditions(ctx, input.sites, input, check)
-    const warnings = alreadyThere(plan, input, ctx.now())
-    const asks = input.sites.length > 1
-    return runOf(ctx, input, { title: 'Add IP rules', label: { command: 'add' }, plan, asks, warnings })
+    const { sites, tag } = input
+    refuseOversized(
+      input.networks.map(() => ({})),
+      sites.length,
+    )
+    const wanted = { ...input, note: noteFor(tag, input.note) }
+    return runOf(ctx, input, sites, async () => {
+      const plan = await planAdditions(ctx, sites, wanted, check)
+      const warnings = alreadyThere(plan, wanted, ctx.now())
+      return { title: 'Add IP rules', label: { command: 'add', tag }, plan, asks: sites.length > 1, warnings }
+    })
   },
 })
 
@@ -51,6 +64,11 @@ export interface Choice {
   typed?: readonly string[]
   /** Rows of a list that was read earlier. Those that have gone since are passed over. */
   picked?: readonly IpRule[]
+}
+
+interface Narrowing {
+  type?: RuleType | undefined
+  tag?: string | undefined
 }
 
 /** The server may have ignored the filter, and listed another site's rules. */
@@ -64,14 +82,23 @@ function strayRefusal({ sites, picked }: Choice): AstraError | undefined {
 /** The rules as they are now, since the journal must keep what was really there. */
 async function choose(
   ctx: Context,
-  { sites, typed = [], picked }: Choice,
-  only?: RuleType,
+  sites: readonly Site[],
+  { sites: named, typed = [], picked }: Choice,
+  { type, tag }: Narrowing = {},
 ): Promise<[SiteSnapshot[], IpRule[]]> {
-  const snapshots = await (sites ? snapshotSites(ctx, sites) : snapshotsOfIds(ctx, typed))
-  const rules = snapshots.flatMap((snapshot) => snapshot.rules).filter((rule) => !only || rule.type === only)
+  const snapshots = await snapshotSites(ctx, sites)
+  if (tag) await requireNotes(ctx, snapshots)
+  const rules = snapshots
+    .flatMap((snapshot) => snapshot.rules)
+    .filter((rule) => (!type || rule.type === type) && (!tag || tagOf(rule.note) === tag))
   const ids = picked && new Set(picked.map(({ id }) => id))
-  const where = !sites ? 'any site' : sites.length > 2 ? 'these sites' : sites.map(siteName).join(' or ')
-  return [snapshots, ids ? rules.filter(({ id }) => ids.has(id)) : matchRules(rules, typed, where)]
+  const where = !named ? 'any site' : sites.length > 2 ? 'these sites' : sites.map(siteName).join(' or ')
+  const among = tag ? `${where} with the tag [${tag}]` : where
+  return [snapshots, ids ? rules.filter(({ id }) => ids.has(id)) : matchRules(rules, typed, among)]
+}
+
+async function sitesIn(ctx: Context, { sites, typed = [] }: Choice): Promise<readonly Site[]> {
+  return sites ?? sitesOfRules(ctx, typed)
 }
 
 export const updateRules = action({
@@ -85,11 +112,14 @@ export const updateRules = action({
         'There is nothing to change.',
         advice`Pass ${option('type')}, ${option('note')} or ${option('expires')}.`,
       )
-    const [snapshots, chosen] = await choose(ctx, input)
-    if (chosen.length === 0) throw new AstraError('not_found', 'Nothing was changed: the rule has been removed.')
-    const plan = planUpdates(snapshots, chosen, input.fields, await loadHoldCheck(ctx, input.allowHeld))
-    const [asks, warnings] = [chosen.length > 1, await handChangeWarnings(ctx, plan)]
-    return runOf(ctx, input, { title: 'Change IP rules', label: { command: 'update' }, plan, asks, warnings })
+    const [sites, check] = [await sitesIn(ctx, input), await loadHoldCheck(ctx, input.allowHeld)]
+    return runOf(ctx, input, sites, async () => {
+      const [snapshots, chosen] = await choose(ctx, sites, input)
+      if (chosen.length === 0) throw new AstraError('not_found', 'Nothing was changed: the rule has been removed.')
+      const plan = planUpdates(snapshots, chosen, input.fields, check)
+      const warnings = await handChangeWarnings(ctx, plan)
+      return { title: 'Change IP rules', label: { command: 'update' }, plan, asks: chosen.length > 1, warnings }
+    })
   },
 })
 
@@ -97,11 +127,14 @@ export const removeRules = action({
   command: 'ip-rules remove',
   writes: 'ip-rules.delete',
   refusal: strayRefusal,
-  async plan(ctx, input: RunInput & Choice & { type?: RuleType | undefined }) {
-    const plan = planRemovals(...(await choose(ctx, input, input.type)))
-    const asks = `Remove ${plural(plan.remove.length, 'rule')} from ${sitesName(plan.remove)}?`
-    const warnings = await handChangeWarnings(ctx, plan)
-    return runOf(ctx, input, { title: 'Remove IP rules', label: { command: 'remove' }, plan, asks, warnings })
+  async plan(ctx, input: RunInput & Choice & Narrowing) {
+    const sites = await sitesIn(ctx, input)
+    return runOf(ctx, input, sites, async () => {
+      const plan = planRemovals(...(await choose(ctx, sites, input, input)))
+      const asks = `Remove ${plural(plan.remove.length, 'rule')} from ${sitesName(plan.remove)}?`
+      const warnings = await handChangeWarnings(ctx, plan, input.tag)
+      return { title: 'Remove IP rules', label: { command: 'remove', tag: input.tag }, plan, asks, warnings }
+    })
   },
 })
 
@@ -109,15 +142,46 @@ export const undoRun = action({
   command: 'ip-rules undo',
   writes: 'ip-rules.delete',
   async plan(ctx, input: GuardedInput & { run: JournalRun }) {
-    const { run } = input
-    const plan = await planUndo(ctx, run, await loadHoldCheck(ctx, input.allowHeld))
-    return runOf(ctx, input, {
-      title: 'Undo',
-      label: { command: 'undo', undoes: run.id },
-      plan,
-      asks: true,
-      intro: (format) => undoIntro(run, plan, format),
-      extra: { undoes: run.id, skipped: plan.skipped },
+    const check = await loadHoldCheck(ctx, input.allowHeld)
+    return runOf(ctx, input, input.run.sites, async () => {
+      // The run may have been under way when it was chosen.
+      const run = await findRun(ctx, input.run.id)
+      const plan = await planUndo(ctx, run, check)
+      await planCopyRemovals(ctx, plan)
+      const { doubts, skipped } = plan
+      const hint = [...doubts, advice`See: ${astra('ip-rules list', { site: run.sites[0]?.id })}`]
+      const bad = `The journal of run ${run.id} has ${plural(run.badLines.length, 'damaged line')}, from line ${run.badLines[0]}.`
+      return {
+        title: 'Undo',
+        label: { command: 'undo', undoes: run.id },
+        plan,
+        asks: true,
+        intro: (format) => undoIntro(run, plan, format),
+        warnings: run.badLines.length > 0 ? [`${bad} The rest of it is used.`] : [],
+        error: doubts[0] ? new AstraError('incomplete', `Part of run ${run.id} may be left.`, { hint }) : undefined,
+        extra: { undoes: run.id, skipped },
+      }
+    })
+  },
+})
+
+export const pruneHistory = action({
+  command: 'ip-rules history',
+  async plan(ctx, { olderThanMs }: { olderThanMs: number }): Promise<Plan<{ pruned: string[] }>> {
+    const steps = await runsFinishedBefore(ctx, ctx.now() - olderThanMs)
+    if (steps.length === 0) return { data: { pruned: [] }, text: ['No finished run is that old.'] }
+    const said = (count: number): string => `${plural(count, 'run')} from the history. No rule is changed.`
+    return inSteps({
+      title: 'Prune the history',
+      preview: { data: { pruned: steps }, text: [`This would remove ${said(steps.length)}`] },
+      steps,
+      name: (id) => `run ${id}`,
+      make: { each: (id) => journalOf(ctx).remove(id) },
+      repeatable: true,
+      report: ({ done }) => ({
+        data: { pruned: done.map(({ item }) => item) },
+        text: done.length > 0 ? [success(`Removed ${said(done.length)}`)] : [],
+      }),
     })
   },
 })

@@ -1,20 +1,25 @@
-// What every change to IP rules shares: the diff, the question, the journalled run, and the report of it.
+// What every change to IP rules shares: its turn on the sites, the diff, the question, the run, and the report of it.
 import { advice, astra, type Message } from '../../base/advice'
+import { AstraError } from '../../base/errors'
 import { plural } from '../../base/text'
+import type { BulkOutcome } from '../../core/bulk'
 import type { Context } from '../../core/context'
-import { changesIn, type Applied, type RunLabel, type StepResult } from '../../core/firewall/ip/apply'
-import { carryOut, type CarriedOut } from '../../core/firewall/ip/carry-out'
+import { applyPlan, changesIn, type Applied, type RunLabel } from '../../core/firewall/ip/apply'
 import { planWarnings } from '../../core/firewall/ip/effects'
 import type { Held } from '../../core/firewall/ip/held'
-import { sitesOwedAPush } from '../../core/firewall/ip/history'
 import type { Rejected } from '../../core/firewall/ip/parse-list'
-import { addressIn, stepsOf, type Plan as RulePlan, type Step } from '../../core/firewall/ip/plan'
+import { addressIn, emptyPlan, stepsOf, type Plan as RulePlan, type Step } from '../../core/firewall/ip/plan'
+import { stateOf } from '../../core/firewall/ip/rules'
+import { inTurn, type Turn } from '../../core/firewall/ip/turns'
 import type { UndoPlan } from '../../core/firewall/ip/undo'
-import { diffBlocks, doneSummary, planBlocks, planSummary, pushSummary, stepName } from '../../present/firewall/ip-plan'
+import type { StepResult } from '../../core/firewall/ip/write-rule'
+import type { Push } from '../../core/firewall/sync'
+import { diffBlocks, doneSummary, planBlocks, planSummary, stepName } from '../../present/firewall/ip-plan'
+import { pushSummary } from '../../present/firewall/plugin'
 import { line, muted, success, type Block, type Format } from '../../present/kit/document'
-import type { Plan, Report } from '../action'
+import type { Plan, Report, Watcher } from '../action'
 import { failedRows, inSteps, type Failed } from '../plans'
-import type { Pushing } from './push'
+import { catchUp, pushAll, sitesOwedAPush, withPushes, type Pushed, type Pushing } from './push'
 
 export interface RunInput extends Pushing {
   concurrency?: number
@@ -33,7 +38,7 @@ interface RuleRow {
 }
 
 /** What is planned or, after a run, what was done. An import and a sync have `renew` in place of `update`. */
-export interface RuleChanges {
+export interface RuleChanges extends Pushed {
   add: RuleRow[]
   remove: RuleRow[]
   update?: RuleRow[]
@@ -55,6 +60,8 @@ export interface Proposal {
   /** Lines above the plan. */
   intro?: (format: Format) => Block[]
   warnings?: Message[]
+  /** Why the rules may not end up exact, even if every step is made. */
+  error?: AstraError | undefined
   /** The keys that only this action's result has. */
   extra?: Partial<RuleChanges>
 }
@@ -100,16 +107,23 @@ export function previewOf(proposal: Proposal, { listed }: RunInput): Report<Rule
   }
 }
 
-function resultOf(proposal: Proposal, outcome: CarriedOut): Report<RuleChanges> {
+function resultOf(proposal: Proposal, outcome: Applied, pushes: readonly Push[]): Report<RuleChanges> {
   const { plan, label, asks, intro } = proposal
   const changes = changesIn(outcome)
   const steps = changes.map(({ step }) => step)
   const unchanged = plan.unchanged + outcome.done.length - changes.length
   const failed = failedRows(outcome, (step) => ({ ...rowOf(step), action: step.action }))
-  const report = { data: { ...dataOf(proposal, changes), unchanged, failed }, warnings: outcome.warnings }
-  const pushed = outcome.pushed > 0 ? [success(pushSummary(outcome.pushed))] : []
+  const twice = 'Some rules were sent again for want of an answer, and may now stand twice.'
+  const doubt = outcome.doubts[0] ? new AstraError('unconfirmed', twice, { hint: outcome.doubts }) : proposal.error
+  // A failed step takes the place of the error.
+  const warnings = [...outcome.warnings, ...(doubt && failed[0] ? [doubt.message, ...doubt.hint] : [])]
+  const report = { data: { ...dataOf(proposal, changes), unchanged, failed }, warnings, error: doubt }
+  const pushed = pushSummary(pushes).map(success)
   if (steps.length === 0)
-    return { ...report, text: [...(failed[0] ? [] : [planSummary({ ...plan, add: [], unchanged })]), ...pushed] }
+    return {
+      ...report,
+      text: [...(failed[0] ? [] : [planSummary({ ...emptyPlan(), held: plan.held, unchanged })]), ...pushed],
+    }
   const summary = doneSummary(steps, label.command === 'sync' ? 'renewed' : 'changed')
   const undo = advice`To reverse it: ${astra('ip-rules undo', outcome.run)}`
   return {
@@ -124,40 +138,81 @@ function resultOf(proposal: Proposal, outcome: CarriedOut): Report<RuleChanges> 
   }
 }
 
-export async function runOf(ctx: Context, input: RunInput, proposal: Proposal): Promise<Plan<RuleChanges>> {
-  const { title, plan, label, asks } = proposal
-  const warnings = [...(proposal.warnings ?? []), ...(await planWarnings(ctx, plan))]
-  const [steps, preview] = [stepsOf(plan), previewOf(proposal, input)]
+function questionOf({ asks, label, plan }: Proposal): string | undefined {
+  if (asks !== true) return asks || undefined
+  const { length } = stepsOf(plan)
+  const these = length === 1 ? 'this change' : `these ${plural(length, 'change')}`
+  return `${label.undoes ? `Undo run ${label.undoes} with` : 'Make'} ${these}?`
+}
+
+/** Consent covers what was shown, and no more. */
+function refuseUnseen(shown: RulePlan, fresh: RulePlan): void {
+  const keyOf = (step: Step): string =>
+    JSON.stringify([step.action, step.site.id, step.action === 'add' ? addressIn(step) : stateOf(step.rule)])
+  const agreed = new Set(stepsOf(shown).map(keyOf))
+  const unseen = stepsOf(fresh).find((step) => !agreed.has(keyOf(step)))
+  if (unseen)
+    throw new AstraError('incomplete', 'Another run has changed the rules since this plan was shown.', {
+      hint: `Nothing was changed. Start again to see the new plan, which would also ${stepName(unseen)}.`,
+    })
+}
+
+/**
+ * Plans in its turn on the sites, and makes the plan in another. Nobody waits while the user is being asked, so if
+ * another run has come in between, `propose` is called again.
+ */
+export async function runOf(
+  ctx: Context,
+  input: RunInput,
+  sites: readonly { id: string }[],
+  propose: () => Promise<Proposal>,
+): Promise<Plan<RuleChanges>> {
   const { dryRun, readOnly } = ctx.api.client.options
-  const push = !input.noSync
-  // A run that was killed after its last write still has its push to make.
-  if (!steps[0] && (dryRun || readOnly || !push || (await sitesOwedAPush(ctx, plan)).length === 0))
-    return { ...preview, data: { ...preview.data, ...(!dryRun && { failed: [] }) }, warnings }
-  const these = steps.length === 1 ? 'this change' : `these ${plural(steps.length, 'change')}`
-  const usual = `${label.undoes ? `Undo run ${label.undoes} with` : 'Make'} ${these}?`
-  let outcome: CarriedOut
+  const ids = sites.map(({ id }) => id)
+  const planNow = async (turn?: Turn): Promise<[Proposal, string | undefined]> => [await propose(), turn?.lastRuns]
+  const [proposal, lastRuns] = await (dryRun || readOnly ? planNow() : inTurn(ctx, ids, ctx.signal, planNow))
+  const { title, plan, error } = proposal
+  const warnings = [...(proposal.warnings ?? []), ...(await planWarnings(ctx, plan))]
+  const [steps, preview] = [stepsOf(plan), { ...previewOf(proposal, input), error }]
+  const planned = plan.snapshots.map(({ site }) => site)
+  if (!steps[0])
+    return catchUp(
+      ctx,
+      { ...preview, data: { ...preview.data, ...(!dryRun && { failed: [] }) }, warnings },
+      planned,
+      input,
+    )
+
+  let result: Report<RuleChanges>
+  async function make(
+    { signal, progress, agreesToAnyPlan }: Watcher,
+    turn: Turn,
+  ): Promise<BulkOutcome<Step, StepResult>> {
+    const fresh = turn.lastRuns === lastRuns ? proposal : await propose()
+    if (fresh !== proposal && fresh.asks && !agreesToAnyPlan) refuseUnseen(plan, fresh.plan)
+    const owed = await sitesOwedAPush(ctx, planned, input)
+    const outcome = await applyPlan(ctx, fresh.plan, fresh.label, {
+      concurrency: input.concurrency,
+      signal,
+      assertHeld: turn.assertHeld,
+      onProgress: (done, total) => progress('Applying', done, total),
+    })
+    const pushes = await pushAll(ctx, [...outcome.touched, ...owed], input)
+    result = withPushes(resultOf(fresh, outcome, pushes), pushes, input)
+    return outcome
+  }
   return inSteps<RuleChanges, RuleChanges, Step, StepResult>({
     // The plan's last line, which has these counts, may be scrolled out of sight.
     title: `${title}: ${planSummary(plan).slice(0, -1)}`,
-    writes: steps[0] ? ROUTES[steps[0].action] : null,
-    question: steps[0] && asks ? (asks === true ? usual : asks) : undefined,
+    writes: ROUTES[steps[0].action],
+    question: questionOf(proposal),
     warnings,
     preview,
     steps,
     name: stepName,
     // A removal that is typed again names rules that are gone.
-    repeatable: label.command !== 'remove',
-    make: {
-      async all({ signal, progress }): Promise<Applied> {
-        const onProgress = (done: number, total: number): void => progress('Applying', done, total)
-        return (outcome = await carryOut(ctx, plan, label, {
-          concurrency: input.concurrency,
-          push,
-          signal,
-          onProgress,
-        }))
-      },
-    },
-    report: () => resultOf(proposal, outcome),
+    repeatable: proposal.label.command !== 'remove',
+    make: { all: (watcher) => inTurn(ctx, ids, watcher.signal, (turn) => make(watcher, turn)) },
+    report: () => result,
   })
 }

@@ -11,9 +11,9 @@ import {
 import { siteName } from '../../core/names'
 import { PROTECTION_MEANS, protectionLabel } from '../../present/firewall/sites'
 import { firstOf, indented, muted, success } from '../../present/kit/document'
-import { action, type Plan } from '../action'
+import type { Plan } from '../action'
 import { failedRows, inSteps, type Changes } from '../plans'
-import { pushTo, type Pushing } from './push'
+import { pushingAction, pushTo, type Pushing } from './push'
 
 interface ProtectionInput extends Pushing {
   sites: readonly Site[]
@@ -22,9 +22,10 @@ interface ProtectionInput extends Pushing {
 
 type Planned = Changes<ProtectionStatus & { to?: Protection }>
 
-export const setProtection = action({
+export const setProtection = pushingAction({
   command: 'protection set',
   writes: 'sites.set-settings',
+  sites: ({ sites }: ProtectionInput) => sites,
   async plan(ctx, input: ProtectionInput): Promise<Plan<Changes<ProtectionStatus>, Planned>> {
     const { sites, level } = input
     const all = await protectionStatuses(ctx, sites)
@@ -70,7 +71,7 @@ export const setProtection = action({
         ],
         warnings: level !== 'blocking' && outcome.done.length > 0 ? [PROTECTION_MEANS[level]] : [],
       }),
-      afterwards: pushTo(ctx, ({ site }: typeof first) => site, input),
+      afterwards: pushTo(ctx, ({ site }: typeof first) => site, input, sites),
     })
   },
 })

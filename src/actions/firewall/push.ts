@@ -1,8 +1,17 @@
+// Telling a site's plugin of a change, and catching up on a push that was missed.
 import type { Site } from '../../api/firewall/sites'
-import { runEach } from '../../core/bulk'
+import { distinct } from '../../api/listing'
+import { advice, astra } from '../../base/advice'
+import { mapInParallel } from '../../base/async'
+import { isRecord } from '../../base/json'
 import type { Context } from '../../core/context'
-import { pushToPlugin } from '../../core/firewall/sync'
-import type { FollowUp } from '../action'
+import { missedPushes } from '../../core/firewall/missed-pushes'
+import { pushToPlugin, skipPush, type Push } from '../../core/firewall/sync'
+import { siteName } from '../../core/names'
+import { pushSummary } from '../../present/firewall/plugin'
+import { success } from '../../present/kit/document'
+import { isChange, type Action, type FollowUp, type Plan, type Report } from '../action'
+import { inSteps } from '../plans'
 
 /** Part of the input of every action that the plugin has to hear of. */
 export interface Pushing {
@@ -10,16 +19,99 @@ export interface Pushing {
   noSync?: boolean
 }
 
-/** Pushes the change to the plugin of each site that a step changed, with a warning for each that it did not reach. */
+/** Part of the result of such an action, except in a dry run. */
+export interface Pushed {
+  pushes?: (Omit<Push, 'site'> & { site: Pick<Site, 'id' | 'domain'> })[]
+}
+
+/** Those of the sites that are owed a push, if this run may make it. */
+export async function sitesOwedAPush(ctx: Context, sites: readonly Site[], { noSync }: Pushing): Promise<Site[]> {
+  const { dryRun, readOnly } = ctx.api.client.options
+  if (dryRun || readOnly || noSync) return []
+  const missed = await missedPushes(ctx)
+  return sites.filter(({ id }) => missed.has(id))
+}
+
+export function pushAll(ctx: Context, sites: readonly Site[], { noSync }: Pushing): Promise<Push[]> {
+  return mapInParallel(distinct(sites), (site) =>
+    noSync ? skipPush(ctx, site, 'The change was made without a push.') : pushToPlugin(ctx, site),
+  )
+}
+
+/** The report with its `pushes`, and a warning for each that was meant to arrive and did not. */
+export function withPushes<Data>(report: Report<Data>, pushes: readonly Push[], { noSync }: Pushing): Report<Data> {
+  const rows = pushes.map(({ site: { id, domain }, ...push }) => ({ site: { id, domain }, ...push }))
+  const warnings = (noSync ? [] : pushes).flatMap(({ site, reason }) =>
+    reason === null
+      ? []
+      : advice`Not pushed to ${siteName(site)}. ${reason} The plugin can take a day to see the change. To push it later: ${astra('sites sync', site.id)}`,
+  )
+  return {
+    ...report,
+    data: isRecord(report.data) ? { ...report.data, pushes: rows } : report.data,
+    warnings: [...(report.warnings ?? []), ...warnings],
+  }
+}
+
+/** Pushes to each site that a step changed, and to those of `others` that are owed a push. */
 export function pushTo<Data, Step>(
   ctx: Context,
   siteOf: (step: Step) => Site,
-  { noSync }: Pushing,
-): FollowUp<Data, Step> | undefined {
-  if (noSync) return undefined
+  input: Pushing,
+  others: readonly Site[] = [],
+): FollowUp<Data, Step> {
   return async (report, steps) => {
-    const { done } = await runEach([...new Set(steps.map(siteOf))], (site) => pushToPlugin(ctx, site))
-    const missed = done.flatMap(({ result }) => (result.outcome === 'pushed' ? [] : [result.warning]))
-    return { ...report, warnings: [...(report.warnings ?? []), ...missed] }
+    const sites = [...steps.map(siteOf), ...(await sitesOwedAPush(ctx, others, input))]
+    return withPushes(report, await pushAll(ctx, sites, input), input)
   }
+}
+
+/** For a plan with nothing to change: it still makes the pushes that its sites are owed. */
+export async function catchUp<Data>(
+  ctx: Context,
+  report: Report<Data>,
+  sites: readonly Site[],
+  input: Pushing,
+): Promise<Plan<Data>> {
+  if (ctx.api.client.options.dryRun || sites.length === 0) return report
+  const owed = await sitesOwedAPush(ctx, sites, input)
+  if (owed.length === 0) return withPushes(report, [], input)
+  return inSteps({
+    title: 'Push an earlier change to the plugin',
+    writes: 'sites.sync',
+    preview: report,
+    steps: [],
+    name: String,
+    make: { all: () => Promise.resolve({ done: [], failed: [] }) },
+    repeatable: true,
+    async report(): Promise<Report<Data>> {
+      const pushes = await pushAll(ctx, owed, input)
+      const { text } = report
+      const pushed = pushSummary(pushes).map(success)
+      const told: Report<Data>['text'] = async (format) => [
+        ...(typeof text === 'function' ? await text(format) : text),
+        ...pushed,
+      ]
+      return withPushes({ ...report, text: told }, pushes, input)
+    },
+  })
+}
+
+/** An action whose plan uses `pushTo`. `sites` are those that it is about, whether or not it changes them. */
+export function pushingAction<Input extends Subject & Pushing, Data, Preview = Data, Subject = Input>({
+  sites,
+  ...declared
+}: Action<Input, Data, Preview, Subject> & { sites: (input: Input) => readonly Site[] }): Action<
+  Input,
+  Data & Pushed,
+  Data | Preview,
+  Subject
+> {
+  async function plan(ctx: Context, input: Input): Promise<Plan<Data, Data | Preview>> {
+    const planned = await declared.plan(ctx, input)
+    if (!isChange(planned)) return catchUp(ctx, planned, sites(input), input)
+    // If every step fails, no follow-up comes to add the key.
+    return { ...planned, report: async (outcome) => withPushes(await planned.report(outcome), [], input) }
+  }
+  return { ...declared, plan } as Action<Input, Data & Pushed, Data | Preview, Subject>
 }

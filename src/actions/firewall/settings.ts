@@ -14,9 +14,9 @@ import {
 import { siteName } from '../../core/names'
 import { settingChangeLine, settingsBlock } from '../../present/firewall/site-setup'
 import { heading, success } from '../../present/kit/document'
-import { action, type Plan } from '../action'
+import type { Plan } from '../action'
 import { oneChange } from '../plans'
-import { pushTo, type Pushing } from './push'
+import { pushingAction, pushTo, type Pushing } from './push'
 
 /** A list is changed entry by entry, so that whatever else it holds by now stays. */
 export interface ListEdit {
@@ -39,10 +39,16 @@ function edited(list: string[], edit: ListEdit | undefined): string[] | undefine
   return [...new Set([...list, ...add])].filter((entry) => !remove.includes(entry))
 }
 
+function isOnlyLooking({ values, ignoredFiles, ignoredPaths }: SettingsInput): boolean {
+  const asked: unknown[] = [...Object.values(values), edited([], ignoredFiles), edited([], ignoredPaths)]
+  return asked.every((value) => value === undefined)
+}
+
 /** With nothing to change, it shows the settings. */
-export const changeSettings = action({
+export const changeSettings = pushingAction({
   command: 'sites settings',
   writes: 'sites.set-settings',
+  sites: (input: SettingsInput) => (isOnlyLooking(input) ? [] : [input.site]),
   async plan(ctx, input: SettingsInput): Promise<Plan<Settings, SettingChange[]>> {
     const { site, ignoredFiles: files, ignoredPaths: paths } = input
     const current = await settingsOf(ctx, site)

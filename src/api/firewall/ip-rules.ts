@@ -33,11 +33,11 @@ export class IpRules extends Resource {
     return this.one('ip-rules.create', { body: { site, ...fields } })
   }
 
-  update(id: string, body: Partial<IpRuleFields>): Promise<IpRule> {
-    return this.one('ip-rules.update', { id, body })
+  update(id: string, body: Partial<IpRuleFields>, urgent?: true): Promise<IpRule> {
+    return this.one('ip-rules.update', { id, body, urgent })
   }
 
-  async delete(id: string): Promise<void> {
-    await this.send('ip-rules.delete', { id })
+  async delete(id: string, urgent?: true): Promise<void> {
+    await this.send('ip-rules.delete', { id, urgent })
   }
 }

@@ -53,6 +53,8 @@ export interface Call {
   signal?: AbortSignal
   /** Once it has been sent, not even an interrupt stops it. */
   needsReply?: true
+  /** For a write that rests on a read just made. It goes first, and throws `HeldTooLong` sooner than wait. */
+  urgent?: true | undefined
 }
 
 /** A request's destination, with the marks of its route. */
@@ -211,7 +213,7 @@ export class Client {
       return reply
     }
     return deliver(url, {
-      send: (to) => this.pacer.send(() => sendNow(to), signal),
+      send: (to) => this.pacer.send(() => sendNow(to), signal, call.urgent),
       writes,
       objection: (_, to) => (to.origin === origin ? undefined : `to another origin, ${to.origin}`),
       redirectError: (from, why) =>

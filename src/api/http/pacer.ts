@@ -1,5 +1,5 @@
 // Every request to the API waits its turn here. Until the server answers 429, the only limit is how many are in flight.
-import { interrupted } from '../../base/errors'
+import { AstraError, interrupted } from '../../base/errors'
 import { withCommas } from '../../base/text'
 import { MINUTE, SECOND } from '../../base/time'
 import { retryAfterMs } from './failures'
@@ -15,6 +15,16 @@ const LONGEST_PAUSE = 10 * SECOND
 const SPEED_UP = 0.98
 /** A request that is refused this often while others get through has a limit of its own. */
 const MOST_REFUSALS = 20
+
+/** How long an urgent request may wait, beyond the gap between requests. */
+const URGENT_WAIT = 2 * SECOND
+
+/** An urgent request was not sent, since the read that it rests on is too old by now. */
+export class HeldTooLong extends AstraError {
+  constructor() {
+    super('rate_limited', 'The rate limit kept holding this change back.', { hint: 'Try again later.' })
+  }
+}
 
 /** What to tell the user while requests are held back. */
 export interface Wait {
@@ -40,7 +50,7 @@ type Waiter = (refusal?: Incoming) => void
 
 export class Pacer {
   onWait: ((wait: Wait) => void) | undefined
-  private readonly queue = new Set<Waiter>()
+  private queue = new Set<Waiter>()
   private readonly jobs = new Map<object, { left: number; itemsAtStart: number; acceptedAtStart: number }>()
   private limit: Limit | undefined
   private timer: NodeJS.Timeout | undefined
@@ -53,14 +63,15 @@ export class Pacer {
   constructor(private readonly log?: (line: string) => void) {}
 
   /** Sends when the limit allows, and again after each 429. It gives a 429 only when it has given up. */
-  async send(request: () => Promise<Incoming>, signal?: AbortSignal): Promise<Incoming> {
+  async send(request: () => Promise<Incoming>, signal?: AbortSignal, urgent?: true): Promise<Incoming> {
     const since = performance.now()
     this.forgetStaleLimit()
     for (let refusals = 1; ; refusals++) {
-      const refusal = await this.turn(signal)
+      const refusal = await this.turn(signal, urgent)
       if (refusal) return refusal
       const { pauses } = this
       try {
+        if (urgent && performance.now() - since > URGENT_WAIT + 2 * (this.limit?.gap ?? 0)) throw new HeldTooLong()
         const reply = await request()
         if (reply.status !== 429) return (this.noteSuccess(pauses === this.pauses), reply)
         if (pauses === this.pauses && !this.pause(reply)) return (this.giveUp(reply), reply)
@@ -80,7 +91,7 @@ export class Pacer {
     else this.jobs.delete(job)
   }
 
-  private turn(signal: AbortSignal | undefined): Promise<Incoming | undefined> {
+  private turn(signal: AbortSignal | undefined, urgent?: true): Promise<Incoming | undefined> {
     return new Promise((resolve, reject) => {
       if (signal?.aborted) return reject(interrupted())
       const leave = (): void => {
@@ -94,7 +105,8 @@ export class Pacer {
         resolve(refusal)
       }
       signal?.addEventListener('abort', leave, { once: true })
-      this.queue.add(waiter)
+      if (urgent) this.queue = new Set([waiter, ...this.queue])
+      else this.queue.add(waiter)
       this.release()
     })
   }

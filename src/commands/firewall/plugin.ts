@@ -2,6 +2,7 @@ import { updatePlugin } from '../../actions/firewall/jobs'
 import { listingOf } from '../../api/listing'
 import { actionCommand, listCommand } from '../../cli/command'
 import { SITES_PATH } from '../../core/dashboard'
+import { missedPushWarning } from '../../core/firewall/missed-pushes'
 import { pluginStatuses } from '../../core/firewall/plugin'
 import { pluginColumns, updateJobColumns } from '../../present/firewall/plugin'
 import { severalSites, site, siteOf, sitesOf } from '../targets'
@@ -18,7 +19,15 @@ const status = listCommand({
   noun: 'sites',
   columns: pluginColumns,
   web: () => SITES_PATH,
-  load: async (ctx, input) => listingOf(await pluginStatuses(ctx, await sitesOf(ctx, input))),
+  async load(ctx, input) {
+    const sites = await sitesOf(ctx, input)
+    const statuses = await pluginStatuses(ctx, sites)
+    for (const [at, site] of sites.entries()) {
+      const missed = statuses[at]?.missedPush
+      if (missed && !ctx.isJson) ctx.io.warn(missedPushWarning(site, missed))
+    }
+    return listingOf(statuses)
+  },
 })
 
 const update = actionCommand({

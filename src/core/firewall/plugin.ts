@@ -2,11 +2,14 @@ import type { UpdateJob } from '../../api/firewall/plugin'
 import type { Site } from '../../api/firewall/sites'
 import type { Context } from '../context'
 import { history } from './jobs'
+import { missedPushes, type MissedPush } from './missed-pushes'
 
 export interface PluginStatus extends Pick<Site, 'id' | 'domain' | 'state' | 'cms' | 'workerVersion' | 'gkSync'> {
   latestVersion: string | null
   /** Null when either version is unknown. */
   outdated: boolean | null
+  /** A change made from this machine that the plugin has not been told of. */
+  missedPush: MissedPush | null
 }
 
 function numbersOf(version: string | null): number[] | undefined {
@@ -27,21 +30,26 @@ export function isOlder(version: string | null, than: string | null): boolean | 
 }
 
 /** Asks for each CMS's latest version once. */
-export function pluginStatuses(ctx: Context, sites: readonly Site[]): Promise<PluginStatus[]> {
+export async function pluginStatuses(ctx: Context, sites: readonly Site[]): Promise<PluginStatus[]> {
+  const missed = await missedPushes(ctx)
   const latest = new Map<string, Promise<string | null>>()
   return Promise.all(
     sites.map(async (site) => {
       if (site.cms && !latest.has(site.cms)) latest.set(site.cms, ctx.api.plugin.latestVersion(site.cms))
-      return statusOf(site, (await latest.get(site.cms ?? '')) ?? null)
+      return statusOf(site, (await latest.get(site.cms ?? '')) ?? null, missed)
     }),
   )
 }
 
 export async function pluginStatus(ctx: Context, site: Site): Promise<PluginStatus> {
-  return statusOf(site, site.cms ? await ctx.api.plugin.latestVersion(site.cms) : null)
+  return statusOf(site, site.cms ? await ctx.api.plugin.latestVersion(site.cms) : null, await missedPushes(ctx))
 }
 
-function statusOf({ id, domain, state, cms, workerVersion, gkSync }: Site, latestVersion: string | null): PluginStatus {
+function statusOf(
+  { id, domain, state, cms, workerVersion, gkSync }: Site,
+  latestVersion: string | null,
+  missed: Map<string, MissedPush>,
+): PluginStatus {
   return {
     id,
     domain,
@@ -51,6 +59,7 @@ function statusOf({ id, domain, state, cms, workerVersion, gkSync }: Site, lates
     gkSync,
     latestVersion,
     outdated: isOlder(workerVersion, latestVersion),
+    missedPush: missed.get(id) ?? null,
   }
 }
 

@@ -1,13 +1,14 @@
 // The plugin keeps its rules and settings for a day. A sync makes it fetch them now, and stops a running malware scan.
 import type { Site, SyncStatus } from '../../api/firewall/sites'
-import { advice, astra, type Message } from '../../base/advice'
-import { AstraError, hasCode } from '../../base/errors'
+import { advice, astra } from '../../base/advice'
+import { AstraError, hasCode, messageOf } from '../../base/errors'
 import { SECOND } from '../../base/time'
 import type { Context } from '../context'
 import { siteName } from '../names'
 import { pollUntil } from '../poll'
-import { requireConnected } from './jobs'
+import { connectionRefusal } from './jobs'
 import { runningScan } from './malware'
+import { forgetMissedPush, rememberMissedPush } from './missed-pushes'
 
 /** A server that has no list of scans cannot be asked, and that must not rule out every sync. */
 export async function syncWouldStopScan(ctx: Context, site: Site): Promise<boolean> {
@@ -58,6 +59,7 @@ export async function syncSite(ctx: Context, site: Site): Promise<SyncStatus> {
     )
   if (!hasMoved(status))
     throw notSynced(site, `was asked to sync, but its plugin has reported no sync since ${before.lastSyncedAt}.`)
+  await forgetMissedPush(ctx, site)
   return status
 }
 
@@ -67,23 +69,33 @@ function notSynced(site: Site, what: string): AstraError {
   })
 }
 
-export type Push = { outcome: 'pushed' } | { outcome: 'skipped' | 'failed'; warning: Message }
+export interface Push {
+  site: Site
+  outcome: 'pushed' | 'skipped' | 'failed'
+  /** Why it was not pushed. */
+  reason: string | null
+}
 
-/** The sync that follows a change. The change is made by now, so whatever goes wrong here is only a warning. */
+/** Remembers that the site is owed a push. */
+export async function skipPush(ctx: Context, site: Site, reason: string): Promise<Push> {
+  const unsaved = await rememberMissedPush(ctx, site, reason).then(
+    () => '',
+    (error: unknown) => ` This will not be remembered. ${messageOf(error)}`,
+  )
+  return { site, outcome: 'skipped', reason: reason + unsaved }
+}
+
+/** The sync that follows a change. The change is made by now, so whatever goes wrong here is no error. */
 export async function pushToPlugin(ctx: Context, site: Site): Promise<Push> {
-  const warning = (why: string): Message =>
-    advice`${why} The plugin can take a day to see the change. To push it later: ${astra('sites sync', site.id)}`
   try {
-    requireConnected(site)
-    if (await syncWouldStopScan(ctx, site)) {
-      const why = `Not pushed to ${siteName(site)}: a sync would stop its running malware scan.`
-      return { outcome: 'skipped', warning: warning(why) }
-    }
+    const refusal = connectionRefusal(site)
+    if (refusal) return await skipPush(ctx, site, refusal.message)
+    if (await syncWouldStopScan(ctx, site))
+      return await skipPush(ctx, site, 'A sync would stop its running malware scan.')
     await syncSite(ctx, site)
-    return { outcome: 'pushed' }
+    return { site, outcome: 'pushed', reason: null }
   } catch (error) {
     if (!(error instanceof AstraError)) throw error
-    const outcome = hasCode(error, 'invalid_input') ? 'skipped' : 'failed'
-    return { outcome, warning: warning(`Not pushed to ${siteName(site)}. ${error.message}`) }
+    return { ...(await skipPush(ctx, site, error.message)), outcome: 'failed' }
   }
 }

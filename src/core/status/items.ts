@@ -18,6 +18,7 @@ export const ITEM_KINDS = [
   'assigned_issue',
   'protection_monitoring',
   'plugin_not_synced',
+  'push_missed',
   'plugin_outdated',
   'certificate_ending',
   'audit_unassigned',

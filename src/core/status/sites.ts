@@ -1,9 +1,11 @@
 import type { Site } from '../../api/firewall/sites'
 import { advice, astra } from '../../base/advice'
+import { once } from '../../base/async'
 import { plural } from '../../base/text'
 import type { Context } from '../context'
 import { isSetUp } from '../firewall/jobs'
 import { malwareStatus, scanOutcome } from '../firewall/malware'
+import { missedPushes } from '../firewall/missed-pushes'
 import { isOlder } from '../firewall/plugin'
 import { protectionOf, type Protection } from '../firewall/protection'
 import { Collector, healthOf, worstFirst, type Findings, type Health, type SiteRef } from './items'
@@ -26,15 +28,26 @@ export function siteReader(ctx: Context): (site: Site) => Promise<SiteStatus> {
     versions.set(cms, version)
     return version
   }
+  const readMissed = once(() => missedPushes(ctx))
   return async (listed) => {
     const found = new Collector({ site: listed })
-    const site = (isListedWhole(listed) ? listed : await found.attempt('The site', ctx.api.sites.view(listed.id))) ?? listed
+    const site =
+      (isListedWhole(listed) ? listed : await found.attempt('The site', ctx.api.sites.view(listed.id))) ?? listed
     const [protection, malware] = await Promise.all([
       found.attempt('The protection', checkProtection(ctx, site, found)),
       found.attempt('The malware scans', checkMalware(ctx, site, found)),
       found.attempt("The plugin's latest version", checkVersion(site, latestVersion, found)),
     ])
     checkConnection(site, found)
+    const missed = (await found.attempt('The missed pushes', readMissed()))?.get(site.id)
+    if (missed)
+      found.add({
+        kind: 'push_missed',
+        severity: 'medium',
+        summary: `The plugin may not have the latest change. ${missed.reason}`,
+        command: astra('sites sync', site.id),
+        since: missed.at,
+      })
     const { id, domain, name, state, workerVersion } = site
     return {
       ...{ id, domain, name, health: healthOf(found), state, workerVersion },

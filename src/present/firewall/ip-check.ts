@@ -23,7 +23,7 @@ import { ipRuleColumns } from './ip-rules'
 
 const RECENT = 5
 
-function verdictLabel({ verdict, decidedBy }: SiteCheck): Span {
+function verdictLabel({ verdict, decidedBy, missedPush }: SiteCheck): Span {
   const by = decidedBy === 'whitelist' ? "Astra's whitelist" : `a ${decidedBy}`
   const partly = { rule: 'Has rules for parts of it', whitelist: `Partly on ${by}`, booster: 'Depends on the request' }
   const labels: Record<Verdict, [string, Tone]> = {
@@ -34,7 +34,8 @@ function verdictLabel({ verdict, decidedBy }: SiteCheck): Span {
     no_rule: ['No rule in force', 'muted'],
     unknown: ['Could not tell', 'warn'],
   }
-  return toned(...labels[verdict])
+  const [label, tone] = labels[verdict]
+  return missedPush ? toned(`${label}, but the plugin may not know yet`, 'warn') : toned(label, tone)
 }
 
 function boosterEffect(booster: BoosterCheck, { verdict, protection, boosters }: SiteCheck): Span {

@@ -94,10 +94,6 @@ export function doneSummary(steps: readonly Step[], updated: string = 'changed')
   return sentence.charAt(0).toUpperCase() + sentence.slice(1)
 }
 
-export function pushSummary(sites: number): string {
-  return sites === 1 ? 'Pushed to the plugin.' : `Pushed to the plugins of ${plural(sites, 'site')}.`
-}
-
 export function stepName(step: Step): string {
   return `${step.action} ${addressIn(step)} on ${siteName(step.site)}`
 }
@@ -107,7 +103,7 @@ export function undoIntro(run: UndoneRun, plan: UndoPlan, format: Format): Block
   const what = [run.command, run.tag && `[${run.tag}]`, run.undoes, ...run.sources].filter(Boolean).join(' ')
   const title = `Run ${run.id}, ${relative(run.startedAt, format)}: ${what}`
   const { skipped, held } = plan
-  const isSpent = stepsOf(plan).length + held.length === 0
+  const isSpent = stepsOf(plan).length + held.length + plan.doubts.length === 0
   if (skipped.length === 0)
     return isSpent ? [title, 'It is already undone. To go further back, name an earlier run.'] : [title]
   return [

@@ -6,6 +6,7 @@ import { outcomeOf, type Outcome } from '../../core/firewall/jobs'
 import { scanOutcome, scanProgress, type MalwareStatus } from '../../core/firewall/malware'
 import { cmsLabel } from '../../core/firewall/platforms'
 import type { PluginStatus } from '../../core/firewall/plugin'
+import type { Push } from '../../core/firewall/sync'
 import { siteName } from '../../core/names'
 import { fields, heading, muted, table, toned, type Block, type Column, type Format, type Span } from '../kit/document'
 import { calendar, dateColumn, idColumn, relative, words } from '../kit/format'
@@ -22,6 +23,13 @@ export function versionLabel({ workerVersion, outdated }: PluginStatus): Span {
   return outdated ? toned(`${workerVersion} (outdated)`, 'warn') : (workerVersion ?? '')
 }
 
+/** A sentence, unless none arrived. */
+export function pushSummary(pushes: readonly Push[]): string[] {
+  const { length } = pushes.filter(({ outcome }) => outcome === 'pushed')
+  if (length === 0) return []
+  return [length === 1 ? 'Pushed to the plugin.' : `Pushed to the plugins of ${plural(length, 'site')}.`]
+}
+
 export const pluginColumns: Column<PluginStatus>[] = [
   idColumn,
   domainColumn,
@@ -31,7 +39,8 @@ export const pluginColumns: Column<PluginStatus>[] = [
   {
     header: 'Synced',
     value: (status) => status.gkSync,
-    show: ({ gkSync }) => (gkSync === false ? toned('no', 'warn') : gkSync ? 'yes' : ''),
+    show: ({ gkSync, missedPush }) =>
+      gkSync === false ? toned('no', 'warn') : missedPush ? toned('push missed', 'warn') : gkSync ? 'yes' : '',
   },
   { header: 'CMS', value: (status) => status.cms, show: (status) => cmsLabel(status.cms), optional: true },
 ]

@@ -161,8 +161,12 @@ describe('import', () => {
     expect((await astra(`${line} --dry-run`)).json).toEqual(plan)
     expect((await astra(line)).error.code).toBe('consent_required')
     expect(writes()).toEqual([])
-    expect((await astra(`${line} --yes`)).json).toEqual({ ...plan, failed: [] })
-    expect((await astra(line)).json).toEqual({ ...plan, add: [], unchanged: 2, failed: [] })
+    expect((await astra(`${line} --yes`)).json).toEqual({
+      ...plan,
+      failed: [],
+      pushes: [{ site: shop, outcome: 'pushed', reason: null }],
+    })
+    expect((await astra(line)).json).toEqual({ ...plan, add: [], unchanged: 2, failed: [], pushes: [] })
     expect(addresses()).toEqual(['192.0.2.2', '192.0.2.2', '2001:DB8:0::1'])
   })
 

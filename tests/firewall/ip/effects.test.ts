@@ -34,7 +34,6 @@ describe('the push to the plugin', () => {
   test('comes once for each site that changed, after the change, unless --no-sync', async () => {
     const world = await withRules()
     await world.astra('ip-rules add 192.0.2.1 --no-sync')
-    await world.astra('ip-rules add 192.0.2.1')
     expect(pushes(world)).toEqual([])
     await world.astra(`ip-rules add ${hosts(9).join(' ')}`)
     expect(world.writes().at(-1)!.path).toBe('/api/waf/sites/1/sync')

@@ -147,13 +147,14 @@ test.each([
 })
 
 test('a run that is killed after its last write gets its push from the next, once', async () => {
-  const { astra, start, sandbox, addresses, writes } = await withRules()
+  const { astra, start, sandbox, addresses, writes, ageLocks } = await withRules()
   sandbox.intercept = async (request, next) =>
     isRuleWrite(request) ? (await next(), new Promise(() => undefined)) : next()
   const { child, done } = start(IMPORT, list(hosts(3)))
   await expect.poll(addresses).toEqual(hosts(3))
   child.kill('SIGKILL')
   await done
+  ageLocks()
   for (const flags of ['--dry-run', '', ''])
     expect((await astra(`${IMPORT} ${flags}`, list(hosts(3)))).json.unchanged).toBe(3)
   expect(writes().slice(3)).toMatchObject([{ path: '/api/waf/sites/1/sync' }])

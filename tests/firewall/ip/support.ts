@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs'
+import { readdirSync, utimesSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setUp } from '../../support/cli'
 
@@ -9,6 +9,10 @@ export async function withRules(options?: Parameters<typeof setUp>[0]) {
   world.env.ASTRA_SITE = '1'
   state.ipRules.length = 0
   const rules = (site = '1') => state.ipRules.filter((rule) => rule.site === site)
+  const stored = (end: string) =>
+    readdirSync(world.configDir, { recursive: true, encoding: 'utf8' })
+      .filter((name) => name.endsWith(end))
+      .map((name) => join(world.configDir, name))
   return {
     ...world,
     rules,
@@ -34,6 +38,10 @@ export async function withRules(options?: Parameters<typeof setUp>[0]) {
       state.ipRules.push(rule as (typeof state.ipRules)[number])
       return rule as Record<string, any>
     },
+    /** The full paths of the stored files whose path ends so. */
+    stored,
+    /** Saves the ten seconds after which a killed run's turn lapses. */
+    ageLocks: () => stored('.lock').forEach((path) => utimesSync(path, 0, 0)),
     file(name: string, content: string | string[]) {
       writeFileSync(join(world.dir, name), [content].flat().join('\n'))
       return name

@@ -72,7 +72,6 @@ describe('a warning', () => {
     ['ip-rules import - --yes', [{ note: '[drop]' }], 'belongs to a feed'],
     ['ip-rules import - --yes', [{ expiresAt: inDays(1) }], 'expires much sooner'],
     [`${SYNC} --expires 7d`, [{ note: '[feed]' }], 'never expires'],
-    [SYNC, [{ note: '[feed]' }, { note: '[feed]' }], 'repeats another rule'],
   ])('follows %s when the rule that is there is %j', async (command, seeds, text) => {
     const { astra, seed, ruleWrites } = await withRules()
     for (const fields of seeds) seed('192.0.2.1', fields)

@@ -1,15 +1,7 @@
-import { appendFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { hosts, inDays, withRules } from './support'
-
-function journalFile(configDir: string, run: number) {
-  const names = readdirSync(configDir, { recursive: true, encoding: 'utf8' })
-  return join(
-    configDir,
-    names.find((name) => name.endsWith(`/${run}.ndjson`))!,
-  )
-}
 
 test('undo restores notes and expiries, names its run, and is safe to repeat', async () => {
   const { astra, seed, snapshot } = await withRules()
@@ -63,19 +55,79 @@ test('a journal belongs to its origin and its profile', async () => {
 })
 
 test('a damaged run is reported and kept; a last line that was cut short is not damage', async () => {
-  const { astra, configDir, addresses } = await withRules()
+  const { astra, stored, addresses } = await withRules()
+  const journalFile = (run: number) => stored(`/${run}.ndjson`)[0]!
   for (const address of hosts(3)) await astra(`ip-rules add ${address}`)
-  appendFileSync(journalFile(configDir, 1), '{"step":2,"at')
-  writeFileSync(journalFile(configDir, 2), '{"version":2}\n')
-  appendFileSync(journalFile(configDir, 3), 'garbage\n\n')
-  const damaged = readFileSync(journalFile(configDir, 3), 'utf8')
+  appendFileSync(journalFile(1), '{"step":2,"at')
+  writeFileSync(journalFile(2), '{"version":2}\n')
+  writeFileSync(journalFile(3), `garbage${readFileSync(journalFile(3), 'utf8')}`)
+  const damaged = readFileSync(journalFile(3), 'utf8')
   const history = await astra('ip-rules history --json')
   expect(history.json.map((run: any) => run.status)).toEqual(['damaged', 'damaged', 'done'])
-  expect(history.stderr).toMatch(/3\.ndjson is damaged at line 5[^]*newer astra/)
+  expect(history.stderr).toMatch(/3\.ndjson is damaged[^]*newer astra/)
   expect((await astra('ip-rules undo --yes --json')).error.code).toBe('damaged_file')
   await astra('ip-rules undo 1 --yes')
   expect(addresses()).toEqual(hosts(2, 1))
-  expect(readFileSync(journalFile(configDir, 3), 'utf8')).toBe(damaged)
+  expect(readFileSync(journalFile(3), 'utf8')).toBe(damaged)
+})
+
+describe('one bad line in a journal', () => {
+  /** Lines 1 to 6 are the three steps, each followed by its answer. */
+  async function undoneAfter(damage: (lines: string[]) => unknown) {
+    const { astra, stored, addresses, rules } = await withRules()
+    await astra(`ip-rules add ${hosts(3).join(' ')} --concurrency 1`)
+    const [path, second] = [stored('/1.ndjson')[0]!, rules()[1]!]
+    const lines = readFileSync(path, 'utf8').split('\n')
+    damage(lines)
+    writeFileSync(path, lines.join('\n'))
+    return { ...(await astra('ip-rules undo --yes')), left: addresses(), second }
+  }
+
+  test.each([
+    ['an answer that is cut short', (lines: string[]) => (lines[2] = lines[2]!.slice(0, 14))],
+    [
+      'the same, with the next step joined to it',
+      (lines: string[]) => lines.splice(2, 2, lines[2]!.slice(0, 14) + lines[3]),
+    ],
+  ])('costs nothing if it is %s', async (_, damage) => {
+    expect(await undoneAfter(damage)).toMatchObject({
+      code: 0,
+      left: [],
+      stderr: expect.stringContaining('1 damaged line'),
+    })
+  })
+
+  test('costs its own step, which undo names', async () => {
+    const { code, left, stderr, second } = await undoneAfter((lines) => (lines[3] = 'garbage'))
+    expect([code, left]).toEqual([6, [second.ipAddress]])
+    expect(stderr).toContain(`Rule ${second.id}: the journal no longer tells`)
+  })
+
+  test('does not stand in the way of earlier runs if it is all that a run wrote', async () => {
+    const { astra, stored, addresses } = await withRules()
+    await astra('ip-rules add 192.0.2.1')
+    writeFileSync(stored('/1.ndjson')[0]!.replace(/1\.ndjson$/, '2.ndjson'), '{"version":1,"comm')
+    expect([(await astra('ip-rules undo --yes')).code, addresses()]).toEqual([0, []])
+  })
+})
+
+test('pruning removes old finished runs alone, and never gives their numbers again', async () => {
+  const { astra, stored, addresses } = await withRules()
+  for (const address of hosts(4)) await astra(`ip-rules add ${address}`)
+  const edit = (run: number, change: (text: string) => string) => {
+    const path = stored(`/${run}.ndjson`)[0]!
+    writeFileSync(path, change(readFileSync(path, 'utf8')))
+  }
+  for (const run of [1, 2, 4]) edit(run, (text) => text.replace(/"\d{4}-/g, '"2020-'))
+  edit(2, (text) => text.replace(/.*finishedAt.*\n/, ''))
+  const runs = async () => (await astra('ip-rules history --json')).json.map((run: any) => run.id)
+  expect((await astra('ip-rules history --prune 90d --dry-run --json')).json).toEqual({ pruned: ['1', '4'] })
+  expect((await astra('ip-rules history --prune 90d --site 1')).code).toBe(2)
+  expect(await runs()).toEqual(['4', '3', '2', '1'])
+  expect((await astra('ip-rules history --prune 90d')).stdout).toContain('Removed 2 runs')
+  expect(addresses()).toEqual(hosts(4))
+  await astra('ip-rules add 192.0.2.1')
+  expect(await runs()).toEqual(['5', '3', '2'])
 })
 
 test('nothing is written when the journal cannot be', async () => {

@@ -4,11 +4,12 @@ import { advice, astra } from '../../../base/advice'
 import { invalid } from '../../../base/errors'
 import { actionCommand } from '../../../cli/command'
 import type { CliContext } from '../../../cli/host'
-import { choice, text, texts } from '../../../cli/input'
+import { choice, parsed, text, texts } from '../../../cli/input'
 import { isEntry, parseEntries } from '../../../core/firewall/ip/entry'
 import { parseExpiry } from '../../../core/firewall/ip/rules'
+import { parseTag } from '../../../core/firewall/ip/sync'
 import { severalSites, sitesOf } from '../../targets'
-import { allowHeld, applying, expires, listedIn, note, onlyType, type } from './flags'
+import { allowHeld, applying, expires, listedIn, note, onlyTag, onlyType, type } from './flags'
 
 const rules = texts('<rule...>', 'Addresses, networks or rule ids; - reads them from stdin')
 
@@ -41,6 +42,7 @@ export const add = actionCommand({
     addresses: texts('<address...>', 'Addresses, networks or ranges (A-B); - reads them from stdin'),
     ...severalSites,
     type,
+    tag: parsed('--tag <name>', 'Mark the rules with this tag; no other rule counts as present', parseTag),
     note,
     expires,
     allowHeld,
@@ -87,7 +89,7 @@ export const remove = actionCommand({
     'astra ip-rules remove 203.0.113.7 --site shop.example.com --yes',
     'astra ip-rules list --expired | astra ip-rules remove - --yes',
   ],
-  inputs: { rules, ...severalSites, type: onlyType, ...applying },
+  inputs: { rules, ...severalSites, type: onlyType, tag: onlyTag, ...applying },
   run: async (ctx, input, perform) =>
     perform(removeRules, { ...input, ...(await choiceOf(ctx, input)), listed: listedIn(ctx) }),
 })

@@ -7,7 +7,7 @@ import { parseTag } from '../../../core/firewall/ip/sync'
 
 export const type = withDefault(choice('--type <type>', 'The type of rule', RULE_TYPES), 'block')
 export const onlyType = choice('--type <type>', 'Only rules of this type', RULE_TYPES)
-export const onlyTag = parsed('--tag <name>', 'Only the rules of the sync with this tag', parseTag)
+export const onlyTag = parsed('--tag <name>', 'Only the rules with this tag', parseTag)
 export const note = text('--note <text>', 'A note to keep with each rule')
 export const expires = text('--expires <when>', 'A duration such as 7d, a day such as 2030-01-31, or never')
 export const allowHeld = commaList(

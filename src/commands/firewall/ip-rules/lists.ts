@@ -79,7 +79,7 @@ export const importList = actionCommand({
   name: 'import',
   summary: 'Add the addresses in lists that have no rule yet',
   details:
-    'It reads plain lists, threat feeds, CSV, JSON, and the rules of web servers and firewalls. It never removes a rule.',
+    'It reads plain lists, threat feeds, CSV, JSON, and the rules of web servers and firewalls. It removes nothing but a copy that an earlier run made by sending a rule twice.',
   examples: [
     'astra ip-rules import attackers.csv --site shop.example.com --expires 30d',
     'astra threats top --json | astra ip-rules import - --yes',

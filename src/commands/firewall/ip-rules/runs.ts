@@ -1,17 +1,25 @@
-import { undoRun } from '../../../actions/firewall/ip-rules'
-import { actionCommand, listCommand } from '../../../cli/command'
-import { text } from '../../../cli/input'
+import { pruneHistory, undoRun } from '../../../actions/firewall/ip-rules'
+import { invalid } from '../../../base/errors'
+import { actionCommand, listCommand, widerWith, type Command } from '../../../cli/command'
+import { duration, text } from '../../../cli/input'
 import { SITES_PATH } from '../../../core/dashboard'
 import { findRun, listRuns } from '../../../core/firewall/ip/history'
 import { runColumns } from '../../../present/firewall/ip-rules'
 import { siteOf } from '../../targets'
 import { allowHeld, applying, listedIn } from './flags'
 
-export const history = listCommand({
+const site = text('-s, --site <site>', 'Only the runs that touched this site')
+const prune = duration('--prune <age>', 'Remove the finished runs older than this, which can then no longer be undone')
+
+const list = listCommand({
   name: 'history',
   summary: 'List the runs that changed rules from this machine',
-  examples: ['astra ip-rules history', 'astra ip-rules history --site shop.example.com --limit 5 --json'],
-  inputs: { site: text('-s, --site <site>', 'Only the runs that touched this site') },
+  examples: [
+    'astra ip-rules history',
+    'astra ip-rules history --site shop.example.com --limit 5 --json',
+    'astra ip-rules history --prune 90d',
+  ],
+  inputs: { site, prune },
   noun: 'runs',
   columns: runColumns,
   web: () => SITES_PATH,
@@ -20,6 +28,18 @@ export const history = listCommand({
     return listRuns(ctx, (error) => ctx.io.warn([error.message, ...error.hint].map(ctx.io.spell).join(' ')), site?.id)
   },
 })
+
+const pruning = actionCommand({
+  ...list,
+  inputs: { site, prune },
+  async run(_, { site, prune: olderThanMs = Infinity }, perform) {
+    if (site !== undefined)
+      throw invalid('--site cannot go with --prune.', 'A run is removed whole, whatever its sites.')
+    return perform(pruneHistory, { olderThanMs })
+  },
+})
+
+export const history: Command = { ...widerWith([prune], list, pruning), inputs: { ...list.inputs, ...pruning.inputs } }
 
 export const undo = actionCommand({
   name: 'undo',

@@ -1,159 +1,241 @@
-// Makes a plan's writes, and journals each as it goes.
+// Makes a plan's writes. One that gets no answer is put aside, and settled once the others have been sent.
 import type { IpRule } from '../../../api/firewall/ip-rules'
-import { readBackHints } from '../../../api/records/absent'
-import { advice, astra } from '../../../base/advice'
+import type { Site } from '../../../api/firewall/sites'
+import { distinct } from '../../../api/listing'
+import { mapInParallel, wait } from '../../../base/async'
 import { AstraError, hasCode } from '../../../base/errors'
-import { isoSeconds } from '../../../base/time'
-import type { Intent, RunLog } from '../../../store/journal'
-import { runEach, type BulkOptions, type BulkOutcome } from '../../bulk'
+import { groupBy } from '../../../base/json'
+import { plural } from '../../../base/text'
+import { isoSeconds, SECOND } from '../../../base/time'
+import { NotTried, runEach, type BulkOutcome } from '../../bulk'
 import type { Context } from '../../context'
-import { stepsOf, type Addition, type Plan, type Removal, type Step, type Update } from './plan'
-import { isExpired, rulesAt, shows, stateOf, tagOf } from './rules'
-import { alreadyReplaced, stillAsPlanned } from './safeguards'
-import { createRule, removeRule, updateRule } from './write-rule'
+import { siteName } from '../../names'
+import { forgetMissedPush, missedPushes, rememberMissedPush } from '../missed-pushes'
+import { journalOf } from './history'
+import { addressIn, stepsOf, type Addition, type Plan, type Step } from './plan'
+import { addressOf, rulesAt, rulesOf, shows, stateOf, tagOf } from './rules'
+import { alreadyReplaced } from './safeguards'
+import { gotNoAnswer, removeCopy, RuleWriter, type StepResult } from './write-rule'
+
+/** How long a write that got no answer is given to arrive before it is sent again. */
+const RESEND_AFTER = 2 * SECOND
+/** How long a run goes on looking for such a write. */
+export const LINGER = 5 * SECOND
+const TRIES = 3
+/** Up to this many addresses are looked up one by one, which is quicker than a list that may hold thousands. */
+const FEW = 8
 
 export interface RunLabel {
   command: 'add' | 'update' | 'remove' | 'import' | 'sync' | 'undo'
   sources?: string[]
-  tag?: string | null
+  tag?: string | null | undefined
   undoes?: string
 }
 
-/** The rule that a step made, changed or removed; or the one that the server held against a new rule. */
-export type StepResult = { rule: IpRule } | { duplicateOf: IpRule }
+export interface ApplyOptions {
+  concurrency?: number | undefined
+  signal: AbortSignal
+  onProgress: (finished: number, total: number) => void
+  /** Called before each step, and stops the run by throwing. */
+  assertHeld: () => void
+}
 
-export type Applied = BulkOutcome<Step, StepResult>
+export interface Applied extends BulkOutcome<Step, StepResult> {
+  /** The run's number in the journal, which has none for a plan with no step. */
+  run: string
+  /** The sites that were, or may have been, changed. */
+  touched: Site[]
+  warnings: string[]
+  /** Where a rule may stand twice. */
+  doubts: string[]
+}
 
-export type ApplyOptions = Pick<BulkOptions, 'concurrency' | 'onProgress'> & { signal: AbortSignal }
+class Run {
+  readonly results = new Map<Step, StepResult | AstraError>()
+  /** The additions whose unanswered sends could not be looked for, or cleared up after. */
+  readonly doubts = new Map<Step, string>()
+  stoppedBy: AstraError | undefined
+  private readonly tries = new Map<Step, number>()
+  private unansweredAt = -Infinity
 
-/** Failures that prove that nothing was written. After any other, the journal leaves the outcome open. */
-const REFUSALS = [
-  'rejected',
-  'forbidden',
-  'not_found',
-  'no_route',
-  'read_only',
-  'not_signed_in',
-  'rate_limited',
-] as const
-
-class Writer {
   constructor(
     private readonly ctx: Context,
-    private readonly log: RunLog,
-    private readonly tag: RunLabel['tag'],
-    private readonly known: ReadonlySet<string>,
+    private readonly writer: RuleWriter,
+    private readonly total: number,
+    private readonly options: ApplyOptions,
   ) {}
 
-  async take(step: Step): Promise<StepResult> {
-    if (step.action === 'add') return this.add(step)
-    return { rule: await (step.action === 'update' ? this.update(step) : this.remove(step)) }
+  /** Goes round until each step is done, refused, or out of tries. */
+  async make(steps: readonly Step[]): Promise<void> {
+    const { results, options } = this
+    for (let due = steps; due.length > 0;) {
+      const { stoppedBy } = await runEach(due, (step) => this.take(step), { ...options, onProgress: this.tell })
+      this.stoppedBy = stoppedBy ?? this.stoppedBy
+      if (stoppedBy && !gotNoAnswer(stoppedBy)) return
+      const aside = (): Step[] => steps.filter((step) => gotNoAnswer(results.get(step)))
+      if (aside().length > 0) await this.lookForLateRules()
+      if (aside().length > 0 && (await this.giveTime(RESEND_AFTER))) await this.lookForLateRules()
+      // Silence stops the run only if it lasts.
+      const isGettingThrough = due.some((step) => results.has(step) && !(results.get(step) instanceof AstraError))
+      if (isGettingThrough) this.stoppedBy = undefined
+      due = [
+        ...aside().filter((step) => !this.doubts.has(step) && (this.tries.get(step) ?? 0) < TRIES),
+        ...(isGettingThrough ? steps.filter((step) => !results.has(step)) : []),
+      ]
+    }
   }
 
-  private async add(step: Addition): Promise<StepResult> {
+  /** The last look, for the writes that arrived after they had been sent again. */
+  async finish(): Promise<void> {
+    await this.giveTime(LINGER)
+    for (let tries = 0; tries < TRIES && (tries === 0 || this.doubts.size > 0); tries++) await this.lookForLateRules()
+  }
+
+  outcomeOf(steps: readonly Step[]): BulkOutcome<Step, StepResult> {
+    const { results, stoppedBy } = this
+    const outcome: BulkOutcome<Step, StepResult> = { done: [], failed: [], stoppedBy }
+    const untried = stoppedBy && new NotTried(stoppedBy)
+    for (const item of steps) {
+      const result = results.get(item) ?? untried
+      if (!result) throw new Error('a run passed over a step')
+      if (result instanceof AstraError) outcome.failed.push({ item, error: result })
+      else outcome.done.push({ item, result })
+    }
+    return outcome
+  }
+
+  private readonly tell = (): void => this.options.onProgress(this.results.size, this.total)
+
+  private async take(step: Step): Promise<void> {
+    try {
+      this.options.assertHeld()
+      this.results.set(step, await this.writer.take(step))
+    } catch (error) {
+      if (error instanceof AstraError) this.results.set(step, error)
+      if (gotNoAnswer(error)) this.tries.set(step, (this.tries.get(step) ?? 0) + 1)
+      // A 500 comes from the service itself, which has then finished with the request.
+      if (gotNoAnswer(error) && error.status !== 500) this.unansweredAt = this.ctx.now()
+      throw error
+    }
+  }
+
+  /** Says whether it had to wait. */
+  private async giveTime(ms: number): Promise<boolean> {
+    const left = Math.min(ms, this.unansweredAt + ms - this.ctx.now())
+    if (left > 0) await wait(left, this.options.signal)
+    return left > 0
+  }
+
+  private async lookForLateRules(): Promise<void> {
     const { ctx } = this
-    const { site, fields, revives, twin, restores } = step
-    if (revives) return this.revive(step, revives)
-    const change = { id: null, before: null, after: stateOf(fields), restores }
-    const undo = advice`To remove it again: ${astra('ip-rules undo', this.log.id)}`
-    try {
-      const made = await this.journalled(step, change, () => createRule(ctx, site, fields, this.known))
-      const rule = made.site && shows(made, fields) ? made : await ctx.api.ipRules.view(made.id).catch(() => made)
-      if (!rule.site)
-        throw new AstraError('unknown_field', `Rule ${rule.id} was made, but the server does not show on which site.`, {
-          hint: [undo, ...readBackHints(rule, { site })],
-        })
-      if (shows(rule, fields)) return { rule }
-      const lost = shows(rule, { note: fields.note }) ? 'expiry' : 'note'
-      throw new AstraError('unconfirmed', `Rule ${rule.id} was made, but the server did not keep its ${lost}.`, {
-        hint: [
-          undo,
-          ...readBackHints(rule, { note: fields.note ?? undefined, expiresAt: fields.expiresAt ?? undefined }),
-        ],
-      })
-    } catch (error) {
-      // Some servers allow an address one rule only, even when that rule has expired.
-      if (
-        !hasCode(error, 'rejected') ||
-        (error.status !== 409 && !/already|duplicate|unique|exists/i.test(error.message))
-      )
-        throw error
-      const others = twin ? [twin] : await rulesAt(ctx, site, fields)
-      const live = others.find((rule) => !isExpired(rule, ctx.now()))
-      if (live) return { duplicateOf: live }
-      const { tag } = this
-      const dead = others.find((rule) => !tag || tagOf(rule.note) === tag)
-      if (dead) return this.revive(step, dead)
-      throw error
+    await mapInParallel(
+      groupBy([...this.writer.unansweredAdds.keys()], ({ site }) => site.id).values(),
+      async (steps) => {
+        let whole: Promise<Map<string, IpRule[]>> | undefined
+        const rulesFor = async ({ site, fields }: Addition): Promise<IpRule[]> => {
+          if (steps.length <= FEW) return rulesAt(ctx, site, fields)
+          whole ??= rulesOf(ctx, site).then(({ rules }) => groupBy(rules, addressOf))
+          return (await whole).get(fields.ipAddress) ?? []
+        }
+        for (const step of steps) {
+          try {
+            await this.settle(step, await rulesFor(step))
+            this.doubts.delete(step)
+          } catch (error) {
+            if (!(error instanceof AstraError) || hasCode(error, 'interrupted')) throw error
+            this.doubts.set(step, error.message)
+          }
+        }
+      },
+    )
+  }
+
+  /** The first rule that an unanswered send made is the step's own, unless it has one. Any other is removed. */
+  private async settle(step: Addition, rules: readonly IpRule[]): Promise<void> {
+    const { known, unansweredAdds } = this.writer
+    const sends = unansweredAdds.get(step) ?? []
+    for (const rule of rules) {
+      const result = this.results.get(step)
+      const own = result && 'rule' in result ? result.rule : undefined
+      if (sends.length === 0 || known.has(rule.id) || !shows(rule, stateOf(own ?? step.fields))) continue
+      if (own) await removeCopy(this.ctx, rule)
+      else this.results.set(step, { rule })
+      known.add(rule.id)
+      sends.shift()?.(own ? undefined : rule)
     }
+    if (sends.length === 0) unansweredAdds.delete(step)
   }
+}
 
-  private async revive({ site, fields }: Addition, rule: IpRule): Promise<StepResult> {
-    const { note = null, expiresAt = null } = fields
-    return { rule: await this.update({ action: 'update', site, rule, fields: { note, expiresAt } }) }
-  }
-
-  private update(step: Update): Promise<IpRule> {
-    const { rule, fields } = step
-    const given = Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined))
-    const change = { id: rule.id, before: stateOf(rule), after: stateOf({ ...rule, ...given }) }
-    return this.journalled(step, change, () => updateRule(this.ctx, rule, fields))
-  }
-
-  private remove(step: Removal): Promise<IpRule> {
-    const { rule } = step
-    const change = { id: rule.id, before: stateOf(rule), after: null }
-    return this.journalled(step, change, () => removeRule(this.ctx, rule).then(() => rule))
-  }
-
-  private async journalled(
-    { site }: Step,
-    change: Omit<Intent, 'at' | 'site'>,
-    write: () => Promise<IpRule | undefined>,
-  ): Promise<IpRule> {
-    const settle = this.log.intend({ at: isoSeconds(this.ctx.now()), site: site.id, ...change })
-    try {
-      const rule = await write()
-      if (!rule) throw new Error('a write was confirmed without its rule')
-      // A server may fill in what we left out. An undo must not take that for someone's later change.
-      settle('done', rule.id, change.after && !shows(rule, change.after) ? stateOf(rule) : undefined)
-      return rule
-    } catch (error) {
-      if (hasCode(error, ...REFUSALS)) settle('failed')
-      throw error
-    }
-  }
+function duplicateWarnings({ done }: BulkOutcome<Step, StepResult>): string[] {
+  const [first, ...others] = done.flatMap(({ item, result }) => ('duplicateOf' in result ? [{ item, ...result }] : []))
+  if (!first) return []
+  const tag = tagOf(first.duplicateOf.note)
+  const which = `${addressIn(first.item)} on ${siteName(first.item.site)} as a duplicate of rule ${first.duplicateOf.id}`
+  const more = others.length > 0 ? `, and ${plural(others.length, 'other')} likewise` : ''
+  return [
+    `The server refused ${which}${tag ? ` of [${tag}]` : ''}${more}. Each lasts only as long as the other rule does.`,
+  ]
 }
 
 /** Adds and updates first, and removes last, so that no address goes unblocked in between. */
-export async function applyPlan(
-  ctx: Context,
-  plan: Plan,
-  { log, tag }: { log: RunLog; tag: RunLabel['tag'] },
-  options: ApplyOptions,
-): Promise<Applied> {
+async function makeAll(run: Run, plan: Plan): Promise<void> {
+  const first = [...plan.update, ...plan.add]
+  await run.make(first)
+  if (!run.stoppedBy) {
+    const { due, left } = alreadyReplaced(plan.remove, run.outcomeOf(first))
+    for (const { item, error } of left) run.results.set(item, error)
+    await run.make(due)
+  }
+  await run.finish()
+}
+
+export async function applyPlan(ctx: Context, plan: Plan, label: RunLabel, options: ApplyOptions): Promise<Applied> {
   const steps = stepsOf(plan)
+  if (steps.length === 0) return { done: [], failed: [], run: '', touched: [], warnings: [], doubts: [] }
+  const sites = distinct(steps.map(({ site }) => site))
+  const log = await journalOf(ctx).begin({
+    command: label.command,
+    startedAt: isoSeconds(ctx.now()),
+    sites: sites.map((site) => ({ id: site.id, name: siteName(site) })),
+    sources: label.sources ?? [],
+    tag: label.tag ?? null,
+    undoes: label.undoes ?? null,
+    planned: steps.length,
+  })
+  // Noted before the first write, so that not even a kill loses the push.
+  const missed = await missedPushes(ctx)
+  await mapInParallel(sites, (site) => rememberMissedPush(ctx, site, `Run ${log.id} has not come to its push.`))
+
   const known = new Set(plan.snapshots.flatMap(({ rules }) => rules.map(({ id }) => id)))
-  const writer = new Writer(ctx, log, tag, known)
-  const run = (items: Step[], later: number): Promise<Applied> =>
-    runEach(items, (step) => writer.take(step), {
-      concurrency: options.concurrency,
-      signal: options.signal,
-      onProgress: (finished) => options.onProgress?.(steps.length - later - items.length + finished, steps.length),
-    })
+  const writer = new RuleWriter(ctx, log, label.tag, known)
+  const run = new Run(ctx, writer, steps.length, options)
+  await makeAll(run, plan).catch((error: unknown) => {
+    if (!hasCode(error, 'interrupted')) throw error
+    run.stoppedBy = error
+    for (const step of writer.unansweredAdds.keys()) run.doubts.set(step, error.message)
+  })
+  const outcome = run.outcomeOf(steps)
+  const { done, failed } = outcome
+  const ended = failed.length + run.doubts.size === 0 ? 'done' : done.length > 0 ? 'partial' : 'failed'
+  log.finish({ finishedAt: isoSeconds(ctx.now()), status: options.signal.aborted ? 'interrupted' : ended })
 
-  const updates = await stillAsPlanned(ctx, plan.update)
-  const first = await run([...updates.due, ...plan.add], plan.remove.length)
-  const replaced = alreadyReplaced(plan.remove, first)
-  const removals = await stillAsPlanned(ctx, replaced.due)
-  const second = await run(removals.due, 0)
-
-  const done = [...first.done, ...second.done]
-  const failed = [...first.failed, ...second.failed, ...updates.left, ...removals.left, ...replaced.left]
-  return { done, failed, stoppedBy: first.stoppedBy ?? second.stoppedBy }
+  const untouched = sites.filter(({ id }) => !log.mayHaveChanged(id))
+  for (const site of untouched) if (!missed.has(site.id)) await forgetMissedPush(ctx, site)
+  const resent = done.filter(({ item }) => item.action === 'add' && writer.unansweredAdds.has(item))
+  const doubts = resent.flatMap(({ item }) => {
+    const why = run.doubts.get(item)
+    return why ? `${addressIn(item)} on ${siteName(item.site)}: ${why}` : []
+  })
+  const warnings = duplicateWarnings(outcome)
+  if (resent.length > doubts.length)
+    warnings.push(
+      `${plural(resent.length - doubts.length, 'new rule')} had to be sent again for want of an answer. If a first try still arrives, it makes a copy, which an undo of this run removes too.`,
+    )
+  return { ...outcome, run: log.id, touched: sites.filter(({ id }) => log.mayHaveChanged(id)), warnings, doubts }
 }
 
 /** The steps that changed something on the server. */
-export function changesIn({ done }: Applied): { step: Step; rule: IpRule }[] {
+export function changesIn({ done }: BulkOutcome<Step, StepResult>): { step: Step; rule: IpRule }[] {
   return done.flatMap(({ item, result }) => ('rule' in result ? [{ step: item, rule: result.rule }] : []))
 }

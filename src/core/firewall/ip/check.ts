@@ -12,6 +12,7 @@ import type { Context } from '../../context'
 import { siteName } from '../../names'
 import { loginsOf, threatsOf } from '../attacks'
 import { boostersOf } from '../boosters'
+import { missedPushes, missedPushWarning, type MissedPush } from '../missed-pushes'
 import type { Protection } from '../protection'
 import { blockingOf, staleWarning } from './effects'
 import { rulesContaining, rulesInside } from './match'
@@ -30,6 +31,8 @@ export interface SiteCheck extends Decision {
   /** The entries of Astra's whitelist that overlap the address. */
   whitelisted: string[]
   boosters: BoosterCheck[]
+  /** A change made from this machine that the plugin has not been told of. */
+  missedPush: MissedPush | null
   /** Why the plugin may do otherwise than the verdict says. */
   caveats: Message[]
 }
@@ -72,6 +75,7 @@ export async function checkAddress(
   const country = seen.find((row) => row.country)?.country ?? undefined
   const offences = [...threats, ...logins.filter((login) => login.blocked === true || login.success === false)]
 
+  const missed = await attempt('Missed pushes', missedPushes(ctx))
   const checks = await mapInParallel(
     sites,
     async (site): Promise<SiteCheck> => {
@@ -92,6 +96,7 @@ export async function checkAddress(
       const endsEarly = verdict !== 'partly' && (decidedBy === 'rule' || decidedBy === 'whitelist')
       const hasOffended = offences.some((row) => (row.site?.id ?? site.id) === site.id)
       const mayBeBanned = hasOffended && !endsEarly && blocking?.protection === 'blocking'
+      const missedPush = missed?.get(site.id) ?? null
       return {
         site: { id: site.id, domain },
         verdict,
@@ -101,7 +106,12 @@ export async function checkAddress(
         whitelisted:
           blocking?.whitelist.networks.filter((entry) => overlaps(entry, address)).map(({ text }) => text) ?? [],
         boosters: (boosters ?? []).map((booster) => ({ ...booster, reached: booster.reached && !endsEarly })),
-        caveats: [...(decidedBy ? staleWarning(site) : []), ...(mayBeBanned ? [MAY_BE_BANNED] : [])],
+        missedPush,
+        caveats: [
+          ...(missedPush ? [missedPushWarning(site, missedPush)] : []),
+          ...(decidedBy ? staleWarning(site) : []),
+          ...(mayBeBanned ? [MAY_BE_BANNED] : []),
+        ],
       }
     },
     4,

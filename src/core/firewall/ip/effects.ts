@@ -10,7 +10,7 @@ import type { Context } from '../../context'
 import { siteName } from '../../names'
 import { protectionOf, type Protection } from '../protection'
 import { containerAmong, type Network } from './network'
-import type { Misfit, Plan, SiteSnapshot, Wanted } from './plan'
+import type { Misfit, Plan, Removal, SiteSnapshot, Wanted } from './plan'
 import { addressOf, isExpired, networkOf, shows, tagOf, unplacedWarning } from './rules'
 import { readWhitelist, unclearWarning, type Whitelist } from './whitelist'
 
@@ -96,18 +96,19 @@ function distinctNetworks(networks: readonly Network[]): Network[] {
   return [...new Map(networks.map((network) => [network.text, network])).values()]
 }
 
-/** The site's rules once the plan has been carried out. */
-function rulesAfter({ site, rules }: SiteSnapshot, plan: Plan): Rule[] {
+/** Gives a site's rules as they will be once the plan has been carried out. */
+function rulesAfter(plan: Plan): (snapshot: SiteSnapshot) => Rule[] {
   const removed = new Set(plan.remove.map(({ rule }) => rule.id))
   const updates = new Map(plan.update.map(({ rule, fields }) => [rule.id, fields]))
-  return [
+  const additions = groupBy(plan.add, ({ site }) => site.id)
+  return ({ site, rules }) => [
     ...rules.filter(({ id }) => !removed.has(id)).map((rule) => ({ ...rule, ...updates.get(rule.id) })),
-    ...plan.add.filter((step) => step.site.id === site.id).map(({ fields }) => ({ expiresAt: null, ...fields })),
+    ...(additions.get(site.id) ?? []).map(({ fields }) => ({ expiresAt: null, ...fields })),
   ]
 }
 
 /** Why the plan's blocks will not work on this site. */
-async function obstacles(ctx: Context, snapshot: SiteSnapshot, plan: Plan): Promise<Message[]> {
+async function obstacles(ctx: Context, snapshot: SiteSnapshot, rules: readonly Rule[]): Promise<Message[]> {
   const { site, blocks } = snapshot
   const name = siteName(site)
   let whitelist = readWhitelist(null)
@@ -119,7 +120,6 @@ async function obstacles(ctx: Context, snapshot: SiteSnapshot, plan: Plan): Prom
       advice`${name} ${blocking.protection === 'off' ? 'has protection off' : 'is only monitoring'}, so blocks have no effect. To change that: ${astra('protection set', 'blocking', onSite(site))}`,
     ]
   })
-  const rules = rulesAfter(snapshot, plan)
   return [...mode, ...staleWarning(site), ...overruled(site, { block: blocks }, { rules, whitelist }, ctx.now())]
 }
 
@@ -127,7 +127,6 @@ const MISFITS: Record<Misfit, string> = {
   fed: 'belongs to a feed, and goes when the feed drops it',
   ends_sooner: 'expires much sooner than was asked',
   never_ends: 'never expires, and is left so',
-  repeated: 'repeats another rule of this sync',
 }
 
 function misfitWarnings({ misfits }: Plan): string[] {
@@ -142,7 +141,8 @@ function misfitWarnings({ misfits }: Plan): string[] {
 /** Where a plan falls short of what was meant: above all, why its blocks will not work. */
 export async function planWarnings(ctx: Context, plan: Plan): Promise<Message[]> {
   const blocking = plan.snapshots.filter(({ blocks }) => blocks.length > 0)
-  const idle = await mapInParallel(blocking, (snapshot) => obstacles(ctx, snapshot, plan))
+  const after = rulesAfter(plan)
+  const idle = await mapInParallel(blocking, (snapshot) => obstacles(ctx, snapshot, after(snapshot)))
   const unplaced = plan.snapshots.flatMap((snapshot) => unplacedWarning(snapshot.site, snapshot.unplaced))
   return [...idle.flat(), ...unplaced, ...misfitWarnings(plan)]
 }
@@ -159,8 +159,8 @@ function feedWarnings(rules: readonly IpRule[]): string[] {
 }
 
 /** For a change made by hand: what a feed will do about it, and what stays blocked all the same. */
-export async function handChangeWarnings(ctx: Context, plan: Plan): Promise<string[]> {
-  const returning = feedWarnings(plan.remove.map(({ rule }) => rule))
+export async function handChangeWarnings(ctx: Context, plan: Plan, ownTag?: string): Promise<string[]> {
+  const returning = ownTag ? [] : feedWarnings(plan.remove.map(({ rule }) => rule))
   const disowned = plan.update.flatMap(({ rule, fields }) => {
     const tag = tagOf(rule.note)
     const leaves = (fields.note !== undefined && tagOf(fields.note) !== tag) || (fields.type ?? rule.type) !== rule.type
@@ -168,15 +168,21 @@ export async function handChangeWarnings(ctx: Context, plan: Plan): Promise<stri
       ? [`Rule ${rule.id} leaves the feed [${tag}], whose next sync would add ${addressOf(rule)} again.`]
       : []
   })
-  const blocked = await mapInParallel(plan.snapshots, (snapshot) => stillBlocked(ctx, snapshot, plan))
+  const [after, removals] = [rulesAfter(plan), groupBy(plan.remove, ({ site }) => site.id)]
+  const blocked = await mapInParallel(plan.snapshots, (snapshot) =>
+    stillBlocked(ctx, snapshot, removals.get(snapshot.site.id) ?? [], after(snapshot)),
+  )
   return [...returning, ...disowned.slice(0, 3), ...blocked.flat()]
 }
 
-async function stillBlocked(ctx: Context, snapshot: SiteSnapshot, plan: Plan): Promise<string[]> {
-  const { site } = snapshot
-  const lifted = plan.remove.filter((step) => step.site.id === site.id && step.rule.type === 'block')
+async function stillBlocked(
+  ctx: Context,
+  { site }: SiteSnapshot,
+  removals: readonly Removal[],
+  rules: readonly Rule[],
+): Promise<string[]> {
+  const lifted = removals.filter(({ rule }) => rule.type === 'block')
   if (lifted.length === 0) return []
-  const rules = rulesAfter(snapshot, plan)
   const [trustFor, blockFor] = [ruleFor(rules, 'trust', ctx.now()), ruleFor(rules, 'block', ctx.now())]
   const covered = lifted.flatMap(({ rule }) => networkOf(rule) ?? []).filter((one) => blockFor(one) && !trustFor(one))
   if (covered.length === 0) return []
@@ -193,13 +199,15 @@ async function stillBlocked(ctx: Context, snapshot: SiteSnapshot, plan: Plan): P
 
 /** An address that has a rule is left as it is, though that rule may not last as long as the one that was asked for. */
 export function alreadyThere(plan: Plan, wanted: Wanted, now: number): Message[] {
+  const feedOf = (rule: IpRule): string | undefined => (wanted.tag ? undefined : tagOf(rule.note))
   const asked = new Set(wanted.networks.map(({ text }) => text))
   const warnings = plan.snapshots.flatMap(({ site, rules }) =>
     rules
       .filter((rule) => rule.type === wanted.type && !isExpired(rule, now) && asked.has(addressOf(rule)))
-      .filter((rule) => tagOf(rule.note) ?? !shows(rule, { note: wanted.note, expiresAt: wanted.expiresAt ?? null }))
+      .filter((rule) => !wanted.tag || tagOf(rule.note) === wanted.tag)
+      .filter((rule) => feedOf(rule) ?? !shows(rule, { note: wanted.note, expiresAt: wanted.expiresAt ?? null }))
       .map((rule) => {
-        const tag = tagOf(rule.note)
+        const tag = feedOf(rule)
         const term = tag
           ? `belongs to the feed [${tag}]`
           : rule.expiresAt

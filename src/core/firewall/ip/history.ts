@@ -1,11 +1,9 @@
-import type { Site } from '../../../api/firewall/sites'
 import type { Listing } from '../../../api/listing'
 import { advice, astra } from '../../../base/advice'
 import { AstraError, hasCode } from '../../../base/errors'
-import { DAY, timeOf } from '../../../base/time'
+import { timeOf } from '../../../base/time'
 import { Journal, type JournalRun, type JournalStep } from '../../../store/journal'
 import type { Context } from '../../context'
-import type { Plan } from './plan'
 
 export interface RunSummary {
   id: string
@@ -24,6 +22,9 @@ export interface RunSummary {
   undoes: string | null
   undoneBy: string | null
 }
+
+/** How many of the newest runs are looked at for what a stopped run has left behind. */
+export const RECENT_RUNS = 20
 
 export function journalOf({ config, settings }: Context): Journal {
   return new Journal(config.dir, settings.profile, settings.origin)
@@ -85,20 +86,26 @@ export async function findRun(ctx: Context, id?: string): Promise<JournalRun> {
   const journal = journalOf(ctx)
   for (const candidate of id === undefined ? await journal.ids() : [id.trim()]) {
     const run = await journal.read(candidate)
-    if (run && (id !== undefined || (!run.undoes && run.steps.some((step) => step.outcome !== 'failed')))) return run
+    const didSomething = run && (run.lost.length > 0 || run.steps.some((step) => step.outcome !== 'failed'))
+    if (run && (id !== undefined || (!run.undoes && didSomething))) return run
   }
   throw new AstraError('not_found', id === undefined ? 'There is no run to undo.' : `There is no run "${id}".`, {
     hint: advice`${astra('ip-rules history')} lists the runs made from this machine, with this profile and API address.`,
   })
 }
 
+export function readIfWhole(journal: Journal, id: string): Promise<JournalRun | undefined> {
+  return journal.read(id).catch((error: unknown) => {
+    if (!hasCode(error, 'damaged_file')) throw error
+    return undefined
+  })
+}
+
 /** Newest first, without those that are damaged. */
-async function* readableRuns(ctx: Context): AsyncIterable<JournalRun> {
+export async function* readableRuns(ctx: Context, most?: number): AsyncIterable<JournalRun> {
   const journal = journalOf(ctx)
-  for (const id of await journal.ids()) {
-    const run = await journal.read(id).catch((error: unknown) => {
-      if (!hasCode(error, 'damaged_file')) throw error
-    })
+  for (const id of (await journal.ids()).slice(0, most)) {
+    const run = await readIfWhole(journal, id)
     if (run) yield run
   }
 }
@@ -113,18 +120,10 @@ export async function stepsSince(ctx: Context, run: JournalRun): Promise<Journal
   return later.flat()
 }
 
-/** The plan's sites whose last run was stopped before its push. After a day the plugin has caught up by itself. */
-export async function sitesOwedAPush(ctx: Context, { snapshots }: Plan): Promise<Site[]> {
-  const open = new Map(snapshots.map(({ site }) => [site.id, site]))
-  const owed: Site[] = []
-  for await (const { startedAt, ending, sites } of readableRuns(ctx)) {
-    if (ctx.now() - (timeOf(startedAt) ?? 0) > DAY) break
-    for (const { id } of sites) {
-      const site = open.get(id)
-      if (site && (!ending || ending.status === 'interrupted')) owed.push(site)
-      open.delete(id)
-    }
-    if (open.size === 0) break
-  }
-  return owed
+/** Oldest first. A run that was killed, or is still going, has not finished. */
+export async function runsFinishedBefore(ctx: Context, time: number): Promise<string[]> {
+  const ids: string[] = []
+  for await (const { id, ending } of readableRuns(ctx))
+    if ((timeOf(ending?.finishedAt) ?? Infinity) < time) ids.push(id)
+  return ids.reverse()
 }

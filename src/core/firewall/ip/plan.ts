@@ -1,6 +1,7 @@
 // Works out what has to change. Nothing here writes.
 import type { IpRule, IpRuleFields } from '../../../api/firewall/ip-rules'
 import type { Site } from '../../../api/firewall/sites'
+import { collect } from '../../../api/listing'
 import { refuseIfMissing } from '../../../api/records/absent'
 import type { RuleType } from '../../../api/vocabulary'
 import { mapInParallel } from '../../../base/async'
@@ -47,7 +48,7 @@ export interface SiteSnapshot extends SiteRules {
   blocks: Network[]
 }
 
-export type Misfit = 'fed' | 'ends_sooner' | 'never_ends' | 'repeated'
+export type Misfit = 'fed' | 'ends_sooner' | 'never_ends'
 
 export interface Plan {
   add: Addition[]
@@ -65,6 +66,8 @@ export interface Defaults {
   type: RuleType
   note?: string | undefined
   expiresAt?: string | null | undefined
+  /** The tag that the note starts with. Only that tag's rules count as present. */
+  tag?: string | undefined
 }
 
 export interface Wanted extends Defaults {
@@ -92,20 +95,31 @@ export async function snapshotSites(
   return mapInParallel(sites, async (site) => ({ site, ...(await rulesOf(ctx, site, own?.(site))), blocks: [] }), 3)
 }
 
+/** Without notes no rule would count as a tag's own, and every run would add them all again. */
+export async function requireNotes(ctx: Context, snapshots: readonly SiteSnapshot[]): Promise<void> {
+  await refuseIfMissing(
+    ctx.api.client,
+    snapshots.flatMap(({ rules }) => rules),
+    ['note'],
+  )
+}
+
 /** The sites that hold the rules with these ids. An id that no rule has is left for the caller to report. */
-export async function snapshotsOfIds(ctx: Context, ids: readonly string[]): Promise<SiteSnapshot[]> {
-  const snapshots: SiteSnapshot[] = []
+export async function sitesOfRules(ctx: Context, ids: readonly string[]): Promise<Site[]> {
+  const sites = new Map<string, Site>()
   const known = new Set<string>()
   for (const id of ids) {
     if (known.has(id)) continue
-    const site = (await orMissing(ctx.api.ipRules.view(id)))?.site
-    if (!site || snapshots.some((snapshot) => snapshot.site.id === site.id)) break
-    for (const snapshot of await snapshotSites(ctx, [await ctx.api.sites.view(site.id)])) {
-      snapshots.push(snapshot)
-      for (const rule of snapshot.rules) known.add(rule.id)
-    }
+    const ref = (await orMissing(ctx.api.ipRules.view(id)))?.site
+    if (!ref) break
+    if (sites.has(ref.id)) continue
+    sites.set(ref.id, await ctx.api.sites.view(ref.id))
+    // The site's list saves asking for each of many ids. It may be short, since another run may be changing it.
+    if (ids.length > 1)
+      for (const rule of (await collect(ctx.api.ipRules.list({ site: ref.id }))).rows)
+        if (rule.site?.id === ref.id) known.add(rule.id)
   }
-  return snapshots
+  return [...sites.values()]
 }
 
 /** Splits entries into those that may get a rule and those that are held back. */
@@ -157,6 +171,7 @@ export async function planImport(
       plan.snapshots.flatMap(({ rules }) => rules),
       ['expiresAt'],
     )
+  if (defaults.tag) await requireNotes(ctx, plan.snapshots)
   for (const { site, rules, blocks } of plan.snapshots) {
     const isChosen = sites.some(({ id }) => id === site.id)
     const inForce = groupBy(
@@ -169,7 +184,7 @@ export async function planImport(
       const { network, type = defaults.type, note = defaults.note, expiresAt = defaults.expiresAt } = entry
       const key = `${type} ${network.text}`
       // A restored export gives each feed its own rule again, so that one cannot lift the other's block.
-      const tag = entry.type && tagOf(entry.note)
+      const tag = defaults.tag ?? (entry.type && tagOf(entry.note))
       if (seen.size === seen.add(tag ? `${key} ${tag}` : key).size) continue
       if (type === 'block') blocks.push(network)
       const [rule, ...others] = inForce.get(key)?.filter((twin) => !tag || tagOf(twin.note) === tag) ?? []
@@ -198,8 +213,9 @@ export async function planAdditions(
 }
 
 export function planRemovals(snapshots: SiteSnapshot[], chosen: readonly IpRule[]): Plan {
+  const bySite = groupBy(chosen, (rule) => rule.site?.id ?? '')
   const remove = snapshots.flatMap(({ site }) =>
-    chosen.filter((rule) => rule.site?.id === site.id).map((rule): Removal => ({ action: 'remove', site, rule })),
+    (bySite.get(site.id) ?? []).map((rule): Removal => ({ action: 'remove', site, rule })),
   )
   return { ...emptyPlan(), remove, snapshots }
 }

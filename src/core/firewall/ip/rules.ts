@@ -92,6 +92,11 @@ export function tagOf(note: string | null | undefined): string | undefined {
   return /^\[([^\]]+)\]/.exec(note ?? '')?.[1]
 }
 
+/** The note that makes a rule belong to the tag. */
+export function noteFor(tag: string | null | undefined, note: string | undefined): string | undefined {
+  return !tag || tagOf(note) === tag ? note : `[${tag}] ${note ?? ''}`.trim()
+}
+
 /** A rule's address in canonical form, or as it stands when it cannot be read. */
 export function addressOf(rule: Pick<IpRule, 'ipAddress'>): string {
   return networkOf(rule)?.text ?? rule.ipAddress ?? ''

@@ -1,6 +1,5 @@
 import type { IpRule } from '../../../api/firewall/ip-rules'
 import type { Site } from '../../../api/firewall/sites'
-import { refuseIfMissing } from '../../../api/records/absent'
 import type { RuleType } from '../../../api/vocabulary'
 import { advice, option } from '../../../base/advice'
 import { invalid } from '../../../base/errors'
@@ -11,8 +10,8 @@ import type { Context } from '../../context'
 import { siteName } from '../../names'
 import type { HoldCheck } from './held'
 import type { ListEntry } from './parse-list'
-import { emptyPlan, screen, sitesNamedIn, snapshotSites, type Plan } from './plan'
-import { addressOf, endOf, isExpired, networkOf, tagOf } from './rules'
+import { emptyPlan, requireNotes, screen, sitesNamedIn, snapshotSites, type Plan } from './plan'
+import { addressOf, endOf, isExpired, networkOf, noteFor, tagOf } from './rules'
 
 export interface SyncOptions {
   type: RuleType
@@ -34,8 +33,8 @@ export function parseTag(text: string): string {
   throw invalid(`"${text}" cannot be a tag.`, 'Use up to 64 characters without square brackets, such as spamhaus-drop.')
 }
 
-function noteFor(tag: string | null, note: string | undefined): string | undefined {
-  return tag === null || tagOf(note) === tag ? note : `[${tag}] ${note ?? ''}`.trim()
+function byId(a: IpRule, b: IpRule): number {
+  return a.id.localeCompare(b.id, 'en', { numeric: true })
 }
 
 /** Makes the tag's own rules match the entries. No other rule counts as present, and no other is touched. */
@@ -51,13 +50,7 @@ export async function planSync(
   const inside = entries.filter((entry) => (entry.type ?? type) === type && sites.some((site) => isFor(entry, site)))
   const [allowed, held] = screen(inside, type, check)
   const snapshots = await snapshotSites(ctx, sites)
-  // Without notes, none of its rules would count as its own, and every run would add them all again.
-  if (tag !== null)
-    await refuseIfMissing(
-      ctx.api.client,
-      snapshots.flatMap(({ rules }) => rules),
-      ['note'],
-    )
+  if (tag !== null) await requireNotes(ctx, snapshots)
   const plan: SyncPlan = { ...emptyPlan(), held, snapshots, outside: entries.length - inside.length, drained: [] }
   const now = ctx.now()
   const renewed = lifetimeMs === undefined ? undefined : isoSeconds(now + lifetimeMs)
@@ -74,7 +67,8 @@ export async function planSync(
       if (type === 'block') blocks.push(entry.network)
       const expiresAt = entry.expiresAt ?? renewed
       const there = byAddress.get(ipAddress) ?? []
-      const [own, second] = there.filter(isOwn).sort((a, b) => endOf(b) - endOf(a) || 0)
+      // Two machines that sync at once must agree on which copy stays.
+      const [own, ...copies] = there.filter(isOwn).sort((a, b) => endOf(b) - endOf(a) || byId(a, b))
       const dueBefore = timeOf(entry.expiresAt) ?? now + (lifetimeMs ?? 0) / 2
       if (!own || isExpired(own, now)) {
         const fields = { type, ipAddress, note: noteFor(tag, entry.note ?? note), expiresAt }
@@ -82,13 +76,16 @@ export async function planSync(
       } else if (endOf(own) < dueBefore) plan.update.push({ action: 'update', site, rule: own, fields: { expiresAt } })
       else plan.unchanged++
       if (own && expiresAt && endOf(own) === Infinity) plan.misfits.push({ site, rule: own, because: 'never_ends' })
-      if (tag && second && !isExpired(second, now)) plan.misfits.push({ site, rule: second, because: 'repeated' })
+      // Without a tag, a second rule may be someone's, with a note of its own.
+      for (const rule of copies) if (tag && !isExpired(rule, now)) plan.remove.push({ action: 'remove', site, rule })
     }
 
     const owned = ofType.filter((rule) => isOwn(rule) && !isExpired(rule, now))
     const dropped = owned.filter((rule) => !wanted.has(addressOf(rule)))
     for (const rule of dropped) plan.remove.push({ action: 'remove', site, rule })
-    if (dropped.length * 2 > owned.length) plan.drained.push({ site, removed: dropped.length, owned: owned.length })
+    // Copies count once, or they would hide a feed that was cut short.
+    const [removed, had] = [new Set(dropped.map(addressOf)).size, new Set(owned.map(addressOf)).size]
+    if (removed * 2 > had) plan.drained.push({ site, removed, owned: had })
   }
   return plan
 }

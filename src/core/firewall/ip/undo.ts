@@ -4,6 +4,7 @@ import type { Site } from '../../../api/firewall/sites'
 import { correctionOf, refuseIfMissing } from '../../../api/records/absent'
 import { RULE_TYPES } from '../../../api/vocabulary'
 import { advice } from '../../../base/advice'
+import { mapInParallel } from '../../../base/async'
 import { AstraError, orMissing } from '../../../base/errors'
 import { groupBy, isOneOf } from '../../../base/json'
 import { MINUTE, timeOf } from '../../../base/time'
@@ -20,11 +21,22 @@ export type UndoneRun = Omit<JournalRun, 'steps'>
 export interface UndoPlan extends Plan {
   /** What is left as it is, though the run had changed it. */
   skipped: { site: { id: string; name: string }; ipAddress: string; reason: string }[]
+  /** What may be left of the run, though that cannot be told for sure. */
+  doubts: string[]
 }
 
-/** How far the server's clock may be from ours, with the time that a write can take. */
-const CLOCK_SLACK = 10 * MINUTE
+/** How long a write can take from its line in the journal to the server, under a rate limit. */
+const SLACK = 10 * MINUTE
 const CHANGED = 'it has been changed since'
+const UNSURE = 'it is just what this run sent, but the server dates it to another time'
+
+interface History {
+  /** The rules that a known step made. No other step can claim them. */
+  claimed: Set<string | null>
+  restoredAs: Map<string, string>
+  /** How far the server's clock is ahead of ours. */
+  clockOffset: number
+}
 
 /** The undo of one site's steps. Each method gives the reason for leaving a step alone, if there is one. */
 class Reversal {
@@ -35,7 +47,7 @@ class Reversal {
   constructor(
     private readonly plan: Plan,
     private readonly snapshot: SiteSnapshot,
-    private readonly later: { made: Set<string | null>; restoredAs: Map<string, string> },
+    private readonly history: History,
     private readonly check: HoldCheck,
     private readonly now: number,
   ) {
@@ -48,7 +60,7 @@ class Reversal {
     const { before, after } = step
     const rule = this.ruleOf(step)
     if (before && !after) return rule ? this.nothingToDo() : this.restore(step, before)
-    if (!rule) return before ? 'it has been removed since' : this.nothingToDo()
+    if (!rule) return before ? 'it has been removed since' : (this.leftOf(step) ?? this.nothingToDo())
     if (before && shows(rule, before)) return this.nothingToDo()
     if (after && !shows(rule, after)) return CHANGED
     if (!before) return void this.plan.remove.push({ action: 'remove', site: this.site, rule })
@@ -62,18 +74,35 @@ class Reversal {
     this.plan.unchanged++
   }
 
-  private ruleOf({ id, after, at }: JournalStep): IpRule | undefined {
+  private ruleOf(step: JournalStep): IpRule | undefined {
+    const { id, after } = step
     if (id !== null) {
       // A rule that was removed and brought back has a new id.
       let current = id
-      for (let next; !this.byId.has(current) && (next = this.later.restoredAs.get(current));) current = next
+      for (let next; !this.byId.has(current) && (next = this.history.restoredAs.get(current));) current = next
       return this.byId.get(current)
     }
     // No answer was recorded. The rule is this run's if it is just what was sent, and was made at that time.
-    return this.byAddress.get(after ? addressOf(after) : '')?.find((rule) => {
-      const apart = Math.abs((timeOf(rule.createdAt ?? at) ?? NaN) - (timeOf(at) ?? NaN))
-      return after && shows(rule, after) && !this.later.made.has(rule.id) && apart < CLOCK_SLACK
-    })
+    const rule = this.unclaimed(step).find((one) => after && shows(one, after) && this.wasMadeAt(one, step))
+    if (rule) this.history.claimed.add(rule.id)
+    return rule
+  }
+
+  /** Why a rule that an unanswered write may have made is not taken for this run's. */
+  private leftOf(step: JournalStep): string | undefined {
+    const { id, after } = step
+    const rules = id === null ? this.unclaimed(step) : []
+    if (rules.some((rule) => after && shows(rule, after))) return UNSURE
+    return rules.some((rule) => this.wasMadeAt(rule, step)) ? 'its rule is not what this run sent' : undefined
+  }
+
+  private unclaimed({ after }: JournalStep): IpRule[] {
+    return (after && this.byAddress.get(addressOf(after)))?.filter(({ id }) => !this.history.claimed.has(id)) ?? []
+  }
+
+  private wasMadeAt({ createdAt }: IpRule, { at }: JournalStep): boolean {
+    const made = timeOf(createdAt)
+    return made === null || Math.abs(made - this.history.clockOffset - (timeOf(at) ?? NaN)) < SLACK
   }
 
   private restore({ id }: JournalStep, before: RuleState): string | void {
@@ -100,17 +129,33 @@ class Reversal {
   }
 }
 
+/** By the dates that the server gave to the run's other rules, or else by the date on a reply. */
+async function clockOffsetOf(ctx: Context, { steps }: JournalRun, snapshots: SiteSnapshot[]): Promise<number> {
+  const site = snapshots[0]?.site
+  if (!site || !steps.some(({ id, outcome }) => id === null && outcome === 'unknown')) return 0
+  const madeAt = new Map(snapshots.flatMap(({ rules }) => rules.map((rule) => [rule.id, timeOf(rule.createdAt)])))
+  for (const { id, before, at } of steps) {
+    const made = !before && id !== null && madeAt.get(id)
+    if (made) return made - (timeOf(at) ?? made)
+  }
+  const { client } = ctx.api
+  const { headers } = await client.send(client.target('sites.view', { id: site.id }))
+  return Date.parse(String(headers.date)) - ctx.now() || 0
+}
+
 export async function planUndo(ctx: Context, run: JournalRun, check: HoldCheck): Promise<UndoPlan> {
-  const found = await Promise.all(run.sites.map(({ id }) => orMissing(ctx.api.sites.view(id))))
+  const found = await mapInParallel(run.sites, ({ id }) => orMissing(ctx.api.sites.view(id)))
+  const bySite = groupBy(
+    run.steps.filter(({ outcome }) => outcome !== 'failed'),
+    (step) => step.site,
+  )
+  const stepsOn = ({ id }: { id: string }): JournalStep[] => bySite.get(id) ?? []
   const snapshots = await snapshotSites(
     ctx,
     found.filter((site) => site !== undefined),
-    (site) => new Set(run.steps.flatMap((step) => (step.site === site.id ? [step.id] : []))),
+    (site) => new Set(stepsOn(site).map((step) => step.id)),
   )
-  const unsure = snapshots.find(
-    ({ site, unplaced }) =>
-      unplaced > 0 && run.steps.some((step) => step.site === site.id && step.id === null && step.outcome !== 'failed'),
-  )
+  const unsure = snapshots.find(({ site, unplaced }) => unplaced > 0 && stepsOn(site).some((step) => step.id === null))
   if (unsure)
     throw new AstraError(
       'incomplete',
@@ -131,21 +176,24 @@ export async function planUndo(ctx: Context, run: JournalRun, check: HoldCheck):
     changed,
   )
   const additions = (await stepsSince(ctx, run)).filter((step) => !step.before && step.outcome === 'done')
-  const later = {
-    made: new Set(additions.map((step) => step.id)),
+  const history = {
+    claimed: new Set([...run.steps, ...additions].map((step) => step.id)),
+    clockOffset: await clockOffsetOf(ctx, run, snapshots),
     restoredAs: new Map(
       additions.flatMap(({ restores, id }) => (restores && id && id !== restores ? [[restores, id]] : [])),
     ),
   }
-  const plan: UndoPlan = { ...emptyPlan(), snapshots, skipped: [] }
+  const doubts = run.lost.map((id) => `Rule ${id}: the journal no longer tells what the run did to it.`)
+  const plan: UndoPlan = { ...emptyPlan(), snapshots, skipped: [], doubts }
   for (const site of run.sites) {
     const snapshot = snapshots.find((candidate) => candidate.site.id === site.id)
-    const reversal = snapshot && new Reversal(plan, snapshot, later, check, ctx.now())
-    for (const step of run.steps) {
-      if (step.site !== site.id || step.outcome === 'failed') continue
+    const reversal = snapshot && new Reversal(plan, snapshot, history, check, ctx.now())
+    for (const step of stepsOn(site)) {
       const reason = reversal ? reversal.reverse(step) : 'its site is gone'
-      if (reason)
-        plan.skipped.push({ site, ipAddress: addressOf(step.before ?? step.after ?? { ipAddress: '' }), reason })
+      if (!reason) continue
+      const ipAddress = addressOf(step.before ?? step.after ?? { ipAddress: '' })
+      plan.skipped.push({ site, ipAddress, reason })
+      if (reason === UNSURE) doubts.push(`${ipAddress} on ${site.name}: ${reason}.`)
     }
   }
   return plan

@@ -1,0 +1,37 @@
+// A write that was sent twice can leave two rules, if its run was stopped or the first try came very late.
+import { groupBy } from '../../../base/json'
+import { timeOf } from '../../../base/time'
+import type { RuleState } from '../../../store/journal'
+import type { Context } from '../../context'
+import { readableRuns, RECENT_RUNS } from './history'
+import type { Plan } from './plan'
+import { addressOf } from './rules'
+
+function keyOf(site: string, state: RuleState): string {
+  return JSON.stringify([site, state.type, addressOf(state), state.note ?? '', timeOf(state.expiresAt)])
+}
+
+/** Adds to the plan the removal of such copies. One of the identical rules always stays. */
+export async function planCopyRemovals(ctx: Context, plan: Plan): Promise<void> {
+  const planned = new Set([...plan.update, ...plan.remove].map(({ rule }) => rule.id))
+  const twins = plan.snapshots.flatMap(({ site, rules }) => {
+    const alike = groupBy(
+      rules.filter(({ id }) => !planned.has(id)),
+      (rule) => keyOf(site.id, rule),
+    )
+    return [...alike].flatMap(([key, same]) => (same.length > 1 ? { site, key, same } : []))
+  })
+  if (twins.length === 0) return
+  const repeats = new Map<string, number>()
+  for await (const { steps } of readableRuns(ctx, RECENT_RUNS)) {
+    const sends = groupBy(
+      steps.filter(({ before, outcome }) => !before && outcome !== 'failed'),
+      ({ site, after }) => (after ? keyOf(site, after) : ''),
+    )
+    for (const [key, tries] of sends)
+      if (tries.some(({ outcome }) => outcome === 'unknown'))
+        repeats.set(key, (repeats.get(key) ?? 0) + tries.length - 1)
+  }
+  for (const { site, key, same } of twins)
+    for (const rule of same.slice(1, 1 + (repeats.get(key) ?? 0))) plan.remove.push({ action: 'remove', site, rule })
+}

@@ -1,0 +1,55 @@
+// Runs that share a config folder take turns on a site, whatever their profile.
+import { join } from 'node:path'
+import { wait } from '../../../base/async'
+import { AstraError } from '../../../base/errors'
+import { SECOND } from '../../../base/time'
+import { folderFor } from '../../../store/files'
+import { Journal } from '../../../store/journal'
+import { withLocks } from '../../../store/lock'
+import type { Context } from '../../context'
+import { LINGER } from './apply'
+import { readIfWhole, RECENT_RUNS } from './history'
+
+export interface Turn {
+  /** Stays the same until another run begins. */
+  lastRuns: string
+  /** Throws if this process stood still for so long that another run took over. */
+  assertHeld: () => void
+}
+
+/** A run that was stopped leaves writes on their way, and a plan that missed them would make them twice. */
+async function outwaitStoppedRuns(ctx: Context, journal: Journal, siteIds: readonly string[]): Promise<void> {
+  for (const id of (await journal.ids()).slice(0, RECENT_RUNS)) {
+    const left = (await journal.writtenAt(id)) + LINGER - ctx.now()
+    const run = left > 0 ? await readIfWhole(journal, id) : undefined
+    if (!run || (run.ending && run.ending.status !== 'interrupted')) continue
+    if (run.steps.some(({ site, outcome }) => outcome === 'unknown' && siteIds.includes(site)))
+      await wait(Math.min(left, LINGER), ctx.signal)
+  }
+}
+
+/** Waits for as long as another run is at work on one of the sites. */
+export function inTurn<T>(
+  ctx: Context,
+  siteIds: readonly string[],
+  signal: AbortSignal,
+  work: (turn: Turn) => Promise<T>,
+): Promise<T> {
+  const [{ dir }, { origin }] = [ctx.config, ctx.settings]
+  const paths = siteIds.map((id) => join(dir, 'turns', folderFor(origin), encodeURIComponent(id)))
+  let isLost = false
+  const assertHeld = (): void => {
+    if (isLost)
+      throw new AstraError('storage', 'This run stood still for too long, and another has taken its turn on the site.')
+  }
+  const text = 'Waiting for another run to finish with the same site.'
+  const onWait = (): void => ctx.api.client.pacer.onWait?.({ text, ms: 10 * SECOND, hasEstimate: false })
+  return withLocks(paths, { signal, patience: Infinity, onWait, onLost: () => (isLost = true) }, async () => {
+    const newest = []
+    for (const journal of await Journal.ofEveryProfile(dir, origin)) {
+      await outwaitStoppedRuns(ctx, journal, siteIds)
+      newest.push(journal.dir, (await journal.ids())[0])
+    }
+    return work({ lastRuns: newest.join(), assertHeld })
+  })
+}

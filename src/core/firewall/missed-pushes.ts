@@ -1,0 +1,30 @@
+// Changes that the service has and a site's plugin may not, as far as this machine knows.
+import type { Site } from '../../api/firewall/sites'
+import { advice, astra, type Message } from '../../base/advice'
+import { DAY, isoSeconds, timeOf } from '../../base/time'
+import { MissedPushStore, type MissedPush } from '../../store/missed-pushes'
+import type { Context } from '../context'
+import { siteName } from '../names'
+
+export type { MissedPush }
+
+function storeOf({ config, settings }: Context): MissedPushStore {
+  return new MissedPushStore(config.dir, settings.origin)
+}
+
+/** By site id. After a day the plugin has fetched the change by itself. */
+export async function missedPushes(ctx: Context): Promise<Map<string, MissedPush>> {
+  return new Map([...(await storeOf(ctx).all())].filter(([, { at }]) => ctx.now() - (timeOf(at) ?? 0) < DAY))
+}
+
+export function rememberMissedPush(ctx: Context, site: Site, reason: string): Promise<void> {
+  return storeOf(ctx).save(site.id, { at: isoSeconds(ctx.now()), reason })
+}
+
+export function forgetMissedPush(ctx: Context, site: Site): Promise<void> {
+  return storeOf(ctx).forget(site.id)
+}
+
+export function missedPushWarning(site: Site, { reason }: MissedPush): Message {
+  return advice`The plugin on ${siteName(site)} may not have the latest change. ${reason} To push it: ${astra('sites sync', site.id)}`
+}
