@@ -17,13 +17,11 @@ export function editText(text: string, env: NodeJS.ProcessEnv): string {
     // Through the shell, since the variable may hold arguments: "code --wait".
     const command = `${editor} ${onWindows ? `"${file}"` : shellQuote(file)}`
     const { status } = spawnSync(command, { shell: true, stdio: 'inherit', env })
-    const saved = decodeText(readFileSync(file), { lenient: true })
-    const isGarbled = saved.split('\ufffd').length > text.split('\ufffd').length
-    if (status === 0 && !isGarbled) return saved.replace(/\r\n?/g, '\n').trimEnd()
+    const saved = decodeText(readFileSync(file))
+    if (status === 0) return saved.replace(/\r\n?/g, '\n').trimEnd()
     if (saved !== text) {
       dir = undefined
-      const why = isGarbled ? 'did not write UTF-8' : 'ended with an error'
-      throw invalid(`The editor (${editor}) ${why}, so what it saved was not used.`, `It is in ${file}`)
+      throw invalid(`The editor (${editor}) ended with an error, so what it saved was not used.`, `It is in ${file}`)
     }
     throw invalid(
       `The editor (${editor}) ${status === 127 ? 'was not found' : 'ended with an error'}, so your text is as it was.`,

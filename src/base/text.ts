@@ -1,6 +1,6 @@
 // Findings and threats hold attackers' payloads. Everything that shows or embeds server text goes through here.
-import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js'
-import { invalid } from './errors'
+import { isUtf8 } from 'node:buffer'
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
 
 /** Control and escape characters, line separators, the marks that reorder text, and those that hide it. */
 const UNSAFE = /[\p{Cc}\p{Cs}\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e007f}]/gu
@@ -65,16 +65,9 @@ export function tidyText(text: string): string {
     .trimEnd()
 }
 
-/**
- * A file's text: UTF-8, or what its byte-order mark says. Other bytes are refused, since any reading would be a guess.
- * With `lenient` they become U+FFFD instead, which the caller must look out for.
- */
-export function decodeText(bytes: Uint8Array, { lenient = false }: { lenient?: boolean } = {}): string {
-  try {
-    return new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: !lenient }).decode(bytes)
-  } catch {
-    throw invalid('The input is not UTF-8 text.', 'Save it as UTF-8 and try again. In Excel, that is "CSV UTF-8".')
-  }
+/** A file's text, in the encoding of its byte-order mark. Without one, what is not UTF-8 is taken to be Excel's. */
+export function decodeText(bytes: Uint8Array): string {
+  return legacyHookDecode(bytes, isUtf8(bytes) ? 'utf-8' : 'windows-1252')
 }
 
 /** GitHub's older form, Azure Pipelines' and TeamCity's. Each is obeyed wherever it stands in a line. */

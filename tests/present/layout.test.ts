@@ -127,7 +127,7 @@ describe('text', () => {
     const utf16 = Buffer.from('\ufeffcafé', 'utf16le')
     const saved = [Buffer.from('café'), Buffer.from('\ufeffcafé'), utf16, Buffer.from(utf16).swap16()]
     expect(saved.map((bytes) => decodeText(bytes))).toEqual(Array(4).fill('café'))
-    expect(() => decodeText(Buffer.from('café', 'latin1'))).toThrow('not UTF-8')
+    expect(decodeText(Buffer.from('caf\xe9 \x93\x80\x94', 'latin1'))).toBe('café “€”')
   })
 })
 

@@ -59,9 +59,9 @@ function unpack(bytes: Uint8Array): Uint8Array {
 
 /** Every line of the result ends in `\n` alone. */
 export function textOf(bytes: Uint8Array): string {
-  // A stray byte in a feed's comments must not stop a sync.
-  const text = decodeText(unpack(bytes), { lenient: true })
-  if (text.slice(0, 4096).includes('\0')) throw new NotAList('is not text', 'Save it as plain text, CSV or JSON.')
+  const text = decodeText(unpack(bytes))
+  if (text.slice(0, 4096).includes('\0'))
+    throw new NotAList('is not text', 'Save it as plain text, CSV or JSON, in UTF-8.')
   if (/^\s*<(!doctype|html|head|body|\?xml|!--|title|meta|pre|h1|div|script|p>)/i.test(text.slice(0, 1000)))
     throw new NotAList(
       'is a web page, not a list of addresses',
