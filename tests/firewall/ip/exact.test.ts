@@ -187,3 +187,11 @@ test.each(['import', 'sync --tag feed'])(
     expect(sandbox.requests.filter(({ path }) => path.includes('ip-rules'))).toEqual([])
   },
 )
+
+test.each(['bucket', 'window'] as const)('a sync and its undo are exact under a rate limit (%s)', async (kind) => {
+  const { astra, seed, snapshot, addresses } = await withRules({ rateLimit: { count: 20, perMs: 1000, kind } })
+  for (const address of hosts(30)) seed(address, { note: '[feed]' })
+  const before = snapshot()
+  expect([(await astra(SYNC, list(hosts(30, 25)))).code, addresses()]).toEqual([0, hosts(30, 25)])
+  expect([(await astra('ip-rules undo --yes')).code, snapshot()]).toEqual([0, before])
+})
