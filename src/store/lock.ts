@@ -1,4 +1,4 @@
-import { mkdir } from 'node:fs/promises'
+import { mkdir, stat } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { wait } from '../base/async'
 import { AstraError, systemCode } from '../base/errors'
@@ -34,19 +34,24 @@ export async function withLocks<T>(paths: readonly string[], options: LockOption
   }
 }
 
+/** Throws ELOCKED if it is held. */
+async function tryToLock(path: string, onLost: LockOptions['onLost']): Promise<() => Promise<void>> {
+  const { default: lockfile } = await import('proper-lockfile')
+  const options = { realpath: false, stale: STALE_MS, update: 2000, onCompromised: () => onLost?.() }
+  const touchedAt = (await stat(`${path}.lock`).catch(() => undefined))?.mtimeMs ?? Infinity
+  if (Date.now() - touchedAt <= STALE_MS) return lockfile.lock(path, { ...options, stale: Infinity })
+  // If two took a stale lock over at once, the second would remove the new lock of the first, and both would go on.
+  const release = await lockfile.lock(`${path}.takeover`, options)
+  return lockfile.lock(path, options).finally(release)
+}
+
 async function acquire(path: string, options: LockOptions): Promise<() => Promise<void>> {
   const { signal, patience = PATIENCE_MS, onWait, onLost } = options
-  const { default: lockfile } = await import('proper-lockfile')
   const deadline = Date.now() + patience
   for (let toldAt = Date.now(); ;) {
     try {
       await mkdir(dirname(path), { recursive: true, mode: 0o700 })
-      return await lockfile.lock(path, {
-        realpath: false,
-        stale: STALE_MS,
-        update: 2000,
-        onCompromised: () => onLost?.(),
-      })
+      return await tryToLock(path, onLost)
     } catch (error) {
       if (systemCode(error) !== 'ELOCKED') throw storageFailure('write', path, error)
       if (Date.now() > deadline) {
