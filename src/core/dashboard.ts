@@ -3,6 +3,7 @@ import { checkUrlLength } from '../base/validate'
 
 const part = encodeURIComponent
 
+export const HOME_PATH = '/'
 export const SITES_PATH = '/waf/my-websites'
 export const PROJECTS_PATH = '/vapt/my-projects'
 

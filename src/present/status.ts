@@ -39,7 +39,7 @@ const HEALTH_LABELS: Record<Health, Styled> = {
   ok: toned('OK', 'good'),
 }
 
-function subjectName({ site, project }: Subject): string {
+export function subjectName({ site, project }: Subject): string {
   return site ? siteName(site) : project ? projectName(project) : 'Account'
 }
 
@@ -50,7 +50,7 @@ const healthColumn: Column<Findings & { health: Health }> = {
     health === 'attention' && doubts.length > 0 ? toned('Needs you, in doubt', 'danger') : HEALTH_LABELS[health],
 }
 
-function openIssues({ open, doubts, health }: ProjectStatus): Span {
+export function openIssues({ open, doubts, health }: ProjectStatus): Span {
   const counts = SEVERITIES.flatMap((severity) => (open?.[severity] ? `${withCommas(open[severity])} ${severity}` : []))
   if (counts.length > 0) return `${doubts.length > 0 ? 'At least ' : ''}${counts.join(', ')}`
   return muted(doubts.length > 0 ? 'Unknown' : health === 'untested' ? '' : 'None')
@@ -69,7 +69,7 @@ export const projectStatusColumns: Column<ProjectStatus>[] = [
   },
 ]
 
-function malwareLabel({ malware, doubts }: SiteStatus, format: Format): Span {
+export function malwareLabel({ malware, doubts }: SiteStatus, format: Format): Span {
   if (!malware) return muted(doubts.length > 0 ? 'Unknown' : 'Not scanned')
   const when = relative(malware.scannedAt, format)
   return malware.findings > 0 ? toned(`${plural(malware.findings, 'finding')}, ${when}`, 'danger') : `None, ${when}`
@@ -104,7 +104,7 @@ export function headline({ items, doubts, projects, sites }: Status): Styled {
     : bold('Nothing needs you.', 'good')
 }
 
-function leftOutSentences({ leftOut }: Status): string[] {
+export function leftOutSentences({ leftOut }: Status): string[] {
   return leftOut.map((noun) => `This account may not list ${noun}, so they are left out.`)
 }
 
@@ -136,7 +136,7 @@ export function statusBlocks(status: Status, format: Format, { commandsApart = t
 type LineJson<T> = Omit<T, keyof Findings> & { itemCount: number; doubts: string[] }
 
 export interface StatusJson {
-  items: (Omit<Item, 'command' | 'since'> & { command: string })[]
+  items: (Omit<Item, 'command' | 'since' | 'records'> & { command: string })[]
   projects: LineJson<ProjectStatus>[]
   sites: LineJson<SiteStatus>[]
   doubts: string[]

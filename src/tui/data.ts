@@ -8,6 +8,7 @@ import { once } from '../base/async'
 import { isRecord } from '../base/json'
 import { MINUTE } from '../base/time'
 import type { Context } from '../core/context'
+import { HEAD_ROWS, isRestDue, refreshInterval, withCostNoted, type Refreshing } from './refresh'
 import { useApp } from './ui'
 
 export function createQueryClient(onError: (error: unknown) => void): QueryClient {
@@ -20,11 +21,9 @@ export function createQueryClient(onError: (error: unknown) => void): QueryClien
   })
 }
 
-export interface Query<T> {
+export interface Query<T> extends Refreshing<T> {
   key: readonly unknown[]
   load: (ctx: Context) => Promise<T>
-  /** How long to wait before asking again, if at all. */
-  every?: (data: T | undefined) => number | false
   /** Whether what was loaded under an earlier key stays on show until this has loaded. */
   follows?: (key: readonly unknown[]) => boolean
 }
@@ -42,25 +41,38 @@ export function useData<T>(query: Query<T> | undefined): Loaded<T> {
   const { ctx, spell } = useApp()
   const { data, error } = useQuery<T>({
     queryKey: query?.key ?? ['nothing'],
-    queryFn: () => query?.load(ctx) ?? Promise.reject(new Error('a disabled query ran')),
+    queryFn: ({ client, queryKey }) =>
+      query
+        ? withCostNoted(client.getQueryCache().find({ queryKey }), () => query.load(ctx))
+        : Promise.reject(new Error('a disabled query ran')),
+    meta: { background: query?.background },
     enabled: query !== undefined,
     placeholderData: (data, earlier) => (earlier && query?.follows?.(earlier.queryKey) ? data : undefined),
-    refetchInterval: ({ state }) => query?.every?.(state.data) ?? false,
+    refetchInterval: (entry) => (query ? refreshInterval(query, entry, entry.state.data) : false),
   })
   return { data, error, spell }
 }
+
+/** The date of a record that was taken from a list, and has yet to be read. */
+export const SEEDED_AT = 1
 
 /** Gives a way to show a list's row at once on its own page, while the whole record loads. */
 export function useSeed(): <T>(query: Query<T>, row: T) => void {
   const client = useQueryClient()
   return (query, row) => {
-    if (client.getQueryData(query.key) === undefined) client.setQueryData(query.key, row, { updatedAt: 1 })
+    if (client.getQueryData(query.key) === undefined) client.setQueryData(query.key, row, { updatedAt: SEEDED_AT })
   }
 }
 
-export interface ListQuery<T> {
+export interface ListQuery<T> extends Refreshing<T[]> {
   key: readonly unknown[]
   load: (ctx: Context, paging: PagingOptions) => Listing<T>
+}
+
+/** Rows that the screen has loaded itself. */
+export interface GivenRows<T> {
+  key: readonly unknown[]
+  given: Rows<T>
 }
 
 /** A list as far as it has been read. */
@@ -70,6 +82,8 @@ interface Reading<T> {
   end: ListEnd | undefined
   /** It fetches several pages at once. */
   eager: boolean
+  /** When the rows past the head were read, if a refresh has left them as they were. */
+  restReadAt?: number
   further: () => Promise<Reading<T>>
   close: () => void
 }
@@ -92,6 +106,17 @@ async function read<T>(pages: AsyncIterator<Page<T>>, before: T[], least: number
   }
 }
 
+/** A fresh head on the rest of an earlier reading. Undefined if the two do not meet. */
+function onTopOf<T extends { id: string }>(head: T[], old: Reading<T>, restReadAt: number): Reading<T> | undefined {
+  const ids = new Set(head.map(({ id }) => id))
+  const seam = old.rows.findIndex(({ id }) => id === head.at(-1)?.id)
+  if (seam === -1) return undefined
+  const rows = [...head, ...old.rows.slice(seam + 1).filter(({ id }) => !ids.has(id))]
+  const total = old.total === null ? null : old.total + rows.length - old.rows.length
+  const further = once(() => old.further().then((next) => onTopOf(head, next, restReadAt) ?? next))
+  return { ...old, rows, total, restReadAt, further }
+}
+
 export interface Rows<T> {
   rows: T[]
   total: number | null
@@ -105,22 +130,41 @@ export interface Rows<T> {
 const NO_ROWS: never[] = []
 
 /** Reads pages until there are `wanted` rows. Infinity reads them all, and still shows the first ones first. */
-export function useRows<T>(query: ListQuery<T>, wanted: number): Rows<T> {
+export function useRows<T extends { id: string }>(query: ListQuery<T> | GivenRows<T>, wanted: number): Rows<T> {
   const { ctx, notice } = useApp()
   const client = useQueryClient()
   const queryKey = ['rows', ...query.key]
   const eager = wanted === Infinity
   const [failure, setFailure] = useState<{ after: Reading<T>; error: unknown }>()
-  const { data, error, isFetching, refetch } = useQuery({
+  const { data, error, isFetching, refetch } = useQuery<Reading<T>>({
     queryKey,
     structuralSharing: false,
+    enabled: 'load' in query,
+    refetchInterval: (entry) => 'load' in query && refreshInterval(query, entry, entry.state.data?.rows),
     async queryFn() {
-      const shown = client.getQueryData<Reading<T>>(queryKey)
+      if (!('load' in query)) throw new Error('a disabled query ran')
+      const entry = client.getQueryCache().find<Reading<T>>({ queryKey })
+      const { data: shown, dataUpdatedAt = 0, isInvalidated } = entry?.state ?? {}
       // A refresh reads as far as the user has come, so that the selection stays.
       const least = Math.max(1, shown?.rows.length ?? 0)
-      const listing = query.load(ctx, eager || least > 1000 ? {} : { ahead: 1 })
-      const reading = await read(listing[Symbol.asyncIterator](), [], least, eager)
-      shown?.close()
+      const readFromTop = async (rows: number, paging: PagingOptions): Promise<Reading<T>> => {
+        const pages = query.load(ctx, paging)[Symbol.asyncIterator]()
+        // Only the head is read each time, so only its cost spaces the refreshes.
+        const first = await withCostNoted(entry, () => read(pages, [], Math.min(rows, HEAD_ROWS), eager))
+        return first.end || first.rows.length >= rows ? first : read(pages, first.rows, rows, eager)
+      }
+      const restReadAt = shown?.restReadAt ?? dataUpdatedAt
+      const isSound = shown && (shown.end ? shown.end.complete : shown.eager === eager && failure?.after !== shown)
+      let reading: Reading<T> | undefined
+      if (isSound && !isInvalidated && least > HEAD_ROWS && !isRestDue(least, ctx.now() - restReadAt)) {
+        const head = await readFromTop(HEAD_ROWS, { ahead: 1 })
+        head.close()
+        const joined = head.end ? head : onTopOf(head.rows, shown, restReadAt)
+        // Another total means that a row further down has come or gone.
+        if (head.total === null || head.total === joined?.total) reading = joined
+      }
+      reading ??= await readFromTop(least, eager || least > 1000 ? {} : { ahead: 1 })
+      if (reading.close !== shown?.close) shown?.close()
       void ctx.api.mention(reading.rows.flatMap((row) => (isRecord(row) ? [row] : []))).catch(() => undefined)
       return reading
     },
@@ -146,6 +190,7 @@ export function useRows<T>(query: ListQuery<T>, wanted: number): Rows<T> {
     if (short) readOn(short)
   }, [short])
 
+  if ('given' in query) return query.given
   const rows = data?.rows ?? NO_ROWS
   const total = data?.end?.complete ? rows.length : (data?.total ?? null)
   return { rows, total, loading: !data && !problem, end: data?.end, error: problem }

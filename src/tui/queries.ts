@@ -23,11 +23,16 @@ export const projectsQuery: ListQuery<Project> = {
 }
 
 export function auditsQuery(project: string): ListQuery<Audit> {
-  return { key: ['audits', project], load: (ctx, paging) => ctx.api.audits.list({ project }, paging) }
+  return {
+    key: ['audits', project],
+    load: (ctx, paging) => ctx.api.audits.list({ project }, paging),
+    every: (audits) => audits?.map(whileRunning).find(Boolean) ?? false,
+  }
 }
 
 export const hasSitesQuery: Query<boolean> = {
   key: ['has sites'],
+  background: true,
   load: async (ctx) => (await collect(ctx.api.sites.list({ ahead: 1, pageSize: 1 }), 1)).rows.length > 0,
 }
 
@@ -40,7 +45,7 @@ export function projectQuery(id: string): Query<Project> {
 }
 
 export function whileRunning(audit: Audit | null | undefined): number | false {
-  return (audit && isRunning(audit) && (audit.mode === 'automated' ? 10 * SECOND : 2 * MINUTE)) || false
+  return audit?.mode === 'automated' && isRunning(audit) && 10 * SECOND
 }
 
 /** An audit that the path names must exist. One that was only remembered gives way to the current one. */
@@ -65,4 +70,9 @@ export function issueQuery(id: string): Query<Issue> {
 
 export const auditorsQuery: Query<Auditor[]> = { key: ['auditors'], load: listAuditors }
 
-export const unreadQuery: Query<number> = { key: ['unread'], load: countUnread, every: () => 2 * MINUTE }
+export const unreadQuery: Query<number> = {
+  key: ['unread'],
+  load: countUnread,
+  background: true,
+  every: () => 2 * MINUTE,
+}

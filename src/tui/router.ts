@@ -5,7 +5,7 @@ import type { Area, Page, Place } from './pages'
 import { AREAS } from './screens'
 
 function fitsPattern(pattern: string, parts: string[]): boolean {
-  const wanted = pattern.split('/').slice(1)
+  const wanted = pattern.split('/').filter(Boolean)
   return wanted.length === parts.length && wanted.every((part, index) => part.startsWith(':') || part === parts[index])
 }
 

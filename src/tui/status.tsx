@@ -158,12 +158,14 @@ function themeFor(colour: boolean): Theme {
   })
 }
 
-export function StatusLine(): ReactElement {
+/** `idle` has the line while there is nothing to say. */
+export function StatusLine({ idle }: { idle?: ReactElement | false }): ReactElement {
   const { working, percent } = useContext(StatusContext)
   const { width } = useSize()
   const { colour } = useApp().controls
   const theme = useMemo(() => themeFor(colour), [colour])
   const [rows, height] = [useRows(), useStatusHeight()]
+  if (idle && !working && rows.length === 0) return idle
   const hasBar = percent !== undefined
   return (
     <ThemeProvider theme={theme}>

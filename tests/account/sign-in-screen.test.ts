@@ -53,7 +53,7 @@ test.each([
   await ui.press('ctrl-u')
   await ui.type(codeFor(ui.sandbox.accounts[role], digits))
   await ui.press('enter')
-  await ui.see('Sites · 6')
+  await ui.see('Needs you · ')
 })
 
 test('switches among all three methods, and a wrong code leaves the step in place', async () => {
@@ -72,7 +72,7 @@ test('switches among all three methods, and a wrong code leaves the step in plac
   await ui.gone('0000-0000')
   await ui.paste(ui.sandbox.accounts.totp.backupCodes![0])
   await ui.press('enter')
-  await ui.see('Sites · 6')
+  await ui.see('Needs you · ')
 })
 
 test('with email alone the code is sent at once, and a complete one goes by itself after ten seconds', async () => {
@@ -87,7 +87,7 @@ test('with email alone the code is sent at once, and a complete one goes by itse
     await pass(1)
     await untilShown('Signed in as')
   })
-  await ui.see('Sites · 6')
+  await ui.see('Needs you · ')
 })
 
 test('a pasted token signs in, and :logout signs out', async () => {
@@ -98,7 +98,7 @@ test('a pasted token signs in, and :logout signs out', async () => {
   const token = ui.sandbox.tokenFor('sso')
   await ui.paste(`Bearer ${token}\n`)
   await ui.press('enter')
-  await ui.see(/sso@example\.com[^]*Sites · 6/)
+  await ui.see(/sso@example\.com[^]*Needs you · /)
   expect(ui.ink.frames.join('')).not.toContain(token.slice(-12))
   await ui.press(':')
   await ui.choose('logout')
@@ -149,5 +149,5 @@ test('a server that cannot be reached is reported, and tried again on request', 
   await ui.see(/✗[^]*Ctrl-R/)
   ui.sandbox.intercept = undefined
   await ui.press('ctrl-r')
-  await ui.see('Sites · 6')
+  await ui.see('Needs you · ')
 })

@@ -33,7 +33,7 @@ describe.each([
     await app.key(pasted(accounts.totp.password), '••••')
     await app.key('enter', '▸ Authenticator code')
     await app.key(codeFor(accounts.totp), 'goes by itself')
-    await app.key('enter', 'Sites · 6')
+    await app.key('enter', 'Needs you · ')
 
     await app.key('p', 'Storefront')
     await app.key('mobile', '▸ Mobile API')
@@ -89,7 +89,7 @@ describe.skipIf(process.platform === 'win32')('the terminal is given back', () =
        `,
     )
     const app = inTerminal('ui --timeout 10m', { ...world, env: { ...world.env, NODE_OPTIONS } })
-    await app.waitFor('Sites · 6')
+    await app.waitFor('Needs you · ')
     expect(app.terminal.buffer.active.type).toBe('alternate')
     end(app)
     expect(await app.exited).toBe(code)
@@ -97,7 +97,7 @@ describe.skipIf(process.platform === 'win32')('the terminal is given back', () =
     expect(app.terminal.modes).toMatchObject({ bracketedPasteMode: false, wraparoundMode: true })
     expect(app.output().lastIndexOf('\x1b[?25h')).toBeGreaterThan(app.output().lastIndexOf('\x1b[?25l'))
     expect(app.screen()).toContain(`${'earlier\n'.repeat(30)}the last line`)
-    expect(app.screen()).not.toContain('Sites')
+    expect(app.screen()).not.toContain('Needs you')
     expect(app.screen().includes('an unexpected fault')).toBe(how === 'a crash')
   })
 

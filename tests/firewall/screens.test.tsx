@@ -170,7 +170,7 @@ describe('settings', () => {
 
 describe('sites', () => {
   test('a first site is added, and leads to its install steps', async () => {
-    const { see, press, paste, sandbox } = await openUi('/', { as: 'newcomer' })
+    const { see, press, paste, sandbox } = await openUi('/waf', { as: 'newcomer' })
     await see('No sites yet')
     await press('+')
     await paste('store.example.org')

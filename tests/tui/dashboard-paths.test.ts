@@ -3,9 +3,9 @@ import { openUi } from '../support/ui'
 
 // Every address of the web dashboard, and something that only its screen shows.
 test.each<[string, string | RegExp]>([
-  ['/', 'Sites · 6'],
-  ['/_app', 'Sites · 6'],
-  ['/login', 'Sites · 6'],
+  ['/', 'Needs you · '],
+  ['/_app', 'Needs you · '],
+  ['/login', 'Needs you · '],
   ['/logout', 'would forget its sign-in'],
   ['/my-websites', 'Sites · 6'],
   ['/my-projects', 'Projects · 5'],

@@ -3,7 +3,7 @@ import { openUi } from '../support/ui'
 
 describe('the router', () => {
   test.each([
-    ['/', 'Sites · 6'],
+    ['/', 'Needs you · '],
     ['/waf', 'Sites · 6'],
     ['/vapt', 'Projects · 5'],
     ['/vapt/1?audit=18', /Storefront ▾ › Lightning scan \(not current\)[^]*Security score/],
@@ -36,12 +36,12 @@ describe('the router', () => {
     ['owner', false],
   ] as const)('Ground Control for %s: %s', async (as, allowed) => {
     const ui = await openUi('/gc', { as })
-    await ui.see(allowed ? '[Ground Control]' : /Sites · [^]*Ground Control is for analysts/)
+    await ui.see(allowed ? '[Ground Control]' : /Needs you[^]*Ground Control is for analysts/)
     expect(ui.screen().split('\n')[0].includes('Ground Control')).toBe(allowed)
   })
 
   test('a user with no sites has no site pages, and keeps the other areas', async () => {
-    const ui = await openUi('/', { as: 'newcomer' })
+    const ui = await openUi('/waf', { as: 'newcomer' })
     await ui.see('No sites yet')
     await ui.gone('Overview')
     await ui.press('tab')
@@ -66,7 +66,7 @@ describe('the router', () => {
 
 describe('the switchers', () => {
   test('search every page, only once typing pauses, and remember the choice', async () => {
-    const ui = await openUi('/', { extraProjects: 450 })
+    const ui = await openUi('/waf', { extraProjects: 450 })
     const pages = () => ui.sandbox.requests.filter(({ path }) => path === '/api/vapt/projects').length
     await ui.see('Sites · 6')
     await ui.press('p')
@@ -93,7 +93,7 @@ describe('the switchers', () => {
   })
 
   test('a page that needs a site asks for one, and switching keeps the page', async () => {
-    const ui = await openUi('/')
+    const ui = await openUi('/waf')
     await ui.see('Sites · 6')
     await ui.press(':')
     await ui.choose('ip-rules')
@@ -188,7 +188,7 @@ describe('notifications', () => {
     ['Lightning scan is complete', /Lightning scan \(not current\)[^]*Security score/],
     ['Portal pentest has started', /Portal pentest ▾[^]*Issues · 1/],
   ])('Enter on "%s" marks it read and goes there', async (note, shown) => {
-    const ui = await openUi('/')
+    const ui = await openUi('/waf')
     await ui.press(await ui.see('5 unread').then(() => 'n'))
     await ui.see(note)
     while (!new RegExp(`▸.*${note}`).test(ui.screen())) await ui.press('j')
@@ -198,7 +198,7 @@ describe('notifications', () => {
   })
 
   test('tabs go by role; one can be toggled, and all marked read', async () => {
-    const ui = await openUi('/', { as: 'owner' })
+    const ui = await openUi('/waf', { as: 'owner' })
     await ui.see('5 unread')
     await ui.press('n')
     await ui.see(/To do +\[All\][^]*Lightning scan/)
@@ -214,7 +214,7 @@ describe('notifications', () => {
     await ui.press('y')
     await ui.see('Notifications · 0 unread')
 
-    const analyst = await openUi('/', { as: 'analyst' })
+    const analyst = await openUi('/waf', { as: 'analyst' })
     await analyst.see('5 unread')
     await analyst.press('n', 'tab')
     await analyst.see(/\[Comments\] Scan Status +Scan Assigned/)
@@ -223,7 +223,7 @@ describe('notifications', () => {
   test('the count is polled every two minutes, and capped at 99+', async () => {
     vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'], shouldAdvanceTime: false })
     onTestFinished(() => void vi.useRealTimers())
-    const ui = await openUi('/')
+    const ui = await openUi('/waf')
     await ui.see('5 unread')
     const { notifications } = ui.sandbox.state
     const unread = notifications.find((row) => row.recipient === '1' && row.state === 'open')!

@@ -11,6 +11,7 @@ import { Multipart } from './multipart'
 import { Pacer } from './pacer'
 import { fillPath, matchRoute, methodOf, pathOf, withQuery, writingPathRefusal, type Query } from './paths'
 import { isGuardedByRole, readOnlyFlagRefusal, roleRefusal } from './read-only'
+import { noteRequest } from './request-count'
 import { deliver } from './retry'
 import { TransportError, type Incoming, type Transport } from './transport'
 
@@ -194,6 +195,7 @@ export class Client {
   }
 
   private async withRetries({ route, url }: Target, call: Call, token: string | undefined): Promise<Incoming> {
+    noteRequest()
     const { origin, transport, userAgent, log } = this.options
     const { writes, signIn } = route
     const signal = call.signal ?? this.options.signal

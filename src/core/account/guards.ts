@@ -5,7 +5,7 @@ import { readOnlyFlagRefusal, roleRefusal } from '../../api/http/read-only'
 import { routes, type RouteName } from '../../api/wire'
 import { entryOf } from '../../base/json'
 import type { Context } from '../context'
-import { pathParts, projectPath, PROJECTS_PATH, sitePath, SITES_PATH } from '../dashboard'
+import { HOME_PATH, pathParts, projectPath, PROJECTS_PATH, sitePath, SITES_PATH } from '../dashboard'
 import { isSetUp } from '../firewall/jobs'
 import { siteName } from '../names'
 import { seesGroundControl } from './roles'
@@ -14,9 +14,8 @@ export const GROUND_CONTROL_PATH = '/gc'
 export const ACCOUNT_PATH = '/my-account/information'
 
 const SHORTCUTS = {
-  '': SITES_PATH,
-  _app: SITES_PATH,
-  login: SITES_PATH,
+  _app: HOME_PATH,
+  login: HOME_PATH,
   waf: SITES_PATH,
   'my-websites': SITES_PATH,
   vapt: PROJECTS_PATH,

@@ -76,6 +76,7 @@ async function checkAudits(ctx: Context, found: Collector): Promise<void> {
       command: astra('auditors assign', { audit: audit.id, to: 'me' }),
       project: refTo(audit.project),
       since: audit.createdAt,
+      records: { audit },
     })
   const now = ctx.now()
   const dated = (await found.attempt("The audits' deadlines", withDate(ctx, audits, 'dueAt'))) ?? []
@@ -88,6 +89,7 @@ async function checkAudits(ctx: Context, found: Collector): Promise<void> {
       command: astra('audits view', audit.id),
       project: refTo(audit.project),
       since: audit.dueAt,
+      records: { audit },
     })
   }
 }

@@ -1,11 +1,11 @@
 // What needs the user, across every site and project of the account.
-import { collect, incomplete, type Listing } from '../../api/listing'
+import { collect, incomplete, listingOf, type Listing } from '../../api/listing'
 import type { Severity } from '../../api/vocabulary'
 import { mapInParallel } from '../../base/async'
 import { hasCode, type AstraError } from '../../base/errors'
 import type { Context } from '../context'
 import { severityRank } from '../pentest/issues'
-import { readAccount } from './account'
+import { readAccount, type AccountReading } from './account'
 import { Collector, isPartialFailure, worstFirst, type Findings } from './items'
 import { readProject, type ProjectStatus } from './projects'
 import { siteReader, type SiteStatus } from './sites'
@@ -13,9 +13,13 @@ import { siteReader, type SiteStatus } from './sites'
 /** Of sites, and of projects. */
 const AT_ONCE = 16
 
+const NOTHING_READ: AccountReading = { items: [], doubts: [], assigned: new Set(), certificates: [] }
+
 export interface StatusOptions {
   /** Below `high`, issues of this severity are items too, so that nothing at or above it goes unlisted. */
   failOn?: Severity | undefined
+  /** Leaves the other area unread. */
+  only?: 'sites' | 'projects' | undefined
   /** Each is called as soon as that site or project has been read, with its items and doubts. */
   onSite?: (site: SiteStatus) => void
   onProject?: (project: ProjectStatus) => void
@@ -32,12 +36,12 @@ export interface Status extends Findings {
 
 /** It throws only if the sign-in fails, or if neither the sites nor the projects can be listed. */
 export async function readStatus(ctx: Context, options: StatusOptions = {}): Promise<Status> {
-  const { failOn = 'high', onSite, onProject, onProgress } = options
+  const { failOn = 'high', only, onSite, onProject, onProgress } = options
   const lowest = severityRank(failOn) > severityRank('high') ? failOn : 'high'
   const found = new Collector()
   const [siteList, projectList] = await Promise.all([
-    listArea(ctx.api.sites.list(), 'sites', found),
-    listArea(ctx.api.projects.list(), 'projects', found),
+    listArea(only === 'projects' ? listingOf([]) : ctx.api.sites.list(), 'sites', found),
+    listArea(only === 'sites' ? listingOf([]) : ctx.api.projects.list(), 'projects', found),
   ])
   if (siteList.failure && projectList.failure) throw siteList.isLeftOut ? projectList.failure : siteList.failure
 
@@ -48,7 +52,10 @@ export async function readStatus(ctx: Context, options: StatusOptions = {}): Pro
     return status
   }
   const readSite = siteReader(ctx)
-  const reading = readAccount(ctx, projectList.isLeftOut ? undefined : projectList.rows)
+  const reading =
+    only === 'sites'
+      ? Promise.resolve(NOTHING_READ)
+      : readAccount(ctx, projectList.isLeftOut ? undefined : projectList.rows)
   const [account, projects, sites] = await Promise.all([
     reading,
     mapInParallel(

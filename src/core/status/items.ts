@@ -1,5 +1,7 @@
 // What `status` finds: items that need the user, and doubts about whether there are more.
 import type { Site } from '../../api/firewall/sites'
+import type { Audit } from '../../api/pentest/audits'
+import type { Issue } from '../../api/pentest/issues'
 import type { Project } from '../../api/pentest/projects'
 import type { Severity } from '../../api/vocabulary'
 import { joined, type Message, type NextStep } from '../../base/advice'
@@ -43,6 +45,8 @@ export interface Item extends Subject {
   command: NextStep
   /** Since when it has been so, where that is known. */
   since?: string | null
+  /** What it was found in, for acting on it. */
+  records?: { issue?: Issue; audit?: Audit; site?: Site }
 }
 
 export interface Doubt extends Subject {

@@ -60,6 +60,7 @@ export async function readProject(
         summary: `${issueName(issue)} (${ageOf(since, ctx.now())}${mine})`,
         command: astra('issues view', issue.id),
         since,
+        records: { issue },
       })
     }
     checkUnknownWords(issues, found)
@@ -79,10 +80,18 @@ export async function readProject(
   }
 }
 
+/** What the gate would probably say under its default policy. Only the gate itself may say "pass". */
+export function provisionalVerdict({ open, doubts, auditedAt }: ProjectStatus): 'fail' | 'inconclusive' | 'pass' {
+  if (open && open.critical > 0) return 'fail'
+  return !open || doubts.length > 0 || auditedAt === null ? 'inconclusive' : 'pass'
+}
+
 function ageOf(since: string | null, now: number): string {
   const time = timeOf(since)
   if (time === null) return 'age unknown'
-  return now - time < DAY ? 'first seen under a day ago' : `first seen ${plural(Math.floor((now - time) / DAY), 'day')} ago`
+  return now - time < DAY
+    ? 'first seen under a day ago'
+    : `first seen ${plural(Math.floor((now - time) / DAY), 'day')} ago`
 }
 
 function countBySeverity(issues: readonly OpenIssue[]): Record<Severity, number> {

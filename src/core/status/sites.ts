@@ -53,7 +53,7 @@ export function siteReader(ctx: Context): (site: Site) => Promise<SiteStatus> {
       ...{ id, domain, name, health: healthOf(found), state, workerVersion },
       protection: protection ?? null,
       malware: malware ?? null,
-      items: found.items.sort(worstFirst),
+      items: found.items.map((item) => ({ ...item, records: { site } })).sort(worstFirst),
       doubts: found.doubts,
     }
   }

@@ -41,6 +41,7 @@ export const SECTIONS = [
   'Lists and pages',
   'Dialogs',
   'Sign-in',
+  'Home',
   'Firewall',
   'Pentest',
   'Account',

@@ -3,6 +3,7 @@ import { useEffect, useRef } from 'react'
 import { signOut } from '../../actions/account/sign-in'
 import { createTicket } from '../../actions/inbox/tickets'
 import { plural } from '../../base/text'
+import { HOME_PATH } from '../../core/dashboard'
 import { defineKeys, useKeys } from '../keys'
 import type { Area, Page } from '../pages'
 import { areasFor, menuOf, menuPageOf, pathTo } from '../router'
@@ -20,6 +21,7 @@ import { AuditSwitcher, ProjectSwitcher, SiteSwitcher } from './switchers'
 
 const GLOBAL_KEYS = defineKeys('Everywhere', 'Everywhere', {
   command: { keys: [':'], does: 'Find any screen or action, or paste a dashboard URL', hint: 'commands' },
+  home: { keys: ['~'], does: 'Go to the first screen: what needs you' },
   site: { keys: ['s'], does: 'Switch site', hint: 'site', command: 'switch-site' },
   project: { keys: ['p'], does: 'Switch project', hint: 'project', command: 'switch-project' },
   audit: { keys: ['a'], does: 'Switch audit', command: 'switch-audit' },
@@ -103,6 +105,7 @@ export function useGlobalKeys({ before, back }: Trail, records: LoadedRecords, h
   const pages = areas.flatMap((area) => menuOf(area, hasSites).map(({ page }) => ({ area, page })))
   useKeys(GLOBAL_KEYS, {
     command: () => open(<CommandBar pages={pages} onPage={goTo} />),
+    home: () => go(HOME_PATH),
     site: () => open(<SiteSwitcher />),
     project: () => open(<ProjectSwitcher />),
     audit: project

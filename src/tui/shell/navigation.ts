@@ -44,6 +44,7 @@ export function useTrail(start: string, user: User): Trail {
 export function defaultQuery(kind: 'site' | 'project'): Query<string | null> {
   return {
     key: ['default', kind],
+    background: true,
     async load(ctx) {
       try {
         return (await (kind === 'site' ? findSite(ctx) : findProject(ctx))).id

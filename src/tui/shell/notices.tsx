@@ -39,6 +39,7 @@ const SOMEONE: User = {
 
 export const meQuery: Query<User> = {
   key: ['me'],
+  background: true,
   async load({ api }) {
     const user = await signedInAccount(api)
     if (!user)

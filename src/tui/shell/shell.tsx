@@ -17,6 +17,7 @@ import { useDialogs, WithDialogs } from '../widgets/dialog'
 import { Lines } from '../widgets/lines'
 import { Loading } from '../widgets/loading'
 import { useBannerLines } from './banners'
+import { Freshness } from './freshness'
 import { useGlobalKeys } from './global-keys'
 import { headerLines } from './header'
 import { usePageRecords, useTrail, type LoadedRecords, type Trail } from './navigation'
@@ -54,7 +55,7 @@ export function Shell({ user, start, showSignIn }: Props): ReactElement {
           <Frame trail={trail} statusHeight={statusHeight} />
         </WithDialogs>
         <Box position="absolute" marginTop={height - 1 - statusHeight}>
-          <StatusLine />
+          <StatusLine idle={stack.length === 0 && <Freshness />} />
         </Box>
       </KeptContext>
     </UiContext>

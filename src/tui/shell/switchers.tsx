@@ -27,7 +27,7 @@ interface Props<T> {
 }
 
 /** What has loaded is searched at once. The other pages are fetched when the typing pauses. */
-function Switcher<T>({ title, placeholder, noun, query, choiceOf }: Props<T>): ReactElement {
+function Switcher<T extends { id: string }>({ title, placeholder, noun, query, choiceOf }: Props<T>): ReactElement {
   const { spell } = useApp()
   const [wanted, setWanted] = useState(1)
   const [search, setSearch] = useState('')

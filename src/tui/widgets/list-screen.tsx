@@ -5,7 +5,7 @@ import type { Spell } from '../../base/advice'
 import { withCommas } from '../../base/text'
 import { line, muted, toned, type Block, type Column, type Format, type Span } from '../../present/kit/document'
 import { layout, type Line } from '../../present/kit/layout'
-import { useRows, type ListQuery, type Rows } from '../data'
+import { useRows, type GivenRows, type ListQuery, type Rows } from '../data'
 import { defineKeys, useKeys, type Handlers, type KeyTable } from '../keys'
 import { errorBlock, RETRY } from '../status'
 import { ChosenContext, useKept, useSize, useUi, type Size } from '../ui'
@@ -46,7 +46,9 @@ export interface ListScreenProps<T, Name extends string> {
   title: string
   /** After the count: the filters and the order in force. */
   facts?: (Span | false | undefined)[]
-  query: ListQuery<T>
+  query: ListQuery<T> | GivenRows<T>
+  /** While rows arrive above it, a selection on the first row stays first. */
+  staysOnTop?: boolean
   /** Keep the array between renders. */
   columns: Column<T>[]
   /** Another order than the server's. It makes the list load whole. */
@@ -100,12 +102,15 @@ export function ListScreen<T extends { id: string }, Name extends string>(
   const height = Math.max(1, room.height - 1 - trouble.length - prompt.length)
   // An area's list of sites or projects starts on the one that the header names.
   const isChooser = place.area?.about !== undefined && place.page === place.area.pages[0] && position[0] === START
+  const isOnTop = props.staysOnTop === true && position[0].index === 0
   const { row, index, top, moveTo } = useCursor(
     rows,
     height,
-    isChooser ? [{ ...START, id: chosenId }, position[1]] : position,
+    isChooser ? [{ ...START, id: chosenId }, position[1]] : isOnTop ? [START, position[1]] : position,
     // More pages may still change what comes first or last, and the chosen row may not be known yet.
-    (list.end !== undefined || (!order && position[0].index !== Infinity)) && !(isChooser && chosenId === undefined),
+    !isOnTop &&
+      (list.end !== undefined || (!order && position[0].index !== Infinity)) &&
+      !(isChooser && chosenId === undefined),
   )
 
   const chosen = marked.length > 0 ? marked : row ? [row] : []

@@ -1,11 +1,13 @@
-import type { ReactElement } from 'react'
+import { useMemo, type ReactElement } from 'react'
 import { addSite } from '../../../actions/firewall/sites'
-import { siteColumns, siteDetail } from '../../../present/firewall/sites'
+import { siteDetail } from '../../../present/firewall/sites'
+import { siteHealthBlocks, siteHealthColumns } from '../../../present/health'
 import { useSeed } from '../../data'
 import { defineKeys } from '../../keys'
 import { siteQuery, sitesQuery } from '../../queries'
 import { useUi } from '../../ui'
 import { ListScreen } from '../../widgets/list-screen'
+import { useStatus } from '../home/status-query'
 import { PROTECTION_KEY, ProtectionMenu } from './protection'
 import { AddSite, homeOf, SITE_KEYS, siteActions } from './site-forms'
 
@@ -18,12 +20,18 @@ const KEYS = defineKeys('Firewall', 'Sites', {
 export function SitesScreen(): ReactElement {
   const ui = useUi()
   const seed = useSeed()
+  const { status, isWhole, error } = useStatus('sites')
+  const pending = isWhole || error ? 'Unknown' : '…'
+  const columns = useMemo(() => siteHealthColumns(status.sites, pending), [status, pending])
   return (
     <ListScreen
       title="Sites"
       query={sitesQuery}
-      columns={siteColumns}
-      preview={siteDetail}
+      columns={columns}
+      preview={(site, format) => [
+        ...siteDetail(site, format),
+        ...status.sites.filter(({ id }) => id === site.id).flatMap((health) => siteHealthBlocks(health, format)),
+      ]}
       empty="No sites yet. Press + to add one, or Tab for your pentests."
       command={['sites', 'list']}
       web={(site) => site && homeOf(site)}

@@ -1,0 +1,120 @@
+// A site's or a project's status as columns beside its record, and as a preview.
+import type { Site } from '../api/firewall/sites'
+import type { Project } from '../api/pentest/projects'
+import { withCommas } from '../base/text'
+import type { Findings, Item } from '../core/status/items'
+import { provisionalVerdict, type ProjectStatus } from '../core/status/projects'
+import type { SiteStatus } from '../core/status/sites'
+import { protectionLabel, siteColumns, siteStateLabel } from './firewall/sites'
+import {
+  fields,
+  firstOf,
+  heading,
+  line,
+  muted,
+  toned,
+  warning,
+  type Block,
+  type Column,
+  type Format,
+  type Span,
+} from './kit/document'
+import { relative } from './kit/format'
+import { severityLabel } from './pentest/issues'
+import { projectColumns } from './pentest/projects'
+import { malwareLabel, openIssues } from './status'
+
+const MOST_ITEMS = 8
+
+const VERDICTS = {
+  fail: toned('Fails', 'danger'),
+  inconclusive: toned('Cannot tell', 'warn'),
+  pass: toned('May pass', 'good'),
+}
+
+/** Makes columns of what is known so far. `pending` stands in for the rest. */
+function columnMaker<S extends { id: string }>(known: readonly S[], pending: string) {
+  const byId = new Map(known.map((status) => [status.id, status]))
+  return (header: string, label: (status: S) => Span): Column<{ id: string }> => {
+    const show = ({ id }: { id: string }): Span => {
+      const status = byId.get(id)
+      return status ? label(status) : muted(pending)
+    }
+    const value = (row: { id: string }): string => {
+      const span = show(row)
+      return typeof span === 'string' ? span : span.text
+    }
+    return { header, show, value }
+  }
+}
+
+function after<T>(header: string, columns: Column<T>[], added: Column<T>[]): Column<T>[] {
+  return columns.flatMap((column) => (column.header === header ? [column, ...added] : [column]))
+}
+
+function malwareCell({ malware, doubts }: SiteStatus): Span {
+  if (!malware) return muted(doubts.length > 0 ? 'Unknown' : 'No scan')
+  return malware.findings > 0 ? toned(`${withCommas(malware.findings)} found`, 'danger') : 'None'
+}
+
+function syncCell({ state, items, doubts }: SiteStatus): Span {
+  if (items.some(({ command }) => command.command === 'sites sync')) return toned('Behind', 'warn')
+  return state !== 'connected' ? '' : doubts.length > 0 ? muted('Unknown') : 'Synced'
+}
+
+export function siteHealthColumns(known: readonly SiteStatus[], pending: string): Column<Site>[] {
+  const column = columnMaker(known, pending)
+  return after<Site>('Protection', siteColumns, [column('Malware', malwareCell), column('Sync', syncCell)])
+}
+
+function criticalCell({ open, doubts, health }: ProjectStatus): Span {
+  if (open?.critical) return toned(`${withCommas(open.critical)}${doubts.length > 0 ? '+' : ''}`, 'critical')
+  return muted(doubts.length > 0 ? 'Unknown' : health === 'untested' ? '' : '0')
+}
+
+export function projectHealthColumns(known: readonly ProjectStatus[], pending: string): Column<Project>[] {
+  const column = columnMaker(known, pending)
+  const gate = column('Gate', (status) => VERDICTS[provisionalVerdict(status)])
+  return after<Project>('State', projectColumns, [column('Critical', criticalCell), gate])
+}
+
+function findingsBlocks({ items, doubts }: Findings, format: Format, shown?: Item): Block[] {
+  const others = items.filter((item) => item !== shown)
+  const itemLine = ({ severity, summary, records }: Item): Block => ({
+    kind: 'text',
+    spans: [severityLabel(severity), `  ${records?.issue?.title ?? summary}`],
+    hanging: 2,
+  })
+  return [
+    ...(others.length > 0 ? ['', heading(shown ? 'Also here' : 'Needs you')] : []),
+    ...firstOf(others, itemLine, MOST_ITEMS),
+    ...(doubts.length > 0 ? [''] : []),
+    ...doubts.map(({ message }) => warning(format.spell(message))),
+  ]
+}
+
+/** With `shown`, it follows that item, and not the site's own record. */
+export function siteHealthBlocks(status: SiteStatus, format: Format, shown?: Item): Block[] {
+  return [
+    '',
+    fields(
+      ['State', shown && siteStateLabel(status.state)],
+      ['Protection', shown && protectionLabel(status.protection)],
+      ['Malware', malwareLabel(status, format)],
+    ),
+    ...findingsBlocks(status, format, shown),
+  ]
+}
+
+export function projectHealthBlocks(status: ProjectStatus, format: Format): Block[] {
+  return [
+    '',
+    fields(
+      ['Open issues', openIssues(status)],
+      ['Last audit', relative(status.auditedAt, format)],
+      ['Gate', VERDICTS[provisionalVerdict(status)]],
+    ),
+    line(muted('Provisional: by the default policy, without your waivers or baseline.')),
+    ...findingsBlocks(status, format),
+  ]
+}

@@ -1,0 +1,82 @@
+import { beforeEach, expect, test, vi } from 'vitest'
+import { openUi } from '../support/ui'
+
+type Ui = Awaited<ReturnType<typeof openUi>>
+
+beforeEach(() => {
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval', 'Date'] })
+  return () => void vi.useRealTimers()
+})
+
+/** Waiting moves the stopped clock too, so these tests ask for at least a time, never for exactly it. */
+async function quiet({ sandbox }: Ui) {
+  let before = -1
+  const isStill = () => {
+    const same = before === sandbox.requests.length
+    before = sandbox.requests.length
+    return same && sandbox.requests.every(({ status }) => status > 0)
+  }
+  await expect.poll(isStill, { interval: 300 }).toBe(true)
+}
+
+test('a change made elsewhere shows within a minute, and the selection stays on its row', async () => {
+  const ui = await openUi('/waf/1/ip-rules')
+  await ui.see('IP rules · 5')
+  await ui.press('j')
+  const [selected] = /▸ +\S+/.exec(ui.screen())!
+  await quiet(ui)
+  const { ipRules } = ui.sandbox.state
+  ipRules.push({ ...ipRules[1], id: '99', ipAddress: '203.0.113.99', createdAt: new Date().toISOString() })
+  vi.advanceTimersByTime(55_000)
+  await ui.see(/IP rules · 6[^]*203\.0\.113\.99[^]*Updated under a minute ago/)
+  expect(ui.screen()).toContain(selected)
+})
+
+test('a failed refresh keeps the rows, says how old they are, and mends itself', async () => {
+  const ui = await openUi('/waf/1/ip-rules')
+  await ui.see('IP rules · 5')
+  await quiet(ui)
+  ui.sandbox.intercept = async () => Response.json({ detail: 'No.' }, { status: 403 })
+  vi.advanceTimersByTime(130_000)
+  await ui.see(/192\.0\.2\.10[^]*Refresh failed\. This was read 2m ago/)
+  await quiet(ui)
+  ui.sandbox.intercept = undefined
+  vi.advanceTimersByTime(55_000)
+  await ui.see('Updated under a minute ago')
+})
+
+test('Scans shows a scan finishing', async () => {
+  const ui = await openUi('/vapt/1/scans', {
+    size: [80, 24],
+    before: ({ astra }) => astra('audits start --project 1 --yes'),
+  })
+  await ui.see(/Scans · 4[^]*▸.*(Pending|Started|Scanning)/i)
+  await quiet(ui)
+  vi.advanceTimersByTime(30_000)
+  await ui.see(/▸.*(Reported|Completed)/i)
+})
+
+test('an idle minute on a long list reads only its head, and says that the rest is older', async () => {
+  const ui = await openUi('/waf/1/ip-rules', { extraIpRules: 2000 })
+  await ui.see('IP rules · 2,005')
+  await ui.press('G')
+  await ui.see('row 2,005')
+  await quiet(ui)
+  const { requests, state } = ui.sandbox
+  requests.length = 0
+  state.ipRules.push({
+    ...state.ipRules[1],
+    id: '9999',
+    ipAddress: '203.0.113.99',
+    createdAt: new Date().toISOString(),
+  })
+  vi.advanceTimersByTime(61_000)
+  await ui.see(/IP rules · 2,006[^]*past row 300, 1m ago/)
+  await quiet(ui)
+  expect(requests.length).toBeLessThanOrEqual(10)
+
+  state.ipRules.splice(0, 1)
+  vi.advanceTimersByTime(55_000)
+  await ui.see('IP rules · 2,005')
+  expect(ui.screen()).not.toContain('192.0.2.10')
+})
