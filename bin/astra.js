@@ -1,6 +1,12 @@
 #!/usr/bin/env node
-// From Node 22 on, this keeps compiled code between runs.
-process.getBuiltinModule('node:module').enableCompileCache?.()
-
-const { start } = await import('../dist/main.js')
-start()
+// An old Node must be able to parse this file. Its own error would exit 1, which reads as a failed gate.
+const [major, minor] = process.versions.node.split('.').map(Number)
+if (major > 22 || (major === 22 && minor >= 12) || (major === 20 && minor >= 19)) {
+  // From Node 22 on, this keeps compiled code between runs.
+  const { enableCompileCache } = process.getBuiltinModule('node:module')
+  if (enableCompileCache) enableCompileCache()
+  import('../dist/main.js').then(({ start }) => start())
+} else {
+  console.error(`astra needs Node 20.19, 22.12 or later, and this is ${process.versions.node}. Install a newer one.`)
+  process.exitCode = 2
+}

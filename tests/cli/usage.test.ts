@@ -1,6 +1,6 @@
-import { describe, expect, it } from 'vitest'
-import { areas } from '../../src/commands'
+import { describe, expect, it, test } from 'vitest'
 import { allCommands } from '../../src/cli/command-tree'
+import { areas } from '../../src/commands'
 import { setUp, user } from '../support/cli'
 
 const commands = await allCommands(areas)
@@ -153,4 +153,15 @@ describe('every write', () => {
     expect([(await pentest.astra('issues resolve 41 --as solved')).code, pentest.writes()]).toEqual([3, []])
     expect((await pentest.astra('protection set off -s 1 --yes')).code).toBe(0)
   })
+})
+
+test.each([
+  ['1', true],
+  ['yes', true],
+  ['0', false],
+  ['', false],
+])('ASTRA_READ_ONLY="%s" stops writes: %s', async (value, stops) => {
+  const { astra, writes } = await setUp()
+  const { stderr } = await astra('boosters disable 1 -s 1', { env: { ASTRA_READ_ONLY: value } })
+  expect([stderr.includes('read-only'), writes().length === 0]).toEqual([stops, stops])
 })

@@ -10,7 +10,7 @@ const AREAS = [
 
 export function readOnlyFlagRefusal(): AstraError {
   return new AstraError('read_only', 'This action is not available in read-only mode.', {
-    hint: advice`Nothing was sent. Run it without ${option('readOnly')} to make the change.`,
+    hint: advice`Nothing was sent. Run it without ${option('readOnly')} or ASTRA_READ_ONLY to make the change.`,
   })
 }
 

@@ -60,7 +60,9 @@ export function resolveSettings(options: RunOptions, env: NodeJS.ProcessEnv, con
   const profile = parseProfileName(
     options.profile ?? ((!demo && env.ASTRA_PROFILE) || config.currentProfile || 'default'),
   )
-  const common = { profile, demo, readOnly: options.readOnly ?? false, timeoutMs: options.timeoutMs ?? 30_000 }
+  // A value that we do not know must not let writes through.
+  const readOnly = options.readOnly === true || !/^(|0|false)$/i.test(env.ASTRA_READ_ONLY ?? '')
+  const common = { profile, demo, readOnly, timeoutMs: options.timeoutMs ?? 30_000 }
   if (demo) return { ...common, origin: DEMO_ORIGIN, dashboardUrl: DEMO_DASHBOARD_URL }
 
   const stored = entryOf(config.profiles, profile)

@@ -13,6 +13,7 @@ export const VARIABLES = {
   ASTRA_CONFIG_DIR: 'The folder for all local state.',
   ASTRA_CORRECTIONS: 'A file from `astra doctor --export`, whose corrections apply over those of the config.',
   ASTRA_PROFILE: 'The profile.',
+  ASTRA_READ_ONLY: 'Acts as `--read-only`, unless it is empty, `0` or `false`.',
   ASTRA_SITE: 'The default site.',
   ASTRA_PROJECT_ID: 'The default project.',
 } as const
