@@ -9,6 +9,7 @@ const below = {
   commands: ['cli', 'actions', 'present', 'core', 'api', 'store', 'base'],
   cli: ['actions', 'present', 'core', 'api', 'store', 'base'],
   tui: ['actions', 'present', 'core', 'api', 'store', 'base'],
+  mcp: ['actions', 'present', 'core', 'api', 'store', 'base'],
   actions: ['present', 'core', 'api', 'store', 'base'],
   present: ['core', 'api', 'base'],
   core: ['api', 'store', 'base'],
@@ -18,8 +19,12 @@ const below = {
   sandbox: [],
 }
 
-/** The commands that start the interface and the sandbox may load them, with import() alone. */
-const lazily = { 'src/commands/tools/ui.ts': 'tui', 'src/commands/tools/sandbox.ts': 'sandbox' }
+/** The commands that start the interface, the MCP server and the sandbox may load them, with import() alone. */
+const lazily = {
+  'src/commands/tools/ui.ts': 'tui',
+  'src/commands/tools/mcp.ts': 'mcp',
+  'src/commands/tools/sandbox.ts': 'sandbox',
+}
 
 const FACES = ['commands', 'cli', 'tui', 'mcp']
 

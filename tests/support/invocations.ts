@@ -62,6 +62,7 @@ const SPECIAL: Record<string, Special> = {
   'notifications watch': { endless: true },
   '2fa enable': { exit: 3 },
   open: LOCAL,
+  mcp: { local: true, endless: true },
   'completion bash': LOCAL,
   'completion zsh': LOCAL,
   'completion fish': LOCAL,

@@ -15,16 +15,20 @@ export type ProjectFile = ProjectSettings & {
   name?: string
 }
 
+/** Sees a file that was found by searching before it is read, and throws to refuse it. */
+type Approve = (path: string) => Promise<void>
+
 /** The nearest `.astra.yml`, or the file given in its place, on the disk or in a commit. With none, no settings. */
 export async function loadProjectFile(
   cwd: string,
   given: string | false | undefined,
   at?: Commit,
+  approve?: Approve,
 ): Promise<ProjectFile> {
   if (given === false) return {}
   const found =
     given === undefined
-      ? await findUpwards(cwd, at)
+      ? await findUpwards(cwd, at, approve)
       : await readSettingsFile(resolve(cwd, given), LIMITS.projectFileBytes, at)
   if (!found) return {}
   const { path, name, text } = found
@@ -46,13 +50,16 @@ export async function readSettingsFile(path: string, maxBytes: number, at?: Comm
   return { path, name: `${path} at ${at.ref}`, text: decodeText(bytes) }
 }
 
-async function findUpwards(dir: string, at: Commit | undefined): Promise<SettingsFile | undefined> {
+async function findUpwards(dir: string, at: Commit | undefined, approve?: Approve): Promise<SettingsFile | undefined> {
   const [path, misnamed] = [join(dir, FILE_NAME), join(dir, '.astra.yaml')]
   if (at && !at.covers(path)) return undefined
   const exists = async (file: string): Promise<boolean> =>
     at ? !!(await at.read(file, LIMITS.projectFileBytes)) : existsSync(file)
-  if (await exists(path)) return readSettingsFile(path, LIMITS.projectFileBytes, at)
+  if (await exists(path)) {
+    await approve?.(path)
+    return readSettingsFile(path, LIMITS.projectFileBytes, at)
+  }
   // Passing over it would leave a stricter gate unapplied.
   if (await exists(misnamed)) throw invalid(`${misnamed} is not read under that name.`, `Rename it to ${FILE_NAME}.`)
-  return dirname(dir) === dir ? undefined : findUpwards(dirname(dir), at)
+  return dirname(dir) === dir ? undefined : findUpwards(dirname(dir), at, approve)
 }

@@ -1,0 +1,184 @@
+// The questions that an assistant can ask. In each answer, the verdict and the doubts come before the long lists.
+import { dirname, resolve } from 'node:path'
+import * as z from 'zod'
+import { isChange, type Plan } from '../actions/action'
+import { addRules, removeRules } from '../actions/firewall/ip-rules'
+import { planOf } from '../actions/runner'
+import { collect, collectAll, incomplete } from '../api/listing'
+import { RULE_TYPES, SEVERITIES } from '../api/vocabulary'
+import { astra, type NextStep, type Spell } from '../base/advice'
+import { invalid } from '../base/errors'
+import { parseDuration } from '../base/time'
+import type { Context } from '../core/context'
+import { payloadOf, threatsOf } from '../core/firewall/attacks'
+import { checkAddress } from '../core/firewall/ip/check'
+import { parseOneEntry } from '../core/firewall/ip/entry'
+import { parseNetwork } from '../core/firewall/ip/network'
+import { parseExpiry } from '../core/firewall/ip/rules'
+import { explainReference } from '../core/firewall/references'
+import { findIssue, findSite, findSites } from '../core/lookup'
+import { runGate } from '../core/pentest/gate/gate'
+import { gateJson } from '../core/pentest/gate/result'
+import { readStatus } from '../core/status'
+import { statusJson } from '../present/status'
+import { inWorkingFolder } from './files'
+
+export interface Tool<Input = unknown> {
+  name: string
+  description: string
+  input: z.ZodType<Input>
+  answer(ctx: Context, input: Input, spell: Spell): Promise<object>
+}
+
+const tool = <Input>(declared: Tool<Input>): Tool => declared
+
+const name = z.string().trim().min(1).max(500)
+const site = name.describe('Id, domain or name of a site')
+const project = name.describe('Id or name of a project')
+const since = name.default('7d').describe('How far back to look, such as 24h or 30d')
+const addresses = z.array(name).min(1).max(100).describe('IP addresses or networks')
+
+const status = tool({
+  name: 'what_needs_attention',
+  description:
+    'What needs a person across all sites and pentest projects, worst first, and then every project and site with its id. With any doubts, the list may be short of items.',
+  input: z.strictObject({}),
+  async answer(ctx, _, spell) {
+    const { doubts, ...rest } = statusJson(await readStatus(ctx), spell)
+    return { doubts, ...rest }
+  },
+})
+
+const gate = tool({
+  name: 'explain_gate',
+  description:
+    'Whether the release gate passes for a project under the policy in .astra.yml, and why each open issue blocks or not. "inconclusive" is no pass. It starts no scan and waits for none.',
+  input: z.strictObject({
+    project: project.optional(),
+    failOn: z.enum(SEVERITIES).optional().describe("The lowest severity that blocks, in place of the policy's"),
+  }),
+  async answer(ctx, { project, failOn }, spell) {
+    const { gate: policy, path } = await ctx.projectFile()
+    if (policy?.baselineFile && path) await inWorkingFolder(ctx.cwd, resolve(dirname(path), policy.baselineFile))
+    const request = { projects: project ? [project] : [], failOn, wait: policy?.wait === undefined ? undefined : 0 }
+    const run = await runGate(ctx, request, { spell, dryRun: true })
+    const { verdict, reason, doubts, notes, counts, waivers } = gateJson(run)
+    const [result] = run.results
+    return {
+      ...{ verdict, reason, doubts, notes, counts, waivers },
+      rules: result?.rules,
+      project: result?.project && { id: result.project.id, name: result.project.name },
+      open: result?.rulings.map(({ issue: { id, title, severity, status }, standing, why, url }) => ({
+        ...{ id, title, severity, status },
+        ...{ standing, why, url },
+      })),
+      accepted: result?.accepted.map(({ issue }) => issue.id),
+      superseded: result?.superseded.map(({ issue }) => issue.id),
+    }
+  },
+})
+
+const issue = tool({
+  name: 'show_issue',
+  description:
+    'A pentest issue with its evidence: the proof of concept with its markup as it was written, the suggested fix, the findings and the comments.',
+  input: z.strictObject({ issue: name.describe("The issue's id or dashboard URL"), project: project.optional() }),
+  async answer(ctx, input) {
+    const found = await findIssue(ctx, input.issue, { project: input.project })
+    const [findings, comments] = await Promise.all([
+      collectAll(ctx.api.findings.list(found.id), 'findings'),
+      collectAll(ctx.api.comments.list(found.id), 'comments'),
+      ctx.api.mention([found]),
+    ])
+    return { ...found, findings, comments }
+  },
+})
+
+async function refuseBlockReference(ctx: Context, typed: string): Promise<void> {
+  const explained = await explainReference(ctx, typed)
+  if (explained) throw invalid(explained.message, explained.hint)
+}
+
+const address = tool({
+  name: 'explain_address',
+  description:
+    'Why an IP address is blocked or let in: the rules and boosters that apply to it on each site, and its recent threats and logins. With any problems, part of the answer could not be read.',
+  input: z.strictObject({ address: name.describe('An IP address'), site: site.optional(), since }),
+  async answer(ctx, input) {
+    await refuseBlockReference(ctx, input.address)
+    const [network, sinceMs] = [parseOneEntry(input.address), parseDuration(input.since, 'since')]
+    const sites = await findSites(ctx, input.site ? [input.site] : 'all')
+    const { problems, ...rest } = await checkAddress(ctx, sites, network, sinceMs)
+    return { problems, ...rest }
+  },
+})
+
+const threats = tool({
+  name: 'recent_threats',
+  description:
+    'The attacks that the firewall saw, newest first, with their payloads decoded. By default on every site.',
+  input: z.strictObject({
+    site: site.optional(),
+    ip: name.optional().describe('Only from this address or network'),
+    since,
+    limit: z.int().min(1).max(1000).default(30),
+  }),
+  async answer(ctx, input) {
+    const listing = threatsOf(ctx, {
+      ip: input.ip === undefined ? undefined : parseNetwork(input.ip, 'ip'),
+      sinceMs: parseDuration(input.since, 'since'),
+      site: input.site && (await findSite(ctx, input.site)).id,
+    })
+    const { rows, total, more, problem } = await collect(listing, input.limit)
+    if (problem) throw incomplete('threats', problem)
+    await ctx.api.mention(rows)
+    return { total, hasMoreThanLimit: more, threats: rows.map((row) => ({ ...row, payload: payloadOf(row) })) }
+  },
+})
+
+/** A plan, and the command with which a person can make it. A plan that would be refused has no command. */
+function proposal<Data>(plan: Plan<Data>, command: NextStep, spell: Spell): object {
+  const { data, error, notes = [] } = isChange(plan) ? plan.preview : plan
+  return {
+    changed: false,
+    commandForAPerson: isChange(plan) && !error ? spell(command) : null,
+    problems: error ? [error.message, ...error.hint] : [],
+    notes: [...(plan.warnings ?? []), ...notes],
+    plan: data,
+  }
+}
+
+const addition = tool({
+  name: 'plan_ip_rules',
+  description:
+    'What blocking or trusting addresses on a site would change. It changes nothing, and gives the command for a person to run.',
+  input: z.strictObject({
+    addresses,
+    site,
+    type: z.enum(RULE_TYPES).default('block'),
+    expires: name.optional().describe('A duration such as 7d, or a day such as 2030-01-31'),
+  }),
+  async answer(ctx, { type, expires, ...input }, spell) {
+    const networks = input.addresses.map((typed) => parseOneEntry(typed))
+    const expiresAt = expires === undefined ? undefined : parseExpiry(expires, ctx.now())
+    const found = await findSite(ctx, input.site)
+    const plan = await planOf(ctx, addRules, { sites: [found], networks, type, expiresAt })
+    const texts = networks.map(({ text }) => text)
+    return proposal(plan, astra('ip-rules add', ...texts, { site: found.id, type, expires }), spell)
+  },
+})
+
+const removal = tool({
+  name: 'plan_ip_rule_removal',
+  description:
+    "What removing addresses' rules from a site would change. It changes nothing, and gives the command for a person to run.",
+  input: z.strictObject({ addresses, site }),
+  async answer(ctx, input, spell) {
+    const typed = input.addresses.map((one) => parseOneEntry(one).text)
+    const found = await findSite(ctx, input.site)
+    const plan = await planOf(ctx, removeRules, { sites: [found], typed })
+    return proposal(plan, astra('ip-rules remove', ...typed, { site: found.id }), spell)
+  },
+})
+
+export const TOOLS: Tool[] = [status, gate, issue, address, threats, addition, removal]
