@@ -1,4 +1,7 @@
 import { execFileSync } from 'node:child_process'
+import { once } from 'node:events'
+import { createServer, request } from 'node:http'
+import type { AddressInfo } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { spawn } from '@lydell/node-pty'
 import { judge, median } from './measure'
@@ -18,8 +21,8 @@ interface Running {
   stop(): void
 }
 
-function open(env: Served): Running {
-  const pty = spawn(process.execPath, [BIN, 'ui', '/vapt/1/vulnerabilities'], {
+function open(env: Served, path: string = '/vapt/1/vulnerabilities'): Running {
+  const pty = spawn(process.execPath, [BIN, 'ui', path], {
     cols: 140,
     rows: 40,
     env: { ...env, TERM: 'xterm-256color' },
@@ -31,7 +34,7 @@ function open(env: Served): Running {
     drawn: (wanted) =>
       new Promise((resolve, reject) => {
         let seen = ''
-        const deadline = setTimeout(() => reject(new Error(`the interface never drew ${String(wanted)}`)), 30_000)
+        const deadline = setTimeout(() => reject(new Error(`the interface never drew ${String(wanted)}`)), 120_000)
         const listener = pty.onData((data) => {
           seen += data
           if (typeof wanted === 'string' ? !seen.includes(wanted) : !wanted.test(seen)) return
@@ -68,8 +71,8 @@ async function firstFrame(env: Served): Promise<void> {
 async function keys(ui: Running): Promise<void> {
   await ui.drawn('Generated issue')
   ui.press('G')
-  // The oldest issue is the last row, so all of them are loaded once it shows.
-  await ui.drawn('SQL injection')
+  // Closed issues come last, so all are loaded once one shows.
+  await ui.drawn('Accept Risk')
   await sleep(2000)
 
   const memory: number[] = []
@@ -81,8 +84,8 @@ async function keys(ui: Running): Promise<void> {
   const p95 = waits.toSorted((a, b) => a - b)[Math.floor(KEYS * 0.95)] ?? NaN
   judge(
     `key to frame: median ${median(waits).toFixed(1)} ms, 95th percentile ${p95.toFixed(1)} ms`,
-    'at most 33 ms',
-    p95 <= 33,
+    'at most 20 ms',
+    p95 <= 20,
   )
   const [early, late] = [Math.max(...memory.slice(0, 3)), Math.max(...memory.slice(-3))]
   judge(
@@ -98,10 +101,53 @@ async function keys(ui: Running): Promise<void> {
 }
 
 export async function benchInterface(): Promise<void> {
-  console.log(`The interface at 140x40, with 10,000 issues and ${KEYS} keys, each sent when the last has been drawn`)
-  await withSandbox(['--issues', '10000'], async (env) => {
+  console.log(`The interface at 140x40, with 20,000 issues and ${KEYS} keys, each sent when the last has been drawn`)
+  await withSandbox(['--issues', '20000'], async (env) => {
     await firstFrame(env)
     const ui = open(env)
     await keys(ui).finally(() => ui.stop())
+  })
+}
+
+/** Counts what the interface asks of the sandbox, through a relay on loopback. */
+export async function benchRequests(): Promise<void> {
+  console.log('Requests of the interface, with 20,000 issues')
+  await withSandbox(['--issues', '20000'], async (served) => {
+    let [count, lastAt] = [0, 0]
+    const relay = createServer((asked, answer) => {
+      count++
+      const { method, headers } = asked
+      const onward = request(served.ASTRA_API_URL + (asked.url ?? ''), { method, headers }, (reply) => {
+        lastAt = Date.now()
+        reply.pipe(answer.writeHead(reply.statusCode ?? 502, reply.headers))
+      })
+      asked.pipe(onward.on('error', () => answer.destroy()))
+    })
+    await once(relay.listen(0, '127.0.0.1'), 'listening')
+    const env = { ...served, ASTRA_API_URL: `http://127.0.0.1:${(relay.address() as AddressInfo).port}` }
+    const cost = async (what: string, most: number, work: () => Promise<unknown>): Promise<void> => {
+      count = 0
+      await work()
+      do await sleep(1000)
+      while (Date.now() - lastAt < 2000)
+      judge(`${what}: ${count} requests`, `at most ${most}`, count <= most)
+    }
+    const ui = open(env, '/vapt/1/web-scan')
+    const key = (keys: string, shows: string): Promise<void> => (ui.press(keys), ui.drawn(shows))
+    try {
+      await cost('the overview, from the start', 20, () => ui.drawn('Generated issue'))
+      await cost('the list', 20, () => key('3', 'Preview'))
+      await key('r', 'Mark Ready')
+      await key('\r', 'Optional')
+      await cost('a write', 5, () => key('\x13', 'now In review'))
+      await sleep(5000)
+      const before = ui.bytes()
+      await cost('an idle minute', 10, () => sleep(60_000))
+      console.log(`  ${ui.bytes() - before} bytes drawn in that minute`)
+      await cost('a search', 20, () => key('/issue 12345', 'Generated issue 12345'))
+    } finally {
+      ui.stop()
+      relay.close().closeAllConnections()
+    }
   })
 }

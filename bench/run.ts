@@ -1,7 +1,7 @@
 // `npm run bench` runs every benchmark; `npm run bench -- plan` runs one.
 import { cpus, loadavg } from 'node:os'
 import { benchImport } from './import'
-import { benchInterface } from './interface'
+import { benchInterface, benchRequests } from './interface'
 import { benchPaging, benchStreaming } from './paging'
 import { benchPlan } from './plan'
 import { benchRateLimit } from './rate-limit'
@@ -15,6 +15,7 @@ const benchmarks = Object.entries({
   paging: benchPaging,
   streaming: benchStreaming,
   interface: benchInterface,
+  requests: benchRequests,
   import: benchImport,
   'rate-limit': benchRateLimit,
   plan: benchPlan,

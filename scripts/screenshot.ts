@@ -24,12 +24,7 @@ const PALETTE: Record<number, string> = { ...theme.colours, 136: '#af8700', 166:
 /** Each key, and what shows that it has been taken. */
 const STEPS: [keys: string, shows: RegExp][] = [
   ['', /unread[^]*Issues · \d/],
-  ['S', /Sort by/],
-  ['sev', /› sev/],
-  ['\r', /sort:severity/],
-  ['g', /▸.*(Admin API|SQL injection|Remote code)/],
-  ['j', /▸.*Admin API/],
-  [' ', /1 marked[^]*▸.*SQL injection/],
+  [' ', /1 marked/],
 ]
 
 function linesOf(terminal: Terminal): IBufferCell[][] {

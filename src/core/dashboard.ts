@@ -6,6 +6,8 @@ const part = encodeURIComponent
 export const HOME_PATH = '/'
 export const SITES_PATH = '/waf/my-websites'
 export const PROJECTS_PATH = '/vapt/my-projects'
+/** The interface's own: the dashboard has no such page. */
+export const ALL_ISSUES_PATH = `${PROJECTS_PATH}/issues`
 
 export function sitePath(site: string, page: string = 'dashboard'): string {
   return `/waf/${part(site)}/${page}`

@@ -13,6 +13,12 @@ export type StoreKind = z.infer<typeof storeKind>
 const selection = z.looseObject({ id: z.string(), name: z.string().optional() })
 export type Selection = z.infer<typeof selection>
 
+const listView = z.object({
+  filter: z.string(),
+  sort: z.object({ by: z.string(), descending: z.boolean() }).optional(),
+})
+export type ListView = z.infer<typeof listView>
+
 /** What a profile knows about one API origin. An id means nothing on another origin, so selections live here. */
 const originState = z.looseObject({
   /** Where its credentials are. Set while there are any, which tells a locked keychain from "signed out". */
@@ -22,6 +28,9 @@ const originState = z.looseObject({
   project: selection.optional(),
   /** The audit last chosen in the interface, by project id. */
   audits: z.record(z.string(), z.string()).optional(),
+  /** The filter and sort that each list of the interface was left with, by its path. */
+  lists: z.record(z.string(), listView).optional(),
+  views: z.array(listView.extend({ name: z.string(), path: z.string() })).optional(),
 })
 export type OriginState = z.infer<typeof originState>
 

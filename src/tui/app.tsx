@@ -90,6 +90,7 @@ export function Providers({ ctx, controls, onLeave, notice, children }: Provider
       notice,
       spell,
       leave: onLeave,
+      cache: client,
       refresh: () => void client.invalidateQueries(),
       async browse(address) {
         const url = address.startsWith('/') ? ctx.settings.dashboardUrl + address : address

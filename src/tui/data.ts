@@ -117,6 +117,22 @@ function onTopOf<T extends { id: string }>(head: T[], old: Reading<T>, restReadA
   return { ...old, rows, total, restReadAt, further }
 }
 
+/** The earlier rows may have been patched since they were read. */
+function continued<T extends { id: string }>(earlier: Reading<T>, reading: Reading<T>): Reading<T> {
+  const shown = (row: T, at: number): T => (earlier.rows[at]?.id === row.id ? earlier.rows[at] : row)
+  return { ...reading, rows: reading.rows.map(shown) }
+}
+
+/** Puts changed records in place of their rows, in every list whose key starts with `kind`. */
+export function patchRows(client: QueryClient, kind: string, changed: readonly { id: string }[]): void {
+  const byId = new Map(changed.map((row) => [row.id, row]))
+  for (const [key, reading] of client.getQueriesData<Reading<{ id: string }>>({ queryKey: ['rows', kind] })) {
+    if (!reading) continue
+    const rows = reading.rows.map((row) => byId.get(row.id) ?? row)
+    client.setQueryData(key, { ...reading, rows }, { updatedAt: client.getQueryState(key)?.dataUpdatedAt })
+  }
+}
+
 export interface Rows<T> {
   rows: T[]
   total: number | null
@@ -178,7 +194,7 @@ export function useRows<T extends { id: string }>(query: ListQuery<T> | GivenRow
       (reading) => {
         const state = client.getQueryState<Reading<T>>(queryKey)
         if (state?.data === from && !state.isInvalidated)
-          client.setQueryData(queryKey, reading, { updatedAt: state.dataUpdatedAt })
+          client.setQueryData(queryKey, continued(from, reading), { updatedAt: state.dataUpdatedAt })
       },
       (thrown: unknown) => {
         notice(thrown)

@@ -24,6 +24,8 @@ interface Naming {
   under?: string
   /** It opens for a site that is not connected yet, too. */
   beforeSetup?: boolean
+  /** It shows all that stands for the project, unless its path names an audit. */
+  showsStanding?: boolean
 }
 
 export interface Page extends Naming {

@@ -1,4 +1,5 @@
 // What every part of the interface can reach.
+import type { QueryClient } from '@tanstack/react-query'
 import {
   createContext,
   useCallback,
@@ -21,6 +22,8 @@ export interface Running {
   relabel: (label: string, percent?: number) => void
   /** Aborted when the user asks it to stop. */
   signal: AbortSignal
+  /** Says that the screen is up to date, so that nothing is reloaded afterwards. */
+  skipRefresh?: () => void
 }
 
 /** There before anyone has signed in. */
@@ -45,6 +48,8 @@ export interface App {
   browse: (address: string) => Promise<void>
   /** Reloads what is on the screen, and marks the rest of the cache as stale. */
   refresh: () => void
+  /** What has been loaded, for a write that patches it. */
+  cache: QueryClient
   leave: (interrupted: boolean) => void
 }
 

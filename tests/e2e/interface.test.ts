@@ -135,7 +135,7 @@ test('a resize redraws cleanly and keeps the selection; NO_COLOR leaves no style
     { cols: 140, rows: 40 },
   )
   await app.waitFor('Issues · 13')
-  await app.key('G', /▸.*SQL injection/)
+  await app.key('j', /▸.*SQL injection/)
   for (const [cols, rows] of [
     [70, 16],
     [120, 30],

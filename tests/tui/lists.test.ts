@@ -38,7 +38,7 @@ test('the selection follows its row through a resize, a refresh and a visit to a
   const ui = await openUi(ISSUES)
   await ui.see(/Issues · 13.*Preview/)
   await ui.press('j', 'space', 'j')
-  await ui.see(/▸ +low +Session cookie/)
+  await ui.see(/▸ +43 +high/)
   await ui.resize(60, 16)
   await ui.gone('Preview')
   ui.sandbox.state.issues.push({
@@ -49,10 +49,10 @@ test('the selection follows its row through a resize, a refresh and a visit to a
   await ui.press('ctrl-r')
   await ui.see('Issues · 14')
   await ui.press('enter')
-  await ui.see('Issue 51')
+  await ui.see('Issue 43')
   await ui.press('esc')
   await ui.see('Issues · 14 · 1 marked')
-  expect(selected(ui.screen())).toContain('low Session cookie')
+  expect(selected(ui.screen())).toContain('43 high')
 })
 
 test('a failed load says why and keeps the rows; Ctrl-R tries again', async () => {
@@ -60,7 +60,7 @@ test('a failed load says why and keeps the rows; Ctrl-R tries again', async () =
   await ui.see('Issues · 13')
   ui.sandbox.intercept = async () => Response.json({ detail: 'Out of order' }, { status: 400 })
   await ui.press('j', 'ctrl-r')
-  await ui.see(/Out of order[^]*Ctrl-R[^]*▸ +low +Directory listing/)
+  await ui.see(/Out of order[^]*Ctrl-R[^]*▸ +41 +critical/)
   ui.sandbox.intercept = undefined
   await ui.press('ctrl-r')
   await ui.gone('Out of order')
@@ -98,7 +98,7 @@ test.each([
     [[], 'Issues · 13'],
     [['r'], 'Mark Ready'],
     [['enter'], 'Optional'],
-    [['esc', 'enter'], /Issue 54 .* 0 comments/],
+    [['esc', 'enter'], /Issue 42 .* 0 comments/],
     [['n'], 'h ago'],
     [['esc', 'p'], 'Pending setup'],
     [['esc', '1'], '48 / 100'],

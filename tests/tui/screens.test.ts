@@ -17,7 +17,7 @@ describe('issues', () => {
     await ui.choose('high and above')
     await ui.press('S')
     await ui.choose('Title')
-    await ui.see(/Issues · 4[^]*▸ +critical +Admin API[^]*Customers[^]*SQL inj[^]*Stored/)
+    await ui.see(/Issues · 4[^]*▸ +42 +critical +Admin API[^]*Customers[^]*SQL inj[^]*Stored/)
     await ui.press('*', 'y', 'Y')
     await expect.poll(() => ui.copied).toHaveLength(2)
     const same = await ui.astra(ui.copied[1].replace('astra ', ''))
@@ -63,7 +63,9 @@ describe('issues', () => {
   test('several are resolved at once, without those it does not apply to; a retry takes only what failed', async () => {
     const ui = await openUi('/vapt/1/vulnerabilities')
     await ui.see('Issues · 13')
-    await ui.press('space', 'space', 'space', 'r')
+    await ui.press('/')
+    await ui.paste('id:52,53,54')
+    await ui.press('enter', '*', 'r')
     await ui.choose('Accept Risk')
     await ui.see(/Accept Risk: 2 issues[^]*does not apply to 1 other/)
     ui.sandbox.intercept = async (request, next) =>
@@ -86,7 +88,7 @@ describe('issues', () => {
 
 test("a project's overview has its score, severities, progress, bounty and loss; a scan opens from Scans", async () => {
   const ui = await openUi('/vapt/1/web-scan', { size: [80, 24] })
-  for (const shown of ['48 / 100', /critical +2 █/, /info +1 █/, '● Reported', '$11.3K', '$180K', /▸ +critical/])
+  for (const shown of ['48 / 100', /critical +2 █/, /info +1 █/, '● Reported', '$11.3K', '$180K', /▸ +4\d +critical/])
     await ui.see(shown)
   await ui.press('2')
   await ui.see(/Scans · 3[^]*▸ +Lightning scan/)

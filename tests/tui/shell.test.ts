@@ -110,7 +110,7 @@ describe('the switchers', () => {
 
   test('the chosen audit carries across screens and runs, until the current one is chosen again', async () => {
     const ui = await openUi('/vapt/1/web-scan')
-    await ui.see('Annual pentest ▾')
+    await ui.see('All that stands ▾')
     await ui.press('a')
     await ui.choose('Launch pentest')
     await ui.see('Launch pentest (not current)')
@@ -119,8 +119,10 @@ describe('the switchers', () => {
     await ui.see('Issues · 3')
     await expect.poll(() => ui.ctx.profile.here.audits).toEqual({ 1: '13' })
 
-    const again = await openUi('/vapt/1/vulnerabilities', { world: ui })
-    await again.see('Issues · 3')
+    const again = await openUi('/vapt/1/test-cases', { world: ui })
+    await again.see('Launch pentest (not current)')
+    await again.press('3')
+    await again.see('Issues · 13 · all that stands')
     await again.press('a')
     await again.choose('Annual pentest')
     await again.see('Issues · 13')
@@ -136,7 +138,7 @@ describe('keys', () => {
     await ui.see('Issues · 13')
     await ui.press(':')
     await ui.choose('copy-command')
-    await expect.poll(() => ui.copied).toEqual(['astra issues list --audit 16'])
+    await expect.poll(() => ui.copied).toEqual([expect.stringMatching(/^astra issues list --standing --project 1 /)])
     await ui.press(':')
     await ui.paste('https://my.example.com/waf/1/ip-rules')
     await ui.press('enter')
@@ -186,7 +188,7 @@ describe('notifications', () => {
     ['New comment on', /Issue 41[^]*Comments \(2\)/],
     ['was assigned to you', 'Issue 43'],
     ['Lightning scan is complete', /Lightning scan \(not current\)[^]*Security score/],
-    ['Portal pentest has started', /Portal pentest ▾[^]*Issues · 1/],
+    ['Portal pentest has started', /Portal pentest ▾[^]*Issues · 2/],
   ])('Enter on "%s" marks it read and goes there', async (note, shown) => {
     const ui = await openUi('/waf')
     await ui.press(await ui.see('5 unread').then(() => 'n'))

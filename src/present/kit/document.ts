@@ -40,6 +40,8 @@ export type Block =
   | { kind: 'text'; spans: Span[]; indent?: number; hanging?: number }
   | { kind: 'fields'; rows: [label: string, value: Span | null | undefined][] }
   | { kind: 'table'; columns: TableColumn[]; rows: Span[][]; indent?: number }
+  /** Someone's own table, of which nothing may be cut. Its first row is its header. */
+  | { kind: 'grid'; rows: Span[][][]; indent: number }
 
 export function toned(text: string, tone: Tone | undefined): Styled {
   return { text, tone }

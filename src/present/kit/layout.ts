@@ -7,6 +7,7 @@ import { head, longestIn, pad, truncate, widthOf } from './width'
 export type Line = Styled[]
 
 const GAP = 2
+const NARROWEST_CELL = 6
 
 export function safe(span: Span): Styled {
   return typeof span === 'string' ? { text: visible(span) } : { ...span, text: visible(span.text) }
@@ -34,6 +35,7 @@ export function layout(blocks: readonly Block[], width: number): Line[] {
   return blocks.flatMap((block) => {
     if (typeof block === 'string') return wrap([block], width)
     if (block.kind === 'text') return wrap(block.spans, width, block.indent, block.hanging)
+    if (block.kind === 'grid') return layoutGrid(block, width)
     return block.kind === 'fields' ? layoutFields(block.rows, width) : layoutTable(block, width)
   })
 }
@@ -89,6 +91,35 @@ function layoutTable({ columns, rows, indent = 0 }: Extract<Block, { kind: 'tabl
   const widths = fitColumns(columns, rows, width - indent)
   const header = columns.map((column): Span => ({ text: column.header.toUpperCase(), tone: 'muted' }))
   return [header, ...rows].map((cells) => [{ text: ' '.repeat(indent) }, ...tableRow(columns, widths, cells)])
+}
+
+/** Cells wrap. Where the columns would be too narrow for that, each row becomes a paragraph. */
+function layoutGrid({ rows, indent }: Extract<Block, { kind: 'grid' }>, width: number): Line[] {
+  const texts = rows.map((row) => row.map((cell) => cell.map((span) => safe(span).text).join('')))
+  const columns = (texts[0] ?? []).map(() => ({ header: '  ' }))
+  if (columns.length * (NARROWEST_CELL + GAP) > width - indent)
+    return rows.flatMap((row) =>
+      wrap(
+        row.flatMap((cell, at) => (at > 0 ? [' | ', ...cell] : cell)),
+        width,
+        indent,
+        GAP,
+      ),
+    )
+  const widths = fitColumns(columns, texts, width - indent)
+  const margin = { text: ' '.repeat(indent) }
+  const [header = [], ...body] = rows.map((row) => {
+    const cells = widths.map((room, at) => wrap(row[at] ?? [], room))
+    return Array.from({ length: Math.max(...cells.map((cell) => cell.length)) }, (_, at): Line => {
+      const parts = cells.flatMap((cell, column) => {
+        const gap = column === cells.length - 1 ? 0 : (widths[column] ?? 0) + GAP - lineWidth(cell[at] ?? [])
+        return [...(cell[at] ?? []), { text: ' '.repeat(Math.max(0, gap)) }]
+      })
+      return [margin, ...parts]
+    })
+  })
+  const rule: Styled = { text: widths.map((room) => '─'.repeat(room)).join(' '.repeat(GAP)), tone: 'muted' }
+  return [...header, [margin, rule], ...body.flat()]
 }
 
 /** Each column's width. Zero means that it is left out. */

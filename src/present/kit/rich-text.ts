@@ -34,18 +34,28 @@ function withDeadline(work: () => Block[]): Block[] {
   return timed.script.runInContext(timed.context, { timeout: MOST_PARSING_MS }) as Block[]
 }
 
-/** A table is shown as it was written, so its cells are not made: short rows under a wide header would be millions. */
-class WithoutCells extends Tokenizer {
+/**
+ * A table whose rows differ in length is shown as it was written. The parser would drop the end of a long row, which may
+ * be a payload with a `|` in it, and short rows under a wide header would be millions of cells.
+ */
+class EvenTables extends Tokenizer {
   override table(source: string): Tokens.Table | undefined {
     const [raw, , rule = ''] = this.rules.block.table.exec(source) ?? []
     // Dashes alone underline a heading.
-    return raw && /[:|]/.test(rule) ? { type: 'table', raw, align: [], header: [], rows: [] } : undefined
+    if (!raw || !/[:|]/.test(rule)) return undefined
+    const bars = (row: string): number =>
+      row
+        .trim()
+        .replace(/\\.|^\||\|$/g, '')
+        .split('|').length
+    const isEven = new Set(raw.trim().split('\n').map(bars)).size === 1
+    return (isEven && super.table(source)) || { type: 'table', raw, align: [], header: [], rows: [] }
   }
 }
 
 function formatted(source: string, indent: number): Block[] {
   if (!STARTS_AS_HTML.test(source))
-    return blocksOf(Lexer.lex(source, { ...getDefaults(), tokenizer: new WithoutCells() }), indent)
+    return blocksOf(Lexer.lex(source, { ...getDefaults(), tokenizer: new EvenTables() }), indent)
   const selectors = [
     ...['h1', 'h2', 'h3', 'h4', 'h5', 'h6'].map((selector) => ({ selector, options: { uppercase: false } })),
     { selector: 'a', options: { hideLinkHrefIfSameAsText: true } },
@@ -89,6 +99,13 @@ function blockOf(token: MarkedToken, indent: number): Block[] {
       return paragraph(token.tokens ? spansOf(token.tokens) : [{ text: token.text }], indent)
     case 'code':
       return verbatim(token.text, indent + 2, { tone: 'accent' })
+    case 'table': {
+      if (token.header.length === 0) return verbatim(token.raw, indent)
+      const header = token.header.map((cell) => spansOf(cell.tokens, { bold: true }))
+      return [
+        { kind: 'grid', rows: [header, ...token.rows.map((row) => row.map((cell) => spansOf(cell.tokens)))], indent },
+      ]
+    }
     case 'blockquote':
       return blocksOf(token.tokens, indent + 2)
     case 'list':
@@ -96,7 +113,8 @@ function blockOf(token: MarkedToken, indent: number): Block[] {
         const marker = token.ordered ? `${Number(token.start) + index}. ` : '• '
         const [first, ...rest] = blocksOf(item.tokens, indent + marker.length, false)
         const spans = typeof first === 'object' && first.kind === 'text' ? first.spans : []
-        return [{ kind: 'text', spans: [muted(marker), ...spans], indent, hanging: marker.length }, ...rest]
+        const grid = typeof first === 'object' && first.kind === 'grid' ? [first] : []
+        return [{ kind: 'text', spans: [muted(marker), ...spans], indent, hanging: marker.length }, ...grid, ...rest]
       })
     default:
       // Raw HTML in a finding is usually the payload itself, so it is shown and never interpreted.

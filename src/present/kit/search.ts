@@ -1,6 +1,8 @@
 interface Searchable {
   label: string
   about?: string | undefined
+  /** Other names, which count only from their start. An id counts only whole. */
+  also?: string[]
 }
 
 function hasInOrder(text: string, letters: string): boolean {
@@ -10,12 +12,17 @@ function hasInOrder(text: string, letters: string): boolean {
 }
 
 /** Lower is better. Undefined when it does not match at all. */
-function distance({ label, about = '' }: Searchable, wanted: string): number | undefined {
+function distance({ label, about = '', also = [] }: Searchable, wanted: string): number | undefined {
   const name = label.toLowerCase()
-  if (name.includes(wanted)) return name === wanted ? 0 : name.startsWith(wanted) ? 1 : 2
+  const others = also.map((other) => other.toLowerCase())
+  // The same rank as the label's own, so that the order of the items decides between them.
+  if (name === wanted || others.includes(wanted)) return 0
+  if (name.startsWith(wanted)) return 1
+  if (name.includes(wanted) || (/\D/.test(wanted) && others.some((other) => other.startsWith(wanted)))) return 2
   const all = `${name} ${about.toLowerCase()}`
   if (wanted.split(/\s+/).every((word) => all.includes(word))) return 3
-  return hasInOrder(name, wanted) ? 4 : undefined
+  // The fewer letters are left out, the closer it is.
+  return hasInOrder(name, wanted) ? 4 + name.length : undefined
 }
 
 /** What matches the text, the closest first. Letters may be left out: `ipr` finds `ip-rules`. */

@@ -41,9 +41,10 @@ function areaLine({ user, place, unread, settings }: Facts, width: number): Line
 }
 
 /** The names that the switchers change. */
-function chosenNames({ site, project, audit }: PageRecords): string[] {
+function chosenNames({ site, project, audit }: PageRecords, place: Place): string[] {
   if (site) return [siteName(site)]
   if (!project) return []
+  if (audit && place.page?.showsStanding && !place.audit) return [projectName(project), 'All that stands']
   const isCurrent = !project.currentAudit || project.currentAudit.id === audit?.id
   return [projectName(project), ...(audit ? [auditName(audit) + (isCurrent ? '' : ' (not current)')] : [])]
 }
@@ -56,7 +57,7 @@ function pageLines({ place, records, hasSites }: Facts, width: number): Line[] {
     entries.map(({ page, key }, index) =>
       Math.abs(index - current) > reach ? `${key}` : `${key}:${(isShort && page.short) || page.title}`,
     )
-  const names = chosenNames(records)
+  const names = chosenNames(records, place)
   const crumbs = (most: number): Span[] =>
     names.flatMap((name, index) => [muted(index > 0 ? ' › ' : ' '), ...clip([bold(name)], most), muted(' ▾')])
   const fits = (spans: Span[]): boolean => widthOfSpans(spans) <= width

@@ -7,7 +7,12 @@ import { Reader } from '../widgets/reader'
 
 const KEY_WIDTH = 16
 
-function helpBlocks(bindings: Binding[]): Block[] {
+function helpBlocks(all: Binding[], search: string): Block[] {
+  const bindings = all.filter((binding) => {
+    const text = `${keyLabel(binding)} ${binding.does} ${binding.command ?? ''} ${binding.group}`.toLowerCase()
+    return search.split(/\s+/).every((word) => text.includes(word))
+  })
+  if (bindings.length === 0) return ['No key here matches.']
   const groups = [...new Set(bindings.map((binding) => binding.group))]
   const row = (binding: Binding): Block => ({
     kind: 'text',
@@ -27,6 +32,6 @@ function helpBlocks(bindings: Binding[]): Block[] {
 /** The keys of the screen below, with the reason for each one that is unavailable. */
 export function Help(): ReactElement {
   const map = useProvided(KeyMapContext)
-  const [blocks] = useState(() => helpBlocks(map.bindings(0)))
-  return <Reader title="Keys" blocks={blocks} width={84} />
+  const [bindings] = useState(() => map.bindings(0))
+  return <Reader title="Keys" blocks={(search) => helpBlocks(bindings, search)} width={84} />
 }

@@ -24,10 +24,19 @@ interface Props<T> {
   noun: string
   query: ListQuery<T>
   choiceOf: (row: T) => Choice
+  /** Above the rows. */
+  first?: Choice | undefined
 }
 
 /** What has loaded is searched at once. The other pages are fetched when the typing pauses. */
-function Switcher<T extends { id: string }>({ title, placeholder, noun, query, choiceOf }: Props<T>): ReactElement {
+function Switcher<T extends { id: string }>({
+  title,
+  placeholder,
+  noun,
+  query,
+  choiceOf,
+  first,
+}: Props<T>): ReactElement {
   const { spell } = useApp()
   const [wanted, setWanted] = useState(1)
   const [search, setSearch] = useState('')
@@ -37,7 +46,7 @@ function Switcher<T extends { id: string }>({ title, placeholder, noun, query, c
     return () => clearTimeout(timer)
   }, [search])
   const [toChoice] = useState(() => choiceOf)
-  const choices = useMemo(() => rows.map(toChoice), [rows, toChoice])
+  const choices = useMemo(() => [...(first ? [first] : []), ...rows.map(toChoice)], [first, rows, toChoice])
   const onLook = (text: string, nearEnd: boolean): void => {
     setSearch(text)
     if (nearEnd) setWanted(Math.max(wanted, rows.length + 1))
@@ -71,6 +80,7 @@ export function SiteSwitcher({ page }: { page?: Page }): ReactElement {
       query={sitesQuery}
       choiceOf={(site) => ({
         label: siteName(site),
+        current: site.id === (place.site ?? ctx.profile.here.site?.id),
         about: site.name && site.name !== siteName(site) ? site.name : undefined,
         note: siteStateLabel(site.state),
         choose:
@@ -86,7 +96,7 @@ export function SiteSwitcher({ page }: { page?: Page }): ReactElement {
 }
 
 export function ProjectSwitcher({ page }: { page?: Page }): ReactElement {
-  const { ctx, go } = useUi()
+  const { ctx, place, go } = useUi()
   const seed = useSeed()
   return (
     <Switcher
@@ -96,6 +106,7 @@ export function ProjectSwitcher({ page }: { page?: Page }): ReactElement {
       query={projectsQuery}
       choiceOf={(project) => ({
         label: projectName(project),
+        current: project.id === (place.project ?? ctx.profile.here.project?.id),
         note: muted(words(project.state === 'active' ? null : project.state)),
         choose() {
           seed(projectQuery(project.id), project)
@@ -110,11 +121,12 @@ export function ProjectSwitcher({ page }: { page?: Page }): ReactElement {
 export function AuditSwitcher({ project, current }: { project: Project; current: string | undefined }): ReactElement {
   const { ctx, place, go, format } = useUi()
   const target = samePage(place, 'project')
-  const remember = (id: string): Promise<void> =>
+  const isWhole = place.page?.showsStanding === true && !place.audit
+  const remember = (id: string | undefined): Promise<void> =>
     ctx.profile.update((here) => {
-      here.audits = { ...here.audits, [project.id]: id }
+      here.audits = { ...here.audits, [project.id]: id ?? '' }
       // Choosing the current audit means "whichever is current", so that the next one is not missed.
-      if (id === project.currentAudit?.id) delete here.audits[project.id]
+      if (id === undefined || id === project.currentAudit?.id) delete here.audits[project.id]
     })
   return (
     <Switcher
@@ -122,9 +134,19 @@ export function AuditSwitcher({ project, current }: { project: Project; current:
       placeholder="Search audits"
       noun="audits"
       query={auditsQuery(project.id)}
+      first={{
+        label: 'All that stands',
+        about: 'every audit that no later one replaces',
+        current: isWhole,
+        choose: () => (
+          go(target?.showsStanding ? pathTo(target, project.id) : projectPath(project.id)),
+          remember(undefined)
+        ),
+      }}
       choiceOf={(audit) => ({
         label: auditName(audit),
-        about: [auditKind(audit), relative(audit.createdAt, format()), audit.id === current && 'shown now']
+        current: !isWhole && audit.id === current,
+        about: [auditKind(audit), relative(audit.createdAt, format()), !isWhole && audit.id === current && 'shown now']
           .filter(Boolean)
           .join(' · '),
         note: progressLabel(audit),

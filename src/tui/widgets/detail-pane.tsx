@@ -1,11 +1,12 @@
-import { useMemo, type ReactElement } from 'react'
-import type { Block } from '../../present/kit/document'
+import { useEffect, useEffectEvent, useMemo, type ReactElement } from 'react'
+import { muted, toned, type Block } from '../../present/kit/document'
 import { layout } from '../../present/kit/layout'
 import { errorBlock, RETRY } from '../status'
 import { useSize, useUi } from '../ui'
 import { Lines } from './lines'
 import { useScroll } from './movement'
 import { inside, panel, placeholders, type Panel } from './panel'
+import { highlighted, linesWith, useSearch } from './text-search'
 
 /** Prose is hard to read in longer lines than this. */
 const MEASURE = 110
@@ -29,7 +30,21 @@ export function DetailPane({ title, facts, blocks, anchor, error }: Props): Reac
     [blocks, anchor, width],
   )
   const failure = error ? [...layout([errorBlock(error, spell, RETRY)], room.width), []] : []
-  const all = blocks || error ? [...above, ...below] : placeholders(room.height, width)
-  const { lines, where } = useScroll(all, room.height - failure.length, `scroll ${place.path}`, above.length)
-  return <Lines lines={panel({ title, facts, lines: [...failure, ...lines], foot: where ? [where] : [] }, size)} />
+  const text = useMemo(() => [...above, ...below], [above, below])
+  const search = useSearch(room.width, 'finds')
+  const matches = useMemo(() => linesWith(text, search.text), [text, search.text])
+  const at = search.steps % Math.max(1, matches.length)
+  const top = [...failure, ...search.prompt]
+  const all = blocks || error ? text : placeholders(room.height, width)
+  const { lines, where, scrollTo } = useScroll(all, room.height - top.length, `scroll ${place.path}`, above.length)
+  const match = matches[at]
+  const show = useEffectEvent((line: number) => scrollTo(line - 1))
+  useEffect(() => void (match !== undefined && show(match)), [match, search.steps])
+  const found =
+    search.text !== '' &&
+    (match === undefined ? toned('no match', 'warn') : muted(`match ${at + 1} of ${matches.length}`))
+  const shown = [...top, ...lines.map((line) => highlighted(line, search.text))]
+  return (
+    <Lines lines={panel({ title, facts: [found, ...(facts ?? [])], lines: shown, foot: where ? [where] : [] }, size)} />
+  )
 }

@@ -2,26 +2,47 @@ import { Box } from 'ink'
 import { useContext, useMemo, useState, type ReactElement } from 'react'
 import { incomplete } from '../../api/listing'
 import type { Spell } from '../../base/advice'
+import { keysOf } from '../../base/json'
 import { withCommas } from '../../base/text'
 import { line, muted, toned, type Block, type Column, type Format, type Span } from '../../present/kit/document'
-import { layout, type Line } from '../../present/kit/layout'
+import { clip, layout, type Line } from '../../present/kit/layout'
 import { useRows, type GivenRows, type ListQuery, type Rows } from '../data'
 import { defineKeys, useKeys, type Handlers, type KeyTable } from '../keys'
 import { errorBlock, RETRY } from '../status'
 import { ChosenContext, useKept, useSize, useUi, type Size } from '../ui'
+import {
+  fieldOf,
+  fieldsOf,
+  fitting,
+  parseFilter,
+  sortedBy,
+  unknownField,
+  type Sort,
+  type Term,
+  type Vocabulary,
+} from './filter'
 import { Lines } from './lines'
+import { DeleteView, SaveView, sortLabel, SortMenu, useListView, usePaused } from './list-view'
 import { START, useCursor } from './movement'
 import { inside, panel, placeholders, split, WIDE } from './panel'
 import { Reader } from './reader'
 import { useSubject } from './subject'
-import { longestCells, matching, shownColumns, tableLines } from './table'
-import { edited, fieldLine, typed } from './text-field'
+import { longestCells, shownColumns, tableLines } from './table'
+import { edited, fieldLine, typed, type Typed } from './text-field'
 
 const LIST_KEYS = defineKeys('Lists and pages', 'Lists', {
   open: { keys: ['enter'], does: 'Open the row', hint: 'open' },
   mark: { keys: ['space'], does: 'Mark the row for a bulk action', hint: 'mark' },
   markAll: { keys: ['*'], does: 'Mark every row that the filter shows', command: 'mark-all' },
-  filter: { keys: ['/'], does: 'Filter by words in any column, over all pages', hint: 'filter', command: 'filter' },
+  filter: {
+    keys: ['/'],
+    does: 'Filter by words and field:value, with - to exclude',
+    hint: 'filter',
+    command: 'filter',
+  },
+  sort: { keys: ['S'], does: 'Sort by a column', hint: 'sort', minor: true, command: 'sort' },
+  save: { keys: [], does: 'Save this filter and sort as a named view', command: 'save-view' },
+  forget: { keys: [], does: 'Delete a saved view', command: 'delete-view' },
   clear: { keys: ['esc'], does: 'Clear the filter, then the marks', hint: 'clear' },
 })
 
@@ -42,11 +63,23 @@ export interface Selection<T> {
   unmark: (rows: { id: string }[]) => void
 }
 
-export interface ListScreenProps<T, Name extends string> {
+/** As much of a filter and a sort as a command's flags can say. */
+export interface Expressed {
+  flags: string[]
+  terms: Term[]
+  sorts: boolean
+}
+
+export interface ListScreenProps<T, Name extends string> extends Vocabulary<T> {
   title: string
   /** After the count: the filters and the order in force. */
   facts?: (Span | false | undefined)[]
-  query: ListQuery<T> | GivenRows<T>
+  /** As a function, it is given the filter whenever the typing pauses. */
+  query: ListQuery<T> | GivenRows<T> | ((terms: Term[]) => ListQuery<T>)
+  /** The query gives only the rows that fit, so a filter does not make the list load whole. */
+  filtersItself?: boolean
+  /** The id has a column at any width, for which the preview gives up some room. */
+  keepsIds?: boolean
   /** While rows arrive above it, a selection on the first row stays first. */
   staysOnTop?: boolean
   /** Keep the array between renders. */
@@ -57,13 +90,14 @@ export interface ListScreenProps<T, Name extends string> {
   empty: string
   /** Beside the list on a wide terminal. Without `onOpen`, Enter shows it. */
   preview?: (row: T, format: Format) => Block[]
-  onOpen?: (row: T) => unknown
+  onOpen?: (row: T, among: T[]) => unknown
   /** Rows can be marked. */
   bulk?: boolean
   keys?: KeyTable<Name>
   actions?: (selection: Selection<T>) => Handlers<NoInfer<Name>>
   /** The words after `astra` that print this list. */
   command: string[]
+  express?: (terms: Term[], sort: Sort | undefined) => Expressed
   web?: (row: T | undefined) => string | undefined
 }
 
@@ -76,29 +110,54 @@ const NO_MARKS: ReadonlySet<string> = new Set()
 export function ListScreen<T extends { id: string }, Name extends string>(
   props: ListScreenProps<T, Name>,
 ): ReactElement {
-  const { title, query, order, preview, onOpen } = props
-  const { format, open, place, spell } = useUi()
+  const { title, order, preview, onOpen, columns: every, rules, wordsIn } = props
+  const { ctx, format, open, place, spell } = useUi()
   const size = useSize()
   const chosenId = useContext(ChosenContext)
-  const name = JSON.stringify(query.key)
-  const position = useKept(`position ${name} ${order?.name ?? ''}`, START)
+  const [saved, setView] = useListView()
+  const [draft, setDraft] = useState<Typed>()
+  const typing = draft !== undefined
+  const filter = draft ?? typed(saved.filter)
+  const paused = usePaused(filter.text)
+  const fields = useMemo(() => fieldsOf({ columns: every }), [every])
+  const terms = useMemo(() => parseFilter(filter.text, fields), [filter.text, fields])
+  const queryFor = (asked: Term[]): ListQuery<T> | GivenRows<T> =>
+    typeof props.query === 'function' ? props.query(asked) : props.query
+  const query = queryFor(typing ? parseFilter(paused, fields) : terms)
+  const sortColumn = every.find((column) => fieldOf(column) === saved.sort?.by)
+  const sort = sortColumn && saved.sort
+  const name = JSON.stringify(queryFor([]).key)
+  const position = useKept(`position ${name} ${sort ? sortLabel(sort) : ''}`, START)
   const [marks, setMarks] = useKept(`marks ${name}`, NO_MARKS)
-  const [filter, setFilter] = useKept(`filter ${place.path}`, typed(''))
-  const [typing, setTyping] = useState(false)
 
-  const list = useRows(query, order || filter.text ? Infinity : position[0].index + 2 * size.height)
-  const withIds = size.width >= ROOM_FOR_IDS && (list.rows[0]?.id.length ?? 0) <= SHORT_ID
-  const columns = useMemo(() => (withIds ? props.columns : shownColumns(props.columns)), [props.columns, withIds])
-  const ordered = useMemo(() => (order ? list.rows.toSorted(order) : list.rows), [list.rows, order])
-  const rows = useMemo(() => matching(ordered, columns, filter.text, format()), [ordered, columns, filter.text, format])
+  const isReordered = order !== undefined || sort !== undefined
+  const needsAll = isReordered || (terms.length > 0 && !props.filtersItself)
+  const list = useRows(query, needsAll ? Infinity : position[0].index + 2 * size.height)
+  const withIds = props.keepsIds ?? (size.width >= ROOM_FOR_IDS && (list.rows[0]?.id.length ?? 0) <= SHORT_ID)
+  const columns = useMemo(() => (withIds ? every : shownColumns(every)), [every, withIds])
+  const ordered = useMemo(() => {
+    const usual = order ? list.rows.toSorted(order) : list.rows
+    return sortColumn ? sortedBy(usual, sortColumn, sort?.descending === true) : usual
+  }, [list.rows, order, sortColumn, sort?.descending])
+  const rows = useMemo(
+    () => (terms.length > 0 ? ordered.filter(fitting(terms, { columns: every, rules, wordsIn }, format())) : ordered),
+    [ordered, terms, every, rules, wordsIn, format],
+  )
   const longest = useMemo(() => longestCells(columns, list.rows, format()), [columns, list.rows, format])
   const marked = useMemo(() => (marks.size > 0 ? ordered.filter((row) => marks.has(row.id)) : []), [ordered, marks])
 
-  const [listSize, previewSize] = preview && size.width >= WIDE ? split(size, 0.58) : [size]
+  const [listSize, previewSize] = preview && size.width >= WIDE ? split(size, props.keepsIds ? 0.66 : 0.58) : [size]
   const room = inside(listSize)
   const trouble = troubleLines(list, title, room.width, spell)
-  const look = { width: room.width - 2, focused: true, placeholder: 'Words to look for' }
-  const prompt = typing ? [[toned('/ ', 'accent'), ...fieldLine(filter, look)]] : []
+  const look = { width: room.width - 2, focused: true, placeholder: 'Words, field:value, -excluded' }
+  const stray = unknownField(terms)
+  const fieldList = `${wordsIn ? `Words search the ${wordsIn}. ` : ''}Fields: ${fields.join(' ')}`
+  const prompt = [
+    ...(typing ? [[toned('/ ', 'accent'), ...fieldLine(filter, look)]] : []),
+    ...(typing || stray
+      ? [clip([toned(stray ? `No field "${stray}". ` : '', 'warn'), muted(fieldList)], room.width)]
+      : []),
+  ]
   const height = Math.max(1, room.height - 1 - trouble.length - prompt.length)
   // An area's list of sites or projects starts on the one that the header names.
   const isChooser = place.area?.about !== undefined && place.page === place.area.pages[0] && position[0] === START
@@ -109,16 +168,21 @@ export function ListScreen<T extends { id: string }, Name extends string>(
     isChooser ? [{ ...START, id: chosenId }, position[1]] : isOnTop ? [START, position[1]] : position,
     // More pages may still change what comes first or last, and the chosen row may not be known yet.
     !isOnTop &&
-      (list.end !== undefined || (!order && position[0].index !== Infinity)) &&
+      (list.end !== undefined || (!isReordered && position[0].index !== Infinity)) &&
       !(isChooser && chosenId === undefined),
   )
 
   const chosen = marked.length > 0 ? marked : row ? [row] : []
   const unmark = (done: { id: string }[]): void => setMarks((all) => without(all, done))
-  const search = (text: typeof filter): void => {
-    setFilter(() => text)
+  const search = (text: Typed): void => {
+    setDraft(text)
+    position[1](() => ({ ...START }))
+  }
+  const keep = (text: string): unknown => {
+    setDraft(undefined)
     // Dropping a filter keeps the row that it found.
-    position[1](() => (text.text ? { ...START } : { id: row?.id, index, top }))
+    if (!text) position[1](() => ({ id: row?.id, index, top }))
+    return text !== saved.filter && setView({ ...saved, filter: text })
   }
   const toggle = (one: T): void => {
     setMarks((all) => (all.has(one.id) ? without(all, [one]) : new Set(all).add(one.id)))
@@ -130,19 +194,30 @@ export function ListScreen<T extends { id: string }, Name extends string>(
     ? () => setMarks((all) => new Set([...all, ...rows.map((one) => one.id)]))
     : 'Not every row has loaded. G loads the rest.'
   useKeys(LIST_KEYS, {
-    open: row && enter && (() => enter(row)),
+    open: row && enter && (() => enter(row, rows)),
     mark: props.bulk && row ? () => toggle(row) : undefined,
     markAll: props.bulk ? markAll : undefined,
-    filter: () => setTyping(true),
-    clear: filter.text ? () => search(typed('')) : marked.length > 0 ? () => setMarks(() => NO_MARKS) : undefined,
+    filter: () => setDraft(filter),
+    sort: () => open(<SortMenu columns={every} />),
+    save: () => open(<SaveView view={saved} />),
+    forget: ctx.profile.here.views?.length ? () => open(<DeleteView />) : undefined,
+    clear: filter.text ? () => keep('') : marked.length > 0 ? () => setMarks(() => NO_MARKS) : undefined,
   })
-  const keep = (): void => setTyping(false)
-  useKeys(FILTER_KEYS, typing ? { keep, drop: () => (keep(), search(typed(''))) } : undefined, {
+  useKeys(FILTER_KEYS, typing ? { keep: () => keep(filter.text.trim()), drop: () => keep('') } : undefined, {
     modal: true,
     onText: (key) => search(edited(filter, key)),
   })
   useKeys(props.keys, props.actions?.({ row, rows: chosen, unmark }))
-  useSubject({ ids: chosen.map((one) => one.id), command: props.command, web: props.web?.(row) })
+  const expressed = props.express?.(terms, sort)
+  useSubject({
+    ids: chosen.map((one) => one.id),
+    command: [...props.command, ...(expressed?.flags ?? [])],
+    leftOut: [
+      ...terms.filter((term) => !expressed?.terms.includes(term)).map(({ text }) => text),
+      ...(sort && !expressed?.sorts ? [sortLabel(sort)] : []),
+    ],
+    web: props.web?.(row),
+  })
 
   const view = { columns, longest, marks, selected: row, width: room.width, format: format() }
   const body =
@@ -150,9 +225,12 @@ export function ListScreen<T extends { id: string }, Name extends string>(
       ? tableLines({ ...view, rows: rows.slice(top, top + height) })
       : emptyLines(list, filter.text ? 'Nothing matches the filter. Esc clears it.' : props.empty, room)
   const facts = [
-    !list.loading && countOf(list, rows.length, filter.text !== ''),
+    !list.loading &&
+      countOf(list, rows.length, terms.length > 0 && (!props.filtersItself || rows.length < list.rows.length)),
+    isReordered && !list.loading && !list.end && toned('partial: the order may change', 'warn'),
     marked.length > 0 && toned(`${withCommas(marked.length)} marked`, 'warn'),
     !typing && filter.text !== '' && toned(`/${filter.text}`, 'accent'),
+    sort && toned(sortLabel(sort), 'accent'),
     ...(props.facts ?? []),
   ]
   const foot = rows.length > height ? [muted(`row ${withCommas(index + 1)}`)] : []
@@ -172,6 +250,14 @@ export function ListScreen<T extends { id: string }, Name extends string>(
       {previewSize && <Lines lines={panel({ title: 'Preview', lines: previewed }, previewSize)} />}
     </Box>
   )
+}
+
+/** For actions that take one row, on a list whose rows can be marked. */
+export function oneAtATime<Name extends string>(rows: readonly unknown[], handlers: Handlers<Name>): Handlers<Name> {
+  if (rows.length < 2) return handlers
+  const refused = { ...handlers }
+  for (const name of keysOf(refused)) refused[name] &&= 'This works on one row. Esc clears the marks.'
+  return refused
 }
 
 function without(marks: ReadonlySet<string>, rows: { id: string }[]): Set<string> {

@@ -26,6 +26,8 @@ export interface PerformOptions<Data> {
   marks?: { unmark: (rows: { id: string }[]) => void }
   /** Called once all of it is done, or there was nothing to do. */
   onDone?: ((data: Data) => void) | undefined
+  /** Shows what was changed, even by a try that partly failed. Only a failure then reloads the screen. */
+  patch?: (data: Data) => void
   /** The result is shown in a dialog however short it is, as secrets to note down must be. */
   lingers?: true
 }
@@ -61,6 +63,7 @@ class Performance<Input extends Subject, Data, Preview, Subject> {
     if (!isChange(plan)) return this.finish(plan, [])
     if (options.agreed || (plan.question === undefined && !options.ask))
       return this.make(plan, running, plan.warnings ?? [])
+    if (options.patch) running.skipRefresh?.()
     const warnings = (plan.warnings ?? []).map((text) => warning(ui.spell(text)))
     // The dialog's own title says it already.
     const preview = (await blocksOf(plan.preview, ui.format())).filter((block) => block !== `${plan.title}:`)
@@ -113,6 +116,8 @@ class Performance<Input extends Subject, Data, Preview, Subject> {
     const outcome = await carryOut(ui.ctx, plan, watcherOf(running))
     options.marks?.unmark(outcome.done.flatMap((step) => (hasId(step) ? [step] : [])))
     const { error, isPartial, rest, warnings = [] } = outcome
+    options.patch?.(outcome.data)
+    if (options.patch && !error) running.skipRefresh?.()
     if (!error) return this.finish(outcome, unsaid)
     // Secrets are handed out only once, so a later failure must not hide them.
     if (outcome.revealsSecrets && outcome.done.length > 0)
@@ -227,7 +232,11 @@ export function performs<Input extends Subject, Data, Preview, Subject>(
     const request = `${action.command} ${JSON.stringify(input)}`
     if (underWay.has(request)) return ui.warn(STILL_WORKING)
     underWay.add(request)
-    await ui.busy('Working', work).finally(() => (underWay.delete(request), ui.refresh()))
+    let afterwards = ui.refresh
+    const skipRefresh = (): void => void (afterwards = () => undefined)
+    await ui
+      .busy('Working', (job) => work({ ...job, skipRefresh }))
+      .finally(() => (underWay.delete(request), afterwards()))
   }
   return action.refusal?.(input)?.message ?? run
 }

@@ -17,6 +17,10 @@ export interface Choice {
   about?: string | undefined
   /** At the right edge. */
   note?: Span | undefined
+  /** It is in force. The picker starts on it, and notes it as "now". */
+  current?: boolean | undefined
+  /** Other names that it is found by. */
+  also?: string[]
   /** A string says why it cannot be chosen. */
   choose: (() => unknown) | string
 }
@@ -35,8 +39,6 @@ interface Props {
   title: string
   placeholder?: string
   choices: readonly Choice[]
-  /** The choice that is selected at first. */
-  start?: number
   /** Choices that come from the typed text itself. They go first. */
   fromText?: (text: string) => Choice[]
   /** Under the choices: that more are loading, or why they are not. */
@@ -46,19 +48,19 @@ interface Props {
 }
 
 /** Type to search, Enter to choose. */
-export function Picker({ title, placeholder, choices, start = 0, fromText, remark, onLook }: Props): ReactElement {
+export function Picker({ title, placeholder, choices, fromText, remark, onLook }: Props): ReactElement {
   const { warn } = useApp()
   const close = useClose()
   const room = useDialogRoom(72)
   const [search, setSearch] = useState(typed(''))
-  const [position, setPosition] = useState({ index: start, top: 0 })
+  const [position, setPosition] = useState<{ index?: number; top: number }>({ top: 0 })
   const matches = useMemo(() => ranked(choices, search.text), [choices, search.text])
   const found = [...(fromText?.(search.text.trim()) ?? []), ...matches]
 
   const nothing = found.length === 0 ? [muted(search.text ? '  Nothing matches.' : '  There is nothing here.')] : []
   const below = remark ? layout([remark].flat(), room.width) : nothing.map((span) => [span])
   const height = clamp(room.height - 2 - below.length, 1, MOST_ROWS)
-  const index = clamp(position.index, 0, found.length - 1)
+  const index = clamp(position.index ?? found.findIndex(({ current }) => current), 0, found.length - 1)
   const top = windowTop(position.top, index, height, found.length)
   const move = (by: number): void => {
     setPosition({ index: clamp(index + by, 0, found.length - 1), top })
@@ -82,7 +84,7 @@ export function Picker({ title, placeholder, choices, start = 0, fromText, remar
 
   const inView = found.slice(top, top + height)
   const labelWidth = Math.min(room.width / 3, Math.max(0, ...inView.map(({ label }) => widthOf(label))))
-  const rows = inView.map(({ label, about, note, choose: action }, row) => {
+  const rows = inView.map(({ label, about, current, note = current && muted('now'), choose: action }, row) => {
     const selected = top + row === index
     const name = typeof action === 'string' ? muted(label) : selected ? bold(label, 'accent') : label
     const left = [
@@ -112,8 +114,8 @@ interface SelectProps<T> {
 export function Select<T>({ title, options, now, onChoose }: SelectProps<T>): ReactElement {
   const choices = options.map(([label, value]) => ({
     label,
-    note: JSON.stringify(value) === JSON.stringify(now) ? muted('now') : undefined,
+    current: JSON.stringify(value) === JSON.stringify(now),
     choose: () => onChoose(value),
   }))
-  return <Picker title={title} choices={choices} start={choices.findIndex(({ note }) => note)} />
+  return <Picker title={title} choices={choices} />
 }

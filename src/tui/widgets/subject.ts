@@ -15,12 +15,14 @@ export interface Subject {
   ids: readonly string[]
   /** The words after `astra`. */
   command: readonly string[]
+  /** What the screen applies and the command cannot. */
+  leftOut?: readonly string[]
   /** Its dashboard path, where that is not the screen's own. */
   web?: string | undefined
 }
 
-export function useSubject({ ids, command, web }: Subject): void {
-  const { ctx, controls, place, browse, say } = useUi()
+export function useSubject({ ids, command, leftOut = [], web }: Subject): void {
+  const { ctx, controls, place, browse, say, warn } = useUi()
   const copy = (text: string): void => {
     // It will be pasted into a shell, and an id is the server's text.
     controls.copy(visible(text))
@@ -29,6 +31,10 @@ export function useSubject({ ids, command, web }: Subject): void {
   useKeys(SUBJECT_KEYS, {
     browse: () => browse(web ?? place.path),
     copyId: ids.length > 0 ? () => copy(ids.map(shellQuote).join(' ')) : 'There is no id here to copy.',
-    copyCommand: () => copy(commandLine(astra('', ...command), ctx.accountOptions)),
+    copyCommand() {
+      const text = commandLine(astra('', ...command), ctx.accountOptions)
+      copy(text)
+      if (leftOut.length > 0) warn(`Copied without ${leftOut.join(' ')}, which the command cannot express: ${text}`)
+    },
   })
 }

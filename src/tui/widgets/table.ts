@@ -14,7 +14,7 @@ export function shownColumns<T>(columns: Column<T>[]): Column<T>[] {
   return columns.filter((column) => column.header !== idColumn.header)
 }
 
-function textOf(span: Span): string {
+export function textOf(span: Span): string {
   return typeof span === 'string' ? span : span.text
 }
 
@@ -51,20 +51,4 @@ export function tableLines<T extends { id: string }>(view: View<T>): Line[] {
     return [{ ...bold(text, 'accent'), bar: true }]
   })
   return [[{ text: ' '.repeat(GUTTER) }, ...tableRow(columns, widths, header)], ...body]
-}
-
-const haystacks = new WeakMap<object, string>()
-
-/** The rows that hold every word, in any column. */
-export function matching<T extends { id: string }>(rows: T[], columns: Column<T>[], text: string, format: Format): T[] {
-  const words = text.toLowerCase().split(/\s+/).filter(Boolean)
-  if (words.length === 0) return rows
-  return rows.filter((row) => {
-    let haystack = haystacks.get(row)
-    if (haystack === undefined) {
-      const cells = shownColumns(columns).map((column) => textOf(cellOf(column, row, format)))
-      haystacks.set(row, (haystack = cells.join('\n').toLowerCase()))
-    }
-    return words.every((word) => haystack.includes(word) || word === row.id)
-  })
 }

@@ -29,8 +29,10 @@ export function useTask(label: string = 'Working'): Task {
     started.current = true
     setRunning(true)
     setError(undefined)
+    let afterwards = refresh
+    const skipRefresh = (): void => void (afterwards = () => undefined)
     try {
-      const outcome = await busy(label, work)
+      const outcome = await busy(label, (job) => work({ ...job, skipRefresh }))
       if (outcome) say(outcome)
       return outcome !== false
     } catch (thrown) {
@@ -46,7 +48,7 @@ export function useTask(label: string = 'Working'): Task {
       started.current = false
       setRunning(false)
       // Even a failure may have changed something.
-      refresh()
+      afterwards()
     }
   }
   return { running, error, setError, run }

@@ -48,6 +48,7 @@ export function AccountScreen(): ReactElement {
   const chooseZone = (): void => {
     const choices = timeZones().map((timezone) => ({
       label: timezone,
+      current: timezone === user.timezone,
       choose: performs(ui, updateAccount, { timezone }),
     }))
     open(<Picker title="Time zone" placeholder="Search for a city" choices={choices} />)

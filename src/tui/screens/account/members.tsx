@@ -95,7 +95,11 @@ function Members<T extends Named, Name extends string>({ kind, query, keys, acti
     )
 
   const group = groupOf(kind, chosen)
-  const choices = all.map((one) => ({ label: groupOf(kind, one).name, choose: () => setId(() => one.id) }))
+  const choices = all.map((one) => ({
+    label: groupOf(kind, one).name,
+    current: one === chosen,
+    choose: () => setId(() => one.id),
+  }))
   const common = {
     invite: () => open(<InviteForm group={group} />),
     change: all.length > 1 ? () => open(<Picker title="Choose" choices={choices} />) : undefined,

@@ -1,13 +1,14 @@
 import type { ReactElement } from 'react'
 import { setProtection } from '../../../actions/firewall/protection'
 import type { Site } from '../../../api/firewall/sites'
+import { plural } from '../../../base/text'
 import { PROTECTION_LEVELS, protectionOf } from '../../../core/firewall/protection'
 import { siteName } from '../../../core/names'
 import { PROTECTION_MEANS } from '../../../present/firewall/sites'
-import { muted } from '../../../present/kit/document'
 import { words } from '../../../present/kit/format'
 import type { KeySpec } from '../../keys'
 import { useUi } from '../../ui'
+import type { Selection } from '../../widgets/list-screen'
 import { performs } from '../../widgets/perform'
 import { Picker } from '../../widgets/picker'
 
@@ -19,13 +20,25 @@ export const PROTECTION_KEY: KeySpec = {
   action: setProtection,
 }
 
-export function ProtectionMenu({ site }: { site: Site }): ReactElement {
+interface Props {
+  site: Site
+  /** On a list: the marked sites, which are changed in its place. */
+  marks?: Selection<Site>
+}
+
+export function ProtectionMenu({ site, marks }: Props): ReactElement {
   const ui = useUi()
+  const sites = marks?.rows ?? [site]
   const choices = PROTECTION_LEVELS.toReversed().map((level) => ({
     label: words(level),
     about: PROTECTION_MEANS[level],
-    note: level === protectionOf(site.options) ? muted('now') : undefined,
-    choose: performs(ui, setProtection, { sites: [site], level }, { ask: true }),
+    current: sites.every(({ options }) => protectionOf(options) === level),
+    choose: performs(ui, setProtection, { sites, level }, { ask: true, onDone: () => marks?.unmark(sites) }),
   }))
-  return <Picker title={`Protection of ${siteName(site)}`} choices={choices} />
+  return (
+    <Picker
+      title={`Protection of ${sites.length > 1 ? plural(sites.length, 'site') : siteName(site)}`}
+      choices={choices}
+    />
+  )
 }

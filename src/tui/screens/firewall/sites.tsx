@@ -6,7 +6,7 @@ import { useSeed } from '../../data'
 import { defineKeys } from '../../keys'
 import { siteQuery, sitesQuery } from '../../queries'
 import { useUi } from '../../ui'
-import { ListScreen } from '../../widgets/list-screen'
+import { ListScreen, oneAtATime } from '../../widgets/list-screen'
 import { useStatus } from '../home/status-query'
 import { PROTECTION_KEY, ProtectionMenu } from './protection'
 import { AddSite, homeOf, SITE_KEYS, siteActions } from './site-forms'
@@ -40,11 +40,15 @@ export function SitesScreen(): ReactElement {
         ui.go(homeOf(site))
       }}
       keys={KEYS}
-      actions={({ row }) => ({
-        protection: row && (() => ui.open(<ProtectionMenu site={row} />)),
-        add: () => ui.open(<AddSite />),
-        ...siteActions(ui, row),
-      })}
+      bulk
+      actions={(marks) => {
+        const [site] = marks.rows
+        return {
+          protection: site && (() => ui.open(<ProtectionMenu site={site} marks={marks} />)),
+          add: () => ui.open(<AddSite />),
+          ...oneAtATime(marks.rows, siteActions(ui, site)),
+        }
+      }}
     />
   )
 }

@@ -49,7 +49,11 @@ export function ChecklistScreen(): ReactElement {
     go(path)
     say(about)
   }
-  const choices = projects.map((one) => ({ label: projectName(one), choose: () => setId(() => one.id) }))
+  const choices = projects.map((one) => ({
+    label: projectName(one),
+    current: one.id === project.id,
+    choose: () => setId(() => one.id),
+  }))
   return (
     <ListScreen
       title={`Getting started with ${projectName(project)}`}

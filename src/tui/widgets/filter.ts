@@ -1,0 +1,119 @@
+// The filter language and the orders that every list shares: words, `field:value`, and `-` to exclude.
+import { entryOf } from '../../base/json'
+import { severityRank } from '../../core/pentest/issues'
+import { cellOf, type Column, type Format } from '../../present/kit/document'
+import { shownColumns, textOf } from './table'
+
+export interface Term {
+  /** As it was typed. */
+  text: string
+  field: string | undefined
+  /** In lower case. A row needs one of them. */
+  values: string[]
+  excludes: boolean
+}
+
+export interface Sort {
+  by: string
+  descending: boolean
+}
+
+/** What a list can be filtered by. */
+export interface Vocabulary<T> {
+  columns: Column<T>[]
+  /** Fields with a rule of their own. Where one gives undefined, its column decides. */
+  rules?: Record<string, (row: T, value: string) => boolean | undefined> | undefined
+  /** The one field that words are looked for in, where the server can search no other. */
+  wordsIn?: string | undefined
+}
+
+export function fieldOf({ header }: { header: string }): string {
+  return header.toLowerCase().replaceAll(' ', '-')
+}
+
+export function fieldsOf<T>({ columns }: Vocabulary<T>): string[] {
+  return columns.map(fieldOf).filter(Boolean)
+}
+
+function tokensOf(text: string): string[] {
+  return text.match(/(?:"[^"]*"?|[^\s"])+/g) ?? []
+}
+
+/** A colon after anything but a field's name is part of a word, as in an IPv6 address. Half-typed terms are passed over. */
+export function parseFilter(text: string, fields: readonly string[]): Term[] {
+  return tokensOf(text).flatMap((token) => {
+    const excludes = token.startsWith('-')
+    const body = token.slice(excludes ? 1 : 0).toLowerCase()
+    const field = fields.find((name) => body.startsWith(`${name}:`))
+    const parts = field ? (body.slice(field.length + 1).match(/(?:"[^"]*"?|[^,"])+/g) ?? []) : [body]
+    const values = parts.map((part) => part.replaceAll('"', '')).filter(Boolean)
+    return values.length > 0 ? [{ text: token, field, values, excludes }] : []
+  })
+}
+
+/** The name in a word that looks meant as `field:value`. */
+export function unknownField(terms: readonly Term[]): string | undefined {
+  const names = terms.map(({ field, text }) => !field && /^-?(?![a-f]{1,4}:)([a-z-]+):(?!\/\/)/i.exec(text)?.[1])
+  return names.find(Boolean) || undefined
+}
+
+/** The filter with this value, or none, in place of what it says about a field. */
+export function withField(text: string, field: string, value: string | undefined): string {
+  const others = tokensOf(text).filter((token) => !token.toLowerCase().replace(/^-/, '').startsWith(`${field}:`))
+  return [...others, ...(value ? [`${field}:${value}`] : [])].join(' ')
+}
+
+/** So that `status:solved` does not find "unsolved". */
+function startsAWord(text: string, value: string): boolean {
+  for (let at = text.indexOf(value); at !== -1; at = text.indexOf(value, at + 1))
+    if (!/[\p{L}\p{N}]{2}/u.test(text.charAt(at - 1) + value.charAt(0))) return true
+  return false
+}
+
+/** Each row's text, by the columns that made it. */
+const texts = new WeakMap<object, WeakMap<object, string>>()
+
+/** Gives a test of whether a row fits every term. */
+export function fitting<T extends { id: string }>(
+  terms: readonly Term[],
+  { columns, rules = {}, wordsIn }: Vocabulary<T>,
+  format: Format,
+): (row: T) => boolean {
+  const byField = new Map(columns.map((column) => [fieldOf(column), column]))
+  const searched = shownColumns(columns).filter((column) => !wordsIn || fieldOf(column) === wordsIn)
+  const shown = (column: Column<T>, row: T): string => textOf(cellOf(column, row, format)).toLowerCase()
+  const haystacks = texts.get(columns) ?? new WeakMap<object, string>()
+  texts.set(columns, haystacks)
+  const hasWord = (row: T, word: string): boolean => {
+    let haystack = haystacks.get(row)
+    if (haystack === undefined) haystacks.set(row, (haystack = searched.map((one) => shown(one, row)).join('\n')))
+    return haystack.includes(word) || (!wordsIn && word === row.id)
+  }
+  const has = (row: T, field: string, value: string): boolean => {
+    const [ruled, column] = [entryOf(rules, field)?.(row, value), byField.get(field)]
+    if (ruled !== undefined || !column) return ruled === true
+    if (field === 'id') return row.id.toLowerCase() === value
+    const raw = String(column.value(row) ?? '').toLowerCase()
+    return (value === 'none' && raw === '') || startsAWord(`${raw}\n${shown(column, row)}`, value)
+  }
+  return (row) =>
+    terms.every(
+      ({ field, values, excludes }) =>
+        values.some((value) => (field ? has(row, field, value) : hasWord(row, value))) !== excludes,
+    )
+}
+
+/** Numbers within text count as numbers, severities go worst first, and blanks go last either way. */
+export function sortedBy<T>(rows: readonly T[], column: Column<T>, descending: boolean): T[] {
+  const collator = new Intl.Collator('en', { numeric: true })
+  const keyed = rows.map((row) => {
+    const value = column.value(row) ?? ''
+    return { row, key: fieldOf(column) === 'severity' ? severityRank(String(value)) : value }
+  })
+  keyed.sort(({ key: a }, { key: b }) => {
+    if (a === '' || b === '') return Number(a === '') - Number(b === '')
+    const order = typeof a === 'number' && typeof b === 'number' ? a - b : collator.compare(String(a), String(b))
+    return descending ? -order : order
+  })
+  return keyed.map(({ row }) => row)
+}

@@ -1,0 +1,92 @@
+// A list's filter and sort: remembered from run to run, and saved under a name.
+import { useEffect, useState, type ReactElement } from 'react'
+import { muted } from '../../present/kit/document'
+import type { ListView } from '../../store/config'
+import { useKept, useUi } from '../ui'
+import { fieldOf, type Sort } from './filter'
+import { Form } from './form'
+import { Picker } from './picker'
+
+const MOST_REMEMBERED = 50
+const PAUSE_MS = 400
+const PLAIN: ListView = { filter: '' }
+
+/** The view of the list at a path, and a way to set any list's. */
+export function useListView(): [ListView, (view: ListView, pathname?: string) => Promise<void>] {
+  const { ctx, place } = useUi()
+  const [views, setViews] = useKept('list views', ctx.profile.here.lists ?? {})
+  const set = (view: ListView, pathname: string = place.url.pathname): Promise<void> => {
+    const changed = (all: typeof views = {}): typeof views => {
+      const others = Object.entries(all).filter(([path]) => path !== pathname)
+      const own = view.filter || view.sort ? { [pathname]: view } : {}
+      return { ...Object.fromEntries(others.slice(1 - MOST_REMEMBERED)), ...own }
+    }
+    setViews(changed)
+    return ctx.profile.update((here) => (here.lists = changed(here.lists)))
+  }
+  return [views[place.url.pathname] ?? PLAIN, set]
+}
+
+/** The text as it was when the typing last paused, so that not every letter asks the server. */
+export function usePaused(text: string): string {
+  const [paused, setPaused] = useState(text)
+  useEffect(() => {
+    const timer = setTimeout(() => setPaused(text), PAUSE_MS)
+    return () => clearTimeout(timer)
+  }, [text])
+  return paused
+}
+
+export function sortLabel({ by, descending }: Sort): string {
+  return `sort:${by} ${descending ? '↓' : '↑'}`
+}
+
+export function SortMenu({ columns }: { columns: readonly { header: string }[] }): ReactElement {
+  const [view, setView] = useListView()
+  const { filter, sort } = view
+  const choices = columns
+    .filter(({ header }) => header)
+    .map((column) => {
+      const by = fieldOf(column)
+      const current = sort?.by === by
+      return {
+        label: column.header,
+        current,
+        note: current ? muted('now; Enter reverses it') : undefined,
+        choose: () => setView({ filter, sort: { by, descending: current && !sort.descending } }),
+      }
+    })
+  const usual = { label: 'The usual order', current: !sort, choose: () => setView({ filter }) }
+  return <Picker title="Sort by" choices={[usual, ...choices]} />
+}
+
+export function SaveView({ view }: { view: ListView }): ReactElement {
+  const { ctx, place } = useUi()
+  return (
+    <Form
+      title="Save this view"
+      intro={['Typing its name after : opens it. A view of the same name is replaced.']}
+      fields={{ name: { label: 'Name', required: true } }}
+      onSubmit={async (typed) => {
+        const saved = { ...view, name: typed.name.trim(), path: place.path }
+        await ctx.profile.update((here) => {
+          here.views = [...(here.views ?? []).filter(({ name }) => name !== saved.name), saved]
+        })
+        return `Saved. :${saved.name} opens it.`
+      }}
+    />
+  )
+}
+
+export function DeleteView(): ReactElement {
+  const { ctx, say } = useUi()
+  const choices = (ctx.profile.here.views ?? []).map(({ name, filter }) => ({
+    label: name,
+    about: filter,
+    async choose() {
+      await ctx.profile.update((here) => (here.views = here.views?.filter((view) => view.name !== name)))
+      say(`Deleted the view ${name}.`)
+    },
+  }))
+  return <Picker title="Delete a view" choices={choices} />
+}
