@@ -23,8 +23,8 @@ const PALETTE: Record<number, string> = { ...theme.colours, 136: '#af8700', 166:
 
 /** Each key, and what shows that it has been taken. */
 const STEPS: [keys: string, shows: RegExp][] = [
-  ['', /unread[^]*Issues · \d/],
-  [' ', /1 marked/],
+  ['', /unread[^]*in \d+ sites[^]*Updated/],
+  ['j', /▸ +critical +Storefront/],
 ]
 
 function linesOf(terminal: Terminal): IBufferCell[][] {
@@ -37,7 +37,7 @@ function linesOf(terminal: Terminal): IBufferCell[][] {
 async function photograph(): Promise<IBufferCell[][]> {
   const dir = mkdtempSync(join(tmpdir(), 'astra-picture-'))
   const terminal = new xterm.Terminal({ ...SIZE, allowProposedApi: true })
-  const args = [join(ROOT, 'bin/astra.js'), 'ui', '/vapt/1/vulnerabilities', '--demo']
+  const args = [join(ROOT, 'bin/astra.js'), '--demo']
   const pty = spawn(process.execPath, args, {
     ...SIZE,
     cwd: dir,
@@ -117,7 +117,7 @@ function svgOf(lines: IBufferCell[][]): string {
   const [width, height] = [Math.ceil(SIZE.cols * CELL.width) + 2 * MARGIN, SIZE.rows * CELL.height + 2 * MARGIN]
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${width} ${height}" width="${width}" role="img" font-size="14" font-family="ui-monospace, SFMono-Regular, Menlo, Consolas, 'DejaVu Sans Mono', monospace" style="font-variant-ligatures:none">`,
-    "<title>astra's Issues screen: a list sorted by severity, beside a preview of the selected issue</title>",
+    "<title>astra's first screen: what needs you on every site and project, worst first, beside a preview</title>",
     `<rect width="${width}" height="${height}" rx="8" fill="${theme.back}"/>`,
     `<path d="${strokes.join('')}" fill="none" stroke="${theme.text}" opacity=".35"/>`,
     ...texts,

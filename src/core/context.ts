@@ -32,6 +32,8 @@ export interface Demo {
   accounts: { role: string; email: string; password: string }[]
   /** The code that would be in the account's mailbox or on its authenticator, since the demo has neither. */
   codeFor(email: string, method: 'authenticator' | 'email' | 'backup'): string | undefined
+  /** Starts an attack on a site, which goes on for some minutes. */
+  stageAttack(site: string): Promise<void>
   /** Saves its data, and lets other processes at it. Call it before blocking the event loop. */
   flush(): Promise<void>
   close(): Promise<void>

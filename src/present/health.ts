@@ -5,7 +5,7 @@ import { withCommas } from '../base/text'
 import type { Findings, Item } from '../core/status/items'
 import { provisionalVerdict, type ProjectStatus } from '../core/status/projects'
 import type { SiteStatus } from '../core/status/sites'
-import { protectionLabel, siteColumns, siteStateLabel } from './firewall/sites'
+import { protectionLabel, siteColumns, siteStateLabel, stateColumn } from './firewall/sites'
 import {
   fields,
   firstOf,
@@ -48,8 +48,18 @@ function columnMaker<S extends { id: string }>(known: readonly S[], pending: str
   }
 }
 
-function after<T>(header: string, columns: Column<T>[], added: Column<T>[]): Column<T>[] {
-  return columns.flatMap((column) => (column.header === header ? [column, ...added] : [column]))
+/** The id and the name, then the health, and then the record's other columns as far as there is room. */
+function withHealth<T>(columns: Column<T>[], health: Column<T>[], nameWidth: number): Column<T>[] {
+  const others = columns.slice(2).filter(({ header }) => !health.some((column) => column.header === header))
+  return [
+    ...columns.slice(0, 2).map((column) => (column.shrinkTo ? { ...column, shrinkTo: nameWidth } : column)),
+    ...health,
+    ...others.map((column): Column<T> => ({ ...column, optional: true })),
+  ]
+}
+
+function headed<T>(header: string, columns: Column<T>[]): Column<T>[] {
+  return columns.filter((column) => column.header === header)
 }
 
 function malwareCell({ malware, doubts }: SiteStatus): Span {
@@ -57,14 +67,19 @@ function malwareCell({ malware, doubts }: SiteStatus): Span {
   return malware.findings > 0 ? toned(`${withCommas(malware.findings)} found`, 'danger') : 'None'
 }
 
-function syncCell({ state, items, doubts }: SiteStatus): Span {
-  if (items.some(({ command }) => command.command === 'sites sync')) return toned('Behind', 'warn')
-  return state !== 'connected' ? '' : doubts.length > 0 ? muted('Unknown') : 'Synced'
-}
-
 export function siteHealthColumns(known: readonly SiteStatus[], pending: string): Column<Site>[] {
-  const column = columnMaker(known, pending)
-  return after<Site>('Protection', siteColumns, [column('Malware', malwareCell), column('Sync', syncCell)])
+  const missedPush = new Set(
+    known.filter(({ items }) => items.some(({ kind }) => kind === 'push_missed')).map(({ id }) => id),
+  )
+  const state: Column<Site> = {
+    ...stateColumn,
+    show: (site) =>
+      site.state === 'connected' && (site.gkSync === false || missedPush.has(site.id))
+        ? toned('Not synced', 'warn')
+        : siteStateLabel(site.state),
+  }
+  const malware = columnMaker(known, pending)('Malware', malwareCell)
+  return withHealth(siteColumns, [state, ...headed('Protection', siteColumns), malware], 16)
 }
 
 function criticalCell({ open, doubts, health }: ProjectStatus): Span {
@@ -75,7 +90,7 @@ function criticalCell({ open, doubts, health }: ProjectStatus): Span {
 export function projectHealthColumns(known: readonly ProjectStatus[], pending: string): Column<Project>[] {
   const column = columnMaker(known, pending)
   const gate = column('Gate', (status) => VERDICTS[provisionalVerdict(status)])
-  return after<Project>('State', projectColumns, [column('Critical', criticalCell), gate])
+  return withHealth(projectColumns, [...headed('State', projectColumns), column('Critical', criticalCell), gate], 12)
 }
 
 function findingsBlocks({ items, doubts }: Findings, format: Format, shown?: Item): Block[] {

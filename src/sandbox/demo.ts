@@ -13,6 +13,7 @@ export interface Demo {
   defaults: { site: string; project: string }
   accounts: { role: string; email: string; password: string }[]
   codeFor(email: string, method: 'authenticator' | 'email' | 'backup'): string | undefined
+  stageAttack(site: string): Promise<void>
   flush(): Promise<void>
   close(): Promise<void>
 }
@@ -43,6 +44,7 @@ export async function startDemo(dir: string, profile: string, notify: (text: str
       if (method === 'backup') return user?.backupCodes?.[0]
       return user?.totpSecret && authenticator(user.totpSecret, user.methods).generate()
     },
+    stageAttack: (site) => file.use(() => Promise.resolve(sandbox.stageAttack(site))),
     flush: () => file.flush(),
     async close(): Promise<void> {
       await sandbox.close()

@@ -7,6 +7,7 @@ import { CLIENT } from './account/sign-in'
 import { catchUp, createRouter } from './app'
 import { Translator } from './dialect/translator'
 import { rateLimiter, type RateLimit } from './engine/rate-limit'
+import { stageAttack } from './firewall/staged-attack'
 import { addSample, type Extras } from './sample'
 import type { Account, Role } from './sample/people'
 import { emptyState } from './schema'
@@ -53,6 +54,8 @@ export interface Sandbox {
   intercept: Intercept | undefined
   /** Moves the sandbox's clock. */
   advance(ms: number): void
+  /** One address attacks the site every two seconds, for ten minutes. */
+  stageAttack(site: string): void
   expireAccessTokens(): void
   close(): Promise<void>
 }
@@ -135,6 +138,7 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
       world.advance(ms)
       catchUp(world)
     },
+    stageAttack: (site) => stageAttack(world, site),
     expireAccessTokens: () => world.sessions.expireAccessTokens(),
     close: () =>
       new Promise((resolve) => {

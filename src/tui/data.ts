@@ -106,12 +106,14 @@ async function read<T>(pages: AsyncIterator<Page<T>>, before: T[], least: number
   }
 }
 
-/** A fresh head on the rest of an earlier reading. Undefined if the two do not meet. */
+/** A fresh head on the rest of an earlier reading. Undefined if more has changed than that can show. */
 function onTopOf<T extends { id: string }>(head: T[], old: Reading<T>, restReadAt: number): Reading<T> | undefined {
   const ids = new Set(head.map(({ id }) => id))
-  const seam = old.rows.findIndex(({ id }) => id === head.at(-1)?.id)
-  if (seam === -1) return undefined
-  const rows = [...head, ...old.rows.slice(seam + 1).filter(({ id }) => !ids.has(id))]
+  const meet = old.rows.some(({ id }) => id === head.at(-1)?.id)
+  // Rows near the end of the head may only have been pushed past it.
+  const hasLostRows = old.rows.slice(0, head.length / 2).some(({ id }) => !ids.has(id))
+  if (!meet || hasLostRows) return undefined
+  const rows = [...head, ...old.rows.filter(({ id }) => !ids.has(id))]
   const total = old.total === null ? null : old.total + rows.length - old.rows.length
   const further = once(() => old.further().then((next) => onTopOf(head, next, restReadAt) ?? next))
   return { ...old, rows, total, restReadAt, further }

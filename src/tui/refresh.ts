@@ -3,7 +3,7 @@ import { countingRequests } from '../api/http/request-count'
 import { MINUTE, SECOND } from '../base/time'
 
 /** Short of a minute, so that the reply is there within it. */
-const USUAL_MS = 50 * SECOND
+const USUAL_MS = 58 * SECOND
 /** A load of up to this many requests is repeated at least once a minute. */
 const CHEAP = 30
 const REQUESTS_A_MINUTE = 5
@@ -39,7 +39,7 @@ export function refreshInterval<T>(query: Refreshing<T>, entry: object, data: T 
 }
 
 /** Of a longer list, a refresh reads only this many rows from the top. */
-export const HEAD_ROWS = 300
+export const HEAD_ROWS = 200
 
 /** The rest of a long list is read again after a minute for each `HEAD_ROWS` of it. */
 export function isRestDue(rows: number, ageMs: number): boolean {

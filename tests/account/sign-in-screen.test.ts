@@ -138,7 +138,7 @@ test("another account sees nothing of the last one's", async () => {
   await ui.press('shift-tab', 'ctrl-u')
   const from = ui.ink.frames.length
   await givePassword(ui, 'newcomer')
-  await ui.see('No sites yet')
+  await ui.see('has no sites or projects')
   expect(ui.ink.frames.slice(from).join('')).not.toMatch(/Half a thought|Storefront|shop\.example/)
 })
 

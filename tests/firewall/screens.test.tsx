@@ -28,7 +28,7 @@ describe('threats', () => {
     await paste(String(sandbox.state.threats[0].blockRefId))
     await press('enter')
     await see(/Threats · 1 · reference[^]*threat 1 /)
-    await press('d', 'd')
+    await press('d', 'd', 'down', 'down', 'enter')
     await see('Threats · 120 · last 30 days')
   })
 })

@@ -77,8 +77,8 @@ describe('the first screen', () => {
 describe('health in the lists', () => {
   test('sites show malware and sync, without reading any project', async () => {
     const ui = await openUi('/waf', { size: [80, 24] })
-    await ui.see(/blog\.example\.com.* 2 found +Synced/)
-    await ui.see(/docs\.example\.com.* No scan +Behind/)
+    await ui.see(/blog\.example\.com.* Connected +Monitoring +2 found/)
+    await ui.see(/docs\.example\.com.* Not synced +Blocking +No scan/)
     expect(ui.sandbox.requests.filter(({ path }) => path.startsWith('/api/vapt/'))).toEqual([])
   })
 

@@ -27,7 +27,7 @@ test('a change made elsewhere shows within a minute, and the selection stays on 
   await quiet(ui)
   const { ipRules } = ui.sandbox.state
   ipRules.push({ ...ipRules[1], id: '99', ipAddress: '203.0.113.99', createdAt: new Date().toISOString() })
-  vi.advanceTimersByTime(55_000)
+  vi.advanceTimersByTime(59_000)
   await ui.see(/IP rules · 6[^]*203\.0\.113\.99[^]*Updated under a minute ago/)
   expect(ui.screen()).toContain(selected)
 })
@@ -41,7 +41,7 @@ test('a failed refresh keeps the rows, says how old they are, and mends itself',
   await ui.see(/192\.0\.2\.10[^]*Refresh failed\. This was read 2m ago/)
   await quiet(ui)
   ui.sandbox.intercept = undefined
-  vi.advanceTimersByTime(55_000)
+  vi.advanceTimersByTime(59_000)
   await ui.see('Updated under a minute ago')
 })
 
@@ -71,12 +71,12 @@ test('an idle minute on a long list reads only its head, and says that the rest 
     createdAt: new Date().toISOString(),
   })
   vi.advanceTimersByTime(61_000)
-  await ui.see(/IP rules · 2,006[^]*past row 300, 1m ago/)
+  await ui.see(/IP rules · 2,006[^]*past row 200, 1m ago/)
   await quiet(ui)
   expect(requests.length).toBeLessThanOrEqual(10)
 
   state.ipRules.splice(0, 1)
-  vi.advanceTimersByTime(55_000)
+  vi.advanceTimersByTime(59_000)
   await ui.see('IP rules · 2,005')
   expect(ui.screen()).not.toContain('192.0.2.10')
 })

@@ -10,6 +10,7 @@ import { choices, parsed, required, text } from '../../cli/input'
 import { sitePath, SITES_PATH } from '../../core/dashboard'
 import { noSuchId } from '../../core/find'
 import { threatsOf } from '../../core/firewall/attacks'
+import { parseCountry } from '../../core/firewall/countries'
 import { explainReference } from '../../core/firewall/references'
 import { attackerColumns, originColumns, threatColumns, threatDetail } from '../../present/firewall/attacks'
 import { site, siteOf } from '../targets'
@@ -28,19 +29,31 @@ const list = listCommand({
   inputs: {
     ...attackInputs,
     ref: parsed('--ref <reference>', 'The reference that the block page shows', parseReference),
+    country: parsed('--country <country>', 'Only from this country, by its name or code', (value) =>
+      parseCountry(value),
+    ),
+    path: text('--path <part>', "Only where the URL's path holds this"),
+    userAgent: text('--user-agent <part>', 'Only where the user agent holds this'),
     status: choices('--status <statuses>', 'What the firewall did', BLOCKING_STATUSES),
   },
   noun: 'threats',
   columns: threatColumns,
   web: sitePage('threats'),
-  async load(ctx, { ref, status, ...input }) {
+  async load(ctx, { ref, status, country, path, userAgent, ...input }) {
     const explained = ref && (await explainReference(ctx, ref))
     if (explained) {
       ctx.io.notice(explained.message, ...explained.hint)
       return listingOf<Threat>([])
     }
     const everywhere = { allSites: input.allSites || input.site === undefined, since: input.since ?? Infinity }
-    return threatsOf(ctx, { ...(await attackFilter(ctx, ref ? { ...input, ...everywhere } : input)), ref, status })
+    return threatsOf(ctx, {
+      ...(await attackFilter(ctx, ref ? { ...input, ...everywhere } : input)),
+      ref,
+      status,
+      country,
+      path,
+      userAgent,
+    })
   },
 })
 

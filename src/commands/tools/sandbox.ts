@@ -43,6 +43,7 @@ const serve = standaloneCommand({
     extraProjects: count('--projects <n>', 'Add this many projects', 0, MAX_ROWS),
     tokenLife: duration('--token-life <duration>', 'How long an access token lasts'),
     scanTime: duration('--scan-time <duration>', 'How long a scan takes'),
+    attack: toggle('--attack', 'Stage an attack on site 1, for the first ten minutes'),
     dialect: choice(
       '--dialect <name>',
       'Serve other paths, fields and words, to try astra doctor --fix on',
@@ -50,7 +51,7 @@ const serve = standaloneCommand({
     ),
     secondDialect: toggle('--second-dialect', 'The same as --dialect second'),
   },
-  async run(run, { tokenLife, scanTime, dialect, secondDialect, rateLimit, rateWindow, ...options }) {
+  async run(run, { tokenLife, scanTime, dialect, secondDialect, rateLimit, rateWindow, attack, ...options }) {
     if (rateWindow && !rateLimit)
       throw invalid('--rate-window needs --rate-limit.', 'Add one, such as --rate-limit 60/m.')
     if (secondDialect && dialect && dialect !== 'second')
@@ -69,6 +70,7 @@ const serve = standaloneCommand({
         ? invalid(`Port ${options.port} cannot be used (${code}).`, 'Choose another with --port, or --port 0 for any.')
         : error
     })
+    if (attack) sandbox.stageAttack('1')
     const { url, client, accounts } = sandbox
     const token = sandbox.tokenFor('demo')
     const rows = Object.entries(accounts).map(([role, account]) => ({ role, ...account }))

@@ -38,14 +38,33 @@ function matcher(ctx: Context, { ip, sinceMs }: AttackFilter): (address: string 
   }
 }
 
-export function threatsOf(
-  ctx: Context,
-  filter: AttackFilter & { ref?: string; status?: readonly string[] },
-  paging?: PagingOptions,
-): Listing<Threat> {
+export interface ThreatsWanted extends AttackFilter {
+  ref?: string
+  status?: readonly string[]
+  /** A two-letter code. */
+  country?: string
+  /** A part of the URL's path, in any case. */
+  path?: string
+  /** A part of it, in any case. */
+  userAgent?: string
+}
+
+/** A threat that lacks a field is kept: it may be one of those wanted. */
+function hasTraits(threat: Threat, { country, path, userAgent }: ThreatsWanted): boolean {
+  const holds = (text: string | null | undefined, part: string | undefined): boolean =>
+    part === undefined || (text?.toLowerCase().includes(part.toLowerCase()) ?? true)
+  const itsPath = threat.attackedUrl?.replace(/^\w+:\/\/[^/?#]*/, '').replace(/[?#].*/s, '')
+  const isFrom = !country || (threat.country?.toUpperCase() ?? country) === country
+  return isFrom && holds(itsPath, path) && holds(threat.useragent, userAgent)
+}
+
+export function threatsOf(ctx: Context, filter: ThreatsWanted, paging?: PagingOptions): Listing<Threat> {
   const matches = matcher(ctx, filter)
   const query = { ...narrowing(ctx, filter), blockRefId: filter.ref, blockingStatus: filter.status }
-  return where(ctx.api.threats.list(query, paging), (threat) => matches(threat.ipAddress, threat.createdAt))
+  return where(
+    ctx.api.threats.list(query, paging),
+    (threat) => matches(threat.ipAddress, threat.createdAt) && hasTraits(threat, filter),
+  )
 }
 
 export function loginResult(login: Login): LoginResult | null {

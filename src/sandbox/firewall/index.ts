@@ -3,8 +3,9 @@ import { serveAttacks } from './attacks'
 import { advancePlugins, servePlugin } from './plugin'
 import { serveRules } from './rules'
 import { serveSites } from './sites'
+import { advanceAttacks } from './staged-attack'
 
 export const firewall: Service = {
   routes: [serveSites, serveRules, serveAttacks, servePlugin],
-  clocks: [advancePlugins],
+  clocks: [advancePlugins, advanceAttacks],
 }

@@ -6,7 +6,7 @@ export const firewall: Shapes<keyof FirewallTables> = {
     type: 'Site',
     path: '/api/waf/sites',
     ...under('team', 'teams'),
-    hidden: ['settings', 'unreachable', 'ignoresSyncs'],
+    hidden: ['settings', 'unreachable', 'ignoresSyncs', 'attack'],
   },
   ipRules: { type: 'IpRule', path: '/api/waf/ip-rules', ...under('site', 'sites') },
   threats: { type: 'Threat', path: '/api/waf/threats', ...under('site', 'sites') },

@@ -43,6 +43,8 @@ export interface FirewallTables {
     cms: string
     options: Record<string, unknown>
     settings?: Record<string, unknown>
+    /** A staged attack: when it next strikes, and when it ends. */
+    attack?: { next: number; until: number }
   }
   ipRules: { site: string; type: string; ipAddress: string }
   threats: { site: string; ipAddress: string; country: string }

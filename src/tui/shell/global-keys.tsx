@@ -7,6 +7,7 @@ import { HOME_PATH } from '../../core/dashboard'
 import { defineKeys, useKeys } from '../keys'
 import type { Area, Page } from '../pages'
 import { areasFor, menuOf, menuPageOf, pathTo } from '../router'
+import { CheckAddress } from '../screens/firewall/check-address'
 import { NotificationDrawer } from '../screens/inbox/notifications'
 import { SupportMenu, TicketForm } from '../screens/inbox/support'
 import type { Key } from '../terminal/keyboard'
@@ -28,6 +29,7 @@ const GLOBAL_KEYS = defineKeys('Everywhere', 'Everywhere', {
   page: { keys: [...'0123456789'], does: "Go to one of this area's pages" },
   area: { keys: ['tab', 'shift-tab'], does: 'Go to the next area, or the one before', hint: 'area' },
   back: { keys: ['esc'], does: 'Go back' },
+  check: { keys: ['@'], does: 'Check an address: why it is blocked, on any site', command: 'check-address' },
   notifications: { keys: ['n'], does: 'Show notifications', hint: 'inbox', command: 'notifications' },
   support: { keys: ['H'], does: 'Get support: a ticket, help articles or email', command: 'support' },
   ticket: { keys: [], does: 'Write a support ticket', command: 'ticket', action: createTicket },
@@ -114,6 +116,7 @@ export function useGlobalKeys({ before, back }: Trail, records: LoadedRecords, h
     page: toPage,
     area: toArea,
     back: before.length > 0 ? back : up,
+    check: () => open(<CheckAddress />),
     notifications: () => open(<NotificationDrawer />),
     support: () => open(<SupportMenu records={place.page?.needs ? records : {}} />),
     ticket: () => open(<TicketForm records={place.page?.needs ? records : {}} />),

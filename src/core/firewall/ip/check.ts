@@ -16,9 +16,9 @@ import { missedPushes, missedPushWarning, type MissedPush } from '../missed-push
 import type { Protection } from '../protection'
 import { blockingOf, staleWarning } from './effects'
 import { rulesContaining, rulesInside } from './match'
-import { overlaps, type Network } from './network'
-import { isExpired, rulesOf, unplacedWarning } from './rules'
-import { boostersFor, decide, type BoosterCheck, type Decision } from './verdict'
+import { overlaps, readNetwork, type Network } from './network'
+import { isExpired, rulesOf, unplacedWarning, type SiteRules } from './rules'
+import { boostersFor, decide, type BoosterCheck, type Decision, type Facts, type Verdict } from './verdict'
 import { unclearWarning } from './whitelist'
 
 export const RECENT_MS = 7 * DAY
@@ -48,6 +48,49 @@ export interface AddressCheck {
 
 const MAY_BE_BANNED =
   'Its attacks or failed logins may have earned it an automatic ban, which only the plugin knows of. A trust rule comes before a ban; a booster does not.'
+
+/** `rules` are those in force. They are undefined when some of the site's may be missing. */
+function rulesAbout(
+  address: Network,
+  all: SiteRules | undefined,
+  now: number,
+): { whole: IpRule[]; parts: IpRule[]; rules: Facts['rules'] } {
+  const [whole, parts] = [rulesContaining(all?.rules ?? [], address), rulesInside(all?.rules ?? [], address)]
+  const isLive = (rule: IpRule): boolean => !isExpired(rule, now)
+  const rules = all?.unplaced === 0 ? { whole: whole.filter(isLive), parts: parts.filter(isLive) } : undefined
+  return { whole, parts, rules }
+}
+
+export interface SiteVerdicts {
+  verdictFor: (ipAddress: string, country: string | null) => Verdict
+  /** The plugin may not have the rules that the verdicts come from. */
+  mayBeBehind: boolean
+}
+
+/** Reads a site once, to judge many addresses. */
+export async function verdictsOn(ctx: Context, site: Site): Promise<SiteVerdicts> {
+  const [all, allBoosters, blocking, missed] = await Promise.all([
+    rulesOf(ctx, site),
+    boostersOf(ctx, site),
+    blockingOf(ctx, site),
+    missedPushes(ctx),
+  ])
+  const judge = (address: Network, country: string | undefined): Verdict => {
+    const { rules } = rulesAbout(address, all, ctx.now())
+    return decide({ address, rules, blocking, boosters: boostersFor(allBoosters, { address, country }) }).verdict
+  }
+  const known = new Map<string, Verdict>()
+  return {
+    mayBeBehind: missed.has(site.id) || staleWarning(site).length > 0,
+    verdictFor(ipAddress, country) {
+      const address = readNetwork(ipAddress)
+      if (typeof address === 'string') return 'unknown'
+      const verdict = known.get(ipAddress) ?? judge(address, country ?? undefined)
+      known.set(ipAddress, verdict)
+      return verdict
+    },
+  }
+}
 
 export async function checkAddress(
   ctx: Context,
@@ -85,9 +128,7 @@ export async function checkAddress(
         attempt(`Boosters of ${domain}`, boostersOf(ctx, site)),
         attempt(`Protection of ${domain}`, blockingOf(ctx, site)),
       ])
-      const [whole, parts] = [rulesContaining(all?.rules ?? [], address), rulesInside(all?.rules ?? [], address)]
-      const isLive = (rule: IpRule): boolean => !isExpired(rule, ctx.now())
-      const rules = all?.unplaced === 0 ? { whole: whole.filter(isLive), parts: parts.filter(isLive) } : undefined
+      const { whole, parts, rules } = rulesAbout(address, all, ctx.now())
       const boosters = allBoosters && boostersFor(allBoosters, { address, country })
       const { verdict, decidedBy } = decide({ address, rules, blocking, boosters })
       problems.push(...unplacedWarning(site, all?.unplaced ?? 0))

@@ -1,13 +1,14 @@
 import { SITES_PATH } from '../../../core/dashboard'
 import { plainPage, sitePage, type Page } from '../../pages'
-import { LoginsScreen, ThreatsScreen } from './attacks'
 import { BoostersScreen } from './boosters'
 import { GettingStarted } from './getting-started'
 import { IpRulesScreen } from './ip-rules'
+import { LoginsScreen } from './logins'
 import { MalwareScreen } from './malware'
 import { SiteOverview } from './overview'
 import { SettingsScreen } from './settings'
 import { SitesScreen } from './sites'
+import { ThreatsScreen } from './threats'
 
 /** In the order of the menu. */
 export const firewallPages: Page[] = [

@@ -6,22 +6,14 @@ import type { Site } from '../../../api/firewall/sites'
 import { RULE_TYPES } from '../../../api/vocabulary'
 import { parseChoice } from '../../../base/validate'
 import { sitePath } from '../../../core/dashboard'
-import { checkAddress, RECENT_MS } from '../../../core/firewall/ip/check'
-import { parseOneEntry } from '../../../core/firewall/ip/entry'
 import { findRun } from '../../../core/firewall/ip/history'
 import { parseExpiry } from '../../../core/firewall/ip/rules'
-import { hasNoThreat } from '../../../core/firewall/references'
-import { findSites } from '../../../core/lookup'
-import { checkBlocks } from '../../../present/firewall/ip-check'
 import { ipRuleColumns } from '../../../present/firewall/ip-rules'
-import { warning } from '../../../present/kit/document'
 import { defineKeys } from '../../keys'
 import { useUi } from '../../ui'
 import { Form } from '../../widgets/form'
 import { ListScreen } from '../../widgets/list-screen'
 import { offer, perform, performs } from '../../widgets/perform'
-import { Reader } from '../../widgets/reader'
-import { showReference } from './reference'
 import { ADDRESS_KEYS, addressActions, LISTED_STEPS, ruleFields } from './rule-form'
 import { ImportRules } from './rule-import'
 
@@ -49,7 +41,6 @@ const KEYS = defineKeys('Firewall', 'IP rules', {
     command: 'undo',
     action: undoRun,
   },
-  check: { keys: ['c'], does: 'Find out why an address is blocked, on any site', hint: 'check', command: 'check' },
 })
 
 export function IpRulesScreen({ site }: { site: Site }): ReactElement {
@@ -71,35 +62,11 @@ export function IpRulesScreen({ site }: { site: Site }): ReactElement {
         ...addressActions(ui, site),
         import: () => ui.open(<ImportRules site={site} />),
         undo,
-        check: () => ui.open(<CheckAddress />),
         edit: row && offer(updateRules, { sites, picked: [row] }, () => ui.open(<EditRule site={site} rule={row} />)),
         remove:
           rows[0] &&
           performs(ui, removeRules, { sites, picked: rows, listed }, { ask: true, onDone: () => unmark(rows) }),
       })}
-    />
-  )
-}
-
-function CheckAddress(): ReactElement {
-  const ui = useUi()
-  const { ctx, open, format } = ui
-  const check = (text: string): unknown => hasNoThreat(text) || parseOneEntry(text)
-  return (
-    <Form
-      title="Check an address"
-      fields={{ address: { label: 'Address', placeholder: '203.0.113.7', required: true, check } }}
-      onSubmit={async ({ address }) => {
-        if (await showReference(ui, address)) return
-        const found = await checkAddress(ctx, await findSites(ctx, 'all'), parseOneEntry(address), RECENT_MS)
-        open(
-          <Reader
-            title={found.ipAddress}
-            width={100}
-            blocks={[...found.problems.map(ui.spell).map(warning), ...checkBlocks(found, format())]}
-          />,
-        )
-      }}
     />
   )
 }

@@ -10,23 +10,21 @@ import { protectionOf } from '../../../core/firewall/protection'
 import { threatColumns } from '../../../present/firewall/attacks'
 import { PROTECTION_MEANS, protectionLabel, siteStateLabel } from '../../../present/firewall/sites'
 import { barChart, columnChart } from '../../../present/kit/charts'
-import { bold, fields, line, muted, table, toned, type Format } from '../../../present/kit/document'
+import { fields, line, muted, table, toned, type Format } from '../../../present/kit/document'
 import { compact, relative } from '../../../present/kit/format'
 import { layout, safe, type Line } from '../../../present/kit/layout'
 import { useData } from '../../data'
 import { defineKeys, useKeys } from '../../keys'
 import { useKept, useSize, useUi, type Size } from '../../ui'
 import { Lines } from '../../widgets/lines'
-import { START, useCursor } from '../../widgets/movement'
 import { beside, inside, panel, split } from '../../widgets/panel'
 import { useSubject } from '../../widgets/subject'
 import { shownColumns } from '../../widgets/table'
 import { loadedLines, stack } from '../../widgets/tiles'
 import { PROTECTION_KEY, ProtectionMenu } from './protection'
-import { ADDRESS_KEYS, addressActions } from './rule-form'
+import { QUIET, useTopAttackers } from './top-attackers'
 
 const KEYS = defineKeys('Firewall', "A site's overview", {
-  ...ADDRESS_KEYS,
   protection: PROTECTION_KEY,
   period: { keys: ['d'], does: 'Chart the last 7, 14, 30 or 90 days', hint: 'days', command: 'period' },
 })
@@ -34,7 +32,6 @@ const KEYS = defineKeys('Firewall', "A site's overview", {
 const PERIODS = [7, 14, 30, 90]
 /** The chart is counted from the attacks themselves, and a site under siege has more than are worth fetching. */
 const MOST_ATTACKS = 20_000
-const QUIET: Line[] = [[muted('No attacks in this time.')]]
 
 interface History {
   counts: number[]
@@ -70,10 +67,6 @@ export function SiteOverview({ site }: { site: Site }): ReactElement {
   const [days, setDays] = useKept('period', 14)
   const about = [site.id, days]
   const attacks = useData({ key: ['attacks', ...about], load: (ctx) => history(ctx, site, days) })
-  const attackers = useData({
-    key: ['attackers', ...about],
-    load: ({ api }) => api.threats.topAttackers(site.id, days),
-  })
   const origins = useData({ key: ['origins', ...about], load: ({ api }) => api.threats.origins(site.id, days) })
 
   const room = useSize()
@@ -81,13 +74,11 @@ export function SiteOverview({ site }: { site: Site }): ReactElement {
   // A tall terminal has room for the attacks themselves.
   const [bottom, latestSize] = rest.height >= 17 ? stack(rest, 11) : [rest]
   const [statusSize, chartSize] = split(top, room.width >= 120 ? 0.28 : 0.38)
-  const [attackerSize, originSize] = split(bottom)
-  const [chartRoom, attackerRoom, originRoom] = [inside(chartSize), inside(attackerSize), inside(originSize)]
+  const [attackerSize, originSize] = split(bottom, 0.58)
+  const [chartRoom, originRoom] = [inside(chartSize), inside(originSize)]
 
-  const worst = (attackers.data ?? []).map((one) => ({ ...one, id: one.ipAddress ?? 'unknown' }))
-  const cursor = useCursor(worst, attackerRoom.height, useKept(`attacker ${site.id}`, START))
+  const attackers = useTopAttackers(site, days, attackerSize)
   useKeys(KEYS, {
-    ...addressActions(ui, site, [cursor.row?.ipAddress]),
     protection: () => ui.open(<ProtectionMenu site={site} />),
     period: () => setDays(() => PERIODS[(PERIODS.indexOf(days) + 1) % PERIODS.length] ?? days),
   })
@@ -97,13 +88,6 @@ export function SiteOverview({ site }: { site: Site }): ReactElement {
   const chart = loadedLines(attacks, chartRoom, ({ counts }) =>
     total === 0 ? QUIET : columnChart(counts, [`${days} days ago`, 'today'], chartRoom.width, chartRoom.height),
   )
-  const attackerBars = loadedLines(attackers, attackerRoom, () => {
-    const bars = worst.map((one, index) => {
-      const label = `${index === cursor.index ? '▸' : ' '} ${one.country ?? '  '} ${one.id}`
-      return { label: index === cursor.index ? bold(label, 'accent') : label, value: one.count ?? 0 }
-    })
-    return bars.length === 0 ? QUIET : barChart(bars, attackerRoom.width).slice(cursor.top)
-  })
   const originBars = loadedLines(origins, originRoom, (rows) => {
     const bars = rows.map(({ country, count }) => ({ label: countryName(country) || 'Unknown', value: count ?? 0 }))
     return bars.length === 0 ? QUIET : barChart(bars, originRoom.width)
@@ -116,10 +100,7 @@ export function SiteOverview({ site }: { site: Site }): ReactElement {
       panel({ title: 'Protection', lines: statusLines(site, ui.format(), inside(statusSize).width) }, statusSize),
       panel({ title: 'Attacks', facts: [sum], lines: chart }, chartSize),
     ),
-    ...beside(
-      panel({ title: 'Top attackers', lines: attackerBars }, attackerSize),
-      panel({ title: 'Origins', lines: originBars }, originSize),
-    ),
+    ...beside(attackers, panel({ title: 'Origins', lines: originBars }, originSize)),
     ...(latestSize ? latestPanel(attacks.data?.latest ?? [], ui.format(), latestSize) : []),
   ]
   return <Lines lines={lines} />

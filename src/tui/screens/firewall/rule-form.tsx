@@ -1,4 +1,4 @@
-// Blocking or trusting an address, from any screen that shows one.
+// Blocking, trusting or checking an address, from any screen that shows one.
 import { useState, type ReactElement } from 'react'
 import { addRules } from '../../../actions/firewall/ip-rules'
 import type { Site } from '../../../api/firewall/sites'
@@ -12,6 +12,7 @@ import type { Handlers, KeySpec } from '../../keys'
 import { useUi, type Ui } from '../../ui'
 import { Form, type Field } from '../../widgets/form'
 import { perform } from '../../widgets/perform'
+import { CheckAddress } from './check-address'
 
 /** How many steps a plan's dialog lists. */
 export const LISTED_STEPS = 200
@@ -19,17 +20,24 @@ export const LISTED_STEPS = 200
 export const ADDRESS_KEYS = {
   block: { keys: ['b'], does: 'Block an address', hint: 'block', command: 'block', action: addRules },
   trust: { keys: ['t'], does: 'Trust an address', hint: 'trust', command: 'trust', action: addRules },
-} satisfies Record<RuleType, KeySpec>
+  check: { keys: ['c'], does: 'Find out why an address is blocked, on any site', hint: 'check', command: 'check' },
+} satisfies Record<string, KeySpec>
 
 /** The handlers for `ADDRESS_KEYS`. The form opens with the given addresses in it. */
 export function addressActions(
   { open }: Ui,
   site: Site,
   addresses: readonly (string | null | undefined)[] = [],
-): Handlers<RuleType> {
+  onDone?: () => void,
+): Handlers<keyof typeof ADDRESS_KEYS> {
   const known = [...new Set(addresses)].filter(Boolean).join(' ')
-  const form = (type: RuleType) => (): void => open(<AddRules site={site} type={type} addresses={known} />)
-  return { block: form('block'), trust: form('trust') }
+  const form = (type: RuleType) => (): void =>
+    open(<AddRules site={site} type={type} addresses={known} onDone={onDone} />)
+  return {
+    block: form('block'),
+    trust: form('trust'),
+    check: () => open(<CheckAddress initial={addresses[0] ?? undefined} />),
+  }
 }
 
 export function ruleFields(
@@ -56,7 +64,14 @@ export function defaultsFrom(
   }
 }
 
-function AddRules({ site, type, addresses }: { site: Site; type: RuleType; addresses: string }): ReactElement {
+interface AddRulesProps {
+  site: Site
+  type: RuleType
+  addresses: string
+  onDone: (() => void) | undefined
+}
+
+function AddRules({ site, type, addresses, onDone }: AddRulesProps): ReactElement {
   const ui = useUi()
   const { ctx } = ui
   const [fields] = useState(() => ruleFields(ctx.now(), { type, note: '', expires: '' }))
@@ -75,11 +90,17 @@ function AddRules({ site, type, addresses }: { site: Site; type: RuleType; addre
         ...fields,
       }}
       onSubmit={(values, running) =>
-        perform(ui, running, addRules, {
-          sites: [site],
-          networks: parseEntries([values.address]),
-          ...defaultsFrom(values, ctx.now()),
-        })
+        perform(
+          ui,
+          running,
+          addRules,
+          {
+            sites: [site],
+            networks: parseEntries([values.address]),
+            ...defaultsFrom(values, ctx.now()),
+          },
+          { onDone },
+        )
       }
     />
   )

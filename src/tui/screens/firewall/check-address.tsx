@@ -1,0 +1,34 @@
+import type { ReactElement } from 'react'
+import { checkAddress, RECENT_MS } from '../../../core/firewall/ip/check'
+import { parseOneEntry } from '../../../core/firewall/ip/entry'
+import { hasNoThreat } from '../../../core/firewall/references'
+import { findSites } from '../../../core/lookup'
+import { checkBlocks } from '../../../present/firewall/ip-check'
+import { warning } from '../../../present/kit/document'
+import { useUi } from '../../ui'
+import { Form } from '../../widgets/form'
+import { Reader } from '../../widgets/reader'
+import { showReference } from './reference'
+
+export function CheckAddress({ initial }: { initial?: string | undefined }): ReactElement {
+  const ui = useUi()
+  const { ctx, open, format } = ui
+  const check = (text: string): unknown => hasNoThreat(text) || parseOneEntry(text)
+  return (
+    <Form
+      title="Check an address"
+      fields={{ address: { label: 'Address', placeholder: '203.0.113.7', initial, required: true, check } }}
+      onSubmit={async ({ address }) => {
+        if (await showReference(ui, address)) return
+        const found = await checkAddress(ctx, await findSites(ctx, 'all'), parseOneEntry(address), RECENT_MS)
+        open(
+          <Reader
+            title={found.ipAddress}
+            width={100}
+            blocks={[...found.problems.map(ui.spell).map(warning), ...checkBlocks(found, format())]}
+          />,
+        )
+      }}
+    />
+  )
+}

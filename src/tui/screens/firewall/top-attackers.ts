@@ -1,0 +1,83 @@
+// The panel of a site's overview that ranks its attackers, and says what the firewall already does with each.
+import type { Site } from '../../../api/firewall/sites'
+import { verdictsOn } from '../../../core/firewall/ip/check'
+import type { Verdict } from '../../../core/firewall/ip/verdict'
+import { barChart } from '../../../present/kit/charts'
+import { bold, muted, toned } from '../../../present/kit/document'
+import type { Line } from '../../../present/kit/layout'
+import { pad, widthOf } from '../../../present/kit/width'
+import { useData } from '../../data'
+import { defineKeys, useKeys } from '../../keys'
+import { useKept, useUi, type Size } from '../../ui'
+import { START, useCursor } from '../../widgets/movement'
+import { inside, panel } from '../../widgets/panel'
+import { loadedLines } from '../../widgets/tiles'
+import { ADDRESS_KEYS, addressActions } from './rule-form'
+import { useThreatsFrom } from './threats'
+
+const KEYS = defineKeys('Firewall', 'Top attackers', {
+  ...ADDRESS_KEYS,
+  open: { keys: ['enter'], does: "Show the attacker's threats", hint: 'threats' },
+  mark: { keys: ['space'], does: 'Mark the attacker, to block or trust several at once', hint: 'mark' },
+})
+
+export const QUIET: Line[] = [[muted('No attacks in this time.')]]
+
+const VERDICT_WORDS: Record<Verdict, string> = {
+  blocked: 'blocked',
+  trusted: 'trusted',
+  not_enforced: 'inactive',
+  partly: 'partly',
+  no_rule: '',
+  unknown: '?',
+}
+const NO_MARKS: readonly string[] = []
+
+/** It binds the panel's keys. */
+export function useTopAttackers(site: Site, days: number, size: Size): Line[] {
+  const ui = useUi()
+  const room = inside(size)
+  const attackers = useData({
+    key: ['attackers', site.id, days],
+    load: ({ api }) => api.threats.topAttackers(site.id, days),
+  })
+  const verdicts = useData({ key: ['verdicts', site.id, site.options], load: (ctx) => verdictsOn(ctx, site) })
+  const worst = (attackers.data ?? []).map((one) => ({ ...one, id: one.ipAddress ?? 'unknown' }))
+  const { row, index, top, moveTo } = useCursor(worst, room.height, useKept(`attacker ${site.id}`, START))
+  const [marks, setMarks] = useKept(`marked attackers ${site.id}`, NO_MARKS)
+  const marked = worst.filter(({ id }) => marks.includes(id)).map(({ ipAddress }) => ipAddress)
+  const showThreats = useThreatsFrom(site)
+
+  const address = row?.ipAddress
+  const toggle = (one: string): void => {
+    setMarks((all) => (all.includes(one) ? all.filter((other) => other !== one) : [...all, one]))
+    moveTo(index + 1)
+  }
+  useKeys(KEYS, {
+    ...addressActions(ui, site, marked.length > 0 ? marked : [address], () => setMarks(() => NO_MARKS)),
+    open: address ? () => showThreats(address, days) : undefined,
+    mark: address ? () => toggle(address) : undefined,
+  })
+
+  const lines = loadedLines(attackers, room, () => {
+    const longest = Math.max(0, ...worst.map(({ id }) => widthOf(id)))
+    const bars = worst.map((one, at) => {
+      const verdict = verdicts.error ? 'unknown' : verdicts.data?.verdictFor(one.id, one.country)
+      const gutter = (at === index ? '▸' : ' ') + (marks.includes(one.id) ? '●' : ' ')
+      const word = verdict ? VERDICT_WORDS[verdict] : ''
+      const label = `${gutter}${one.country ?? '  '} ${pad(one.id, Math.min(longest, 15))} ${word}`.trimEnd()
+      const isHandled = verdict === 'blocked'
+      return {
+        label: at === index ? bold(label, 'accent') : isHandled ? muted(label) : label,
+        value: one.count ?? 0,
+        tone: isHandled ? ('muted' as const) : undefined,
+      }
+    })
+    return bars.length === 0 ? QUIET : barChart(bars, room.width).slice(top)
+  })
+  const facts = [
+    marked.length > 0 && toned(`${marked.length} marked`, 'warn'),
+    verdicts.data?.mayBeBehind === true && toned('plugin may lag', 'warn'),
+  ]
+  return panel({ title: 'Top attackers', facts, lines }, size)
+}
