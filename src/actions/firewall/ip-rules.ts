@@ -86,7 +86,7 @@ async function choose(
   { sites: named, typed = [], picked }: Choice,
   { type, tag }: Narrowing = {},
 ): Promise<[SiteSnapshot[], IpRule[]]> {
-  const snapshots = await snapshotSites(ctx, sites)
+  const snapshots = await snapshotSites(ctx, sites, { forRemoval: true })
   if (tag) await requireNotes(ctx, snapshots)
   const rules = snapshots
     .flatMap((snapshot) => snapshot.rules)

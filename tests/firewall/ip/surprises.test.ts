@@ -1,6 +1,7 @@
 // What can go wrong between a plan and its last write, and input that looks like something else.
 import { http, HttpResponse } from 'msw'
 import { describe, expect, test } from 'vitest'
+import { setUp } from '../../support/cli'
 import { serveHandlers } from '../../support/server'
 import { hosts, inDays, isRuleWrite, refusal, withRules } from './support'
 
@@ -134,4 +135,29 @@ test.each([
   const { code, stderr } = await astra(`ip-rules ${command}`, { stdin })
   expect([code, ruleWrites()]).toEqual([2, []])
   expect(stderr).toContain(text)
+})
+
+test('a rule that slips between two pages is still removed by a sync', async () => {
+  const { astra, sandbox } = await setUp({ quirks: { pageCap: 2 } })
+  const { ipRules } = sandbox.state
+  ipRules.length = 0
+  const sync = (last: number) => {
+    const stdin = Array.from({ length: last }, (_, at) => `203.0.113.${2 * at + 1}`).join('\n')
+    return astra('ip-rules sync - -s 1 --tag feed --yes', { stdin })
+  }
+  expect((await sync(4)).code).toBe(0)
+  // Newest first, the third row is the one that the sync must remove.
+  const order = ['203.0.113.1', '203.0.113.9', '203.0.113.7', '203.0.113.3', '203.0.113.5']
+  ipRules.push({ ...ipRules[0]!, id: '9001', ipAddress: '203.0.113.9', note: 'By hand' })
+  for (const rule of ipRules) rule.createdAt = new Date(1e12 - order.indexOf(rule.ipAddress) * 1000).toISOString()
+  let hasSlipped = false
+  sandbox.intercept = async (request, next) => {
+    if (!hasSlipped && request.url.includes('page=')) {
+      hasSlipped = true
+      Object.assign(ipRules.at(-1)!, { id: '9002', createdAt: new Date(0).toISOString() })
+    }
+    return next()
+  }
+  expect((await sync(3)).code).toBe(0)
+  expect(ipRules.map(({ ipAddress }) => ipAddress)).not.toContain('203.0.113.7')
 })

@@ -90,9 +90,13 @@ export function addressIn(step: Step): string {
 export async function snapshotSites(
   ctx: Context,
   sites: readonly Site[],
-  own?: (site: Site) => ReadonlySet<string | null>,
+  { own, forRemoval }: { own?: (site: Site) => ReadonlySet<string | null>; forRemoval?: true } = {},
 ): Promise<SiteSnapshot[]> {
-  return mapInParallel(sites, async (site) => ({ site, ...(await rulesOf(ctx, site, own?.(site))), blocks: [] }), 3)
+  return mapInParallel(
+    sites,
+    async (site) => ({ site, ...(await rulesOf(ctx, site, own?.(site), { settled: forRemoval })), blocks: [] }),
+    3,
+  )
 }
 
 /** Without notes no rule would count as a tag's own, and every run would add them all again. */

@@ -1,5 +1,6 @@
 import type { IpRule, IpRuleFields } from '../../../api/firewall/ip-rules'
 import type { Site } from '../../../api/firewall/sites'
+import type { PagingOptions } from '../../../api/http/paging'
 import { collectAll } from '../../../api/listing'
 import { correctionOf, supply } from '../../../api/records/absent'
 import type { RuleType } from '../../../api/vocabulary'
@@ -68,10 +69,11 @@ export async function rulesOf(
   ctx: Context,
   site: Site,
   own: ReadonlySet<string | null> = new Set(),
+  paging?: PagingOptions,
 ): Promise<SiteRules> {
   const listed = await placed(
     ctx,
-    await collectAll(ctx.api.ipRules.list({ site: site.id }), `IP rules of ${siteName(site)}`),
+    await collectAll(ctx.api.ipRules.list({ site: site.id }, paging), `IP rules of ${siteName(site)}`),
   )
   const all = listed.map((rule) => (!rule.site && own.has(rule.id) ? { ...rule, site } : rule))
   await ctx.api.mention(all, 'expiresAt')

@@ -49,7 +49,7 @@ export async function planSync(
   const isFor = (entry: ListEntry, site: Site): boolean => !entry.site || named.get(entry.site)?.id === site.id
   const inside = entries.filter((entry) => (entry.type ?? type) === type && sites.some((site) => isFor(entry, site)))
   const [allowed, held] = screen(inside, type, check)
-  const snapshots = await snapshotSites(ctx, sites)
+  const snapshots = await snapshotSites(ctx, sites, { forRemoval: true })
   if (tag !== null) await requireNotes(ctx, snapshots)
   const plan: SyncPlan = { ...emptyPlan(), held, snapshots, outside: entries.length - inside.length, drained: [] }
   const now = ctx.now()

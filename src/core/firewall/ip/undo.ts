@@ -153,7 +153,7 @@ export async function planUndo(ctx: Context, run: JournalRun, check: HoldCheck):
   const snapshots = await snapshotSites(
     ctx,
     found.filter((site) => site !== undefined),
-    (site) => new Set(stepsOn(site).map((step) => step.id)),
+    { forRemoval: true, own: (site) => new Set(stepsOn(site).map((step) => step.id)) },
   )
   const unsure = snapshots.find(({ site, unplaced }) => unplaced > 0 && stepsOn(site).some((step) => step.id === null))
   if (unsure)
