@@ -114,7 +114,7 @@ export function statusBlocks(status: Status, format: Format, { commandsApart = t
   const itemBlocks = (item: Item): Block[] => {
     const severity = { ...severityLabel(item.severity), text: item.severity.padEnd(SEVERITY_WIDTH) }
     const spans = [severity, bold(`${subjectName(item)}: `), item.summary]
-    const command = toned(format.spell(item.command), 'accent')
+    const command = toned(format.spell(item.command), 'code')
     if (!commandsApart) return [line(...spans, '  ', command)]
     return [
       { kind: 'text', spans, hanging: SEVERITY_WIDTH },

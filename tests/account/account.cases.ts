@@ -52,7 +52,7 @@ export const cases: BothFaces[] = [
     action: setAlerts,
     command: 'account alerts --off scan.progress',
     path: '/my-account/communication',
-    keys: pressing(/scan.progress +On/, 'space'),
+    keys: pressing(/A scan moves on +On/, 'space'),
     sends: ['alerts.update'],
   },
   {
@@ -122,7 +122,7 @@ export const cases: BothFaces[] = [
     action: subscribe,
     command: ({ sandbox }) => `subscriptions create --plan ${sandbox.state.plans[0].id}`,
     path: '/checkout',
-    keys: pressing('expert-yearly', 'c', 'lead to'),
+    keys: pressing('2,000.00 USD', 'c', 'lead to'),
     sends: ['subscriptions.create'],
   },
   {
@@ -142,7 +142,7 @@ export const cases: BothFaces[] = [
     arrange: ({ env, dir }) => Object.assign(env, standInBrowser(dir).env),
     command: ({ sandbox }) => `checkout --plan ${sandbox.state.plans[0].id}`,
     path: '/checkout',
-    keys: pressing('expert-yearly', 'b', 'Start the checkout'),
+    keys: pressing('2,000.00 USD', 'b', 'Start the checkout'),
     sends: ['checkout.create'],
   },
   {

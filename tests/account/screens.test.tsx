@@ -72,9 +72,9 @@ describe('My Account', () => {
 
   it('toggles an alert, and says so when that did not take', async () => {
     const ui = await openUi('/my-account/communication')
-    await ui.see(/scan.progress +On/)
+    await ui.see(/A scan moves on +On/)
     await ui.press('space')
-    await ui.see(/scan.progress +Off/)
+    await ui.see(/A scan moves on +Off/)
     ignoreWrites(ui.sandbox)
     await ui.press('space')
     await ui.see('scan.progress is not on')
@@ -112,7 +112,7 @@ describe('My Account', () => {
     await ui.choose('Pause')
     await ui.see('Apply "pause" to subscription 5')
     await ui.press('y')
-    await ui.see('is now paused_billing')
+    await ui.see('is now Paused billing')
     await ui.press('u')
     await ui.see('Upgrade to')
     await ui.choose('Expert')

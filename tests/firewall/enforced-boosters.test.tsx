@@ -187,10 +187,10 @@ describe('a booster that matches ordinary visitors', () => {
   })
 
   test('is asked about in the interface', async () => {
-    const { see, gone, press, paste, writes, sandbox } = await openUi('/waf/1/boosters')
+    const { see, gone, press, writes, sandbox } = await openUi('/waf/1/boosters')
     await see('Block AQ')
-    await press('+', 'tab', 'tab', 'tab')
-    await paste('GET')
+    await press('+', 'tab', 'tab', 'tab', 'space')
+    await see('[x] GET')
     await press('enter')
     await see(/home[^]*Add it anyway\?/)
     expect(writes()).toEqual([])

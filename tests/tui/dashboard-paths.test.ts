@@ -29,7 +29,7 @@ test.each<[string, string | RegExp]>([
   ['/my-account/information', 'Time zone'],
   ['/my-account/security', /two-factor/i],
   ['/my-account/subscriptions', 'Subscriptions · 5'],
-  ['/my-account/communication', 'scan.progress'],
+  ['/my-account/communication', 'A scan moves on'],
   ['/my-account/teams', 'Members of Example Company'],
   ['/vapt/my-projects', 'Projects · 5'],
   ['/vapt/1', 'Most severe first'],

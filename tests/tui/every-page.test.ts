@@ -21,6 +21,14 @@ async function settled(ui: Ui) {
   await expect.poll(isStill).toBe(true)
 }
 
+async function visit(ui: Ui, pattern: string) {
+  await ui.press(':')
+  await ui.paste(pathOf(pattern))
+  await ui.see('▸ Go to')
+  await ui.press('enter')
+  await settled(ui)
+}
+
 function expectWhole(ui: Ui, where: string) {
   const frame = ui.ink.lastFrame()!.replace(/\p{Cc}\[2?7m/gu, '')
   const lines = frame.split('\n')
@@ -31,10 +39,12 @@ function expectWhole(ui: Ui, where: string) {
     lines.filter((line) => stringWidth(line) > 80),
     where,
   ).toEqual([])
-  const boxed = lines.filter((line) => /^[│╭╰]/.test(line))
-  expect(boxed.length, where).toBeGreaterThan(10)
+  const boxed = lines.filter((line) => /^ *[│╭╰]/.test(line))
+  // A dialog is the only box on the screen while it is open, and stands in the middle.
+  const margin = boxed[0]?.search(/\S/) ?? 0
+  expect(boxed.length, where).toBeGreaterThan(margin > 0 ? 2 : 10)
   expect(
-    boxed.filter((line) => stringWidth(line) !== 80 || !/[│╮╯]$/.test(line)),
+    boxed.filter((line) => stringWidth(line.trimEnd()) !== 80 - margin || !/[│╮╯] *$/.test(line)),
     where,
   ).toEqual([])
 }
@@ -49,11 +59,7 @@ test.each([
   await ui.see('5 unread')
   ui.sandbox.intercept = intercept
   for (const { pattern } of pages) {
-    await ui.press(':')
-    await ui.paste(pathOf(pattern))
-    await ui.see('▸ Go to')
-    await ui.press('enter')
-    await settled(ui)
+    await visit(ui, pattern)
     expect(ui.screen(), pattern).not.toContain('There is no screen')
     expectWhole(ui, pattern)
     await ui.press('enter')
@@ -61,4 +67,30 @@ test.each([
     expectWhole(ui, `Enter on ${pattern}`)
     await ui.press('esc')
   }
+})
+
+/** Words in snake_case or camelCase, and the service's other codes. */
+const CODE =
+  /\b([a-z]+(_[a-z\d]+)+|[a-z]{2,}([A-Z][a-z]+)+|ROLE_\w+|(scan|vuln|team)\.[a-z]+|vapt|waf|magento2|\w+-(year|month)ly)\b/g
+/** Addresses and paths are shown as they are. So is a field that the server left out, since the user may map it. */
+const VERBATIM = /\S*[/@=]\S*|gave no \w+|fields\.\S+/g
+
+test('no page shows a code of the service, nor does what Enter, +, e or R opens on it', async () => {
+  const ui = await openUi('/no/such/page', { size: [100, 40] })
+  await ui.see('5 unread')
+  const leaks = new Set<string>()
+  const look = (where: string) => {
+    for (const [code] of ui.screen().replace(VERBATIM, '').matchAll(CODE)) leaks.add(`${code} on ${where}`)
+  }
+  for (const { pattern } of pages) {
+    await visit(ui, pattern)
+    look(pattern)
+    for (const key of ['+', 'e', 'R', 'enter']) {
+      await ui.press(key)
+      if (key === 'enter') await settled(ui)
+      look(pattern)
+      if (/^ +╭/m.test(ui.screen())) await ui.press('esc')
+    }
+  }
+  expect([...leaks]).toEqual([])
 })

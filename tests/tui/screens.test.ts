@@ -88,7 +88,7 @@ describe('issues', () => {
 
 test("a project's overview has its score, severities, progress, bounty and loss; a scan opens from Scans", async () => {
   const ui = await openUi('/vapt/1/web-scan', { size: [80, 24] })
-  for (const shown of ['48 / 100', /critical +2 █/, /info +1 █/, '● Reported', '$11.3K', '$180K', /▸ +4\d +critical/])
+  for (const shown of ['48 / 100', /critical +2 ━/, /info +1 ━/, '● Reported', '$11.3K', '$180K', /▸ +4\d +critical/])
     await ui.see(shown)
   await ui.press('2')
   await ui.see(/Scans · 3[^]*▸ +Lightning scan/)
@@ -113,7 +113,7 @@ describe('the firewall', () => {
     for (const shown of [
       'Blocking',
       /Attacks · \d+ in 14 days/,
-      /United States +\d+ █/,
+      /United States +\d+ [━╸]/,
       /▸ US 203\.0\.113\.45/,
       'PAYLOAD',
     ])

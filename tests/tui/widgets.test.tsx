@@ -2,7 +2,6 @@ import fc from 'fast-check'
 import stringWidth from 'string-width'
 import { describe, expect, test } from 'vitest'
 import { AstraError, invalid } from '../../src/base/errors'
-import { barChart, columnChart, gauge, stages } from '../../src/present/kit/charts'
 import { layout } from '../../src/present/kit/layout'
 import { paint } from '../../src/present/kit/paint'
 import { ranked } from '../../src/present/kit/search'
@@ -155,35 +154,4 @@ test('a panel is exactly its size, whatever is in it', () => {
     }),
     { seed: 1, numRuns: 300 },
   )
-})
-
-describe('charts', () => {
-  test('bars are in proportion, carry their figures, and show the smallest value', () => {
-    const bars = [4000, 2000, 1, 0].map((value) => ({ label: 'x', value }))
-    expect(plain(barChart(bars, 14))).toEqual(['x  4K ████████', 'x  2K ████', 'x   1 ▏', 'x   0 '])
-  })
-
-  test('columns keep a peak when there are more days than cells', () => {
-    const days = Array.from({ length: 90 }, (_, day) => (day === 44 ? 8 : 0))
-    expect(plain(columnChart(days, ['a', 'b'], 12, 3))).toEqual(['8     █     ', '0 ····█·····', '  a        b'])
-  })
-
-  test.each([
-    [24, 'danger'],
-    [25, 'caution'],
-    [50, 'warn'],
-    [75, 'good'],
-  ])('a score of %i is drawn as %s', (score, tone) => {
-    const bar = gauge(score, 110).find((span) => span.text.startsWith('█'))
-    expect(bar).toEqual({ text: '█'.repeat(score), tone })
-  })
-
-  test('stages show where an audit stands, or stopped', () => {
-    const shown = (progress: string, cancelled = false) =>
-      stages({ mode: 'automated', progress }, cancelled).map((span) => (typeof span === 'string' ? span : span.text))
-    expect(shown('automated')).toEqual(['✓ Pending', '● Scanning', '○ Completed'])
-    expect(shown('automated', true)).toEqual(['✓ Pending', '✗ Scanning', '○ Completed'])
-    expect(shown('completed')).toEqual(['✓ Pending', '✓ Scanning', '✓ Completed'])
-    expect(shown('something new')).toEqual([])
-  })
 })

@@ -4,7 +4,7 @@ import { invalid } from '../../base/errors'
 import { alertSettings, type AlertSetting } from '../../core/account/alerts'
 import { changeAndConfirm, pending, writeAndConfirm } from '../../core/confirm-write'
 import type { Context } from '../../core/context'
-import { fields, success } from '../../present/kit/document'
+import { fields, success, type Format } from '../../present/kit/document'
 import { action, type Plan } from '../action'
 import { failedRows, inSteps, oneChange, type Failed } from '../plans'
 
@@ -75,8 +75,9 @@ interface AlertChanges {
   failed: Failed<{ type: string }>[]
 }
 
-function alertIs({ type, enabled }: AlertChange, verb: string): string {
-  return `${type} ${verb} ${enabled ? 'on' : 'off'}`
+function alertIs({ type, description, enabled }: AlertChange, verb: string, format?: Format): string {
+  const name = format?.showsNames && description ? `The alert "${description}"` : type
+  return `${name} ${verb} ${enabled ? 'on' : 'off'}`
 }
 
 export const setAlerts = action({
@@ -114,7 +115,7 @@ export const setAlerts = action({
         const changed = outcome.done.map(({ item }) => item)
         return {
           data: { changed, failed: failedRows(outcome, ({ type }) => ({ type })) },
-          text: changed.map((row) => success(`${alertIs(row, 'is now')}.`)),
+          text: (format) => changed.map((row) => success(`${alertIs(row, 'is now', format)}.`)),
         }
       },
     })

@@ -7,6 +7,7 @@ import { writeAndConfirm } from '../../core/confirm-write'
 import type { Context } from '../../core/context'
 import { planDetail, subscriptionDetail } from '../../present/account/billing'
 import { success } from '../../present/kit/document'
+import { named } from '../../present/kit/format'
 import { action, type Plan, type Report } from '../action'
 import { oneChange } from '../plans'
 
@@ -57,12 +58,15 @@ export const setSubscriptionState = action({
   writes: 'subscriptions.set-state',
   plan({ api }, { subscription: before, state }: StateInput): Plan<Subscription, Subscription & { to: string }> {
     const [name, wanted] = [subscriptionName(before), statusAfter(state)]
-    if (before.status === wanted) return { data: before, text: [`The status of ${name} is ${wanted} already.`] }
+    if (before.status === wanted)
+      return { data: before, text: (format) => [`The status of ${name} is ${named(before.status, format)} already.`] }
     return oneChange({
       title: 'Change a subscription',
       question: `Apply "${state}" to ${name}? This changes what is billed and protected.`,
       planned: { ...before, to: state },
-      would: `The status of ${name} goes from ${before.status ?? 'unknown'} to ${wanted ?? state}.`,
+      would: (format) => [
+        `The status of ${name} goes from ${named(before.status ?? 'unknown', format)} to ${named(wanted ?? state, format)}.`,
+      ],
       repeatable: true,
       make: () =>
         writeAndConfirm({
@@ -72,7 +76,10 @@ export const setSubscriptionState = action({
           wanted: { status: wanted },
           describe: ({ status }) => `${name} is ${status ?? 'without a status'}`,
         }),
-      done: ({ status }) => `The status of ${name} is now ${status}.`,
+      done: (data) => ({
+        data,
+        text: (format) => [success(`The status of ${name} is now ${named(data.status, format)}.`)],
+      }),
     })
   },
 })

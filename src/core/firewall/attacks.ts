@@ -2,7 +2,7 @@ import type { Login } from '../../api/firewall/logins'
 import type { Threat } from '../../api/firewall/threats'
 import type { PagingOptions } from '../../api/http/paging'
 import { where, type Listing } from '../../api/listing'
-import { DAY, isoSeconds, timeOf } from '../../base/time'
+import { dateFormat, DAY, isoSeconds, parseDay, timeOf } from '../../base/time'
 import type { Context } from '../context'
 import { contains, readNetwork, type Network } from './ip/network'
 
@@ -96,12 +96,21 @@ export function payloadOf({ attackVector }: Pick<Threat, 'attackVector'>): strin
   }
 }
 
-/** How many attacks fell in each of the last `days` spans of 24 hours, oldest first. */
-export function attacksPerDay(threats: readonly Threat[], days: number, now: number): number[] {
-  const counts = new Array<number>(days).fill(0)
+export interface DayCount {
+  /** The date, as its midnight in UTC. */
+  day: number
+  count: number
+}
+
+/** By the calendar of the time zone, from the oldest day to today. */
+export function attacksPerDay(threats: readonly Threat[], days: number, now: number, timeZone?: string): DayCount[] {
+  const calendar = dateFormat({ timeZone })
+  const dayOf = (time: number): number => parseDay(calendar.format(time).split('/').reverse().join('-')) ?? 0
+  const today = dayOf(now)
+  const counts = Array.from({ length: days }, (_, index) => ({ day: today - (days - 1 - index) * DAY, count: 0 }))
   for (const threat of threats) {
-    const index = days - 1 - Math.max(0, Math.floor((now - (timeOf(threat.createdAt) ?? 0)) / DAY))
-    if (index >= 0) counts[index] = (counts[index] ?? 0) + 1
+    const day = counts[days - 1 - Math.max(0, (today - dayOf(timeOf(threat.createdAt) ?? 0)) / DAY)]
+    if (day) day.count++
   }
   return counts
 }

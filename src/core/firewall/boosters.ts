@@ -19,7 +19,7 @@ import type { HoldCheck } from './ip/held'
 import { parseNetwork, type Network } from './ip/network'
 import { refuseHeld } from './ip/rules'
 
-const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS', 'TRACE']
+export const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS', 'TRACE']
 const MAX_NAME = 80
 
 export function boosterName(booster: Booster): string {
@@ -91,7 +91,7 @@ export function parsePath(text: string): string {
   throw invalid(`"${text}" is not a path.`, 'Give the part after the domain, without a query, such as /wp-login.php.')
 }
 
-export function parseMethod(text: string): string {
+function parseMethod(text: string): string {
   return parseChoice(text, METHODS, 'The method')
 }
 

@@ -35,12 +35,20 @@ export function accountDetail(user: User, format: Format, ...more: [string, Span
   return userDetail(user, ['Verified', verified], ['Created', calendar(user.createdAt, format)], ...more)
 }
 
+const sentColumn: Column<AlertSetting> = {
+  header: 'Sent',
+  value: (row) => row.enabled,
+  show: ({ enabled }) => (enabled ? toned('On', 'good') : muted(enabled === null ? 'Not set' : 'Off')),
+}
+
 export const alertColumns: Column<AlertSetting>[] = [
   { header: 'Type', value: (row) => row.type },
-  {
-    header: 'Sent',
-    value: (row) => row.enabled,
-    show: ({ enabled }) => (enabled ? toned('On', 'good') : muted(enabled === null ? 'Not set' : 'Off')),
-  },
+  sentColumn,
   { header: 'About', value: (row) => row.description, shrinkTo: 20 },
+]
+
+/** Without the code that a command takes, unless nothing else is known of the alert. */
+export const namedAlertColumns: Column<AlertSetting>[] = [
+  { header: 'Alert', value: (row) => row.description ?? row.type, shrinkTo: 20 },
+  sentColumn,
 ]

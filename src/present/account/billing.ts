@@ -14,7 +14,7 @@ import {
   type Span,
   type Tone,
 } from '../kit/document'
-import { calendar, dateColumn, idColumn, words } from '../kit/format'
+import { calendar, codeColumn, dateColumn, idColumn, words } from '../kit/format'
 
 const TONES: Record<string, Tone> = { active: 'good', past_due_billing: 'danger', disputed: 'danger', deleted: 'muted' }
 
@@ -46,8 +46,11 @@ export const planColumns: Column<Plan>[] = [
     show: (row) => (row.trialDays ? plural(row.trialDays, 'day') : ''),
     optional: true,
   },
-  { header: 'Product', value: (row) => row.product, optional: true },
+  { ...codeColumn('Product', (row: Plan) => row.product), optional: true },
 ]
+
+/** Without the code that a command takes. */
+export const namedPlanColumns = planColumns.filter(({ header }) => header !== 'Plan')
 
 export function planDetail(plan: Plan): Block {
   return fields(
@@ -61,7 +64,12 @@ export function planDetail(plan: Plan): Block {
 export const subscriptionColumns: Column<Subscription>[] = [
   idColumn,
   { header: 'Name', value: (row) => row.name, shrinkTo: 14 },
-  { header: 'Plan', value: ({ plan }) => plan && (plan.slug ?? planName(plan)), shrinkTo: 14 },
+  {
+    header: 'Plan',
+    value: ({ plan }) => plan && (plan.slug ?? planName(plan)),
+    show: ({ plan }, { showsNames }) => (plan ? (!showsNames && plan.slug) || planName(plan) : ''),
+    shrinkTo: 14,
+  },
   { header: 'Status', value: (row) => row.status, show: statusOf },
   { header: 'Trial', value: (row) => row.trialEndsAt, show: trialLeft, optional: true },
   dateColumn('Started', (row) => row.createdAt),

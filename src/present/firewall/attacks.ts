@@ -2,8 +2,10 @@ import type { Login } from '../../api/firewall/logins'
 import type { Attacker, AttackOrigin, Threat } from '../../api/firewall/threats'
 import type { WafRule } from '../../api/firewall/waf-rules'
 import { withCommas } from '../../base/text'
-import { loginResult, payloadOf } from '../../core/firewall/attacks'
+import { dateFormat } from '../../base/time'
+import { loginResult, payloadOf, type DayCount } from '../../core/firewall/attacks'
 import { countryName } from '../../core/firewall/countries'
+import type { Period } from '../kit/charts'
 import {
   bold,
   fields,
@@ -81,6 +83,11 @@ export function threatDetail(threat: Threat, format: Format, showRequest: boolea
     ...excerpt('Payload', payloadOf(threat)),
     ...excerpt('Request', showRequest ? threat.rawHttpRequest : null),
   ]
+}
+
+export function dayPeriods(counts: readonly DayCount[]): Period[] {
+  const date = dateFormat({ day: 'numeric', month: 'short', timeZone: 'UTC' })
+  return counts.map(({ day, count }) => ({ label: date.format(day), value: count }))
 }
 
 export const attackerColumns: Column<Attacker>[] = [addressColumn, countryColumn, countColumn]

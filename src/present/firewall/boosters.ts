@@ -3,6 +3,7 @@ import type { CheckedBooster } from '../../core/firewall/booster-match'
 import { boosterName } from '../../core/firewall/boosters'
 import { bold, fields, line, muted, toned, type Block, type Column, type Format, type Span } from '../kit/document'
 import { calendar, idColumn } from '../kit/format'
+import { ruleTypeLabel } from './ip-rules'
 
 /** Why a booster does not do what it says, and how to mend it. */
 export function faultText({ skipped, fault, deletedAt, jsonLogicFormat }: CheckedBooster): string | undefined {
@@ -23,15 +24,11 @@ function statusLabel(booster: CheckedBooster): Span {
   return status ? toned('On', 'good') : muted(status === null ? 'Unknown' : 'Off')
 }
 
-function actionLabel({ action }: CheckedBooster): Span {
-  return toned(action ?? '', action === 'trust' ? 'good' : 'danger')
-}
-
 export const boosterColumns: Column<CheckedBooster>[] = [
   idColumn,
   { header: 'Name', value: (booster) => booster.name, shrinkTo: 16 },
   { header: 'Status', value: (booster) => (isSkipped(booster) ? 'skipped' : booster.status), show: statusLabel },
-  { header: 'Action', value: (booster) => booster.action, show: actionLabel },
+  { header: 'Action', value: (booster) => booster.action, show: (booster) => ruleTypeLabel(booster.action) },
   { header: 'Priority', value: (booster) => booster.priority, align: 'right', optional: true },
   { header: 'Condition', value: (booster) => describeRule(booster.jsonLogicFormat.rule), shrinkTo: 24 },
 ]
@@ -42,7 +39,7 @@ export function boosterDetail(booster: CheckedBooster, format: Format): Block[] 
     fields(
       ['Status', statusLabel(booster)],
       ['Problem', faultText(booster)],
-      ['Action', actionLabel(booster)],
+      ['Action', ruleTypeLabel(booster.action)],
       ['Condition', describeRule(booster.jsonLogicFormat.rule)],
       ['Priority', booster.priority?.toString()],
       ['Added', calendar(booster.createdAt, format)],

@@ -2,8 +2,13 @@ import type { IpRule } from '../../api/firewall/ip-rules'
 import { withCommas } from '../../base/text'
 import type { RunSummary } from '../../core/firewall/ip/history'
 import { isExpired } from '../../core/firewall/ip/rules'
-import { muted, toned, type Column } from '../kit/document'
+import { bold, muted, toned, type Column, type Span } from '../kit/document'
 import { dateColumn, idColumn, relative } from '../kit/format'
+
+/** Neither type is good or bad news. Trust stands out, since it lets a visitor past the firewall. */
+export function ruleTypeLabel(type: string | null): Span {
+  return type === 'trust' ? bold(type) : (type ?? '')
+}
 
 export const ipRuleColumns: Column<IpRule>[] = [
   idColumn,
@@ -11,7 +16,7 @@ export const ipRuleColumns: Column<IpRule>[] = [
   {
     header: 'Type',
     value: (rule) => rule.type,
-    show: (rule) => toned(rule.type ?? '', rule.type === 'trust' ? 'good' : 'danger'),
+    show: (rule) => ruleTypeLabel(rule.type),
   },
   { header: 'Note', value: (rule) => rule.note, shrinkTo: 10 },
   {

@@ -13,7 +13,7 @@ import { calendar, dateColumn, idColumn, relative, words } from '../kit/format'
 import { severityLabel } from '../pentest/issues'
 import { domainColumn, stateColumn } from './sites'
 
-const OUTCOME_TONES = { running: 'accent', done: 'good', failed: 'danger', unknown: 'muted' } as const
+const OUTCOME_TONES = { running: 'active', done: 'good', failed: 'danger', unknown: 'muted' } as const
 
 function outcomeLabel(state: string | null, outcome: Outcome): Span {
   return toned(words(state) || 'Unknown', OUTCOME_TONES[outcome])

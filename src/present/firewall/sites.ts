@@ -1,8 +1,9 @@
 import type { Site } from '../../api/firewall/sites'
+import { cmsLabel } from '../../core/firewall/platforms'
 import { protectionOf, type Protection, type ProtectionStatus } from '../../core/firewall/protection'
 import { siteName } from '../../core/names'
 import { bold, fields, line, muted, toned, type Block, type Column, type Format, type Span } from '../kit/document'
-import { calendar, dateColumn, idColumn, words } from '../kit/format'
+import { calendar, codeColumn, dateColumn, idColumn, named, words } from '../kit/format'
 
 const PROTECTION_TONES = { off: 'danger', monitoring: 'warn', blocking: 'good' } as const
 
@@ -41,7 +42,7 @@ export const siteColumns: Column<Site>[] = [
     value: (site) => protectionOf(site.options),
     show: (site) => protectionLabel(protectionOf(site.options)),
   },
-  { header: 'CMS', value: (site) => site.cms, optional: true },
+  { ...codeColumn('CMS', (site: Site) => site.cms, cmsLabel), optional: true },
   dateColumn('Added', (site) => site.createdAt),
 ]
 
@@ -66,7 +67,7 @@ export function siteDetail(site: Site, format: Format, plugin: { version?: Span;
       ['State', siteStateLabel(site.state)],
       ['Problem', site.state === 'disconnected' ? site.disconnectedMessage : null],
       ['Protection', protectionLabel(protectionOf(site.options))],
-      ['CMS', site.cms],
+      ['CMS', named(site.cms, format, cmsLabel)],
       ['Plugin', plugin.version ?? site.workerVersion],
       ['Last update', plugin.update],
       ['Synced', synced],

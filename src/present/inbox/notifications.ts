@@ -1,6 +1,6 @@
 import type { Notification } from '../../api/inbox/notifications'
 import { entryOf } from '../../base/json'
-import { bold, muted, toned, type Column, type Span } from '../kit/document'
+import { bold, muted, type Column, type Span } from '../kit/document'
 import { dateColumn, idColumn } from '../kit/format'
 
 const ENTITIES = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'", nbsp: ' ' }
@@ -27,7 +27,7 @@ export function noteText(notification: Notification): string {
     .join('')
 }
 
-const STATES = { open: bold('Unread', 'accent'), closed: muted('Read'), pinned: toned('Pinned', 'warn') }
+const STATES = { open: bold('Unread'), closed: muted('Read'), pinned: 'Pinned' }
 
 export const notificationColumns: Column<Notification>[] = [
   idColumn,

@@ -1,16 +1,24 @@
 // Charts as laid-out lines. Each carries its figures, so that none depends on colour.
-import { AUDIT_PROGRESS } from '../../api/vocabulary'
+import { AUDIT_PROGRESS, FINISHED_PROGRESS } from '../../api/vocabulary'
 import { bold, muted, toned, type Span, type Tone } from './document'
 import { compact, scoreTone } from './format'
 import { clip, lineWidth, safe, type Line } from './layout'
 import { pad, truncate, widthOf } from './width'
 
-const EIGHTHS_WIDE = ['', '▏', '▎', '▍', '▌', '▋', '▊', '▉']
 const EIGHTHS_HIGH = ' ▁▂▃▄▅▆▇█'
+/** For columns with no space between them, where blocks would merge. */
+const EIGHTHS_THIN = ' ╻╻╻╻╻┃┃┃'
 
-/** In eighths of a cell. Anything above zero shows. */
-function eighths(value: number, most: number, cells: number): number {
-  return value > 0 && cells > 0 ? Math.max(1, Math.round((Math.min(value, most) / most) * cells * 8)) : 0
+/** The round figure at which a scale ends. It is at least 10, so that a few look like a few. */
+function scaleEnd(values: readonly number[]): number {
+  const most = Math.max(10, ...values)
+  const unit = 10 ** Math.floor(Math.log10(most))
+  return unit * ([1, 2, 3, 4, 5, 6, 8].find((times) => times * unit >= most) ?? 10)
+}
+
+/** How many of `steps` a value fills. Anything above zero shows. */
+function filled(value: number, end: number, steps: number): number {
+  return value > 0 && steps > 0 ? Math.max(1, Math.round((value / end) * steps)) : 0
 }
 
 export interface Bar {
@@ -19,58 +27,91 @@ export interface Bar {
   tone?: Tone | undefined
 }
 
-/** A line for each bar: its label, its figure and its length. */
+/** A line for each bar, with its label and its figure, and a last line for the scale. */
 export function barChart(bars: readonly Bar[], width: number): Line[] {
-  const most = Math.max(0, ...bars.map((bar) => bar.value))
+  const end = scaleEnd(bars.map((bar) => bar.value))
   const figureWidth = Math.max(0, ...bars.map((bar) => compact(bar.value).length))
   const longest = Math.max(0, ...bars.map((bar) => widthOf(safe(bar.label).text)))
-  const labelWidth = Math.max(0, Math.min(longest, width - figureWidth - 7))
-  return bars.map(({ label, value, tone = 'accent' }) => {
+  const labelWidth = Math.max(0, Math.min(longest, width - figureWidth - 9))
+  const start = labelWidth + figureWidth + 3
+  const cells = width - start
+  const lines = bars.map(({ label, value, tone }): Line => {
     const name = safe(label)
-    const length = eighths(value, most, width - labelWidth - figureWidth - 3)
+    const halves = filled(value, end, cells * 2)
     return [
       { ...name, text: pad(truncate(name.text, labelWidth), labelWidth) },
       { text: `  ${pad(compact(value), figureWidth, 'right')} ` },
-      toned('█'.repeat(length >> 3) + (EIGHTHS_WIDE[length % 8] ?? ''), tone),
+      toned('━'.repeat(halves >> 1) + '╸'.repeat(halves % 2), tone),
     ]
   })
+  const scale = `${' '.repeat(start)}0${compact(end).padStart(cells - 1, '┈')}`
+  return [...lines, clip([muted(scale)], width)]
 }
 
-/** The value that each cell shows. Where cells are few, one shows the highest of its values, so that no peak is lost. */
-function resampled(values: readonly number[], cells: number): (number | undefined)[] {
-  const step = Math.floor(cells / values.length)
-  if (step >= 2) return values.flatMap((value) => [...new Array<number>(step - 1).fill(value), undefined]).slice(0, -1)
-  const start = (cell: number): number => Math.floor((cell * values.length) / cells)
-  return Array.from({ length: cells }, (_, cell) =>
-    Math.max(0, ...values.slice(start(cell), Math.max(start(cell + 1), start(cell) + 1))),
-  )
+export interface Period {
+  label: string
+  value: number
 }
 
-/** Columns from old to new over an axis with the two given labels. It is `height` lines with the axis. */
-export function columnChart(values: readonly number[], ends: [string, string], width: number, height: number): Line[] {
-  const most = Math.max(0, ...values)
-  const scaleWidth = compact(most).length + 1
-  const shown = values.length > 0 ? resampled(values, Math.max(1, width - scaleWidth)) : []
-  const rows = Math.max(1, height - 1)
-  const lines = Array.from({ length: rows }, (_, row): Line => {
-    const isFloor = row === rows - 1
-    const cells = shown.map((value) => {
-      if (value === 0 && isFloor) return '·'
-      return EIGHTHS_HIGH[Math.max(0, Math.min(8, eighths(value ?? 0, most, rows) - (rows - 1 - row) * 8))]
-    })
-    const scale = row === 0 ? compact(most) : isFloor ? '0' : ''
-    return [muted(`${pad(scale, scaleWidth - 1, 'right')} `), toned(cells.join(''), 'accent')]
+/** Where there are more periods than cells, the highest stands for its neighbours, so that no peak is lost. */
+function thinned(periods: readonly Period[], cells: number): Period[] {
+  const count = Math.min(cells, periods.length)
+  const start = (cell: number): number => Math.floor((cell * periods.length) / count)
+  return Array.from({ length: count }, (_, cell) => {
+    const group = periods.slice(start(cell), start(cell + 1))
+    return { label: group.at(-1)?.label ?? '', value: Math.max(...group.map((period) => period.value)) }
   })
-  const axis = pad(ends[0], Math.max(shown.length - ends[1].length, ends[0].length + 1)) + ends[1]
-  return [...lines, clip([muted(' '.repeat(scaleWidth) + axis)], width)]
+}
+
+/** The axis and its labels. The newest column always has one, and so do as many others as fit, evenly spaced. */
+function axis(columns: readonly Period[], step: number): [ticks: string, labels: string] {
+  const every = Math.ceil((Math.max(0, ...columns.map(({ label }) => label.length)) + 2) / step)
+  const ticks = new Array<string>(columns.length * step).fill('─')
+  let labels = ''
+  for (const [index, { label }] of columns.entries()) {
+    const at = index * step + (step > 1 ? 1 : 0)
+    const from = at - Math.floor((label.length - 1) / 2)
+    if ((columns.length - 1 - index) % every !== 0 || from < 0) continue
+    ticks[at] = '┬'
+    labels = labels.padEnd(from) + label
+  }
+  return [ticks.join(''), labels]
+}
+
+/** Thin columns from old to new, beside a scale and over a labelled axis. It is `height` lines with the axis. */
+export function columnChart(periods: readonly Period[], width: number, height: number): Line[] {
+  const end = scaleEnd(periods.map((period) => period.value))
+  const scaleWidth = Math.max(compact(end).length, compact(end / 2).length)
+  const room = Math.max(1, width - scaleWidth - 1)
+  // The last label is centred under its column, and needs room on the right.
+  const cells = Math.max(1, room - Math.floor((periods.at(-1)?.label.length ?? 0) / 2))
+  const columns = thinned(periods, cells)
+  const step = Math.floor(cells / Math.max(1, columns.length))
+  const rows = Math.max(1, height - 2)
+  const scale = (figure: string, edge: string): Span => muted(figure.padStart(scaleWidth) + edge)
+  const lines = Array.from({ length: rows }, (_, row): Span[] => {
+    const bars = columns.map(({ value }) => {
+      const eighths = filled(value, end, rows * 8) - (rows - 1 - row) * 8
+      const cell = (step > 1 ? EIGHTHS_HIGH : EIGHTHS_THIN).charAt(Math.max(0, Math.min(8, eighths)))
+      return step > 1 ? ` ${cell.repeat(step > 4 ? 2 : 1)}`.padEnd(step) : cell
+    })
+    const figure = row === 0 ? compact(end) : row === rows / 2 ? compact(end / 2) : ''
+    return [scale(figure, figure ? '┤' : '│'), bars.join('')]
+  })
+  const [ticks, labels] = axis(columns, step)
+  return [...lines, [scale('0', `└${ticks}`)], [scale('', ` ${labels}`)]].map((line) => clip(line, width))
+}
+
+/** A thin bar on its track, for a share from 0 to 1. */
+export function meter(share: number, width: number, tone: Tone): Line {
+  const cells = Math.floor(Math.max(0, Math.min(share, 1)) * width)
+  return [toned('━'.repeat(cells), tone), muted('┈'.repeat(width - cells))]
 }
 
 /** A security score, from 0 to 100. */
 export function gauge(score: number, width: number): Line {
   const figure = [bold(String(Math.round(score)), scoreTone(score)), muted(' / 100  ')]
-  const cells = Math.max(0, width - lineWidth(figure))
-  const filled = Math.floor((Math.max(0, Math.min(score, 100)) / 100) * cells)
-  return [...figure, toned('█'.repeat(filled), scoreTone(score)), muted('░'.repeat(cells - filled))]
+  return [...figure, ...meter(score / 100, Math.max(0, width - lineWidth(figure)), scoreTone(score))]
 }
 
 type Stage = [name: string, from: (typeof AUDIT_PROGRESS)[number]]
@@ -99,9 +140,10 @@ export function stages(audit: { mode: string | null; progress: string | null }, 
     ([, from]) => from !== 'reaudit' || audit.progress === 'reaudit',
   )
   const at = all.findLastIndex(([, from]) => AUDIT_PROGRESS.indexOf(from) <= reached)
+  const isFinished = FINISHED_PROGRESS.some((progress) => progress === audit.progress)
   return all.map(([name], index) => {
     if (index === at && cancelled) return bold(`✗ ${name}`, 'warn')
     if (index < at || at === all.length - 1) return toned(`✓ ${name}`, 'good')
-    return index === at ? bold(`● ${name}`, 'accent') : muted(`○ ${name}`)
+    return index === at ? bold(`● ${name}`, isFinished ? 'good' : 'active') : muted(`○ ${name}`)
   })
 }

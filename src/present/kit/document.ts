@@ -2,7 +2,11 @@
 
 import type { Spell } from '../../base/advice'
 
-export type Tone = 'critical' | 'danger' | 'caution' | 'warn' | 'good' | 'accent' | 'muted'
+/**
+ * Each has one meaning. From `critical` to `good`, they say how bad a thing is. `active` is work under way, `code` is
+ * text to type or copy, and `muted` can be skipped. `accent` is what the user has chosen, and never describes a record.
+ */
+export type Tone = 'critical' | 'danger' | 'caution' | 'warn' | 'good' | 'active' | 'code' | 'accent' | 'muted'
 
 export interface Styled {
   text: string
@@ -18,6 +22,8 @@ export interface Format {
   timeZone?: string | undefined
   /** Puts a next step as this face offers it. */
   spell: Spell
+  /** The interface shows names. A command shows the service's codes, since its options take them. */
+  showsNames?: boolean
 }
 
 export interface Column<T> {

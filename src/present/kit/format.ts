@@ -1,3 +1,4 @@
+import { entryOf } from '../../base/json'
 import { dateFormat, DAY, HOUR, MINUTE, timeOf } from '../../base/time'
 import { muted, type Column, type Format, type Tone } from './document'
 
@@ -41,6 +42,23 @@ export function compact(count: number): string {
 export function words(value: string | null): string {
   const text = value?.replaceAll('_', ' ') ?? ''
   return text.charAt(0).toUpperCase() + text.slice(1)
+}
+
+/** The codes whose names `words` cannot work out. */
+const NAMES = { vapt: 'Pentest', waf: 'Firewall', api: 'API', dns: 'DNS', ios: 'iOS', saas: 'SaaS' }
+
+/** One of the service's codes, as this face shows it. */
+export function named(code: string | null, { showsNames }: Format, nameOf?: (code: string) => string): string {
+  if (!code || !showsNames) return code ?? ''
+  return nameOf?.(code) ?? entryOf(NAMES, code) ?? words(code)
+}
+
+export function codeColumn<T>(
+  header: string,
+  value: (row: T) => string | null,
+  nameOf?: (code: string) => string,
+): Column<T> {
+  return { header, value, show: (row, format) => named(value(row), format, nameOf) }
 }
 
 export function scoreTone(score: number): Tone {

@@ -1,13 +1,15 @@
 import type { Styled, Tone } from './document'
 
 // The terminal's own palette, and its default colour for body text, so that light and dark themes both read well.
-// Yellow and orange are fixed mid-tones: a theme's own yellow is often unreadable on white.
+// Yellow, orange and blue are fixed mid-tones: a theme's own yellow is often unreadable on white, and its blue on black.
 const CODES: Record<Tone, string> = {
   critical: '1;31',
   danger: '31',
   caution: '38;5;166',
   warn: '38;5;136',
   good: '32',
+  active: '38;5;68',
+  code: '35',
   accent: '36',
   muted: '2',
 }

@@ -98,7 +98,7 @@ function blockOf(token: MarkedToken, indent: number): Block[] {
     case 'text':
       return paragraph(token.tokens ? spansOf(token.tokens) : [{ text: token.text }], indent)
     case 'code':
-      return verbatim(token.text, indent + 2, { tone: 'accent' })
+      return verbatim(token.text, indent + 2, { tone: 'code' })
     case 'table': {
       if (token.header.length === 0) return verbatim(token.raw, indent)
       const header = token.header.map((cell) => spansOf(cell.tokens, { bold: true }))
@@ -136,7 +136,7 @@ function paragraph(spans: Styled[], indent: number): Block[] {
 function spansOf(tokens: Token[], style: Omit<Styled, 'text'> = {}): Styled[] {
   return (tokens as MarkedToken[]).flatMap((token): Styled[] => {
     if (token.type === 'strong') return spansOf(token.tokens, { ...style, bold: true })
-    if (token.type === 'codespan') return [toned(token.text, 'accent')]
+    if (token.type === 'codespan') return [toned(token.text, 'code')]
     if (token.type === 'br') return [{ text: '\n' }]
     // A link's target is always shown, so that its text cannot pass for another address.
     if (token.type === 'link' && token.text !== token.href)

@@ -31,7 +31,7 @@ function pentestBanners({ project, audit }: PageRecords, { user, format, browse,
     const { daysLeft, canUpgrade } = trial
     const when = daysLeft === null ? 'when it ends' : daysLeft === 0 ? 'today' : `in ${plural(daysLeft, 'day')}`
     const offer = canUpgrade ? { label: 'Upgrade', run: () => browse('/my-account/subscriptions') } : undefined
-    banners.push({ text: `Trial: billing starts by itself ${when}.`, tone: 'accent', offer, dismissible: true })
+    banners.push({ text: `Trial: billing starts by itself ${when}.`, tone: 'active', offer, dismissible: true })
   }
   return banners
 }

@@ -3,13 +3,13 @@ import type { Settings } from '../../core/config/settings'
 import { unreadBadge } from '../../core/inbox/notification-routing'
 import { auditName, personName, projectName, siteName } from '../../core/names'
 import { bold, muted, toned, type Span } from '../../present/kit/document'
-import { clip, lineWidth, type Line } from '../../present/kit/layout'
+import { clip, lineWidth, safe, type Line } from '../../present/kit/layout'
 import type { PageRecords, Place } from '../pages'
 import { areasFor, menuOf, menuPageOf } from '../router'
-import { spread } from '../widgets/panel'
+import { padded, spread } from '../widgets/panel'
 
-/** What a site's name, or a project's and an audit's, usually take. */
-const NAMES_WIDTH = { site: 24, project: 34 }
+/** The room for a site's name, or a project's and an audit's, on a line that they share with the pages. */
+const NAMES_WIDTH = { site: 36, project: 56 }
 
 interface Facts {
   user: User
@@ -34,50 +34,65 @@ function areaLine({ user, place, unread, settings }: Facts, width: number): Line
   const modes = [settings.demo && 'demo', settings.readOnly && 'read-only'].flatMap((mode) =>
     mode ? [toned(`${mode}  `, 'warn')] : [],
   )
-  const bell = unread ? [bold(`${unreadBadge(unread)} unread `, 'accent')] : []
+  const bell = unread ? [bold(`${unreadBadge(unread)} unread `)] : []
   const who = muted(`${user.email ?? personName(user)}${unread ? '  ' : ' '}`)
   const whole = [...modes, who, ...bell]
   return spread(areas, widthOfSpans([...areas, ...whole]) < width ? whole : [...modes, ...bell], width)
 }
 
 /** The names that the switchers change. */
-function chosenNames({ site, project, audit }: PageRecords, place: Place): string[] {
-  if (site) return [siteName(site)]
-  if (!project) return []
-  if (audit && place.page?.showsStanding && !place.audit) return [projectName(project), 'All that stands']
-  const isCurrent = !project.currentAudit || project.currentAudit.id === audit?.id
-  return [projectName(project), ...(audit ? [auditName(audit) + (isCurrent ? '' : ' (not current)')] : [])]
+function chosenNames(
+  { records: { site, project, audit }, place }: Facts,
+  about: 'site' | 'project',
+  width: number,
+): Line {
+  const crumb = (name: string, room: number, note: string = ''): Span[] => [
+    ...clip([bold(name)], room - note.length - 2),
+    bold(note),
+    muted(' ▾'),
+  ]
+  if (site) return clip([' ', ...crumb(siteName(site), width - 2)], width)
+  if (!project) return clip([muted(` Choose a ${about} with ${about.charAt(0)}`)], width)
+  const first = [' ', ...crumb(projectName(project), audit ? Math.floor(width * 0.45) : width - 2)]
+  if (!audit) return clip(first, width)
+  const isCurrent = !project.currentAudit || project.currentAudit.id === audit.id
+  const room = width - widthOfSpans(first) - 4
+  const second =
+    place.page?.showsStanding && !place.audit
+      ? crumb('All that stands', room)
+      : crumb(auditName(audit), room, isCurrent ? '' : ' (not current)')
+  return clip([...first, muted(' › '), ...second], width)
 }
 
-/** The names and the pages share a line where they fit. Otherwise the pages get their own, and shrink from the far ends. */
-function pageLines({ place, records, hasSites }: Facts, width: number): Line[] {
+/** Tabs that share the space between them, on as many lines as they need. */
+function tightTabs(titles: string[], current: number, width: number): Line[] {
+  const lines: Span[][] = []
+  for (const [index, title] of titles.entries()) {
+    const last = lines.at(-1)
+    if (!last || widthOfSpans(last) + title.length + 1 > width) lines.push([tab(title, index === current)])
+    else if (index !== current) last.push(`${title} `)
+    else last.push(...last.splice(-1).map((before) => safe(before).text.trimEnd()), tab(title, true))
+  }
+  return lines.map((line) => clip(line, width))
+}
+
+/** Where a tab stands depends on the area and the width alone: never on a name, or on which tab is current. */
+function pageLines(facts: Facts, width: number): Line[] {
+  const { place, hasSites } = facts
   const entries = place.area ? menuOf(place.area, hasSites).filter(({ key }) => key) : []
   const current = entries.findIndex(({ page }) => page === menuPageOf(place))
-  const titles = (reach: number, isShort: boolean = false): string[] =>
-    entries.map(({ page, key }, index) =>
-      Math.abs(index - current) > reach ? `${key}` : `${key}:${(isShort && page.short) || page.title}`,
-    )
-  const names = chosenNames(records, place)
-  const crumbs = (most: number): Span[] =>
-    names.flatMap((name, index) => [muted(index > 0 ? ' › ' : ' '), ...clip([bold(name)], most), muted(' ▾')])
-  const fits = (spans: Span[]): boolean => widthOfSpans(spans) <= width
-
-  const roomy = titles(Infinity).map((title, index) => tab(title, index === current))
-  const shared = [...crumbs(40), names.length > 0 ? '  ' : ' ', ...roomy]
-  // Judged as if the names were there already, so that the page does not jump when they have loaded.
-  const reserved = ' '.repeat(place.area?.about ? NAMES_WIDTH[place.area.about] : 0)
-  if (fits(shared) && fits([reserved, ...roomy])) return [clip(shared, width)]
-  const tight = (reach: number, isShort: boolean = true): Span[] =>
-    titles(reach, isShort).flatMap((title, index) => (index === current ? [' ', tab(title, true)] : [` ${title}`]))
-  const reach = entries.map((_, index) => index).findLast((most) => fits(tight(most))) ?? 0
-  const menu = [roomy, tight(Infinity, false)].find(fits) ?? tight(reach)
+  const full = entries.map(({ page, key }) => `${key}:${page.title}`)
+  const short = entries.map(({ page, key }) => `${key}:${page.short ?? page.title}`)
+  const roomy = (titles: string[]): Span[] => titles.map((title, index) => tab(title, index === current))
   const about = place.area?.about
-  if (!about) return [clip(menu, width)]
-  const chosen =
-    names.length > 0
-      ? crumbs(Math.floor(width / names.length) - 5)
-      : [muted(` Choose a ${about} with ${about.charAt(0)}`)]
-  return [clip(chosen, width), clip(menu, width)]
+
+  if (about && NAMES_WIDTH[about] + widthOfSpans(roomy(full)) <= width) {
+    const names = padded(chosenNames(facts, about, NAMES_WIDTH[about]), NAMES_WIDTH[about])
+    return [clip([...names, ...roomy(full)], width)]
+  }
+  const fitting = [roomy(full), roomy(short)].find((tabs) => widthOfSpans(tabs) <= width)
+  const menu = fitting ? [clip(fitting, width)] : tightTabs(short, current, width)
+  return about ? [chosenNames(facts, about, width), ...menu] : menu
 }
 
 export function headerLines(facts: Facts, width: number): Line[] {

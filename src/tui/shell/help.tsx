@@ -1,5 +1,5 @@
 import { useState, type ReactElement } from 'react'
-import { heading, muted, toned, type Block } from '../../present/kit/document'
+import { bold, heading, muted, type Block } from '../../present/kit/document'
 import { pad } from '../../present/kit/width'
 import { keyLabel, KeyMapContext, type Binding } from '../keys'
 import { useProvided } from '../ui'
@@ -18,7 +18,7 @@ function helpBlocks(all: Binding[], search: string): Block[] {
     kind: 'text',
     hanging: KEY_WIDTH,
     spans: [
-      toned(pad(keyLabel(binding), KEY_WIDTH), 'accent'),
+      bold(pad(keyLabel(binding), KEY_WIDTH)),
       typeof binding.handler === 'string' ? muted(`${binding.does}. ${binding.handler}`) : binding.does,
     ],
   })

@@ -41,7 +41,10 @@ export function Shell({ user, start, showSignIn }: Props): ReactElement {
   )
   const { place, go } = trail
   const timeZone = useMemo(() => knownTimeZone(user.timezone), [user])
-  const format = useCallback(() => ({ now: app.ctx.now(), timeZone, spell: app.spell }), [app, timeZone])
+  const format = useCallback(
+    () => ({ now: app.ctx.now(), timeZone, spell: app.spell, showsNames: true }),
+    [app, timeZone],
+  )
   const ui = useMemo(
     (): Ui => ({ ...app, user, place, format, go, open, showSignIn }),
     [app, user, place, format, go, open, showSignIn],

@@ -5,7 +5,7 @@ import { LayerContext } from '../keys'
 import { useProvided, useSize, type Size } from '../ui'
 import { useHints } from './hints'
 import { CoveredContext, Lines } from './lines'
-import { inside, panel, type Panel } from './panel'
+import { inside, padded, panel, type Panel } from './panel'
 
 const CloseContext = createContext<(() => void) | undefined>(undefined)
 
@@ -64,9 +64,12 @@ export function Dialog({ room, lines, ...heading }: Props): ReactElement {
   const foot = useHints(room.width - 1)
   // The top stays put as the lines come and go, unless they need the room.
   const top = Math.max(1, Math.min(Math.floor(screen.height / 6), screen.height - 2 - size.height))
+  // It clears its rows from edge to edge, so that no ends of the page's words show beside it.
+  const margin = { text: ' '.repeat(Math.floor((screen.width - size.width) / 2)) }
+  const box = panel({ ...heading, lines, foot, raised: true }, size)
   return (
-    <Box marginLeft={Math.floor((screen.width - size.width) / 2)} marginTop={top}>
-      <Lines lines={panel({ ...heading, lines, foot, raised: true }, size)} />
+    <Box marginTop={top}>
+      <Lines lines={box.map((line) => padded([margin, ...line], screen.width))} />
     </Box>
   )
 }

@@ -1,12 +1,13 @@
 import { useState, type ReactElement } from 'react'
 import { invalid } from '../../base/errors'
 import { bold, muted, toned, type Block } from '../../present/kit/document'
-import { clip, layout, type Line } from '../../present/kit/layout'
+import { layout, type Line } from '../../present/kit/layout'
 import { pad } from '../../present/kit/width'
 import { defineKeys, useKeys } from '../keys'
 import { errorBlock } from '../status'
 import type { Key } from '../terminal/keyboard'
 import { useApp, useKept, type Running, type Size } from '../ui'
+import { boxLines, choiceLine, nextBox, ticked } from './choice-fields'
 import { cameWithOthers, STILL_WORKING } from './confirm'
 import { Dialog, useClose, useDialogRoom } from './dialog'
 import { clamp } from './movement'
@@ -15,12 +16,14 @@ import { areaLines, edited, fieldLine, typed, type Typed } from './text-field'
 
 export interface Field {
   label: string
-  /** One line of text, unless it has `choices` or is `multiline`. */
+  /** One line of text, unless it has `choices` or `boxes`, or is `multiline`. */
   multiline?: boolean
   /** A long text takes all the room that there is. */
   tall?: boolean
   /** Each value with its label. The first is the default. */
   choices?: Readonly<Record<string, string>>
+  /** Values to tick, each with its label. The field's value is those that are ticked, with commas between them. */
+  boxes?: Readonly<Record<string, string>>
   initial?: string | undefined
   /** Where typing starts, if not at the end. */
   caret?: number
@@ -52,7 +55,8 @@ const FORM_KEYS = defineKeys('Dialogs', 'Forms', {
   send: { keys: ['ctrl-s'], does: 'Send it from a long text, where Enter starts a new line', hint: 'send' },
   next: { keys: ['tab'], does: 'Go to the next field', hint: 'next' },
   previous: { keys: ['shift-tab'], does: 'Go to the field before' },
-  change: { keys: ['right', 'left', 'space'], does: 'Change a choice', hint: 'change' },
+  tick: { keys: ['space'], does: 'Tick a box or clear it, or change a choice', hint: 'tick' },
+  change: { keys: ['right', 'left'], does: 'Change a choice, or go to another box', hint: 'choose' },
   editor: { keys: ['ctrl-e'], does: 'Write a long text in $VISUAL or $EDITOR', hint: 'editor' },
   clear: { keys: ['ctrl-l'], does: 'Clear the form' },
   cancel: { keys: ['esc'], does: 'Close it. What you typed is there when you open it again', hint: 'close' },
@@ -97,7 +101,7 @@ export function useForm<Name extends string>(
   const [focus, setFocus] = useState(() => (signsIn && Object.values<Field>(fields)[0]?.initial ? 1 : 0))
   const rows = Object.entries<Field>(fields).map(([name, field]) => {
     const text = field.initial ?? Object.keys(field.choices ?? {})[0] ?? ''
-    const state = entered[name] ?? { text, caret: field.caret ?? text.length }
+    const state = entered[name] ?? { text, caret: field.caret ?? (field.boxes ? 0 : text.length) }
     return { ...field, name, state }
   })
   const values = Object.fromEntries(rows.map((row) => [row.name, row.state.text])) as Values<Name>
@@ -118,13 +122,13 @@ export function useForm<Name extends string>(
   const step = (by: number): void => setFocus((at + by + rows.length) % rows.length)
 
   async function submit(): Promise<void> {
-    for (const [index, { name, label, required, tall, check, state }] of rows.entries()) {
+    for (const [index, { name, label, required, tall, boxes, check, state }] of rows.entries()) {
       // An untouched template counts as empty.
       if (tall && required && !entered[name] && index > at) return setFocus(index)
       try {
         if (state.text.trim()) check?.(state.text)
         else if (required && index > at) return setFocus(index)
-        else if (required) throw invalid(`${label} is needed.`)
+        else if (required) throw invalid(boxes ? `${label}: tick at least one, with Space.` : `${label} is needed.`)
       } catch (error) {
         setFocus(index)
         return task.setError(error)
@@ -147,14 +151,17 @@ export function useForm<Name extends string>(
   const onText = (key: Key): void => {
     if (task.running) return
     if (key.name === 'ctrl-s' || (key.name === 'pasted-enter' && !current.multiline)) return void send(key)
+    if (key.name === 'space' && current.choices) return change(key)
     const isEnter = key.name.endsWith('enter') && current.multiline
-    const state = current.choices
-      ? current.state
-      : edited(current.state, isEnter ? { ...key, text: '\n' } : key, current.multiline)
+    const state =
+      current.choices || current.boxes
+        ? current.state
+        : edited(current.state, isEnter ? { ...key, text: '\n' } : key, current.multiline)
     if (state !== current.state) set(state)
     else if (key.name === 'up' || key.name === 'down') step(key.name === 'up' ? -1 : 1)
   }
   const change = ({ name }: Key): void => {
+    if (current.boxes) return set(nextBox(current.boxes, current.state, name === 'left' ? -1 : 1))
     const all = Object.keys(current.choices ?? {})
     set(typed(all.at((all.indexOf(current.state.text) + (name === 'left' ? -1 : 1)) % all.length) ?? ''))
   }
@@ -167,7 +174,8 @@ export function useForm<Name extends string>(
       send: idle(writing ? send : undefined),
       next: rows.length > 1 ? () => step(1) : undefined,
       previous: () => step(-1),
-      change: idle(current.choices && change),
+      tick: idle(current.boxes && (() => set(ticked(current.boxes ?? {}, current.state)))),
+      change: idle((current.choices ?? current.boxes) && change),
       editor: idle(current.multiline ? () => set(typed(controls.edit(current.state.text))) : undefined),
       clear: idle(clear),
       cancel: task.running && onCancel ? stop : onCancel,
@@ -190,20 +198,14 @@ export function useForm<Name extends string>(
     const start = focused ? [toned('▸ ', 'accent'), bold(label)] : [muted(`  ${label}`)]
     const body = row.choices
       ? [choiceLine(row.choices, row.state.text, look.width)]
-      : row.multiline
-        ? areaLines(row.state, look, areaHeight)
-        : [fieldLine(row.state, look)]
+      : row.boxes
+        ? boxLines(row.boxes, row.state, look)
+        : row.multiline
+          ? areaLines(row.state, look, areaHeight)
+          : [fieldLine(row.state, look)]
     return body.map((cells, line) => [...(line === 0 ? start : [{ text: ' '.repeat(labelWidth + 2) }]), ...cells])
   })
   return { values, lines: [...lines, ...failure], task, submit, clear }
-}
-
-function choiceLine(choices: Readonly<Record<string, string>>, value: string, width: number): Line {
-  const all = Object.entries(choices)
-  if (all.reduce((sum, [, label]) => sum + label.length + 4, 0) > width)
-    return clip([muted('‹ '), choices[value] ?? value, muted(' ›')], width)
-  const spans = all.map(([key, label]) => (key === value ? `● ${label}  ` : muted(`○ ${label}  `)))
-  return clip(spans, width)
 }
 
 interface Props<Name extends string> extends FormSpec<Name> {

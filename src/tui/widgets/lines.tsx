@@ -1,20 +1,31 @@
 import { Box, Transform } from 'ink'
 import { createContext, useContext, type ReactElement } from 'react'
-import type { Styled } from '../../present/kit/document'
+import type { Styled, Tone } from '../../present/kit/document'
 import { paint } from '../../present/kit/paint'
-import { widthOf } from '../../present/kit/width'
 import { useApp, useSize } from '../ui'
 
 /** A span of a laid-out line. A text field's caret is drawn in reverse, and so, where there is colour, is the selection's bar. */
 export type Cell = Styled & { caret?: boolean; bar?: boolean }
 
+const BAD_NEWS: (Tone | undefined)[] = ['critical', 'danger', 'caution', 'warn']
+
+/** The selected row. A cell with bad news, such as a severity, keeps its colour. */
+export function selectionBar(line: readonly Styled[]): Cell[] {
+  return line.map(({ text, tone }) => ({
+    text,
+    tone: BAD_NEWS.includes(tone) ? tone : 'accent',
+    bold: true,
+    bar: true,
+  }))
+}
+
 /** True for whatever lies behind a dialog. */
 export const CoveredContext = createContext(false)
 
-/** A dialog's edge could cut a wide character in half, which would shift the rest of its row. */
+/** Without its boxes, which the dialog would cut through. */
 function faded(line: readonly Cell[]): Cell[] {
   const text = line.map((cell) => cell.text).join('')
-  return [{ text: text.replace(/[^ -\u02ff\u2010-\u25fc✓✗]+/g, (run) => '·'.repeat(widthOf(run))), tone: 'muted' }]
+  return [{ text: text.replace(/[─│╭╮╰╯]/g, ' '), tone: 'muted' }]
 }
 
 function draw(line: readonly Cell[], colour: boolean): string {

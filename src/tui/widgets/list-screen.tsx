@@ -228,7 +228,7 @@ export function ListScreen<T extends { id: string }, Name extends string>(
     !list.loading &&
       countOf(list, rows.length, terms.length > 0 && (!props.filtersItself || rows.length < list.rows.length)),
     isReordered && !list.loading && !list.end && toned('partial: the order may change', 'warn'),
-    marked.length > 0 && toned(`${withCommas(marked.length)} marked`, 'warn'),
+    marked.length > 0 && toned(`${withCommas(marked.length)} marked`, 'accent'),
     !typing && filter.text !== '' && toned(`/${filter.text}`, 'accent'),
     sort && toned(sortLabel(sort), 'accent'),
     ...(props.facts ?? []),

@@ -1,8 +1,8 @@
 // The rows of a list as lines. Only those in view are ever looked at.
-import { bold, cellOf, muted, toned, type Column, type Format, type Span } from '../../present/kit/document'
+import { cellOf, muted, toned, type Column, type Format, type Span } from '../../present/kit/document'
 import { idColumn } from '../../present/kit/format'
 import { fitColumns, tableRow, type Line } from '../../present/kit/layout'
-import type { Cell } from './lines'
+import { selectionBar, type Cell } from './lines'
 import { padded } from './panel'
 
 /** Columns are sized for this many rows from the top, and for those in view, so that they seldom move. */
@@ -44,11 +44,8 @@ export function tableLines<T extends { id: string }>(view: View<T>): Line[] {
   const body = rows.map((row, index): Cell[] => {
     const isMarked = view.marks?.has(row.id)
     const cellsLine = tableRow(columns, widths, cells[index] ?? [])
-    if (row !== view.selected) return [toned(isMarked ? ' ● ' : '   ', 'warn'), ...cellsLine]
-    const text = padded([{ text: isMarked ? '▸● ' : '▸  ' }, ...cellsLine], view.width)
-      .map(textOf)
-      .join('')
-    return [{ ...bold(text, 'accent'), bar: true }]
+    if (row !== view.selected) return [isMarked ? toned(' ● ', 'accent') : { text: '   ' }, ...cellsLine]
+    return selectionBar(padded([{ text: isMarked ? '▸● ' : '▸  ' }, ...cellsLine], view.width))
   })
   return [[{ text: ' '.repeat(GUTTER) }, ...tableRow(columns, widths, header)], ...body]
 }

@@ -2,7 +2,7 @@ import type { ReactElement } from 'react'
 import { setAlerts } from '../../../actions/account/account'
 import { listingOf } from '../../../api/listing'
 import { alertSettings, type AlertSetting } from '../../../core/account/alerts'
-import { alertColumns } from '../../../present/account/account'
+import { namedAlertColumns } from '../../../present/account/account'
 import type { ListQuery } from '../../data'
 import { defineKeys } from '../../keys'
 import { useUi } from '../../ui'
@@ -34,7 +34,7 @@ export function AlertsScreen(): ReactElement {
     <ListScreen<Row, 'toggle'>
       title="Alerts"
       query={query}
-      columns={alertColumns}
+      columns={namedAlertColumns}
       empty="There are no alerts to set."
       command={['account', 'alerts']}
       keys={KEYS}

@@ -5,7 +5,7 @@ import { collectAll } from '../../../api/listing'
 import { planName, STATE_CHANGES, subscriptionName, subscriptions, upgradeRefusal } from '../../../core/account/billing'
 import { webAddress } from '../../../core/account/profile'
 import {
-  planColumns,
+  namedPlanColumns,
   planDetail,
   receiptColumns,
   subscriptionColumns,
@@ -125,7 +125,7 @@ export function PlansScreen(): ReactElement {
     <ListScreen
       title="Plans"
       query={{ key: ['plans'], load: ({ api }) => api.billing.plans() }}
-      columns={planColumns}
+      columns={namedPlanColumns}
       empty="The server lists no plans. Press o to look in the browser."
       preview={(plan) => [planDetail(plan)]}
       command={['plans', 'list']}

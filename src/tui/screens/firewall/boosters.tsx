@@ -4,14 +4,14 @@ import type { Site } from '../../../api/firewall/sites'
 import { listingOf } from '../../../api/listing'
 import { RULE_TYPES } from '../../../api/vocabulary'
 import { parseChoice } from '../../../base/validate'
-import { boostersOf, parseHost, parseMethod, parsePath } from '../../../core/firewall/boosters'
+import { boostersOf, METHODS, parseHost, parsePath } from '../../../core/firewall/boosters'
 import { parseCountry } from '../../../core/firewall/countries'
 import { siteName } from '../../../core/names'
 import { boosterColumns, boosterDetail } from '../../../present/firewall/boosters'
 import { defineKeys, type Handler } from '../../keys'
 import { useUi } from '../../ui'
 import { Form, type Field } from '../../widgets/form'
-import { items } from '../../widgets/form-values'
+import { items, worded } from '../../widgets/form-values'
 import { ListScreen } from '../../widgets/list-screen'
 import { perform, performs } from '../../widgets/perform'
 
@@ -82,7 +82,7 @@ function AddBooster({ site }: { site: Site }): ReactElement {
         countries: listField('Countries', 'Names or two-letter codes', parseCountry),
         addresses: listField('Addresses', '203.0.113.7', parseHost),
         paths: listField('Paths', '/xmlrpc.php', parsePath),
-        methods: listField('Methods', 'POST', parseMethod),
+        methods: { label: 'Methods', boxes: worded(METHODS) },
         userAgent: { label: 'User agent', placeholder: 'One part of its text, such as sqlmap' },
         action: { label: 'Action', choices: { block: 'Block', trust: 'Trust' } },
         name: { label: 'Name', placeholder: 'What it does, unless you give one' },

@@ -4,10 +4,11 @@ import type { Threat } from '../../../api/firewall/threats'
 import { collect, incomplete } from '../../../api/listing'
 import { DAY } from '../../../base/time'
 import type { Context } from '../../../core/context'
-import { attacksPerDay, threatsOf } from '../../../core/firewall/attacks'
+import { attacksPerDay, threatsOf, type DayCount } from '../../../core/firewall/attacks'
 import { countryName } from '../../../core/firewall/countries'
+import { cmsLabel } from '../../../core/firewall/platforms'
 import { protectionOf } from '../../../core/firewall/protection'
-import { threatColumns } from '../../../present/firewall/attacks'
+import { dayPeriods, threatColumns } from '../../../present/firewall/attacks'
 import { PROTECTION_MEANS, protectionLabel, siteStateLabel } from '../../../present/firewall/sites'
 import { barChart, columnChart } from '../../../present/kit/charts'
 import { fields, line, muted, table, toned, type Format } from '../../../present/kit/document'
@@ -34,22 +35,22 @@ const PERIODS = [7, 14, 30, 90]
 const MOST_ATTACKS = 20_000
 
 interface History {
-  counts: number[]
+  counts: DayCount[]
   latest: Threat[]
   cut: boolean
 }
 
-async function history(ctx: Context, site: Site, days: number): Promise<History> {
+async function history(ctx: Context, site: Site, days: number, timeZone?: string): Promise<History> {
   const { rows, more, problem } = await collect(threatsOf(ctx, { site: site.id, sinceMs: days * DAY }), MOST_ATTACKS)
   if (problem) throw incomplete('attacks', problem)
-  return { counts: attacksPerDay(rows, days, ctx.now()), latest: rows.slice(0, 100), cut: more }
+  return { counts: attacksPerDay(rows, days, ctx.now(), timeZone), latest: rows.slice(0, 100), cut: more }
 }
 
 function statusLines(site: Site, format: Format, width: number): Line[] {
   const level = protectionOf(site.options)
   const facts = fields(
     ['State', siteStateLabel(site.state)],
-    ['Plugin', [site.workerVersion, site.cms].filter(Boolean).join(' on ')],
+    ['Plugin', [site.workerVersion, site.cms && cmsLabel(site.cms)].filter(Boolean).join(' on ')],
     ['Synced', site.gkSync === false ? toned('No', 'warn') : relative(site.lastSyncedAt, format)],
   )
   const mode = line({ ...safe(protectionLabel(level)), bold: true })
@@ -66,7 +67,7 @@ export function SiteOverview({ site }: { site: Site }): ReactElement {
   const ui = useUi()
   const [days, setDays] = useKept('period', 14)
   const about = [site.id, days]
-  const attacks = useData({ key: ['attacks', ...about], load: (ctx) => history(ctx, site, days) })
+  const attacks = useData({ key: ['attacks', ...about], load: (ctx) => history(ctx, site, days, ui.format().timeZone) })
   const origins = useData({ key: ['origins', ...about], load: ({ api }) => api.threats.origins(site.id, days) })
 
   const room = useSize()
@@ -84,9 +85,9 @@ export function SiteOverview({ site }: { site: Site }): ReactElement {
   })
   useSubject({ ids: [site.id], command: ['sites', 'view', site.id] })
 
-  const total = attacks.data?.counts.reduce((sum, count) => sum + count, 0)
+  const total = attacks.data?.counts.reduce((sum, { count }) => sum + count, 0)
   const chart = loadedLines(attacks, chartRoom, ({ counts }) =>
-    total === 0 ? QUIET : columnChart(counts, [`${days} days ago`, 'today'], chartRoom.width, chartRoom.height),
+    total === 0 ? QUIET : columnChart(dayPeriods(counts), chartRoom.width, chartRoom.height),
   )
   const originBars = loadedLines(origins, originRoom, (rows) => {
     const bars = rows.map(({ country, count }) => ({ label: countryName(country) || 'Unknown', value: count ?? 0 }))

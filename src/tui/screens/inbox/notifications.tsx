@@ -6,7 +6,7 @@ import { entryOf } from '../../../base/json'
 import { inboxTabs, notificationPath, unreadBadge } from '../../../core/inbox/notification-routing'
 import { inbox } from '../../../core/inbox/notifications'
 import { noteSpans, noteText } from '../../../present/inbox/notifications'
-import { bold, line, muted, toned } from '../../../present/kit/document'
+import { bold, line, muted } from '../../../present/kit/document'
 import { relative } from '../../../present/kit/format'
 import { clip, layout } from '../../../present/kit/layout'
 import { useData, useRows } from '../../data'
@@ -35,7 +35,7 @@ const DRAWER_KEYS = defineKeys('Dialogs', 'Notifications', {
   close: { keys: ['esc', 'n', 'q'], does: 'Close it', hint: 'close' },
 })
 
-const MARKS = { open: toned('● ', 'accent'), pinned: toned('◆ ', 'warn') }
+const MARKS = { open: bold('● '), pinned: bold('◆ ') }
 
 export function NotificationDrawer(): ReactElement {
   const ui = useUi()

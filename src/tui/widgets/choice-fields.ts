@@ -1,0 +1,43 @@
+// The fields of a form that are chosen from, not typed in.
+import { bold, muted } from '../../present/kit/document'
+import { clip, type Line } from '../../present/kit/layout'
+import { items } from './form-values'
+import type { Typed } from './text-field'
+
+/** Each value with its label. */
+type Labels = Readonly<Record<string, string>>
+
+export function choiceLine(choices: Labels, value: string, width: number): Line {
+  const all = Object.entries(choices)
+  if (all.reduce((sum, [, label]) => sum + label.length + 4, 0) > width)
+    return clip([muted('‹ '), choices[value] ?? value, muted(' ›')], width)
+  const spans = all.map(([key, label]) => (key === value ? `● ${label}  ` : muted(`○ ${label}  `)))
+  return clip(spans, width)
+}
+
+/** Among boxes, the caret is the number of the box that Space ticks. */
+export function nextBox(boxes: Labels, state: Typed, by: number): Typed {
+  const count = Object.keys(boxes).length
+  return { ...state, caret: (state.caret + by + count) % count }
+}
+
+export function ticked(boxes: Labels, state: Typed): Typed {
+  const before = items(state.text)
+  const after = Object.keys(boxes).filter((value, index) => before.includes(value) !== (index === state.caret))
+  return { ...state, text: after.join(',') }
+}
+
+/** In as many columns as fit. */
+export function boxLines(boxes: Labels, state: Typed, { focused, width }: { focused: boolean; width: number }): Line[] {
+  const on = items(state.text)
+  const cellWidth = Math.max(...Object.values(boxes).map((label) => label.length)) + 6
+  const cells = Object.entries(boxes).map(([value, label], index) => {
+    const box = `[${on.includes(value) ? 'x' : ' '}] ${label}`
+    if (focused && index === state.caret) return bold(`${box}◂`.padEnd(cellWidth), 'accent')
+    return on.includes(value) ? box.padEnd(cellWidth) : muted(box.padEnd(cellWidth))
+  })
+  const across = Math.max(1, Math.floor(width / cellWidth))
+  return Array.from({ length: Math.ceil(cells.length / across) }, (_, row) =>
+    clip(cells.slice(row * across, (row + 1) * across), width),
+  )
+}

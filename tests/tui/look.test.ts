@@ -1,0 +1,127 @@
+import { describe, expect, test } from 'vitest'
+import { paint } from '../../src/present/kit/paint'
+import { issueColumns } from '../../src/present/pentest/issues'
+import { menuOf } from '../../src/tui/router'
+import { AREAS } from '../../src/tui/screens'
+import { headerLines } from '../../src/tui/shell/header'
+import { tableLines } from '../../src/tui/widgets/table'
+import { openUi } from '../support/ui'
+
+describe('colour', () => {
+  function row(status: string, isSelected: boolean) {
+    const issue = { id: '1', severity: 'critical', title: 'Injection', status, labels: [], createdAt: null } as never
+    const format = { now: 0, spell: String }
+    const view = { columns: issueColumns, longest: [], rows: [issue], width: 140, format }
+    const [, line] = tableLines({ ...view, selected: isSelected ? issue : undefined })
+    return (text: string) => line!.find((cell) => cell.text.includes(text))
+  }
+
+  test.each(['solved', 'wont_fix', 'false_positive'])('an issue that is %s is quiet', (status) => {
+    expect(['critical', 'Injection'].map((text) => row(status, false)(text)?.tone)).toEqual(['muted', 'muted'])
+  })
+
+  test.each(['unsolved', 'under_review', 'something new'])(
+    'an issue that is %s keeps its severity, selected too',
+    (status) => {
+      expect(row(status, false)('critical')).toMatchObject({ tone: 'critical' })
+      expect(row(status, true)('critical')).toMatchObject({ tone: 'critical', bar: true })
+      expect(row(status, true)('Injection')).toMatchObject({ tone: 'accent', bar: true })
+    },
+  )
+
+  test.each([
+    ['/vapt/1/web-scan', /Bounty value[^]*In review/],
+    ['/vapt/1/vulnerabilities/41', /Affected components/],
+    ['/waf/1/dashboard', /in 14 days[^]*United States/],
+  ])('on %s, cyan marks the current tabs and the selection alone', async (path, shown) => {
+    const ui = await openUi(path, { colour: true })
+    await ui.see(shown)
+    await ui.see('5 unread')
+    const unselected = ui.ink
+      .lastFrame()!
+      .split('\n')
+      .filter((line) => !line.includes('▸'))
+    const cyan = unselected.flatMap((line) =>
+      line
+        .split('\x1b[36m')
+        .slice(1)
+        .map((run) => run.split('\x1b[39m')[0]!),
+    )
+    expect(cyan.map((run) => run.replace(/\p{Cc}\[\d+m/gu, ''))).toEqual([
+      expect.stringMatching(/^\[\w+\]$/),
+      expect.stringMatching(/^\[\d:\w+\]$/),
+    ])
+  })
+})
+
+test.each([50, 64, 80, 100, 140, 200])('at %i columns, every tab is named and stays where it is', (width) => {
+  for (const area of AREAS) {
+    const entries = menuOf(area, true).filter(({ key }) => key)
+    const places = entries.flatMap(({ page }) =>
+      ['', 'a', 'long '.repeat(30)].map((name) => {
+        const records = name ? { project: { id: '1', name }, audit: { id: '2', name } } : {}
+        const facts = {
+          user: { roles: [], email: 'me@example.com' },
+          place: { area, page },
+          records,
+          hasSites: true,
+          settings: {},
+        }
+        const lines = headerLines(facts as never, width).map((line) => paint(line, false))
+        return entries.map(({ key, page: { title, short = title } }) => {
+          const name = new RegExp(`${key}:(${title}|${short})([ \\]]|\\[|$)`)
+          const row = lines.findIndex((line) => name.test(line))
+          expect(row, `${title} in\n${lines.join('\n')}`).toBeGreaterThan(-1)
+          return [row, lines[row]!.search(name)]
+        })
+      }),
+    )
+    for (const place of places) expect(place).toEqual(places[0])
+  }
+})
+
+test('nothing of the page shows beside a dialog, and no box is cut through', async () => {
+  const ui = await openUi('/vapt/1/vulnerabilities', { size: [80, 24] })
+  await ui.see('SQL injection')
+  await ui.press('r')
+  await ui.see('Resolve:')
+  const boxed = ui
+    .screen()
+    .split('\n')
+    .filter((line) => /[│╭╰]/.test(line))
+  expect(boxed.length).toBeGreaterThan(3)
+  expect(boxed.filter((line) => !/^ +[│╭╰].*[│╮╯] *$/.test(line))).toEqual([])
+})
+
+describe("a report's sections", () => {
+  async function openReport() {
+    const ui = await openUi('/vapt/1/web-scan', { size: [80, 24] })
+    await ui.see('Security score')
+    await ui.press('R', 'tab')
+    await ui.see(/\[x\] Description◂[^]*\[x\] Affected components[^]*\[x\] Findings[^]*space tick/)
+    return ui
+  }
+
+  test('are ticked, and those that are ticked are asked for', async () => {
+    const ui = await openReport()
+    const asked: string[] = []
+    ui.sandbox.intercept = async (request, next) => {
+      asked.push(decodeURIComponent(request.url) + (await request.clone().text()))
+      return next()
+    }
+    await ui.press('z', 'space', 'right', 'right', 'space', 'space', 'left', 'left', 'left', 'space')
+    await ui.see(/\[ \] Description[^]*\[x\] Affected components[^]*\[ \] Findings◂/)
+    await ui.press('enter')
+    await ui.see('Saved')
+    const request = asked.find((text) => text.includes('affectedComponents'))
+    expect(request).toMatch(/impact.*proofOfConcept/)
+    expect(request).not.toMatch(/description|findings/)
+  })
+
+  test('cannot all be left out', async () => {
+    const ui = await openReport()
+    for (let box = 0; box < 7; box++) await ui.press('space', 'right')
+    await ui.press('enter')
+    await ui.see('Sections: tick at least one')
+  })
+})
