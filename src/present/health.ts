@@ -1,4 +1,5 @@
 // A site's or a project's status as columns beside its record, and as a preview.
+import type { MalwareFinding } from '../api/firewall/malware'
 import type { Site } from '../api/firewall/sites'
 import type { Project } from '../api/pentest/projects'
 import { withCommas } from '../base/text'
@@ -22,7 +23,7 @@ import {
 import { relative } from './kit/format'
 import { severityLabel } from './pentest/issues'
 import { projectColumns } from './pentest/projects'
-import { malwareLabel, openIssues } from './status'
+import { malwareLabel, openIssues, SEVERITY_WIDTH } from './status'
 
 const MOST_ITEMS = 8
 
@@ -49,13 +50,9 @@ function columnMaker<S extends { id: string }>(known: readonly S[], pending: str
 }
 
 /** The id and the name, then the health, and then the record's other columns as far as there is room. */
-function withHealth<T>(columns: Column<T>[], health: Column<T>[], nameWidth: number): Column<T>[] {
+function withHealth<T>(columns: Column<T>[], health: Column<T>[]): Column<T>[] {
   const others = columns.slice(2).filter(({ header }) => !health.some((column) => column.header === header))
-  return [
-    ...columns.slice(0, 2).map((column) => (column.shrinkTo ? { ...column, shrinkTo: nameWidth } : column)),
-    ...health,
-    ...others.map((column): Column<T> => ({ ...column, optional: true })),
-  ]
+  return [...columns.slice(0, 2), ...health, ...others.map((column): Column<T> => ({ ...column, optional: true }))]
 }
 
 function headed<T>(header: string, columns: Column<T>[]): Column<T>[] {
@@ -79,7 +76,7 @@ export function siteHealthColumns(known: readonly SiteStatus[], pending: string)
         : siteStateLabel(site.state),
   }
   const malware = columnMaker(known, pending)('Malware', malwareCell)
-  return withHealth(siteColumns, [state, ...headed('Protection', siteColumns), malware], 16)
+  return withHealth(siteColumns, [state, ...headed('Protection', siteColumns), malware])
 }
 
 function criticalCell({ open, doubts, health }: ProjectStatus): Span {
@@ -90,16 +87,25 @@ function criticalCell({ open, doubts, health }: ProjectStatus): Span {
 export function projectHealthColumns(known: readonly ProjectStatus[], pending: string): Column<Project>[] {
   const column = columnMaker(known, pending)
   const gate = column('Gate', (status) => VERDICTS[provisionalVerdict(status)])
-  return withHealth(projectColumns, [...headed('State', projectColumns), column('Critical', criticalCell), gate], 12)
+  return withHealth(projectColumns, [...headed('State', projectColumns), column('Critical', criticalCell), gate])
+}
+
+/** An item in few words, the most telling first. */
+export function itemTitle({ kind, summary, records = {} }: Item): string {
+  const [worst, ...others] = records.findings ?? []
+  if (worst?.shortMsg) return `Malware: ${worst.shortMsg}${others.length > 0 ? `, and ${others.length} more` : ''}`
+  const title = records.issue?.title
+  return title ? `${kind === 'assigned_issue' ? 'Yours: ' : ''}${title}` : summary
+}
+
+function bySeverity(severity: string | null, text: string): Block {
+  const label = severityLabel(severity)
+  return { kind: 'text', spans: [{ ...label, text: label.text.padEnd(SEVERITY_WIDTH) }, text], hanging: SEVERITY_WIDTH }
 }
 
 function findingsBlocks({ items, doubts }: Findings, format: Format, shown?: Item): Block[] {
   const others = items.filter((item) => item !== shown)
-  const itemLine = ({ severity, summary, records }: Item): Block => ({
-    kind: 'text',
-    spans: [severityLabel(severity), `  ${records?.issue?.title ?? summary}`],
-    hanging: 2,
-  })
+  const itemLine = (item: Item): Block => bySeverity(item.severity, itemTitle(item))
   return [
     ...(others.length > 0 ? ['', heading(shown ? 'Also here' : 'Needs you')] : []),
     ...firstOf(others, itemLine, MOST_ITEMS),
@@ -110,7 +116,11 @@ function findingsBlocks({ items, doubts }: Findings, format: Format, shown?: Ite
 
 /** With `shown`, it follows that item, and not the site's own record. */
 export function siteHealthBlocks(status: SiteStatus, format: Format, shown?: Item): Block[] {
+  const findings = shown?.records?.findings ?? []
+  const findingLine = ({ severity, shortMsg, path }: MalwareFinding): Block =>
+    bySeverity(severity, [shortMsg, path].filter(Boolean).join(': '))
   return [
+    ...(findings.length > 0 ? ['', ...firstOf(findings, findingLine, MOST_ITEMS)] : []),
     '',
     fields(
       ['State', shown && siteStateLabel(status.state)],

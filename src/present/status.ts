@@ -30,7 +30,7 @@ import { relative } from './kit/format'
 import { severityLabel } from './pentest/issues'
 
 const NAMES_IN_A_DOUBT = 3
-const SEVERITY_WIDTH = 'critical  '.length
+export const SEVERITY_WIDTH = 'critical  '.length
 
 const HEALTH_LABELS: Record<Health, Styled> = {
   attention: toned('Needs you', 'danger'),

@@ -174,7 +174,7 @@ export function useRows<T extends { id: string }>(query: ListQuery<T> | GivenRow
       const restReadAt = shown?.restReadAt ?? dataUpdatedAt
       const isSound = shown && (shown.end ? shown.end.complete : shown.eager === eager && failure?.after !== shown)
       let reading: Reading<T> | undefined
-      if (isSound && !isInvalidated && least > HEAD_ROWS && !isRestDue(least, ctx.now() - restReadAt)) {
+      if (isSound && !isInvalidated && !isRestDue(least, ctx.now() - restReadAt)) {
         const head = await readFromTop(HEAD_ROWS, { ahead: 1 })
         head.close()
         const joined = head.end ? head : onTopOf(head.rows, shown, restReadAt)

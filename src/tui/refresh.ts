@@ -38,10 +38,11 @@ export function refreshInterval<T>(query: Refreshing<T>, entry: object, data: T 
   return Math.max(wanted, (cost / (query.budget ?? REQUESTS_A_MINUTE)) * USUAL_MS)
 }
 
-/** Of a longer list, a refresh reads only this many rows from the top. */
-export const HEAD_ROWS = 200
+/** Of a long list, a refresh reads only this many rows from the top. */
+export const HEAD_ROWS = 100
+const ROWS_A_MINUTE = 200
 
-/** The rest of a long list is read again after a minute for each `HEAD_ROWS` of it. */
+/** A short list is always read whole, and a long one after a minute for each `ROWS_A_MINUTE` of it. */
 export function isRestDue(rows: number, ageMs: number): boolean {
-  return ageMs > (rows / HEAD_ROWS) * MINUTE
+  return rows <= ROWS_A_MINUTE || ageMs > (rows / ROWS_A_MINUTE) * MINUTE
 }

@@ -36,7 +36,7 @@ test("from the start, through the demo's staged attack, to a blocked attacker", 
     ['3', /Threats · \d+/],
     ['A', /▸ .*203\.0\.113\.66.*Stopped/],
     ['b', 'New IP rule'],
-    ['enter', 'Added: 203.0.113.66 blocked'],
+    ['enter', 'Added 1 rule'],
   ])
   // The attack goes on, and the screen follows it by itself.
   await app.waitFor(/▸ .*203\.0\.113\.66.*Blocked/)

@@ -71,7 +71,7 @@ test('an idle minute on a long list reads only its head, and says that the rest 
     createdAt: new Date().toISOString(),
   })
   vi.advanceTimersByTime(61_000)
-  await ui.see(/IP rules · 2,006[^]*past row 200, 1m ago/)
+  await ui.see(/IP rules · 2,006[^]*past row 100, 1m ago/)
   await quiet(ui)
   expect(requests.length).toBeLessThanOrEqual(10)
 

@@ -1,4 +1,5 @@
 // What `status` finds: items that need the user, and doubts about whether there are more.
+import type { MalwareFinding } from '../../api/firewall/malware'
 import type { Site } from '../../api/firewall/sites'
 import type { Audit } from '../../api/pentest/audits'
 import type { Issue } from '../../api/pentest/issues'
@@ -46,7 +47,7 @@ export interface Item extends Subject {
   /** Since when it has been so, where that is known. */
   since?: string | null
   /** What it was found in, for acting on it. */
-  records?: { issue?: Issue; audit?: Audit; site?: Site }
+  records?: { issue?: Issue; audit?: Audit; site?: Site; findings?: MalwareFinding[] }
 }
 
 export interface Doubt extends Subject {

@@ -8,6 +8,7 @@ import { malwareStatus, scanOutcome } from '../firewall/malware'
 import { missedPushes } from '../firewall/missed-pushes'
 import { isOlder } from '../firewall/plugin'
 import { protectionOf, type Protection } from '../firewall/protection'
+import { severityRank } from '../pentest/issues'
 import { Collector, healthOf, worstFirst, type Findings, type Health, type SiteRef } from './items'
 
 /** Null is "not known", never "none". */
@@ -53,7 +54,7 @@ export function siteReader(ctx: Context): (site: Site) => Promise<SiteStatus> {
       ...{ id, domain, name, health: healthOf(found), state, workerVersion },
       protection: protection ?? null,
       malware: malware ?? null,
-      items: found.items.map((item) => ({ ...item, records: { site } })).sort(worstFirst),
+      items: found.items.map((item) => ({ ...item, records: { ...item.records, site } })).sort(worstFirst),
       doubts: found.doubts,
     }
   }
@@ -139,6 +140,7 @@ async function checkMalware(ctx: Context, site: Site, found: Collector): Promise
       summary: `The last malware scan has ${plural(findings.length, 'finding')}.`,
       command: astra('malware findings', options),
       since: finished?.createdAt ?? null,
+      records: { findings: findings.toSorted((a, b) => severityRank(a.severity) - severityRank(b.severity)) },
     })
   if (latest && (!latest.site || !latest.createdAt))
     found.doubt(advice`The server did not say which malware scan is the site's newest. See: ${astra('doctor')}`)

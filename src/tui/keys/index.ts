@@ -127,13 +127,15 @@ export interface KeyOptions {
   onText?: (key: Key) => void
   /** Shuts out the other keys of its layer, as a filter that is being typed does. */
   modal?: boolean
+  /** By key name, in place of the table's. */
+  hints?: Partial<Record<string, string | undefined>> | undefined
 }
 
 /** Binds a table's keys for as long as the component is there. Without handlers, nothing is bound. */
 export function useKeys<Name extends string>(
   table: KeyTable<Name> | undefined,
   handlers: Handlers<NoInfer<Name>> | undefined,
-  { onText, modal }: KeyOptions = {},
+  { onText, modal, hints }: KeyOptions = {},
 ): void {
   const map = useProvided(KeyMapContext)
   const layer = useContext(LayerContext) + (modal ? 0.5 : 0)
@@ -146,7 +148,7 @@ export function useKeys<Name extends string>(
       const [spec, handler] = [table.keys[name], handlers[name]]
       if (handler === undefined) return []
       const refusal = ui && accountRefusal(ui, spec.action)
-      return [{ ...spec, group: table.title, handler: refusal ?? handler }]
+      return [{ ...spec, hint: hints?.[name] ?? spec.hint, group: table.title, handler: refusal ?? handler }]
     })
     map.set(owner, { layer, rank: SECTIONS.indexOf(table.section), bindings, onText })
   })

@@ -94,6 +94,8 @@ export interface ListScreenProps<T, Name extends string> extends Vocabulary<T> {
   /** Rows can be marked. */
   bulk?: boolean
   keys?: KeyTable<Name>
+  /** The footer's words for keys whose meaning depends on the row. */
+  hints?: (row: T) => Partial<Record<NoInfer<Name>, string | undefined>>
   actions?: (selection: Selection<T>) => Handlers<NoInfer<Name>>
   /** The words after `astra` that print this list. */
   command: string[]
@@ -207,7 +209,7 @@ export function ListScreen<T extends { id: string }, Name extends string>(
     modal: true,
     onText: (key) => search(edited(filter, key)),
   })
-  useKeys(props.keys, props.actions?.({ row, rows: chosen, unmark }))
+  useKeys(props.keys, props.actions?.({ row, rows: chosen, unmark }), { hints: row && props.hints?.(row) })
   const expressed = props.express?.(terms, sort)
   useSubject({
     ids: chosen.map((one) => one.id),

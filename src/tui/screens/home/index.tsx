@@ -7,7 +7,7 @@ import { plural } from '../../../base/text'
 import { HOME_PATH } from '../../../core/dashboard'
 import type { Status } from '../../../core/status'
 import type { Item, Subject } from '../../../core/status/items'
-import { siteHealthBlocks } from '../../../present/health'
+import { itemTitle, siteHealthBlocks } from '../../../present/health'
 import { bold, line, muted, toned, type Block, type Column, type Format } from '../../../present/kit/document'
 import { relative } from '../../../present/kit/format'
 import { issueDetail } from '../../../present/pentest/issue-detail'
@@ -18,6 +18,7 @@ import { plainPage, type Page } from '../../pages'
 import { useUi } from '../../ui'
 import { ListScreen } from '../../widgets/list-screen'
 import { CommentForm } from '../pentest/issue-resolve'
+import { useUndoKey } from '../pentest/issue-undo'
 import { itemPath, remedyFor, subjectPath } from './next-steps'
 import { useStatus } from './status-query'
 
@@ -25,7 +26,6 @@ const KEYS = defineKeys('Home', 'What needs you', {
   remedy: {
     keys: ['r'],
     does: 'Do what the row needs: resolve, start blocking, reconnect, sync, update, scan or assign',
-    hint: 'remedy',
     command: 'remedy',
   },
   comment: { keys: ['c'], does: 'Comment on the issue', hint: 'comment', command: 'comment', action: commentOnIssues },
@@ -43,8 +43,7 @@ function rowsOf({ items, doubts }: Status, spell: Spell): Row[] {
   const needs = items.map((item): Row => {
     const { site, project, kind, records, command } = item
     const id = records?.issue?.id ?? [kind, site?.id ?? project?.id, ...command.args].join(':')
-    const what = records?.issue?.title ?? item.summary
-    return { id, site, project, where: subjectName(item), what, item }
+    return { id, site, project, where: subjectName(item), what: itemTitle(item), item }
   })
   const unknowns = [...groupBy(doubts, ({ message }) => spell(message))].flatMap(([what, [first, ...others]]) => {
     if (!first) return []
@@ -74,15 +73,14 @@ function HomeScreen(): ReactElement {
   const ui = useUi()
   const { status, isWhole, progress, error } = useStatus()
   const rows = useMemo(() => rowsOf(status, ui.spell), [status, ui.spell])
+  useUndoKey()
   const pathOf = (row: Row): string | undefined => (row.item ? itemPath(row.item) : subjectPath(row))
 
   const preview = ({ item, site, where, what }: Row, format: Format): Block[] => {
     if (!item) return [line(bold(where)), '', line(toned('astra could not tell. ', 'warn'), what)]
-    const remedy = remedyFor(ui, item)
-    const keys = line(muted(`Enter opens it${remedy ? `; r: ${remedy.label}` : ''}.`))
     if (item.records?.issue) return [line(muted(where)), ...issueDetail(item.records.issue, format)]
     const health = status.sites.find(({ id }) => id === site?.id)
-    return [line(bold(where)), what, keys, ...(health ? siteHealthBlocks(health, format, item) : [])]
+    return [line(bold(where)), item.summary, ...(health ? siteHealthBlocks(health, format, item) : [])]
   }
 
   const reading = progress ? `reading, ${progress.done} of ${progress.total}` : 'reading'
@@ -122,6 +120,7 @@ function HomeScreen(): ReactElement {
         return path ? ui.go(path) : ui.warn(row.what)
       }}
       keys={KEYS}
+      hints={({ item }) => ({ remedy: item && remedyFor(ui, item)?.label })}
       actions={({ row }) => {
         const remedy = row?.item && remedyFor(ui, row.item)
         const issue = row?.item?.records?.issue
