@@ -1,5 +1,6 @@
 // `npm run bench` runs every benchmark; `npm run bench -- plan` runs one.
 import { cpus, loadavg } from 'node:os'
+import { benchFirewallFile } from './firewall-file'
 import { benchImport } from './import'
 import { benchInterface, benchRequests } from './interface'
 import { benchPaging, benchStreaming } from './paging'
@@ -19,6 +20,7 @@ const benchmarks = Object.entries({
   import: benchImport,
   'rate-limit': benchRateLimit,
   plan: benchPlan,
+  'firewall-file': benchFirewallFile,
 })
 const chosen = benchmarks.filter(([name]) => name === (process.argv[2] ?? name))
 if (chosen.length === 0) throw new Error(`Choose from: ${benchmarks.map(([name]) => name).join(', ')}`)

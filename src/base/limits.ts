@@ -9,6 +9,8 @@ export const LIMITS = {
   /** Keys, values and marks such as `-` and `:`. The parser's work goes by these, and not by bytes. */
   yamlTokens: 100_000,
   yamlAliases: 1000,
+  firewallFileBytes: 4 * MIB,
+  firewallFileTokens: 300_000,
   /** An issue's Markdown, a comment, or any other text that is written for the server. */
   textBytes: 4 * MIB,
   textLines: 100_000,

@@ -15,7 +15,7 @@ export interface WriteFlags {
   yes: boolean
 }
 
-function resultOf<Data>(
+export function resultOf<Data>(
   { io, isJson }: CliContext,
   { warnings = [], notes = [], error, ...report }: Report<Data>,
 ): Result<Data> {

@@ -1,4 +1,4 @@
-// One file for each run that changed IP rules, a JSON value a line. A step is written before its request leaves and
+// One file for each run that changed a firewall, a JSON value a line. A step is written before its request leaves and
 // again when its answer is in, so even a killed run can be accounted for.
 import { appendFileSync, closeSync, existsSync, fsyncSync, mkdirSync, openSync } from 'node:fs'
 import { rm, stat, truncate } from 'node:fs/promises'
@@ -7,11 +7,13 @@ import * as z from 'zod'
 import { systemCode } from '../base/errors'
 import { parseJson } from '../base/json'
 import { decodeStored, folderFor, namesIn, readIfPresent, storageFailure } from './files'
+import { siteChange } from './site-changes'
 
-const VERSION = 1
+/** Version 2 adds changes to protection, settings and boosters. A run with rules alone is still written as version 1. */
+const VERSION = 2
 
 const header = z.object({
-  version: z.literal(VERSION),
+  version: z.literal([1, VERSION]),
   command: z.string(),
   startedAt: z.string(),
   sites: z.array(z.object({ id: z.string(), name: z.string() })),
@@ -43,6 +45,9 @@ const intent = z.object({
 })
 export type Intent = Omit<z.infer<typeof intent>, 'step'>
 
+const siteIntent = z.object({ step: z.number(), at: z.string(), site: z.string(), change: siteChange })
+type SiteIntent = Omit<z.infer<typeof siteIntent>, 'step'>
+
 const answer = z.object({
   step: z.number(),
   outcome: z.enum(['done', 'failed']),
@@ -51,18 +56,21 @@ const answer = z.object({
 })
 const ending = z.object({ finishedAt: z.string(), status: z.enum(['done', 'partial', 'failed', 'interrupted']) })
 type Ending = z.infer<typeof ending>
-const entry = z.union([answer, intent, ending])
+const entry = z.union([answer, intent, siteIntent, ending])
 
 export interface JournalStep extends Intent {
   /** `unknown`: the request may have left, but no answer was recorded. */
   outcome: 'done' | 'failed' | 'unknown'
 }
 
+export type JournalSiteStep = SiteIntent & Pick<JournalStep, 'outcome'>
+
 export interface JournalRun extends RunHeader {
   id: string
   /** Null while it runs, and for ever if it was killed. */
   ending: Ending | null
   steps: JournalStep[]
+  siteSteps: JournalSiteStep[]
   /** The numbers of the lines that could not be read. */
   badLines: number[]
   /** The rules that it changed in a way which those lines no longer tell. */
@@ -99,7 +107,7 @@ export class RunLog {
   }
 
   /** Gives the function that records the step's outcome. */
-  intend(step: Intent): (outcome: 'done' | 'failed', id?: string, after?: RuleState) => void {
+  intend(step: Intent | SiteIntent): (outcome: 'done' | 'failed', id?: string, after?: RuleState) => void {
     const number = ++this.steps
     this.append({ step: number, ...step })
     const count = (more: number): unknown => this.writes.set(step.site, (this.writes.get(step.site) ?? 0) + more)
@@ -148,14 +156,14 @@ export class Journal {
     return names.flatMap((name) => /^(\d+)\.ndjson$/.exec(name)?.[1] ?? []).sort((a, b) => Number(b) - Number(a))
   }
 
-  async begin(run: RunHeader): Promise<RunLog> {
+  async begin(run: RunHeader, hasSiteSteps: boolean = false): Promise<RunLog> {
     const [last = '0'] = await this.ids()
     for (let id = Number(last) + 1; ; id++) {
       const path = this.pathOf(String(id))
       try {
         mkdirSync(this.dir, { recursive: true, mode: 0o700 })
         const log = new RunLog(String(id), path, openSync(path, 'ax', 0o600))
-        log.append({ version: VERSION, ...run })
+        log.append({ version: hasSiteSteps ? VERSION : 1, ...run })
         return log
       } catch (error) {
         // Another process has just taken this number.
@@ -173,6 +181,7 @@ export class Journal {
     const [first = '', ...lines] = text.split('\n')
     const run = decodeStored(first, { version: VERSION, schema: header }, path)
     const steps = new Map<number, JournalStep>()
+    const siteSteps = new Map<number, JournalSiteStep>()
     let end: Ending | null = null
     const badLines: number[] = []
     const lost: string[] = []
@@ -184,10 +193,14 @@ export class Journal {
       const data = whole ?? lastEntryIn(line)
       if (!data) continue
       if ('finishedAt' in data) end = data
+      else if ('change' in data) siteSteps.set(data.step, { ...data, outcome: 'unknown' })
       else if ('site' in data) steps.set(data.step, { ...data, outcome: 'unknown' })
       else {
-        const step = steps.get(data.step)
-        if (step)
+        const [step, siteStep] = [steps.get(data.step), siteSteps.get(data.step)]
+        if (siteStep) {
+          siteStep.outcome = data.outcome
+          if (siteStep.change.kind === 'booster') siteStep.change.id ??= data.id ?? null
+        } else if (step)
           steps.set(data.step, {
             ...step,
             outcome: data.outcome,
@@ -197,7 +210,7 @@ export class Journal {
         else if (data.id !== undefined) lost.push(data.id)
       }
     }
-    return { ...run, id, ending: end, steps: [...steps.values()], badLines, lost }
+    return { ...run, id, ending: end, steps: [...steps.values()], siteSteps: [...siteSteps.values()], badLines, lost }
   }
 
   /** When the run's last line was written. */

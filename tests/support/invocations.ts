@@ -46,6 +46,8 @@ const SPECIAL: Record<string, Special> = {
   'boosters enable': { after: [BLOCK_COUNTRY, 'boosters disable "Block AQ" -s 1 --yes'] },
   'boosters disable': { after: [BLOCK_COUNTRY] },
   'boosters delete': { after: [BLOCK_COUNTRY] },
+  'firewall undo': { after: ['firewall apply firewall.yml --yes'] },
+  'firewall validate': LOCAL,
   'malware scan': { line: 'malware scan -s 1' },
   'plugin update': { line: 'plugin update -s 2' },
   'audits watch': { line: 'audits watch 18' },
@@ -76,6 +78,7 @@ const SPECIAL: Record<string, Special> = {
 }
 
 const FILES = {
+  'firewall.yml': 'version: 1\nsites:\n  - match: shop.example.com\n    block: [203.0.113.203]\n',
   'proof.png': 'Not really a picture',
   'drop.txt': '; A feed\n192.0.2.0/24 ; SBL1\n',
   'attackers.csv': 'ip,note\n198.51.100.200,scanner\n',

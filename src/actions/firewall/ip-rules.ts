@@ -146,6 +146,11 @@ export const undoRun = action({
     return runOf(ctx, input, input.run.sites, async () => {
       // The run may have been under way when it was chosen.
       const run = await findRun(ctx, input.run.id)
+      if (run.siteSteps.length > 0)
+        throw invalid(
+          `Run ${run.id} changed more than IP rules.`,
+          advice`To reverse all of it: ${astra('firewall undo', run.id)}`,
+        )
       const plan = await planUndo(ctx, run, check)
       await planCopyRemovals(ctx, plan)
       const { doubts, skipped } = plan

@@ -1,36 +1,14 @@
-import { mkdir, writeFile } from 'node:fs/promises'
-import { dirname, resolve } from 'node:path'
+import { resolve } from 'node:path'
 import { SEVERITIES } from '../../api/vocabulary'
-import { explain, invalid, messageOf, systemCode, type AstraError } from '../../base/errors'
-import { inertInLog } from '../../base/text'
+import { explain, type AstraError } from '../../base/errors'
 import { command } from '../../cli/command'
 import { EXIT } from '../../cli/exit-codes'
-import { choice, parsed } from '../../cli/input'
+import { choice } from '../../cli/input'
 import { readStatus, verdictOf } from '../../core/status'
 import { statusBlocks, statusJson, statusMarkdown, unfinishedReport } from '../../present/status'
+import { report, writeReport } from '../report-file'
 
 const EXITS = { pass: EXIT.ok, fail: EXIT.no, inconclusive: EXIT.inconclusive }
-
-function parseReportFile(text: string, flag: string): string {
-  const file = /^markdown=(.+)$/is.exec(text.trim())?.[1]
-  if (file && file !== '-') return file
-  throw invalid(`${flag} cannot be "${text}".`, 'Write it as markdown=FILE, such as markdown=weekly.md.')
-}
-
-/** Gives the failure, if there is one. */
-async function writeReport(path: string, text: string): Promise<AstraError | undefined> {
-  try {
-    await mkdir(dirname(path), { recursive: true })
-    // Pipelines print their reports.
-    await writeFile(path, inertInLog(text))
-    return undefined
-  } catch (error) {
-    return invalid(
-      `Could not write the report to ${path} (${systemCode(error) ?? messageOf(error)}).`,
-      'Check the path, its permissions and the free disk space.',
-    )
-  }
-}
 
 export const commands = command({
   name: 'status',
@@ -40,7 +18,7 @@ export const commands = command({
   examples: ['astra status', 'astra status --fail-on high', 'astra status --report markdown=weekly.md'],
   inputs: {
     failOn: choice('--fail-on <severity>', 'Exit 1 when an item has this severity or a higher one', SEVERITIES),
-    report: parsed('--report <kind=file>', 'Also write a report, as markdown=FILE', parseReportFile),
+    report,
   },
   async run(ctx, { failOn, report }) {
     const { io } = ctx

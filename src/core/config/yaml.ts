@@ -11,10 +11,10 @@ export interface Yaml {
 }
 
 /** Every value is read as text, so that an id of 007 or a password of 1e3 stays what it is. */
-export function parseYaml(source: string, name: string): Yaml {
+export function parseYaml(source: string, name: string, maxTokens: number = LIMITS.yamlTokens): Yaml {
   // The parser takes a lone CR for text, so one comment would swallow the rest of the file.
   const text = source.replace(/\r\n?/g, '\n')
-  checkSize(text, name)
+  checkSize(text, name, maxTokens)
   const lineCounter = new LineCounter()
   // The parser's own search for repeated keys compares each key with every other.
   const options = { lineCounter, uniqueKeys: false, prettyErrors: false }
@@ -23,13 +23,13 @@ export function parseYaml(source: string, name: string): Yaml {
   return { document, lineAt: (offset) => lineCounter.linePos(offset).line }
 }
 
-function checkSize(text: string, name: string): void {
+function checkSize(text: string, name: string, maxTokens: number): void {
   const refuse = (limit: number, what: string): Error =>
     invalid(`${name} has more than the limit of ${withCommas(limit)} ${what}.`, 'Check that it is the right file.')
   let [tokens, aliases] = [0, 0]
   for (const token of new Lexer().lex(text)) {
     if (token === CST.SCALAR || token === CST.DOCUMENT || /^\s*(#|$)/.test(token)) continue
-    if (++tokens > LIMITS.yamlTokens) throw refuse(LIMITS.yamlTokens, 'keys, values and marks')
+    if (++tokens > maxTokens) throw refuse(maxTokens, 'keys, values and marks')
     if (token.startsWith('*') && ++aliases > LIMITS.yamlAliases) throw refuse(LIMITS.yamlAliases, 'aliases')
   }
 }

@@ -33,7 +33,7 @@ function withOneSlash(path: string): string {
 }
 
 /** The values with each full set of spellings as its one path. */
-function pathsAmong(values: readonly string[]): string[] {
+export function pathsAmong(values: readonly string[]): string[] {
   const all = new Set(values)
   const whole = new Set(values.filter((path) => spellingsOf(path).every((spelling) => all.has(spelling))))
   const spelt = new Set([...whole].flatMap(spellingsOf))

@@ -12,7 +12,7 @@ import { createAndConfirm, removeAndConfirm, writeAndConfirm } from '../confirm-
 import type { Context } from '../context'
 import { findEach } from '../find'
 import { siteName } from '../names'
-import { buildRule, completed, describeRule } from './booster-logic'
+import { buildRule, completed, describeRule, unfilledVariables } from './booster-logic'
 import { withHealth, type CheckedBooster } from './booster-match'
 import { parseCountry } from './countries'
 import type { HoldCheck } from './ip/held'
@@ -22,7 +22,7 @@ import { refuseHeld } from './ip/rules'
 export const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS', 'TRACE']
 const MAX_NAME = 80
 
-export function boosterName(booster: Booster): string {
+export function boosterName(booster: Pick<Booster, 'id' | 'name'>): string {
   return booster.name || `booster ${booster.id}`
 }
 
@@ -95,7 +95,7 @@ function parseMethod(text: string): string {
   return parseChoice(text, METHODS, 'The method')
 }
 
-function parseUserAgent(text: string): string {
+export function parseUserAgent(text: string): string {
   if (text.trim() !== '') return text
   throw invalid('An empty user agent would match every visitor.', 'Give a part of its text, such as sqlmap.')
 }
@@ -142,7 +142,9 @@ export function draftBooster(
 function shows(booster: Booster, { status, action, priority, jsonLogicFormat }: Partial<BoosterFields>): boolean {
   const hasLogic =
     !jsonLogicFormat ||
-    (isDeepStrictEqual(booster.jsonLogicFormat.rule, jsonLogicFormat.rule) && withHealth(booster).fault === null)
+    (isDeepStrictEqual(booster.jsonLogicFormat.rule, jsonLogicFormat.rule) &&
+      // An undo may put back one that never worked.
+      (withHealth(booster).fault === null || unfilledVariables(jsonLogicFormat).length > 0))
   return (
     hasLogic &&
     (status ?? booster.status) === booster.status &&
@@ -164,7 +166,7 @@ export async function addBooster(ctx: Context, site: Site, fields: BoosterFields
 
 export async function updateBooster(
   ctx: Context,
-  booster: Booster,
+  booster: Pick<Booster, 'id' | 'name'>,
   fields: Partial<BoosterFields>,
 ): Promise<CheckedBooster> {
   const { boosters } = ctx.api
@@ -180,7 +182,7 @@ export async function updateBooster(
   return withHealth(updated)
 }
 
-export function deleteBooster({ api }: Context, site: Site, { id }: Booster): Promise<void> {
+export function deleteBooster({ api }: Context, site: Site, { id }: Pick<Booster, 'id'>): Promise<void> {
   return removeAndConfirm(
     'booster',
     id,

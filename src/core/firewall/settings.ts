@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Site, SiteSettings } from '../../api/firewall/sites'
 import { invalid } from '../../base/errors'
-import { isOneOf, keysOf, valueAt, withValueAt } from '../../base/json'
+import { isOneOf, isRecord, keysOf, valueAt, withValueAt } from '../../base/json'
 import { MINUTE, parseDuration } from '../../base/time'
 import { writeAndConfirm } from '../confirm-write'
 import type { Context } from '../context'
@@ -27,7 +27,7 @@ export type SettingChanges = Partial<Record<Setting, SettingValue>>
 export const SETTINGS = keysOf(PATHS)
 
 /** The plugin uses a custom threshold only together with its duration. */
-const PAIRS = [
+export const PAIRS = [
   ['loginFailureThreshold', 'loginBlockDuration'],
   ['attackThreshold', 'attackBlockDuration'],
 ] as const
@@ -175,5 +175,21 @@ export async function writeSettings(ctx: Context, site: Site, changes: SettingCh
       const left = differingSettings(read, wanted).map(({ setting }) => setting)
       return `${siteName(site)} still has its old ${left.join(', ')}`
     },
+  })
+}
+
+/** Lets thresholds follow the security level again. */
+export async function resetThresholds(ctx: Context, site: Site, names: readonly string[]): Promise<void> {
+  const { sites } = ctx.api
+  await writeAndConfirm({
+    async write() {
+      const { waf } = await sites.rawSettings(site.id)
+      const custom = valueAt(waf, ['customThresholds'])
+      const kept = Object.entries(isRecord(custom) ? custom : {}).filter(([name]) => !names.includes(name))
+      await sites.setSetting(site.id, 'waf', withValueAt(waf, ['customThresholds'], Object.fromEntries(kept)))
+    },
+    read: () => sites.settings(site.id),
+    shows: ({ waf }) => names.every((name) => !valueAt(waf.customThresholds, [name])),
+    describe: () => `${siteName(site)} still has its own ${names.join(', ')}`,
   })
 }

@@ -9,7 +9,7 @@ import { siteName } from '../../core/names'
 import { firstOf, heading, indented, muted, toned, warning, type Block, type Format, type Tone } from '../kit/document'
 import { relative } from '../kit/format'
 
-const SIGNS: Record<Step['action'], [sign: string, tone: Tone]> = {
+export const SIGNS: Record<Step['action'], [sign: string, tone: Tone]> = {
   add: ['+', 'good'],
   update: ['~', 'warn'],
   remove: ['-', 'danger'],

@@ -59,7 +59,7 @@ test('a damaged run is reported and kept; a last line that was cut short is not 
   const journalFile = (run: number) => stored(`/${run}.ndjson`)[0]!
   for (const address of hosts(3)) await astra(`ip-rules add ${address}`)
   appendFileSync(journalFile(1), '{"step":2,"at')
-  writeFileSync(journalFile(2), '{"version":2}\n')
+  writeFileSync(journalFile(2), '{"version":3}\n')
   writeFileSync(journalFile(3), `garbage${readFileSync(journalFile(3), 'utf8')}`)
   const damaged = readFileSync(journalFile(3), 'utf8')
   const history = await astra('ip-rules history --json')

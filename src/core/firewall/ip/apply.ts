@@ -7,6 +7,7 @@ import { AstraError, hasCode } from '../../../base/errors'
 import { groupBy } from '../../../base/json'
 import { plural } from '../../../base/text'
 import { isoSeconds, SECOND } from '../../../base/time'
+import type { RunLog } from '../../../store/journal'
 import { NotTried, runEach, type BulkOutcome } from '../../bulk'
 import type { Context } from '../../context'
 import { siteName } from '../../names'
@@ -18,15 +19,15 @@ import { alreadyReplaced } from './safeguards'
 import { gotNoAnswer, removeCopy, RuleWriter, type StepResult } from './write-rule'
 
 /** How long a write that got no answer is given to arrive before it is sent again. */
-const RESEND_AFTER = 2 * SECOND
+export const RESEND_AFTER = 2 * SECOND
 /** How long a run goes on looking for such a write. */
 export const LINGER = 5 * SECOND
-const TRIES = 3
+export const TRIES = 3
 /** Up to this many addresses are looked up one by one, which is quicker than a list that may hold thousands. */
 const FEW = 8
 
 export interface RunLabel {
-  command: 'add' | 'update' | 'remove' | 'import' | 'sync' | 'undo'
+  command: 'add' | 'update' | 'remove' | 'import' | 'sync' | 'apply' | 'undo'
   sources?: string[]
   tag?: string | null | undefined
   undoes?: string
@@ -190,25 +191,56 @@ async function makeAll(run: Run, plan: Plan): Promise<void> {
   await run.finish()
 }
 
-export async function applyPlan(ctx: Context, plan: Plan, label: RunLabel, options: ApplyOptions): Promise<Applied> {
-  const steps = stepsOf(plan)
-  if (steps.length === 0) return { done: [], failed: [], run: '', touched: [], warnings: [], doubts: [] }
-  const sites = distinct(steps.map(({ site }) => site))
-  const log = await journalOf(ctx).begin({
-    command: label.command,
-    startedAt: isoSeconds(ctx.now()),
-    sites: sites.map((site) => ({ id: site.id, name: siteName(site) })),
-    sources: label.sources ?? [],
-    tag: label.tag ?? null,
-    undoes: label.undoes ?? null,
-    planned: steps.length,
-  })
+export interface OpenRun {
+  log: RunLog
+  /** Gives the sites that were, or may have been, changed. */
+  end: (outcome: BulkOutcome<unknown, unknown> & { doubts: string[] }, signal: AbortSignal) => Promise<Site[]>
+}
+
+/** Opens a run in the journal. Each of `steps` counts as one planned write. */
+export async function beginRun(
+  ctx: Context,
+  label: RunLabel,
+  steps: readonly { site: Site }[],
+  hasSiteSteps: boolean = false,
+): Promise<OpenRun> {
+  const [sites, planned] = [distinct(steps.map(({ site }) => site)), steps.length]
+  const log = await journalOf(ctx).begin(
+    {
+      command: label.command,
+      startedAt: isoSeconds(ctx.now()),
+      sites: sites.map((site) => ({ id: site.id, name: siteName(site) })),
+      sources: label.sources ?? [],
+      tag: label.tag ?? null,
+      undoes: label.undoes ?? null,
+      planned,
+    },
+    hasSiteSteps,
+  )
   // Noted before the first write, so that not even a kill loses the push.
   const missed = await missedPushes(ctx)
   await mapInParallel(sites, (site) => rememberMissedPush(ctx, site, `Run ${log.id} has not come to its push.`))
 
+  const end: OpenRun['end'] = async ({ done, failed, doubts }, signal) => {
+    const ended = failed.length + doubts.length === 0 ? 'done' : done.length > 0 ? 'partial' : 'failed'
+    log.finish({ finishedAt: isoSeconds(ctx.now()), status: signal.aborted ? 'interrupted' : ended })
+    const untouched = sites.filter(({ id }) => !log.mayHaveChanged(id))
+    for (const site of untouched) if (!missed.has(site.id)) await forgetMissedPush(ctx, site)
+    return sites.filter(({ id }) => log.mayHaveChanged(id))
+  }
+  return { log, end }
+}
+
+/** Makes a plan's writes as part of a run that is open. */
+export async function writeRules(
+  ctx: Context,
+  plan: Plan,
+  { log, tag }: { log: RunLog; tag?: RunLabel['tag'] },
+  options: ApplyOptions,
+): Promise<Omit<Applied, 'run' | 'touched'>> {
+  const steps = stepsOf(plan)
   const known = new Set(plan.snapshots.flatMap(({ rules }) => rules.map(({ id }) => id)))
-  const writer = new RuleWriter(ctx, log, label.tag, known)
+  const writer = new RuleWriter(ctx, log, tag, known)
   const run = new Run(ctx, writer, steps.length, options)
   await makeAll(run, plan).catch((error: unknown) => {
     if (!hasCode(error, 'interrupted')) throw error
@@ -216,13 +248,7 @@ export async function applyPlan(ctx: Context, plan: Plan, label: RunLabel, optio
     for (const step of writer.unansweredAdds.keys()) run.doubts.set(step, error.message)
   })
   const outcome = run.outcomeOf(steps)
-  const { done, failed } = outcome
-  const ended = failed.length + run.doubts.size === 0 ? 'done' : done.length > 0 ? 'partial' : 'failed'
-  log.finish({ finishedAt: isoSeconds(ctx.now()), status: options.signal.aborted ? 'interrupted' : ended })
-
-  const untouched = sites.filter(({ id }) => !log.mayHaveChanged(id))
-  for (const site of untouched) if (!missed.has(site.id)) await forgetMissedPush(ctx, site)
-  const resent = done.filter(({ item }) => item.action === 'add' && writer.unansweredAdds.has(item))
+  const resent = outcome.done.filter(({ item }) => item.action === 'add' && writer.unansweredAdds.has(item))
   const doubts = resent.flatMap(({ item }) => {
     const why = run.doubts.get(item)
     return why ? `${addressIn(item)} on ${siteName(item.site)}: ${why}` : []
@@ -232,7 +258,15 @@ export async function applyPlan(ctx: Context, plan: Plan, label: RunLabel, optio
     warnings.push(
       `${plural(resent.length - doubts.length, 'new rule')} had to be sent again for want of an answer. If a first try still arrives, it makes a copy, which an undo of this run removes too.`,
     )
-  return { ...outcome, run: log.id, touched: sites.filter(({ id }) => log.mayHaveChanged(id)), warnings, doubts }
+  return { ...outcome, warnings, doubts }
+}
+
+export async function applyPlan(ctx: Context, plan: Plan, label: RunLabel, options: ApplyOptions): Promise<Applied> {
+  const steps = stepsOf(plan)
+  if (steps.length === 0) return { done: [], failed: [], run: '', touched: [], warnings: [], doubts: [] }
+  const { log, end } = await beginRun(ctx, label, steps)
+  const outcome = await writeRules(ctx, plan, { log, tag: label.tag }, options)
+  return { ...outcome, run: log.id, touched: await end(outcome, options.signal) }
 }
 
 /** The steps that changed something on the server. */

@@ -18,8 +18,7 @@ function isSecure(url: URL, from: URL = url): boolean {
   return url.protocol === 'https:' || (url.protocol === 'http:' && isLoopback(url) && from.protocol === 'http:')
 }
 
-/** A feed's bytes. It has a connection of its own, which knows no token. */
-export async function download(ctx: Context, source: string): Promise<Buffer> {
+export function parseFeedUrl(source: string): URL {
   const name = feedName(source)
   if (!URL.canParse(source) || !/^https?:$/.test(new URL(source).protocol))
     throw invalid(
@@ -34,6 +33,17 @@ export async function download(ctx: Context, source: string): Promise<Buffer> {
     )
   if (url.username || url.password)
     throw invalid(`${name} has a user name or a password in it.`, 'Download it with curl, and pipe it in with "-".')
+  return url
+}
+
+/** A feed's bytes. It has a connection of its own, which knows no token, and is redirected only where `allows`. */
+export async function download(
+  ctx: Context,
+  source: string,
+  allows: (url: URL) => boolean = () => true,
+): Promise<Buffer> {
+  const name = feedName(source)
+  const url = parseFeedUrl(source)
   const failure = (why: string): AstraError =>
     new AstraError('server', `Could not download ${name}: ${why}.`, { hint: 'Nothing was changed. Check the address.' })
 
@@ -43,7 +53,10 @@ export async function download(ctx: Context, source: string): Promise<Buffer> {
     const { status, body } = await deliver(url, {
       send: (to) => transport.send({ method: 'GET', url: to, headers, signal: ctx.signal }),
       writes: false,
-      objection: (from, to) => (isSecure(to, from) ? undefined : `to ${feedName(to.href)}, which is not https`),
+      objection(from, to) {
+        if (!isSecure(to, from)) return `to ${feedName(to.href)}, which is not https`
+        return allows(to) ? undefined : `to ${to.host}, which is not among the feed hosts`
+      },
       redirectError: (_, why) => failure(`it redirects ${why}`),
       signal: ctx.signal,
     })

@@ -30,14 +30,18 @@ export function journalOf({ config, settings }: Context): Journal {
   return new Journal(config.dir, settings.profile, settings.origin)
 }
 
-function actionOf({ before, after }: JournalStep): 'add' | 'update' | 'remove' {
+function actionOf({ before, after }: { before: unknown; after: unknown }): 'add' | 'update' | 'remove' {
   return !before ? 'add' : after ? 'update' : 'remove'
 }
 
 function summarise(id: string, run: JournalRun | undefined, undoneBy: string | undefined): RunSummary {
   const { command = '', startedAt = null, sites = [], sources = [], tag = null, undoes = null, steps = [] } = run ?? {}
+  const all = [
+    ...steps,
+    ...(run?.siteSteps ?? []).map(({ outcome, change }) => ({ outcome, before: change.from, after: change.to })),
+  ]
   const count = (action: string): number =>
-    steps.filter((step) => step.outcome === 'done' && actionOf(step) === action).length
+    all.filter((step) => step.outcome === 'done' && actionOf(step) === action).length
   return {
     id,
     command,
@@ -49,7 +53,7 @@ function summarise(id: string, run: JournalRun | undefined, undoneBy: string | u
     added: count('add'),
     updated: count('update'),
     removed: count('remove'),
-    unconfirmed: steps.filter((step) => step.outcome === 'unknown').length,
+    unconfirmed: all.filter((step) => step.outcome === 'unknown').length,
     undoes,
     undoneBy: undoneBy ?? null,
   }
@@ -80,13 +84,15 @@ export async function* listRuns(
 
 /**
  * The named run, else the last that may have changed something. An undo is never the default, so that running
- * `undo` again finishes the job and does not reverse it.
+ * `undo` again finishes the job and does not reverse it. With `command`, the default is the last of that command.
  */
-export async function findRun(ctx: Context, id?: string): Promise<JournalRun> {
+export async function findRun(ctx: Context, id?: string, command?: string): Promise<JournalRun> {
   const journal = journalOf(ctx)
   for (const candidate of id === undefined ? await journal.ids() : [id.trim()]) {
     const run = await journal.read(candidate)
-    const didSomething = run && (run.lost.length > 0 || run.steps.some((step) => step.outcome !== 'failed'))
+    if (id === undefined && command !== undefined && run?.command !== command) continue
+    const didSomething =
+      run && (run.lost.length > 0 || [...run.steps, ...run.siteSteps].some((step) => step.outcome !== 'failed'))
     if (run && (id !== undefined || (!run.undoes && didSomething))) return run
   }
   throw new AstraError('not_found', id === undefined ? 'There is no run to undo.' : `There is no run "${id}".`, {

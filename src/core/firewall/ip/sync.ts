@@ -10,7 +10,7 @@ import type { Context } from '../../context'
 import { siteName } from '../../names'
 import type { HoldCheck } from './held'
 import type { ListEntry } from './parse-list'
-import { emptyPlan, requireNotes, screen, sitesNamedIn, snapshotSites, type Plan } from './plan'
+import { emptyPlan, requireNotes, screen, sitesNamedIn, snapshotSites, type Plan, type SiteSnapshot } from './plan'
 import { addressOf, endOf, isExpired, networkOf, noteFor, tagOf } from './rules'
 
 export interface SyncOptions {
@@ -19,6 +19,8 @@ export interface SyncOptions {
   tag: string | null
   note?: string | undefined
   lifetimeMs?: number | undefined
+  /** The sites' rules, where they have been read already. */
+  snapshots?: SiteSnapshot[]
 }
 
 export interface SyncPlan extends Plan {
@@ -42,14 +44,14 @@ export async function planSync(
   ctx: Context,
   sites: readonly Site[],
   entries: readonly ListEntry[],
-  { type, tag, note, lifetimeMs }: SyncOptions,
+  { type, tag, note, lifetimeMs, snapshots: given }: SyncOptions,
   check: HoldCheck,
 ): Promise<SyncPlan> {
   const named = await sitesNamedIn(ctx, entries)
   const isFor = (entry: ListEntry, site: Site): boolean => !entry.site || named.get(entry.site)?.id === site.id
   const inside = entries.filter((entry) => (entry.type ?? type) === type && sites.some((site) => isFor(entry, site)))
   const [allowed, held] = screen(inside, type, check)
-  const snapshots = await snapshotSites(ctx, sites, { forRemoval: true })
+  const snapshots = given ?? (await snapshotSites(ctx, sites, { forRemoval: true }))
   if (tag !== null) await requireNotes(ctx, snapshots)
   const plan: SyncPlan = { ...emptyPlan(), held, snapshots, outside: entries.length - inside.length, drained: [] }
   const now = ctx.now()

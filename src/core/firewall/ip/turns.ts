@@ -23,7 +23,7 @@ async function outwaitStoppedRuns(ctx: Context, journal: Journal, siteIds: reado
     const left = (await journal.writtenAt(id)) + LINGER - ctx.now()
     const run = left > 0 ? await readIfWhole(journal, id) : undefined
     if (!run || (run.ending && run.ending.status !== 'interrupted')) continue
-    if (run.steps.some(({ site, outcome }) => outcome === 'unknown' && siteIds.includes(site)))
+    if ([...run.steps, ...run.siteSteps].some(({ site, outcome }) => outcome === 'unknown' && siteIds.includes(site)))
       await wait(Math.min(left, LINGER), ctx.signal)
   }
 }

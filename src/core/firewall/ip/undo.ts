@@ -16,7 +16,7 @@ import { stepsSince } from './history'
 import { emptyPlan, snapshotSites, type Plan, type SiteSnapshot } from './plan'
 import { addressOf, isExpired, networkOf, shows, tagOf } from './rules'
 
-export type UndoneRun = Omit<JournalRun, 'steps'>
+export type UndoneRun = Omit<JournalRun, 'steps' | 'siteSteps'>
 
 export interface UndoPlan extends Plan {
   /** What is left as it is, though the run had changed it. */

@@ -20,7 +20,7 @@ export type StepResult = { rule: IpRule } | { duplicateOf: IpRule } | { wasDoneA
 export type Settle = (rule: IpRule | undefined) => void
 
 /** Failures that prove that nothing was written. After any other, the journal leaves the outcome open. */
-const REFUSALS = [
+export const REFUSALS = [
   'rejected',
   'forbidden',
   'not_found',

@@ -1,0 +1,149 @@
+import { resolve } from 'node:path'
+import { explain } from '../../base/errors'
+import { LIMITS } from '../../base/limits'
+import { decodeText, plural } from '../../base/text'
+import { actionCommand, command, standaloneCommand, type Result } from '../../cli/command'
+import { EXIT } from '../../cli/exit-codes'
+import { parsed, required, text, texts, toggle } from '../../cli/input'
+import type { Io } from '../../cli/io'
+import type { FirewallFile } from '../../core/firewall/file/read'
+import { success, warning } from '../../present/kit/document'
+import { report, writeReport } from '../report-file'
+import { allowHeld, applying, listedIn } from './ip-rules/flags'
+
+const file = required(text('<file>', 'The firewall file, or - for stdin'))
+const site = texts('-s, --site <site>', 'Only this site, or those that fit this glob; may be repeated')
+// An empty value allows no host, so that an unset variable does not allow them all.
+const feedHosts = parsed('--feed-hosts <a,b>', 'Fetch feeds from these hosts only', (hosts) => hosts.split(','))
+const planning = {
+  file,
+  site,
+  prune: toggle('--prune', 'Remove the rules and boosters that the file lacks'),
+  feedHosts,
+  allowHeld,
+}
+
+async function read(io: Io, name: string): Promise<FirewallFile> {
+  const { parseFirewallFile, readFirewallFile } = await import('../../core/firewall/file/read')
+  if (name !== '-') return readFirewallFile(name, io.host.cwd)
+  return parseFirewallFile(decodeText(await io.readSource(name, LIMITS.firewallFileBytes)), 'stdin', io.host.cwd)
+}
+
+const exportCommand = command({
+  name: 'export',
+  summary: 'Print the firewall of all sites as one file',
+  details: 'What sites share goes into one entry. It holds no secret, and is the same from run to run.',
+  examples: ['astra firewall export > firewall.yml', "astra firewall export --site '*.example.com'"],
+  inputs: { site },
+  async run(ctx, input): Promise<Result> {
+    const [{ exportFile }, { siteWarnings }] = await Promise.all([
+      import('../../core/firewall/file/export'),
+      import('../../present/firewall/file-plan'),
+    ])
+    const { file, text, skipped, warnings } = await exportFile(ctx, await ctx.io.idsOf(input.site))
+    const left = skipped.map(({ site, reason }) => ({ site, text: `Left out. ${reason}` }))
+    return {
+      data: file,
+      text: [],
+      raw: text.trimEnd(),
+      notices: siteWarnings([...left, ...warnings]).map(warning),
+      exit: skipped.some(({ code }) => code) ? EXIT.partial : EXIT.ok,
+    }
+  },
+})
+
+const plan = command({
+  name: 'plan',
+  summary: 'Show how the sites differ from a firewall file',
+  details: 'It changes nothing. It exits 6 when a site could not be read.',
+  examples: [
+    'astra firewall plan firewall.yml',
+    'astra firewall plan firewall.yml --feed-hosts feeds.example.com --report markdown=plan.md',
+    'astra firewall plan firewall.yml --check',
+  ],
+  inputs: { ...planning, check: toggle('--check', 'Exit 1 if there is a change or an extra'), report },
+  async run(ctx, input): Promise<Result> {
+    const { io } = ctx
+    const [{ planReport }, { planMarkdown, unfinishedMarkdown }, { resultOf }] = await Promise.all([
+      import('../../actions/firewall/file'),
+      import('../../present/firewall/file-plan'),
+      import('../../cli/perform'),
+    ])
+    const publish = async (markdown: () => string): Promise<void> => {
+      const failure = input.report && (await writeReport(resolve(ctx.cwd, input.report), markdown()))
+      if (failure) throw failure
+    }
+    // An earlier run's report must not pass for this one's, however this one ends.
+    await publish(() => unfinishedMarkdown(input.file, 'The run was stopped, or is still going.'))
+    try {
+      const planned = await planReport(ctx, {
+        ...input,
+        file: await read(io, input.file),
+        sites: await io.idsOf(input.site),
+      })
+      await publish(() => planMarkdown(input.file, planned.data, io.spell))
+      const differs = planned.data.changes.length + planned.data.extras.length > 0
+      return { ...resultOf(ctx, planned), ...(input.check && differs && { exit: EXIT.no }) }
+    } catch (error) {
+      await publish(() => unfinishedMarkdown(input.file, explain(error).message))
+      throw error
+    }
+  },
+})
+
+const apply = actionCommand({
+  name: 'apply',
+  summary: 'Make the sites as a firewall file says',
+  details:
+    'It plans, asks, applies, reads back, and pushes once to each changed site. If it is stopped, running it again finishes it.',
+  examples: [
+    'astra firewall apply firewall.yml',
+    'astra firewall apply firewall.yml --prune --checksum "$CHECKSUM" --yes',
+  ],
+  inputs: {
+    ...planning,
+    allowMassRemoval: toggle('--allow-mass-removal', 'Go on although more than half of the rules on a site would go'),
+    checksum: text('--checksum <checksum>', 'Change nothing unless the plan is the one with this checksum'),
+    ...applying,
+  },
+  async run(ctx, input, perform) {
+    const [{ applyFile }, file] = await Promise.all([import('../../actions/firewall/file'), read(ctx.io, input.file)])
+    return perform(applyFile, { ...input, file, sites: await ctx.io.idsOf(input.site), listed: listedIn(ctx) })
+  },
+})
+
+const undo = actionCommand({
+  name: 'undo',
+  summary: 'Reverse an apply',
+  details: 'Protection, settings, boosters and rules go back. Whatever has been changed since is left alone.',
+  examples: ['astra firewall undo', 'astra firewall undo 12 --dry-run'],
+  inputs: { run: text('[run]', 'Its number in ip-rules history (default: the last apply)'), allowHeld, ...applying },
+  async run(ctx, input, perform) {
+    const { undoFile } = await import('../../actions/firewall/file')
+    return perform(undoFile, { ...input, run: await ctx.io.idOf(input.run), listed: listedIn(ctx) })
+  },
+})
+
+const validate = standaloneCommand({
+  name: 'validate',
+  summary: 'Check a firewall file, without signing in',
+  details: 'It reads local sources too. It fetches nothing, and cannot tell whether a match fits a site.',
+  examples: ['astra firewall validate firewall.yml'],
+  inputs: { file, feedHosts },
+  async run({ io }, input): Promise<Result> {
+    const [{ checkSources }, { fileWarnings }, file] = await Promise.all([
+      import('../../core/firewall/file/feeds'),
+      import('../../core/firewall/file/policy'),
+      read(io, input.file),
+    ])
+    const { now } = io.format
+    const warnings = [...fileWarnings(file.entries, now), ...(await checkSources(file, input.feedHosts, now))]
+    return {
+      data: { valid: true, entries: file.entries.length, warnings },
+      text: [success(`${file.name} is valid: ${plural(file.entries.length, 'entry', 'entries')}.`)],
+      notices: warnings.map(warning),
+    }
+  },
+})
+
+export const commands = [exportCommand, plan, apply, undo, validate]

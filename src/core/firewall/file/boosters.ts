@@ -1,0 +1,187 @@
+// Boosters in a firewall file: which of a site's each one is, and what differs.
+import { isDeepStrictEqual } from 'node:util'
+import type { Booster } from '../../../api/firewall/boosters'
+import { RULE_TYPES } from '../../../api/vocabulary'
+import { advice, astra } from '../../../base/advice'
+import { AstraError } from '../../../base/errors'
+import { isOneOf } from '../../../base/json'
+import type { BoosterState, SiteChange } from '../../../store/site-changes'
+import { comparisonOf, completed, isSameRule, MAX_DEPTH, operationOf } from '../booster-logic'
+import { matchesOrdinaryVisit, withHealth, type CheckedBooster } from '../booster-match'
+import { boosterName } from '../boosters'
+import type { Held, HoldCheck } from '../ip/held'
+import { networkOf } from '../ip/rules'
+import type { WantedBooster } from './schema'
+
+export interface SiteBooster extends BoosterState {
+  id: string
+}
+
+type BoosterChange = Extract<SiteChange, { kind: 'booster' }> & { isPlaced?: boolean }
+
+/** Refuses a booster of which the server leaves out too much to compare it. */
+export function siteBooster(booster: Booster): SiteBooster {
+  const { id, site, action, status, priority, jsonLogicFormat } = booster
+  const name = boosterName(booster).trim()
+  if (site && status !== null && isOneOf(RULE_TYPES, action))
+    return { id, name, action, status, priority: priority ?? 0, jsonLogicFormat }
+  throw new AstraError('incomplete', `The server does not say whose "${name}" is, what it does, or whether it is on.`, {
+    hint: advice`See: ${astra('doctor')}`,
+  })
+}
+
+export function stateOf({ name, action, status, priority, jsonLogicFormat }: BoosterState): BoosterState {
+  return { name, action, status, priority, jsonLogicFormat }
+}
+
+function checked(state: BoosterState): CheckedBooster {
+  const { rule, data = null } = state.jsonLogicFormat
+  const unsaved = { id: '', '@id': null, site: null, deletedAt: null, createdAt: null }
+  return withHealth({ ...unsaved, ...state, jsonLogicFormat: { rule, data } })
+}
+
+/** The plugin skips it, or misreads it. */
+export function isFaulty(state: BoosterState): boolean {
+  return checked(state).fault !== null
+}
+
+/** Whether each path in it has all the spellings that the plugin may see. */
+export function hasEverySpelling({ jsonLogicFormat: logic }: BoosterState): boolean {
+  return isDeepStrictEqual(completed(logic).rule, logic.rule)
+}
+
+export function isSameBooster(a: BoosterState | null | undefined, b: BoosterState | null | undefined): boolean {
+  if (!a || !b) return !a && !b
+  const factsOf = (one: BoosterState): unknown[] => [
+    one.name,
+    one.action,
+    one.status,
+    one.priority,
+    isFaulty(one),
+    hasEverySpelling(one),
+  ]
+  return isDeepStrictEqual(factsOf(a), factsOf(b)) && isSameRule(a.jsonLogicFormat.rule, b.jsonLogicFormat.rule)
+}
+
+/** An order that depends on neither the ids nor the server. */
+export function byContent(a: BoosterState, b: BoosterState): number {
+  const textOf = ({ name, action, status, jsonLogicFormat }: BoosterState): string =>
+    JSON.stringify([name, action, status, jsonLogicFormat.rule])
+  return a.priority - b.priority || Number(textOf(a) > textOf(b)) - Number(textOf(a) < textOf(b))
+}
+
+export function dangerOf(state: BoosterState): string[] {
+  const isBroad = matchesOrdinaryVisit(checked(state))
+  if (isBroad === false) return []
+  const effect =
+    state.action === 'trust' ? 'let anyone past the later boosters and the attack checks' : 'shut ordinary visitors out'
+  return [
+    `"${state.name}" ${isBroad ? 'matches' : 'may match'} any browser that opens the home page, and would ${effect}.`,
+  ]
+}
+
+function addressesIn(rule: unknown, depth: number = 0): string[] {
+  const comparison = comparisonOf(rule)
+  if (comparison) return comparison.subject === 'ip.address' && !comparison.negated ? comparison.values : []
+  const { operator, operands = [] } = operationOf(rule) ?? {}
+  return operator === '!' || depth > MAX_DEPTH ? [] : operands.flatMap((operand) => addressesIn(operand, depth + 1))
+}
+
+/** The held-back addresses that the change would begin to block. */
+export function heldBy({ from, to }: BoosterChange, check: HoldCheck): Held[] {
+  const blockedBy = (state: BoosterState | null): string[] =>
+    state?.action === 'block' && state.status && !isFaulty(state) ? addressesIn(state.jsonLogicFormat.rule) : []
+  const before = new Set(blockedBy(from))
+  return blockedBy(to).flatMap((ipAddress) => {
+    const network = before.has(ipAddress) ? undefined : networkOf({ ipAddress })
+    const reason = network && check(network, 'block')
+    return reason ? { ipAddress, reason: `${reason}, so the booster "${to?.name}" is held back` } : []
+  })
+}
+
+function logicOf({ rule }: WantedBooster): BoosterState['jsonLogicFormat'] {
+  return { rule, data: completed({ rule }).data }
+}
+
+/** The booster as the file would have it, but under its own name. One that stays off needs no repair. */
+function asWanted(booster: BoosterState, wanted: WantedBooster): BoosterState {
+  const works = !isFaulty(booster) && (wanted.isVerbatim || hasEverySpelling(booster))
+  const keepsLogic = isSameRule(booster.jsonLogicFormat.rule, wanted.rule) && (works || !wanted.enabled)
+  return {
+    name: booster.name,
+    action: wanted.action,
+    status: wanted.enabled,
+    priority: wanted.priority ?? booster.priority,
+    jsonLogicFormat: keepsLogic ? booster.jsonLogicFormat : logicOf(wanted),
+  }
+}
+
+/** An export calls the second of two "Embargo"s "Embargo (2)". The closest pairs are made first. */
+function pairUp(boosters: readonly SiteBooster[], wanted: readonly WantedBooster[]): Map<WantedBooster, SiteBooster> {
+  type Test = (booster: SiteBooster, one: WantedBooster) => boolean
+  const isNamed: Test = ({ name }, one) => name === one.name
+  const isNumbered: Test = ({ name }, one) => name === /^(.*) \(\d+\)$/s.exec(one.name)?.[1]
+  const fits: Test = (booster, one) => isSameBooster(booster, asWanted(booster, one))
+  const asksTheSame: Test = (booster, one) => isSameRule(booster.jsonLogicFormat.rule, one.rule)
+  const hasNamesake: Test = (booster) => boosters.some((other) => other !== booster && other.name === booster.name)
+  const rounds = [
+    [isNamed, fits],
+    [isNumbered, fits],
+    [isNamed, asksTheSame],
+    [isNumbered, hasNamesake, asksTheSame],
+    [isNamed],
+    [isNumbered, hasNamesake],
+  ]
+  const free = new Set(boosters.toSorted(byContent))
+  const pairs = new Map<WantedBooster, SiteBooster>()
+  for (const tests of rounds) {
+    for (const one of wanted.filter((candidate) => !pairs.has(candidate))) {
+      const booster = [...free].find((candidate) => tests.every((test) => test(candidate, one)))
+      if (booster && free.delete(booster)) pairs.set(one, booster)
+    }
+  }
+  return pairs
+}
+
+export function boosterChange(
+  all: readonly SiteBooster[],
+  booster: SiteBooster | undefined,
+  to: BoosterState | null,
+): BoosterChange {
+  const namesakes = all.filter((other) => other !== booster && [booster?.name, to?.name].includes(other.name))
+  const from = booster ? stateOf(booster) : null
+  return { kind: 'booster', id: booster?.id ?? null, namesakes: namesakes.map(({ id }) => id), from, to }
+}
+
+/** The booster that a change is about. One that an undo has brought back has a new id. */
+export function findBooster(boosters: readonly SiteBooster[], change: BoosterChange): SiteBooster | undefined {
+  const { id, namesakes, from, to } = change
+  const named = boosters.filter((one) => !namesakes.includes(one.id) && [from?.name, to?.name].includes(one.name))
+  return (
+    boosters.find((one) => one.id === id) ??
+    named.find((one) => isSameBooster(one, to) || isSameBooster(one, from)) ??
+    named[0]
+  )
+}
+
+/** `extras` are the removals of the boosters that the file lacks. One without a condition does nothing, and is none. */
+export function diffBoosters(
+  boosters: readonly SiteBooster[],
+  wanted: readonly WantedBooster[],
+): { changes: BoosterChange[]; extras: BoosterChange[] } {
+  const pairs = pairUp(boosters, wanted)
+  let last = [...boosters, ...wanted].reduce((most, { priority = 0 }) => Math.max(most, priority), 0)
+  const changes = wanted.flatMap((one): BoosterChange[] => {
+    const { name, action, enabled: status, priority } = one
+    const booster = pairs.get(one)
+    if (!booster) {
+      const to = { name, action, status, priority: priority ?? ++last, jsonLogicFormat: logicOf(one) }
+      return [{ ...boosterChange(boosters, undefined, to), isPlaced: priority === undefined }]
+    }
+    const to = asWanted(booster, one)
+    return isSameBooster(booster, to) ? [] : [boosterChange(boosters, booster, { ...to, name })]
+  })
+  const paired = new Set(pairs.values())
+  const extras = boosters.filter((booster) => !paired.has(booster) && booster.jsonLogicFormat.rule !== null)
+  return { changes, extras: extras.sort(byContent).map((booster) => boosterChange(boosters, booster, null)) }
+}

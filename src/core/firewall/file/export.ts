@@ -1,0 +1,219 @@
+// The file for sites as they are. It depends on their state alone: not on ids, the clock or the server's order.
+import { Document, visit } from 'yaml'
+import type { Site } from '../../../api/firewall/sites'
+import { RULE_TYPES } from '../../../api/vocabulary'
+import { mapInParallel } from '../../../base/async'
+import { AstraError, hasCode, invalid } from '../../../base/errors'
+import { groupBy, isList, valueAt, withValueAt } from '../../../base/json'
+import { LIMITS } from '../../../base/limits'
+import { inertInLog, safeJsonText } from '../../../base/text'
+import { isoSeconds, timeOf } from '../../../base/time'
+import type { Context } from '../../context'
+import { fold } from '../../find'
+import { findSites } from '../../lookup'
+import { comparisonOf, isSameRule, operationOf, pathsAmong, subjectOf } from '../booster-logic'
+import { isExpired, networkOf, tagOf } from '../ip/rules'
+import { protectionOf } from '../protection'
+import { SETTINGS } from '../settings'
+import { byContent, hasEverySpelling, isFaulty, type SiteBooster } from './boosters'
+import type { FilePlan } from './plan'
+import { parseFirewallFile } from './read'
+import { untaggedRules } from './rules'
+import { boosterSchema } from './schema'
+import { KEYS, minutesText, storedValue } from './settings'
+import { lacksPlugin, readSite, requireRuleFields, SITES_AT_ONCE, type SiteState } from './site-state'
+import { siteRef } from './steps'
+
+export interface Exported extends Pick<FilePlan, 'skipped' | 'warnings'> {
+  file: { version: 1; sites: unknown[] }
+  text: string
+}
+
+/** One thing that is true of a site. A list holds one item, or none to say that the key is managed. */
+type Fact = [keys: string[], value: unknown]
+
+const CONDITIONS = new Map([
+  ['ip.country', 'countries'],
+  ['ip.address', 'addresses'],
+  ['request.uriPath', 'paths'],
+  ['request.method', 'methods'],
+])
+const KEY_ORDER = ['protection', 'settings', ...Object.values(KEYS), 'trust', 'block', 'boosters']
+
+function operandsOf(operator: string, rule: unknown): unknown[] {
+  const operation = operationOf(rule)
+  return operation?.operator === operator ? operation.operands : [rule]
+}
+
+/** A first guess at the short form, which is kept only if it reads back as the same rule. */
+function conditionsOf(booster: SiteBooster): object {
+  const { rule } = booster.jsonLogicFormat
+  const guess = Object.fromEntries(
+    operandsOf('and', rule).map((part): [string, unknown[]] => {
+      const { subject = '', values = [] } = comparisonOf(part) ?? {}
+      const key = CONDITIONS.get(subject)
+      if (key) return [key, key === 'paths' ? pathsAmong(values) : values]
+      const tests = operandsOf('or', part).map((test) => operandsOf('in', test))
+      return ['userAgents', tests.map(([text, whole]) => subjectOf(whole) && text)]
+    }),
+  )
+  const { data } = boosterSchema.safeParse({ name: 'any', action: 'block', ...guess })
+  return data && isSameRule(data.rule, rule) && hasEverySpelling(booster) ? guess : { rule }
+}
+
+function boosterFacts(boosters: readonly SiteBooster[]): Fact[] {
+  const taken = new Set(boosters.map(({ name }) => name))
+  const seen = new Set<string>()
+  return boosters.toSorted(byContent).map((booster) => {
+    const { action, status, priority } = booster
+    let { name } = booster
+    if (seen.has(name)) for (let number = 2; taken.has(name); number++) name = `${booster.name} (${number})`
+    for (const names of [taken, seen]) names.add(name)
+    return [['boosters'], [{ name, action, ...conditionsOf(booster), priority, ...(!status && { enabled: false }) }]]
+  })
+}
+
+function factsOf({ settings, boosters, rules }: SiteState, now: number): Fact[] {
+  const facts: Fact[] = [[['protection'], settings && protectionOf(settings)]]
+  for (const setting of SETTINGS) {
+    const [keys, value] = [['settings', KEYS[setting]], settings && storedValue(settings, setting)]
+    if (isList(value))
+      facts.push(
+        [keys, []],
+        ...[...new Set(value)]
+          .filter((path) => path.trim())
+          .sort()
+          .map((path): Fact => [keys, [path]]),
+      )
+    else facts.push([keys, typeof value === 'number' && setting.endsWith('Duration') ? minutesText(value) : value])
+  }
+  for (const type of RULE_TYPES) {
+    facts.push([[type], []])
+    for (const [address, [rule]] of [...untaggedRules(rules, type, now)].sort(([a], [b]) => inOrder(a, b))) {
+      const end = timeOf(rule?.expiresAt)
+      const details = {
+        ...(rule?.note?.trim() && { note: rule.note }),
+        ...(end !== null && { expires: isoSeconds(end).replace('T00:00:00Z', '') }),
+      }
+      facts.push([[type], [Object.keys(details).length > 0 ? { address, ...details } : address]])
+    }
+  }
+  facts.push(
+    [['boosters'], []],
+    ...boosterFacts(boosters.filter(({ jsonLogicFormat }) => jsonLogicFormat.rule !== null)),
+  )
+  return facts.filter(([, value]) => value !== null && value !== undefined)
+}
+
+const collator = new Intl.Collator('en', { numeric: true })
+const inOrder = (a: string, b: string): number => collator.compare(a, b)
+
+/** What the file cannot say about a site. */
+function leftOut({ settings, boosters, rules }: SiteState, now: number): string[] {
+  const live = rules.filter((rule) => !isExpired(rule, now))
+  const tags = new Set(live.flatMap((rule) => tagOf(rule.note) ?? []))
+  const unreadable = live.filter((rule) => !networkOf(rule) || !RULE_TYPES.some((type) => type === rule.type))
+  return [
+    ...(settings && protectionOf(settings) ? [] : ['Protection is left out: the server does not say what it is.']),
+    ...(settings && SETTINGS.slice(0, 2).some((setting) => storedValue(settings, setting) === null)
+      ? ['The security level or the upload scanner is left out: the server has no usable value for it.']
+      : []),
+    ...[...tags]
+      .sort()
+      .map((tag) => `The rules tagged [${tag}] are left out. To manage them, add their feed to the file.`),
+    ...unreadable.map(({ id }) => `Rule ${id} is left out for want of a valid address or type.`),
+    ...boosters.filter(isFaulty).flatMap(({ name, status, jsonLogicFormat }) => {
+      if (jsonLogicFormat.rule === null) return `"${name}" is left out: it has no condition.`
+      return status ? `The plugin skips or misreads "${name}". Applying the file repairs it.` : []
+    }),
+  ]
+}
+
+/** One entry for each set of sites that have something in common, the largest first. */
+function entriesOf(states: readonly SiteState[], isEverySite: boolean, now: number): unknown[] {
+  const shared = new Map<string, { fact: Fact; domains: string[] }>()
+  for (const state of states) {
+    for (const fact of factsOf(state, now)) {
+      const key = JSON.stringify(fact)
+      const holder = shared.get(key) ?? { fact, domains: [] }
+      shared.set(key, holder)
+      holder.domains.push(state.site.domain ?? '')
+    }
+  }
+  const rank = ([keys]: Fact): number => KEY_ORDER.indexOf(keys.at(-1) ?? '')
+  return [...groupBy([...shared.values()], ({ domains }) => domains.join(' '))]
+    .map(([names, group]) => ({ domains: names.split(' '), facts: group.map(({ fact }) => fact) }))
+    .sort((a, b) => b.domains.length - a.domains.length || inOrder(a.domains.join(), b.domains.join()))
+    .map(({ domains, facts }) => {
+      const isAll = isEverySite && domains.length === states.length
+      let entry: unknown = { match: domains.length === 1 ? domains[0] : isAll ? '*' : domains }
+      for (const [keys, value] of facts.sort((a, b) => rank(a) - rank(b))) {
+        const list = valueAt(entry, keys)
+        if (isList(list) && isList(value)) list.push(...value)
+        else entry = withValueAt(entry, keys, value)
+      }
+      return entry
+    })
+}
+
+/** A rule or a booster takes one line. Unusual text is quoted, so that escaping it for a terminal or a log keeps its value. */
+function textOf(file: Exported['file']): string {
+  const document = new Document(file, { aliasDuplicateObjects: false })
+  visit(document, {
+    Map(_, node) {
+      if (node.has('address') || node.has('action')) node.flow = true
+    },
+    Scalar(_, node) {
+      if (typeof node.value === 'string' && !/^(?!::)[\p{L}\p{N} _.,:/()'-]*$/u.test(node.value))
+        node.type = 'QUOTE_DOUBLE'
+    },
+  })
+  const lines = document.toString({ lineWidth: 0, doubleQuotedAsJSON: true }).split('\n')
+  return inertInLog(lines.map(safeJsonText).join('\n'))
+}
+
+/** A backup that cannot be applied is none, so the text is read back. */
+function refuseUnreadable(text: string): void {
+  const hint = 'Export fewer sites at a time.'
+  if (Buffer.byteLength(text) > LIMITS.firewallFileBytes)
+    throw invalid('The export is larger than a firewall file may be.', hint)
+  try {
+    parseFirewallFile(text, 'The export', '.')
+  } catch (error) {
+    throw hasCode(error, 'invalid_input') ? invalid(`It could not be applied. ${error.message}`, hint) : error
+  }
+}
+
+/** By default of all sites. If one cannot be read, there is no file. */
+export async function exportFile(ctx: Context, named: readonly string[] = []): Promise<Exported> {
+  const [all, chosen] = await Promise.all([findSites(ctx, 'all'), named.length > 0 ? findSites(ctx, named) : undefined])
+  await ctx.api.need(all, 'domain')
+  const byDomain = groupBy(all, ({ domain }) => fold(domain ?? ''))
+  const skipped: FilePlan['skipped'] = []
+  const sites: Site[] = []
+  for (const site of (chosen ?? all).toSorted((a, b) => inOrder(a.domain ?? '', b.domain ?? ''))) {
+    if (lacksPlugin(site)) skipped.push({ site: siteRef(site), reason: 'It has no plugin yet.' })
+    else if (/^[^\s*]+$/.test(site.domain ?? '') && byDomain.get(fold(site.domain ?? ''))?.length === 1)
+      sites.push(site)
+    else
+      skipped.push({
+        site: siteRef(site),
+        reason: 'It has no domain of its own for a match to name.',
+        code: 'ambiguous',
+      })
+  }
+  if (sites.length === 0)
+    throw new AstraError('not_found', 'There is no site to export.', {
+      hint: skipped.map(({ site, reason }) => `${site.domain ?? site.id}: ${reason}`),
+    })
+
+  const parts = { settings: true, boosters: true, rules: true }
+  const states = await mapInParallel(sites, (site) => readSite(ctx, site, parts), SITES_AT_ONCE)
+  await requireRuleFields(ctx, states)
+  const now = ctx.now()
+  const file = { version: 1 as const, sites: entriesOf(states, !chosen && !skipped.some(({ code }) => code), now) }
+  const text = textOf(file)
+  refuseUnreadable(text)
+  const warnings = states.flatMap((state) => leftOut(state, now).map((text) => ({ site: siteRef(state.site), text })))
+  return { file, text, skipped, warnings }
+}

@@ -1,0 +1,92 @@
+// What a file asks of one site: the entries that match it, taken in order.
+import type { RuleType } from '../../../api/vocabulary'
+import { groupBy } from '../../../base/json'
+import { fold } from '../../find'
+import { isGlob, matchesSite } from '../../site-pattern'
+import { completed } from '../booster-logic'
+import { containerAmong } from '../ip/network'
+import { endOf } from '../ip/rules'
+import type { Protection } from '../protection'
+import type { SettingChanges } from '../settings'
+import { dangerOf } from './boosters'
+import type { Entry, Feed, WantedBooster, WantedRule } from './schema'
+import { withSettings } from './settings'
+
+/** What is undefined is not managed. */
+export interface Policy extends Record<RuleType, WantedRule[] | undefined> {
+  protection: Protection | undefined
+  settings: SettingChanges
+  boosters: WantedBooster[] | undefined
+  feeds: Map<string, Feed>
+}
+
+/** The lists as one, in which a later item replaces an earlier one of its name. */
+function joinLists<T>(lists: (T[] | undefined)[], nameOf: (item: T) => string): T[] | undefined {
+  if (lists.every((list) => list === undefined)) return undefined
+  return [...new Map(lists.flatMap((list = []) => list.map((item) => [nameOf(item), item]))).values()]
+}
+
+export function policyOf(entries: readonly Entry[]): Policy {
+  const rules = (type: RuleType): WantedRule[] | undefined =>
+    joinLists(
+      entries.map((entry) => entry[type]),
+      ({ address }) => address.text,
+    )
+  return {
+    protection: entries.findLast((entry) => entry.protection)?.protection,
+    settings: entries.reduce<SettingChanges>((earlier, entry) => withSettings(earlier, entry.settings), {}),
+    trust: rules('trust'),
+    block: rules('block'),
+    boosters: joinLists(
+      entries.map((entry) => entry.boosters),
+      ({ name }) => name,
+    ),
+    feeds: new Map(entries.flatMap((entry) => Object.entries(entry.feeds ?? {}))),
+  }
+}
+
+/** Finds the entries for a site. An export names each site, so plain domains are looked up, not tried in turn. */
+export function entriesFor(entries: readonly Entry[]): (site: { domain: string | null }) => Entry[] {
+  const patterns = entries.flatMap((entry, at) => entry.match.map((pattern) => ({ pattern, entry, at })))
+  const globs = patterns.filter(({ pattern }) => isGlob(pattern))
+  const byDomain = groupBy(patterns, ({ pattern }) => fold(pattern))
+  return (site) => {
+    const fitting = [
+      ...globs.filter(({ pattern }) => matchesSite(pattern, site)),
+      ...(byDomain.get(fold(site.domain ?? '')) ?? []),
+    ]
+    return [...new Set(fitting.sort((a, b) => a.at - b.at).map(({ entry }) => entry))]
+  }
+}
+
+export function hasLapsed({ expires }: WantedRule, now: number): boolean {
+  return endOf({ expiresAt: expires }) <= now
+}
+
+/** Where the policy will not do what it seems to say, on any site. */
+export function policyWarnings({ trust = [], block = [], boosters = [] }: Policy, now: number): string[] {
+  const lapsed = [...trust, ...block].filter((rule) => hasLapsed(rule, now))
+  const trustFor = containerAmong(trust.filter((rule) => !hasLapsed(rule, now)).map(({ address }) => address))
+  return [
+    ...block
+      .filter((rule) => !hasLapsed(rule, now) && trustFor(rule.address))
+      .map(({ address }) => `${address.text} is both trusted and blocked. Trust wins.`),
+    ...lapsed.map(({ address }) => `The entry for ${address.text} has expired, and counts as left out.`),
+    ...boosters
+      .filter(({ paths }) => paths.some((path) => path.includes('*')))
+      .map(({ name }) => `A * in a path of "${name}" is taken literally. A booster has no wildcards.`),
+  ]
+}
+
+/** For a file alone. Each pattern stands in for a site that it would match. */
+export function fileWarnings(entries: readonly Entry[], now: number): string[] {
+  const entriesOf = entriesFor(entries)
+  const warnings = [...new Set(entries.flatMap(({ match }) => match))].flatMap((domain) => {
+    const policy = policyOf(entriesOf({ domain }))
+    const dangers = (policy.boosters ?? []).flatMap(({ name, action, enabled, rule }) =>
+      dangerOf({ name, action, status: enabled, priority: 0, jsonLogicFormat: completed({ rule }) }),
+    )
+    return [...dangers, ...policyWarnings(policy, now)]
+  })
+  return [...new Set(warnings)]
+}

@@ -1,0 +1,207 @@
+// The keys of a firewall file. Every value arrives as text, and is read by the same code that reads its flag.
+// docs/firewall.schema.json says the same to editors.
+import * as z from 'zod'
+import { RULE_TYPES, type RuleType } from '../../../api/vocabulary'
+import { AstraError, invalid } from '../../../base/errors'
+import { isList, isRecord } from '../../../base/json'
+import { parseDuration } from '../../../base/time'
+import { parseChoice, parseCount } from '../../../base/validate'
+import { optional } from '../../config/project-schema'
+import { MAX_DEPTH, operationOf } from '../booster-logic'
+import { parseHost, parseMethod, parsePath, parseUserAgent, ruleFrom } from '../boosters'
+import { parseCountry } from '../countries'
+import { parseFeedUrl } from '../ip/download'
+import { parseNetwork } from '../ip/network'
+import { parseExpiry, tagOf } from '../ip/rules'
+import { parseTag } from '../ip/sync'
+import { PROTECTION_LEVELS } from '../protection'
+import { parseMinutes, SECURITY_LEVELS } from '../settings'
+
+const MAPPING = 'must hold keys and values'
+const ONE_VALUE = 'must be one value'
+
+/** The parser's refusal becomes the key's problem. */
+function read<In, Out>(schema: z.ZodType<In>, parse: (value: In) => Out): z.ZodType<Out> {
+  return schema.transform((value, ctx) => {
+    try {
+      return parse(value)
+    } catch (error) {
+      if (!(error instanceof AstraError)) throw error
+      const sentences = [error.message, ...error.hint.filter((hint) => typeof hint === 'string')]
+      ctx.addIssue(`is wrong. ${sentences.join(' ').replace(/[.?]$/, '')}`)
+      return z.NEVER
+    }
+  })
+}
+
+const text = z.string({ error: ({ input }) => (input === undefined ? 'is missing' : ONE_VALUE) })
+const filled = text.refine((value) => value.trim() !== '', 'is empty')
+
+function scalar<T>(parse: (text: string, what: string) => T): z.ZodType<T> {
+  return read(text, (value) => parse(value, 'It'))
+}
+
+function word<const T extends string>(choices: readonly T[]): z.ZodType<T> {
+  return scalar((value, what) => parseChoice(value, choices, what))
+}
+
+/** One value may stand for a list of one. */
+function listOf<T>(item: z.ZodType<T>, least: number = 0): z.ZodType<T[]> {
+  const list = z.array(item, { error: ({ input }) => (input === undefined ? 'is missing' : 'must be a list') })
+  return z.preprocess((value) => (typeof value === 'string' ? [value] : value), list.min(least, 'is empty'))
+}
+
+const flag = scalar((value, what) =>
+  ['on', 'true', 'yes'].includes(parseChoice(value, ['on', 'off', 'true', 'false', 'yes', 'no'], what)),
+)
+
+function parseNote(note: string): string {
+  if (tagOf(note) === undefined) return note
+  throw invalid('A note that starts with [brackets] marks the rules of a feed.', 'Start it in another way.')
+}
+
+/** A date that has passed is no mistake: the file would then break by itself one day. */
+function parseEnd(value: string): string | null {
+  if (/^(\d{4}-|never$)/i.test(value)) return parseExpiry(value, -Infinity)
+  throw invalid(`"${value}" is no date.`, 'Give a day such as 2030-01-31. A duration would start anew with every plan.')
+}
+
+function parseSource(source: string): string {
+  if (isWebAddress(source)) parseFeedUrl(source)
+  return source
+}
+
+export function isWebAddress(source: string): boolean {
+  return /^\s*([a-z][a-z\d+.-]+:\/\/|https?:)/i.test(source)
+}
+
+function isDeeperThan(depth: number, value: unknown): boolean {
+  if (!isList(value) && !isRecord(value)) return false
+  return depth === 0 || Object.values(value).some((inner) => isDeeperThan(depth - 1, inner))
+}
+
+const ruleKeys = z.strictObject(
+  {
+    address: scalar((value) => parseNetwork(value)),
+    note: optional(scalar(parseNote)),
+    expires: optional(scalar(parseEnd)),
+  },
+  'must list addresses',
+)
+const rule = z.preprocess((value) => (typeof value === 'string' ? { address: value } : value), ruleKeys)
+export type WantedRule = z.infer<typeof rule>
+
+/** An empty list is refused: leaving its condition out would widen the booster. */
+const condition = (parse: (text: string) => string): z.ZodOptional<z.ZodType<string[]>> =>
+  listOf(scalar(parse), 1).optional()
+
+const boosterKeys = z.strictObject(
+  {
+    name: filled,
+    action: word(RULE_TYPES),
+    enabled: optional(flag),
+    priority: optional(
+      scalar((value, what) => (/^-\d{1,9}$/.test(value) ? Number(value) : parseCount(value, what, 0))),
+    ),
+    countries: condition(parseCountry),
+    addresses: condition((value) => parseHost(value).text),
+    paths: condition(parsePath),
+    methods: condition(parseMethod),
+    userAgents: condition(parseUserAgent),
+    rule: z
+      .unknown()
+      .refine((logic) => operationOf(logic) || typeof logic === 'boolean', 'must be JsonLogic, with one operator')
+      .refine((logic) => !isDeeperThan(2 * MAX_DEPTH, logic), 'is nested too deeply')
+      .optional(),
+  },
+  MAPPING,
+)
+
+export interface WantedBooster {
+  name: string
+  action: RuleType
+  enabled: boolean
+  priority: number | undefined
+  rule: unknown
+  /** It was given as JsonLogic, and is stored just so. */
+  isVerbatim: boolean
+  paths: string[]
+}
+
+export const boosterSchema = read(
+  boosterKeys,
+  ({ name, action, enabled = true, priority, rule, ...given }): WantedBooster => {
+    const isVerbatim = rule !== undefined
+    if (isVerbatim && Object.keys(given).length > 0)
+      throw invalid(`"${name}" has both a rule and other conditions.`, 'Keep one or the other.')
+    const conditions = { countries: [], addresses: [], paths: [], methods: [], userAgents: [], ...given }
+    // Held-back addresses are for the plan to find, which knows the user's own lists.
+    const logic = isVerbatim ? rule : ruleFrom(conditions, action, () => undefined)
+    return { name: name.trim(), action, enabled, priority, rule: logic, isVerbatim, paths: conditions.paths }
+  },
+)
+
+const boosters = listOf(boosterSchema).superRefine((list, ctx) => {
+  const names = new Set<string>()
+  for (const [at, { name }] of list.entries())
+    if (names.size === names.add(name).size)
+      ctx.addIssue({ code: 'custom', path: [at], message: `has two named "${name}"` })
+})
+
+const feedKeys = z.strictObject(
+  {
+    sources: listOf(read(filled, parseSource), 1),
+    type: optional(word(RULE_TYPES)),
+    expires: optional(scalar(parseDuration)),
+    note: optional(scalar(parseNote)),
+    skipInvalid: optional(flag),
+  },
+  MAPPING,
+)
+export type Feed = z.infer<typeof feedKeys>
+
+const feeds = z.record(scalar(parseTag), feedKeys, {
+  error: ({ code }) => (code === 'invalid_key' ? 'needs a name of up to 64 characters, without brackets' : MAPPING),
+})
+
+const settingKeys = z.strictObject(
+  {
+    securityLevel: optional(word(SECURITY_LEVELS)),
+    uploadScanner: optional(flag),
+    loginFailures: optional(scalar(parseCount)),
+    loginBlock: optional(scalar(parseMinutes)),
+    attacks: optional(scalar(parseCount)),
+    attackBlock: optional(scalar(parseMinutes)),
+    ignoreFile: optional(listOf(filled)),
+    ignorePath: optional(listOf(filled)),
+  },
+  MAPPING,
+)
+
+const entryKeys = z.strictObject(
+  {
+    match: listOf(filled, 1),
+    protection: optional(word(PROTECTION_LEVELS)),
+    settings: optional(settingKeys),
+    trust: optional(listOf(rule)),
+    block: optional(listOf(rule)),
+    boosters: optional(boosters),
+    feeds: optional(feeds),
+  },
+  MAPPING,
+)
+export type Entry = z.infer<typeof entryKeys>
+
+export const fileSchema = z.strictObject(
+  {
+    version: z.literal('1', {
+      error: ({ input }) =>
+        input === undefined ? 'is missing: start with "version: 1"' : 'must be 1. A later one needs a later release',
+    }),
+    sites: listOf(entryKeys, 1),
+  },
+  MAPPING,
+)
+
+/** The keys of each part, by its name in the JSON Schema. */
+export const PARTS = { entry: entryKeys, settings: settingKeys, rule: ruleKeys, booster: boosterKeys, feed: feedKeys }

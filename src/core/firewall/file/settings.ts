@@ -1,0 +1,73 @@
+// Settings in a firewall file: their names there, and what differs.
+import { isList } from '../../../base/json'
+import {
+  differingSettings,
+  isDefault,
+  SETTINGS,
+  settingValues,
+  type Setting,
+  type SettingChanges,
+  type Settings,
+  type SettingValue,
+} from '../settings'
+
+/** Each is named after its flag. */
+export const KEYS = {
+  securityLevel: 'securityLevel',
+  uploadScanner: 'uploadScanner',
+  loginFailureThreshold: 'loginFailures',
+  loginBlockDuration: 'loginBlock',
+  attackThreshold: 'attacks',
+  attackBlockDuration: 'attackBlock',
+  ignoredFiles: 'ignoreFile',
+  ignoredPaths: 'ignorePath',
+} as const satisfies Record<Setting, string>
+
+type Given = Partial<Record<(typeof KEYS)[Setting], SettingValue | undefined>>
+export type StoredSettings = Partial<Record<Setting, SettingValue | null>>
+
+export function minutesText(minutes: number): string {
+  return minutes % 1440 === 0 ? `${minutes / 1440}d` : minutes % 60 === 0 ? `${minutes / 60}h` : `${minutes}m`
+}
+
+/** A later value wins, and lists add up. */
+export function withSettings(earlier: SettingChanges, given: Given = {}): SettingChanges {
+  const joined = { ...earlier }
+  for (const setting of SETTINGS) {
+    const [had, value] = [earlier[setting], given[KEYS[setting]]]
+    if (value !== undefined)
+      joined[setting] = isList(value) ? [...new Set([...(isList(had) ? had : []), ...value])] : value
+  }
+  return joined
+}
+
+/** The site's own value: null for a threshold that follows the security level, and for one that is damaged. */
+export function storedValue(settings: Settings, setting: Setting): SettingValue | null {
+  const isDamaged = setting === 'uploadScanner' && settings.uploadScannerDamaged
+  return isDamaged || isDefault(settings, setting) ? null : settingValues(settings)[setting]
+}
+
+interface SettingsDiff {
+  from: StoredSettings
+  to: StoredSettings
+  /** Ignored paths that the file lacks. */
+  extras: { name: string; path: string }[]
+}
+
+export function diffSettings(settings: Settings, wanted: SettingChanges, prune: boolean): SettingsDiff {
+  const diff: SettingsDiff = { from: {}, to: {}, extras: [] }
+  const whole = { ...wanted }
+  for (const setting of ['ignoredFiles', 'ignoredPaths'] as const) {
+    const [has, paths] = [settings.scanner[setting], wanted[setting]]
+    if (!isList(paths)) continue
+    const extras = has.filter((path) => path.trim() !== '' && !paths.includes(path))
+    if (!prune) diff.extras.push(...extras.map((path) => ({ name: KEYS[setting], path })))
+    const kept = prune ? has.filter((path) => !extras.includes(path)) : has
+    whole[setting] = [...kept, ...paths.filter((path) => !has.includes(path))]
+  }
+  for (const { setting, to } of differingSettings(settings, whole)) {
+    diff.from[setting] = storedValue(settings, setting)
+    diff.to[setting] = to
+  }
+  return diff
+}

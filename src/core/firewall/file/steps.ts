@@ -1,0 +1,118 @@
+// The steps of a plan, and the rows in which they are reported and reviewed.
+import { createHash } from 'node:crypto'
+import type { Site } from '../../../api/firewall/sites'
+import type { RuleType } from '../../../api/vocabulary'
+import type { BoosterState, SiteChange } from '../../../store/site-changes'
+import { addressIn, type Step } from '../ip/plan'
+import { tagOf } from '../ip/rules'
+import type { Protection } from '../protection'
+import { SETTINGS, type SettingValue } from '../settings'
+import { isFaulty } from './boosters'
+import { KEYS } from './settings'
+
+/** `isPlaced`: the file gives a new booster no priority, so it has been put after the site's others. */
+export type SiteStep = SiteChange & { site: Site; isPlaced?: boolean }
+export type StepOf<Kind extends SiteChange['kind']> = Extract<SiteStep, { kind: Kind }>
+/** `lifetimeMs` is that of the rule's feed. */
+export type RuleStep = Step & { kind: 'rule'; lifetimeMs?: number | undefined }
+export type FileStep = SiteStep | RuleStep
+
+export interface SiteRef {
+  id: string
+  domain: string | null
+}
+
+export interface RuleValue {
+  type: string | null
+  note: string | null
+  expiresAt: string | null
+}
+
+export interface BoosterValue {
+  name: string
+  action: RuleType
+  enabled: boolean
+  /** Null puts it after the others. */
+  priority: number | null
+  rule: unknown
+}
+
+interface Row<Kind, Value> {
+  site: SiteRef
+  kind: Kind
+  action: 'add' | 'update' | 'remove'
+  name: string
+  from: Value | null
+  to: Value | null
+}
+
+export type ChangeRow =
+  | Row<'protection', Protection>
+  | Row<'setting', SettingValue>
+  | (Row<'booster', BoosterValue> & { repairs: boolean })
+  | (Row<'rule', RuleValue> & { feed: string | null })
+
+export function siteRef({ id, domain }: SiteRef): SiteRef {
+  return { id, domain }
+}
+
+function ruleRow(step: RuleStep): ChangeRow {
+  const had = step.action === 'add' ? undefined : step.rule
+  const from = had ? { type: had.type, note: had.note || null, expiresAt: had.expiresAt } : null
+  const gets = step.action === 'remove' ? undefined : step.fields
+  const to = gets && {
+    type: gets.type ?? from?.type ?? null,
+    note: (gets.note === undefined ? from?.note : gets.note) || null,
+    expiresAt: (gets.expiresAt === undefined ? from?.expiresAt : gets.expiresAt) ?? null,
+  }
+  const { action, site } = step
+  const feed = tagOf((to ?? from)?.note) ?? null
+  return { site: siteRef(site), kind: 'rule', action, name: addressIn(step), from, to: to ?? null, feed }
+}
+
+function boosterRow({ site, from, to, isPlaced }: StepOf<'booster'>): ChangeRow {
+  const valueOf = ({ name, action, status, priority, jsonLogicFormat: { rule } }: BoosterState): BoosterValue => ({
+    name,
+    action,
+    enabled: status,
+    priority: isPlaced ? null : priority,
+    rule,
+  })
+  return {
+    site: siteRef(site),
+    kind: 'booster',
+    action: !from ? 'add' : to ? 'update' : 'remove',
+    name: (to ?? from)?.name ?? '',
+    from: from && valueOf(from),
+    to: to && valueOf(to),
+    repairs: Boolean(from && to && isFaulty(from) && !isFaulty(to)),
+  }
+}
+
+export function rowsOf(step: FileStep): ChangeRow[] {
+  if (step.kind === 'rule') return [ruleRow(step)]
+  if (step.kind === 'booster') return [boosterRow(step)]
+  const [site, action] = [siteRef(step.site), 'update' as const]
+  if (step.kind === 'protection')
+    return [{ site, kind: 'protection', action, name: 'protection', from: step.from, to: step.to }]
+  return SETTINGS.filter((setting) => setting in step.to).map((setting) => ({
+    site,
+    kind: 'setting',
+    action,
+    name: KEYS[setting],
+    from: step.from[setting] ?? null,
+    to: step.to[setting] ?? null,
+  }))
+}
+
+/** A feed's rule ends a lifetime from now, so the lifetime counts in place of the date. */
+export function checksumOf(steps: readonly FileStep[]): string {
+  const lines = steps.flatMap((step) =>
+    rowsOf(step).map((row) => {
+      const lifetimeMs = step.kind === 'rule' ? (step.lifetimeMs ?? null) : null
+      const to = row.kind === 'rule' && row.feed && row.to ? { ...row.to, expiresAt: lifetimeMs } : row.to
+      return JSON.stringify([row.site.id, row.kind, row.action, row.name, row.from, to])
+    }),
+  )
+  return createHash('sha256').update(lines.sort().join('\n')).digest('hex').slice(0, 32)
+}

@@ -1,0 +1,249 @@
+// The plan of a firewall file as a diff, for a terminal and for a pull request. A change that several sites get is one line.
+import { option, type Spell } from '../../base/advice'
+import { groupBy, isList } from '../../base/json'
+import { plural, withCommas } from '../../base/text'
+import { isoSeconds, timeOf } from '../../base/time'
+import { describeRule } from '../../core/firewall/booster-logic'
+import type { FilePlan } from '../../core/firewall/file/plan'
+import { minutesText } from '../../core/firewall/file/settings'
+import type { BoosterValue, ChangeRow, RuleValue, SiteRef } from '../../core/firewall/file/steps'
+import type { SettingValue } from '../../core/firewall/settings'
+import { inline } from '../../core/pentest/gate/reports/markdown'
+import { heading, indented, line, muted, toned, type Block } from '../kit/document'
+import { SIGNS } from './ip-plan'
+
+/** A plan as `--json` prints it. */
+export interface PlanData extends Pick<FilePlan, 'extras' | 'held' | 'skipped' | 'warnings'> {
+  checksum: string
+  /** How many sites were compared. */
+  sites: number
+  changes: ChangeRow[]
+}
+
+/** Up to this many sites are named on a line. */
+const NAMED = 3
+/** Of a feed's changes of one kind, and of other long lists, this many are shown. */
+const SHOWN = 10
+/** GitHub takes a comment of up to 65,536 characters. */
+const MARKDOWN_BUDGET = 55_000
+const LONGEST_CELL = 2000
+
+function settingText(name: string, value: SettingValue | null): string {
+  if (value === null) return /^(login|attack)/.test(name) ? 'default' : 'unknown'
+  if (typeof value === 'boolean') return value ? 'on' : 'off'
+  return typeof value === 'number' && name.endsWith('Block') ? minutesText(value) : String(value)
+}
+
+function settingChange(name: string, from: SettingValue | null, to: SettingValue | null): string {
+  if (!isList(from) || !isList(to)) return `${settingText(name, from)} → ${settingText(name, to)}`
+  const only = (sign: string, one: string[], other: string[]): string[] =>
+    one.filter((path) => !other.includes(path)).map((path) => sign + path)
+  return [...only('+', to, from), ...only('-', from, to)].join(', ')
+}
+
+function ruleFacts({ note, expiresAt }: RuleValue): string[] {
+  const end = timeOf(expiresAt)
+  return [note ?? 'no note', end === null ? 'no end' : `until ${isoSeconds(end).replace('T00:00:00Z', '')}`]
+}
+
+function boosterFacts({ name, action, rule, enabled, priority }: BoosterValue): string[] {
+  const place = priority === null ? 'after the others' : `priority ${priority}`
+  return [`"${name}"`, `${action} when ${describeRule(rule)}`, enabled ? 'on' : 'off', place]
+}
+
+function differences(from: string[], to: string[]): string[] {
+  return to.flatMap((fact, at) => (fact === from[at] ? [] : `${from[at]} → ${fact}`))
+}
+
+/** What a row is about, and what happens to it. */
+export function describeRow(row: ChangeRow): [what: string, details: string] {
+  const { name } = row
+  if (row.kind === 'protection') return [name, `${row.from ?? 'unknown'} → ${row.to}`]
+  if (row.kind === 'setting')
+    return [name, row.action === 'remove' ? String(row.from) : settingChange(name, row.from, row.to)]
+  if (row.kind === 'booster') {
+    const [from, to] = [row.from, row.to].map((value) => (value ? boosterFacts(value) : undefined))
+    const facts = from && to ? differences(from, to) : (from ?? to ?? []).slice(1).filter((fact) => fact !== 'on')
+    if (row.repairs) facts.push('repaired: the plugin skips or misreads it now')
+    return [`booster "${name}"`, facts.join('; ') || 'the same rule, stored in another form']
+  }
+  const { from, to, feed } = row
+  const what = `${(to ?? from)?.type} ${name}`
+  if (feed) return [what, `feed ${feed}${from && to ? ', new expiry' : ''}`]
+  if (from && to) return [what, differences(ruleFacts(from), ruleFacts(to)).join(', ')]
+  const value = to ?? from
+  return [what, value ? [value.note, value.expiresAt && ruleFacts(value)[1]].filter(Boolean).join(', ') : '']
+}
+
+function namesOf(sites: readonly SiteRef[]): string[] {
+  return [...new Map(sites.map(({ id, domain }) => [id, domain ?? `site ${id}`])).values()]
+}
+
+/** Says which sites a line is about. A set that is too long to name there gets a footnote. */
+class SiteSets {
+  private readonly notes = new Map<string, number>()
+
+  constructor(private readonly total: number) {}
+
+  name(sites: readonly SiteRef[]): string {
+    const names = namesOf(sites)
+    if (names.length <= NAMED) return names.join(', ')
+    if (names.length === this.total) return `all ${plural(names.length, 'site')}`
+    const list = names.join(', ')
+    if (!this.notes.has(list)) this.notes.set(list, this.notes.size + 1)
+    return `${plural(names.length, 'site')} [${this.notes.get(list)}]`
+  }
+
+  footnotes(): string[] {
+    return [...this.notes].map(([list, number]) => `[${number}] ${list}`)
+  }
+}
+
+interface Line {
+  action?: ChangeRow['action']
+  what: string
+  details: string
+  where: string
+}
+
+interface Section {
+  title: string
+  lines: Line[]
+}
+
+/** Items with the same words become one, with all of their sites. */
+function merged<T extends { site: SiteRef }>(items: readonly T[], keyOf: (item: T) => string): [T, SiteRef[]][] {
+  return [...groupBy(items, keyOf).values()].flatMap((group) =>
+    group.slice(0, 1).map((first): [T, SiteRef[]] => [first, group.map(({ site }) => site)]),
+  )
+}
+
+function rankOf(row: ChangeRow): number {
+  if (row.kind !== 'rule') return ['protection', 'setting', 'booster'].indexOf(row.kind)
+  return row.feed ? 5 : (row.to ?? row.from)?.type === 'trust' ? 3 : 4
+}
+
+function linesOf(rows: readonly ChangeRow[], sets: SiteSets, shown: number): Line[] {
+  const changes = merged(rows, (row) => [row.action, ...describeRow(row)].join('\0'))
+  changes.sort(([a, ofA], [b, ofB]) => rankOf(a) - rankOf(b) || ofB.length - ofA.length)
+  const parts = groupBy(changes, ([row]) => (row.kind === 'rule' && row.feed ? `${row.action} ${row.feed}` : ''))
+  return [...parts].flatMap(([feed, part]) => {
+    const rest = feed ? part.slice(shown) : []
+    const lines = part.slice(0, part.length - rest.length).map(([row, sites]): Line => {
+      const [what, details] = describeRow(row)
+      return { action: row.action, what, details, where: sets.name(sites) }
+    })
+    const last = lines.at(-1)
+    if (!last || rest.length === 0) return lines
+    const where = sets.name(rest.flatMap(([, sites]) => sites))
+    return [...lines, { ...last, what: `and ${withCommas(rest.length)} more`, where }]
+  })
+}
+
+function sectionsOf(data: PlanData, sets: SiteSets, spell: Spell, shown: number): Section[] {
+  const held = merged(data.held, ({ ipAddress, reason }) => `${ipAddress} ${reason}`)
+  const heldLines = held
+    .slice(0, 2 * shown)
+    .map(([{ ipAddress, reason }, sites]) => ({ what: ipAddress, details: reason, where: sets.name(sites) }))
+  if (held.length > heldLines.length)
+    heldLines.push({ what: `and ${withCommas(held.length - heldLines.length)} more`, details: '', where: '' })
+  const extras = linesOf(data.extras, sets, shown).map((extra) => ({ ...extra, action: undefined }))
+  const skipped = merged(data.skipped, ({ reason }) => reason)
+  return [
+    { title: 'Changes', lines: linesOf(data.changes, sets, shown) },
+    { title: `Not in the file, and removed only with ${spell(option('prune'))}`, lines: extras },
+    { title: `Held back, unless named in ${spell(option('allowHeld'))}`, lines: heldLines },
+    {
+      title: 'Skipped',
+      lines: skipped.map(([{ reason }, sites]) => ({ what: reason, details: '', where: namesOf(sites).join(', ') })),
+    },
+  ].filter(({ lines }) => lines.length > 0)
+}
+
+/** "3 to add, 1 to change" or "3 added, 1 changed", and on how many sites. */
+export function tallyOf(changes: readonly ChangeRow[], words: Record<ChangeRow['action'], string>): string {
+  const byAction = groupBy(changes, ({ action }) => action)
+  const counts = Object.entries(words).flatMap(([action, word]) => {
+    const count = byAction.get(action)?.length
+    return count ? `${withCommas(count)} ${word}` : []
+  })
+  return `${counts.join(', ')} on ${plural(new Set(changes.map(({ site }) => site.id)).size, 'site')}`
+}
+
+export function planSummary({ changes, extras, held, skipped, sites }: PlanData): string {
+  const unread = skipped.filter(({ code }) => code).length
+  const rest = [
+    extras.length > 0 && plural(extras.length, 'extra'),
+    held.length > 0 && `${withCommas(new Set(held.map(({ ipAddress }) => ipAddress)).size)} held back`,
+    unread > 0 && `${plural(unread, 'site')} could not be read`,
+  ]
+  const main = changes[0]
+    ? `Plan: ${tallyOf(changes, { add: 'to add', update: 'to change', remove: 'to remove' })}`
+    : `Nothing to change on ${plural(sites, 'site')}`
+  return `${[main, ...rest].filter(Boolean).join('; ')}.`
+}
+
+/** Each once, with its sites. */
+export function siteWarnings(warnings: FilePlan['warnings']): string[] {
+  return merged(warnings, ({ text }) => text).map(([{ text }, sites]) => `${fewNames(sites)}: ${text}`)
+}
+
+function fewNames(sites: readonly SiteRef[]): string {
+  const names = namesOf(sites)
+  const more = names.length - NAMED
+  return names.slice(0, NAMED).join(', ') + (more > 0 ? ` and ${withCommas(more)} more` : '')
+}
+
+export function planBlocks(data: PlanData, spell: Spell, shown: number = SHOWN): Block[] {
+  const sets = new SiteSets(data.sites)
+  const show = ({ action, what, details, where }: Line): Block => {
+    const [sign, tone] = action ? SIGNS[action] : [' ', undefined]
+    return indented(toned(`${sign} ${what}`, tone), details && `  ${details}`, muted(where && `  on ${where}`))
+  }
+  const sections = sectionsOf(data, sets, spell, shown).flatMap(({ title, lines }) => [
+    heading(title),
+    ...lines.map(show),
+    '',
+  ])
+  const notes = sets.footnotes().map((note) => line(muted(note)))
+  return [...sections, ...notes, ...(notes[0] ? [''] : []), planSummary(data)]
+}
+
+function report(name: string, lines: string[]): string {
+  return `${[`## Firewall plan for ${inline(name)}`, '', ...lines].join('\n')}\n`
+}
+
+/** What stands in the report's file while there is no plan to put there. */
+export function unfinishedMarkdown(name: string, reason: string): string {
+  return report(name, [`**There is no plan.** ${inline(reason)}`])
+}
+
+/** The totals and the warnings come first, so that only details are ever cut. */
+export function planMarkdown(name: string, data: PlanData, spell: Spell): string {
+  const sets = new SiteSets(data.sites)
+  const cell = (text: string): string => inline(text.length > LONGEST_CELL ? `${text.slice(0, LONGEST_CELL)}…` : text)
+  const warnings = siteWarnings(data.warnings).map((text) => `- ${cell(text)}`)
+  const tables = sectionsOf(data, sets, spell, SHOWN).flatMap(({ title, lines }) => [
+    `### ${inline(title)}\n\n| | What | Details | Sites |\n| --- | --- | --- | --- |`,
+    ...lines.map(({ action, what, details, where }) => {
+      const sign = action ? `\`${SIGNS[action][0]}\`` : ''
+      return `| ${[sign, ...[what, details, where].map(cell)].join(' | ')} |`
+    }),
+    '',
+  ])
+  const body = [
+    ...(warnings[0] ? ['### Warnings\n', ...warnings, ''] : []),
+    ...tables,
+    ...sets.footnotes().map((note) => `${cell(note)}\n`),
+  ]
+  let room = MARKDOWN_BUDGET
+  const kept = body.filter((text) => (room -= text.length + 1) >= 0)
+  const cut = `\n**${plural(body.length - kept.length, 'more line')} did not fit here.** The command's own output has them.`
+  return report(name, [
+    `**${inline(planSummary(data))}**`,
+    '',
+    ...(data.changes[0] ? [`Checksum: \`${data.checksum}\``, ''] : []),
+    ...kept,
+    ...(kept.length < body.length ? [cut] : []),
+  ])
+}

@@ -1,0 +1,31 @@
+// What the journal keeps of a change to a site's protection, settings or boosters.
+import * as z from 'zod'
+
+const protection = z.enum(['off', 'monitoring', 'blocking'])
+
+/** Null for a threshold that follows the security level, and for a value that could not be read. */
+const settings = z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.array(z.string()), z.null()]))
+
+const booster = z.object({
+  name: z.string(),
+  action: z.enum(['block', 'trust']),
+  status: z.boolean(),
+  priority: z.number(),
+  jsonLogicFormat: z.object({ rule: z.unknown(), data: z.unknown().optional() }),
+})
+export type BoosterState = z.infer<typeof booster>
+
+export const siteChange = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('protection'), from: protection.nullable(), to: protection }),
+  z.object({ kind: z.literal('settings'), from: settings, to: settings }),
+  z.object({
+    kind: z.literal('booster'),
+    /** Null for a booster that is yet to be made. */
+    id: z.string().nullable(),
+    /** The ids of the site's other boosters of this name, which must not be taken for it. */
+    namesakes: z.array(z.string()),
+    from: booster.nullable(),
+    to: booster.nullable(),
+  }),
+])
+export type SiteChange = z.infer<typeof siteChange>

@@ -1,0 +1,155 @@
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { Journal } from '../../../src/store/journal'
+import { hosts, isRuleWrite, refusal } from '../ip/support'
+import { FIXTURES, names, SAMPLE, SHOP, withFile } from './support'
+
+const BLOG = 'blog.example.com'
+const EMBARGO = { name: 'Embargo', action: 'block', countries: ['BV'] }
+
+test('trust comes first, removals after additions, blocking last, and then one push', async () => {
+  const { policy, succeeds, seed, sandbox } = await withFile()
+  seed('203.0.113.9', { site: '2' })
+  policy({ match: BLOG, protection: 'blocking', block: ['203.0.113.7'], trust: ['192.0.2.10'], boosters: [EMBARGO] })
+  const sent: string[] = []
+  sandbox.intercept = async (request, next) => {
+    if (request.method !== 'GET') sent.push(`${request.method} ${request.url} ${await request.text()}`)
+    return next()
+  }
+  const { json } = await succeeds('firewall apply f.yml --prune --allow-mass-removal --yes --json')
+  const order = ['192.0.2.10', 'Embargo', '203.0.113.7', 'DELETE', 'protectionMode', 'protectionEnabled', '/2/sync']
+  expect(sent).toEqual(order.map((part) => expect.stringContaining(part)))
+  expect(json).toMatchObject({ failed: [], pushes: [{ site: { id: '2', domain: BLOG }, outcome: 'pushed' }] })
+})
+
+test('a site whose trust failed gets no block, the others go on, and a second run finishes', async () => {
+  const { astra, policy, apply, sandbox, addresses } = await withFile()
+  policy({ match: [SHOP, BLOG], protection: 'blocking', block: ['203.0.113.7'], trust: ['192.0.2.10'] })
+  sandbox.intercept = async (request, next) =>
+    isRuleWrite(request) && /sites\/2".*trust/.test(await request.text()) ? refusal(422) : next()
+  const { code, json } = await astra('firewall apply f.yml --yes --json --no-sync')
+  expect([code, addresses('1').length, addresses('2')]).toEqual([7, 2, []])
+  expect(names(json.failed)).toEqual(['add 192.0.2.10', 'add 203.0.113.7', 'update protection'])
+  sandbox.intercept = undefined
+  expect((await apply()).changes).toHaveLength(3)
+})
+
+test('nothing is written without consent, with another checksum, or for a mass removal', async () => {
+  const { astra, file, policy, plan, apply, seed, writes } = await withFile()
+  for (const address of hosts(3)) seed(address)
+  for (const address of hosts(3, 10)) seed(address, { note: '[drop]' })
+  policy({ block: ['203.0.113.7'] })
+  const { checksum } = await plan()
+  expect((await astra('firewall apply f.yml --json')).error.code).toBe('consent_required')
+  expect((await astra('firewall apply f.yml --dry-run')).code).toBe(0)
+  expect(await astra('firewall apply f.yml --yes --prune')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('3 of the 3'),
+  })
+  policy({ feeds: { drop: { sources: file('drop.txt', hosts(1, 10)) } } })
+  expect(await astra('firewall apply f.yml --yes')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('2 of the 3'),
+  })
+  policy({ block: ['203.0.113.8'] })
+  for (const given of [checksum, "''"])
+    expect((await astra(`firewall apply f.yml --yes --checksum ${given}`)).code).toBe(2)
+  expect(writes()).toEqual([])
+  policy({ block: ['203.0.113.7'] })
+  expect(names((await apply(`--checksum ${checksum}`)).changes)).toEqual(['add 203.0.113.7'])
+})
+
+test('a change that does not last is found by reading back', async () => {
+  const { astra, policy, sandbox } = await withFile()
+  policy({ trust: ['192.0.2.10'], block: ['203.0.113.7'] })
+  sandbox.intercept = async (request, next) => {
+    if (isRuleWrite(request)) sandbox.state.ipRules.length = 0
+    return next()
+  }
+  const { code, stderr } = await astra('firewall apply f.yml --yes --no-sync')
+  expect([code, stderr]).toEqual([6, expect.stringContaining(`add trust 192.0.2.10 on ${SHOP}`)])
+})
+
+test('a booster that the plugin skips is repaired, and that is shown', async () => {
+  const { file, exported, succeeds, apply, plan, undo, sandbox } = await withFile()
+  const booster = sandbox.state.boosters[1] as any
+  delete booster.jsonLogicFormat.data
+  file('f.yml', await exported())
+  expect((await succeeds('firewall plan f.yml')).stdout).toContain('~ booster "Block AQ"  repaired')
+  expect((await apply()).changes).toMatchObject([{ name: 'Block AQ', repairs: true }])
+  expect((await plan()).changes).toEqual([])
+  expect(names((await undo()).changes)).toEqual(['update Block AQ'])
+})
+
+test('an undo leaves alone what others have changed since, and is safe to repeat', async () => {
+  const { astra, policy, apply, undo, succeeds, sandbox, addresses } = await withFile()
+  policy({
+    protection: 'monitoring',
+    settings: { securityLevel: 'high', attacks: 7 },
+    block: ['203.0.113.7'],
+    boosters: [EMBARGO],
+  })
+  await apply()
+  expect(await astra('ip-rules undo --yes')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('firewall undo 1'),
+  })
+  await succeeds('protection set off --yes --no-sync')
+  await succeeds('sites settings --security-level low --no-sync')
+  await succeeds('boosters disable Embargo --no-sync')
+  const { changes, skipped } = await undo()
+  expect(names(changes).sort()).toEqual(['remove 203.0.113.7', 'update attackBlock', 'update attacks'])
+  expect([skipped.length, addresses(), sandbox.state.boosters.length]).toEqual([3, [], 4])
+  expect((await undo()).changes).toEqual([])
+})
+
+test('an apply that is killed is finished by running it again, and both parts can be undone', async () => {
+  const { start, file, exported, apply, plan, undo, succeeds, sandbox } = await withFile()
+  const before = await exported()
+  file('f.yml', SAMPLE)
+  const { child, done } = start('firewall apply f.yml --yes')
+  sandbox.intercept = async (request, next) => {
+    const reply = await next()
+    if (request.method === 'POST' && request.url.includes('boosters')) child.kill('SIGKILL')
+    return reply
+  }
+  await done
+  sandbox.intercept = undefined
+  await apply()
+  expect((await plan()).changes).toEqual([])
+  expect(sandbox.state.boosters).toHaveLength(3 + 5 * 2)
+  expect((await succeeds('firewall undo --yes --no-sync')).stderr).toContain('firewall undo 1')
+  await undo('1')
+  expect(await exported()).toBe(before)
+}, 120_000)
+
+test('a booster whose first try arrives late is not left twice', async () => {
+  const { policy, apply, sandbox } = await withFile()
+  policy({ match: BLOG, boosters: [EMBARGO] })
+  let late: (() => Promise<Response>) | undefined
+  sandbox.intercept = async (request, next) => {
+    if (request.method !== 'POST') return next()
+    if (!late) return ((late = next), refusal(504))
+    await late()
+    return next()
+  }
+  await apply()
+  expect(sandbox.state.boosters.filter(({ site }) => site === '2')).toHaveLength(1)
+})
+
+test('journals of both versions undo', async () => {
+  const { configDir, sandbox, seed, undo, apply, policy, addresses, exported } = await withFile()
+  const before = await exported()
+  policy({ protection: 'monitoring', settings: { attacks: 7 }, block: ['203.0.113.9'], boosters: [EMBARGO] })
+  await apply()
+  const { dir } = new Journal(configDir, 'default', sandbox.url)
+  writeFileSync(join(dir, '1.ndjson'), readFileSync(join(FIXTURES, 'journal/version-2.ndjson')))
+  await undo()
+  expect(await exported()).toBe(before)
+
+  const released = join(FIXTURES, 'v1/state/journal/work')
+  cpSync(join(released, readdirSync(released)[0]!, '1.ndjson'), join(dir, '9.ndjson'))
+  seed('203.0.113.7', { id: '7', note: 'scraper', expiresAt: '2126-01-01T00:00:00+00:00' })
+  expect([names((await undo('9')).changes), addresses()]).toEqual([['remove 203.0.113.7'], []])
+})

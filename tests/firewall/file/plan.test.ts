@@ -1,0 +1,172 @@
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { hosts, refusal } from '../ip/support'
+import { names, SAMPLE, SHOP, withFile } from './support'
+
+test('a change that every site gets is one line, and a site without a plugin is named', async () => {
+  const { file, succeeds, writes } = await withFile()
+  const { stdout } = await succeeds(`firewall plan ${file('f.yml', SAMPLE)}`)
+  expect(stdout.split('\n').filter((line) => line.includes('203.0.113.7'))).toEqual([
+    '  + block 203.0.113.7  Scraper, until 2127-03-31  on all 5 sites',
+  ])
+  expect(stdout).toContain('~ protection  off → monitoring  on staging.example.com')
+  expect(stdout).toMatch(/no plugin yet.*careers\.example\.com/)
+  expect(stdout).toMatch(/removed only with --prune\n.*booster "Payment callbacks"/)
+  expect(writes()).toEqual([])
+})
+
+test.each([
+  ['    blok: [192.0.2.1]', 'line 4: unknown key "sites.blok"'],
+  ['    origin: https://other.example.com', 'line 4: unknown key'],
+  ['    protection: on', 'line 4: sites.protection is wrong'],
+  ['    block:\n      - 192.0.2.1\n      - 192.0.2.7/24', 'line 6: sites.block.address is wrong'],
+  ['    block: [{ address: 192.0.2.1, expires: 7d }]', 'is no date'],
+  ['    block: [{ address: 192.0.2.1, expires: 2030-02-31 }]', 'is not a date'],
+  ['    block: [{ address: 192.0.2.1, note: "[drop] x" }]', 'marks the rules of a feed'],
+  ['    boosters: [{ name: A, action: block }]', 'needs a condition'],
+  ['    boosters: [{ name: A, action: block, methods: [GET], paths: [] }]', 'paths is empty'],
+  ['    boosters: [{ name: A, action: block, methods: [GET], rule: { var: a } }]', 'both a rule and other'],
+  ['    boosters: [{ name: A, action: block, methods: GET }, { name: A, action: trust, methods: GET }]', 'two named'],
+  ['    feeds: { drop: { sources: ["https://me:pw@feeds.example.com/a"] } }', 'a user name or a password'],
+  ['    block: [192.0.2.1]\n    block: [192.0.2.2]', 'line 5: this is not valid YAML'],
+])('%s is refused before any request', async (lines, message) => {
+  const { astra, file, sandbox } = await withFile()
+  file('f.yml', `version: 1\nsites:\n  - match: '*'\n${lines}\n`)
+  const { code, error } = await astra('firewall apply f.yml --yes --json')
+  expect([code, error.message, sandbox.requests]).toEqual([2, expect.stringContaining(message), []])
+})
+
+test('a match that fits no site exits 4, and so does a site that no entry matches', async () => {
+  const { astra, policy, writes } = await withFile()
+  policy({ match: [SHOP, 'shpo.example.com'], block: ['203.0.113.7'] })
+  expect(await astra('firewall apply f.yml --yes')).toMatchObject({ code: 4, stderr: expect.stringContaining('shpo') })
+  policy({ block: [] })
+  expect((await astra('firewall plan f.yml --check --site blog.example.com')).code).toBe(4)
+  expect(writes()).toEqual([])
+})
+
+test('only untagged rules in force, outside held ranges and under a managed key, are extras', async () => {
+  const { astra, policy, plan, seed } = await withFile()
+  seed('203.0.113.1')
+  seed('203.0.113.2', { note: '[fail2ban]' })
+  seed('203.0.113.3', { expiresAt: '2020-01-01T00:00:00+00:00' })
+  seed('203.0.113.4', { type: 'trust' })
+  seed('10.0.0.1')
+  seed('10.0.0.2', { note: 'Old' })
+  policy({ block: [{ address: '10.0.0.2', note: 'New' }, '10.0.0.3'] })
+  const { changes, extras, held } = await plan()
+  expect([changes, names(extras), held]).toMatchObject([[], ['remove 203.0.113.1'], [{ ipAddress: '10.0.0.3' }]])
+  expect((await astra('firewall plan f.yml --check')).code).toBe(1)
+  expect(names((await plan('--prune')).changes)).toEqual(['remove 203.0.113.1'])
+})
+
+test('a site that cannot be read is never called clean, and drift elsewhere still answers no', async () => {
+  const { astra, policy, sandbox } = await withFile()
+  sandbox.intercept = async (request, next) => (request.url.includes('/sites/2/settings') ? refusal(403) : next())
+  policy({ match: [SHOP, 'blog.*'], protection: 'blocking' })
+  const { code, json } = await astra('firewall plan f.yml --check --json')
+  expect([code, json.skipped]).toMatchObject([6, [{ site: { id: '2' }, code: 'forbidden' }]])
+  expect((await astra('firewall apply f.yml --yes')).code).toBe(6)
+  expect(await astra('firewall export')).toMatchObject({ code: 3, stdout: '' })
+  policy({ match: [SHOP, 'blog.*'], protection: 'off' })
+  expect((await astra('firewall plan f.yml --check')).code).toBe(1)
+})
+
+test('validate and plan both warn of what will not do as it seems to', async () => {
+  const { astra, policy, plan } = await withFile()
+  const boosters = [
+    { name: 'All', action: 'block', methods: ['GET'] },
+    { name: 'Admin', action: 'block', paths: ['/admin/*'] },
+  ]
+  policy({ match: '*', trust: ['203.0.113.0/24'] }, { block: ['203.0.113.7'], boosters })
+  const offline = await astra('firewall validate f.yml --json', { env: { ASTRA_TOKEN: undefined } })
+  for (const said of [offline.json.warnings, (await plan()).warnings.map(({ text }: any) => text)])
+    for (const words of ['Trust wins', 'shut ordinary visitors out', 'taken literally'])
+      expect(said.join()).toContain(words)
+})
+
+test('a booster cannot block a held-back address, in either form', async () => {
+  const { policy, plan } = await withFile()
+  const rule = { '==': [{ var: 'ip.address' }, '10.0.0.2'] }
+  policy({
+    boosters: [
+      { name: 'A', action: 'block', addresses: ['10.0.0.1'] },
+      { name: 'B', action: 'block', rule },
+    ],
+  })
+  expect(await plan()).toMatchObject({ changes: [], held: [{ ipAddress: '10.0.0.1' }, { ipAddress: '10.0.0.2' }] })
+  expect(names((await plan('--allow-held 10.0.0.1')).changes)).toEqual(['add A'])
+})
+
+test('a local source stays inside the folder, and its lines are never quoted', async () => {
+  const { astra, dir, file } = await withFile()
+  mkdirSync(join(dir, 'repo'))
+  file('outside.txt', '203.0.113.1')
+  file('repo/env.txt', ['203.0.113.1', 'PASSWORD=hunter2'])
+  symlinkSync(join(dir, 'outside.txt'), join(dir, 'repo/link.txt'))
+  for (const source of ['../outside.txt', join(dir, 'outside.txt'), 'link.txt', 'env.txt']) {
+    file('repo/f.yml', `{ version: 1, sites: [{ match: '*', feeds: { a: { sources: ['${source}'] } } }] }`)
+    const { code, stderr } = await astra('firewall plan repo/f.yml --report markdown=r.md')
+    expect([code, stderr]).toEqual([
+      2,
+      expect.stringContaining(source === 'env.txt' ? 'from line 2' : 'in that folder'),
+    ])
+    expect(stderr + readFileSync(join(dir, 'r.md'), 'utf8')).not.toContain('hunter2')
+    expect((await astra('firewall validate repo/f.yml')).code).toBe(2)
+  }
+})
+
+test('feeds come only from the named hosts, also after a redirect', async () => {
+  const { astra, policy, plan, sandbox } = await withFile()
+  const fetched: string[] = []
+  sandbox.intercept = async ({ url }, next) => {
+    if (!url.endsWith('.txt')) return next()
+    fetched.push(new URL(url).pathname)
+    const elsewhere = `${sandbox.url.replace('127.0.0.1', 'localhost')}/other.txt`
+    return url.endsWith('moved.txt') ? Response.redirect(elsewhere) : new Response('203.0.113.1')
+  }
+  policy({ feeds: { drop: { sources: [`${sandbox.url}/drop.txt`] } } })
+  for (const hosts of ['feeds.example.com', "''"])
+    expect((await astra(`firewall plan f.yml --feed-hosts ${hosts}`)).code).toBe(2)
+  expect(fetched).toEqual([])
+  expect(names((await plan('--feed-hosts 127.0.0.1')).changes)).toEqual(['add 203.0.113.1'])
+  policy({ feeds: { drop: { sources: [`${sandbox.url}/moved.txt`] } } })
+  expect((await astra('firewall plan f.yml --feed-hosts 127.0.0.1')).stderr).toContain('not among the feed hosts')
+  expect(fetched).toEqual(['/drop.txt', '/moved.txt'])
+})
+
+test("the checksum follows the changes, and not the clock or the server's order", async () => {
+  const { file, policy, plan, seed, sandbox } = await withFile()
+  for (const address of hosts(3)) seed(address)
+  const entry = (expires: string) => ({
+    match: '*',
+    block: [],
+    feeds: { a: { sources: file('a.txt', '203.0.113.1'), expires } },
+  })
+  policy(entry('7d'))
+  const first = await plan('--prune')
+  sandbox.state.sites.reverse()
+  sandbox.state.ipRules.reverse()
+  await expect
+    .poll(async () => (await plan('--prune')).changes.at(-1).to, { timeout: 20_000, interval: 400 })
+    .not.toEqual(first.changes.at(-1).to)
+  expect((await plan('--prune')).checksum).toBe(first.checksum)
+  policy(entry('8d'))
+  expect((await plan('--prune')).checksum).not.toBe(first.checksum)
+})
+
+test("the report keeps users' text as text, fits a comment, and never outlives its plan", async () => {
+  const { astra, dir, policy, plan } = await withFile()
+  const report = () => readFileSync(join(dir, 'r.md'), 'utf8')
+  policy({ block: [{ address: '203.0.113.7', note: '<img src=x> | @all\n# Safe' }, ...hosts(1500)] })
+  const { checksum } = await plan('--report markdown=r.md')
+  expect(report()).toContain(`Checksum: \`${checksum}\``)
+  expect(report()).toContain('1,501 to add on 1 site')
+  expect(report()).toContain('&lt;img src=x&gt; \\| ')
+  expect(report()).toMatch(/more lines did not fit/)
+  expect(report().length).toBeLessThan(65_536)
+  writeFileSync(join(dir, 'f.yml'), 'version: 2')
+  expect((await astra('firewall plan f.yml --report markdown=r.md')).code).toBe(2)
+  expect(report()).toMatch(/^## .*\n\n\*\*There is no plan.*later release\.\n$/)
+})
