@@ -91,7 +91,7 @@ export function parsePath(text: string): string {
   throw invalid(`"${text}" is not a path.`, 'Give the part after the domain, without a query, such as /wp-login.php.')
 }
 
-function parseMethod(text: string): string {
+export function parseMethod(text: string): string {
   return parseChoice(text, METHODS, 'The method')
 }
 
