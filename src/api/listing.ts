@@ -49,10 +49,10 @@ export async function collectAll<T>(listing: Listing<T>, what: string): Promise<
   return rows
 }
 
-/** Rows that are already at hand, as a listing. */
-export async function* listingOf<T>(rows: T[] | Promise<T[]>): Listing<T> {
+/** Rows that are already at hand, as a listing. `problem` says why some may be missing. */
+export async function* listingOf<T>(rows: T[] | Promise<T[]>, problem?: string): Listing<T> {
   const all = await rows
-  yield { rows: all, total: all.length, end: { complete: true } }
+  yield { rows: all, total: all.length, end: problem ? { complete: false, problem } : { complete: true } }
 }
 
 /** The listing without the rows that fail `keep`. */

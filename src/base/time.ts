@@ -30,6 +30,12 @@ export function parseDay(text: string): number | null {
   return time !== null && new Date(time).toISOString().startsWith(text) ? time : null
 }
 
+/** A day, as its start in UTC, or a time with its zone. Null for anything else. */
+export function parseMoment(text: string): number | null {
+  const isZoned = /^.{10}T[\d:.]+(Z|[+-]\d\d:\d\d)$/.test(text) && parseDay(text.slice(0, 10)) !== null
+  return isZoned ? timeOf(text) : parseDay(text)
+}
+
 const formats = new Map<string, Intl.DateTimeFormat>()
 
 /** Making a format costs far more than using it, so each is made once. */

@@ -2,7 +2,7 @@
 // Help loads this file, so whatever is slow to load is imported when a command runs.
 import type { Action } from '../actions/action'
 import type { Listing } from '../api/listing'
-import { invalid } from '../base/errors'
+import { hasCode, invalid, type AstraError } from '../base/errors'
 import type { Column } from '../present/kit/document'
 import type { CliContext } from './host'
 import { count, NoInput, readInputs, toggle, type Input, type Inputs, type Values } from './input'
@@ -90,12 +90,26 @@ export function viewCommand<I extends Inputs>(spec: Basics<I> & OnTheWeb<I> & { 
   })
 }
 
+/** A list that knows more than its command could beforehand. */
+export interface Listed<T> {
+  listing: Listing<T>
+  columns: (usual: Column<T>[]) => Column<T>[]
+  /** Why the listing is incomplete, if it is. */
+  error?: AstraError | undefined
+}
+
 export function listCommand<I extends Inputs, T>(
-  spec: Basics<I> & OnTheWeb<I> & ListSpec<T> & { load: Handler<I, Listing<T>> },
+  spec: Basics<I> & OnTheWeb<I> & ListSpec<T> & { load: Handler<I, Listing<T> | Listed<T>> },
 ): Command {
   return define(spec, { limit, web }, async (run, input, flags) => {
     const ctx = await run.context()
-    return flags.web ? run.browse(await spec.web(ctx, input)) : run.list(await spec.load(ctx, input), spec, flags.limit)
+    if (flags.web) return run.browse(await spec.web(ctx, input))
+    const loaded = await spec.load(ctx, input)
+    if (!('listing' in loaded)) return run.list(loaded, spec, flags.limit)
+    const shape = { noun: spec.noun, columns: loaded.columns(spec.columns) }
+    return run.list(loaded.listing, shape, flags.limit).catch((error: unknown) => {
+      throw (hasCode(error, 'incomplete') && loaded.error) || error
+    })
   })
 }
 

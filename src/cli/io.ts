@@ -30,6 +30,8 @@ export class Io {
   private readonly doubts: Message[] = []
   private stdinTaken = false
   private progressShown = false
+  /** The process's own stdout forgets a failure, and so cannot be asked. */
+  private hasWriteFailed = false
 
   constructor(
     readonly host: Surroundings & Streams,
@@ -54,14 +56,19 @@ export class Io {
 
   /** Whoever was reading stdout has gone, as `head` does. */
   get isClosed(): boolean {
-    return this.host.stdout.destroyed || this.host.stdout.errored !== null
+    return this.hasWriteFailed || this.host.stdout.destroyed || this.host.stdout.errored !== null
   }
 
   /** Resolves once the text has been handed over, so that a slow reader slows us down. */
   write(text: string): Promise<void> {
     if (text === '' || this.isClosed) return Promise.resolve()
     this.clearProgress()
-    return new Promise((done) => this.host.stdout.write(inertInLog(text), () => done()))
+    return new Promise((done) =>
+      this.host.stdout.write(inertInLog(text), (error) => {
+        this.hasWriteFailed ||= Boolean(error)
+        done()
+      }),
+    )
   }
 
   render(blocks: readonly Block[], stream: OutStream): string {

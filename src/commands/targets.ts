@@ -5,9 +5,11 @@ import type { Project } from '../api/pentest/projects'
 import { invalid } from '../base/errors'
 import { actionCommand, type Command } from '../cli/command'
 import type { CliContext } from '../cli/host'
-import { required, text, texts, toggle } from '../cli/input'
+import { required, text, texts, toggle, type Values } from '../cli/input'
 import { projectPath } from '../core/dashboard'
+import type { Fleet } from '../core/fleet'
 import { findAudit, findProject, findSite, findSites, type ProjectAndAudit } from '../core/lookup'
+import { isGlob } from '../core/site-pattern'
 
 export const site = text('-s, --site <site>', 'Id, domain, name or dashboard URL of the site')
 export const project = text('-p, --project <project>', 'Id, name or dashboard URL of the project')
@@ -18,7 +20,10 @@ export const audit = text(
 
 /** For a command that can work on several sites at once. */
 export const severalSites = {
-  site: texts('-s, --site <site>', 'Id, domain, name or dashboard URL of a site; may be repeated'),
+  site: texts(
+    '-s, --site <site>',
+    "Id, domain, name or dashboard URL of a site, or a glob such as '*.example.com'; may be repeated",
+  ),
   allSites: toggle('--all-sites', 'Every site of the account'),
 }
 
@@ -26,10 +31,17 @@ export async function siteOf(ctx: CliContext, typed: string | undefined): Promis
   return findSite(ctx, await ctx.io.idOf(typed))
 }
 
-export async function sitesOf(ctx: CliContext, input: { site: string[]; allSites: boolean }): Promise<Site[]> {
-  if (input.allSites && input.site.length > 0)
-    throw invalid('--site cannot go with --all-sites.', 'Leave one of them out.')
-  return findSites(ctx, input.allSites ? 'all' : input.site.length > 0 ? await ctx.io.idsOf(input.site) : undefined)
+export async function fleetOf(ctx: CliContext, { site, allSites }: Values<typeof severalSites>): Promise<Fleet> {
+  if (allSites && site.length > 0) throw invalid('--site cannot go with --all-sites.', 'Leave one of them out.')
+  const typed = [...new Set(await ctx.io.idsOf(site))]
+  const sites = await findSites(ctx, allSites ? 'all' : typed.length > 0 ? typed : undefined)
+  const byPattern = allSites || typed.some(isGlob)
+  // The shape follows what was typed and not what it found, so that a script never meets the other one by chance.
+  return { sites, byPattern, only: byPattern || typed.length > 1 ? undefined : sites[0] }
+}
+
+export async function sitesOf(ctx: CliContext, input: Values<typeof severalSites>): Promise<Site[]> {
+  return (await fleetOf(ctx, input)).sites
 }
 
 export async function projectOf(ctx: CliContext, typed: string | undefined): Promise<Project> {

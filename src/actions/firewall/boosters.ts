@@ -1,17 +1,26 @@
-import type { BoosterFields } from '../../api/firewall/boosters'
+import type { Booster, BoosterFields } from '../../api/firewall/boosters'
 import type { Site } from '../../api/firewall/sites'
 import type { RuleType } from '../../api/vocabulary'
-import { advice, astra } from '../../base/advice'
+import { advice, astra, type Message } from '../../base/advice'
 import { AstraError } from '../../base/errors'
+import { editedRule, editsConditions, type ConditionEdit } from '../../core/firewall/booster-edit'
 import { describeRule } from '../../core/firewall/booster-logic'
 import type { CheckedBooster } from '../../core/firewall/booster-match'
-import { enableCautions, planAdd, switchBooster } from '../../core/firewall/booster-plan'
-import { boosterName, deleteBooster, isWorking, ruleFrom, type Conditions } from '../../core/firewall/boosters'
+import { enableCautions, planAdd, planUpdate, switchBooster } from '../../core/firewall/booster-plan'
+import {
+  boosterName,
+  deleteBooster,
+  isWorking,
+  ruleFrom,
+  updateBooster,
+  type Conditions,
+} from '../../core/firewall/boosters'
 import { loadHoldCheck } from '../../core/firewall/ip/held'
 import { siteName } from '../../core/names'
-import { muted, warning } from '../../present/kit/document'
+import { boosterChangeLines, faultText } from '../../present/firewall/boosters'
+import { muted, success, warning } from '../../present/kit/document'
 import type { Plan } from '../action'
-import { changeEach, deleteEach, oneChange, type Changes, type EachChange } from '../plans'
+import { changeEach, deleteEach, nothingToChange, oneChange, type Changes, type EachChange } from '../plans'
 import { pushingAction, pushTo, type Pushing } from './push'
 
 const ADD_WORDS = {
@@ -27,6 +36,10 @@ interface AddInput extends Conditions, Pushing {
   name?: string | undefined
   priority?: number | undefined
   allowHeld?: readonly string[]
+}
+
+function namesakeWarning(site: Site, { id, name }: Booster): Message {
+  return advice`${siteName(site)} has another booster called "${name ?? ''}", so that name will fit two. To change one in place: ${astra('boosters update', id, { site: site.id })}`
 }
 
 export const addBooster = pushingAction({
@@ -49,7 +62,7 @@ export const addBooster = pushingAction({
       planned: plan.fields,
       would: [`This would ${how}${effect}.`, ...plan.dangers.map(warning)],
       question: plan.dangers.length > 0 ? `${verb} it anyway?` : undefined,
-      warnings: plan.warnings,
+      warnings: [...plan.warnings, ...(plan.namesake ? [namesakeWarning(site, plan.namesake)] : [])],
       repeatable: true,
       make: plan.apply,
       done: ({ id }) => `Booster ${id} is ${done}, to ${effect}.`,
@@ -70,6 +83,53 @@ function strayRefusal({ site, boosters }: BoostersInput): AstraError | undefined
   const message = `The server does not say that ${boosterName(stray)} belongs to ${siteName(site)}, so it is left alone.`
   return new AstraError('not_found', message, { hint: advice`See: ${astra('doctor')}` })
 }
+
+interface UpdateInput extends ConditionEdit, Pushing {
+  site: Site
+  booster: CheckedBooster
+  action?: RuleType | undefined
+  name?: string | undefined
+  priority?: number | undefined
+  allowHeld?: readonly string[]
+}
+
+export const editBooster = pushingAction({
+  command: 'boosters update',
+  writes: 'boosters.update',
+  overrides: ['allowHeld'],
+  sites: ({ site }: UpdateInput) => [site],
+  refusal: ({ site, booster }: UpdateInput) => strayRefusal({ site, boosters: [booster] }),
+  async plan(ctx, input: UpdateInput): Promise<Plan<CheckedBooster>> {
+    const { site, booster, action, name, priority } = input
+    const rule = editsConditions(input) ? editedRule(booster, input) : undefined
+    if ([rule, action, name, priority].every((value) => value === undefined))
+      throw nothingToChange('country', 'ip', 'path', 'method', 'userAgent', 'without', 'action', 'name', 'priority')
+    const check = await loadHoldCheck(ctx, input.allowHeld)
+    const { fields, updated, ...cautions } = await planUpdate(
+      ctx,
+      site,
+      booster,
+      { rule, action, name, priority },
+      check,
+    )
+    const which = `"${boosterName(booster)}" of ${siteName(site)}`
+    const idle = updated.status === false ? 'It is off, so it has no effect until it is enabled.' : faultText(updated)
+    const warnings = [...cautions.warnings, ...(idle ? [idle] : [])]
+    if (Object.keys(fields).length === 0) return { data: booster, text: [`${which} is already so.`], warnings }
+    const lines = boosterChangeLines(booster, updated)
+    return oneChange({
+      title: `Change ${which}`,
+      planned: updated,
+      would: [`This would change ${which}:`, ...lines, ...cautions.dangers.map(warning)],
+      question: cautions.dangers.length > 0 ? 'Change it anyway?' : undefined,
+      warnings,
+      repeatable: true,
+      make: () => updateBooster(ctx, booster, fields),
+      done: (data) => ({ data, text: [success(`Changed ${which}.`), ...lines] }),
+      afterwards: pushTo(ctx, () => site, input),
+    })
+  },
+})
 
 const each = {
   noun: 'booster',

@@ -5,16 +5,11 @@ import { plural } from '../../base/text'
 import { writeAndConfirm } from '../../core/confirm-write'
 import { connectionRefusal, isSetUp } from '../../core/firewall/jobs'
 import { syncSite, syncWouldStopScan } from '../../core/firewall/sync'
+import { siteRef, type SiteRef } from '../../core/fleet'
 import { siteName } from '../../core/names'
 import { firstOf, indented, success, warning } from '../../present/kit/document'
 import { action, type Plan } from '../action'
 import { failedRows, inSteps, oneChange, type Failed } from '../plans'
-
-type Brief = Pick<Site, 'id' | 'domain'>
-
-function brief({ id, domain }: Site): Brief {
-  return { id, domain }
-}
 
 interface SyncInput {
   sites: readonly Site[]
@@ -23,10 +18,10 @@ interface SyncInput {
 }
 
 interface Synced {
-  synced: Brief[]
-  stopsScan: Brief[]
-  skipped: Brief[]
-  failed: Failed<Brief>[]
+  synced: SiteRef[]
+  stopsScan: SiteRef[]
+  skipped: SiteRef[]
+  failed: Failed<SiteRef>[]
 }
 
 export const syncSites = action({
@@ -39,7 +34,12 @@ export const syncSites = action({
     const steps = sites.filter((site) => !skipped.includes(site))
     const isScanning = await mapInParallel(steps, (site) => syncWouldStopScan(ctx, site))
     const scanning = steps.filter((_, at) => isScanning[at])
-    const data = { synced: steps.map(brief), stopsScan: scanning.map(brief), skipped: skipped.map(brief), failed: [] }
+    const data = {
+      synced: steps.map(siteRef),
+      stopsScan: scanning.map(siteRef),
+      skipped: skipped.map(siteRef),
+      failed: [],
+    }
     if (steps.length === 0) return { data, text: ['There is no connected site to sync.'] }
     const notes = skipped.map((site) => `Left out ${siteName(site)}, which is not connected.`)
     const title = `Sync ${plural(steps.length, 'site')}`
@@ -62,7 +62,7 @@ export const syncSites = action({
       // A second run syncs every site again.
       repeatable: false,
       report: (outcome) => ({
-        data: { ...data, synced: outcome.done.map(({ item }) => brief(item)), failed: failedRows(outcome, brief) },
+        data: { ...data, synced: outcome.done.map(({ item }) => siteRef(item)), failed: failedRows(outcome, siteRef) },
         text: firstOf(outcome.done, ({ item }) => success(`${siteName(item)} is synced with its plugin.`)),
         notes,
       }),

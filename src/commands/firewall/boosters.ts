@@ -1,30 +1,55 @@
-import { addBooster, deleteBoosters, disableBoosters, enableBoosters } from '../../actions/firewall/boosters'
+import {
+  addBooster,
+  deleteBoosters,
+  disableBoosters,
+  editBooster,
+  enableBoosters,
+} from '../../actions/firewall/boosters'
+import { Skip } from '../../actions/firewall/fleet'
 import { listingOf } from '../../api/listing'
 import { RULE_TYPES } from '../../api/vocabulary'
+import { invalid } from '../../base/errors'
 import { actionCommand, listCommand, type Command } from '../../cli/command'
-import { choice, commaList, count, text, texts, withDefault } from '../../cli/input'
+import { choice, choices, commaList, count, required, text, texts, toggle, withDefault } from '../../cli/input'
+import { CONDITION_KINDS } from '../../core/firewall/booster-edit'
 import { boostersOf, findBoosters } from '../../core/firewall/boosters'
+import { siteName } from '../../core/names'
 import { boosterColumns, faultText } from '../../present/firewall/boosters'
 import { firstOf, warning } from '../../present/kit/document'
-import { site, siteOf } from '../targets'
+import { fleetOf, severalSites } from '../targets'
+import { listOn, performOn } from './fleet'
 import { noSync, sitePage } from './shared'
 
 const list = listCommand({
   name: 'list',
   summary: "List a site's boosters, in the order that they are tried",
   examples: ['astra boosters list --site shop.example.com'],
-  inputs: { site },
+  inputs: severalSites,
   noun: 'boosters',
   columns: boosterColumns,
   web: sitePage('boosters'),
   async load(ctx, input) {
-    const boosters = await boostersOf(ctx, await siteOf(ctx, input.site))
-    const faulty = boosters.filter(({ fault, status }) => fault !== null && status !== false)
-    if (faulty.length > 0 && !ctx.isJson)
-      ctx.io.notice(...firstOf(faulty, (booster) => warning(`Booster ${booster.id}: ${faultText(booster)}`)))
-    return listingOf(boosters)
+    const fleet = await fleetOf(ctx, input)
+    return listOn(ctx, fleet, async (site) => {
+      const boosters = await boostersOf(ctx, site)
+      const faulty = boosters.filter(({ fault, status }) => fault !== null && status !== false)
+      const of = fleet.only ? '' : ` of ${siteName(site)}`
+      if (faulty.length > 0 && !ctx.isJson)
+        ctx.io.notice(...firstOf(faulty, (booster) => warning(`Booster ${booster.id}${of}: ${faultText(booster)}`)))
+      return listingOf(boosters)
+    })
   },
 })
+
+const conditions = {
+  countries: commaList('--country <countries>', 'Two-letter codes or English names'),
+  addresses: commaList('--ip <addresses>', 'Single addresses'),
+  paths: texts('--path <path>', 'An exact path, in which * is no wildcard; may be repeated'),
+  methods: commaList('--method <methods>', 'HTTP methods'),
+  userAgents: texts('--user-agent <text>', 'A part of the user agent; may be repeated'),
+}
+const action = choice('--action <action>', 'What to do with a match', RULE_TYPES)
+const allowHeld = commaList('--allow-held <addresses>', 'Block these although they are held back')
 
 const add = actionCommand({
   name: 'add',
@@ -37,31 +62,76 @@ const add = actionCommand({
     'astra boosters add --action trust --ip 192.0.2.80 --path /pay/notify --name Payments',
   ],
   inputs: {
-    site,
-    countries: commaList('--country <countries>', 'Two-letter codes or English names'),
-    addresses: commaList('--ip <addresses>', 'Single addresses'),
-    paths: texts('--path <path>', 'An exact path; may be repeated'),
-    methods: commaList('--method <methods>', 'HTTP methods'),
-    userAgents: texts('--user-agent <text>', 'A part of the user agent; may be repeated'),
-    action: withDefault(choice('--action <action>', 'What to do with a match', RULE_TYPES), 'block'),
+    ...severalSites,
+    ...conditions,
+    action: withDefault(action, 'block'),
     name: text('--name <name>', 'The name (default: what it does)'),
     priority: count('--priority <n>', 'The lowest is tried first (default: after the others)', 0, 1_000_000),
-    allowHeld: commaList('--allow-held <addresses>', 'Block these although they are held back'),
+    allowHeld,
     noSync,
   },
-  run: async (ctx, input, perform) => perform(addBooster, { ...input, site: await siteOf(ctx, input.site) }),
+  run: async (ctx, input, perform) =>
+    performOn(perform, addBooster, { fleet: await fleetOf(ctx, input), inputFor: (site) => ({ ...input, site }) }),
 })
 
-function changeCommand(name: string, summary: string, action: typeof enableBoosters): Command {
+const NO_SUCH_BOOSTER = new Skip('There is no such booster.')
+
+const update = actionCommand({
+  name: 'update',
+  summary: 'Change a booster in place',
+  details:
+    'The values that are given replace those of their kind, unless --add or --remove says otherwise. Every other condition stays. A booster that would match ordinary visitors needs consent.',
+  examples: [
+    "astra boosters update 'Block AQ' --add --country BV --site shop.example.com",
+    "astra boosters update 'Block AQ' --name Embargo --country AQ,BV,HM --all-sites",
+  ],
+  inputs: {
+    named: required(text('<booster>', 'Its id or name')),
+    ...severalSites,
+    ...conditions,
+    add: toggle('--add', 'Add the given values to those that it has'),
+    remove: toggle('--remove', 'Take the given values from those that it has'),
+    without: choices('--without <kinds>', 'Drop these kinds of condition', CONDITION_KINDS),
+    action,
+    name: text('--name <name>', 'A new name'),
+    priority: count('--priority <n>', 'The lowest is tried first', 0, 1_000_000),
+    allowHeld,
+    noSync,
+  },
+  async run(ctx, input, perform) {
+    if (input.add && input.remove) throw invalid('--add cannot go with --remove.', 'Run the command once for each.')
+    const how = input.add ? 'add' : input.remove ? 'remove' : 'replace'
+    const typed = await ctx.io.idOf(input.named)
+    const fleet = await fleetOf(ctx, input)
+    const boostersOn = await findBoosters(ctx, fleet, [typed], !fleet.byPattern)
+    return performOn(perform, editBooster, {
+      fleet,
+      async inputFor(site) {
+        const [booster] = await boostersOn(site)
+        return booster ? ({ ...input, how, site, booster } as const) : NO_SUCH_BOOSTER
+      },
+    })
+  },
+})
+
+function changeCommand(name: string, summary: string, change: typeof enableBoosters): Command {
   return actionCommand({
     name,
     summary,
     examples: [`astra boosters ${name} 'Block AQ' --site shop.example.com`],
-    inputs: { named: texts('<booster...>', 'Ids or names, or - to read ids from stdin'), site, noSync },
+    inputs: { named: texts('<booster...>', 'Ids or names, or - to read ids from stdin'), ...severalSites, noSync },
     async run(ctx, input, perform) {
       const typed = await ctx.io.idsOf(input.named)
-      const site = await siteOf(ctx, input.site)
-      return perform(action, { ...input, site, boosters: await findBoosters(ctx, site, typed) })
+      const fleet = await fleetOf(ctx, input)
+      // A booster that a site lacks is as good as off, but it is not on.
+      const boostersOn = await findBoosters(ctx, fleet, typed, change === enableBoosters && !fleet.byPattern)
+      return performOn(perform, change, {
+        fleet,
+        async inputFor(site) {
+          const boosters = await boostersOn(site)
+          return boosters.length > 0 ? { ...input, site, boosters } : NO_SUCH_BOOSTER
+        },
+      })
     },
   })
 }
@@ -69,6 +139,7 @@ function changeCommand(name: string, summary: string, action: typeof enableBoost
 export const commands = [
   list,
   add,
+  update,
   changeCommand('enable', 'Turn boosters on, and repair those that the plugin skips', enableBoosters),
   changeCommand('disable', 'Turn boosters off', disableBoosters),
   changeCommand('delete', 'Delete boosters', deleteBoosters),

@@ -2,7 +2,7 @@ import { listCommand } from '../../cli/command'
 import { choices } from '../../cli/input'
 import { LOGIN_RESULTS, loginsOf } from '../../core/firewall/attacks'
 import { loginColumns } from '../../present/firewall/attacks'
-import { attackFilter, attackInputs, sitePage } from './shared'
+import { attackInputs, listAttacks, sitePage } from './shared'
 
 const list = listCommand({
   name: 'list',
@@ -13,7 +13,13 @@ const list = listCommand({
   noun: 'logins',
   columns: loginColumns,
   web: sitePage('login-protection'),
-  load: async (ctx, { result, ...input }) => loginsOf(ctx, { ...(await attackFilter(ctx, input)), result }),
+  load: (ctx, { result, ...input }) =>
+    listAttacks(
+      ctx,
+      input,
+      (filter) => loginsOf(ctx, { ...filter, result }),
+      (login) => login.loggedAt,
+    ),
 })
 
 export const commands = [list]

@@ -5,7 +5,8 @@ import { SITES_PATH } from '../../core/dashboard'
 import { missedPushWarning } from '../../core/firewall/missed-pushes'
 import { pluginStatuses } from '../../core/firewall/plugin'
 import { pluginColumns, updateJobColumns } from '../../present/firewall/plugin'
-import { severalSites, site, siteOf, sitesOf } from '../targets'
+import { fleetOf, severalSites, sitesOf } from '../targets'
+import { listOn, performOn } from './fleet'
 import { sitePage, wait } from './shared'
 
 const status = listCommand({
@@ -34,21 +35,25 @@ const update = actionCommand({
   name: 'update',
   summary: 'Update the plugin to its latest version',
   details: 'If an update is running already, no other is started, and --wait follows that one.',
-  examples: ['astra plugin update --site blog.example.com --wait 5m'],
-  inputs: { site, wait },
+  examples: ['astra plugin update --site blog.example.com --wait 5m', 'astra plugin update --all-sites --yes'],
+  inputs: { ...severalSites, wait },
   run: async (ctx, input, perform) =>
-    perform(updatePlugin, { site: await siteOf(ctx, input.site), waitMs: input.wait }),
+    performOn(perform, updatePlugin, {
+      fleet: await fleetOf(ctx, input),
+      inputFor: (site) => ({ site, waitMs: input.wait }),
+      waits: input.wait !== undefined,
+    }),
 })
 
 const jobs = listCommand({
   name: 'jobs',
   summary: "List a site's plugin updates",
   examples: ['astra plugin jobs --site blog.example.com'],
-  inputs: { site },
+  inputs: severalSites,
   noun: 'update jobs',
   columns: updateJobColumns,
   web: sitePage('settings'),
-  load: async (ctx, input) => ctx.api.plugin.jobs((await siteOf(ctx, input.site)).id),
+  load: async (ctx, input) => listOn(ctx, await fleetOf(ctx, input), ({ id }) => ctx.api.plugin.jobs(id)),
 })
 
 export const commands = [status, update, jobs]

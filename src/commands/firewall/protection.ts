@@ -1,26 +1,22 @@
 import { setProtection } from '../../actions/firewall/protection'
 import { actionCommand, tableResult, viewCommand } from '../../cli/command'
 import { choice, required } from '../../cli/input'
-import { sitePath, SITES_PATH } from '../../core/dashboard'
 import { PROTECTION_LEVELS, protectionStatuses } from '../../core/firewall/protection'
 import { protectionColumns } from '../../present/firewall/sites'
-import { severalSites, sitesOf } from '../targets'
-import { noSync } from './shared'
+import { fleetOf, severalSites, sitesOf } from '../targets'
+import { noSync, sitePage } from './shared'
 
 const status = viewCommand({
   name: 'status',
   summary: 'Show whether sites are protected',
-  details: 'The JSON is one record, or an array when --site is repeated or "-", or with --all-sites.',
+  details: 'The JSON is one record, or an array when --site is repeated, a glob or "-", or with --all-sites.',
   examples: ['astra protection status --site shop.example.com', 'astra protection status --all-sites'],
   inputs: severalSites,
-  async web(ctx, input) {
-    const [only, other] = await sitesOf(ctx, input)
-    return only && !other ? sitePath(only.id, 'settings') : SITES_PATH
-  },
+  web: sitePage('settings'),
   async load(ctx, input) {
-    const rows = (await protectionStatuses(ctx, await sitesOf(ctx, input))).map(({ status }) => status)
-    // The shape follows the flags, so that a script never meets the other one by chance.
-    const several = input.allSites || input.site.length > 1 || input.site.includes('-')
+    const { sites, only } = await fleetOf(ctx, input)
+    const rows = (await protectionStatuses(ctx, sites)).map(({ status }) => status)
+    const several = !only || input.site.length > 1 || input.site.includes('-')
     return tableResult(several ? rows : rows[0], rows, protectionColumns)
   },
 })

@@ -1,13 +1,18 @@
 // Flags that several firewall commands have in common.
 import type { Site } from '../../api/firewall/sites'
+import type { Listing } from '../../api/listing'
 import { invalid } from '../../base/errors'
-import { DAY, parseDuration } from '../../base/time'
+import { DAY, parseDuration, parseMoment, timeOf } from '../../base/time'
+import type { Listed } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
-import { duration, parsed, text, toggle, type Values } from '../../cli/input'
-import { sitePath } from '../../core/dashboard'
+import { duration, parsed, text, texts, toggle, type Input, type Values } from '../../cli/input'
+import { sitePath, SITES_PATH } from '../../core/dashboard'
 import type { AttackFilter } from '../../core/firewall/attacks'
 import { parseNetwork } from '../../core/firewall/ip/network'
-import { eitherOf, severalSites, site, siteOf } from '../targets'
+import type { Fleet } from '../../core/fleet'
+import type { Column } from '../../present/kit/document'
+import { eitherOf, fleetOf, severalSites, site, siteOf, sitesOf } from '../targets'
+import { fleetColumns, listOn } from './fleet'
 
 /** For a `sites` command, which takes its site as an argument or as a flag. */
 export const oneSite = { named: text('[site]', 'Id, domain, name or dashboard URL'), site }
@@ -16,27 +21,76 @@ export function namedSite(ctx: CliContext, input: Values<typeof oneSite>): Promi
   return siteOf(ctx, eitherOf(input.named, input.site))
 }
 
-/** `--web` for one of a site's pages. */
-export function sitePage(page: string): (ctx: CliContext, input: { site: string | undefined }) => Promise<string> {
-  return async (ctx, input) => sitePath((await siteOf(ctx, input.site)).id, page)
+/** For a `sites` command that takes several. */
+export const someSites = { named: texts('[site...]', 'Ids, domains, names, globs or dashboard URLs'), ...severalSites }
+
+export function namedFleet(ctx: CliContext, { named, site, allSites }: Values<typeof someSites>): Promise<Fleet> {
+  return fleetOf(ctx, { site: [...named, ...site], allSites })
+}
+
+/** `--web` for one of a site's pages. Several sites have only their list in common. */
+export function sitePage(page: string): (ctx: CliContext, input: Values<typeof severalSites>) => Promise<string> {
+  return async (ctx, input) => {
+    const [first, other] = await sitesOf(ctx, input)
+    return first && !other ? sitePath(first.id, page) : SITES_PATH
+  }
 }
 
 export const wait = duration('--wait <duration>', 'Follow it to its end, for at most this long')
 export const noSync = toggle('--no-sync', "Do not push the change to the site's plugin")
 
-export const attackInputs = {
-  site,
-  allSites: severalSites.allSites,
-  ip: parsed('--ip <address>', 'Only from this address or network', (value, name) => parseNetwork(value, name)),
-  since: parsed('--since <duration>', 'How far back to look, or "all" (default: 7d)', (value, name) =>
-    value === 'all' ? Infinity : parseDuration(value, name),
-  ),
+/** The time that a date stands for. Undefined when the text is not meant as a date. */
+export function parsePastDate(value: string, name: string): number | undefined {
+  if (!/^\s*\d+[-/]|^\s*\d+\.\d+\.|^\s*\d{8}\s*$/.test(value)) return undefined
+  const time = parseMoment(value.trim())
+  if (time !== null && time <= Date.now()) return time
+  throw invalid(
+    `${name} cannot be "${value}": it is ${time === null ? 'not a date that astra can be sure of' : 'in the future'}.`,
+    'Give a day in UTC such as 2026-03-31, a time with its zone such as 2026-03-31T14:00:00+02:00, or a duration such as 7d.',
+  )
 }
 
-export async function attackFilter(ctx: CliContext, input: Values<typeof attackInputs>): Promise<AttackFilter> {
-  const { allSites, ip, since = 7 * DAY } = input
-  if (allSites && input.site !== undefined)
-    throw invalid('--site cannot go with --all-sites.', 'Leave one of them out.')
-  const site = allSites ? undefined : (await siteOf(ctx, input.site)).id
-  return { site, ip, sinceMs: since === Infinity ? undefined : since }
+/** Gives the time to look back to. */
+export function since(description: string, fallback: string): Input<number | undefined> {
+  return parsed(
+    '--since <when>',
+    `${description}: a duration, a date or "all" (default: ${fallback})`,
+    (value, name) =>
+      value === 'all' ? -Infinity : (parsePastDate(value, name) ?? Date.now() - parseDuration(value, name)),
+  )
+}
+
+export const attackInputs = {
+  ...severalSites,
+  ip: parsed('--ip <address>', 'Only from this address or network', (value, name) => parseNetwork(value, name)),
+  since: since('How far back to look', '7d'),
+}
+
+/** Threats or logins, newest first. Those of all sites are one list on the server, which saves a request for each. */
+export async function listAttacks<T extends { site: { id: string } | null }>(
+  ctx: CliContext,
+  input: Values<typeof attackInputs>,
+  load: (filter: AttackFilter) => Listing<T>,
+  dateOf: (row: T) => string | null,
+): Promise<Listing<T> | Listed<T>> {
+  const filter = { ip: input.ip, from: input.since ?? ctx.now() - 7 * DAY }
+  const fleet = await fleetOf(ctx, input)
+  const time = (row: T): number => timeOf(dateOf(row)) ?? 0
+  if (!input.allSites)
+    return listOn(
+      ctx,
+      fleet,
+      ({ id }) => load({ ...filter, site: id }),
+      (a, b) => time(b) - time(a),
+    )
+
+  const domains = new Map(fleet.sites.map(({ id, domain }) => [id, domain]))
+  const withDomain = (row: T): T => ({
+    ...row,
+    site: row.site && { ...row.site, domain: domains.get(row.site.id) ?? null },
+  })
+  async function* listing(): Listing<T> {
+    for await (const page of load(filter)) yield { ...page, rows: page.rows.map(withDomain) }
+  }
+  return { listing: listing(), columns: (usual) => fleetColumns(ctx, usual) as Column<T>[] }
 }

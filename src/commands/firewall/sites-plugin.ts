@@ -1,12 +1,12 @@
 import { reconnectSite, syncSites } from '../../actions/firewall/connection'
 import { REDACTED } from '../../base/secrets'
 import { actionCommand, viewCommand } from '../../cli/command'
-import { texts, toggle } from '../../cli/input'
+import { toggle } from '../../cli/input'
 import { sitePath } from '../../core/dashboard'
 import { isSetUp } from '../../core/firewall/jobs'
 import { credentialRows, setupBlocks, setupPath, setupSteps } from '../../present/firewall/site-setup'
-import { severalSites, sitesOf } from '../targets'
-import { namedSite, oneSite } from './shared'
+import { performOn } from './fleet'
+import { namedFleet, namedSite, oneSite, someSites } from './shared'
 
 export const setup = viewCommand({
   name: 'setup',
@@ -51,19 +51,20 @@ export const sync = actionCommand({
   name: 'sync',
   summary: 'Make the plugin fetch its rules and settings now',
   details:
-    'A sync stops a running malware scan, so it asks first. --all-sites leaves out sites that are not connected.',
+    'A sync stops a running malware scan, so it asks first. A glob and --all-sites leave out sites that are not connected.',
   examples: ['astra sites sync shop.example.com', 'astra sites sync --all-sites --yes'],
-  inputs: { named: texts('[site...]', 'Ids, domains, names or dashboard URLs'), ...severalSites },
-  async run(ctx, { named, site, allSites }, perform) {
-    const sites = await sitesOf(ctx, { site: [...named, ...site], allSites })
-    return perform(syncSites, { sites, onlyConnected: allSites })
+  inputs: someSites,
+  async run(ctx, input, perform) {
+    const { sites, byPattern } = await namedFleet(ctx, input)
+    return perform(syncSites, { sites, onlyConnected: byPattern })
   },
 })
 
 export const reconnect = actionCommand({
   name: 'reconnect',
   summary: 'Retry the connection to a disconnected plugin',
-  examples: ['astra sites reconnect support.example.com'],
-  inputs: oneSite,
-  run: async (ctx, input, perform) => perform(reconnectSite, { site: await namedSite(ctx, input) }),
+  examples: ['astra sites reconnect support.example.com', 'astra sites reconnect --all-sites --yes'],
+  inputs: someSites,
+  run: async (ctx, input, perform) =>
+    performOn(perform, reconnectSite, { fleet: await namedFleet(ctx, input), inputFor: (site) => ({ site }) }),
 })

@@ -6,12 +6,15 @@ import { actionCommand, listCommand, viewCommand } from '../../cli/command'
 import { choice, count, parsed, required, texts } from '../../cli/input'
 import { sitePath, SITES_PATH } from '../../core/dashboard'
 import { CMS_NAMES } from '../../core/firewall/platforms'
-import { parseMinutes, SECURITY_LEVELS } from '../../core/firewall/settings'
+import { parseMinutes, SECURITY_LEVELS, settingsOf, settingWarnings } from '../../core/firewall/settings'
 import { parseSiteName, parseSiteUrl } from '../../core/firewall/sites'
 import { siteName } from '../../core/names'
+import { settingsColumns } from '../../present/firewall/site-setup'
 import { siteColumns, siteDetail } from '../../present/firewall/sites'
+import { warning } from '../../present/kit/document'
 import { siteOf, useCommand } from '../targets'
-import { namedSite, noSync, oneSite } from './shared'
+import { performOn, viewEach } from './fleet'
+import { namedFleet, namedSite, noSync, oneSite, someSites } from './shared'
 import { credentials, reconnect, setup, sync } from './sites-plugin'
 
 const list = listCommand({
@@ -84,9 +87,10 @@ const settings = actionCommand({
     'astra sites settings shop.example.com',
     'astra sites settings --login-failures 3 --login-block 2h',
     'astra sites settings --ignore-path var/cache',
+    "astra sites settings '*.example.com' --security-level high",
   ],
   inputs: {
-    ...oneSite,
+    ...someSites,
     securityLevel: choice('--security-level <level>', 'How strict the firewall is', SECURITY_LEVELS),
     uploadScanner: choice('--upload-scanner <state>', 'Scan uploaded files', ['on', 'off']),
     loginFailureThreshold: count('--login-failures <n>', 'Failed logins before an address is blocked'),
@@ -98,14 +102,32 @@ const settings = actionCommand({
     unignore: texts('--unignore <path>', 'Scan an ignored file or folder again; may be repeated'),
     noSync,
   },
-  run: async (ctx, { named, site, noSync, ignoreFile, ignorePath, unignore, uploadScanner, ...values }, perform) =>
-    perform(changeSettings, {
-      site: await namedSite(ctx, { named, site }),
-      values: { ...values, uploadScanner: uploadScanner && uploadScanner === 'on' },
-      ignoredFiles: { add: ignoreFile, remove: unignore },
-      ignoredPaths: { add: ignorePath, remove: unignore },
-      noSync,
-    }),
+  async run(ctx, { named, site, allSites, noSync, ...given }, perform) {
+    const fleet = await namedFleet(ctx, { named, site, allSites })
+    if (
+      !fleet.only &&
+      Object.values(given)
+        .flat()
+        .every((value) => value === undefined)
+    ) {
+      const shown = await viewEach(ctx, fleet, (one) => settingsOf(ctx, one), settingsColumns)
+      const warnings = shown.data.flatMap((one) =>
+        settingWarnings(one).map((text) => warning(`${one.site.domain ?? one.site.id}: ${ctx.io.spell(text)}`)),
+      )
+      return { ...shown, notices: ctx.isJson && shown.error ? [] : warnings }
+    }
+    const { ignoreFile, ignorePath, unignore, uploadScanner, ...values } = given
+    return performOn(perform, changeSettings, {
+      fleet,
+      inputFor: (one) => ({
+        site: one,
+        values: { ...values, uploadScanner: uploadScanner && uploadScanner === 'on' },
+        ignoredFiles: { add: ignoreFile, remove: unignore },
+        ignoredPaths: { add: ignorePath, remove: unignore },
+        noSync,
+      }),
+    })
+  },
 })
 
 export const commands = [list, view, use, add, update, remove, setup, settings, credentials, sync, reconnect]

@@ -13,8 +13,10 @@ import { threatsOf } from '../../core/firewall/attacks'
 import { parseCountry } from '../../core/firewall/countries'
 import { explainReference } from '../../core/firewall/references'
 import { attackerColumns, originColumns, threatColumns, threatDetail } from '../../present/firewall/attacks'
-import { site, siteOf } from '../targets'
-import { attackFilter, attackInputs, sitePage } from './shared'
+import { fleetOf, severalSites } from '../targets'
+import { listOn } from './fleet'
+import { attackInputs, listAttacks, parsePastDate, sitePage } from './shared'
+import { watch } from './threats-watch'
 
 function parseReference(value: string, name: string): string {
   if (value.trim() !== '') return value.trim()
@@ -45,15 +47,13 @@ const list = listCommand({
       ctx.io.notice(explained.message, ...explained.hint)
       return listingOf<Threat>([])
     }
-    const everywhere = { allSites: input.allSites || input.site === undefined, since: input.since ?? Infinity }
-    return threatsOf(ctx, {
-      ...(await attackFilter(ctx, ref ? { ...input, ...everywhere } : input)),
-      ref,
-      status,
-      country,
-      path,
-      userAgent,
-    })
+    const everywhere = { allSites: input.allSites || input.site.length === 0, since: input.since ?? -Infinity }
+    return listAttacks(
+      ctx,
+      ref ? { ...input, ...everywhere } : input,
+      (filter) => threatsOf(ctx, { ...filter, ref, status, country, path, userAgent }),
+      (threat) => threat.createdAt,
+    )
   },
 })
 
@@ -86,13 +86,26 @@ const view = viewCommand({
   },
 })
 
+/** A date gives the days that reach back to it. */
 function parseDays(value: string, name: string): number {
-  const days = parseDuration(value, name) / DAY
+  const date = parsePastDate(value, name)
+  const days = date === undefined ? parseDuration(value, name) / DAY : Math.max(1, Math.ceil((Date.now() - date) / DAY))
   if (Number.isInteger(days)) return days
   throw invalid(`${name} cannot be "${value}": the server counts these by the day.`, 'Give whole days, such as 1d.')
 }
 
-const period = { site, days: parsed('--since <days>', 'How far back to count (default: 7d)', parseDays) }
+const period = {
+  ...severalSites,
+  days: parsed(
+    '--since <days>',
+    'How far back to count: whole days, or a date, rounded up to them (default: 7d)',
+    parseDays,
+  ),
+}
+
+function mostFirst(a: { count: number | null }, b: { count: number | null }): number {
+  return (b.count ?? 0) - (a.count ?? 0)
+}
 
 const top = listCommand({
   name: 'top',
@@ -102,8 +115,8 @@ const top = listCommand({
   noun: 'attackers',
   columns: attackerColumns,
   web: sitePage('dashboard'),
-  load: async (ctx, { site, days = 7 }) =>
-    listingOf(await ctx.api.threats.topAttackers((await siteOf(ctx, site)).id, days)),
+  load: async (ctx, { days = 7, ...input }) =>
+    listOn(ctx, await fleetOf(ctx, input), ({ id }) => listingOf(ctx.api.threats.topAttackers(id, days)), mostFirst),
 })
 
 const origins = listCommand({
@@ -114,7 +127,8 @@ const origins = listCommand({
   noun: 'countries',
   columns: originColumns,
   web: sitePage('dashboard'),
-  load: async (ctx, { site, days = 7 }) => listingOf(await ctx.api.threats.origins((await siteOf(ctx, site)).id, days)),
+  load: async (ctx, { days = 7, ...input }) =>
+    listOn(ctx, await fleetOf(ctx, input), ({ id }) => listingOf(ctx.api.threats.origins(id, days)), mostFirst),
 })
 
-export const commands = [list, view, top, origins]
+export const commands = [list, view, watch, top, origins]

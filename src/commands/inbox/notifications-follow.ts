@@ -1,13 +1,14 @@
 import { openNotification } from '../../actions/inbox/notifications'
-import { invalid } from '../../base/errors'
 import { MINUTE } from '../../base/time'
 import { actionCommand, standaloneCommand } from '../../cli/command'
 import { EXIT } from '../../cli/exit-codes'
-import { count, duration, required, text } from '../../cli/input'
+import { required, text } from '../../cli/input'
+import { notificationFeed } from '../../core/inbox/notification-watch'
 import { findNotifications } from '../../core/inbox/notifications'
 import { noteSpans } from '../../present/inbox/notifications'
 import { line, muted } from '../../present/kit/document'
 import { calendar } from '../../present/kit/format'
+import { followInputs, printFeed, streamContext } from '../follow'
 import { handToBrowser } from '../hand-over'
 
 export const open = actionCommand({
@@ -30,32 +31,19 @@ export const watch = standaloneCommand({
   summary: 'Print new notifications as they arrive, until Ctrl-C',
   details: 'In a pipe it prints one JSON record a line. It waits out an outage, and prints none twice.',
   examples: ['astra notifications watch', 'astra notifications watch --interval 30s --jq .event'],
-  inputs: {
-    interval: duration('--interval <duration>', 'How often to look (default: 2m)'),
-    limit: count('-L, --limit <n>', 'Stop after this many'),
-  },
-  async run(run, { interval = 2 * MINUTE, limit = Infinity }) {
-    const { io, flags } = run
-    if (flags.format === 'csv') throw invalid('A stream cannot be CSV.', 'Use --format ndjson.')
-    const [ctx, { watchNotifications }] = await Promise.all([
-      run.context(),
-      import('../../core/inbox/notification-watch'),
-    ])
-    const printer = io.isTerminal || flags.format || ctx.isJson ? run : run.withFormat('ndjson')
-    let left = limit
-    // A timer holds at most 24 days.
-    for await (const event of watchNotifications(ctx, Math.min(interval, 24 * 60 * MINUTE))) {
-      if (event.kind === 'notification') {
-        const { notification } = event
-        const heading = (now: number): string => `${notification.id}  ${calendar(notification.createdAt, { now })}  `
-        await printer.finish({
-          data: notification,
-          text: ({ now }) => [line(muted(heading(now)), ...noteSpans(notification))],
-        })
-        if (--left === 0 || io.isClosed) break
-      } else if (event.kind === 'outage') io.warn(`${event.error.message} Still watching.`)
-      else io.notice(line(muted(event.kind === 'ready' ? 'Watching for new notifications.' : 'The server is back.')))
-    }
+  inputs: followInputs('2m'),
+  async run(run, { interval = 2 * MINUTE, limit }) {
+    await printFeed(run, notificationFeed(await streamContext(run)), {
+      noun: 'notifications',
+      interval,
+      limit,
+      show: (notification) => ({
+        data: notification,
+        text: ({ now }) => [
+          line(muted(`${notification.id}  ${calendar(notification.createdAt, { now })}  `), ...noteSpans(notification)),
+        ],
+      }),
+    })
     return EXIT.ok
   },
 })

@@ -2,7 +2,7 @@ import type { Login } from '../../api/firewall/logins'
 import type { Threat } from '../../api/firewall/threats'
 import type { PagingOptions } from '../../api/http/paging'
 import { where, type Listing } from '../../api/listing'
-import { dateFormat, DAY, isoSeconds, parseDay, timeOf } from '../../base/time'
+import { dateFormat, DAY, isoSeconds, parseDay, SECOND, timeOf } from '../../base/time'
 import type { Context } from '../context'
 import { contains, readNetwork, type Network } from './ip/network'
 
@@ -16,20 +16,25 @@ export interface AttackFilter {
   ip?: Network
   /** How far back to look. */
   sinceMs?: number
+  /** The time to look back to, in place of `sinceMs`. */
+  from?: number
 }
 
-function narrowing(
-  ctx: Context,
-  { site, ip, sinceMs }: AttackFilter,
-): { site?: string; ipAddress?: string; after?: string } {
+function earliest(ctx: Context, { from, sinceMs = Infinity }: AttackFilter): number {
+  return from ?? ctx.now() - sinceMs
+}
+
+function narrowing(ctx: Context, filter: AttackFilter): { site?: string; ipAddress?: string; after?: string } {
+  const [{ site, ip }, since] = [filter, earliest(ctx, filter)]
   // The server compares text, and an IPv6 address has many spellings.
   const ipAddress = ip?.family === 4 && ip.first === ip.last ? ip.text : undefined
-  return { site, ipAddress, after: sinceMs === undefined ? undefined : isoSeconds(Math.max(0, ctx.now() - sinceMs)) }
+  // A second early, in case the server's "after" leaves out the second that it names.
+  return { site, ipAddress, after: since > SECOND ? isoSeconds(since - SECOND) : undefined }
 }
 
 /** The server matches parts of addresses, and may ignore a filter altogether. */
-function matcher(ctx: Context, { ip, sinceMs }: AttackFilter): (address: string | null, at: string | null) => boolean {
-  const since = ctx.now() - (sinceMs ?? Infinity)
+function matcher(ctx: Context, filter: AttackFilter): (address: string | null, at: string | null) => boolean {
+  const [{ ip }, since] = [filter, earliest(ctx, filter)]
   return (address, at) => {
     if ((timeOf(at) ?? since) < since) return false
     if (!ip || address === null) return true

@@ -1,5 +1,5 @@
 // A booster's condition is JsonLogic over a request. This file builds one, compares two, and reads one aloud.
-import { entryOf, isList, isRecord, valueAt, withValueAt } from '../../base/json'
+import { entryOf, isList, isOneOf, isRecord, keysOf, valueAt, withValueAt } from '../../base/json'
 import { countryName } from './countries'
 
 const SUBJECTS = {
@@ -28,7 +28,7 @@ function spellingsOf(path: string): string[] {
   return [path, `${path}/`, `/${path}`]
 }
 
-function withOneSlash(path: string): string {
+export function withOneSlash(path: string): string {
   return path.replace(/^\/+/, '/')
 }
 
@@ -51,6 +51,32 @@ export function buildRule(conditions: Partial<Record<Subject, readonly string[]>
     return [tests.length === 1 ? tests[0] : { or: tests }]
   })
   return parts.length > 1 ? { and: parts } : parts[0]
+}
+
+/** What `buildRule` would make this rule from. Undefined for a rule that it cannot make. */
+export function conditionsOf(rule: unknown): Partial<Record<Subject, string[]>> | undefined {
+  const partsOf = (whole: unknown, joiner: string): unknown[] => {
+    const operation = operationOf(whole)
+    return operation?.operator === joiner ? operation.operands : [whole]
+  }
+  const conditions: Partial<Record<Subject, string[]>> = {}
+  for (const part of partsOf(rule, 'and')) {
+    const { subject = 'request.userAgent', values } = comparisonOf(part) ?? {}
+    if (!isOneOf(keysOf(SUBJECTS), subject)) return undefined
+    const texts = values ?? partsOf(part, 'or').map((test) => String(operationOf(test)?.operands[0]))
+    conditions[subject] = subject === 'request.uriPath' ? pathsAmong(texts).map(withOneSlash) : texts
+  }
+  const [only, other] = partsOf(rule, 'and')
+  const rebuilt = buildRule(conditions)
+  return rebuilt !== undefined && isSameRule(rebuilt, other === undefined ? only : rule) ? conditions : undefined
+}
+
+/** The paths with a `*` in them, which the plugin compares as they are. */
+export function starredPaths(rule: unknown, depth: number = 0): string[] {
+  const comparison = comparisonOf(rule)
+  if (comparison?.subject === 'request.uriPath')
+    return pathsAmong(comparison.values).filter((path) => path.includes('*'))
+  return depth > MAX_DEPTH ? [] : (operationOf(rule)?.operands ?? []).flatMap((part) => starredPaths(part, depth + 1))
 }
 
 export function operationOf(rule: unknown): { operator: string; operands: unknown[] } | undefined {

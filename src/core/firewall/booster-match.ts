@@ -115,6 +115,16 @@ export function matchesOrdinaryVisit(booster: CheckedBooster): boolean | undefin
   )
 }
 
+/** The addresses that a rule can match by naming them. */
+export function addressesIn(rule: unknown, depth: number = 0): Network[] {
+  const comparison = comparisonOf(rule)
+  if (comparison?.subject === 'ip.address' && !comparison.negated)
+    return comparison.values.map((value) => readNetwork(value)).filter((address) => typeof address !== 'string')
+  const { operator = '', operands = [] } = operationOf(rule) ?? {}
+  if (depth > MAX_DEPTH || !['and', 'or'].includes(operator)) return []
+  return operands.flatMap((operand) => addressesIn(operand, depth + 1))
+}
+
 /** Enough for a warning, and few enough for a rule with long lists. */
 const MAX_VISITORS = 1000
 

@@ -6,9 +6,17 @@ import { advice, astra } from '../../base/advice'
 import { AstraError, invalid } from '../../base/errors'
 import { isoSeconds } from '../../base/time'
 import type { Context } from '../context'
+import { fold } from '../find'
 import { siteName } from '../names'
-import { completed, isSameRule } from './booster-logic'
-import { matches, matchesOrdinaryVisit, visitorsNamedBy, withHealth, type CheckedBooster } from './booster-match'
+import { completed, isSameRule, starredPaths } from './booster-logic'
+import {
+  addressesIn,
+  matches,
+  matchesOrdinaryVisit,
+  visitorsNamedBy,
+  withHealth,
+  type CheckedBooster,
+} from './booster-match'
 import {
   addBooster,
   boosterName,
@@ -19,8 +27,9 @@ import {
   type WantedBooster,
 } from './boosters'
 import { blockingOf, orWarning, overruled } from './ip/effects'
+import type { HoldCheck } from './ip/held'
 import type { Network } from './ip/network'
-import { rulesOf } from './ip/rules'
+import { refuseHeld, rulesOf } from './ip/rules'
 
 export interface Cautions {
   /** Why the change needs consent. Empty when it does not. */
@@ -34,6 +43,8 @@ export interface AddPlan extends Cautions {
   /** The booster as it will be. */
   fields: BoosterFields
   apply: () => Promise<CheckedBooster>
+  /** Another booster that has the name of the new one. */
+  namesake?: Booster | undefined
 }
 
 /** A booster that the site has already is repaired, turned on or moved, never added a second time. */
@@ -54,7 +65,13 @@ export async function planAdd(
     const cautions = await cautionsFor(ctx, site, all, [
       withHealth({ ...unsaved, ...draft, jsonLogicFormat: completed(draft.jsonLogicFormat) }),
     ])
-    return { change: 'add', fields: draft, ...cautions, apply: () => addBooster(ctx, site, draft) }
+    return {
+      change: 'add',
+      fields: draft,
+      ...cautions,
+      namesake: named(all, draft.name),
+      apply: () => addBooster(ctx, site, draft),
+    }
   }
   if (!twin.site) {
     const message = `${boosterName(twin)} does the same, but the server does not say whether it belongs to ${siteName(site)}.`
@@ -69,6 +86,56 @@ export async function planAdd(
   const update = { status: true, ...(moves && { priority }), ...(change === 'repair' && { jsonLogicFormat }) }
   const cautions = await cautionsFor(ctx, site, all, [after(twin, fields)])
   return { change, fields, ...cautions, apply: () => updateBooster(ctx, twin, update) }
+}
+
+function named(boosters: readonly Booster[], name: string): Booster | undefined {
+  return boosters.find((one) => one.deletedAt === null && fold(one.name ?? '') === fold(name))
+}
+
+export interface UpdatePlan extends Cautions {
+  /** Only what differs. Empty when the booster is as it should be. */
+  fields: Partial<BoosterFields>
+  /** The booster as it will be. */
+  updated: CheckedBooster
+}
+
+/** A new condition is written in the form that the plugin runs, so giving one also repairs a booster that it skips. */
+export async function planUpdate(
+  ctx: Context,
+  site: Site,
+  booster: CheckedBooster,
+  wanted: Partial<WantedBooster>,
+  check: HoldCheck,
+): Promise<UpdatePlan> {
+  if (booster.deletedAt !== null)
+    throw invalid(`${boosterName(booster)} was deleted.`, 'Add a new booster in its place.')
+  const { rule, action, priority } = wanted
+  const [name, logic] = [wanted.name?.trim(), booster.jsonLogicFormat]
+  if (name === '') throw invalid('The name is empty.', 'Is a shell variable unset?')
+  const hasNewLogic = rule !== undefined && (!isSameRule(rule, logic.rule) || needsRepair(booster))
+  const effects = {
+    ...(action !== undefined && action !== booster.action && { action }),
+    ...(priority !== undefined && priority !== booster.priority && { priority }),
+    ...(hasNewLogic && { jsonLogicFormat: completed({ ...logic, rule }) }),
+  }
+  const fields = { ...(name !== undefined && name !== booster.name && { name }), ...effects }
+  const updated = after(booster, fields)
+  const all = await boostersOf(ctx, site)
+  const taken =
+    fields.name &&
+    named(
+      all.filter(({ id }) => id !== booster.id),
+      fields.name,
+    )
+  if (taken)
+    throw invalid(`Booster ${taken.id} of ${siteName(site)} is called "${taken.name}" already.`, 'Choose another name.')
+  if (Object.keys(effects).length === 0) return { fields, updated, dangers: [], warnings: [] }
+
+  // An address that it blocks already has passed the guard.
+  const passed = new Set(effects.action ? [] : addressesIn(logic.rule).map(({ text }) => text))
+  const added = addressesIn(updated.jsonLogicFormat.rule).filter(({ text }) => !passed.has(text))
+  refuseHeld(added, updated.action === 'trust' ? 'trust' : 'block', check)
+  return { fields, updated, ...(await cautionsFor(ctx, site, all, [updated])) }
 }
 
 function needsRepair({ jsonLogicFormat }: Booster): boolean {
@@ -107,8 +174,15 @@ async function cautionsFor(
   const shadows = changed.flatMap((booster) => shadowOn(booster, order.slice(0, order.indexOf(booster))))
   return {
     dangers: changed.flatMap((booster) => dangerOf(booster, site)),
-    warnings: [...(await obstacles(ctx, site, changed)), ...shadows],
+    warnings: [...changed.flatMap(literalStars), ...(await obstacles(ctx, site, changed)), ...shadows],
   }
+}
+
+function literalStars({ jsonLogicFormat }: Booster): string[] {
+  return starredPaths(jsonLogicFormat.rule).map(
+    (path) =>
+      `The * in ${path} is taken literally, not as a wildcard: a booster matches whole paths only. Name each path.`,
+  )
 }
 
 function dangerOf(booster: CheckedBooster, site: Site): string[] {
@@ -128,7 +202,7 @@ async function obstacles(ctx: Context, site: Site, boosters: readonly CheckedBoo
   const addresses = (action: string): Network[] =>
     boosters
       .filter((booster) => booster.action === action)
-      .flatMap((booster) => visitorsNamedBy(booster.jsonLogicFormat.rule).flatMap(({ address }) => address ?? []))
+      .flatMap((booster) => addressesIn(booster.jsonLogicFormat.rule))
   const wanted = { block: addresses('block'), trust: addresses('trust') }
   const blocks = boosters.some(({ action }) => action === 'block')
   const hasAddresses = wanted.block.length + wanted.trust.length > 0

@@ -10,9 +10,10 @@ import { newestFirst } from '../../base/time'
 import { parseChoice } from '../../base/validate'
 import { createAndConfirm, removeAndConfirm, writeAndConfirm } from '../confirm-write'
 import type { Context } from '../context'
-import { findEach } from '../find'
+import { findEach, fold, looksLikeId, type Kind } from '../find'
+import { readSites, type Fleet } from '../fleet'
 import { siteName } from '../names'
-import { buildRule, completed, describeRule, unfilledVariables } from './booster-logic'
+import { buildRule, completed, describeRule, unfilledVariables, withOneSlash, type Subject } from './booster-logic'
 import { withHealth, type CheckedBooster } from './booster-match'
 import { parseCountry } from './countries'
 import type { HoldCheck } from './ip/held'
@@ -55,17 +56,41 @@ export function isWorking(booster: CheckedBooster): boolean {
   return booster.status === true && booster.fault === null
 }
 
-export async function findBoosters(ctx: Context, site: Site, typed: readonly string[]): Promise<CheckedBooster[]> {
-  const own = await boostersOf(ctx, site)
-  return findEach(
-    {
-      noun: 'booster',
-      list: () => listingOf(own),
-      names: (row) => (row.deletedAt ? [] : [row.name]),
-      label: boosterName,
-    },
-    typed,
-  )
+function boosterKind(own: CheckedBooster[]): Kind<CheckedBooster> {
+  return {
+    noun: 'booster',
+    list: () => listingOf(own),
+    names: (row) => (row.deletedAt ? [] : [row.name]),
+    label: boosterName,
+  }
+}
+
+/**
+ * Gives the named boosters of each site. A site may lack some, unless `everywhere` asks for each name on each site,
+ * but one that no site has is an error before anything is changed.
+ */
+export async function findBoosters(
+  ctx: Context,
+  { sites, only }: Fleet,
+  typed: readonly string[],
+  everywhere: boolean,
+): Promise<(site: Site) => Promise<CheckedBooster[]>> {
+  const { done, failed } = await readSites(ctx, sites, (site) => boostersOf(ctx, site))
+  const has = (boosters: CheckedBooster[], name: string): boolean =>
+    boosters.some((row) => row.id === name.trim() || (!row.deletedAt && fold(row.name ?? '') === fold(name)))
+  const all = done.flatMap(({ result }) => result)
+  const missing = typed.filter((name) => name.trim() === '' || (failed.length === 0 && !has(all, name)))
+  await findEach(boosterKind(all), missing)
+  return async (site) => {
+    const failure = failed.find(({ item }) => item === site)
+    if (failure) throw failure.error
+    const own = done.find(({ item }) => item === site)?.result ?? []
+    const isNeeded = (name: string): boolean => only !== undefined || (everywhere && !looksLikeId(name.trim()))
+    return findEach(
+      boosterKind(own),
+      typed.filter((name) => isNeeded(name) || has(own, name)),
+    )
+  }
 }
 
 /** A booster's conditions, as they were typed. */
@@ -100,18 +125,22 @@ export function parseUserAgent(text: string): string {
   throw invalid('An empty user agent would match every visitor.', 'Give a part of its text, such as sqlmap.')
 }
 
-/** The addresses pass the same guard as those of an IP rule. */
-export function ruleFrom(conditions: Conditions, action: RuleType, check: HoldCheck): unknown {
+/** Each kind's values, as a rule holds them. */
+export function parseConditions(conditions: Conditions): Record<Subject, string[]> {
   const { countries, addresses, paths, methods, userAgents } = conditions
-  const hosts = addresses.map(parseHost)
-  refuseHeld(hosts, action, check)
-  const rule = buildRule({
+  return {
     'ip.country': countries.map(parseCountry),
-    'ip.address': hosts.map((host) => host.text),
-    'request.uriPath': paths.map(parsePath),
+    'ip.address': addresses.map((address) => parseHost(address).text),
+    'request.uriPath': paths.map(parsePath).map(withOneSlash),
     'request.method': methods.map(parseMethod),
     'request.userAgent': userAgents.map(parseUserAgent),
-  })
+  }
+}
+
+/** The addresses pass the same guard as those of an IP rule. */
+export function ruleFrom(conditions: Conditions, action: RuleType, check: HoldCheck): unknown {
+  refuseHeld(conditions.addresses.map(parseHost), action, check)
+  const rule = buildRule(parseConditions(conditions))
   if (rule !== undefined) return rule
   throw invalid('A booster needs a condition.', 'Give a country, an address, a path, a method or a user agent.')
 }
@@ -173,7 +202,7 @@ export async function updateBooster(
   const updated = await writeAndConfirm({
     write: () => boosters.update(booster.id, fields),
     read: () => boosters.view(booster.id),
-    shows: (read) => shows(read, fields),
+    shows: (read) => shows(read, fields) && (fields.name ?? read.name) === read.name,
     describe: (read) => {
       const state = shows(read, { status: fields.status }) ? 'as it was' : fields.status ? 'off' : 'on'
       return `${boosterName(booster)} is still ${state}`

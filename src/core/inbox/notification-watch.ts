@@ -1,15 +1,9 @@
 import type { Notification } from '../../api/inbox/notifications'
 import { incomplete } from '../../api/listing'
-import { hasCode, type AstraError } from '../../base/errors'
 import { newestFirst, SECOND, timeOf } from '../../base/time'
 import type { Context } from '../context'
-import { isPassing, poll } from '../poll'
+import type { Feed } from '../follow'
 import { inbox } from './notifications'
-
-export type WatchEvent =
-  | { kind: 'ready' | 'recovered' }
-  | { kind: 'outage'; error: AstraError }
-  | { kind: 'notification'; notification: Notification }
 
 /**
  * The first page is enough when it reaches back past the newest known row. Otherwise the whole list is read: rows that
@@ -29,26 +23,18 @@ async function readUnseen(ctx: Context, seen: ReadonlySet<string>): Promise<Noti
   return unseen
 }
 
-/** Each notification that arrives from now on, once, oldest first. Only an interrupt or a lasting failure ends it. */
-export async function* watchNotifications(ctx: Context, intervalMs: number): AsyncIterable<WatchEvent> {
+/** Each notification that arrives from now on, once. */
+export function notificationFeed(ctx: Context): Feed<Notification> {
   const startedAt = ctx.now() - (ctx.now() % SECOND)
   const seen = new Set<string>()
-  let [isReady, isDown] = [false, false]
-  const mayPass = (error: unknown): error is AstraError => isPassing(error) || hasCode(error, 'incomplete')
-  const read = (): Promise<Notification[]> => readUnseen(ctx, seen)
-  for await (const look of poll(ctx, read, () => intervalMs, mayPass)) {
-    if (look.failure) {
-      if (!isDown) yield { kind: 'outage', error: look.failure }
-      isDown = true
-      continue
-    }
-    const unseen = look.seen
+  let [looks, isReady] = [0, false]
+  return async () => {
+    looks++
+    const unseen = await readUnseen(ctx, seen)
     for (const { id } of unseen) seen.add(id)
     // The first reading is history, but for what arrived while the server was down at the start.
-    const arrived = unseen.filter((row) => isReady || (isDown && (timeOf(row.createdAt) ?? 0) >= startedAt))
-    if (!isReady || isDown) yield { kind: isReady ? 'recovered' : 'ready' }
+    const arrived = unseen.filter((row) => isReady || (looks > 1 && (timeOf(row.createdAt) ?? 0) >= startedAt))
     isReady = true
-    isDown = false
-    for (const notification of arrived.sort(newestFirst).reverse()) yield { kind: 'notification', notification }
+    return { rows: arrived.sort(newestFirst).reverse() }
   }
 }

@@ -1,10 +1,11 @@
 import type { Login } from '../../api/firewall/logins'
 import type { Attacker, AttackOrigin, Threat } from '../../api/firewall/threats'
 import type { WafRule } from '../../api/firewall/waf-rules'
-import { withCommas } from '../../base/text'
+import { visible, withCommas } from '../../base/text'
 import { dateFormat } from '../../base/time'
 import { loginResult, payloadOf, type DayCount } from '../../core/firewall/attacks'
 import { countryName } from '../../core/firewall/countries'
+import type { OnSite } from '../../core/fleet'
 import type { Period } from '../kit/charts'
 import {
   bold,
@@ -62,6 +63,17 @@ export const threatColumns: Column<Threat>[] = [
   { header: 'Payload', value: payloadOf, shrinkTo: 14 },
   { header: 'URL', value: (threat) => threat.attackedUrl, shrinkTo: 32, optional: true },
 ]
+
+const LONGEST_PAYLOAD = 160
+
+/** One line of a watch, whatever the attacker sent. */
+export function attackLine(attack: OnSite<Threat>): string {
+  const { id, createdAt, site, ipAddress, country, blockingStatus } = attack
+  const payload = payloadOf(attack) ?? ''
+  const brief = payload.length > LONGEST_PAYLOAD ? `${payload.slice(0, LONGEST_PAYLOAD)}…` : payload
+  const cells = [id, createdAt, site.domain ?? site.id, ipAddress, country, blockingStatus, brief]
+  return cells.map((cell) => visible(cell || '-')).join('  ')
+}
 
 function excerpt(title: string, text: string | null): Block[] {
   return text ? ['', heading(title), ...text.split(/\r?\n/).map((part) => indented(part))] : []

@@ -1,7 +1,18 @@
 import { describeRule } from '../../core/firewall/booster-logic'
 import type { CheckedBooster } from '../../core/firewall/booster-match'
 import { boosterName } from '../../core/firewall/boosters'
-import { bold, fields, line, muted, toned, type Block, type Column, type Format, type Span } from '../kit/document'
+import {
+  bold,
+  fields,
+  indented,
+  line,
+  muted,
+  toned,
+  type Block,
+  type Column,
+  type Format,
+  type Span,
+} from '../kit/document'
 import { calendar, idColumn } from '../kit/format'
 import { ruleTypeLabel } from './ip-rules'
 
@@ -45,4 +56,15 @@ export function boosterDetail(booster: CheckedBooster, format: Format): Block[] 
       ['Added', calendar(booster.createdAt, format)],
     ),
   ]
+}
+
+/** What differs between a booster and what becomes of it. */
+export function boosterChangeLines(before: CheckedBooster, after: CheckedBooster): Block[] {
+  return boosterColumns.flatMap(({ header, value }) => {
+    const [from, to] = [before, after].map((booster) => {
+      const shown = value(booster)
+      return typeof shown === 'boolean' ? (shown ? 'on' : 'off') : String(shown ?? 'none')
+    })
+    return from === to ? [] : [indented(`${header}: ${from}`, muted(' → '), `${to}`)]
+  })
 }

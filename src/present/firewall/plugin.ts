@@ -4,11 +4,23 @@ import type { Site } from '../../api/firewall/sites'
 import { plural, withCommas } from '../../base/text'
 import { outcomeOf, type Outcome } from '../../core/firewall/jobs'
 import { scanOutcome, scanProgress, type MalwareStatus } from '../../core/firewall/malware'
+import type { MalwareVerdict } from '../../core/firewall/malware-verdict'
 import { cmsLabel } from '../../core/firewall/platforms'
 import type { PluginStatus } from '../../core/firewall/plugin'
 import type { Push } from '../../core/firewall/sync'
 import { siteName } from '../../core/names'
-import { fields, heading, muted, table, toned, type Block, type Column, type Format, type Span } from '../kit/document'
+import {
+  fields,
+  heading,
+  line,
+  muted,
+  table,
+  toned,
+  type Block,
+  type Column,
+  type Format,
+  type Span,
+} from '../kit/document'
 import { calendar, dateColumn, idColumn, relative, words } from '../kit/format'
 import { severityLabel } from '../pentest/issues'
 import { domainColumn, stateColumn } from './sites'
@@ -91,4 +103,36 @@ export function malwareReport(site: Site, status: MalwareStatus, format: Format)
     ...malwareSummary(status, format),
     ...(status.findings.length > 0 ? ['', table(malwareFindingColumns, status.findings, format)] : []),
   ]
+}
+
+/** For a table with a row for each site. With no finished scan there is no count, since a 0 would read as clean. */
+export const malwareStatusColumns: Column<MalwareStatus>[] = [
+  {
+    header: 'Latest scan',
+    value: ({ latest }) => latest?.state,
+    show: ({ latest }) => (latest ? outcomeLabel(latest.state, scanOutcome(latest)) : toned('Never', 'warn')),
+  },
+  dateColumn('Last finished', ({ finished }) => finished?.createdAt ?? null),
+  { header: 'Findings', value: ({ finished, findings }) => finished && findings.length, align: 'right' },
+  {
+    header: 'Worst',
+    value: ({ findings: [worst] }) => worst?.severity,
+    show: ({ findings: [worst] }) => (worst ? severityLabel(worst.severity) : ''),
+  },
+]
+
+const VERDICT_TONES = { pass: 'good', fail: 'danger', inconclusive: 'warn' } as const
+
+function verdictLabel({ verdict }: MalwareVerdict): Span {
+  return toned(words(verdict), VERDICT_TONES[verdict])
+}
+
+export const malwareVerdictColumns: Column<MalwareVerdict>[] = [
+  ...malwareStatusColumns.map((column) => ({ ...column, optional: true as const })),
+  { header: 'Verdict', value: ({ verdict }) => verdict, show: verdictLabel },
+  { header: 'Reason', value: ({ reason }) => reason, shrinkTo: 24 },
+]
+
+export function malwareVerdictLine(judged: MalwareVerdict): Block {
+  return line(verdictLabel(judged), `: ${judged.reason}`)
 }

@@ -14,7 +14,7 @@ import {
   type SettingValue,
 } from '../../core/firewall/settings'
 import { siteName } from '../../core/names'
-import { fields, heading, indented, muted, type Block } from '../kit/document'
+import { fields, heading, indented, muted, type Block, type Column } from '../kit/document'
 import { words } from '../kit/format'
 
 export const SETTING_LABELS: Record<Setting, string> = {
@@ -98,3 +98,26 @@ export function lockoutRule({ thresholdsInForce }: Settings): string | undefined
   const { loginFailureThreshold: failures, loginBlockDuration: minutes } = thresholdsInForce
   return failures === null || minutes === null ? undefined : `${plural(failures, 'failure')}: ${minutes}m block`
 }
+
+function thresholdColumn(
+  header: string,
+  name: keyof Settings['thresholdsInForce'],
+  unit: string = '',
+): Column<Settings> {
+  return {
+    header,
+    value: ({ thresholdsInForce }) => thresholdsInForce[name],
+    show: ({ thresholdsInForce }) => (thresholdsInForce[name] === null ? '' : `${thresholdsInForce[name]}${unit}`),
+    align: 'right',
+  }
+}
+
+/** For a table with a row for each site. */
+export const settingsColumns: Column<Settings>[] = [
+  { header: 'Level', value: (settings) => settings.securityLevel },
+  { header: 'Uploads', value: ({ uploadScanner: isOn }) => (isOn === null ? null : isOn ? 'on' : 'off') },
+  thresholdColumn('Logins', 'loginFailureThreshold'),
+  thresholdColumn('Login block', 'loginBlockDuration', 'm'),
+  thresholdColumn('Attacks', 'attackThreshold'),
+  thresholdColumn('Attack block', 'attackBlockDuration', 'm'),
+]

@@ -8,7 +8,7 @@ import { advice, option, type Message } from '../../../base/advice'
 import { invalid } from '../../../base/errors'
 import { isOneOf } from '../../../base/json'
 import { plural } from '../../../base/text'
-import { isoSeconds, parseDay, parseDuration, timeOf } from '../../../base/time'
+import { isoSeconds, parseDuration, parseMoment, timeOf } from '../../../base/time'
 import type { RuleState } from '../../../store/journal'
 import type { Context } from '../../context'
 import { siteName } from '../../names'
@@ -32,8 +32,7 @@ export function isExpired(rule: Pick<IpRule, 'expiresAt'>, now: number): boolean
 export function parseExpiry(text: string, now: number): string | null {
   if (text.trim().toLowerCase() === 'never') return null
   if (!/^\d{4}-/.test(text)) return isoSeconds(now + parseDuration(text, 'The expiry'))
-  const isZoned = /^.{10}T[\d:.]+(Z|[+-]\d\d:\d\d)$/.test(text) && parseDay(text.slice(0, 10)) !== null
-  const time = isZoned ? timeOf(text) : parseDay(text)
+  const time = parseMoment(text)
   if (time !== null && time > now) return isoSeconds(time)
   throw invalid(
     `The expiry "${text}" is ${time === null ? 'not a date' : 'in the past'}.`,

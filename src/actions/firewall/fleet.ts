@@ -1,0 +1,226 @@
+// Any action for one site, as an action for a fleet: one plan, one question, and no site's failure stops another.
+import type { Site } from '../../api/firewall/sites'
+import { advice, option } from '../../base/advice'
+import { AstraError, type ErrorCode } from '../../base/errors'
+import { isList, isRecord } from '../../base/json'
+import { plural } from '../../base/text'
+import { runEach } from '../../core/bulk'
+import type { Context } from '../../core/context'
+import { isSetUp } from '../../core/firewall/jobs'
+import { fleetError, onSite, readSites, siteRef, type Fleet, type OnSite, type SiteFailure } from '../../core/fleet'
+import { siteName } from '../../core/names'
+import { aboutSites, sideBySide } from '../../present/firewall/fleet'
+import { warning, type Block, type Format } from '../../present/kit/document'
+import { action, isChange, type Action, type Change, type Plan, type Report, type Watcher } from '../action'
+import { inSteps } from '../plans'
+import { blocksOf, carryOut, planOf } from '../runner'
+import type { Pushed } from './push'
+
+/** In place of a site's input: the change does not apply to it. */
+export class Skip {
+  constructor(readonly reason: string) {}
+}
+
+export interface FleetInput<Input> {
+  fleet: Fleet
+  inputFor: (site: Site) => Input | Skip | Promise<Input | Skip>
+  /** What follows each change is a wait with a time limit, so all sites wait at once. */
+  waits?: boolean
+}
+
+export interface FleetChanges extends Pushed {
+  changed: OnSite<object>[]
+  unchanged: OnSite<object>[]
+  skipped: OnSite<{ reason: string }>[]
+  failed: OnSite<{ code: ErrorCode; reason: string }>[]
+}
+
+interface SiteReport {
+  site: Site
+  report: Report<unknown>
+}
+
+interface SiteChange {
+  site: Site
+  change: Change<unknown>
+}
+
+/** Where each site stands, after planning or after the run. */
+interface Standing {
+  changed: SiteReport[]
+  unchanged: SiteReport[]
+  skipped: { site: Site; reason: string }[]
+  failed: SiteFailure[]
+}
+
+type Sorted = 'changed' | 'unchanged'
+
+/** A site's records. A result that sorts its own records into changed and unchanged keeps that sorting. */
+function recordsOf({ site, report: { data } }: SiteReport, whole: Sorted, wanted: Sorted): OnSite<object>[] {
+  const records = isRecord(data) && isList(data.changed) ? data[wanted] : whole === wanted ? data : []
+  // The fleet has one list of pushes, and JSON leaves out a key without a value.
+  return [records]
+    .flat()
+    .flatMap((record) => (isRecord(record) ? [onSite(site, { ...record, pushes: undefined })] : []))
+}
+
+function pushesOf(reports: readonly SiteReport[]): Pushed {
+  const lists = reports.map(({ report }) => (report.data as Pushed).pushes).filter((list) => list !== undefined)
+  return lists.length > 0 ? { pushes: lists.flat() } : {}
+}
+
+async function textOf(reports: readonly SiteReport[], format: Format): Promise<Block[]> {
+  return sideBySide(
+    await Promise.all(reports.map(async ({ site, report }) => ({ site, blocks: await blocksOf(report, format) }))),
+  )
+}
+
+function reportOf({ changed, unchanged, skipped, failed }: Standing, error?: AstraError): Report<FleetChanges> {
+  const records = (wanted: Sorted): OnSite<object>[] => [
+    ...changed.flatMap((one) => recordsOf(one, 'changed', wanted)),
+    ...unchanged.flatMap((one) => recordsOf(one, 'unchanged', wanted)),
+  ]
+  const all = [...changed, ...unchanged]
+  const brief = unchanged.map(({ site, report }) => ({
+    site,
+    report: report.summary === undefined ? report : { ...report, text: [report.summary] },
+  }))
+  return {
+    data: {
+      changed: records('changed'),
+      unchanged: records('unchanged'),
+      skipped: skipped.map(({ site, reason }) => ({ site: siteRef(site), reason })),
+      failed: failed.map(({ item, error }) => ({ site: siteRef(item), code: error.code, reason: error.message })),
+      ...pushesOf(all),
+    },
+    text: async (format) => [
+      ...(await textOf([...changed, ...brief], format)),
+      ...aboutSites(skipped.map(({ site, reason }) => ({ site, messages: [`Left out. ${reason}`] }))).map((message) =>
+        warning(format.spell(message)),
+      ),
+    ],
+    warnings: aboutSites(all.map(({ site, report }) => ({ site, messages: report.warnings }))),
+    notes: aboutSites(all.map(({ site, report }) => ({ site, messages: report.notes }))),
+    error,
+  }
+}
+
+/** Makes every site's change before it follows any up, so that one site's wait does not hold up another's start. */
+async function makeAll(
+  ctx: Context,
+  changes: readonly SiteChange[],
+  watcher: Watcher,
+  { title, waits }: { title: string; waits: boolean | undefined },
+): Promise<Pick<Standing, 'changed' | 'failed'> & { isPartial: boolean }> {
+  const watcherOf = (site: Site): Watcher => ({
+    ...watcher,
+    progress: () => undefined,
+    news: (text) => watcher.news(`${siteName(site)}: ${text}`),
+  })
+  const made = await runEach(
+    changes,
+    async ({ site, change }) => {
+      const outcome = await carryOut(ctx, { ...change, afterwards: undefined }, watcherOf(site))
+      if (outcome.error && outcome.done.length === 0) throw outcome.error
+      return outcome
+    },
+    { signal: watcher.signal, onProgress: (done, total) => watcher.progress(title, done, total) },
+  )
+  const followed = await runEach(
+    made.done,
+    async ({ item: { site, change }, result }): Promise<Report<unknown>> =>
+      (await change.afterwards?.(result, result.done, watcherOf(site))) ?? result,
+    {
+      concurrency: waits ? changes.length : undefined,
+      onProgress: (done, total) => watcher.progress(waits ? 'Waiting' : 'Finishing', done, total),
+    },
+  )
+  const changed = [
+    ...followed.done.map(({ item, result }) => ({
+      site: item.item.site,
+      report: { ...result, error: item.result.error ?? result.error },
+    })),
+    ...followed.failed.map(({ item, error }) => ({ site: item.item.site, report: { ...item.result, error } })),
+  ]
+  return {
+    changed,
+    failed: [
+      ...made.failed.map(({ item, error }) => ({ item: item.site, error })),
+      ...changed.flatMap(({ site, report: { error } }) => (error ? [{ item: site, error }] : [])),
+    ],
+    isPartial: made.done.some(({ result }) => result.isPartial),
+  }
+}
+
+export function onEachSite<Input extends Subject, Data, Preview, Subject>(
+  single: Action<Input, Data, Preview, Subject>,
+): Action<FleetInput<Input>, FleetChanges> {
+  return action({
+    command: single.command,
+    async plan(ctx, { fleet, inputFor, waits }: FleetInput<Input>): Promise<Plan<FleetChanges>> {
+      // A pattern takes in sites that have no plugin yet. They are left out, unless there is no other.
+      const maySkip = fleet.byPattern && fleet.sites.some(isSetUp)
+      const planned = await readSites(ctx, fleet.sites, async (site): Promise<Plan<unknown> | Skip> => {
+        const input = await inputFor(site)
+        if (input instanceof Skip) return input
+        if (maySkip && !isSetUp(site) && single.refusal?.(input)) return new Skip('No plugin is set up yet.')
+        return planOf(ctx, single, input)
+      })
+      const before: Standing = { changed: [], unchanged: [], skipped: [], failed: planned.failed }
+      const changes: SiteChange[] = []
+      for (const { item: site, result } of planned.done) {
+        if (result instanceof Skip) before.skipped.push({ site, reason: result.reason })
+        else if (isChange(result)) changes.push({ site, change: result })
+        else before.unchanged.push({ site, report: result })
+      }
+      const total = fleet.sites.length - before.skipped.length
+      // A change with no steps only makes up for a push that was missed.
+      const changing = changes.filter(({ change }) => change.steps.length > 0)
+      const isChanging = ({ site }: SiteReport): boolean => changing.some((one) => one.site === site)
+      const standingWith = (reports: SiteReport[]): Standing => ({
+        ...before,
+        changed: reports.filter(isChanging),
+        unchanged: [...before.unchanged, ...reports.filter((one) => !isChanging(one))],
+      })
+      const previews = changes.map(({ site, change }) => ({ site, report: change.preview }))
+      const preview = reportOf(standingWith(previews), fleetError(before.failed, total))
+      if (changes.length === 0) return preview
+
+      const title = `Run ${single.command} on ${plural(changing.length || changes.length, 'site')}`
+      const asks = changing.some(
+        ({ change }) => change.question !== undefined || (fleet.sites.length > 1 && change.writes !== null),
+      )
+      const cannot = before.failed.map(({ item, error }) => ({ site: item, messages: [error.message] }))
+      return inSteps<FleetChanges, FleetChanges, string, Awaited<ReturnType<typeof makeAll>>>({
+        title,
+        question: asks ? `${title}${cannot.length > 0 ? `, and not on ${cannot.length} that failed` : ''}?` : undefined,
+        warnings: [
+          ...aboutSites(changes.map(({ site, change }) => ({ site, messages: change.warnings }))),
+          ...(asks && !ctx.api.client.options.dryRun ? aboutSites(cannot) : []),
+        ],
+        preview,
+        // The sites' failures are told apart here, so the runner sees one step.
+        steps: [title],
+        name: () => title,
+        repeatable: false,
+        make: {
+          all: async (watcher) => ({
+            done: [{ item: title, result: await makeAll(ctx, changes, watcher, { title, waits }) }],
+            failed: [],
+          }),
+        },
+        report({ done }) {
+          const changed = done.flatMap(({ result }) => result.changed)
+          const failed = [...before.failed, ...done.flatMap(({ result }) => result.failed)]
+          const gotSomewhere = failed.length < total || done.some(({ result }) => result.isPartial)
+          const error = fleetError(failed, total, gotSomewhere)
+          const again = advice`To try only those again, name each with ${option('site')}.`
+          return reportOf(
+            { ...standingWith(changed), failed },
+            error && gotSomewhere ? new AstraError(error.code, error.message, { hint: [...error.hint, again] }) : error,
+          )
+        },
+      })
+    },
+  })
+}

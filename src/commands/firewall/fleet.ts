@@ -1,0 +1,55 @@
+// Commands that work on one site or on a fleet. One named site has its own shape; a fleet's records each have a site.
+import type { Action } from '../../actions/action'
+import { onEachSite, Skip, type FleetInput } from '../../actions/firewall/fleet'
+import type { Site } from '../../api/firewall/sites'
+import { collect, incomplete, listingOf, type Listing } from '../../api/listing'
+import { tableResult, type Listed, type Perform, type Result } from '../../cli/command'
+import type { CliContext } from '../../cli/host'
+import { fleetError, onSite, readSites, type Fleet, type OnSite, type SiteRef } from '../../core/fleet'
+import { siteRowColumns, withSiteColumn } from '../../present/firewall/fleet'
+import type { Column } from '../../present/kit/document'
+
+export function fleetColumns<T>(ctx: CliContext, columns: Column<T>[]): Column<T & { site: SiteRef | null }>[] {
+  return withSiteColumn(columns, ctx.io.isTerminal && ctx.format === 'table')
+}
+
+/** A list's rows, site after site unless `order` mixes them. The rows that came are printed before any failure. */
+export async function listOn<T>(
+  ctx: CliContext,
+  { sites, only }: Fleet,
+  load: (site: Site) => Listing<T> | Promise<Listing<T>>,
+  order: (a: T, b: T) => number = () => 0,
+): Promise<Listing<T> | Listed<T>> {
+  if (only) return load(only)
+  const { done, failed } = await readSites(ctx, sites, async (site) => collect(await load(site)))
+  const short = done.flatMap(({ item, result: { problem } }) =>
+    problem ? [{ item, error: incomplete("this site's rows", problem) }] : [],
+  )
+  const rows = done.flatMap(({ item, result }) => result.rows.map((row) => onSite(item, row))).sort(order)
+  const error = fleetError([...failed, ...short], sites.length, true)
+  // Every row has a site by now.
+  return { listing: listingOf(rows, error?.message), columns: (usual) => fleetColumns(ctx, usual) as Column<T>[], error }
+}
+
+/** A view of each site of a fleet: an array of records, or a table with a row for each. */
+export async function viewEach<T>(
+  ctx: CliContext,
+  { sites }: Fleet,
+  load: (site: Site) => Promise<T>,
+  columns: Column<T>[],
+): Promise<Result<OnSite<T>[]>> {
+  const { done, failed } = await readSites(ctx, sites, load)
+  const rows = done.map(({ item, result }) => onSite(item, result))
+  const table = tableResult<OnSite<T>[], OnSite<T>>(rows, rows, [...siteRowColumns, ...columns])
+  return { ...table, error: fleetError(failed, sites.length) }
+}
+
+export async function performOn<Input extends Subject, Data, Preview, Subject>(
+  perform: Perform,
+  action: Action<Input, Data, Preview, Subject>,
+  input: FleetInput<NoInfer<Input>>,
+): Promise<Result> {
+  const { only } = input.fleet
+  const own = only && (await input.inputFor(only))
+  return own && !(own instanceof Skip) ? perform(action, own) : perform(onEachSite(action), input)
+}

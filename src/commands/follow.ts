@@ -1,0 +1,53 @@
+// What the commands that watch have in common: their flags, and a line or a JSON record for each arrival.
+import { invalid } from '../base/errors'
+import type { Result } from '../cli/command'
+import type { CliContext } from '../cli/host'
+import { count, duration, type Input } from '../cli/input'
+import type { Run } from '../cli/run'
+import { follow, type Feed, type News } from '../core/follow'
+import { indented, line, muted } from '../present/kit/document'
+
+export function followInputs(interval: string): Record<'interval' | 'limit', Input<number | undefined>> {
+  return {
+    interval: duration('--interval <duration>', `How often to look (default: ${interval})`),
+    limit: count('-L, --limit <n>', 'Stop after this many'),
+  }
+}
+
+export function streamContext(run: Run): Promise<CliContext> {
+  if (run.flags.format === 'csv') throw invalid('A stream cannot be CSV.', 'Use --format ndjson.')
+  return run.context()
+}
+
+interface Stream<T> {
+  /** In the plural. */
+  noun: string
+  interval: number
+  limit: number | undefined
+  once?: boolean
+  show: (row: T) => Result
+}
+
+export async function printFeed<T>(run: Run, feed: Feed<T>, stream: Stream<T>): Promise<void> {
+  const { io, flags } = run
+  const ctx = await run.context()
+  const printer = io.isTerminal || flags.format || ctx.isJson ? run : run.withFormat('ndjson')
+  function tell(news: News): void {
+    if (news.kind === 'trouble') {
+      io.warn(`${news.error.message} Still watching.`)
+      io.notice(...news.error.hint.map((text) => indented(io.spell(text))))
+    } else io.notice(line(muted(news.kind === 'ready' ? `Watching for new ${stream.noun}.` : 'The server is back.')))
+  }
+  // A watch may never end, so its doubts cannot wait for that.
+  const look: Feed<T> = () => feed().finally(() => stream.once || io.printDoubts())
+  await follow(ctx, look, {
+    intervalMs: stream.interval,
+    limit: stream.limit ?? Infinity,
+    once: stream.once ?? false,
+    tell,
+    async deliver(row) {
+      await printer.finish(stream.show(row))
+      return !printer.io.isClosed
+    },
+  })
+}

@@ -1,0 +1,94 @@
+// Working on several sites at once: what a record's site looks like, and what one site's failure means for the whole.
+import type { Site } from '../api/firewall/sites'
+import { AstraError, hasCode } from '../base/errors'
+import { groupBy } from '../base/json'
+import { plural, withCommas } from '../base/text'
+import { NotTried, runEach } from './bulk'
+import type { Context } from './context'
+import { siteName } from './names'
+
+const MOST_NAMES = 5
+
+/** The sites that a command is about. */
+export interface Fleet {
+  sites: Site[]
+  /** The site, when just one was named or it is the default. Its output then has no site in it. */
+  only: Site | undefined
+  /** They were taken by a glob or as all sites, so some may be sites that the change does not apply to. */
+  byPattern: boolean
+}
+
+export type SiteRef = Pick<Site, 'id' | 'domain'>
+export type OnSite<T> = T & { site: SiteRef }
+
+export function siteRef({ id, domain }: Site): SiteRef {
+  return { id, domain }
+}
+
+export function onSite<T>(site: Site, record: T): OnSite<T> {
+  return { ...record, site: siteRef(site) }
+}
+
+export function siteNames(sites: readonly Site[]): string {
+  const rest = sites.length > MOST_NAMES ? ` and ${withCommas(sites.length - MOST_NAMES)} more` : ''
+  return sites.slice(0, MOST_NAMES).map(siteName).join(', ') + rest
+}
+
+/** The items that have the same key, in the order that they were met. */
+export function alike<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]][] {
+  return [...groupBy(items, keyOf).values()] as [T, ...T[]][]
+}
+
+export interface SiteFailure {
+  item: Site
+  error: AstraError
+}
+
+/**
+ * One error for all the sites that failed. "Cannot tell" beats "done in part", and when no site got anywhere the
+ * failure keeps its own code.
+ */
+export function fleetError(
+  failed: readonly SiteFailure[],
+  total: number,
+  gotSomewhere: boolean = failed.length < total,
+): AstraError | undefined {
+  const tried = failed.filter(({ error }) => !(error instanceof NotTried))
+  const [first = failed[0]] = tried
+  if (!first) return undefined
+  const causes = alike(tried, ({ error }) => error.message)
+  if (!gotSomewhere && causes.length <= 1) return first.error
+
+  const errors = failed.map(({ error }) => error)
+  const worst =
+    errors.find((error) => hasCode(error, 'interrupted')) ??
+    errors.find((error) => hasCode(error, 'incomplete', 'unconfirmed', 'unknown_field'))
+  const untried = failed.filter(({ error }) => error instanceof NotTried).map(({ item }) => item)
+  const code = worst?.code ?? (gotSomewhere ? 'partial' : first.error.code)
+  const count = `${withCommas(failed.length)} of ${plural(total, 'site')}`
+  return new AstraError(code, code === 'interrupted' ? `Interrupted with ${count} left.` : `${count} failed.`, {
+    hint: [
+      ...causes.map((same) => `${same.map(({ item }) => siteName(item)).join(', ')}: ${same[0].error.message}`),
+      ...(untried.length > 0 ? [`Stopped early, and did not try ${siteNames(untried)}.`] : []),
+      ...(worst ?? first.error).hint,
+    ],
+  })
+}
+
+export interface FleetReading<T> {
+  /** In the order of the sites. */
+  done: { item: Site; result: T }[]
+  failed: SiteFailure[]
+}
+
+/** Reads each site, several at a time. It throws only when it is interrupted, or no site can be read. */
+export async function readSites<T>(
+  ctx: Context,
+  sites: readonly Site[],
+  read: (site: Site) => Promise<T>,
+): Promise<FleetReading<T>> {
+  const { done, failed } = await runEach(sites, read, { signal: ctx.signal })
+  const error = fleetError(failed, sites.length)
+  if (error && (done.length === 0 || error.code === 'interrupted')) throw error
+  return { done, failed }
+}
