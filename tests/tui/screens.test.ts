@@ -122,7 +122,7 @@ describe('the firewall', () => {
     await ui.see('120 in 30 days')
     await ui.see('▸ US 203.0.113.45')
     await ui.press('b', 'enter')
-    await ui.see('Added: 203.0.113.45 blocked on shop.example.com')
+    await ui.see('Added 1 rule on shop.example.com')
     expect(rulesOf(ui).at(-1)).toMatchObject({ type: 'block', ipAddress: '203.0.113.45' })
   })
 
