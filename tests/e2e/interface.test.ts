@@ -44,7 +44,7 @@ describe.each([
     await app.key('r', '▸ Mark Ready for Review')
     await app.key('enter', 'Optional')
     await app.key('enter', /▸.*In review[^]*still\s+blocks/)
-    expect(state.issues.find(({ id }) => id === '38')!.status).toBe('under_review')
+    expect(state.issues.find(({ id }) => id === '37')!.status).toBe('under_review')
 
     await app.key(':', 'Commands')
     await app.key('ip-rules', '▸ ip-rules')
