@@ -179,6 +179,10 @@ describe('inside an issue', () => {
     await ui.see(/match 1 of 1[^]*Suggested fixes/)
     await ui.press('esc', 'esc')
     await ui.see('Issues · 13')
+    await ui.press('enter')
+    await ui.see('Description')
+    await ui.press('3')
+    await ui.see('Issues · 13 · all that stands')
   })
 
   test('its link, its proof of concept and all of it can be copied', async () => {

@@ -47,13 +47,16 @@ export function useGlobalKeys({ before, back }: Trail, records: LoadedRecords, h
   const lastIn = useRef(new Map<Area | undefined, string>())
   useEffect(() => void lastIn.current.set(place.area, place.path), [place])
 
+  /** An issue's path names its own audit, which is no wish to narrow the lists. */
+  const auditFor = (page: Page): string | undefined => (page.showsStanding && place.item ? undefined : place.audit)
+
   /** The page for the site or project in hand. If there is none, its switcher comes first. */
   function goTo(page: Page): unknown {
     if (!page.needs) return go(page.pattern)
     const kind = page.needs === 'site' ? 'site' : 'project'
     const arrive = (id: string | null): void => {
       if (id === null) open(kind === 'site' ? <SiteSwitcher page={page} /> : <ProjectSwitcher page={page} />)
-      else go(pathTo(page, id, id === place.project ? place.audit : undefined))
+      else go(pathTo(page, id, id === place.project ? auditFor(page) : undefined))
     }
     const known = place[kind] ?? records.recent[kind] ?? records[kind]?.id
     if (known) return arrive(known)
@@ -73,7 +76,7 @@ export function useGlobalKeys({ before, back }: Trail, records: LoadedRecords, h
   /** With nowhere to go back to, Esc goes up: from an issue to Issues, and from there to Projects. */
   const up = (): void => {
     const parent = menuPageOf(place)
-    const path = parent && parent !== place.page && pathTo(parent, place.site ?? place.project, place.audit)
+    const path = parent && parent !== place.page && pathTo(parent, place.site ?? place.project, auditFor(parent))
     go(path || (place.area?.pages[0]?.pattern ?? '/'), { replace: true })
   }
   const askSignOut = performs(ui, signOut, {}, { ask: true, onDone: ui.showSignIn })

@@ -153,7 +153,8 @@ export function ListScreen<T extends { id: string }, Name extends string>(
   const trouble = troubleLines(list, title, room.width, spell)
   const look = { width: room.width - 2, focused: true, placeholder: 'Words, field:value, -excluded' }
   const stray = unknownField(terms)
-  const fieldList = `${wordsIn ? `Words search the ${wordsIn}. ` : ''}Fields: ${fields.join(' ')}`
+  const fieldList = `Fields: ${fields.join(' ')}`
+  const noMatch = `Nothing matches the filter. ${wordsIn ? `Words are looked for in the ${wordsIn}. ` : ''}Esc clears it.`
   const prompt = [
     ...(typing ? [[toned('/ ', 'accent'), ...fieldLine(filter, look)]] : []),
     ...(typing || stray
@@ -225,7 +226,7 @@ export function ListScreen<T extends { id: string }, Name extends string>(
   const body =
     rows.length > 0
       ? tableLines({ ...view, rows: rows.slice(top, top + height) })
-      : emptyLines(list, filter.text ? 'Nothing matches the filter. Esc clears it.' : props.empty, room)
+      : emptyLines(list, filter.text ? noMatch : props.empty, room)
   const facts = [
     !list.loading &&
       countOf(list, rows.length, terms.length > 0 && (!props.filtersItself || rows.length < list.rows.length)),
