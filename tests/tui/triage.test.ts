@@ -180,7 +180,7 @@ describe('inside an issue', () => {
     await ui.press('esc', 'esc')
     await ui.see('Issues · 13')
     await ui.press('enter')
-    await ui.see('Description')
+    await ui.see(`Issue ${first}`)
     await ui.press('3')
     await ui.see('Issues · 13 · all that stands')
   })
