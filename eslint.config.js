@@ -10,6 +10,7 @@ const below = {
   cli: ['actions', 'present', 'core', 'api', 'store', 'base'],
   tui: ['actions', 'present', 'core', 'api', 'store', 'base'],
   mcp: ['actions', 'present', 'core', 'api', 'store', 'base'],
+  library: ['actions', 'present', 'core', 'api', 'store', 'base'],
   actions: ['present', 'core', 'api', 'store', 'base'],
   present: ['core', 'api', 'base'],
   core: ['api', 'store', 'base'],
@@ -26,7 +27,7 @@ const lazily = {
   'src/commands/tools/sandbox.ts': 'sandbox',
 }
 
-const FACES = ['commands', 'cli', 'tui', 'mcp']
+const FACES = ['commands', 'cli', 'tui', 'mcp', 'library']
 
 /** The first word of every command, from the areas' lists of nouns. */
 const nouns = readdirSync(new URL('src/commands', import.meta.url), { recursive: true })

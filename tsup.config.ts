@@ -1,8 +1,9 @@
 import { writeFileSync } from 'node:fs'
-import { defineConfig } from 'tsup'
+import { defineConfig, type Options } from 'tsup'
+import { LIBRARY_ENTRIES } from './scripts/build/entries'
 import { licencesOf } from './scripts/build/licences'
 import { mergeChunks, type Outputs } from './scripts/build/merge-chunks'
-import { PATCHES, patching } from './scripts/build/patches'
+import { LIBRARY_PATCHES, PATCHES, patching } from './scripts/build/patches'
 
 /**
  * These load a binary or a script from beside their own files, so they cannot be bundled. Every other library is, which
@@ -12,15 +13,12 @@ const external = ['keytar', 'jq-wasm', 'open']
 
 let built: { inputs: object; outputs: Outputs } = { inputs: {}, outputs: {} }
 
-export default defineConfig({
+const shared: Options = {
   platform: 'node',
   target: 'node20',
-  minify: true,
   removeNodeProtocol: false,
-  entry: ['src/main.ts'],
   format: 'esm',
   splitting: true,
-  clean: true,
   external,
   noExternal: [new RegExp(`^(?!node:|(${external.join('|')})$)`)],
   // We never call the global fetch. Where there is one, Ink's layout engine loads all of it to read its own bytes.
@@ -29,6 +27,13 @@ export default defineConfig({
   banner: {
     js: "const require=(id)=>process.getBuiltinModule('node:module').createRequire(import.meta.url)(id);",
   },
+}
+
+const program: Options = {
+  ...shared,
+  entry: ['src/main.ts'],
+  minify: true,
+  clean: ['!library/**', '!types/**'],
   esbuildPlugins: [
     patching(PATCHES),
     {
@@ -43,4 +48,15 @@ export default defineConfig({
     await mergeChunks(built.outputs)
     writeFileSync('dist/LICENSES.txt', licencesOf(Object.keys(built.inputs)))
   },
-})
+}
+
+/** Bundled apart, since it needs other patches, and shared chunks would slow the program's start. */
+const library: Options = {
+  ...shared,
+  entry: LIBRARY_ENTRIES,
+  outDir: 'dist/library',
+  clean: true,
+  esbuildPlugins: [patching(LIBRARY_PATCHES)],
+}
+
+export default defineConfig([program, library])

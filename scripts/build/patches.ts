@@ -1,4 +1,4 @@
-// The imports that the bundle replaces, all for the sake of speed but one.
+// The imports that the bundle replaces, most for the sake of speed.
 import { resolve } from 'node:path'
 import type { Options } from 'tsup'
 
@@ -29,6 +29,15 @@ export const PATCHES: Patch[] = [
   { importer: 'conf', path: 'semver' },
   // It sends each signal again, which would make the first Ctrl-C count as the second.
   { importer: 'atomically', path: 'when-exit' },
+]
+
+/** The library has no interface, and leaves the process that imports it as it was. */
+export const LIBRARY_PATCHES: Patch[] = [
+  ...PATCHES.filter(({ importer }) => ['src', 'undici', 'conf', 'atomically'].includes(importer)),
+  { importer: 'src', path: 'node:v8', replacement: 'keep-v8-flags.js' },
+  { importer: 'proper-lockfile', path: 'graceful-fs', replacement: 'plain-fs.js' },
+  // Without its signal handlers, a lock that is held at exit goes stale, and is taken over.
+  { importer: 'proper-lockfile', path: 'signal-exit' },
 ]
 
 function packageOf(file: string): string | undefined {

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import ts from 'typescript'
 import { routes } from '../../src/api/wire'
 import type { PlacedCommand } from '../../src/cli/command-tree'
 import { EXIT, EXIT_OF_ERROR } from '../../src/cli/exit-codes'
@@ -30,6 +31,46 @@ function inputFacts(owner: string, inputs: Input<unknown>[]): string[] {
   })
 }
 
+/** The files that declare what each entry of the package exports. */
+const PUBLIC_FILES = {
+  'astra-terminal': { entry: 'index.ts', members: ['library/types.ts', 'library/error.ts'] },
+  'astra-terminal/sandbox': { entry: 'sandbox/public.ts', members: ['sandbox/public.ts'] },
+}
+
+function parsed(file: string): ts.SourceFile {
+  const text = readFileSync(join(import.meta.dirname, '../../src', file), 'utf8')
+  return ts.createSourceFile(file, text, ts.ScriptTarget.Latest)
+}
+
+function exportsOf({ statements }: ts.SourceFile): string[] {
+  return statements.flatMap((statement) => {
+    if (ts.isExportDeclaration(statement) && statement.exportClause && ts.isNamedExports(statement.exportClause))
+      return statement.exportClause.elements.map(({ name }) => name.text)
+    const isDeclared = ts.isFunctionDeclaration(statement) || ts.isInterfaceDeclaration(statement)
+    const isExported = isDeclared && statement.modifiers?.some(({ kind }) => kind === ts.SyntaxKind.ExportKeyword)
+    return isExported && statement.name ? [statement.name.text] : []
+  })
+}
+
+/** Such as `Api.issues.list.severity`. */
+function membersOf(node: ts.Node, above: string[] = []): string[] {
+  if (ts.isFunctionDeclaration(node)) return []
+  const isOwner = ts.isInterfaceDeclaration(node) || ts.isClassDeclaration(node)
+  const isMember = ts.isPropertySignature(node) || ts.isMethodSignature(node) || ts.isPropertyDeclaration(node)
+  const path = (isOwner || isMember) && node.name && ts.isIdentifier(node.name) ? [...above, node.name.text] : above
+  const found = isMember && above.length > 0 ? [path.join('.')] : []
+  if (!ts.isConstructorDeclaration(node)) node.forEachChild((child) => void found.push(...membersOf(child, path)))
+  return found
+}
+
+function exportFacts(): string[] {
+  return Object.entries(PUBLIC_FILES).flatMap(([name, { entry, members }]) =>
+    [...exportsOf(parsed(entry)), ...members.flatMap((file) => membersOf(parsed(file)))].map(
+      (fact) => `export ${name} ${fact}`,
+    ),
+  )
+}
+
 /** What scripts may rely on, one fact a line. */
 export function surfaceOf(commands: PlacedCommand[]): string[] {
   return [
@@ -41,6 +82,7 @@ export function surfaceOf(commands: PlacedCommand[]): string[] {
     ...variablesInSource().map((name) => `variable ${name}`),
     ...Object.entries(EXIT).map(([name, code]) => `exit ${name}=${code}`),
     ...Object.entries(EXIT_OF_ERROR).map(([name, code]) => `error ${name}=${code}`),
+    ...exportFacts(),
     ...Object.keys(routes).map((name) => `route ${name}`),
   ]
 }

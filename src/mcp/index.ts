@@ -4,11 +4,10 @@ import { McpServer, type CallToolResult } from '@modelcontextprotocol/server'
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio'
 import * as z from 'zod'
 import { version } from '../../package.json'
-import { Advice, type Message, type Spell } from '../base/advice'
+import type { Message, Spell } from '../base/advice'
 import { explain } from '../base/errors'
-import { redact } from '../base/secrets'
 import type { Context } from '../core/context'
-import { forOneCall } from '../core/one-call'
+import { forOneCall, plainJson } from '../core/one-call'
 import { readProjectFile } from './files'
 import { Pager, UNTRUSTED } from './pages'
 import { TOOLS } from './tools'
@@ -28,8 +27,7 @@ const instructions = `Reads Astra's website firewall and pentest dashboard, and 
 function serverOf(ctx: Context, { projectFile, spell }: ServerOptions): McpServer {
   const server = new McpServer({ name: 'astra-terminal', version }, { instructions })
   const pager = new Pager()
-  const spelled = (_: string, value: unknown): unknown => (value instanceof Advice ? spell(value) : value)
-  const firstPage = (answer: object): string => pager.first(redact(JSON.parse(JSON.stringify(answer, spelled))))
+  const firstPage = (answer: object): string => pager.first(plainJson(answer, spell))
 
   async function reply(page: () => string | Promise<string>): Promise<CallToolResult> {
     try {
@@ -46,7 +44,7 @@ function serverOf(ctx: Context, { projectFile, spell }: ServerOptions): McpServe
     server.registerTool(name, { description, inputSchema, annotations }, (input, { mcpReq }) =>
       reply(async () => {
         const warnings: Message[] = []
-        const call = forOneCall(ctx, () => readProjectFile(ctx.cwd, projectFile), {
+        const call = await forOneCall(ctx, () => readProjectFile(ctx.cwd, projectFile), {
           readOnly: true,
           dryRun: true,
           signal: mcpReq.signal,

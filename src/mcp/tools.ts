@@ -18,7 +18,7 @@ import { parseExpiry } from '../core/firewall/ip/rules'
 import { explainReference } from '../core/firewall/references'
 import { findIssue, findSite, findSites } from '../core/lookup'
 import { runGate } from '../core/pentest/gate/gate'
-import { gateJson } from '../core/pentest/gate/result'
+import { projectJson, resultOfNoRun } from '../core/pentest/gate/result'
 import { readStatus } from '../core/status'
 import { statusJson } from '../present/status'
 import { inWorkingFolder } from './files'
@@ -62,18 +62,18 @@ const gate = tool({
     if (policy?.baselineFile && path) await inWorkingFolder(ctx.cwd, resolve(dirname(path), policy.baselineFile))
     const request = { projects: project ? [project] : [], failOn, wait: policy?.wait === undefined ? undefined : 0 }
     const run = await runGate(ctx, request, { spell, dryRun: true })
-    const { verdict, reason, doubts, notes, counts, waivers } = gateJson(run)
-    const [result] = run.results
+    const [result = resultOfNoRun(run.reason)] = run.results
+    const { verdict, reason, doubts, notes, counts, waivers } = projectJson(result)
     return {
       ...{ verdict, reason, doubts, notes, counts, waivers },
-      rules: result?.rules,
-      project: result?.project && { id: result.project.id, name: result.project.name },
-      open: result?.rulings.map(({ issue: { id, title, severity, status }, standing, why, url }) => ({
+      rules: result.rules,
+      project: result.project && { id: result.project.id, name: result.project.name },
+      open: result.rulings.map(({ issue: { id, title, severity, status }, standing, why, url }) => ({
         ...{ id, title, severity, status },
         ...{ standing, why, url },
       })),
-      accepted: result?.accepted.map(({ issue }) => issue.id),
-      superseded: result?.superseded.map(({ issue }) => issue.id),
+      accepted: result.accepted.map(({ issue }) => issue.id),
+      superseded: result.superseded.map(({ issue }) => issue.id),
     }
   },
 })

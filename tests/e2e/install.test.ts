@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process'
-import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs'
+import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { promisify } from 'node:util'
@@ -47,6 +47,34 @@ describe.skipIf(!process.env.ASTRA_TEST_INSTALL)('installed outside the checkout
         readdirSync(dir).find((name) => name.endsWith('.tgz'))!,
       ),
     )
+  })
+
+  it('is a library in an empty project, where the documented examples type-check and run', async () => {
+    const [dir, project] = [await copyOfCheckout(), tempDir()]
+    symlinkSync(join(ROOT, 'node_modules'), join(dir, 'node_modules'))
+    const tarball = (await sh(dir, 'npm', 'pack', '--silent')).stdout.trim()
+    writeFileSync(join(project, 'package.json'), '{ "type": "module" }')
+    await sh(project, 'npm', 'install', '--prefer-offline', '--no-audit', join(dir, tarball))
+
+    const page = readFileSync(join(ROOT, 'docs/library.md'), 'utf8')
+    const examples = [...page.matchAll(/^```ts\n([^]*?)^```/gm)].map(([, code]) => code)
+    const misuse = `import type { Client } from 'astra-terminal'
+      // @ts-expect-error
+      export const mistyped = (client: Client) => client.gate({ failOn: 'severe' })
+      // @ts-expect-error
+      export const unknown = async (client: Client) => (await client.api.sites.view('1')).colour`
+    for (const [at, code] of [...examples, misuse].entries()) writeFileSync(join(project, `${at}.ts`), code)
+    const compilerOptions = { strict: true, module: 'nodenext', target: 'es2022', types: [], skipDefaultLibCheck: true }
+    writeFileSync(join(project, 'tsconfig.json'), JSON.stringify({ compilerOptions }))
+    const checking = sh(project, process.execPath, join(ROOT, 'node_modules/typescript/bin/tsc'))
+    expect((await checking.catch((failure) => failure)).stdout).toBe('')
+
+    expect(examples.length).toBeGreaterThan(1)
+    for (const [at, code] of examples.entries()) {
+      const { stdout, stderr } = await sh(project, process.execPath, `${at}.js`)
+      const shown = [...code.matchAll(/\) \/\/ (.+)/g)].map(([, line]) => line)
+      expect([stdout.split('\n').filter((line) => shown.includes(line)), stderr]).toEqual([shown, ''])
+    }
   })
 
   it('runs from a git URL', async () => {

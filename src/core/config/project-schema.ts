@@ -73,7 +73,7 @@ const waiver = z.strictObject(
   'must each have an issue, a reason and an until date',
 )
 
-const gate = z.strictObject(
+export const gateSchema = z.strictObject(
   {
     failOn: oneOf(SEVERITIES).optional(),
     allowUnderReview: yesOrNo.optional(),
@@ -105,7 +105,7 @@ export const projectSchema = z.strictObject(
     project: name.optional(),
     site: name.optional(),
     neverBlock: optional(z.array(z.string('must be an address or a network'), 'must be a list')),
-    gate: optional(gate),
+    gate: optional(gateSchema),
   },
   MAPPING,
 )

@@ -1,0 +1,139 @@
+// How every call of the library runs: in a context of its own, with plain JSON for a result and one class of error.
+import { isChange, type Action, type Report } from '../actions/action'
+import { carryOut, planOf } from '../actions/runner'
+import type { ClientOptions } from '../api/http/client'
+import { readOnlyFlagRefusal } from '../api/http/read-only'
+import { incomplete, type Listing } from '../api/listing'
+import type { Message, Options, Spell } from '../base/advice'
+import { explain, interrupted, invalid } from '../base/errors'
+import type { ProjectFile } from '../core/config/project-file'
+import type { Context } from '../core/context'
+import { forOneCall, plainJson } from '../core/one-call'
+import { commandLine, spelling } from '../present/kit/next-steps'
+import { AstraError } from './error'
+import type { Plan } from './types'
+
+/** A command is for the caller's terminal, and an option is for their code. */
+export function spellFor(account: Options): Spell {
+  return spelling((step) =>
+    step.command === undefined
+      ? Object.entries(step.options)
+          .map(([name, value]) => `${name}: ${JSON.stringify(name === 'allowHeld' ? [value].flat() : value)}`)
+          .join(', ')
+      : commandLine(step, account),
+  )
+}
+
+export function publicError(error: unknown, spell: Spell, result?: unknown): AstraError {
+  if (error instanceof AstraError) return error
+  const { code, message, hint, cause } = explain(error)
+  return new AstraError(code, message, { hint: hint.map(spell).join('\n'), result, cause })
+}
+
+export class Calls {
+  readonly spell: Spell
+  private readonly closing = new AbortController()
+  private readonly pending = new Set<Promise<unknown>>()
+
+  constructor(
+    private readonly shared: Context,
+    private readonly readProjectFile: () => Promise<ProjectFile>,
+    private readonly options: Partial<ClientOptions>,
+    private readonly onWarning: (text: string) => void,
+  ) {
+    this.spell = spellFor(shared.accountOptions)
+  }
+
+  answer<T>(work: (ctx: Context) => Promise<T>): Promise<T> {
+    return this.guarded(async () => plainJson(await work(await this.context()), this.spell))
+  }
+
+  /** Each loop over it reads the list anew. */
+  rows<T extends object>(noun: string, list: (ctx: Context) => Listing<T>): AsyncIterable<T> {
+    return { [Symbol.asyncIterator]: () => this.read(noun, list) }
+  }
+
+  /** `extra` holds the keys that the command adds to the action's JSON. */
+  plan<Input extends Subject, Data extends object, Subject>(
+    action: Action<Input, Data, Data, Subject>,
+    gather: (ctx: Context) => Promise<{ input: Input; extra?: object }>,
+  ): Promise<Plan<Data>> {
+    return this.guarded(async () => {
+      const { readOnly } = this.shared.settings
+      const ctx = await this.context({ dryRun: readOnly })
+      const { input, extra } = await gather(ctx)
+      const plan = await planOf(ctx, action, input)
+      const dataOf = ({ data, error }: Report<Data>): Data => {
+        const result = plainJson({ ...data, ...extra }, this.spell)
+        if (error) throw publicError(error, this.spell, result)
+        return result
+      }
+      let isApplied = false
+      const apply = async (): Promise<Data> => {
+        if (!isChange(plan)) return dataOf(plan)
+        if (readOnly) throw readOnlyFlagRefusal()
+        if (isApplied) throw invalid('This plan has been applied, or was tried.', 'Make a new plan for what is left.')
+        isApplied = true
+        const ignore = (): void => undefined
+        const outcome = await carryOut(ctx, plan, { signal: ctx.signal, progress: ignore, news: ignore, tell: ignore })
+        for (const warning of outcome.warnings ?? []) this.warn(warning)
+        return dataOf(outcome)
+      }
+      return {
+        preview: dataOf(isChange(plan) ? plan.preview : plan),
+        warnings: (plan.warnings ?? []).map(this.spell),
+        apply: () => this.guarded(apply),
+      }
+    })
+  }
+
+  /** A write that is on its way is waited for, so that the journal knows of it. */
+  async close(): Promise<void> {
+    if (this.closing.signal.aborted) return
+    this.closing.abort()
+    await Promise.allSettled(this.pending)
+    await this.shared.close()
+  }
+
+  private async *read<T extends object>(noun: string, list: (ctx: Context) => Listing<T>): AsyncGenerator<T> {
+    try {
+      const ctx = await this.guarded(() => this.context())
+      for await (const { rows, end } of list(ctx)) {
+        await ctx.api.mention(rows)
+        yield* plainJson(rows, this.spell)
+        if (end && !end.complete) throw incomplete(noun, end.problem)
+      }
+    } catch (error) {
+      throw publicError(error, this.spell)
+    }
+  }
+
+  private warn(text: Message): void {
+    this.onWarning(this.spell(text))
+  }
+
+  private context(options: Partial<ClientOptions> = {}): Promise<Context> {
+    return forOneCall(this.shared, this.readProjectFile, {
+      ...this.options,
+      ...options,
+      signal: this.closing.signal,
+      onNotice: (text) => this.warn(text),
+    })
+  }
+
+  private async guarded<T>(work: () => Promise<T>): Promise<T> {
+    if (this.closing.signal.aborted)
+      throw new AstraError('usage', 'This client is closed.', { hint: 'Create a new one.' })
+    const isStopped = (): boolean => this.shared.signal.aborted || this.closing.signal.aborted
+    const call = isStopped() ? Promise.reject(interrupted()) : work()
+    this.pending.add(call)
+    try {
+      return await call
+    } catch (error) {
+      const isAbort = isStopped() && !(error instanceof AstraError) && explain(error).code === 'bug'
+      throw publicError(isAbort ? interrupted() : error, this.spell)
+    } finally {
+      this.pending.delete(call)
+    }
+  }
+}

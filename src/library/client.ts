@@ -1,0 +1,84 @@
+import { resolve } from 'node:path'
+import * as z from 'zod'
+import type { TokenProvider } from '../api/http/client'
+import { AstraError, invalid } from '../base/errors'
+import { DAY, parseDuration } from '../base/time'
+import { parseOrigin } from '../base/validate'
+import { parseToken } from '../core/account/auth/sign-in'
+import { loadProjectFile } from '../core/config/project-file'
+import { createContext } from '../core/context'
+import { readStatus } from '../core/status'
+import { statusJson } from '../present/status'
+import { Calls, publicError, spellFor } from './calls'
+import { gate } from './gate'
+import { ipRulesOf } from './ip-rules'
+import { checked, flag, text } from './options'
+import { recordsOf } from './records'
+import type { Client, ClientOptions } from './types'
+
+const optionsSchema = z
+  .strictObject({
+    ...{ apiUrl: text, token: text, profile: text, configDir: text, cwd: text, config: text, timeout: text },
+    ...{ noConfig: flag, readOnly: flag },
+    signal: z.instanceof(AbortSignal, { error: 'must be an AbortSignal' }),
+    onWarning: z.custom<(text: string) => void>((value) => typeof value === 'function', 'must be a function'),
+  })
+  .partial()
+
+function fixedToken(token: string): TokenProvider {
+  const hint = 'It may have expired. Create a client with a fresh one, or with a profile, whose sign-in is renewed.'
+  return {
+    token: () => Promise.resolve(token),
+    renew: () => Promise.reject(new AstraError('not_signed_in', 'The server did not accept the token.', { hint })),
+  }
+}
+
+async function open(options: ClientOptions): Promise<Calls> {
+  const { apiUrl, token, profile, configDir, config, noConfig, readOnly, timeout, ...given } = checked(
+    optionsSchema,
+    options,
+  )
+  // An unset variable must not lead to whichever account is signed in on this machine.
+  for (const name of ['token', 'profile'] as const)
+    if (name in options && token === undefined && profile === undefined)
+      throw invalid(`The option ${name} is undefined.`, 'Check that its value reaches this program, or leave it out.')
+  if (noConfig && config) throw invalid('config cannot go with noConfig.', 'Leave one of them out.')
+
+  const cwd = resolve(given.cwd ?? '')
+  const env = {
+    ...process.env,
+    ...((token ?? profile) && { ASTRA_TOKEN: undefined, ASTRA_PASSWORD: undefined }),
+    ...(configDir && { ASTRA_CONFIG_DIR: configDir }),
+  }
+  const tokens = token === undefined ? {} : { tokens: fixedToken(parseToken(token)) }
+  const projectFile = noConfig ? false : config
+  const ctx = await createContext(
+    {
+      env,
+      cwd,
+      // The context lifts the limit on a signal's listeners, so it gets one of its own.
+      signal: AbortSignal.any(given.signal ? [given.signal] : []),
+      startDemo: () => Promise.reject(new Error('the library has no demo')),
+    },
+    {
+      apiUrl: apiUrl && parseOrigin(apiUrl, 'apiUrl'),
+      timeoutMs: timeout === undefined ? undefined : Math.min(parseDuration(timeout, 'timeout'), DAY),
+      ...{ profile, readOnly, projectFile },
+    },
+  )
+  const onWarning = given.onWarning ?? ((text: string): void => process.emitWarning(text, 'AstraWarning'))
+  return new Calls(ctx, () => loadProjectFile(cwd, projectFile), tokens, onWarning)
+}
+
+/** Sends nothing yet. With neither `token` nor `profile`, it signs in as the commands do. */
+export async function createClient(options: ClientOptions = {}): Promise<Client> {
+  const calls = await open(options).catch((error: unknown) => Promise.reject(publicError(error, spellFor({}))))
+  return {
+    api: recordsOf(calls),
+    // The options decide which of its two results it has.
+    gate: ((options: unknown = {}) => calls.answer((ctx) => gate(ctx, options, calls.spell))) as Client['gate'],
+    status: () => calls.answer(async (ctx) => statusJson(await readStatus(ctx), calls.spell)),
+    ipRules: ipRulesOf(calls),
+    close: () => calls.close(),
+  }
+}

@@ -1,0 +1,153 @@
+// The library's public types. Each member here is recorded in tests/fixtures/surface.txt, so add to them with care.
+import type { RuleChanges } from '../actions/firewall/ip-run'
+import type { IssueStatus, RuleType, ScanType, Severity, Standard } from '../api/vocabulary'
+import type { Read } from '../api/wire'
+import type { ProjectJson } from '../core/pentest/gate/result'
+import type { StatusJson } from '../present/status'
+
+export type { ErrorCode } from '../base/errors'
+
+export type Site = Read<'sites'>
+export type IpRule = Read<'ip-rules'>
+export type Booster = Read<'boosters'>
+export type Threat = Read<'threats'>
+export type Project = Read<'projects'>
+export type Audit = Read<'audits'>
+export type Issue = Read<'issues'>
+export type Finding = Read<'findings'>
+export type Comment = Read<'comments'>
+
+export type Status = StatusJson
+export type GateResult = ProjectJson
+export type IpRuleChanges = RuleChanges & { notices?: string[] }
+
+export interface GateResults {
+  /** The worst of the projects'. */
+  verdict: GateResult['verdict']
+  projects: GateResult[]
+}
+
+export interface ClientOptions {
+  apiUrl?: string | undefined
+  /** An access token. It cannot be renewed. */
+  token?: string | undefined
+  /** Use this profile's stored sign-in, whatever credentials the environment holds. */
+  profile?: string | undefined
+  /** Where sign-ins, settings and the journal are kept. By default where the program keeps them. */
+  configDir?: string | undefined
+  /** Where `.astra.yml` is looked for, and where relative paths start. */
+  cwd?: string | undefined
+  /** A file to read in place of `.astra.yml`. */
+  config?: string | undefined
+  /** Ignore `.astra.yml`. */
+  noConfig?: boolean | undefined
+  /** Refuse every write. Plans can still be made. */
+  readOnly?: boolean | undefined
+  /** How long one request may take, such as `30s`. */
+  timeout?: string | undefined
+  /** Stops every call of this client. */
+  signal?: AbortSignal | undefined
+  /** Hears each reason to doubt an answer that is given all the same. By default, `process.emitWarning`. */
+  onWarning?: ((text: string) => void) | undefined
+}
+
+/** Records, by id. A list that turns out to be incomplete throws after its last row. */
+export interface Api {
+  sites: { list(): AsyncIterable<Site>; view(id: string): Promise<Site> }
+  ipRules: { list(filter: { site: string; type?: RuleType }): AsyncIterable<IpRule>; view(id: string): Promise<IpRule> }
+  boosters: { list(filter: { site: string }): AsyncIterable<Booster>; view(id: string): Promise<Booster> }
+  threats: {
+    /** Without `since`, a duration such as `7d`, of every date. */
+    list(filter?: { site?: string; ip?: string; since?: string }): AsyncIterable<Threat>
+    view(id: string): Promise<Threat>
+  }
+  projects: { list(): AsyncIterable<Project>; view(id: string): Promise<Project> }
+  audits: { list(filter: { project: string }): AsyncIterable<Audit>; view(id: string): Promise<Audit> }
+  issues: {
+    list(filter: {
+      audit: string
+      status?: readonly IssueStatus[]
+      severity?: readonly Severity[]
+    }): AsyncIterable<Issue>
+    view(id: string): Promise<Issue>
+  }
+  findings: { list(filter: { issue: string }): AsyncIterable<Finding> }
+  comments: { list(filter: { issue: string }): AsyncIterable<Comment> }
+}
+
+/** The keys under `gate` in `.astra.yml`. Each replaces the file's whole. Durations are text, such as `14d`. */
+export interface GateOptions {
+  failOn?: Severity
+  allowUnderReview?: boolean
+  allowUntypedScans?: boolean
+  allowUnlisted?: boolean
+  compliance?: readonly Standard[]
+  grace?: Partial<Record<Severity, string>>
+  maxAuditAge?: string
+  audit?: string
+  baseline?: string
+  baselineFile?: string
+  maxWaiver?: string
+  scan?: ScanType
+  wait?: string
+  waivers?: readonly { issue: string; reason: string; until: string; severity?: Severity }[]
+}
+
+export interface SiteOptions {
+  /** Ids, domains or names. By default the site that the commands would take. */
+  site?: string | readonly string[]
+  allSites?: boolean
+  /** Do not push the change to the sites' plugins. */
+  noSync?: boolean
+}
+
+export interface ImportOptions extends SiteOptions {
+  /** Files and https URLs that hold lists. */
+  sources?: readonly string[]
+  /** Addresses and networks, beside the sources or in their place. */
+  addresses?: readonly string[]
+  /** By default `block`. */
+  type?: RuleType
+  note?: string
+  /** A duration such as `7d`. An import also takes a day. */
+  expires?: string
+  skipInvalid?: boolean
+  /** Networks to include although they are held back. */
+  allowHeld?: readonly string[]
+}
+
+export interface SyncOptions extends ImportOptions {
+  /** Marks the rules that this sync owns. It touches no other. */
+  tag: string
+  allowMassRemoval?: boolean
+}
+
+export interface RemovalOptions extends SiteOptions {
+  addresses: readonly string[]
+  type?: RuleType
+}
+
+/** A change that has been worked out, and not made yet. */
+export interface Plan<Changes> {
+  /** What `--dry-run --json` prints. */
+  preview: Changes
+  warnings: string[]
+  /** Makes the change without asking, and gives what `--json` prints. It can be called once. */
+  apply(): Promise<Changes>
+}
+
+export interface Client {
+  api: Api
+  /** A failed gate is a result, and no error. Only the verdict `pass` is a pass. */
+  gate(options?: GateOptions & { project?: string }): Promise<GateResult>
+  gate(options: GateOptions & ({ project: readonly string[] } | { allProjects: true })): Promise<GateResults>
+  /** With any `doubts`, there may be more items. */
+  status(): Promise<Status>
+  ipRules: {
+    planImport(options: ImportOptions): Promise<Plan<IpRuleChanges>>
+    planSync(options: SyncOptions): Promise<Plan<IpRuleChanges>>
+    planRemoval(options: RemovalOptions): Promise<Plan<IpRuleChanges>>
+  }
+  /** Stops the calls that are under way, and closes the connections. */
+  close(): Promise<void>
+}

@@ -1,0 +1,34 @@
+// `astra-terminal/sandbox`, for users' own tests. It has to last, so it shows none of the sandbox's insides.
+import type { Role } from './sample/people'
+import { startSandbox as start } from '.'
+
+export interface SandboxOptions {
+  /** By default any free port of 127.0.0.1. */
+  port?: number
+  latencyMs?: number
+  /** How long a scan takes. */
+  scanSeconds?: number
+}
+
+export interface Sandbox {
+  url: string
+  /** A new access token of a sample account. */
+  tokenFor(account: Role): string
+  /** Moves the sandbox's clock, so that scans end and tokens expire. */
+  advance(ms: number): void
+  close(): Promise<void>
+}
+
+/** A server with fresh sample data, all in memory. */
+export async function startSandbox({ port, latencyMs, scanSeconds }: SandboxOptions = {}): Promise<Sandbox> {
+  const sandbox = await start({ port, latencyMs, scanSeconds })
+  return {
+    url: sandbox.url,
+    tokenFor(account) {
+      if (Object.hasOwn(sandbox.accounts, account)) return sandbox.tokenFor(account)
+      throw new RangeError(`There is no account "${account}". Use one of: ${Object.keys(sandbox.accounts).join(', ')}.`)
+    },
+    advance: (ms) => sandbox.advance(ms),
+    close: () => sandbox.close(),
+  }
+}
