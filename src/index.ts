@@ -10,6 +10,8 @@ export type {
   Comment,
   ErrorCode,
   Finding,
+  FirewallChanges,
+  FirewallOptions,
   GateOptions,
   GateResult,
   GateResults,

@@ -10,6 +10,7 @@ import { createContext } from '../core/context'
 import { readStatus } from '../core/status'
 import { statusJson } from '../present/status'
 import { Calls, publicError, spellFor } from './calls'
+import { firewallOf } from './firewall'
 import { gate } from './gate'
 import { ipRulesOf } from './ip-rules'
 import { checked, flag, text } from './options'
@@ -79,6 +80,7 @@ export async function createClient(options: ClientOptions = {}): Promise<Client>
     gate: ((options: unknown = {}) => calls.answer((ctx) => gate(ctx, options, calls.spell))) as Client['gate'],
     status: () => calls.answer(async (ctx) => statusJson(await readStatus(ctx), calls.spell)),
     ipRules: ipRulesOf(calls),
+    firewall: firewallOf(calls),
     close: () => calls.close(),
   }
 }

@@ -1,4 +1,5 @@
 // The library's public types. Each member here is recorded in tests/fixtures/surface.txt, so add to them with care.
+import type { AppliedData } from '../actions/firewall/file'
 import type { RuleChanges } from '../actions/firewall/ip-run'
 import type { IssueStatus, RuleType, ScanType, Severity, Standard } from '../api/vocabulary'
 import type { Read } from '../api/wire'
@@ -19,6 +20,7 @@ export type Comment = Read<'comments'>
 
 export type Status = StatusJson
 export type GateResult = ProjectJson
+export type FirewallChanges = AppliedData
 export type IpRuleChanges = RuleChanges & { notices?: string[] }
 
 export interface GateResults {
@@ -127,6 +129,22 @@ export interface RemovalOptions extends SiteOptions {
   type?: RuleType
 }
 
+export interface FirewallOptions {
+  /** The path of a firewall file. */
+  file: string
+  /** Ids, domains or globs. By default every site that the file matches. */
+  site?: string | readonly string[]
+  /** Remove the rules and boosters that the file lacks. */
+  prune?: boolean
+  /** Fetch feeds from these hosts only. */
+  feedHosts?: readonly string[]
+  allowHeld?: readonly string[]
+  allowMassRemoval?: boolean
+  /** Refuse any plan but the one that has this checksum. */
+  checksum?: string
+  noSync?: boolean
+}
+
 /** A change that has been worked out, and not made yet. */
 export interface Plan<Changes> {
   /** What `--dry-run --json` prints. */
@@ -148,6 +166,7 @@ export interface Client {
     planSync(options: SyncOptions): Promise<Plan<IpRuleChanges>>
     planRemoval(options: RemovalOptions): Promise<Plan<IpRuleChanges>>
   }
+  firewall: { plan(options: FirewallOptions): Promise<Plan<FirewallChanges>> }
   /** Stops the calls that are under way, and closes the connections. */
   close(): Promise<void>
 }

@@ -2,15 +2,18 @@
 import { dirname, resolve } from 'node:path'
 import * as z from 'zod'
 import { isChange, type Plan } from '../actions/action'
+import { applyFile } from '../actions/firewall/file'
 import { addRules, removeRules } from '../actions/firewall/ip-rules'
 import { planOf } from '../actions/runner'
 import { collect, collectAll, incomplete } from '../api/listing'
 import { RULE_TYPES, SEVERITIES } from '../api/vocabulary'
-import { astra, type NextStep, type Spell } from '../base/advice'
+import { advice, astra, type NextStep, type Spell } from '../base/advice'
 import { invalid } from '../base/errors'
 import { parseDuration } from '../base/time'
 import type { Context } from '../core/context'
 import { payloadOf, threatsOf } from '../core/firewall/attacks'
+import { readFirewallFile } from '../core/firewall/file/read'
+import { isWebAddress } from '../core/firewall/file/schema'
 import { checkAddress } from '../core/firewall/ip/check'
 import { parseOneEntry } from '../core/firewall/ip/entry'
 import { parseNetwork } from '../core/firewall/ip/network'
@@ -181,4 +184,31 @@ const removal = tool({
   },
 })
 
-export const TOOLS: Tool[] = [status, gate, issue, address, threats, addition, removal]
+const firewallFile = tool({
+  name: 'plan_firewall_file',
+  description:
+    'What applying a firewall file would change on the sites. It changes nothing, and gives the command for a person to run. It fetches no feed, so a file with one on the web is refused.',
+  input: z.strictObject({
+    file: name.describe('A path in the working folder'),
+    site: site.optional(),
+    prune: z.boolean().default(false).describe('Also remove the rules and boosters that the file lacks'),
+  }),
+  async answer(ctx, { site, prune, ...input }, spell) {
+    const path = await inWorkingFolder(ctx.cwd, input.file)
+    // Its local feeds may lie anywhere in its own folder.
+    await inWorkingFolder(ctx.cwd, dirname(path))
+    const file = await readFirewallFile(input.file, ctx.cwd)
+    const options = { site, prune: prune || undefined }
+    const feeds = file.entries.flatMap((entry) => Object.values(entry.feeds ?? {}))
+    if (feeds.some(({ sources }) => sources.some(isWebAddress)))
+      throw invalid(
+        `${input.file} has a feed on the web. None is fetched here, and a plan without it would be wrong.`,
+        advice`A person can run: ${astra('firewall plan', path, options)}`,
+      )
+    const plan = await planOf(ctx, applyFile, { file, sites: site ? [site] : [], prune, feedHosts: [] })
+    const { checksum } = (isChange(plan) ? plan.preview : plan).data
+    return proposal(plan, astra('firewall apply', path, { ...options, checksum }), spell)
+  },
+})
+
+export const TOOLS: Tool[] = [status, gate, issue, address, threats, addition, removal, firewallFile]

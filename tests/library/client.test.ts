@@ -158,3 +158,17 @@ it('once built, prints nothing and leaves the process as it was, even through a 
     stderr: '',
   })
 })
+
+it('plans and applies a firewall file', async () => {
+  const { client, dir, json, writes } = await open()
+  writeFileSync(
+    join(dir, 'firewall.yml'),
+    'version: 1\nsites:\n  - match: shop.example.com\n    block: [203.0.113.7]\n',
+  )
+  const plan = await client.firewall.plan({ file: 'firewall.yml' })
+  expect(plan.preview).toEqual(await json('firewall plan firewall.yml'))
+  await expect(client.firewall.plan({ file: 'firewall.yml', checksum: 'other' })).rejects.toThrow('not the plan')
+  expect(writes()).toEqual([])
+  expect(await plan.apply()).toMatchObject({ changes: [{ action: 'add' }], failed: [] })
+  expect((await json('firewall plan firewall.yml')).changes).toEqual([])
+})

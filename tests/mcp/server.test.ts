@@ -111,3 +111,22 @@ it('says how to sign in, and ends quietly when its client leaves', async () => {
   expect(error).toMatchObject({ code: 'not_signed_in', hint: expect.stringContaining('astra login') })
   expect(await who.built('mcp')).toMatchObject({ code: 0, stdout: '', stderr: '' })
 })
+
+it('plans a firewall file of the working folder, and fetches no feed', async () => {
+  const who = await setUp()
+  const write = (keys: string) =>
+    writeFileSync(join(who.dir, 'firewall.yml'), `version: 1\nsites:\n  - match: shop.example.com\n    ${keys}\n`)
+  const { ask } = await connect(who)
+  write(`feeds: { drop: { sources: ['${who.sandbox.url}/drop.txt'] } }`)
+  expect((await ask('plan_firewall_file', { file: 'firewall.yml' })).error.message).toContain('has a feed on the web')
+  expect((await ask('plan_firewall_file', { file: '../firewall.yml' })).error.message).toContain('outside the working')
+  expect(who.sandbox.requests).toEqual([])
+
+  write('block: [203.0.113.7]')
+  const { plan, commandForAPerson } = await ask('plan_firewall_file', { file: 'firewall.yml' })
+  expect([plan.changes.length, who.writes()]).toEqual([1, []])
+  expect(commandForAPerson).toContain(`--checksum ${plan.checksum}`)
+  expect((await who.astra(`${commandForAPerson.replace('astra ', '')} --yes --json`)).json.changes).toEqual(
+    plan.changes,
+  )
+})

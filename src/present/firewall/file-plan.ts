@@ -4,7 +4,7 @@ import { groupBy, isList } from '../../base/json'
 import { plural, withCommas } from '../../base/text'
 import { isoSeconds, timeOf } from '../../base/time'
 import { describeRule } from '../../core/firewall/booster-logic'
-import type { FilePlan } from '../../core/firewall/file/plan'
+import type { FilePlan, PlanRemarks } from '../../core/firewall/file/plan'
 import { minutesText } from '../../core/firewall/file/settings'
 import type { BoosterValue, ChangeRow, RuleValue, SiteRef } from '../../core/firewall/file/steps'
 import type { SettingValue } from '../../core/firewall/settings'
@@ -13,7 +13,7 @@ import { heading, indented, line, muted, toned, type Block } from '../kit/docume
 import { SIGNS } from './ip-plan'
 
 /** A plan as `--json` prints it. */
-export interface PlanData extends Pick<FilePlan, 'extras' | 'held' | 'skipped' | 'warnings'> {
+export interface PlanData extends PlanRemarks {
   checksum: string
   /** How many sites were compared. */
   sites: number

@@ -40,10 +40,8 @@ export interface PlanOptions {
   allowHeld?: readonly string[] | undefined
 }
 
-export interface FilePlan {
-  /** The sites that were compared. */
-  snapshots: SiteSnapshot[]
-  steps: FileStep[]
+/** What a plan says beside its steps. */
+export interface PlanRemarks {
   /** What the sites have and the file lacks, each as the removal that pruning would make. */
   extras: ChangeRow[]
   held: (Held & { site: SiteRef })[]
@@ -51,6 +49,12 @@ export interface FilePlan {
   skipped: { site: SiteRef; reason: string; code?: ErrorCode }[]
   /** Their words name no site, so that those of many sites read as one. */
   warnings: { site: SiteRef; text: string }[]
+}
+
+export interface FilePlan extends PlanRemarks {
+  /** The sites that were compared. */
+  snapshots: SiteSnapshot[]
+  steps: FileStep[]
   /** Where more than half of the rules would go, as they would if a list were cut short. */
   drained: { site: SiteRef; text: string }[]
   /** For an undo: what may be left of the run, though that cannot be told for sure. */
