@@ -22,7 +22,7 @@ export const cases: BothFaces[] = [
   {
     action: addSite,
     command: 'sites add store.example.org --cms joomla',
-    path: '/',
+    path: '/waf/my-websites',
     async keys({ see, press, paste }) {
       await see('shop.example.com')
       await press('+')
@@ -87,7 +87,7 @@ export const cases: BothFaces[] = [
     when: 'a site with no plugin',
     arrange: ({ astra }) => astra('protection set off -s 6 --yes'),
     command: 'protection set blocking -s 6',
-    path: '/',
+    path: '/waf/my-websites',
     async keys({ see, press, choose }) {
       await see('careers.example.com')
       await press('m')
