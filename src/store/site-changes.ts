@@ -22,8 +22,8 @@ export const siteChange = z.discriminatedUnion('kind', [
     kind: z.literal('booster'),
     /** Null for a booster that is yet to be made. */
     id: z.string().nullable(),
-    /** The ids of the site's other boosters of this name, which must not be taken for it. */
-    namesakes: z.array(z.string()),
+    /** The ids of the site's other boosters, which must not be taken for it whatever they are named. */
+    others: z.array(z.string()),
     from: booster.nullable(),
     to: booster.nullable(),
   }),

@@ -148,15 +148,15 @@ export function boosterChange(
   booster: SiteBooster | undefined,
   to: BoosterState | null,
 ): BoosterChange {
-  const namesakes = all.filter((other) => other !== booster && [booster?.name, to?.name].includes(other.name))
+  const others = all.filter((other) => other !== booster)
   const from = booster ? stateOf(booster) : null
-  return { kind: 'booster', id: booster?.id ?? null, namesakes: namesakes.map(({ id }) => id), from, to }
+  return { kind: 'booster', id: booster?.id ?? null, others: others.map(({ id }) => id), from, to }
 }
 
 /** The booster that a change is about. One that an undo has brought back has a new id. */
 export function findBooster(boosters: readonly SiteBooster[], change: BoosterChange): SiteBooster | undefined {
-  const { id, namesakes, from, to } = change
-  const named = boosters.filter((one) => !namesakes.includes(one.id) && [from?.name, to?.name].includes(one.name))
+  const { id, others, from, to } = change
+  const named = boosters.filter((one) => !others.includes(one.id) && [from?.name, to?.name].includes(one.name))
   return (
     boosters.find((one) => one.id === id) ??
     named.find((one) => isSameBooster(one, to) || isSameBooster(one, from)) ??

@@ -18,6 +18,9 @@ import { storedValue } from './settings'
 import { readBoosters } from './site-state'
 import type { SiteStep, StepOf } from './steps'
 
+/** The most requests that a step takes. Each of them may go unanswered. */
+const WRITES = { protection: 2, settings: 4, booster: 1 }
+
 /** What a look at the site found: the change is there, can be made, or someone has made another. */
 type Look = { isMade: true; id?: string | undefined } | { write: () => Promise<string | void> } | 'changed'
 
@@ -77,7 +80,7 @@ export class SiteWriter {
       } catch (error) {
         // Protection and settings take several writes, so a refusal does not prove that none was made.
         if (step.kind === 'booster' && tries === 1 && hasCode(error, ...REFUSALS)) settle('failed')
-        if (!gotNoAnswer(error) || tries >= TRIES) throw error
+        if (!gotNoAnswer(error) || tries >= TRIES * WRITES[step.kind]) throw error
         // A 500 comes from the service itself, which has then finished with the request.
         mayStillArrive ||= error.status !== 500
         if (error.status !== 500) await wait(RESEND_AFTER, this.signal)
@@ -95,8 +98,8 @@ export class SiteWriter {
     return step.kind === 'settings' ? lookAtSettings(this.ctx, step) : lookAtProtection(this.ctx, step, isRetry)
   }
 
-  private async unclaimed({ site, namesakes }: StepOf<'booster'>): Promise<SiteBooster[]> {
-    return (await readBoosters(this.ctx, site)).filter(({ id }) => !this.made.has(id) && !namesakes.includes(id))
+  private async unclaimed({ site, others }: StepOf<'booster'>): Promise<SiteBooster[]> {
+    return (await readBoosters(this.ctx, site)).filter(({ id }) => !this.made.has(id) && !others.includes(id))
   }
 
   private async lookAtBooster(step: StepOf<'booster'>): Promise<Look> {

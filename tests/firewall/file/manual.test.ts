@@ -1,0 +1,71 @@
+// The manual's recipes, run by a shell, and its JSON Schema.
+import { execFile, spawnSync } from 'node:child_process'
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import Ajv from 'ajv'
+import { expect, test } from 'vitest'
+import { parse } from 'yaml'
+import { parseFirewallFile } from '../../../src/core/firewall/file/read'
+import { PARTS } from '../../../src/core/firewall/file/schema'
+import { BIN } from '../../support/cli'
+import { SAMPLE, withFile } from './support'
+
+const doc = (name: string) => readFileSync(join(import.meta.dirname, '../../../docs', name), 'utf8')
+const example = (title: string) =>
+  new RegExp(`# ${title}[^]*?\`\`\`\\w+\\n([^]*?)\`\`\``).exec(doc('firewall-file.md'))![1]!
+
+async function withShell() {
+  const world = await withFile()
+  const sh = (script: string, env = {}) =>
+    new Promise((resolve) => {
+      const options = { cwd: world.dir, env: { ...world.env, ...env } }
+      const astra = `astra() { "${process.execPath}" "${BIN}" "$@"; }`
+      execFile('sh', ['-ec', `${astra}\n${script}`], options, (error) => resolve(error?.code ?? 0))
+    })
+  return { ...world, sh }
+}
+
+test('a pull request gets a plan, what was reviewed is applied, and drift fails the nightly check', async () => {
+  const { sh, file, dir, seed } = await withShell()
+  const [onPullRequest, nightly] = parse(example('A plan on each'))
+    .jobs.plan.steps.slice(-2)
+    .map(({ run }: any) => run)
+  const env = { FEED_HOSTS: 'feeds.example.com', GITHUB_STEP_SUMMARY: 'summary.md' }
+  const entry = 'version: 1\nsites:\n  - match: blog.*\n    block: [203.0.113.7]\n'
+  file('firewall.yml', `${entry}    feeds: { a: { sources: [http://127.0.0.1:9/a.txt] } }`)
+  expect(await sh(onPullRequest, env)).toBe(2)
+  file('firewall.yml', entry)
+  expect(await sh(onPullRequest, env)).toBe(0)
+  const CHECKSUM = /Checksum: `(\w+)`/.exec(readFileSync(join(dir, 'summary.md'), 'utf8'))![1]
+  expect(await sh(`${example('Apply what was reviewed')}${nightly}`, { ...env, CHECKSUM })).toBe(0)
+  seed('203.0.113.8', { site: '2' })
+  expect(await sh(nightly, env)).toBe(1)
+}, 120_000)
+
+test('a site is made like another, however often, and a backup brings it back', async () => {
+  const { sh, seed, exported } = await withShell()
+  seed('203.0.113.7', { note: 'Scraper' })
+  const before = await exported()
+  expect(await sh(example('Back up') + example('A new site like').repeat(2))).toBe(0)
+  expect(await exported('-s 2')).toBe((await exported('-s 1')).replace('shop.', 'blog.'))
+  expect(await sh(example('Restore'))).toBe(0)
+  expect(await exported()).toBe(before)
+}, 120_000)
+
+test.skipIf(spawnSync('actionlint', ['-version']).error)('actionlint accepts the workflow', () => {
+  expect(spawnSync('actionlint', ['-'], { input: example('A plan on each'), encoding: 'utf8' })).toMatchObject({
+    status: 0,
+  })
+})
+
+test('the JSON Schema has the keys that are read, and takes the examples and an export', async () => {
+  const schema = JSON.parse(doc('firewall.schema.json'))
+  for (const [name, { shape }] of Object.entries(PARTS))
+    expect(Object.keys(schema.definitions[name].properties)).toEqual(Object.keys(shape))
+  const isValid = new Ajv({ strict: false }).compile(schema)
+  for (const text of [SAMPLE, example('The file'), await (await withFile()).exported()]) {
+    expect(isValid(parse(text)), JSON.stringify(isValid.errors)).toBe(true)
+    expect(parseFirewallFile(text, 'f.yml', '.').entries.length).toBeGreaterThan(1)
+  }
+  expect(isValid(parse(SAMPLE.replace('protection: blocking', 'protection: strict')))).toBe(false)
+})
