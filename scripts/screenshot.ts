@@ -15,11 +15,11 @@ const CELL = { width: 8.4, height: 18 }
 const MARGIN = 14
 
 const THEMES = {
-  dark: { back: '#14171c', text: '#d8dde4', colours: { 1: '#f47067', 2: '#6bc46d', 6: '#56c2d6' } },
-  light: { back: '#ffffff', text: '#1f2328', colours: { 1: '#cf222e', 2: '#116329', 6: '#1b7c83' } },
+  dark: { back: '#14171c', text: '#d8dde4', colours: { 1: '#f47067', 2: '#6bc46d', 5: '#c792ea', 6: '#56c2d6' } },
+  light: { back: '#ffffff', text: '#1f2328', colours: { 1: '#cf222e', 2: '#116329', 5: '#8250df', 6: '#1b7c83' } },
 }
 const theme = themeName === 'light' ? THEMES.light : THEMES.dark
-const PALETTE: Record<number, string> = { ...theme.colours, 136: '#af8700', 166: '#d75f00' }
+const PALETTE: Record<number, string> = { ...theme.colours, 68: '#5f87d7', 136: '#af8700', 166: '#d75f00' }
 
 /** Each key, and what shows that it has been taken. */
 const STEPS: [keys: string, shows: RegExp][] = [
@@ -104,15 +104,15 @@ function svgOf(lines: IBufferCell[][]): string {
       const run = last?.style === style && last.end === column ? runs.pop() : undefined
       runs.push({ style, end: column + 1, xs: [...(run?.xs ?? []), x.toFixed(1)], text: (run?.text ?? '') + char })
     }
-    const [first] = cells.filter((cell) => cell.isInverse())
-    const length = cells.filter((cell) => cell.isInverse()).length * CELL.width
-    const bar =
-      first &&
-      `<rect x="${(MARGIN + cells.indexOf(first) * CELL.width).toFixed(1)}" y="${y}" width="${length.toFixed(1)}" height="${CELL.height}" fill="${colourOf(first)}"/>`
+    const bar = cells.flatMap((cell, column) =>
+      cell.isInverse()
+        ? `<rect x="${(MARGIN + column * CELL.width).toFixed(1)}" y="${y}" width="${CELL.width + 0.5}" height="${CELL.height}" fill="${colourOf(cell)}"/>`
+        : [],
+    )
     const words = runs.map(
       ({ style, xs, text }) => `<text x="${xs.join(' ')}" y="${y + 13.5}" ${style}>${escapeHtml(text)}</text>`,
     )
-    return bar ? [bar, ...words] : words
+    return [...bar, ...words]
   })
   const [width, height] = [Math.ceil(SIZE.cols * CELL.width) + 2 * MARGIN, SIZE.rows * CELL.height + 2 * MARGIN]
   return [

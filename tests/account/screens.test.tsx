@@ -154,6 +154,7 @@ describe('the sign-in screen', () => {
     await ui.press('ctrl-o')
     await ui.choose('Sign in with Microsoft')
     await expect.poll(browser.opened).toContain('/connect/microsoft')
+    await ui.see('Paste it here')
     await ui.paste((await fetch(browser.opened())).url)
     await ui.press('enter')
     await ui.see('SSO User')
