@@ -87,7 +87,9 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
       return new Response('Gateway Timeout', { status: 504 })
     }
     catchUp(world)
-    const response = await translator.fetch(request)
+    const reply = await translator.fetch(request)
+    // A redirect's own headers cannot be changed.
+    const response = new Response(reply.body, reply)
     response.headers.set('date', new Date(world.now()).toUTCString())
     return response
   }
