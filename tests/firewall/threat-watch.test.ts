@@ -4,8 +4,6 @@ import { describe, expect, test } from 'vitest'
 import { setUp } from '../support/cli'
 
 const MINUTE = 60_000
-/** The first run also loads the commands, which is slow on a busy machine. */
-const PATIENT = { timeout: 25_000 }
 const recordsIn = (stdout: string) =>
   stdout
     .split('\n')
@@ -28,7 +26,7 @@ async function watching(options: Parameters<typeof setUp>[0] = {}) {
     once: (flags = '') => astra(`threats watch -s 1 -s 2 --once --cursor place ${flags}`),
     async looked(times: number) {
       const before = looks()
-      await expect.poll(looks, PATIENT).toBeGreaterThanOrEqual(before + times)
+      await expect.poll(looks).toBeGreaterThanOrEqual(before + times)
     },
   }
 }
@@ -36,6 +34,8 @@ async function watching(options: Parameters<typeof setUp>[0] = {}) {
 test('starts now, and streams each attack once through an outage, from a new site too', async () => {
   const { astra, sandbox, attack, looked } = await watching()
   attack(1, '1', Date.now() - MINUTE)
+  // This also loads the command, which on a busy machine takes longer than a wait allows.
+  expect(await astra('threats watch -s 1 --once')).toMatchObject({ code: 0, stdout: '' })
   const run = astra("threats watch -s 'shop*' --interval 10ms --limit 3")
   await looked(2)
   attack(2)
@@ -44,7 +44,7 @@ test('starts now, and streams each attack once through an outage, from a new sit
   sandbox.intercept = async () => new Response('down', { status: 503, headers: { 'retry-after': '0' } })
   attack(3)
   const before = sandbox.requests.length
-  await expect.poll(() => sandbox.requests.length, PATIENT).toBeGreaterThan(before + 12)
+  await expect.poll(() => sandbox.requests.length).toBeGreaterThan(before + 12)
   sandbox.intercept = undefined
   await looked(3)
   sandbox.state.sites.push({ ...sandbox.state.sites[0], id: '77', domain: 'shop2.example.com' })
