@@ -1,4 +1,5 @@
 import { createReadStream } from 'node:fs'
+import { isAbsolute, relative, sep } from 'node:path'
 import { addAbortSignal, type Readable } from 'node:stream'
 import { AstraError, interrupted, invalid, messageOf, systemCode } from './errors'
 import { entryOf } from './json'
@@ -32,4 +33,9 @@ export async function readStream(stream: Readable, name: string, limit: number, 
 
 export function readLimited(path: string, limit: number = MAX_INPUT_BYTES): Promise<Buffer> {
   return readStream(createReadStream(path), path, limit)
+}
+
+export function isWithin(folder: string, path: string): boolean {
+  const way = relative(folder, path)
+  return way.split(sep)[0] !== '..' && !isAbsolute(way)
 }

@@ -18,10 +18,13 @@ export interface Fleet {
   byPattern: boolean
 }
 
-export type SiteRef = Pick<Site, 'id' | 'domain'>
+export interface SiteRef {
+  id: string
+  domain: string | null
+}
 export type OnSite<T> = T & { site: SiteRef }
 
-export function siteRef({ id, domain }: Site): SiteRef {
+export function siteRef({ id, domain }: SiteRef): SiteRef {
   return { id, domain }
 }
 

@@ -1,14 +1,10 @@
 // An assistant chooses the paths, and may have been talked into its choice. Nothing outside the working folder is read.
 import { realpath } from 'node:fs/promises'
-import { isAbsolute, relative, resolve, sep } from 'node:path'
+import { resolve } from 'node:path'
 import { advice, option } from '../base/advice'
 import { invalid } from '../base/errors'
+import { isWithin } from '../base/input'
 import { loadProjectFile, type ProjectFile } from '../core/config/project-file'
-
-function isWithin(folder: string, path: string): boolean {
-  const way = relative(folder, path)
-  return way.split(sep)[0] !== '..' && !isAbsolute(way)
-}
 
 async function leadsOutside(cwd: string, path: string): Promise<boolean> {
   if (!isWithin(cwd, path)) return true

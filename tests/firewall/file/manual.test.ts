@@ -11,8 +11,8 @@ import { BIN } from '../../support/cli'
 import { SAMPLE, withFile } from './support'
 
 const doc = (name: string) => readFileSync(join(import.meta.dirname, '../../../docs', name), 'utf8')
-const example = (title: string) =>
-  new RegExp(`# ${title}[^]*?\`\`\`\\w+\\n([^]*?)\`\`\``).exec(doc('firewall-file.md'))![1]!
+const example = (title: string, page = 'firewall-file.md') =>
+  new RegExp(`# ${title}[^]*?\`\`\`\\w+\\n([^]*?)\`\`\``).exec(doc(page))![1]!
 
 async function withShell() {
   const world = await withFile()
@@ -68,4 +68,36 @@ test('the JSON Schema has the keys that are read, and takes the examples and an 
     expect(parseFirewallFile(text, 'f.yml', '.').entries.length).toBeGreaterThan(1)
   }
   expect(isValid(parse(SAMPLE.replace('protection: blocking', 'protection: strict')))).toBe(false)
+})
+
+test('a blocked customer is trusted on the site that blocked them, not on the default one', async () => {
+  const { sh, seed, sandbox } = await withShell()
+  seed('198.51.100.0/24', { site: '2' })
+  const trust = example('A customer is blocked', 'firewall.md').trim().split('\n').at(-1)!
+  expect(await sh(trust, { ASTRA_SITE: '1' })).toBe(0)
+  expect(sandbox.state.ipRules.filter(({ type }) => type === 'trust')).toMatchObject([
+    { ipAddress: '198.51.100.23', site: '2' },
+  ])
+})
+
+test("fail2ban's unban takes back its own ban, and leaves a block made by hand", async () => {
+  const { sh, seed, sandbox } = await withShell()
+  const [ban, unban] = example('Ban and unban', 'ip-lists.md')
+    .replaceAll('<ip>', '203.0.113.7')
+    .match(/astra .*/g)!
+  const notes = () =>
+    sandbox.state.ipRules.filter(({ ipAddress }) => ipAddress === '203.0.113.7').map(({ note }) => note)
+  seed('203.0.113.7', { note: 'By hand' })
+  expect([await sh(ban!), notes()]).toEqual([0, ['By hand', '[fail2ban]']])
+  expect([await sh(unban!), notes()]).toEqual([0, ['By hand']])
+})
+
+test('the feed for a SIEM gets each new attack once', async () => {
+  const { sh, sandbox, dir } = await withShell()
+  const feed = example('Follow attacks', 'firewall.md')
+  const [model] = sandbox.state.threats.splice(0)
+  expect(await sh(feed)).toBe(0)
+  sandbox.state.threats.push({ ...model!, id: '7001', createdAt: new Date().toISOString() })
+  expect(await sh(feed.repeat(2))).toBe(0)
+  expect(JSON.parse(readFileSync(join(dir, 'astra.ndjson'), 'utf8'))).toMatchObject({ id: '7001' })
 })

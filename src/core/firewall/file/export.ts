@@ -10,6 +10,7 @@ import { inertInLog, safeJsonText } from '../../../base/text'
 import { isoSeconds, timeOf } from '../../../base/time'
 import type { Context } from '../../context'
 import { fold } from '../../find'
+import { siteRef } from '../../fleet'
 import { findSites } from '../../lookup'
 import { comparisonOf, isSameRule, operationOf, pathsAmong, subjectOf } from '../booster-logic'
 import { isExpired, networkOf, tagOf } from '../ip/rules'
@@ -22,7 +23,6 @@ import { untaggedRules } from './rules'
 import { boosterSchema } from './schema'
 import { KEYS, minutesText, storedValue } from './settings'
 import { lacksPlugin, readSite, requireRuleFields, SITES_AT_ONCE, type SiteState } from './site-state'
-import { siteRef } from './steps'
 
 export interface Exported extends Pick<FilePlan, 'skipped' | 'warnings'> {
   file: { version: 1; sites: unknown[] }

@@ -1,10 +1,10 @@
 // The sources of a file's feeds. A pull request can edit the file, so it must not get to read whatever it names, and
 // no message here quotes a source.
 import { realpath } from 'node:fs/promises'
-import { isAbsolute, relative, resolve, sep } from 'node:path'
+import { resolve } from 'node:path'
 import { advice, astra, option } from '../../../base/advice'
 import { hasCode, invalid } from '../../../base/errors'
-import { readLimited } from '../../../base/input'
+import { isWithin, readLimited } from '../../../base/input'
 import { plural } from '../../../base/text'
 import type { Context } from '../../context'
 import { download, feedName, parseFeedUrl } from '../ip/download'
@@ -27,8 +27,7 @@ function isAllowed({ host, hostname }: URL, hosts: Hosts): boolean {
 /** What lies outside gets the same answer whether or not it exists. */
 async function localPath({ name, folder }: FirewallFile, source: string): Promise<string> {
   const [root, path] = await Promise.all([realpath(folder), realpath(resolve(folder, source)).catch(() => undefined)])
-  const way = path === undefined ? '..' : relative(root, path)
-  if (path !== undefined && way.split(sep)[0] !== '..' && !isAbsolute(way)) return path
+  if (path !== undefined && isWithin(root, path)) return path
   throw invalid(`There is no ${source} in the folder of ${name}.`, [
     'A local source must lie in that folder or below it, once links are resolved.',
   ])

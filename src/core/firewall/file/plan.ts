@@ -8,6 +8,7 @@ import { plural, withCommas } from '../../../base/text'
 import { runEach } from '../../bulk'
 import type { Context } from '../../context'
 import { fold } from '../../find'
+import { siteRef, type SiteRef } from '../../fleet'
 import { findSites } from '../../lookup'
 import { siteName } from '../../names'
 import { isGlob, matchesSite } from '../../site-pattern'
@@ -28,7 +29,7 @@ import { diffRules } from './rules'
 import type { Feed } from './schema'
 import { diffSettings } from './settings'
 import { lacksPlugin, readSite, requireRuleFields, SITES_AT_ONCE, type SiteState } from './site-state'
-import { rowsOf, siteRef, type ChangeRow, type FileStep, type SiteRef } from './steps'
+import { rowsOf, type ChangeRow, type FileStep } from './steps'
 
 export interface PlanOptions {
   /** Ids, domains or globs. By default, every site that the file matches. */

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto'
 import type { Site } from '../../../api/firewall/sites'
 import type { RuleType } from '../../../api/vocabulary'
 import type { BoosterState, SiteChange } from '../../../store/site-changes'
+import { siteRef, type SiteRef } from '../../fleet'
 import { addressIn, type Step } from '../ip/plan'
 import { tagOf } from '../ip/rules'
 import type { Protection } from '../protection'
@@ -16,11 +17,6 @@ export type StepOf<Kind extends SiteChange['kind']> = Extract<SiteStep, { kind: 
 /** `lifetimeMs` is that of the rule's feed. */
 export type RuleStep = Step & { kind: 'rule'; lifetimeMs?: number | undefined }
 export type FileStep = SiteStep | RuleStep
-
-export interface SiteRef {
-  id: string
-  domain: string | null
-}
 
 export interface RuleValue {
   type: string | null
@@ -51,10 +47,6 @@ export type ChangeRow =
   | Row<'setting', SettingValue>
   | (Row<'booster', BoosterValue> & { repairs: boolean })
   | (Row<'rule', RuleValue> & { feed: string | null })
-
-export function siteRef({ id, domain }: SiteRef): SiteRef {
-  return { id, domain }
-}
 
 function ruleRow(step: RuleStep): ChangeRow {
   const had = step.action === 'add' ? undefined : step.rule

@@ -6,6 +6,7 @@ import { groupBy, isOneOf } from '../../../base/json'
 import type { JournalRun } from '../../../store/journal'
 import type { SiteChange } from '../../../store/site-changes'
 import type { Context } from '../../context'
+import { siteRef } from '../../fleet'
 import { planCopyRemovals } from '../ip/copies'
 import type { HoldCheck } from '../ip/held'
 import { stepsOf } from '../ip/plan'
@@ -17,7 +18,6 @@ import { boosterChange, dangerOf, findBooster, heldBy, isSameBooster, type SiteB
 import { emptyFilePlan, type FilePlan } from './plan'
 import { KEYS, storedValue, type StoredSettings } from './settings'
 import { readSite, SITES_AT_ONCE } from './site-state'
-import { siteRef } from './steps'
 
 type Change<Kind> = Extract<SiteChange, { kind: Kind }>
 
