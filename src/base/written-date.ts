@@ -11,7 +11,8 @@ export interface WrittenDate {
 
 const NOT_A_DATE = 'is not a date such as 2031-03-04'
 const LONGEST = 80
-const ISO = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(?:UTC|(Z|[+-]\d\d(?::?\d\d)?)(?: [A-Z]{3,5})?)?)?$/
+const ISO =
+  /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(?:UTC|(Z|[+-]\d\d(?::?\d\d)?)(?: [A-Z]{3,5})?)?)?$/
 const IN_NUMBERS = /(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])/
 
 function dayFrom(year: string | number, month: string | number, day: string | number): string {
@@ -56,7 +57,7 @@ export function readDate(written: string): WrittenDate | string {
     const time = /^\d{13}$/.test(text) ? Number(text) : Number(text) * SECOND
     return { day: isoSeconds(time).slice(0, 10), time }
   }
-  if (/^[\d.]+$/.test(text) && Number(text) > 0) return "is a bare number; in a spreadsheet, format the cell as a date"
+  if (/^[\d.]+$/.test(text) && Number(text) > 0) return 'is a bare number; in a spreadsheet, format the cell as a date'
   const numbers = IN_NUMBERS.exec(text)
   if (!numbers) return readIso(text) ?? readWords(text)
   const [day, ...others] = readingsOf(numbers)

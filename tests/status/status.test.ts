@@ -93,7 +93,9 @@ describe('on the sample data', () => {
 
   it('gives each item one line in a pipe, and fits a narrow terminal', async () => {
     const { astra } = await setUp()
-    expect((await astra('status')).stdout).toMatch(/^high +staging.example.com: Protection is off. +astra protection set/m)
+    expect((await astra('status')).stdout).toMatch(
+      /^high +staging.example.com: Protection is off. +astra protection set/m,
+    )
     const { stdout } = await astra('status --no-color', { columns: 60 })
     expect(stdout).toMatch(/^ +astra protection set blocking --site 4$/m)
     expect(stdout).toMatch(/^shop.example.com +OK /m)
@@ -132,7 +134,10 @@ describe('on the sample data', () => {
 describe('items', () => {
   it('has none for a tidy account', async () => {
     const { astra } = await tidyAccount()
-    expect(await astra('status --fail-on info')).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Nothing needs you/) })
+    expect(await astra('status --fail-on info')).toMatchObject({
+      code: 0,
+      stdout: expect.stringMatching(/^Nothing needs you/),
+    })
   })
 
   it('keeps an issue that a later scan of another kind does not list, and drops one of a replaced audit', async () => {
@@ -231,7 +236,9 @@ describe('a part that cannot be read', () => {
   it('takes in a list that came back short', async () => {
     const { status, sandbox } = await tidyAccount()
     sandbox.intercept = async (request, next) =>
-      /waf\/sites\?/.test(request.url) ? Response.json({ ...(await (await next()).json()), 'hydra:totalItems': 2 }) : next()
+      /waf\/sites\?/.test(request.url)
+        ? Response.json({ ...(await (await next()).json()), 'hydra:totalItems': 2 })
+        : next()
     expect(await status()).toMatchObject({ code: 6, json: { doubts: [expect.stringContaining('incomplete')] } })
   })
 
@@ -303,7 +310,10 @@ describe('a server that lacks a field', () => {
     else for (const scan of state[table]) scan.site = '2'
     expect((await status('--fail-on info')).code).toBe(1)
     const namings = [{ drop: [field] }, { itemOnly: [field] }, { rename: { [field]: 'zz' } }]
-    const dialects = [...namings.map((naming) => ({ tables: { [table]: naming } })), { tables: { [table]: namings[2] }, closed: 'all' }]
+    const dialects = [
+      ...namings.map((naming) => ({ tables: { [table]: naming } })),
+      { tables: { [table]: namings[2] }, closed: 'all' },
+    ]
     for (const dialect of dialects as Dialect[]) {
       sandbox.quirks.dialect = dialect
       const { code, json } = await status('--fail-on info')
@@ -334,7 +344,9 @@ describe('the Markdown report', () => {
     failing(sandbox, /certificates/, 500)
     expect((await astra('status --report markdown=out/weekly.md')).code).toBe(6)
     const report = readFileSync(join(dir, 'out/weekly.md'), 'utf8')
-    expect(report).toContain('| high | staging.example.com | Protection is off. | `astra protection set blocking --site 4` |')
+    expect(report).toContain(
+      '| high | staging.example.com | Protection is off. | `astra protection set blocking --site 4` |',
+    )
     expect(report).toContain('| The certificates could not be read.')
     expect(report).toContain('| Storefront | Needs you, in doubt | At least 2 critical, 2 high')
     expect(report).toContain('| shop.example.com | OK | Blocking |')
@@ -342,7 +354,8 @@ describe('the Markdown report', () => {
 
   it("keeps the server's text as text", async () => {
     const { astra, state, dir } = await tidyAccount()
-    const hostile = 'a | b <img src=x> [c](https://e.example) ![d](x) `e` **f** www.e.example\n# g \x1b[2J\u202e ##[error]'
+    const hostile =
+      'a | b <img src=x> [c](https://e.example) ![d](x) `e` **f** www.e.example\n# g \x1b[2J\u202e ##[error]'
     Object.assign(byId(state.issues, '41'), { id: '4`|<b>', status: 'unsolved', title: hostile })
     Object.assign(state.sites[0], { domain: hostile, state: 'disconnected', disconnectedMessage: hostile })
     byId(state.malwareScans, '3').state = hostile
@@ -365,9 +378,12 @@ describe('the Markdown report', () => {
     expect(readFileSync(join(dir, 'weekly.md'), 'utf8')).toMatch(/^## Astra status.*\n\nThe status could not be read/)
   })
 
-  it.each(['sarif=a.sarif', 'weekly.md', 'markdown=-', 'markdown=.'])('refuses %s before it asks anything', async (flag) => {
-    const { astra, sandbox } = await setUp()
-    expect((await astra(`status --report ${flag}`)).code).toBe(2)
-    expect(sandbox.requests).toEqual([])
-  })
+  it.each(['sarif=a.sarif', 'weekly.md', 'markdown=-', 'markdown=.'])(
+    'refuses %s before it asks anything',
+    async (flag) => {
+      const { astra, sandbox } = await setUp()
+      expect((await astra(`status --report ${flag}`)).code).toBe(2)
+      expect(sandbox.requests).toEqual([])
+    },
+  )
 })

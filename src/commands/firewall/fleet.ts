@@ -28,7 +28,11 @@ export async function listOn<T>(
   const rows = done.flatMap(({ item, result }) => result.rows.map((row) => onSite(item, row))).sort(order)
   const error = fleetError([...failed, ...short], sites.length, true)
   // Every row has a site by now.
-  return { listing: listingOf(rows, error?.message), columns: (usual) => fleetColumns(ctx, usual) as Column<T>[], error }
+  return {
+    listing: listingOf(rows, error?.message),
+    columns: (usual) => fleetColumns(ctx, usual) as Column<T>[],
+    error,
+  }
 }
 
 /** A view of each site of a fleet: an array of records, or a table with a row for each. */

@@ -33,7 +33,7 @@ export class Exceptions {
   inside(network: Network): Network[] {
     const sorted = (this.sorted ??= [...this.byText.values()].sort(byStart))
     let low = 0
-    for (let high = sorted.length; low < high; ) {
+    for (let high = sorted.length; low < high;) {
       const middle = (low + high) >> 1
       if (byStart(sorted[middle] ?? network, network) < 0) low = middle + 1
       else high = middle
