@@ -9,7 +9,8 @@ export default defineConfig({
     testTimeout: 90_000,
     hookTimeout: 90_000,
     expect: { poll: { timeout: 20_000, interval: 20 } },
-    maxWorkers: '100%',
+    // Many tests spend their time waiting for a pacer, a lock or a child process.
+    maxWorkers: '200%',
     // Each test has a sandbox and a config folder of its own, so files can share loaded modules.
     isolate: false,
   },

@@ -119,7 +119,7 @@ describe('a file from a newer version', () => {
   ])('%s is refused and left untouched', async (file, line) => {
     const { astra, dir } = withVersionOne()
     const path = join(dir, file)
-    const newer = readFileSync(path, 'utf8').replace(/(version"?: ?)1/, '$12')
+    const newer = readFileSync(path, 'utf8').replace(/(version"?: ?)1/, (_, key) => `${key}9`)
     writeFileSync(path, newer)
     const files = readdirSync(dir, { recursive: true })
     expect(await astra(line)).toMatchObject({ code: 2, stderr: expect.stringMatching(/upgrade astra/i) })

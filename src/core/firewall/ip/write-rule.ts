@@ -33,6 +33,11 @@ export const REFUSALS = [
 /** How long a rate limit may keep coming between the check of a rule and the write to it. */
 const PATIENCE = 5 * MINUTE
 
+/** A rule with a field that the user has ruled out is not even sent. */
+function wasNotWritten(error: unknown): boolean {
+  return hasCode(error, ...REFUSALS, 'unknown_field')
+}
+
 export function gotNoAnswer(error: unknown): error is AstraError {
   return error instanceof AstraError && error.mayHaveArrived
 }
@@ -102,7 +107,7 @@ export class RuleWriter {
     try {
       made = await this.create(step)
     } catch (error) {
-      if (hasCode(error, ...REFUSALS)) settle(undefined)
+      if (wasNotWritten(error)) settle(undefined)
       if (gotNoAnswer(error)) this.unansweredAdds.set(step, [...(this.unansweredAdds.get(step) ?? []), settle])
       return this.afterRefusal(step, error)
     }
@@ -188,7 +193,7 @@ export class RuleWriter {
         return { rule: written }
       } catch (error) {
         if (gotNoAnswer(error)) unansweredChanges.set(rule.id, settle)
-        else if (!unanswered && hasCode(error, ...REFUSALS)) settle(undefined)
+        else if (!unanswered && wasNotWritten(error)) settle(undefined)
         if (!(error instanceof HeldTooLong) || ctx.now() > deadline) throw error
       }
     }
