@@ -33,7 +33,7 @@ async function mount(tree: (props: Omit<Parameters<typeof App>[0], 'path'>) => R
   const copied: string[] = []
   const left: boolean[] = []
   const controls = { colour, copy: (text: string) => copied.push(text), edit: (text: string) => text, suspend() {} }
-  const ink = render(tree({ ctx, controls, onLeave: (interrupted) => left.push(interrupted) }))
+  const ink = render(tree({ ctx, controls, onLeave: (interrupted) => void left.push(interrupted) }))
   onTestFinished(async () => {
     ink.unmount()
     await ctx.close()
