@@ -1,7 +1,8 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { lock } from 'proper-lockfile'
+import stubborn from 'stubborn-fs'
 import { emptyState } from './schema'
 import { isObject, type State } from './state'
 
@@ -10,6 +11,11 @@ const FORMAT = 1
 const IDLE_MS = 20
 const TURN_MS = 500
 const POLL_MS = 15
+
+/** Windows refuses a rename while a virus scanner has the file open. */
+function renameSync(from: string, to: string): void {
+  stubborn.retry.renameSync({ timeout: 1000 })(from, to)
+}
 
 export function statePath(dir: string): string {
   return join(dir, 'sandbox.json')

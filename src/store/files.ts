@@ -1,5 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto'
-import { mkdir, open, readdir, readFile, rename, rm } from 'node:fs/promises'
+import { mkdir, open, readdir, readFile, rm } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import type * as z from 'zod'
 import { AstraError, messageOf, systemCode } from '../base/errors'
@@ -54,6 +54,12 @@ export function decodeStored<T>(text: string, format: { version: number; schema:
   })
 }
 
+/** A rename that keeps trying, since Windows refuses one while a virus scanner or another process has the file open. */
+export async function replaceFile(draft: string, path: string): Promise<void> {
+  const { default: stubborn } = await import('stubborn-fs')
+  await stubborn.retry.rename({ timeout: 5000 })(draft, path)
+}
+
 /** Replaces a file whole or not at all, readable by its owner alone. */
 export async function writePrivate(path: string, text: string): Promise<void> {
   const draft = `${path}.${randomBytes(6).toString('hex')}.tmp`
@@ -66,7 +72,7 @@ export async function writePrivate(path: string, text: string): Promise<void> {
     } finally {
       await file.close()
     }
-    await rename(draft, path)
+    await replaceFile(draft, path)
   } catch (error) {
     await rm(draft, { force: true }).catch(() => undefined)
     throw storageFailure('write', path, error)

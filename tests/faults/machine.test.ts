@@ -24,6 +24,27 @@ async function withFullDisk(line: string, who: { env: NodeJS.ProcessEnv; dir: st
   return { code: (await once(child, 'close'))[0], stderr }
 }
 
+it('tries again when a rename is refused, as Windows does while a file is open', async () => {
+  const { built, dir, configDir } = await signedOut()
+  const refusing = `const fs = require('fs'), seen = new Set()
+    const refusal = (to) => !seen.has(to) && seen.add(to) && Object.assign(new Error('busy'), { code: 'EPERM' })
+    const { rename, renameSync, promises: { rename: promised } } = fs
+    fs.rename = (from, to, done, error = refusal(to)) => (error ? done(error) : rename(from, to, done))
+    fs.promises.rename = (from, to, error = refusal(to)) => (error ? Promise.reject(error) : promised(from, to))
+    fs.renameSync = (from, to, error = refusal(to)) => { if (error) throw error; renameSync(from, to) }
+    process.on('exit', () => fs.appendFileSync('refused', [...seen].join() + ','))`
+  writeFileSync(join(dir, 'refusing.cjs'), refusing)
+  const options = { env: { NODE_OPTIONS: '--require ./refusing.cjs' }, stdin: 'sandbox-password' }
+  for (const line of [
+    'login --email owner@example.com --password-stdin',
+    '--demo audits report -a 16 -o a.pdf --overwrite',
+  ])
+    expect(await built(line, options)).toMatchObject({ code: 0 })
+  const refused = readFileSync(join(dir, 'refused'), 'utf8')
+  for (const file of [join(configDir, 'credentials'), 'config.json', 'sandbox.json', 'a.pdf'])
+    expect(refused).toContain(file)
+})
+
 describe.skipIf(process.platform === 'win32')('a full disk', () => {
   it('loses no setting and no sign-in, and changes no rule that it could not journal', async () => {
     const world = await signedOut()
