@@ -44,11 +44,6 @@ export function escapeHtml(text: string): string {
   return text.replace(/[&<>"']/g, (char) => ENTITIES[char] ?? char)
 }
 
-/** An argument as it would be typed in a POSIX shell. */
-export function shellQuote(text: string): string {
-  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`
-}
-
 export function plural(count: number, one: string, many: string = `${one}s`): string {
   return `${withCommas(count)} ${count === 1 ? one : many}`
 }

@@ -37,9 +37,9 @@ export class Io {
     readonly host: Surroundings & Streams,
     readonly allowsColour: boolean,
     /** The flags that chose the account, such as --demo. */
-    account: Options = {},
+    accountOptions: Options = {},
   ) {
-    this.spell = spelling((step) => commandLine(step, account))
+    this.spell = spelling((step) => commandLine(step, { accountOptions, env: host.env }))
   }
 
   get format(): Format {

@@ -2,6 +2,7 @@ import { blocksOf } from '../actions/runner'
 import type { Listing } from '../api/listing'
 import { AstraError, explain, interrupted } from '../base/errors'
 import { isRecord } from '../base/json'
+import { shellOf } from '../base/shell'
 import { accountOptions, type RunOptions } from '../core/config/settings'
 import { line, muted } from '../present/kit/document'
 import { EXIT, exitCodeOf } from './exit-codes'
@@ -136,6 +137,6 @@ export class Run {
   private async keepingText(error: AstraError): Promise<AstraError> {
     const { unsent } = this.io
     if (!unsent?.text.trim() || !this.ctx) return error
-    return (await import('./input/drafts')).withTextKept(error, unsent, this.ctx.config.dir)
+    return (await import('./input/drafts')).withTextKept(error, unsent, this.ctx.config.dir, shellOf(this.ctx.env))
   }
 }

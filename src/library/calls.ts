@@ -4,23 +4,23 @@ import { carryOut, planOf } from '../actions/runner'
 import type { ClientOptions } from '../api/http/client'
 import { readOnlyFlagRefusal } from '../api/http/read-only'
 import { incomplete, type Listing } from '../api/listing'
-import type { Message, Options, Spell } from '../base/advice'
+import type { Message, Spell } from '../base/advice'
 import { explain, interrupted, invalid } from '../base/errors'
 import type { ProjectFile } from '../core/config/project-file'
 import type { Context } from '../core/context'
 import { forOneCall, plainJson } from '../core/one-call'
-import { commandLine, spelling } from '../present/kit/next-steps'
+import { commandLine, spelling, type Typist } from '../present/kit/next-steps'
 import { AstraError } from './error'
 import type { Plan } from './types'
 
 /** A command is for the caller's terminal, and an option is for their code. */
-export function spellFor(account: Options): Spell {
+export function spellFor(typist: Typist): Spell {
   return spelling((step) =>
     step.command === undefined
       ? Object.entries(step.options)
           .map(([name, value]) => `${name}: ${JSON.stringify(name === 'allowHeld' ? [value].flat() : value)}`)
           .join(', ')
-      : commandLine(step, account),
+      : commandLine(step, typist),
   )
 }
 
@@ -41,7 +41,7 @@ export class Calls {
     private readonly options: Partial<ClientOptions>,
     private readonly onWarning: (text: string) => void,
   ) {
-    this.spell = spellFor(shared.accountOptions)
+    this.spell = spellFor(shared)
   }
 
   answer<T>(work: (ctx: Context) => Promise<T>): Promise<T> {

@@ -73,7 +73,9 @@ async function open(options: ClientOptions): Promise<Calls> {
 
 /** Sends nothing yet. With neither `token` nor `profile`, it signs in as the commands do. */
 export async function createClient(options: ClientOptions = {}): Promise<Client> {
-  const calls = await open(options).catch((error: unknown) => Promise.reject(publicError(error, spellFor({}))))
+  const calls = await open(options).catch((error: unknown) => {
+    throw publicError(error, spellFor({ accountOptions: {}, env: process.env }))
+  })
   return {
     api: recordsOf(calls),
     // The options decide which of its two results it has.

@@ -55,8 +55,8 @@ function useTerminalSize(): Size {
 }
 
 /** A next step as a command for this account, after the key that does the same on this screen. */
-function offered(step: NextStep, keyMap: KeyMap, { accountOptions }: Context): string {
-  const typed = commandLine(step, accountOptions)
+function offered(step: NextStep, keyMap: KeyMap, ctx: Context): string {
+  const typed = commandLine(step, ctx)
   const binding = step.command && keyMap.bindings(0).find(({ action }) => action?.command === step.command)
   return binding ? `${keyLabel(binding, 1)} here, or ${typed}` : typed
 }

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { setUp } from '../support/cli'
@@ -79,11 +79,19 @@ describe('on a real terminal', () => {
     )
     expect(await paged.exited).toBe(0)
     expect(readFileSync(join(world.dir, 'paged.txt'), 'utf8')).toContain('Suggested fixes')
-    const direct = inTerminal(
-      'issues view 41',
-      { ...world, env: { ...world.env, PAGER: 'no-such-pager' } },
-      { rows: 10 },
-    )
-    await direct.waitFor('Suggested fixes')
+    // Windows' cmd exits 1 for a program that it cannot find.
+    for (const PAGER of ['no-such-pager', 'exit 1', ' '])
+      await inTerminal('issues view 41', { ...world, env: { ...world.env, PAGER } }, { rows: 10 }).waitFor(
+        'Suggested fixes',
+      )
+  })
+
+  it('a prompt takes a file as a terminal drops it', async () => {
+    const world = await setUp({ as: 'owner' })
+    writeFileSync(join(world.dir, 'my login (1).json'), '{}')
+    const term = inTerminal('projects setup 5 --step login-recording', world)
+    await term.answer('File', `${world.dir}/my\\ login\\ \\(1\\).json `)
+    expect(await term.exited).toBe(0)
+    expect((await world.astra('attachments list -p 5')).stdout).toContain('login_recording')
   })
 })

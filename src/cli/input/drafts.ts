@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { AstraError } from '../../base/errors'
-import { shellQuote } from '../../base/text'
+import { quoted, type Shell } from '../../base/shell'
 import { writePrivate } from '../../store/files'
 
 /** Text that someone wrote or piped in, which is in no file and no shell history. */
@@ -10,11 +10,22 @@ export interface Draft {
   flag: string
 }
 
+function howToSend(flag: string, path: string, shell: Shell): string {
+  // PowerShell has no <.
+  if (shell !== 'powershell' || !flag.endsWith('<')) return `Send it again with: ${flag} ${path}`
+  return `Send it again with: Get-Content -Encoding utf8 ${path} | astra … ${flag.slice(0, -1)}`.trimEnd()
+}
+
 /** Puts the text in a file, and gives the error with a hint that names it. */
-export async function withTextKept(error: AstraError, { text, flag }: Draft, dir: string): Promise<AstraError> {
+export async function withTextKept(
+  error: AstraError,
+  { text, flag }: Draft,
+  dir: string,
+  shell: Shell,
+): Promise<AstraError> {
   const path = join(dir, 'unsent', `${new Date().toISOString().replace(/\D/g, '')}-${process.pid}.md`)
   const kept = await writePrivate(path, `${text.trimEnd()}\n`).then(
-    () => [`Your text was kept. Send it again with: ${flag} ${shellQuote(path)}`],
+    () => [`Your text was kept. ${howToSend(flag, quoted(path, shell), shell)}`],
     () => ['Your text could not be kept in a file, so here it is:', ...text.split('\n')],
   )
   return new AstraError(error.code, error.message, { hint: [...error.hint, ...kept], cause: error.cause })

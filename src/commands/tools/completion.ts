@@ -10,20 +10,21 @@ const SHELLS = {
   bash: {
     install: `echo 'source <(astra completion bash)' >> ~/.bashrc`,
     script: `_astra() {
-  local word
+  local word program=astra
+  [[ $1 == *astra-terminal ]] && program=astra-terminal
   COMPREPLY=()
   while IFS= read -r word; do COMPREPLY+=("$word"); done < <(
-    astra completion suggest bash -- "\${COMP_LINE:0:COMP_POINT}" 2>/dev/null </dev/null
+    "$program" completion suggest bash -- "\${COMP_LINE:0:COMP_POINT}" 2>/dev/null </dev/null
   )
 }
-complete -o default -F _astra astra`,
+complete -o default -F _astra astra astra-terminal`,
   },
   zsh: {
     install: `echo 'source <(astra completion zsh)' >> ~/.zshrc`,
-    script: `#compdef astra
+    script: `#compdef astra astra-terminal
 _astra() {
   local -a found
-  found=(\${(f)"$(astra completion suggest zsh -- "\${(j: :)words[1,CURRENT]}" 2>/dev/null </dev/null)"})
+  found=(\${(f)"$("\${words[1]:t}" completion suggest zsh -- "\${(j: :)words[1,CURRENT]}" 2>/dev/null </dev/null)"})
   compset -P '--[^=]#='
   if (( $#found )); then compadd -M 'm:{a-zA-Z}={A-Za-z}' -a found; else _files; fi
 }
@@ -31,20 +32,39 @@ if [[ $funcstack[1] == _astra ]]; then
   _astra "$@"
 else
   (( $+functions[compdef] )) || { autoload -Uz compinit && compinit }
-  compdef _astra astra
+  compdef _astra astra astra-terminal
 fi`,
   },
   fish: {
     install: 'astra completion fish > ~/.config/fish/completions/astra.fish',
     script: `function __astra_suggest
-    set -l found (astra completion suggest fish -- (commandline -cp | string collect) 2>/dev/null </dev/null)
+    set -l found ($argv[1] completion suggest fish -- (commandline -cp | string collect) 2>/dev/null </dev/null)
     if set -q found[1]
         printf '%s\\n' $found
     else
         __fish_complete_path (commandline -ct)
     end
 end
-complete -c astra -f -a '(__astra_suggest)'`,
+for name in astra astra-terminal
+    complete -c $name -f -a "(__astra_suggest $name)"
+end`,
+  },
+  powershell: {
+    install: `Add-Content $PROFILE 'astra completion powershell | Out-String | Invoke-Expression'`,
+    script: `Register-ArgumentCompleter -Native -CommandName astra, astra-terminal -ScriptBlock {
+  param($word, $command, $cursor)
+  $length = $cursor - $command.Extent.StartOffset
+  # Windows PowerShell does not pass a double quote on whole, nor does it read UTF-8 unless it is told to.
+  $line = $command.Extent.Text.PadRight($length).Substring(0, $length).Replace('"', "'")
+  $encoding = [Console]::OutputEncoding
+  try {
+    [Console]::OutputEncoding = [Text.UTF8Encoding]::new($false)
+    $found = & $command.GetCommandName() completion suggest powershell $line 2>$null
+  } finally {
+    [Console]::OutputEncoding = $encoding
+  }
+  foreach ($text in $found) { [Management.Automation.CompletionResult]::new($text, $text, 'ParameterValue', $text) }
+}`,
   },
 }
 

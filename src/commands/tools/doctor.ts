@@ -27,7 +27,7 @@ import {
 const loadDoctor = (): Promise<typeof import('../../core/tools/doctor')> => import('../../core/tools/doctor')
 
 /** The JSON goes into bug reports, so its next step names no profile and no address. */
-const spellInPublic = spelling((step) => commandLine(step, {}))
+const spellInPublic = spelling((step) => commandLine(step, { accountOptions: {}, env: {} }))
 
 async function report(format: Format, findings: Findings, done: Block[] = []): Promise<Result> {
   const { checks, jobs, routes, repair } = findings

@@ -1,6 +1,6 @@
 import { once } from 'node:events'
 import { invalid, systemCode } from '../../base/errors'
-import { shellQuote } from '../../base/text'
+import { settingVariables, shellOf } from '../../base/shell'
 import { parseDuration } from '../../base/time'
 import { standaloneCommand } from '../../cli/command'
 import { EXIT } from '../../cli/exit-codes'
@@ -74,16 +74,18 @@ const serve = standaloneCommand({
     const { url, client, accounts } = sandbox
     const token = sandbox.tokenFor('demo')
     const rows = Object.entries(accounts).map(([role, account]) => ({ role, ...account }))
+    const setting = (variables: Record<string, string>): string =>
+      `  ${settingVariables(variables, shellOf(run.host.env))}`
     // Commands are printed whole, never wrapped, so that they can be copied.
     const raw = [
       `The sandbox is listening on ${url}`,
       '',
       'In another shell:',
-      `  export ASTRA_API_URL=${url} ASTRA_PROFILE=sandbox`,
-      `  export ASTRA_CLIENT_ID=${shellQuote(client.id)} ASTRA_CLIENT_SECRET=${shellQuote(client.secret)}`,
+      setting({ ASTRA_API_URL: url, ASTRA_PROFILE: 'sandbox' }),
+      setting({ ASTRA_CLIENT_ID: client.id, ASTRA_CLIENT_SECRET: client.secret }),
       `  astra login --email ${accounts.demo.email}`,
       'Or, without signing in:',
-      `  export ASTRA_API_URL=${url} ASTRA_TOKEN=${token}`,
+      setting({ ASTRA_API_URL: url, ASTRA_TOKEN: token }),
       '',
       'Accounts and passwords:',
       ...rows.map(

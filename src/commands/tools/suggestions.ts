@@ -1,25 +1,28 @@
 // What can come next on a command line, worked out from the commands' own definitions.
 import { collect } from '../../api/listing'
+import { quoted } from '../../base/shell'
 import { visible } from '../../base/text'
 import type { Area, Command } from '../../cli/command'
 import { nameOf, type Input } from '../../cli/input'
 import { globalFlags } from '../../cli/input/global-flags'
 import type { Run } from '../../cli/run'
 
-export type Shell = 'bash' | 'zsh' | 'fish'
+export type Shell = 'bash' | 'zsh' | 'fish' | 'powershell'
 
 /** A key press must not wait for a slow server, or for all of a long list. */
 const PATIENCE_MS = 3000
 const MOST_NAMES = 1000
 
 /** The words as the shell would pass them. The last is the one being typed, which may be empty or in an open quote. */
-function split(line: string): { words: string[]; isQuoted: boolean } {
+function split(line: string, shell: Shell): { words: string[]; isQuoted: boolean } {
   const words = ['']
   let isQuoted = false
-  for (const [, space, escaped, quote, quoted, closed, plain] of line
-    .trimStart()
-    .matchAll(/(\s+)|\\(.?)|(['"])(.*?)(\3|$)|([^\s\\'"]+)/gs)) {
-    words.push(space ? '' : `${words.pop()}${escaped ?? quoted ?? plain}`)
+  const pieces =
+    shell === 'powershell'
+      ? /(\s+)|`(.?)|(['"])(.*?)(\3|$)|([^\s`'"]+)/gs
+      : /(\s+)|\\(.?)|(['"])(.*?)(\3|$)|([^\s\\'"]+)/gs
+  for (const [, space, escaped, quote, inner, closed, plain] of line.trimStart().matchAll(pieces)) {
+    words.push(space ? '' : `${words.pop()}${escaped ?? inner ?? plain}`)
     isQuoted = quote !== undefined && !closed
   }
   return { words: words.slice(1), isQuoted }
@@ -88,7 +91,7 @@ async function valuesOf(
 }
 
 export async function suggestions(run: Run, areas: Area[], shell: Shell, line: string): Promise<string[]> {
-  const { words, isQuoted } = split(line)
+  const { words, isQuoted } = split(line, shell)
   const last = words.pop() ?? ''
   const [, flag, typed = last] = /^(--[\w-]+)=(.*)/s.exec(last) ?? []
   const { names, inputs, awaited, given } = await positionAfter(flag ? [...words, flag] : words, areas)
@@ -105,7 +108,9 @@ export async function suggestions(run: Run, areas: Area[], shell: Shell, line: s
   )
   if (shell === 'fish') return fitting.map((word) => (flag ? `${flag}=${word}` : word))
   if (shell === 'zsh') return fitting
-  // bash alone inserts a suggestion as it is, without quoting it.
+  // PowerShell and bash insert a suggestion as it is. PowerShell puts it in place of the whole word, or of a list's last item.
+  if (shell === 'powershell')
+    return fitting.map((word) => (flag && !head ? `${flag}=` : '') + quoted(word.slice(head.length), shell))
   if (isQuoted) return fitting.filter((word) => !/['"$`\\!]/.test(word))
   return fitting.map((word) => word.replace(/[^\w.,/@+\u0080-\uffff-]/g, '\\$&'))
 }

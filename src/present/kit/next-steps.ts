@@ -1,22 +1,30 @@
 // How a next step is typed. Only the faces call this: below them, a step is data.
 import type { NextStep, Options, Spell } from '../../base/advice'
-import { shellQuote } from '../../base/text'
+import { quoted, shellOf, type Shell } from '../../base/shell'
 
-function optionWords(options: Options): string[] {
+/** Who is to type a command. */
+export interface Typist {
+  /** The options that chose the account. Without them, a pasted command would act on another one. */
+  accountOptions: Options
+  /** It tells which shell they use. */
+  env: NodeJS.ProcessEnv
+}
+
+function optionWords(options: Options, shell: Shell): string[] {
   return Object.entries(options).flatMap(([name, value]) => {
     const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`
-    return [value ?? []].flat().flatMap((one) => (one === true ? [flag] : [flag, shellQuote(String(one))]))
+    return [value ?? []].flat().flatMap((one) => (one === true ? [flag] : [flag, quoted(String(one), shell)]))
   })
 }
 
-/** `account` are the options that chose the account. Without them, a pasted command would act on another one. */
-export function commandLine({ command, args, options }: NextStep, account: Options): string {
-  const own = [...args.map(shellQuote), ...optionWords(options)]
+export function commandLine({ command, args, options }: NextStep, { accountOptions, env }: Typist): string {
+  const shell = shellOf(env)
+  const own = [...args.map((arg) => quoted(arg, shell)), ...optionWords(options, shell)]
   if (command === undefined) return own.join(' ')
   const chosen = command.startsWith('sandbox ')
     ? {}
-    : Object.fromEntries(Object.entries(account).filter(([name]) => !(name in options)))
-  return ['astra', ...optionWords(chosen), command, ...own].filter(Boolean).join(' ')
+    : Object.fromEntries(Object.entries(accountOptions).filter(([name]) => !(name in options)))
+  return ['astra', ...optionWords(chosen, shell), command, ...own].filter(Boolean).join(' ')
 }
 
 export function spelling(spellStep: (step: NextStep) => string): Spell {

@@ -1,5 +1,6 @@
 import { astra } from '../../base/advice'
-import { shellQuote, visible } from '../../base/text'
+import { quoted, shellOf } from '../../base/shell'
+import { visible } from '../../base/text'
 import { commandLine } from '../../present/kit/next-steps'
 import { defineKeys, useKeys } from '../keys'
 import { useUi } from '../ui'
@@ -30,9 +31,12 @@ export function useSubject({ ids, command, leftOut = [], web }: Subject): void {
   }
   useKeys(SUBJECT_KEYS, {
     browse: () => browse(web ?? place.path),
-    copyId: ids.length > 0 ? () => copy(ids.map(shellQuote).join(' ')) : 'There is no id here to copy.',
+    copyId:
+      ids.length > 0
+        ? () => copy(ids.map((id) => quoted(id, shellOf(ctx.env))).join(' '))
+        : 'There is no id here to copy.',
     copyCommand() {
-      const text = commandLine(astra('', ...command), ctx.accountOptions)
+      const text = commandLine(astra('', ...command), ctx)
       copy(text)
       if (leftOut.length > 0) warn(`Copied without ${leftOut.join(' ')}, which the command cannot express: ${text}`)
     },

@@ -8,7 +8,7 @@ import { commandLine, spelling } from '../../../src/present/kit/next-steps'
 const NOW = Date.parse('2030-01-01T00:00:00Z')
 const [A, B, C, N, V6] = ['192.0.2.1', '192.0.2.20', '203.0.113.9', '198.51.100.0/24', '2001:db8::7']
 const json = JSON.stringify
-const spell = spelling((step) => commandLine(step, {}))
+const spell = spelling((step) => commandLine(step, { accountOptions: {}, env: {} }))
 
 function parse(content: string | Uint8Array, { name = 'list', ...options }: ListOptions & { name?: string } = {}) {
   const list = parseList(Buffer.from(content), name, { now: NOW, ...options })

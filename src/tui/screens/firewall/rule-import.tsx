@@ -1,11 +1,11 @@
 import { useState, type ReactElement } from 'react'
 import { importLists } from '../../../actions/firewall/ip-lists'
 import type { Site } from '../../../api/firewall/sites'
+import { pathFrom } from '../../../base/shell'
 import { readSources } from '../../../core/firewall/ip/sources'
 import { siteName } from '../../../core/names'
 import { useUi } from '../../ui'
 import { Form } from '../../widgets/form'
-import { pathFrom } from '../../widgets/form-values'
 import { perform } from '../../widgets/perform'
 import { defaultsFrom, LISTED_STEPS, ruleFields } from './rule-form'
 
