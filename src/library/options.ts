@@ -11,6 +11,10 @@ export function oneOf<const T extends string>(choices: readonly T[]): z.ZodType<
   return z.enum(choices, `must be one of ${choices.join(', ')}`)
 }
 
+export function someOf<const T extends string>(choices: readonly T[]): z.ZodType<T[]> {
+  return z.array(oneOf(choices), 'must be an array').min(1, 'is empty')
+}
+
 export function checked<T>(schema: z.ZodType<T>, given: unknown): T {
   const result = schema.safeParse(given)
   if (result.success) return result.data
@@ -29,5 +33,5 @@ export function checked<T>(schema: z.ZodType<T>, given: unknown): T {
 
 export function checkedId(id: unknown): string {
   if (typeof id === 'string' && id.trim() !== '') return id
-  throw invalid('An id must be a string that is not empty.', "Give a record's id, as in '41'.")
+  throw invalid('An id or a name must be a string that is not empty.', "Give a record's id, as in '41'.")
 }

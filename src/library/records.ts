@@ -1,73 +1,155 @@
 // `client.api`. It only reads: a write goes through a plan, which has the guards, the journal and the push.
+// What a list belongs to is looked up first. Else a mistyped site would read as one that has no threats.
 import * as z from 'zod'
-import type { Listing } from '../api/listing'
-import { ISSUE_STATUSES, RULE_TYPES, SEVERITIES } from '../api/vocabulary'
+import { listingOf, type Listing } from '../api/listing'
+import type { Issue } from '../api/pentest/issues'
+import { RULE_TYPES, SEVERITIES } from '../api/vocabulary'
+import { invalid, type AstraError } from '../base/errors'
 import { parseDuration } from '../base/time'
+import { subscriptions } from '../core/account/billing'
+import { findOrganization, findTeam, groupOf, membersOf, myTeams } from '../core/account/teams'
 import type { Context } from '../core/context'
-import { threatsOf } from '../core/firewall/attacks'
+import { loginsOf, threatsOf, type AttackFilter } from '../core/firewall/attacks'
+import { boostersOf } from '../core/firewall/boosters'
 import { parseNetwork } from '../core/firewall/ip/network'
+import { findingsOf, malwareScans } from '../core/firewall/malware'
+import { inbox } from '../core/inbox/notifications'
+import { findAudit, findIssue, findProject, findSite } from '../core/lookup'
+import { certificatesOf } from '../core/pentest/certificates'
+import { standingIssues } from '../core/pentest/issue-search'
+import { STATUS_FILTERS, statusesFor } from '../core/pentest/issues'
 import type { Calls } from './calls'
-import { checked, checkedId, oneOf, text } from './options'
+import { checked, checkedId, oneOf, someOf, text } from './options'
 import type { Api } from './types'
 
-const someOf = <const T extends string>(choices: readonly T[]): z.ZodOptional<z.ZodType<T[]>> =>
-  z.array(oneOf(choices), 'must be an array').min(1, 'is empty').optional()
+const maybe = z.optional(text)
+const none = z.strictObject({})
+const ofSite = z.strictObject({ site: text })
+const ofProject = z.strictObject({ project: text })
+const ofAudit = z.strictObject({ audit: text })
+const ofIssue = z.strictObject({ issue: text })
+const ofScan = z.strictObject({ scan: text })
+const ofGroup = z.strictObject({ team: maybe, org: maybe })
+const ruleFilter = z.strictObject({ site: text, type: z.optional(oneOf(RULE_TYPES)) })
+const attackFilter = z.strictObject({ site: maybe, ip: maybe, since: maybe })
+const issueFilter = z.strictObject({
+  project: maybe,
+  audit: maybe,
+  status: z.optional(someOf(STATUS_FILTERS)),
+  severity: z.optional(someOf(SEVERITIES)),
+})
+
+function needsOne(first: string, second: string): AstraError {
+  return invalid(`This list needs either ${first} or ${second}.`, 'Give one of them, and not both.')
+}
+
+async function attacks(ctx: Context, { site, ip, since = '7d' }: z.infer<typeof attackFilter>): Promise<AttackFilter> {
+  return {
+    ip: ip === undefined ? undefined : parseNetwork(ip, 'ip'),
+    sinceMs: parseDuration(since, 'since'),
+    site: site && (await findSite(ctx, site)).id,
+  }
+}
 
 export function recordsOf(calls: Calls): Api {
   const list =
     <Filter, T extends object>(
       noun: string,
       schema: z.ZodType<Filter>,
-      read: (ctx: Context, filter: Filter) => Listing<T>,
+      read: (ctx: Context, filter: Filter) => Listing<T> | Promise<Listing<T>>,
     ) =>
     (filter: unknown = {}): AsyncIterable<T> =>
-      calls.rows(noun, (ctx) => read(ctx, checked(schema, filter)))
+      calls.rows(noun, async function* (ctx) {
+        yield* await read(ctx, checked(schema, filter))
+      })
   const view =
-    <T extends object>(resource: (api: Context['api']) => { view(id: string): Promise<T> }) =>
+    <T extends object>(find: (ctx: Context, id: string) => Promise<T>) =>
     (id: unknown): Promise<T> =>
-      calls.answer(async ({ api }) => {
-        const record = await resource(api).view(checkedId(id))
-        await api.mention([record])
+      calls.answer(async (ctx) => {
+        const record = await find(ctx, checkedId(id))
+        await ctx.api.mention([record])
         return record
       })
-  const only = z.strictObject
+
+  async function issues(ctx: Context, given: z.infer<typeof issueFilter>): Promise<Listing<Issue>> {
+    const { project, audit, status, severity } = given
+    const filter = { status: statusesFor(status), severity }
+    if (audit && !project) return ctx.api.issues.list({ ...filter, audit: (await findAudit(ctx, { audit })).id })
+    if (project && !audit) return standingIssues(ctx, [await findProject(ctx, project)], filter, calls.spell)
+    throw needsOne('project', 'audit')
+  }
 
   return {
-    sites: { list: list('sites', only({}), ({ api }) => api.sites.list()), view: view((api) => api.sites) },
+    sites: { list: list('sites', none, ({ api }) => api.sites.list()), view: view(findSite) },
     ipRules: {
-      list: list('IP rules', only({ site: text, type: oneOf(RULE_TYPES).optional() }), ({ api }, filter) =>
-        api.ipRules.list(filter),
+      list: list('IP rules', ruleFilter, async (ctx, { site, type }) =>
+        ctx.api.ipRules.list({ site: (await findSite(ctx, site)).id, type }),
       ),
-      view: view((api) => api.ipRules),
+      view: view(({ api }, id) => api.ipRules.view(id)),
     },
     boosters: {
-      list: list('boosters', only({ site: text }), ({ api }, { site }) => api.boosters.list(site)),
-      view: view((api) => api.boosters),
+      list: list('boosters', ofSite, async (ctx, { site }) => listingOf(boostersOf(ctx, await findSite(ctx, site)))),
     },
     threats: {
-      list: list('threats', only({ site: text, ip: text, since: text }).partial(), (ctx, { site, ip, since }) =>
-        threatsOf(ctx, {
-          site,
-          ip: ip === undefined ? undefined : parseNetwork(ip, 'ip'),
-          sinceMs: since === undefined ? undefined : parseDuration(since, 'since'),
-        }),
-      ),
-      view: view((api) => api.threats),
+      list: list('threats', attackFilter, async (ctx, filter) => threatsOf(ctx, await attacks(ctx, filter))),
+      view: view(({ api }, id) => api.threats.view(id)),
     },
-    projects: { list: list('projects', only({}), ({ api }) => api.projects.list()), view: view((api) => api.projects) },
+    logins: { list: list('logins', attackFilter, async (ctx, filter) => loginsOf(ctx, await attacks(ctx, filter))) },
+    malwareScans: {
+      list: list('malware scans', ofSite, async (ctx, { site }) =>
+        listingOf(malwareScans(ctx, await findSite(ctx, site))),
+      ),
+    },
+    malwareFindings: {
+      list: list('malware findings', ofScan, async (ctx, { scan }) =>
+        listingOf(findingsOf(ctx, await ctx.api.malware.scan(scan))),
+      ),
+    },
+
+    projects: { list: list('projects', none, ({ api }) => api.projects.list()), view: view(findProject) },
     audits: {
-      list: list('audits', only({ project: text }), ({ api }, filter) => api.audits.list(filter)),
-      view: view((api) => api.audits),
-    },
-    issues: {
-      list: list(
-        'issues',
-        only({ audit: text, status: someOf(ISSUE_STATUSES), severity: someOf(SEVERITIES) }),
-        ({ api }, filter) => api.issues.list(filter),
+      list: list('audits', ofProject, async (ctx, { project }) =>
+        ctx.api.audits.list({ project: (await findProject(ctx, project)).id }),
       ),
-      view: view((api) => api.issues),
+      view: view((ctx, audit) => findAudit(ctx, { audit })),
     },
-    findings: { list: list('findings', only({ issue: text }), ({ api }, { issue }) => api.findings.list(issue)) },
-    comments: { list: list('comments', only({ issue: text }), ({ api }, { issue }) => api.comments.list(issue)) },
+    issues: { list: list('issues', issueFilter, issues), view: view(findIssue) },
+    findings: {
+      list: list('findings', ofIssue, async (ctx, { issue }) =>
+        ctx.api.findings.list((await findIssue(ctx, issue)).id),
+      ),
+    },
+    comments: {
+      list: list('comments', ofIssue, async (ctx, { issue }) =>
+        ctx.api.comments.list((await findIssue(ctx, issue)).id),
+      ),
+    },
+    testCases: {
+      list: list('test cases', ofAudit, async (ctx, scope) =>
+        ctx.api.checks.testCases((await findAudit(ctx, scope)).id),
+      ),
+    },
+    certificates: {
+      list: list('certificates', ofProject, async (ctx, { project }) =>
+        certificatesOf(ctx, (await findProject(ctx, project)).id),
+      ),
+    },
+    exceptions: {
+      list: list('exceptions', ofProject, async (ctx, { project }) =>
+        ctx.api.exceptions.list((await findProject(ctx, project)).id),
+      ),
+    },
+
+    teams: { list: list('teams', none, (ctx) => listingOf(myTeams(ctx))) },
+    orgs: { list: list('organizations', none, ({ api }) => api.organizations.list()) },
+    members: {
+      list: list('members', ofGroup, async (ctx, { team, org }) => {
+        if (team && !org) return membersOf(ctx, groupOf('team', await findTeam(ctx, team)))
+        if (org && !team) return membersOf(ctx, groupOf('organization', await findOrganization(ctx, org)))
+        throw needsOne('team', 'org')
+      }),
+    },
+    subscriptions: { list: list('subscriptions', none, (ctx) => subscriptions(ctx)) },
+    notifications: { list: list('notifications', none, (ctx) => inbox(ctx, {})) },
   }
 }

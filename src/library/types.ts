@@ -3,6 +3,7 @@ import type { AppliedData } from '../actions/firewall/file'
 import type { RuleChanges } from '../actions/firewall/ip-run'
 import type { IssueStatus, RuleType, ScanType, Severity, Standard } from '../api/vocabulary'
 import type { Read } from '../api/wire'
+import type { CheckedBooster } from '../core/firewall/booster-match'
 import type { ProjectJson } from '../core/pentest/gate/result'
 import type { StatusJson } from '../present/status'
 
@@ -10,13 +11,24 @@ export type { ErrorCode } from '../base/errors'
 
 export type Site = Read<'sites'>
 export type IpRule = Read<'ip-rules'>
-export type Booster = Read<'boosters'>
+export type Booster = CheckedBooster
 export type Threat = Read<'threats'>
+export type Login = Read<'logins'>
+export type MalwareScan = Read<'malware-scans'>
+export type MalwareFinding = Read<'malware-findings'>
 export type Project = Read<'projects'>
 export type Audit = Read<'audits'>
 export type Issue = Read<'issues'>
 export type Finding = Read<'findings'>
 export type Comment = Read<'comments'>
+export type TestCase = Read<'test-cases'>
+export type Certificate = Read<'certificates'>
+export type RuleException = Read<'exceptions'>
+export type Team = Read<'teams'>
+export type Organization = Read<'organizations'>
+export type Member = Read<'team-members'> | Read<'organization-members'>
+export type Subscription = Read<'subscriptions'>
+export type Notification = Read<'notifications'>
 
 export type Status = StatusJson
 export type GateResult = ProjectJson
@@ -53,28 +65,47 @@ export interface ClientOptions {
   onWarning?: ((text: string) => void) | undefined
 }
 
-/** Records, by id. A list that turns out to be incomplete throws after its last row. */
+/** `since` is a duration, by default `7d`. Without `site`, of every site. */
+export interface AttackFilter {
+  site?: string
+  ip?: string
+  since?: string
+}
+
+export interface IssueFilter {
+  /** By default all but drafts and false positives. */
+  status?: readonly (IssueStatus | 'open' | 'all')[]
+  severity?: readonly Severity[]
+}
+
+/** It only reads. Records are named as in the commands. A list that turns out to be incomplete throws after its last row. */
 export interface Api {
-  sites: { list(): AsyncIterable<Site>; view(id: string): Promise<Site> }
+  sites: { list(): AsyncIterable<Site>; view(site: string): Promise<Site> }
   ipRules: { list(filter: { site: string; type?: RuleType }): AsyncIterable<IpRule>; view(id: string): Promise<IpRule> }
-  boosters: { list(filter: { site: string }): AsyncIterable<Booster>; view(id: string): Promise<Booster> }
-  threats: {
-    /** Without `since`, a duration such as `7d`, of every date. */
-    list(filter?: { site?: string; ip?: string; since?: string }): AsyncIterable<Threat>
-    view(id: string): Promise<Threat>
-  }
-  projects: { list(): AsyncIterable<Project>; view(id: string): Promise<Project> }
-  audits: { list(filter: { project: string }): AsyncIterable<Audit>; view(id: string): Promise<Audit> }
+  boosters: { list(filter: { site: string }): AsyncIterable<Booster> }
+  threats: { list(filter?: AttackFilter): AsyncIterable<Threat>; view(id: string): Promise<Threat> }
+  logins: { list(filter?: AttackFilter): AsyncIterable<Login> }
+  malwareScans: { list(filter: { site: string }): AsyncIterable<MalwareScan> }
+  malwareFindings: { list(filter: { scan: string }): AsyncIterable<MalwareFinding> }
+
+  projects: { list(): AsyncIterable<Project>; view(project: string): Promise<Project> }
+  audits: { list(filter: { project: string }): AsyncIterable<Audit>; view(audit: string): Promise<Audit> }
   issues: {
-    list(filter: {
-      audit: string
-      status?: readonly IssueStatus[]
-      severity?: readonly Severity[]
-    }): AsyncIterable<Issue>
-    view(id: string): Promise<Issue>
+    /** With `project`, of every audit that the gate judges. */
+    list(filter: IssueFilter & ({ project: string } | { audit: string })): AsyncIterable<Issue>
+    view(issue: string): Promise<Issue>
   }
   findings: { list(filter: { issue: string }): AsyncIterable<Finding> }
   comments: { list(filter: { issue: string }): AsyncIterable<Comment> }
+  testCases: { list(filter: { audit: string }): AsyncIterable<TestCase> }
+  certificates: { list(filter: { project: string }): AsyncIterable<Certificate> }
+  exceptions: { list(filter: { project: string }): AsyncIterable<RuleException> }
+
+  teams: { list(): AsyncIterable<Team> }
+  orgs: { list(): AsyncIterable<Organization> }
+  members: { list(filter: { team: string } | { org: string }): AsyncIterable<Member> }
+  subscriptions: { list(): AsyncIterable<Subscription> }
+  notifications: { list(): AsyncIterable<Notification> }
 }
 
 /** The keys under `gate` in `.astra.yml`. Each replaces the file's whole. Durations are text, such as `14d`. */

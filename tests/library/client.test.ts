@@ -34,16 +34,55 @@ it('gives what --json prints', async () => {
   )
   expect(await client.gate({ allProjects: true })).toEqual(await json('gate --all-projects'))
   expect(await client.gate({ project: ['1'] })).toEqual({ verdict: 'fail', projects: [await json('gate -p 1')] })
-  expect(await all(api.sites.list())).toEqual(await json('sites list'))
-  expect(await all(api.ipRules.list({ site: '1' }))).toEqual(await json('ip-rules list -s 1'))
-  expect(await all(api.threats.list({ site: '1', since: '2d' }))).toEqual(await json('threats list -s 1 --since 2d'))
-  const { findings, comments, ...issue } = await json('issues view 41 --findings --comments')
-  expect(await api.issues.view('41')).toEqual(issue)
-  expect(await all(api.findings.list({ issue: '41' }))).toEqual(findings)
-  expect(await all(api.comments.list({ issue: '41' }))).toEqual(comments)
-  expect(await all(api.issues.list({ audit: '16', severity: ['high'], status: ['unsolved'] }))).toEqual(
-    await json('issues list -a 16 --severity high --status unsolved'),
-  )
+  expect(await api.issues.view('41')).toEqual(await json('issues view 41'))
+})
+
+it('lists every resource as its command does', async () => {
+  const { client, json, astra } = await open()
+  await astra('issues resolve 54 --as false-positive -m Decoy --add-exception --yes')
+  const [site, project] = [{ site: 'shop.example.com' }, { project: 'Storefront' }]
+  const [scan] = await all(client.api.malwareScans.list({ site: '2' }))
+  const lists: [string, object, string][] = [
+    ['sites', {}, 'sites list'],
+    ['ipRules', site, 'ip-rules list -s 1'],
+    ['boosters', site, 'boosters list -s 1'],
+    ['threats', site, 'threats list -s 1'],
+    ['threats', { ...site, since: '2d' }, 'threats list -s 1 --since 2d'],
+    ['logins', site, 'logins list -s 1'],
+    ['malwareScans', { site: '2' }, 'malware status -s 2 --jq [.latest]'],
+    ['malwareFindings', { scan: scan.id }, 'malware findings -s 2'],
+    ['projects', {}, 'projects list'],
+    ['audits', project, 'audits list -p 1'],
+    ['issues', { audit: '16' }, 'issues list -a 16'],
+    [
+      'issues',
+      { ...project, severity: ['high'], status: ['open'] },
+      'issues list -p 1 --standing --severity high --status open',
+    ],
+    ['findings', { issue: '41' }, 'findings list 41'],
+    ['comments', { issue: '41' }, 'comments list 41'],
+    ['testCases', { audit: '16' }, 'test-cases list -a 16'],
+    ['certificates', project, 'certificates list -p 1'],
+    ['exceptions', project, 'exceptions list -p 1'],
+    ['teams', {}, 'teams list'],
+    ['orgs', {}, 'orgs list'],
+    ['members', { team: '1' }, 'teams members --team 1'],
+    ['members', { org: '1' }, 'orgs members --org 1'],
+    ['subscriptions', {}, 'subscriptions list'],
+    ['notifications', {}, 'notifications list'],
+  ]
+  expect([...new Set(lists.map(([name]) => name))]).toEqual(Object.keys(client.api))
+  for (const [name, filter, line] of lists) {
+    const rows = await all((client.api as any)[name].list(filter))
+    expect.soft(rows, line).toEqual(await json(line))
+    expect.soft(rows, line).not.toEqual([])
+    // What does not exist must not read as having nothing.
+    const [owner] = Object.keys(filter)
+    if (owner)
+      await expect(all((client.api as any)[name].list({ [owner]: '999999' })), line).rejects.toMatchObject({
+        code: 'not_found',
+      })
+  }
 })
 
 it('reads .astra.yml for each call, and lets an option replace its key', async () => {
@@ -63,8 +102,8 @@ it('refuses a mistaken option before it sends anything', async () => {
     [(c) => c.gate({ maxAuditAge: 14 }), 'maxAuditAge must be a duration'],
     [(c) => c.gate({ project: [] }), 'project'],
     [(c) => c.gate('Storefront'), 'must be an object'],
-    [(c) => all(c.api.issues.list({})), 'audit must be a string'],
-    [(c) => c.api.issues.view(), 'An id must be'],
+    [(c) => all(c.api.issues.list({})), 'either project or audit'],
+    [(c) => c.api.issues.view(), 'must be a string'],
     [(c) => c.ipRules.planSync({ site: '1', tag: 'a', addresses: [] }), 'No address was given'],
     [(c) => c.ipRules.planImport({ site: '1', addresses: ['203.0.113.7\n203.0.113.8'] }), '203.0.113.7'],
     [() => createClient({ ...place, token: undefined }), 'token is undefined'],
