@@ -37,7 +37,11 @@ runs:
   steps:
     - id: install
       shell: bash
-      run: cd "$GITHUB_ACTION_PATH" && npm ci --no-audit --no-fund --loglevel=error
+      # No dependency's install script may see the job's secrets, and the gate needs no type declarations.
+      run: |
+        cd "$GITHUB_ACTION_PATH"
+        npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error
+        node_modules/.bin/tsup --silent
     - id: gate
       shell: bash
       env:

@@ -14,7 +14,7 @@ parameters:
     default: {}
 steps:
   - checkout: self
-    persistCredentials: true
+    persistCredentials: 'true'
   - bash: npm_config_allow_git=all npm install --global --install-links "$GATE_PACKAGE"
     displayName: Install astra
     env:

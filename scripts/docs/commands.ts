@@ -46,7 +46,7 @@ export function commandsPage(commands: PlacedCommand[]): string {
       ['Variable', 'Meaning'],
       Object.entries(VARIABLES).map(([name, meaning]) => [`\`${name}\``, meaning]),
     ),
-    '`astra ci` has [variables of its own](ci.md). `HTTPS_PROXY`, `HTTP_PROXY`, `NO_PROXY`, `NODE_EXTRA_CA_CERTS`, `NO_COLOR`, `PAGER`, `EDITOR` and `BROWSER` work as usual.',
+    '`astra ci` has [variables of its own](scans.md). `HTTPS_PROXY`, `HTTP_PROXY`, `NO_PROXY`, `NODE_EXTRA_CA_CERTS`, `NO_COLOR`, `PAGER`, `EDITOR` and `BROWSER` work as usual.',
     '## Error codes',
     markdownTable(
       ['Exit', '`error.code` with `--json`'],

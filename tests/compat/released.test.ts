@@ -35,7 +35,7 @@ describe('the public surface', () => {
   })
 
   it('has no variable that the manual leaves out', () => {
-    const ciPage = readFileSync(join(FIXTURES, '../../docs/ci.md'), 'utf8')
+    const ciPage = readFileSync(join(FIXTURES, '../../docs/scans.md'), 'utf8')
     expect(variablesInSource().filter((name) => !(name in VARIABLES) && !ciPage.includes(name))).toEqual([])
   })
 })
