@@ -15,9 +15,12 @@ const schema = z.object({
   sites: z.record(
     z.string(),
     z.object({
-      /** Every threat before this has been printed. */
       from: date,
-      /** The later ones that have been, by id, with their dates. */
+      /** How many threats before `from` have been printed, by their day in UTC. */
+      days: z.record(z.iso.date(), z.int().positive()),
+      /** The highest id among those. */
+      top: z.string().nullable(),
+      /** The others that have been printed, by id, with their dates. */
       printed: z.record(z.string(), date.nullable()),
     }),
   ),

@@ -23,6 +23,14 @@ export class Threats extends Resource {
     return this.many('threats.list', { filter, paging, needs: ['ipAddress', 'createdAt'] })
   }
 
+  /** How many a site has from one time up to another, and the highest id among them. The server may not say how many. */
+  async tally(site: string, from: string, until: string): Promise<{ count: number | null; top: string | undefined }> {
+    const filter = { site, 'createdAt[after]': from, 'createdAt[strictly_before]': until, 'order[id]': 'desc' }
+    for await (const { rows, total } of this.many('threats.list', { filter, paging: { pageSize: 1 } }))
+      return { count: total, top: rows[0]?.id }
+    return { count: null, top: undefined }
+  }
+
   view(id: string): Promise<Threat> {
     return this.one('threats.view', { id })
   }

@@ -163,7 +163,7 @@ export const routes = {
   'ip-rules.create': post('/api/waf/ip-rules', 'named', { of: 'ip-rules', body: ['site', ...RULE_BODY] }),
   'ip-rules.update': patch('/api/waf/ip-rules/{id}', 'named', { of: 'ip-rules', body: RULE_BODY }),
   'ip-rules.delete': del('/api/waf/ip-rules/{id}', 'named'),
-  'threats.list': list('/api/waf/threats', 'guess', { of: 'threats', filters: { site: guess.equals, blockingStatus: guess.equals, blockRefId: guess.has, ipAddress: guess.narrows, 'createdAt[after]': guess.narrows } }),
+  'threats.list': list('/api/waf/threats', 'guess', { of: 'threats', filters: { site: guess.equals, blockingStatus: guess.equals, blockRefId: guess.has, ipAddress: guess.narrows, 'createdAt[after]': guess.narrows, 'createdAt[strictly_before]': guess.narrows, 'order[id]': guess.narrows } }),
   'threats.view': get('/api/waf/threats/{id}', 'guess', { of: 'threats' }),
   'logins.list': list('/api/waf/logins', 'guess', { of: 'logins', order: { loggedAt: 'desc' }, filters: { site: guess.equals, ipAddress: guess.narrows, 'loggedAt[after]': guess.narrows } }),
   'boosters.list': list('/api/waf/boosters', 'seen', { of: 'boosters', filters: { site: guess.equals } }),

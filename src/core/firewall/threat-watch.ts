@@ -3,19 +3,17 @@ import type { Site } from '../../api/firewall/sites'
 import type { Threat } from '../../api/firewall/threats'
 import { collect, incomplete } from '../../api/listing'
 import { invalid } from '../../base/errors'
-import { HOUR, isoSeconds, newestFirst, timeOf } from '../../base/time'
+import { isoSeconds, newestFirst, timeOf } from '../../base/time'
 import { readCursor, writeCursor, type Cursor } from '../../store/cursor-file'
 import { withLock } from '../../store/lock'
 import type { Context } from '../context'
 import { fleetError, onSite, readSites, type OnSite } from '../fleet'
 import type { Feed } from '../follow'
+import { siteName } from '../names'
 import { payloadOf, threatsOf } from './attacks'
-
-/** An attack can be listed after a later one of its site. Each look goes back this far from the newest. */
-const OVERLAP = HOUR
+import { advanced, agrees, isBefore, lateAmong, placeAt, type Place } from './threat-place'
 
 export type Attack = OnSite<Threat> & { payload: string | null }
-type Place = Cursor['sites'][string]
 
 export interface Bookmark {
   cursor: Cursor
@@ -52,34 +50,41 @@ export function withBookmark<T>(
   return withLock(path, locked, ctx.signal)
 }
 
-/** Moves up to the overlap behind the newest attack, and forgets what is before that. */
-function advanced({ from, printed }: Place, now: number): Place {
-  const dates = Object.entries(printed)
-  // A date in the future must not carry the place past attacks that are still to come.
-  const newest = dates.reduce((most, [, date]) => {
-    const time = timeOf(date) ?? 0
-    return time <= now ? Math.max(most, time) : most
-  }, 0)
-  const next = Math.max(Date.parse(from), newest - OVERLAP)
+interface Reading {
+  /** Those to print, oldest first. */
+  rows: Attack[]
+  /** All those before the place, if they had to be read. */
+  earlier: Threat[] | undefined
+  problem: string | null
+}
+
+/** Reads from the site's place, or from the start if the server's tally shows that the time before has changed. */
+async function readNew(ctx: Context, site: Site, start: string, place: Place): Promise<Reading> {
+  const { from, printed } = place
+  const isSettled = from === start || agrees(place, await ctx.api.threats.tally(site.id, start, from))
+  const { rows, problem } = await collect(threatsOf(ctx, { site: site.id, from: Date.parse(isSettled ? from : start) }))
+  const earlier = rows.filter((row) => isBefore(from, row))
+  const { late, repeated } = lateAmong(place, earlier)
+  for (const day of repeated)
+    ctx.api.client.notify(
+      `An attack on ${siteName(site)} was listed late, so all those of ${day} are printed again. Tell the repeats by id.`,
+    )
+  const unseen = [...rows.filter((row) => !isBefore(from, row)), ...late].filter(
+    ({ id }) => !Object.hasOwn(printed, id),
+  )
   return {
-    from: isoSeconds(next),
-    printed: Object.fromEntries(dates.filter(([, date]) => (timeOf(date) ?? next) >= next)),
+    rows: unseen.reverse().map((row) => ({ ...onSite(site, row), payload: payloadOf(row) })),
+    earlier: isSettled ? undefined : earlier,
+    problem,
   }
 }
 
 /** `sitesNow` is asked at each look, so that a site which is added meanwhile is watched too. */
 export function threatFeed(ctx: Context, sitesNow: () => Promise<Site[]>, { cursor, save }: Bookmark): Feed<Attack> {
-  const placeOf = (id: string): Place => (cursor.sites[id] ??= { from: cursor.start, printed: {} })
-  async function readNew(site: Site): Promise<{ rows: Attack[]; problem: string | null }> {
-    const { from, printed } = placeOf(site.id)
-    const { rows, problem } = await collect(threatsOf(ctx, { site: site.id, from: Date.parse(from) }))
-    const unseen = rows.filter(({ id }) => !Object.hasOwn(printed, id)).reverse()
-    return { rows: unseen.map((row) => ({ ...onSite(site, row), payload: payloadOf(row) })), problem }
-  }
-
+  const placeOf = (id: string): Place => (cursor.sites[id] ??= placeAt(cursor.start))
   return async () => {
     const sites = await sitesNow()
-    const { done, failed } = await readSites(ctx, sites, readNew)
+    const { done, failed } = await readSites(ctx, sites, (site) => readNew(ctx, site, cursor.start, placeOf(site.id)))
     const short = done.flatMap(({ item, result: { problem } }) =>
       problem ? [{ item, error: incomplete('threats', problem) }] : [],
     )
@@ -95,7 +100,7 @@ export function threatFeed(ctx: Context, sitesNow: () => Promise<Site[]>, { curs
         for (const { item, result } of done) {
           const place = placeOf(item.id)
           if (!result.problem && result.rows.every(({ id }) => Object.hasOwn(place.printed, id)))
-            cursor.sites[item.id] = advanced(place, ctx.now())
+            cursor.sites[item.id] = advanced(place, result.earlier, ctx.now())
         }
         await save()
       },

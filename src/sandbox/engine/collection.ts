@@ -59,6 +59,11 @@ export const after: Filter = ([value = ''], parameter) => {
   return Number.isNaN(since) ? undefined : (row) => Date.parse(String(row[field])) >= since
 }
 
+export const strictlyBefore: Filter = ([value = ''], parameter) => {
+  const [field, until] = [parameter.replace('[strictly_before]', ''), Date.parse(value)]
+  return Number.isNaN(until) ? undefined : (row) => Date.parse(String(row[field])) < until
+}
+
 /** As PHP reads a query: `a[]=1&a[]=2` is a list, and of `a=1&a=2` only the last counts. */
 function valuesOf({ searchParams }: URL, name: string): string[] {
   const list = searchParams.getAll(`${name}[]`)

@@ -1,5 +1,5 @@
 import { itemOf, type Call } from '../engine/call'
-import { after, boolean, byId, exact, partial } from '../engine/collection'
+import { after, boolean, byId, exact, partial, strictlyBefore } from '../engine/collection'
 import type { Router } from '../engine/router'
 import { DAY } from '../world'
 
@@ -21,7 +21,13 @@ function tally(call: Call, by: 'ipAddress' | 'country'): { ipAddress: string; co
 export function serveAttacks(router: Router): void {
   const common = { site: byId, ipAddress: partial(), country: exact }
   router.resource('threats', {
-    filters: { ...common, blockingStatus: exact, blockRefId: exact, 'createdAt[after]': after },
+    filters: {
+      ...common,
+      blockingStatus: exact,
+      blockRefId: exact,
+      'createdAt[after]': after,
+      'createdAt[strictly_before]': strictlyBefore,
+    },
   })
   router.resource('logins', {
     filters: { ...common, username: partial(), success: boolean, blocked: boolean, 'loggedAt[after]': after },
