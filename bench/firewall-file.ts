@@ -1,14 +1,18 @@
+import { once } from 'node:events'
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { createServer } from 'node:http'
+import type { AddressInfo } from 'node:net'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import pLimit from 'p-limit'
-import { startSandbox } from '../src/sandbox'
-import { addressAt, judge } from './measure'
-import { BIN, timeNode } from './served'
+import { startSandbox, type Sandbox } from '../src/sandbox'
+import { addressAt, judge, median } from './measure'
+import { BIN, repeated, timeNode } from './served'
 
 const RULES = 200
 const LATENCY_MS = 50
+const RUNS = 3
 const ADDRESSES = Array.from({ length: RULES }, (_, at) => addressAt(at))
 const FILE = `version: 1
 sites:
@@ -17,66 +21,78 @@ sites:
     boosters: []
     block: [${ADDRESSES.join(', ')}]
 `
+/** The id of the one site that has rules. Every site's id has this many digits, and nothing else in a URL does. */
+const MODEL = '900000'
 
-/** The seconds that a plan takes for each of `inFlight`, which is how many requests the server takes at a time. */
-async function timePlans(sites: number, inFlight: number[]): Promise<number[]> {
-  const [sandbox, dir] = [await startSandbox(), mkdtempSync(join(tmpdir(), 'astra-bench-'))]
+async function sandboxWith(sites: number): Promise<Sandbox> {
+  const sandbox = await startSandbox()
   const { state } = sandbox
-  const [model] = state.sites
-  if (!model) throw new Error('the sandbox has no site')
+  const [first] = state.sites
+  if (!first) throw new Error('the sandbox has no site')
   state.sites = Array.from({ length: sites }, (_, at) => ({
-    ...model,
-    id: String(at + 1),
+    ...first,
+    id: String(Number(MODEL) + at),
     domain: `site${at}.example.com`,
   }))
   state.boosters = []
+  state.ipRules = ADDRESSES.map((ipAddress, at) => ({
+    id: MODEL + String(1000 + at),
+    site: MODEL,
+    type: 'block',
+    ipAddress,
+    createdAt: '2024-01-01T00:00:00+00:00',
+  }))
+  return sandbox
+}
 
-  // The sandbox sorts its whole table for each page. Replaying its pages keeps that out of the client's figure.
-  const pages = new Map<string, string>()
-  const record = pLimit(1)
-  let admit = pLimit(Infinity)
-  sandbox.intercept = async ({ url }, next) => {
-    if (pages.has(url)) await admit(() => sleep(LATENCY_MS))
-    else
-      await record(async () => {
-        const site = /site=\D*?(?:%2F)?(\d+)(?:&|$)/.exec(decodeURIComponent(url))?.[1] ?? '0'
-        const createdAt = '2024-01-01T00:00:00+00:00'
-        state.ipRules = ADDRESSES.map((ipAddress, at) => ({
-          id: String(Number(site) * RULES + at),
-          site,
-          type: 'block',
-          ipAddress,
-          createdAt,
-        }))
-        pages.set(url, await (await next()).text())
-      })
-    return new Response(pages.get(url))
+/**
+ * The seconds that a plan takes, for each number of requests that the server takes at a time. The sandbox is asked once
+ * for each of one site's pages, which are then replayed under every site's id, so its own work is not in the figure.
+ */
+async function timePlans(sites: number, widths: number[]): Promise<number[]> {
+  const [sandbox, dir] = [await sandboxWith(sites), mkdtempSync(join(tmpdir(), 'astra-bench-'))]
+  const token = sandbox.tokenFor('demo')
+  const pages = new Map<string, Promise<string>>()
+  let [admit, requests] = [pLimit(Infinity), 0]
+  async function replay(url: string): Promise<string> {
+    requests++
+    const id = /\d{6}/.exec(url)?.[0] ?? MODEL
+    const path = url.replace(id, MODEL)
+    const headers = { authorization: `Bearer ${token}` }
+    const page = pages.get(path) ?? fetch(sandbox.url + path, { headers }).then((reply) => reply.text())
+    pages.set(path, page)
+    await admit(() => sleep(LATENCY_MS))
+    return (await page).replaceAll(MODEL, id)
   }
+  const server = createServer(({ url = '' }, response) => void replay(url).then((body) => response.end(body)))
   try {
+    await once(server.listen(0, '127.0.0.1'), 'listening')
+    const { port } = server.address() as AddressInfo
+    const env = { ASTRA_CONFIG_DIR: dir, ASTRA_API_URL: `http://127.0.0.1:${port}`, ASTRA_TOKEN: token }
     writeFileSync(join(dir, 'firewall.yml'), FILE)
-    const env = { ASTRA_CONFIG_DIR: dir, ASTRA_API_URL: sandbox.url, ASTRA_TOKEN: sandbox.tokenFor('demo') }
     // With --check it exits 0 only if it read every site and found every rule.
-    const plan = (): ReturnType<typeof timeNode> =>
-      timeNode([BIN, 'firewall', 'plan', 'firewall.yml', '--check'], env, { memory: true })
-    await plan()
+    const plan = (...flags: string[]): ReturnType<typeof timeNode> =>
+      timeNode([BIN, 'firewall', 'plan', 'firewall.yml', '--check', ...flags], env, { memory: true })
+    await plan('--site', 'site0.*')
     const seconds = []
-    for (const most of inFlight) {
-      admit = pLimit(most)
-      const { ms, peakMb } = await plan()
-      console.log(
-        `  ${sites} sites${most === 1 ? ', one request at a time' : ''}: ${(ms / 1000).toFixed(2)} s, ${peakMb.toFixed(0)} MB`,
-      )
-      seconds.push(ms / 1000)
+    for (const width of widths) {
+      ;[admit, requests] = [pLimit(width), 0]
+      const runs = await repeated(width === 1 ? 1 : RUNS, plan)
+      const [time, peak] = [median(runs.map(({ ms }) => ms)) / 1000, median(runs.map(({ peakMb }) => peakMb))]
+      const what = `${sites} sites${width === 1 ? ', one request at a time' : ''}`
+      console.log(`  ${what}: ${time.toFixed(2)} s, ${requests / runs.length} requests, ${peak.toFixed(0)} MB`)
+      seconds.push(time)
     }
     return seconds
   } finally {
+    server.close()
     await sandbox.close()
     rmSync(dir, { recursive: true, force: true })
   }
 }
 
 export async function benchFirewallFile(): Promise<void> {
-  console.log(`Planning a firewall file: ${RULES} rules a site, ${LATENCY_MS} ms of latency, one run each`)
+  console.log(`Planning a firewall file: ${RULES} rules a site, ${LATENCY_MS} ms of latency, median of ${RUNS} runs`)
   const [hundred = NaN, inTurn = NaN] = await timePlans(100, [Infinity, 1])
   judge(`${(inTurn / hundred).toFixed(1)}x faster than one request at a time`, 'at least 8x', inTurn / hundred >= 8)
   const [thousand = NaN] = await timePlans(1000, [Infinity])
