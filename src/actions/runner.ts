@@ -3,7 +3,7 @@ import { routes } from '../api/wire'
 import { advice, Advice, option, type Message } from '../base/advice'
 import { AstraError } from '../base/errors'
 import { withCommas } from '../base/text'
-import { NotTried, runEach, type BulkOutcome } from '../core/bulk'
+import { cannotTell, NotTried, runEach, type BulkOutcome } from '../core/bulk'
 import type { Context } from '../core/context'
 import type { Block, Format } from '../present/kit/document'
 import { isChange, type Action, type Change, type Plan, type Report, type Watcher } from './action'
@@ -30,6 +30,8 @@ export async function planOf<Input extends Subject, Data, Preview, Subject>(
 export interface Outcome<Data, Preview> extends Report<Data> {
   /** Some steps were made and some were not. */
   isPartial: boolean
+  /** There is no telling how some step, or something else that was asked for, stands. */
+  isInDoubt: boolean
   /** The steps that were made. */
   done: unknown[]
   /** The same change with only the steps that failed, unless it has its own way of making them. */
@@ -53,6 +55,7 @@ export async function carryOut<Data, Preview>(
     ...report,
     error: failure ?? report.error,
     isPartial: failure !== undefined && done.length > 0,
+    isInDoubt: cannotTell(report.error) || outcome.failed.some(({ error }) => cannotTell(error)),
     done,
     rest: failure && 'each' in change.make ? { ...change, steps } : undefined,
   }
@@ -86,7 +89,8 @@ function failureOf<Data, Preview>(
   { done, failed }: BulkOutcome<unknown, unknown>,
 ): AstraError | undefined {
   const having = (code: string): (typeof failed)[number] | undefined => failed.find(({ error }) => error.code === code)
-  const worst = having('interrupted') ?? having('not_signed_in') ?? having('unconfirmed') ?? failed[0]
+  const doubt = failed.find(({ error }) => cannotTell(error))
+  const worst = having('interrupted') ?? having('not_signed_in') ?? doubt ?? failed[0]
   if (!worst || (failed.length === 1 && done.length === 0)) return worst?.error
   const listed = failed.filter(({ error }) => error.code !== 'interrupted' && !(error instanceof NotTried))
   const lines: Message[] = listed

@@ -9,6 +9,12 @@ export async function wait(ms: number, signal?: AbortSignal): Promise<void> {
   }
 }
 
+/** The time, and the way to let it pass. */
+export interface Clock {
+  now: () => number
+  wait: (ms: number, signal?: AbortSignal) => Promise<void>
+}
+
 const TICK_MS = 250
 
 /**

@@ -82,7 +82,7 @@ export async function perform<Input extends Subject, Data, Preview, Subject>(
   }
   if (question !== undefined && !yes) await askConsent(ctx, question)
 
-  const { isPartial, error, done, ...report } = await watched(ctx, (watcher) =>
+  const { isPartial, isInDoubt, error, done, ...report } = await watched(ctx, (watcher) =>
     carryOut(ctx, plan, { ...watcher, agreesToAnyPlan: yes }),
   )
   io.hasChanged ||= done.length > 0
@@ -96,5 +96,5 @@ export async function perform<Input extends Subject, Data, Preview, Subject>(
       : error,
   })
   if (isJson) await ctx.api.mention([result.data].flat().flatMap((record) => (isRecord(record) ? [record] : [])))
-  return isPartial && !isInterrupted ? { ...result, exit: EXIT.partial } : result
+  return isPartial && !isInterrupted ? { ...result, exit: isInDoubt ? EXIT.inconclusive : EXIT.partial } : result
 }

@@ -31,9 +31,14 @@ export async function siteOf(ctx: CliContext, typed: string | undefined): Promis
   return findSite(ctx, await ctx.io.idOf(typed))
 }
 
-export async function fleetOf(ctx: CliContext, { site, allSites }: Values<typeof severalSites>): Promise<Fleet> {
+/** What was given as `--site`, which is nothing with `--all-sites`. */
+export async function typedSites(ctx: CliContext, { site, allSites }: Values<typeof severalSites>): Promise<string[]> {
   if (allSites && site.length > 0) throw invalid('--site cannot go with --all-sites.', 'Leave one of them out.')
-  const typed = [...new Set(await ctx.io.idsOf(site))]
+  return [...new Set(await ctx.io.idsOf(site))]
+}
+
+export async function fleetOf(ctx: CliContext, input: Values<typeof severalSites>): Promise<Fleet> {
+  const [{ allSites }, typed] = [input, await typedSites(ctx, input)]
   const sites = await findSites(ctx, allSites ? 'all' : typed.length > 0 ? typed : undefined)
   const byPattern = allSites || typed.some(isGlob)
   // The shape follows what was typed and not what it found, so that a script never meets the other one by chance.

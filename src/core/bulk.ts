@@ -1,4 +1,4 @@
-import { AstraError, interrupted, type ErrorCode } from '../base/errors'
+import { AstraError, hasCode, interrupted, type ErrorCode } from '../base/errors'
 
 export const DEFAULT_CONCURRENCY = 8
 
@@ -35,6 +35,14 @@ export class NotTried extends AstraError {
   constructor(cause: AstraError) {
     super(cause.code, `Not tried. ${cause.message}`, { hint: cause.hint })
   }
+}
+
+/** The error of an item that was not written on purpose, so there is no doubt about its state. */
+export class LeftAlone extends AstraError {}
+
+/** Whether there is no telling how things stand. In a run over several items, that outweighs "done in part". */
+export function cannotTell(error: AstraError | undefined): boolean {
+  return hasCode(error, 'incomplete', 'unconfirmed', 'unknown_field') && !(error instanceof LeftAlone)
 }
 
 /** Does `work` for each item, several at a time. One failure does not stop the rest, unless they would all meet it. */

@@ -4,7 +4,7 @@ import { createApi, type Api } from '../api'
 import type { ClientOptions } from '../api/http/client'
 import { Transport } from '../api/http/transport'
 import type { Options } from '../base/advice'
-import { once } from '../base/async'
+import { once, wait, type Clock } from '../base/async'
 import type { Commit } from '../base/git'
 import { ConfigStore } from '../store/config'
 import { Session } from './account/auth/session'
@@ -45,11 +45,13 @@ export interface Surroundings {
   cwd: string
   /** Aborted by Ctrl-C. */
   signal: AbortSignal
+  /** By default, the system's. */
+  clock?: Clock | undefined
   startDemo(dir: string, profile: string): Promise<Demo>
 }
 
 /** Everything that a decision in `core` may need, for both the commands and the interface. */
-export interface Context {
+export interface Context extends Clock {
   settings: Settings
   /** For a command that we suggest, so that it acts on the same account. */
   accountOptions: Options
@@ -61,7 +63,6 @@ export interface Context {
   config: ConfigStore
   profile: ProfileState
   demo: Demo | undefined
-  now(): number
   /** `.astra.yml`, from the working folder unless a commit is given. */
   projectFile(at?: Commit): Promise<ProjectFile>
   close(): Promise<void>
@@ -72,7 +73,7 @@ export async function createContext(
   options: RunOptions,
   listeners: Pick<ClientOptions, 'log' | 'onNotice'> = {},
 ): Promise<Context> {
-  const { cwd, signal } = host
+  const { cwd, signal, clock = { now: Date.now, wait } } = host
   const env = withoutFinalLineBreaks(host.env)
   // Every request in flight listens to it.
   setMaxListeners(0, signal)
@@ -114,7 +115,7 @@ export async function createContext(
     config,
     profile,
     demo,
-    now: Date.now,
+    ...clock,
     projectFile: (at) => (at ? loadProjectFile(cwd, options.projectFile, at) : projectFile()),
     async close(): Promise<void> {
       await session.settled()

@@ -3,7 +3,7 @@ import type { Site } from '../api/firewall/sites'
 import { AstraError, hasCode } from '../base/errors'
 import { groupBy } from '../base/json'
 import { plural, withCommas } from '../base/text'
-import { NotTried, runEach } from './bulk'
+import { cannotTell, NotTried, runEach } from './bulk'
 import type { Context } from './context'
 import { siteName } from './names'
 
@@ -63,9 +63,7 @@ export function fleetError(
   if (!gotSomewhere && causes.length <= 1) return first.error
 
   const errors = failed.map(({ error }) => error)
-  const worst =
-    errors.find((error) => hasCode(error, 'interrupted')) ??
-    errors.find((error) => hasCode(error, 'incomplete', 'unconfirmed', 'unknown_field'))
+  const worst = errors.find((error) => hasCode(error, 'interrupted')) ?? errors.find(cannotTell)
   const untried = failed.filter(({ error }) => error instanceof NotTried).map(({ item }) => item)
   const code = worst?.code ?? (gotSomewhere ? 'partial' : first.error.code)
   const count = `${withCommas(failed.length)} of ${plural(total, 'site')}`
@@ -94,4 +92,16 @@ export async function readSites<T>(
   const error = fleetError(failed, sites.length)
   if (error && (done.length === 0 || error.code === 'interrupted')) throw error
   return { done, failed }
+}
+
+/** For a change to sites of which some could not be read: those fail as they did then, and nothing is sent to them. */
+export function unlessFailed<T>(
+  failed: readonly SiteFailure[],
+  make: (site: Site) => Promise<T>,
+): (site: Site) => Promise<T> {
+  const errors = new Map(failed.map(({ item, error }) => [item, error]))
+  return (site) => {
+    const error = errors.get(site)
+    return error ? Promise.reject(error) : make(site)
+  }
 }

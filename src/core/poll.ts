@@ -1,5 +1,4 @@
 // The one way to wait for the server.
-import { wait } from '../base/async'
 import { hasCode, type AstraError } from '../base/errors'
 import { SECOND } from '../base/time'
 import type { Context } from './context'
@@ -37,7 +36,7 @@ export async function* poll<T>(
         return { failure }
       },
     )
-    await wait(Math.max(0, pause(looks)), ctx.signal)
+    await ctx.wait(Math.max(0, pause(looks)), ctx.signal)
   }
 }
 

@@ -21,6 +21,10 @@ const header = z.object({
   tag: z.string().nullable(),
   undoes: z.string().nullable(),
   planned: z.number(),
+  /** The same for two applies of one file with the same options. */
+  job: z.string().optional(),
+  /** The run of the same job that was stopped before this one. */
+  finishes: z.string().optional(),
 })
 export type RunHeader = Omit<z.infer<typeof header>, 'version'>
 

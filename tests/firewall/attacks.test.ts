@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { payloadOf } from '../../src/core/firewall/attacks'
-import { setUp } from '../support/cli'
+import { setUp } from './support'
 
 const WEEK = 7 * 24 * 3600 * 1000
 

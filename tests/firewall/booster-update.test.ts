@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { buildRule, conditionsOf, describeRule } from '../../src/core/firewall/booster-logic'
-import { setUp } from '../support/cli'
+import { setUp } from './support'
 
 const ruleOf = (booster: any) => describeRule(booster.jsonLogicFormat.rule)
 

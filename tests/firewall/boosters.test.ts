@@ -3,7 +3,7 @@ import { describeRule } from '../../src/core/firewall/booster-logic'
 import { holdsFor } from '../../src/core/firewall/booster-match'
 import { parseCountry } from '../../src/core/firewall/countries'
 import { parseNetwork } from '../../src/core/firewall/ip/network'
-import { setUp } from '../support/cli'
+import { setUp } from './support'
 
 describe('boosters add', () => {
   test('blocks countries by name or code, pushes, and does not add a twin', async () => {

@@ -1,8 +1,8 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { setUp } from '../support/cli'
 import { among, decidingBooster, seedBooster, type Visit } from '../support/plugin'
 import { openUi } from '../support/ui'
+import { setUp } from './support'
 
 async function withoutBoosters() {
   const world = await setUp()
@@ -113,6 +113,7 @@ describe('a booster that the plugin skips', () => {
       { skipped: false, fault: expect.stringMatching(/lacks ip.country/) },
     ])
     expect((await astra('boosters list', { columns: 120 })).stdout).toContain('Faulty')
+    expect((await astra('boosters list')).stdout).toContain('\tfaulty\t')
   })
 
   test.each(['boosters add --method POST --path /xmlrpc.php', 'boosters enable 100'])(

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { setUp } from '../support/cli'
+import { setUp } from './support'
 
 async function withSite() {
   const world = await setUp()
@@ -59,7 +59,7 @@ describe('the upload scanner', () => {
 })
 
 describe('a sync', () => {
-  test('is not done while the date of the last one stands still', { timeout: 20_000 }, async () => {
+  test('is not done while the date of the last one stands still', async () => {
     const { astra, site } = await withSite()
     site.ignoresSyncs = true
     const [sync, add] = await Promise.all([astra('sites sync 1'), astra('ip-rules add 192.0.2.1 -s 1')])
@@ -68,14 +68,14 @@ describe('a sync', () => {
   })
 
   test('succeeds twice in a row on a server that keeps whole seconds', async () => {
-    const { astra, site, sandbox, syncs } = await withSite()
+    const { astra, site, sandbox, syncs, clock } = await withSite()
     // The second begins with the first sync, and lasts at least until the next.
     let calls = 0
     let began: number | undefined
     sandbox.intercept = async (request, next) => {
       if (!request.url.endsWith('/sync')) return next()
-      began ??= Date.now()
-      const seconds = ++calls <= 2 ? 0 : Math.floor((Date.now() - began) / 1000)
+      began ??= clock.now()
+      const seconds = ++calls <= 2 ? 0 : Math.floor((clock.now() - began) / 1000)
       const reply = await next()
       site.lastSyncedAt = new Date(Date.UTC(2030, 0, 1, 0, 0, seconds)).toISOString()
       return reply

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { setUp } from '../support/cli'
+import { setUp } from './support'
 
 type Sandbox = Awaited<ReturnType<typeof setUp>>['sandbox']
 
@@ -137,15 +137,57 @@ describe('a change to a fleet', () => {
     expect((await astra('sites settings 1 2 4')).rows.map((row) => row[2])).toEqual(['low', 'low', 'low'])
   })
 
-  test('exits 6, not 7, when a write cannot be confirmed', async () => {
-    const { astra, sandbox } = await setUp()
-    sandbox.intercept = async (request, next) => {
-      if (request.method !== 'POST' || request.url.includes('sites/1/')) return next()
-      return request.url.includes('sites/2/') ? Response.json({}) : Response.json({}, { status: 403 })
-    }
-    const result = await astra('sites settings 1 4 2 --security-level low --yes --no-sync --json')
-    expect([result.code, idsOf(result.json.changed), idsOf(result.json.failed)]).toEqual([6, ['1'], ['2', '4']])
+  test.each(['sites settings --security-level low --no-sync', 'protection set monitoring --no-sync', 'sites sync'])(
+    '%s exits 6, not 7, when a write cannot be confirmed',
+    async (command) => {
+      const { astra, sandbox } = await setUp()
+      sandbox.intercept = async (request, next) => {
+        if (request.method !== 'POST' || request.url.includes('sites/1/')) return next()
+        return request.url.includes('sites/5/') ? Response.json({}) : Response.json({}, { status: 403 })
+      }
+      const { code, json, error } = await astra(`${command} -s 1 -s 4 -s 5 --yes --json`)
+      expect([code, error.code, (json.changed ?? json.synced).length, json.failed.length]).toEqual([
+        6,
+        'unconfirmed',
+        1,
+        2,
+      ])
+    },
+  )
+
+  test.each([
+    ['protection status', (json: any) => json],
+    ['protection set monitoring --dry-run', (json: any) => json.changed],
+    ['protection set monitoring --yes', (json: any) => json.changed],
+    ['sites sync --yes', (json: any) => json.synced],
+  ])('%s goes on past a site that cannot be read', async (command, doneIn) => {
+    const { astra, sandbox, writes } = await setUp()
+    breakSite(sandbox, '5')
+    const { code, json, error } = await astra(`${command} -s 1 -s 5 -s 4 --json`)
+    expect([code, doneIn(json).map(({ id }: any) => id)]).toEqual([7, ['1', '4']])
+    expect(error.hint).toContain('docs.example.com: ')
+    expect(writes().filter(({ path }) => path.includes('/5/'))).toEqual([])
   })
+
+  test('--unignore passes over the sites that lack the path, unless all do', async () => {
+    const { astra } = await setUp()
+    await astra('sites settings 2 --ignore-path var/cache --no-sync')
+    const line = 'sites settings 1 2 4 --unignore var/cache --yes --no-sync --json'
+    const { code, json } = await astra(line)
+    expect([code, idsOf(json.changed), idsOf(json.unchanged)]).toEqual([0, ['2'], ['1', '4']])
+    expect(await astra(line)).toMatchObject({ code: 2, error: { message: expect.stringContaining('on any of') } })
+  })
+
+  test.each(['boosters add --country BV', 'ip-rules add 192.0.2.1', 'sites settings --attacks 3'])(
+    '%s says once that a site has no plugin',
+    async (command) => {
+      const { astra } = await setUp()
+      expect(await astra(`${command} -s 6`)).toMatchObject({
+        code: 0,
+        stderr: expect.stringMatching(/^.*has no plugin yet.*\n$/),
+      })
+    },
+  )
 
   test('says bad input once, and keeps the guard of a single site', async () => {
     const { astra, writes } = await setUp()

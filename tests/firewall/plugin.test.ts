@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { isOlder } from '../../src/core/firewall/plugin'
 import type { Sandbox } from '../../src/sandbox'
-import { setUp } from '../support/cli'
+import { setUp } from './support'
 
 /** Runs `change` whenever a job is looked at. */
 function onPoll(sandbox: Sandbox, change: () => void) {

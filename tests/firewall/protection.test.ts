@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { setUp } from '../support/cli'
+import { setUp } from './support'
 
 describe('protection', () => {
   it('status is a record for one site and an array for several', async () => {
@@ -48,7 +48,7 @@ describe('protection', () => {
       expect(await astra('protection set monitoring -s 6 --no-sync')).toMatchObject({
         code: 0,
         stdout: expect.stringContaining(said),
-        stderr: expect.stringMatching(/has no plugin yet.*sites setup 6/),
+        stderr: expect.stringMatching(/^.*has no plugin yet.*sites setup 6\n$/),
       })
     }
   })

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { CMS_NAMES } from '../../src/core/firewall/platforms'
-import { setUp } from '../support/cli'
+import { setUp } from './support'
 
 describe('sites add, update and delete', () => {
   test('adding shows the install steps, and a second time changes nothing', async () => {
@@ -122,7 +122,7 @@ describe('sync and reconnect', () => {
     sandbox.state.sites[1].unreachable = true
     const { code, json } = await astra('sites sync --all-sites --yes --json')
     const ids = (key: string) => json[key].map(({ id }: any) => id).sort()
-    expect([code, ids('synced'), ids('failed'), ids('skipped')]).toEqual([7, ['1', '4', '5'], ['2'], ['3', '6']])
+    expect([code, ids('synced'), ids('failed'), ids('skipped')]).toEqual([6, ['1', '4', '5'], ['2'], ['3', '6']])
   })
 
   test('reconnecting is done only when the site is connected', async () => {

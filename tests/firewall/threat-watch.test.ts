@@ -87,6 +87,44 @@ describe('with a cursor', () => {
     },
   )
 
+  test.each([{}, { ignoreFilters: true }, { partialPagination: true }, { pageCap: 2, unstableOrder: true }])(
+    'prints an attack that is listed days late, once: %j',
+    async (quirks) => {
+      const { sandbox, attack, once } = await watching({ quirks })
+      const ago = (hours: number) => Date.now() - hours * 60 * MINUTE
+      for (const [at, hours] of [90, 50, 49, 3, 0].entries()) attack(1 + at, '1', ago(hours))
+      expect(idsIn((await once('--since 7d')).stdout)).toEqual([1, 2, 3, 4, 5])
+      attack(10, '1', ago(49))
+      attack(11, '1', ago(2))
+      expect(await once('--limit 1')).toMatchObject({ code: 0, stderr: '', json: { id: '10' } })
+      expect([idsIn((await once()).stdout), (await once()).stdout]).toEqual([[11], ''])
+      // The server drops an old one at the same time, so the count stays as it was.
+      sandbox.state.threats.shift()
+      attack(12, '1', ago(5))
+      expect([idsIn((await once()).stdout), (await once()).stdout]).toEqual([[12], ''])
+    },
+  )
+
+  test('prints a day again, and says so, when the id of its late attack does not give it away', async () => {
+    const { sandbox, attack, once } = await watching()
+    attack(20, '1', Date.parse('2020-03-01T10:00:00Z'))
+    attack(21, '1', Date.parse('2020-03-02T10:00:00Z'))
+    attack(22)
+    await once('--since all')
+    attack(15, '1', Date.parse('2020-03-02T09:00:00Z'))
+    const { code, stdout, stderr } = await once()
+    expect([code, idsIn(stdout), stderr]).toEqual([
+      0,
+      [15, 21],
+      expect.stringContaining('2020-03-02 are printed again'),
+    ])
+    sandbox.requests.length = 0
+    expect((await once()).stdout).toBe('')
+    expect(sandbox.requests.filter(({ query }) => /^site=1&.*1970/.test(query))).toMatchObject([
+      { query: expect.stringContaining('itemsPerPage=1') },
+    ])
+  })
+
   test('a site that failed catches up, and so does a first run that failed', async () => {
     const { sandbox, attack, once } = await watching()
     attack(1, '2', Date.now() - 200 * MINUTE)
@@ -180,6 +218,14 @@ describe('--since', () => {
       expect([await ids('2020-03-01'), await ids('2020-03-01T01:59:59+02:00')]).toEqual([[2], [1, 2]])
     },
   )
+
+  test('of ip-rules check takes a date too', async () => {
+    const { astra, attack, sandbox } = await watching()
+    attack(1, '1', Date.parse('2020-02-29T12:00:00Z'))
+    attack(2, '1', Date.parse('2020-03-01T12:00:00Z'))
+    const { json } = await astra(`ip-rules check ${sandbox.state.threats[0].ipAddress} --since 2020-03-01 --json`)
+    expect(json.threats).toMatchObject([{ id: '2' }])
+  })
 
   test('of threats top reaches back to a date in whole days', async () => {
     const { astra, sandbox } = await watching()

@@ -3,8 +3,10 @@ import { once } from 'node:events'
 import { join } from 'node:path'
 import { PassThrough, Readable } from 'node:stream'
 import { onTestFinished } from 'vitest'
+import type { Clock } from '../../src/base/async'
 import { run } from '../../src/main'
 import { startSandbox } from '../../src/sandbox'
+import { skippingClock } from './clock'
 import { tempDir } from './files'
 
 export const BIN = join(import.meta.dirname, '../../bin/astra.js')
@@ -41,7 +43,7 @@ function outcome(code: number, stdout: string, stderr: string) {
 }
 
 /** A user with a config folder and a working folder of their own. The API origin is a closed port unless `given` says otherwise. */
-export function user(given: NodeJS.ProcessEnv = {}) {
+export function user(given: NodeJS.ProcessEnv = {}, clock?: Clock) {
   const dir = tempDir()
   const configDir = join(dir, 'config')
   const env: NodeJS.ProcessEnv = {
@@ -62,6 +64,7 @@ export function user(given: NodeJS.ProcessEnv = {}) {
       env: { ...env, ...options.env },
       cwd: options.cwd ?? dir,
       signal: options.signal ?? new AbortController().signal,
+      clock,
     })
     return outcome(code, stdout.text(), stderr.text())
   }
@@ -95,11 +98,15 @@ function capture(columns?: number) {
 
 type Role = Parameters<Awaited<ReturnType<typeof startSandbox>>['tokenFor']>[0]
 
-/** A fresh sandbox and a user of it, with a token for the role `as` (null: signed out, with the OAuth client set). */
+/**
+ * A fresh sandbox and a user of it, with a token for the role `as` (null: signed out, with the OAuth client set).
+ * With `skipsWaits`, a command that runs in this process goes by `clock`.
+ */
 export async function setUp({
   as = 'demo',
+  skipsWaits = false,
   ...options
-}: NonNullable<Parameters<typeof startSandbox>[0]> & { as?: Role | null } = {}) {
+}: NonNullable<Parameters<typeof startSandbox>[0]> & { as?: Role | null; skipsWaits?: boolean } = {}) {
   const sandbox = await startSandbox({ port: 0, ...options })
   onTestFinished(() => sandbox.close())
   const auth = as
@@ -110,5 +117,6 @@ export async function setUp({
     sandbox.requests.filter(
       ({ method, path }) => method !== 'OPTIONS' && (method !== 'GET' || /mark.all|revoke|verify$|email$/.test(path)),
     )
-  return { sandbox, writes, ...user({ ASTRA_API_URL: sandbox.url, ...auth }) }
+  const clock = skippingClock(sandbox)
+  return { sandbox, writes, clock, ...user({ ASTRA_API_URL: sandbox.url, ...auth }, skipsWaits ? clock : undefined) }
 }

@@ -1,11 +1,10 @@
 // The link between the service and a site's plugin.
 import type { Site } from '../../api/firewall/sites'
-import { mapInParallel } from '../../base/async'
 import { plural } from '../../base/text'
 import { writeAndConfirm } from '../../core/confirm-write'
 import { connectionRefusal, isSetUp } from '../../core/firewall/jobs'
 import { syncSite, syncWouldStopScan } from '../../core/firewall/sync'
-import { siteRef, type SiteRef } from '../../core/fleet'
+import { fleetError, readSites, siteRef, unlessFailed, type SiteRef } from '../../core/fleet'
 import { siteName } from '../../core/names'
 import { firstOf, indented, success, warning } from '../../present/kit/document'
 import { action, type Plan } from '../action'
@@ -32,17 +31,18 @@ export const syncSites = action({
   async plan(ctx, { sites, onlyConnected }: SyncInput): Promise<Plan<Synced>> {
     const skipped = sites.filter(({ state }) => onlyConnected && state !== 'connected')
     const steps = sites.filter((site) => !skipped.includes(site))
-    const isScanning = await mapInParallel(steps, (site) => syncWouldStopScan(ctx, site))
-    const scanning = steps.filter((_, at) => isScanning[at])
+    const read = await readSites(ctx, steps, (site) => syncWouldStopScan(ctx, site))
+    const ready = read.done.map(({ item }) => item)
+    const scanning = read.done.flatMap(({ item, result }) => (result ? [item] : []))
     const data = {
-      synced: steps.map(siteRef),
+      synced: ready.map(siteRef),
       stopsScan: scanning.map(siteRef),
       skipped: skipped.map(siteRef),
-      failed: [],
+      failed: failedRows(read, siteRef),
     }
     if (steps.length === 0) return { data, text: ['There is no connected site to sync.'] }
     const notes = skipped.map((site) => `Left out ${siteName(site)}, which is not connected.`)
-    const title = `Sync ${plural(steps.length, 'site')}`
+    const title = `Sync ${plural(ready.length, 'site')}`
     const stopping = scanning.length > 0 ? `, and stop ${plural(scanning.length, 'malware scan')}` : ''
     return inSteps<Synced, Synced, Site, unknown>({
       title,
@@ -50,15 +50,16 @@ export const syncSites = action({
       preview: {
         data,
         notes,
+        error: fleetError(read.failed, steps.length),
         text: [
           'This would sync:',
-          ...firstOf(steps, (site) => indented(siteName(site))),
+          ...firstOf(ready, (site) => indented(siteName(site))),
           ...firstOf(scanning, (site) => warning(`A malware scan of ${siteName(site)} is running. A sync stops it.`)),
         ],
       },
       steps,
       name: siteName,
-      make: { each: (site) => syncSite(ctx, site) },
+      make: { each: unlessFailed(read.failed, (site) => syncSite(ctx, site)) },
       // A second run syncs every site again.
       repeatable: false,
       report: (outcome) => ({

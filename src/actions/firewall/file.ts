@@ -5,6 +5,7 @@ import { AstraError, hasCode, invalid } from '../../base/errors'
 import { plural } from '../../base/text'
 import type { Context } from '../../core/context'
 import { applyFilePlan, type AppliedFile, type Made } from '../../core/firewall/file/apply'
+import { findWholeRun, type WholeRun } from '../../core/firewall/file/parts'
 import {
   compare,
   planFile,
@@ -18,7 +19,7 @@ import { checksumOf, rowsOf, type ChangeRow, type FileStep } from '../../core/fi
 import { planFileUndo } from '../../core/firewall/file/undo'
 import type { RunLabel } from '../../core/firewall/ip/apply'
 import { loadHoldCheck } from '../../core/firewall/ip/held'
-import { findRun, readableRuns, RECENT_RUNS } from '../../core/firewall/ip/history'
+import { readableRuns, RECENT_RUNS } from '../../core/firewall/ip/history'
 import { addressIn } from '../../core/firewall/ip/plan'
 import { inTurn, type Turn } from '../../core/firewall/ip/turns'
 import { siteName } from '../../core/names'
@@ -33,7 +34,6 @@ import {
 import { pushSummary } from '../../present/firewall/plugin'
 import { line, muted, success, type Block, type Format } from '../../present/kit/document'
 import { relative } from '../../present/kit/format'
-import type { JournalRun } from '../../store/journal'
 import { action, type Plan, type Report, type Watcher } from '../action'
 import { inSteps, type Failed } from '../plans'
 import { blocksOf } from '../runner'
@@ -231,10 +231,11 @@ export const applyFile = action({
   writes: 'sites.set-settings',
   async plan(ctx, input: ApplyInput): Promise<Plan<AppliedData>> {
     const wanted = await wantedBy(ctx, input.file, input)
-    const { name } = input.file
+    const { name, digest } = input.file
+    const job = [digest, input.prune ? 'prune' : 'keep', ...(input.sites ?? [])].join(' ')
     return planRun(ctx, input, {
       title: `Apply ${name}`,
-      label: { command: 'apply', sources: [name] },
+      label: { command: 'apply', sources: [name], job },
       sites: [...wanted.policies.keys()],
       plan(only) {
         const ids = only && new Set(only.map(({ id }) => id))
@@ -249,15 +250,17 @@ export const applyFile = action({
   },
 })
 
-/** An apply that was finished by running it again is two runs. */
-async function earlierPart(ctx: Context, run: JournalRun): Promise<Message[]> {
+/** An apply of the same file that came before and did not end well, and that this undo does not take in. */
+async function earlierPart(ctx: Context, run: WholeRun): Promise<Message[]> {
   const undone = new Set<string | null>()
   for await (const { id, command, ending, undoes, sources } of readableRuns(ctx, RECENT_RUNS)) {
     undone.add(undoes)
-    if (Number(id) >= Number(run.id) || command !== 'apply') continue
+    if (Number(id) >= Number(run.parts[0] ?? run.id) || command !== 'apply') continue
     const isPart = ending?.status !== 'done' && !undone.has(id) && sources.join() === run.sources.join()
     return isPart
-      ? [advice`Run ${id} applied a part of that file before. To reverse it too: ${astra('firewall undo', id)}`]
+      ? [
+          advice`This does not reverse run ${id}, which applied a part of that file before. To reverse it too: ${astra('firewall undo', id)}`,
+        ]
       : []
   }
   return []
@@ -270,17 +273,18 @@ export const undoFile = action({
     ctx,
     input: RunInput & Pick<PlanOptions, 'allowHeld'> & { run?: string | undefined },
   ): Promise<Plan<AppliedData>> {
-    const [run, check] = [await findRun(ctx, input.run, 'apply'), await loadHoldCheck(ctx, input.allowHeld)]
+    const [run, check] = [await findWholeRun(ctx, input.run), await loadHoldCheck(ctx, input.allowHeld)]
     return planRun(ctx, input, {
       title: `Undo run ${run.id}`,
       label: { command: 'undo', undoes: run.id },
       sites: run.sites,
       // The run may have been under way when it was chosen.
-      plan: async () => planFileUndo(ctx, await findRun(ctx, run.id), check),
+      plan: async () => planFileUndo(ctx, await findWholeRun(ctx, run.id), check),
       doubt: ({ doubts = [] }) =>
         doubts[0] ? new AstraError('incomplete', `Part of run ${run.id} may be left.`, { hint: doubts }) : undefined,
       intro: (format) => [
         `Run ${run.id}, ${relative(run.startedAt, format)}: ${[run.command, ...run.sources].join(' ')}`,
+        ...run.parts.map((id) => `It finished run ${id}, which had been stopped. That is reversed too.`),
       ],
       warnings: await earlierPart(ctx, run),
     })

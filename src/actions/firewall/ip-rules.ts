@@ -151,6 +151,11 @@ export const undoRun = action({
           `Run ${run.id} changed more than IP rules.`,
           advice`To reverse all of it: ${astra('firewall undo', run.id)}`,
         )
+      if (run.finishes)
+        throw invalid(
+          `Run ${run.id} finished run ${run.finishes}.`,
+          advice`To reverse both: ${astra('firewall undo', run.id)}`,
+        )
       const plan = await planUndo(ctx, run, check)
       await planCopyRemovals(ctx, plan)
       const { doubts, skipped } = plan

@@ -1,13 +1,13 @@
 import type { Site } from '../../api/firewall/sites'
-import { advice, astra } from '../../base/advice'
 import { plural } from '../../base/text'
-import { isSetUp } from '../../core/firewall/jobs'
+import { lacksPlugin } from '../../core/firewall/jobs'
 import {
-  protectionStatuses,
+  protectionStatus,
   writeProtection,
   type Protection,
   type ProtectionStatus,
 } from '../../core/firewall/protection'
+import { fleetError, readSites, siteRef, unlessFailed } from '../../core/fleet'
 import { siteName } from '../../core/names'
 import { PROTECTION_MEANS, protectionLabel } from '../../present/firewall/sites'
 import { firstOf, indented, muted, success } from '../../present/kit/document'
@@ -28,26 +28,23 @@ export const setProtection = pushingAction({
   sites: ({ sites }: ProtectionInput) => sites,
   async plan(ctx, input: ProtectionInput): Promise<Plan<Changes<ProtectionStatus>, Planned>> {
     const { sites, level } = input
-    const all = await protectionStatuses(ctx, sites)
+    const { done, failed: unread } = await readSites(ctx, sites, (site) => protectionStatus(ctx, site))
+    const all = done.map(({ item, result }) => ({ site: item, status: result }))
     const steps = all.filter(({ status }) => status.protection !== level)
     const same = all.filter(({ status }) => status.protection === level)
     const unchanged = same.map(({ status }) => status)
     const already = firstOf(same, ({ site }) => `${siteName(site)} is already ${level}.`)
-    const warnings = sites
-      .filter((site) => site.state !== null && !isSetUp(site))
-      .map(
-        (site) =>
-          advice`${siteName(site)} has no plugin yet, so this has no effect until one is installed. See: ${astra('sites setup', site.id)}`,
-      )
+    const failed = failedRows({ done: [], failed: unread }, siteRef)
+    const error = fleetError(unread, sites.length)
     const [first, second] = steps
-    if (!first) return { data: { changed: [], unchanged, failed: [] }, text: already, warnings }
+    if (!first) return { data: { changed: [], unchanged, failed }, text: already, error }
     const count = plural(steps.length, 'site')
-    return inSteps<Changes<ProtectionStatus>, Planned, typeof first, ProtectionStatus>({
+    return inSteps<Changes<ProtectionStatus>, Planned, Site, ProtectionStatus>({
       title: `Set protection of ${second ? count : siteName(first.site)} to ${level}`,
-      question: level === 'off' || all.length > 1 ? `Set protection to ${level} on ${count}?` : undefined,
-      warnings,
+      question: level === 'off' || sites.length > 1 ? `Set protection to ${level} on ${count}?` : undefined,
       preview: {
-        data: { changed: steps.map(({ status }) => ({ ...status, to: level })), unchanged, failed: [] },
+        data: { changed: steps.map(({ status }) => ({ ...status, to: level })), unchanged, failed },
+        error,
         text: [
           ...firstOf(steps, ({ site, status }) =>
             indented(`${siteName(site)}  `, protectionLabel(status.protection), muted(' → '), protectionLabel(level)),
@@ -55,23 +52,24 @@ export const setProtection = pushingAction({
           PROTECTION_MEANS[level],
         ],
       },
-      steps,
-      name: ({ site }) => siteName(site),
-      make: { each: ({ site }) => writeProtection(ctx, site, level) },
+      steps: [...steps.map(({ site }) => site), ...unread.map(({ item }) => item)],
+      name: siteName,
+      make: { each: unlessFailed(unread, (site) => writeProtection(ctx, site, level)) },
       repeatable: true,
       report: (outcome) => ({
         data: {
           changed: outcome.done.map(({ result }) => result),
           unchanged,
-          failed: failedRows(outcome, ({ site }) => ({ id: site.id, domain: site.domain })),
+          failed: failedRows(outcome, siteRef),
         },
         text: [
-          ...firstOf(outcome.done, ({ item }) => success(`Protection of ${siteName(item.site)} is now ${level}.`)),
+          ...firstOf(outcome.done, ({ item }) => success(`Protection of ${siteName(item)} is now ${level}.`)),
           ...already,
         ],
-        warnings: level !== 'blocking' && outcome.done.length > 0 ? [PROTECTION_MEANS[level]] : [],
+        warnings:
+          level !== 'blocking' && outcome.done.some(({ item }) => !lacksPlugin(item)) ? [PROTECTION_MEANS[level]] : [],
       }),
-      afterwards: pushTo(ctx, ({ site }: typeof first) => site, input, sites),
+      afterwards: pushTo(ctx, (site: Site) => site, input, sites),
     })
   },
 })

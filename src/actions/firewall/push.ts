@@ -5,6 +5,7 @@ import { advice, astra } from '../../base/advice'
 import { mapInParallel } from '../../base/async'
 import { isRecord } from '../../base/json'
 import type { Context } from '../../core/context'
+import { lacksPlugin, noPluginWarnings } from '../../core/firewall/jobs'
 import { missedPushes } from '../../core/firewall/missed-pushes'
 import { pushToPlugin, skipPush, type Push } from '../../core/firewall/sync'
 import { siteName } from '../../core/names'
@@ -38,11 +39,11 @@ export function pushAll(ctx: Context, sites: readonly Site[], { noSync }: Pushin
   )
 }
 
-/** The report with its `pushes`, and a warning for each that was meant to arrive and did not. */
+/** The report with its `pushes`, and a warning for each that was meant to arrive and did not. The plan warns of a site with no plugin. */
 export function withPushes<Data>(report: Report<Data>, pushes: readonly Push[], { noSync }: Pushing): Report<Data> {
   const rows = pushes.map(({ site: { id, domain }, ...push }) => ({ site: { id, domain }, ...push }))
   const warnings = (noSync ? [] : pushes).flatMap(({ site, reason }) =>
-    reason === null
+    reason === null || lacksPlugin(site)
       ? []
       : advice`Not pushed to ${siteName(site)}. ${reason} The plugin can take a day to see the change. To push it later: ${astra('sites sync', site.id)}`,
   )
@@ -108,7 +109,8 @@ export function pushingAction<Input extends Subject & Pushing, Data, Preview = D
   Subject
 > {
   async function plan(ctx: Context, input: Input): Promise<Plan<Data, Data | Preview>> {
-    const planned = await declared.plan(ctx, input)
+    const own = await declared.plan(ctx, input)
+    const planned = { ...own, warnings: [...(own.warnings ?? []), ...noPluginWarnings(sites(input))] }
     if (!isChange(planned)) return catchUp(ctx, planned, sites(input), input)
     // If every step fails, no follow-up comes to add the key.
     return { ...planned, report: async (outcome) => withPushes(await planned.report(outcome), [], input) }

@@ -1,6 +1,7 @@
 import type { Site } from '../../api/firewall/sites'
 import { advice, astra } from '../../base/advice'
 import { invalid } from '../../base/errors'
+import type { Context } from '../../core/context'
 import {
   changeWarnings,
   differingSettings,
@@ -11,6 +12,7 @@ import {
   type SettingChanges,
   type Settings,
 } from '../../core/firewall/settings'
+import { readSites } from '../../core/fleet'
 import { siteName } from '../../core/names'
 import { settingChangeLine, settingsBlock } from '../../present/firewall/site-setup'
 import { heading, success } from '../../present/kit/document'
@@ -29,6 +31,8 @@ export interface SettingsInput extends Pushing {
   values: SettingChanges
   ignoredFiles?: ListEdit
   ignoredPaths?: ListEdit
+  /** It may lack an entry that is to be removed, since another site has it. */
+  isOneOfSeveral?: boolean
 }
 
 function edited(list: string[], edit: ListEdit | undefined): string[] | undefined {
@@ -44,6 +48,25 @@ function isOnlyLooking({ values, ignoredFiles, ignoredPaths }: SettingsInput): b
   return asked.every((value) => value === undefined)
 }
 
+function refuseStray(entries: readonly string[], all: readonly Settings[], only?: Site): void {
+  const ignored = new Set(all.flatMap(({ scanner }) => [...scanner.ignoredFiles, ...scanner.ignoredPaths]))
+  const stray = entries.find((entry) => !ignored.has(entry))
+  if (stray === undefined) return
+  const see = only ? astra('sites settings', only.id) : astra('sites settings', { allSites: true, json: true })
+  throw invalid(`"${stray}" is not ignored${only ? '' : ' on any of these sites'}.`, advice`See: ${see}`)
+}
+
+/** An entry that no site has is mistyped, unless it is on one that cannot be read. */
+export async function requireIgnored(ctx: Context, sites: readonly Site[], entries: readonly string[]): Promise<void> {
+  if (entries.length === 0) return
+  const { done, failed } = await readSites(ctx, sites, (site) => settingsOf(ctx, site))
+  if (failed.length === 0)
+    refuseStray(
+      entries,
+      done.map(({ result }) => result),
+    )
+}
+
 /** With nothing to change, it shows the settings. */
 export const changeSettings = pushingAction({
   command: 'sites settings',
@@ -53,11 +76,12 @@ export const changeSettings = pushingAction({
     const { site, ignoredFiles: files, ignoredPaths: paths } = input
     const current = await settingsOf(ctx, site)
     const { ignoredFiles, ignoredPaths } = current.scanner
-    const stray = [files, paths]
-      .flatMap((edit) => edit?.remove ?? [])
-      .find((entry) => !ignoredFiles.includes(entry) && !ignoredPaths.includes(entry))
-    if (stray !== undefined)
-      throw invalid(`"${stray}" is not ignored.`, advice`See: ${astra('sites settings', site.id)}`)
+    if (!input.isOneOfSeveral)
+      refuseStray(
+        [files, paths].flatMap((edit) => edit?.remove ?? []),
+        [current],
+        site,
+      )
     const changes = differingSettings(current, {
       ...input.values,
       ignoredFiles: edited(ignoredFiles, files),

@@ -67,13 +67,12 @@ export class Sites extends Resource {
     await this.send('sites.set-state', { id, body: { transition: 'reconnect' } })
   }
 
-  /** The settings with every value as it came, for changing one part of a value that the server replaces whole. */
-  async rawSettings(id: string): Promise<Record<string, unknown>> {
+  /** `raw` has every value as it came, for changing one part of a value that the server replaces whole. */
+  async wholeSettings(id: string): Promise<{ settings: SiteSettings; raw: Record<string, unknown> }> {
     const sent = await this.send('sites.settings', { id })
-    // It throws on a reply that is no settings at all.
-    recordIn(this.client, 'sites.settings', sent)
-    const settings = this.client.translator.inward('settings', sent)
-    return isRecord(settings) ? settings : {}
+    const settings = recordIn(this.client, 'sites.settings', sent)
+    const raw = this.client.translator.inward('settings', sent)
+    return { settings, raw: isRecord(raw) ? raw : {} }
   }
 
   /** The server takes one setting a call. */

@@ -9,15 +9,19 @@ import type { Io } from '../../cli/io'
 import type { FirewallFile } from '../../core/firewall/file/read'
 import { success, warning } from '../../present/kit/document'
 import { report, writeReport } from '../report-file'
+import { typedSites } from '../targets'
 import { allowHeld, applying, listedIn } from './ip-rules/flags'
 
 const file = required(text('<file>', 'The firewall file, or - for stdin'))
-const site = texts('-s, --site <site>', 'Only this site, or those that fit this glob; may be repeated')
+const narrowing = {
+  site: texts('-s, --site <site>', 'Only this site, or those that fit this glob; may be repeated'),
+  allSites: toggle('--all-sites', 'Every site (the default)'),
+}
 // An empty value allows no host, so that an unset variable does not allow them all.
 const feedHosts = parsed('--feed-hosts <a,b>', 'Fetch feeds from these hosts only', (hosts) => hosts.split(','))
 const planning = {
   file,
-  site,
+  ...narrowing,
   prune: toggle('--prune', 'Remove the rules and boosters that the file lacks'),
   feedHosts,
   allowHeld,
@@ -34,13 +38,13 @@ const exportCommand = command({
   summary: 'Print the firewall of all sites as one file',
   details: 'What sites share goes into one entry. It holds no secret, and is the same from run to run.',
   examples: ['astra firewall export > firewall.yml', "astra firewall export --site '*.example.com'"],
-  inputs: { site },
+  inputs: narrowing,
   async run(ctx, input): Promise<Result> {
     const [{ exportFile }, { siteWarnings }] = await Promise.all([
       import('../../core/firewall/file/export'),
       import('../../present/firewall/file-plan'),
     ])
-    const { file, text, skipped, warnings } = await exportFile(ctx, await ctx.io.idsOf(input.site))
+    const { file, text, skipped, warnings } = await exportFile(ctx, await typedSites(ctx, input))
     const left = skipped.map(({ site, reason }) => ({ site, text: `Left out. ${reason}` }))
     return {
       data: file,
@@ -79,7 +83,7 @@ const plan = command({
       const planned = await planReport(ctx, {
         ...input,
         file: await read(io, input.file),
-        sites: await io.idsOf(input.site),
+        sites: await typedSites(ctx, input),
       })
       await publish(() => planMarkdown(input.file, planned.data, io.spell))
       const differs = planned.data.changes.length + planned.data.extras.length > 0
@@ -108,7 +112,7 @@ const apply = actionCommand({
   },
   async run(ctx, input, perform) {
     const [{ applyFile }, file] = await Promise.all([import('../../actions/firewall/file'), read(ctx.io, input.file)])
-    return perform(applyFile, { ...input, file, sites: await ctx.io.idsOf(input.site), listed: listedIn(ctx) })
+    return perform(applyFile, { ...input, file, sites: await typedSites(ctx, input), listed: listedIn(ctx) })
   },
 })
 

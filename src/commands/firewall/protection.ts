@@ -1,7 +1,8 @@
 import { setProtection } from '../../actions/firewall/protection'
 import { actionCommand, tableResult, viewCommand } from '../../cli/command'
 import { choice, required } from '../../cli/input'
-import { PROTECTION_LEVELS, protectionStatuses } from '../../core/firewall/protection'
+import { PROTECTION_LEVELS, protectionStatus } from '../../core/firewall/protection'
+import { fleetError, readSites } from '../../core/fleet'
 import { protectionColumns } from '../../present/firewall/sites'
 import { fleetOf, severalSites, sitesOf } from '../targets'
 import { noSync, sitePage } from './shared'
@@ -15,9 +16,13 @@ const status = viewCommand({
   web: sitePage('settings'),
   async load(ctx, input) {
     const { sites, only } = await fleetOf(ctx, input)
-    const rows = (await protectionStatuses(ctx, sites)).map(({ status }) => status)
+    const { done, failed } = await readSites(ctx, sites, (site) => protectionStatus(ctx, site))
+    const rows = done.map(({ result }) => result)
     const several = !only || input.site.length > 1 || input.site.includes('-')
-    return tableResult(several ? rows : rows[0], rows, protectionColumns)
+    return {
+      ...tableResult(several ? rows : rows[0], rows, protectionColumns),
+      error: fleetError(failed, sites.length),
+    }
   },
 })
 

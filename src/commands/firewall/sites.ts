@@ -1,4 +1,4 @@
-import { changeSettings } from '../../actions/firewall/settings'
+import { changeSettings, requireIgnored } from '../../actions/firewall/settings'
 import { addSite, deleteSite, updateSite } from '../../actions/firewall/sites'
 import { advice, astra } from '../../base/advice'
 import { invalid } from '../../base/errors'
@@ -117,6 +117,7 @@ const settings = actionCommand({
       return { ...shown, notices: ctx.isJson && shown.error ? [] : warnings }
     }
     const { ignoreFile, ignorePath, unignore, uploadScanner, ...values } = given
+    if (!fleet.only) await requireIgnored(ctx, fleet.sites, unignore)
     return performOn(perform, changeSettings, {
       fleet,
       inputFor: (one) => ({
@@ -124,6 +125,7 @@ const settings = actionCommand({
         values: { ...values, uploadScanner: uploadScanner && uploadScanner === 'on' },
         ignoredFiles: { add: ignoreFile, remove: unignore },
         ignoredPaths: { add: ignorePath, remove: unignore },
+        isOneOfSeveral: !fleet.only,
         noSync,
       }),
     })

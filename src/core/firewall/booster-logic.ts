@@ -72,11 +72,18 @@ export function conditionsOf(rule: unknown): Partial<Record<Subject, string[]>> 
 }
 
 /** The paths with a `*` in them, which the plugin compares as they are. */
-export function starredPaths(rule: unknown, depth: number = 0): string[] {
+function starredPaths(rule: unknown, depth: number = 0): string[] {
   const comparison = comparisonOf(rule)
   if (comparison?.subject === 'request.uriPath')
     return pathsAmong(comparison.values).filter((path) => path.includes('*'))
   return depth > MAX_DEPTH ? [] : (operationOf(rule)?.operands ?? []).flatMap((part) => starredPaths(part, depth + 1))
+}
+
+export function starWarnings(rule: unknown): string[] {
+  return starredPaths(rule).map(
+    (path) =>
+      `The * in ${path} is taken literally, not as a wildcard: a booster matches whole paths only. Name each path.`,
+  )
 }
 
 export function operationOf(rule: unknown): { operator: string; operands: unknown[] } | undefined {

@@ -121,7 +121,7 @@ export function addressesIn(rule: unknown, depth: number = 0): Network[] {
   if (comparison?.subject === 'ip.address' && !comparison.negated)
     return comparison.values.map((value) => readNetwork(value)).filter((address) => typeof address !== 'string')
   const { operator = '', operands = [] } = operationOf(rule) ?? {}
-  if (depth > MAX_DEPTH || !['and', 'or'].includes(operator)) return []
+  if (depth > MAX_DEPTH || operator === '!') return []
   return operands.flatMap((operand) => addressesIn(operand, depth + 1))
 }
 

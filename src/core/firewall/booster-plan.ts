@@ -8,19 +8,13 @@ import { isoSeconds } from '../../base/time'
 import type { Context } from '../context'
 import { fold } from '../find'
 import { siteName } from '../names'
-import { completed, isSameRule, starredPaths } from './booster-logic'
-import {
-  addressesIn,
-  matches,
-  matchesOrdinaryVisit,
-  visitorsNamedBy,
-  withHealth,
-  type CheckedBooster,
-} from './booster-match'
+import { completed, isSameRule, starWarnings } from './booster-logic'
+import { addressesIn, matches, visitorsNamedBy, withHealth, type CheckedBooster } from './booster-match'
 import {
   addBooster,
   boosterName,
   boostersOf,
+  dangerOf,
   draftBooster,
   inPluginOrder,
   updateBooster,
@@ -30,6 +24,7 @@ import { blockingOf, orWarning, overruled } from './ip/effects'
 import type { HoldCheck } from './ip/held'
 import type { Network } from './ip/network'
 import { refuseHeld, rulesOf } from './ip/rules'
+import { lacksPlugin } from './jobs'
 
 export interface Cautions {
   /** Why the change needs consent. Empty when it does not. */
@@ -173,28 +168,13 @@ async function cautionsFor(
   const order = [...changed, ...untouched].sort(inPluginOrder)
   const shadows = changed.flatMap((booster) => shadowOn(booster, order.slice(0, order.indexOf(booster))))
   return {
-    dangers: changed.flatMap((booster) => dangerOf(booster, site)),
-    warnings: [...changed.flatMap(literalStars), ...(await obstacles(ctx, site, changed)), ...shadows],
+    dangers: changed.flatMap((booster) => dangerOf(booster, siteName(site))),
+    warnings: [
+      ...changed.flatMap(({ jsonLogicFormat }) => starWarnings(jsonLogicFormat.rule)),
+      ...(await obstacles(ctx, site, changed)),
+      ...shadows,
+    ],
   }
-}
-
-function literalStars({ jsonLogicFormat }: Booster): string[] {
-  return starredPaths(jsonLogicFormat.rule).map(
-    (path) =>
-      `The * in ${path} is taken literally, not as a wildcard: a booster matches whole paths only. Name each path.`,
-  )
-}
-
-function dangerOf(booster: CheckedBooster, site: Site): string[] {
-  const isBroad = matchesOrdinaryVisit(booster)
-  if (isBroad === false) return []
-  const effect =
-    booster.action === 'trust'
-      ? `Anyone could get past the later boosters and the attack checks of ${siteName(site)}.`
-      : `It would shut ordinary visitors out of ${siteName(site)}.`
-  return [
-    `"${boosterName(booster)}" ${isBroad ? 'matches' : 'may match'} a browser that opens the home page, from any address and country. ${effect}`,
-  ]
 }
 
 /** What the plugin looks at before any booster: its mode, the trust rules and the whitelist, and the block rules. */
@@ -206,7 +186,7 @@ async function obstacles(ctx: Context, site: Site, boosters: readonly CheckedBoo
   const wanted = { block: addresses('block'), trust: addresses('trust') }
   const blocks = boosters.some(({ action }) => action === 'block')
   const hasAddresses = wanted.block.length + wanted.trust.length > 0
-  if (!blocks && !hasAddresses) return []
+  if (lacksPlugin(site) || (!blocks && !hasAddresses)) return []
   return orWarning(`what comes before the boosters of ${siteName(site)}`, async () => {
     const [{ protection, whitelist }, ip] = await Promise.all([
       blockingOf(ctx, site),

@@ -14,7 +14,7 @@ import { findEach, fold, looksLikeId, type Kind } from '../find'
 import { readSites, type Fleet } from '../fleet'
 import { siteName } from '../names'
 import { buildRule, completed, describeRule, unfilledVariables, withOneSlash, type Subject } from './booster-logic'
-import { withHealth, type CheckedBooster } from './booster-match'
+import { matchesOrdinaryVisit, withHealth, type CheckedBooster } from './booster-match'
 import { parseCountry } from './countries'
 import type { HoldCheck } from './ip/held'
 import { parseNetwork, type Network } from './ip/network'
@@ -54,6 +54,19 @@ async function whole(ctx: Context, booster: Booster): Promise<Booster> {
 /** It is on, and does what it says. */
 export function isWorking(booster: CheckedBooster): boolean {
   return booster.status === true && booster.fault === null
+}
+
+/** Why the booster needs consent, if it does. `where` names its site. */
+export function dangerOf(booster: CheckedBooster, where: string): string[] {
+  const isBroad = matchesOrdinaryVisit(booster)
+  if (isBroad === false) return []
+  const effect =
+    booster.action === 'trust'
+      ? `Anyone could get past the later boosters and the attack checks of ${where}.`
+      : `It would shut ordinary visitors out of ${where}.`
+  return [
+    `"${boosterName(booster)}" ${isBroad ? 'matches' : 'may match'} a browser that opens the home page, from any address and country. ${effect}`,
+  ]
 }
 
 function boosterKind(own: CheckedBooster[]): Kind<CheckedBooster> {

@@ -1,7 +1,7 @@
 // Work that a site's plugin does in the background: malware scans and updates.
 import type { Site } from '../../api/firewall/sites'
 import { collectAll, type Listing } from '../../api/listing'
-import { advice, astra } from '../../base/advice'
+import { advice, astra, type Message } from '../../base/advice'
 import { invalid, type AstraError } from '../../base/errors'
 import { newestFirst } from '../../base/time'
 import { siteName } from '../names'
@@ -28,6 +28,20 @@ export async function history<T extends Job>(listing: Listing<T>, what: string):
 /** Whether a plugin was ever connected. */
 export function isSetUp(site: Site): boolean {
   return site.state === 'connected' || site.state === 'disconnected'
+}
+
+/** A site whose state the server does not give is taken to have one. */
+export function lacksPlugin(site: Site): boolean {
+  return site.state !== null && !isSetUp(site)
+}
+
+export function noPluginWarnings(sites: readonly Site[]): Message[] {
+  return sites
+    .filter(lacksPlugin)
+    .map(
+      (site) =>
+        advice`${siteName(site)} has no plugin yet, so this has no effect until one is installed. See: ${astra('sites setup', site.id)}`,
+    )
 }
 
 /** Why the site's plugin cannot be asked to do anything, if it cannot. */

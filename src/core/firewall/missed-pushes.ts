@@ -5,6 +5,7 @@ import { DAY, isoSeconds, timeOf } from '../../base/time'
 import { MissedPushStore, type MissedPush } from '../../store/missed-pushes'
 import type { Context } from '../context'
 import { siteName } from '../names'
+import { lacksPlugin } from './jobs'
 
 export type { MissedPush }
 
@@ -17,8 +18,9 @@ export async function missedPushes(ctx: Context): Promise<Map<string, MissedPush
   return new Map([...(await storeOf(ctx).all())].filter(([, { at }]) => ctx.now() - (timeOf(at) ?? 0) < DAY))
 }
 
-export function rememberMissedPush(ctx: Context, site: Site, reason: string): Promise<void> {
-  return storeOf(ctx).save(site.id, { at: isoSeconds(ctx.now()), reason })
+/** A plugin that is installed later starts with the rules as they are then. */
+export async function rememberMissedPush(ctx: Context, site: Site, reason: string): Promise<void> {
+  if (!lacksPlugin(site)) await storeOf(ctx).save(site.id, { at: isoSeconds(ctx.now()), reason })
 }
 
 export function forgetMissedPush(ctx: Context, site: Site): Promise<void> {

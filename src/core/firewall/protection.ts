@@ -1,5 +1,4 @@
 import type { Site, SiteSettings } from '../../api/firewall/sites'
-import { mapInParallel } from '../../base/async'
 import { AstraError, hasCode } from '../../base/errors'
 import { writeAndConfirm } from '../confirm-write'
 import type { Context } from '../context'
@@ -51,11 +50,4 @@ export function writeProtection(ctx: Context, site: Site, level: Protection): Pr
     shows: (status) => status.protection === level,
     describe: (status) => `${siteName(site)} is ${status.protection ?? 'in an unknown mode'}`,
   })
-}
-
-export async function protectionStatuses(
-  ctx: Context,
-  sites: readonly Site[],
-): Promise<{ site: Site; status: ProtectionStatus }[]> {
-  return mapInParallel(sites, async (site) => ({ site, status: await protectionStatus(ctx, site) }))
 }

@@ -43,7 +43,7 @@ export type Settings = SiteSettings & {
 
 /** The settings as the plugin reads them. */
 export async function settingsOf({ api }: Context, site: Site): Promise<Settings> {
-  const [settings, raw] = await Promise.all([api.sites.settings(site.id), api.sites.rawSettings(site.id)])
+  const { settings, raw } = await api.sites.wholeSettings(site.id)
   const uploadScannerDamaged = typeof raw.uploadScanner === 'boolean'
   return {
     ...settings,
@@ -161,7 +161,7 @@ export async function writeSettings(ctx: Context, site: Site, changes: SettingCh
   return writeAndConfirm({
     async write() {
       // The server replaces a nested value whole, so it goes back with everything else that it held.
-      const current = await sites.rawSettings(site.id)
+      const { raw: current } = await sites.wholeSettings(site.id)
       const outgoing = new Map<string, unknown>()
       for (const setting of SETTINGS) {
         const [[key, ...rest], value] = [PATHS[setting], wanted[setting]]
@@ -183,7 +183,7 @@ export async function resetThresholds(ctx: Context, site: Site, names: readonly 
   const { sites } = ctx.api
   await writeAndConfirm({
     async write() {
-      const { waf } = await sites.rawSettings(site.id)
+      const { waf } = (await sites.wholeSettings(site.id)).raw
       const custom = valueAt(waf, ['customThresholds'])
       const kept = Object.entries(isRecord(custom) ? custom : {}).filter(([name]) => !names.includes(name))
       await sites.setSetting(site.id, 'waf', withValueAt(waf, ['customThresholds'], Object.fromEntries(kept)))

@@ -28,17 +28,21 @@ function isSkipped({ status, skipped, deletedAt }: CheckedBooster): boolean {
   return skipped && (status !== false || deletedAt !== null)
 }
 
+function statusValue(booster: CheckedBooster): 'skipped' | 'faulty' | boolean | null {
+  return isSkipped(booster) ? 'skipped' : booster.status && booster.fault ? 'faulty' : booster.status
+}
+
 function statusLabel(booster: CheckedBooster): Span {
-  const { status, fault } = booster
-  if (isSkipped(booster)) return toned('Skipped', 'warn')
-  if (status && fault) return toned('Faulty', 'danger')
+  const status = statusValue(booster)
+  if (status === 'skipped') return toned('Skipped', 'warn')
+  if (status === 'faulty') return toned('Faulty', 'danger')
   return status ? toned('On', 'good') : muted(status === null ? 'Unknown' : 'Off')
 }
 
 export const boosterColumns: Column<CheckedBooster>[] = [
   idColumn,
   { header: 'Name', value: (booster) => booster.name, shrinkTo: 16 },
-  { header: 'Status', value: (booster) => (isSkipped(booster) ? 'skipped' : booster.status), show: statusLabel },
+  { header: 'Status', value: statusValue, show: statusLabel },
   { header: 'Action', value: (booster) => booster.action, show: (booster) => ruleTypeLabel(booster.action) },
   { header: 'Priority', value: (booster) => booster.priority, align: 'right', optional: true },
   { header: 'Condition', value: (booster) => describeRule(booster.jsonLogicFormat.rule), shrinkTo: 24 },

@@ -104,8 +104,8 @@ test('an undo leaves alone what others have changed since, and is safe to repeat
   expect((await undo()).changes).toEqual([])
 })
 
-test('an apply that is killed is finished by running it again, and both parts can be undone', async () => {
-  const { start, file, exported, apply, plan, undo, succeeds, sandbox } = await withFile()
+test('an apply that is killed is finished by running it again, and one undo reverses both', async () => {
+  const { astra, start, file, exported, apply, plan, undo, succeeds, sandbox, ageLocks } = await withFile()
   const before = await exported()
   file('f.yml', SAMPLE)
   const { child, done } = start('firewall apply f.yml --yes')
@@ -115,14 +115,61 @@ test('an apply that is killed is finished by running it again, and both parts ca
     return reply
   }
   await done
+  ageLocks()
   sandbox.intercept = undefined
   await apply()
   expect((await plan()).changes).toEqual([])
   expect(sandbox.state.boosters).toHaveLength(3 + 5 * 2)
-  expect((await succeeds('firewall undo --yes --no-sync')).stderr).toContain('firewall undo 1')
-  await undo('1')
+  expect((await succeeds('firewall undo --yes --no-sync')).stderr).toContain('It finished run 1')
   expect(await exported()).toBe(before)
-}, 120_000)
+  expect((await astra('ip-rules history --json')).json.map(({ undoneBy }: any) => undoneBy)).toEqual([null, '3', '3'])
+  expect((await undo()).changes).toEqual([])
+})
+
+test.each([
+  ['the same file', '', []],
+  ['an edited file', '# edited', ['203.0.113.1']],
+])('after Ctrl-C and an apply of %s, undo takes in just its own job', async (_, edit, left) => {
+  const { astra, file, apply, succeeds, sandbox, addresses } = await withFile()
+  const text = `{ version: 1, sites: [{ match: ${SHOP}, trust: 203.0.113.1, feeds: { a: { sources: a.txt } } }] }\n`
+  file('f.yml', text)
+  file('a.txt', hosts(2))
+  const interrupt = new AbortController()
+  let posts = 0
+  sandbox.intercept = async (request, next) =>
+    isRuleWrite(request) && ++posts === 3 ? (interrupt.abort(), 'drop') : next()
+  expect((await astra('firewall apply f.yml --yes --concurrency 1', { signal: interrupt.signal })).code).toBe(130)
+  // The feed has dropped the rule that the first run made.
+  file('a.txt', hosts(2, 1))
+  file('f.yml', text + edit)
+  await apply('--allow-mass-removal')
+  const { stderr } = await succeeds('firewall undo --yes --no-sync')
+  expect(addresses()).toEqual(edit ? [...hosts(1), ...left] : left)
+  expect(stderr).toContain(edit ? 'does not reverse run 1' : 'It finished run 1')
+})
+
+test('an apply that fails on one site and cannot read another exits 6', async () => {
+  const { astra, policy, sandbox } = await withFile()
+  policy({ match: [SHOP, BLOG, 'staging.*'], settings: { securityLevel: 'medium' }, block: ['203.0.113.7'] })
+  sandbox.intercept = async (request, next) =>
+    request.url.includes('/sites/2/') || /sites\/4"/.test(await request.text()) ? refusal(403) : next()
+  const { code, json } = await astra('firewall apply f.yml --yes --json --no-sync')
+  expect([code, json.changes.length, json.failed.length]).toEqual([6, 1, 1])
+})
+
+test('"default" lets a threshold follow the security level again, unless a later entry gives it a value', async () => {
+  const { policy, succeeds, apply, plan, undo, exported } = await withFile()
+  await succeeds('sites settings 1 2 --attacks 7 --attack-block 2h --yes --no-sync')
+  const before = await exported()
+  policy({ match: [SHOP, BLOG], settings: { attacks: 'default' } }, { match: BLOG, settings: { attacks: 7 } })
+  expect((await apply()).changes).toMatchObject([
+    { site: { id: '1' }, name: 'attacks', from: 7, to: null },
+    { site: { id: '1' }, name: 'attackBlock', from: 120, to: null },
+  ])
+  expect([(await plan()).changes, await exported('-s 1')]).toEqual([[], expect.stringContaining('attacks: default')])
+  await undo()
+  expect(await exported()).toBe(before)
+})
 
 test('a booster whose first try arrives late is not left twice', async () => {
   const { policy, apply, sandbox } = await withFile()

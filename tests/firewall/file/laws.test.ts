@@ -2,10 +2,10 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import type { Intercept } from '../../../src/sandbox'
-import { refusal } from '../ip/support'
+import { FAULTS, sometimes } from '../ip/support'
 import { withFile } from './support'
 
-const RUNS = Number(process.env.ASTRA_TEST_RUNS ?? 15)
+const RUNS = Number(process.env.ASTRA_TEST_RUNS ?? 8)
 const SEED = Number(process.env.ASTRA_TEST_SEED ?? 16)
 
 const oneOf = fc.constantFrom
@@ -79,8 +79,8 @@ const entry = partly(
     settings: partly({
       securityLevel: oneOf('low', 'high'),
       uploadScanner: fc.boolean(),
-      loginFailures: oneOf(5, 9),
-      attackBlock: oneOf('90m', '1d'),
+      loginFailures: oneOf<unknown[]>(5, 9, 'default'),
+      attackBlock: oneOf('90m', '1d', 'default'),
       ignorePath: some(oneOf('var', 'log'), 2),
     }),
     trust: some(rule),
@@ -90,28 +90,6 @@ const entry = partly(
   },
   'match',
 )
-
-const FAULTS: Record<string, Intercept> = {
-  'a 429': async () => refusal(429, 'Slow down.', { 'retry-after': '0' }),
-  'a 500 before the write': async () => refusal(500),
-  'a 500 after the write': async (_, next) => (await next(), refusal(500)),
-  'a connection dropped before the write': async () => 'drop',
-  'a connection dropped after the write': async (_, next) => (await next(), 'drop'),
-  'a reply that is cut short': async (_, next) =>
-    new Response((await (await next()).text()).slice(0, 9), { status: 201 }),
-}
-
-/** Every third write meets the fault, though no write meets it twice. */
-function sometimes(fault: Intercept, met: string[]): Intercept {
-  const seen = new Set<string>()
-  return async (request, next) => {
-    if (request.method === 'GET') return next()
-    const key = request.method + request.url + (await request.text())
-    if (seen.has(key) || seen.add(key).size % 3 !== 0) return next()
-    met.push(key)
-    return fault(request, next)
-  }
-}
 
 async function checkLaws(numRuns: number, seed: number, fault?: Intercept) {
   const met: string[] = []
@@ -123,6 +101,7 @@ async function checkLaws(numRuns: number, seed: number, fault?: Intercept) {
     async (has, entries, prune) => {
       const { sandbox, seed, file, policy, exported, plan, apply, undo } = await withFile()
       const { state } = sandbox
+      state.sites = state.sites.filter(({ domain }) => /^(shop|blog|staging)/.test(domain))
       for (const { ipAddress, ...fields } of has.rules) seed(ipAddress, fields)
       const [model] = state.boosters.splice(0)
       for (const [at, { rule, ...fields }] of has.boosters.entries())
@@ -152,14 +131,12 @@ async function checkLaws(numRuns: number, seed: number, fault?: Intercept) {
   return met
 }
 
-test('the three laws hold', () => checkLaws(RUNS, SEED), 600_000)
+const LIMIT = RUNS * 20_000
 
-// A write with no answer is given seconds to arrive, so these have fewer cases.
-test.each(Object.entries(FAULTS))(
+test('the three laws hold', () => checkLaws(RUNS, SEED), LIMIT)
+
+test.each(Object.entries(FAULTS).map(([name, fault], at) => [name, fault, SEED + 1 + at] as const))(
   'they hold despite %s',
-  async (name, fault) => {
-    const runs = Math.ceil(RUNS / (/\d/.test(name) ? 5 : 15))
-    expect(await checkLaws(runs, SEED + name.length, fault)).not.toEqual([])
-  },
-  600_000,
+  async (_, fault, seed) => expect(await checkLaws(RUNS, seed, fault)).not.toEqual([]),
+  LIMIT,
 )

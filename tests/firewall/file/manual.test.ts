@@ -43,12 +43,17 @@ test('a pull request gets a plan, what was reviewed is applied, and drift fails 
 }, 120_000)
 
 test('a site is made like another, however often, and a backup brings it back', async () => {
-  const { sh, seed, exported } = await withShell()
+  const { sh, seed, exported, succeeds, sandbox, addresses } = await withShell()
   seed('203.0.113.7', { note: 'Scraper' })
   const before = await exported()
   expect(await sh(example('Back up') + example('A new site like').repeat(2))).toBe(0)
   expect(await exported('-s 2')).toBe((await exported('-s 1')).replace('shop.', 'blog.'))
-  expect(await sh(example('Restore'))).toBe(0)
+  await succeeds('sites settings 1 --attacks 3 --login-failures 2 --ignore-path tmp --no-sync')
+  // A site that is newer than the backup is none of its business.
+  sandbox.state.sites.push({ ...structuredClone(sandbox.state.sites[0]!), id: '77', domain: 'new.example.com' })
+  seed('203.0.113.8', { site: '77' })
+  expect([await sh(example('Restore')), addresses('77')]).toEqual([0, ['203.0.113.8']])
+  sandbox.state.sites.pop()
   expect(await exported()).toBe(before)
 }, 120_000)
 

@@ -29,6 +29,7 @@ test.each([
   ['    boosters: [{ name: A, action: block, methods: [GET], rule: { var: a } }]', 'both a rule and other'],
   ['    boosters: [{ name: A, action: block, methods: GET }, { name: A, action: trust, methods: GET }]', 'two named'],
   ['    feeds: { drop: { sources: ["https://me:pw@feeds.example.com/a"] } }', 'a user name or a password'],
+  ['    settings: { attacks: 5, attackBlock: default }', 'together, or not at all'],
   ['    block: [192.0.2.1]\n    block: [192.0.2.2]', 'line 5: this is not valid YAML'],
 ])('%s is refused before any request', async (lines, message) => {
   const { astra, file, sandbox } = await withFile()
@@ -44,6 +45,14 @@ test('a match that fits no site exits 4, and so does a site that no entry matche
   policy({ block: [] })
   expect((await astra('firewall plan f.yml --check --site blog.example.com')).code).toBe(4)
   expect(writes()).toEqual([])
+})
+
+test('--all-sites is the default, and cannot go with --site', async () => {
+  const { astra, file, exported, plan } = await withFile()
+  expect(await exported('--all-sites')).toBe(await exported())
+  file('f.yml', SAMPLE)
+  expect(await plan('--all-sites')).toEqual(await plan())
+  expect((await astra('firewall apply f.yml --all-sites -s 1 --yes')).code).toBe(2)
 })
 
 test('only untagged rules in force, outside held ranges and under a managed key, are extras', async () => {
@@ -137,7 +146,7 @@ test('feeds come only from the named hosts, also after a redirect', async () => 
 })
 
 test("the checksum follows the changes, and not the clock or the server's order", async () => {
-  const { file, policy, plan, seed, sandbox } = await withFile()
+  const { file, policy, plan, seed, sandbox, clock } = await withFile()
   for (const address of hosts(3)) seed(address)
   const entry = (expires: string) => ({
     match: '*',
@@ -148,10 +157,10 @@ test("the checksum follows the changes, and not the clock or the server's order"
   const first = await plan('--prune')
   sandbox.state.sites.reverse()
   sandbox.state.ipRules.reverse()
-  await expect
-    .poll(async () => (await plan('--prune')).changes.at(-1).to, { timeout: 20_000, interval: 400 })
-    .not.toEqual(first.changes.at(-1).to)
-  expect((await plan('--prune')).checksum).toBe(first.checksum)
+  await clock.wait(60_000)
+  const later = await plan('--prune')
+  expect(later.changes.at(-1).to).not.toEqual(first.changes.at(-1).to)
+  expect(later.checksum).toBe(first.checksum)
   policy(entry('8d'))
   expect((await plan('--prune')).checksum).not.toBe(first.checksum)
 })

@@ -1,5 +1,5 @@
 // Import, sync and undo under a seeded mix of faults: the rules end up exact, or the exit is not 0 and lists the difference.
-import { setTimeout as sleep } from 'node:timers/promises'
+import { utimesSync } from 'node:fs'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { hosts, refusal, withRules } from './support'
@@ -29,13 +29,12 @@ const scenario = fc.record({
 type Scenario = typeof scenario extends fc.Arbitrary<infer T> ? T : never
 
 async function play({ command, there, wanted, clockAhead, run, undo }: Scenario) {
-  const { astra, start, sandbox, seed, rules, ageLocks, file } = await withRules()
+  const { astra, start, sandbox, seed, rules, ageLocks, file, clock, stored } = await withRules()
   if (clockAhead) sandbox.advance(15 * 60_000)
   for (const address of there) seed(address, { note: '[feed]' })
   const byHand = { ...seed('192.0.2.1', { note: 'by hand' }) }
   /** The rules that a colleague has taken over, which nothing may touch afterwards. */
   const theirs: (typeof byHand)[] = [byHand]
-  const underWay: Promise<unknown>[] = []
   /** The rules that have been read for a write. Nothing can close the gap between that read and the write. */
   const checked = new Set<string>()
 
@@ -48,7 +47,7 @@ async function play({ command, there, wanted, clockAhead, run, undo }: Scenario)
       if (id) checked.add(id)
       if (request.method === 'GET' || !request.url.includes('ip-rules')) return next()
       if (++writes === killAt) victim!.child.kill('SIGKILL')
-      const late = (ms: number) => (underWay.push(sleep(ms).then(next)), refusal(504))
+      const late = (ms: number) => (clock.after(ms, next), refusal(504))
       switch (faults[writes - 1]) {
         case 'limited':
           return refusal(429, 'Slow down.', { 'retry-after': '1' })
@@ -71,9 +70,13 @@ async function play({ command, there, wanted, clockAhead, run, undo }: Scenario)
       }
       return next()
     }
-    if (victim) await victim.done.then(ageLocks)
+    if (victim) {
+      await victim.done.then(ageLocks)
+      // It went by the system's clock, and the next run reads from its journal how long ago it last wrote.
+      for (const path of stored('.ndjson')) utimesSync(path, new Date(), new Date(clock.now()))
+    }
     const ends = await Promise.all([astra(line), ...(twice ? [astra(line)] : [])])
-    await Promise.all(underWay)
+    await clock.wait(3000)
     sandbox.intercept = undefined
     return ends
   }
@@ -102,9 +105,9 @@ async function play({ command, there, wanted, clockAhead, run, undo }: Scenario)
   expectExactOrListed(there, undone)
 }
 
-// Most of the time goes in waiting for late writes, so the scenarios run side by side.
+// Most of the time goes in waiting out rate limits, so the scenarios run side by side.
 test(`the rules end up exact, or the difference is listed (seed ${SEED})`, { timeout: 240_000 }, async () => {
-  const scenarios = fc.sample(scenario, { seed: SEED, numRuns: 12 })
+  const scenarios = fc.sample(scenario, { seed: SEED, numRuns: Number(process.env.ASTRA_TEST_RUNS ?? 12) })
   const ends = await Promise.allSettled(scenarios.map(play))
   expect(
     ends.flatMap((end, at) => (end.status === 'rejected' ? [{ ...scenarios[at], failure: end.reason }] : [])),

@@ -1,5 +1,4 @@
 // Runs under a slow gateway, a colleague, a second run and a wrong clock.
-import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, test } from 'vitest'
 import { inTerminal } from '../../support/terminal'
 import { hosts, isRuleWrite, refusal, withRules } from './support'
@@ -13,10 +12,10 @@ describe('a write that a gateway gives up on', () => {
     ['before it is sent again', 1000, 60],
     ['after it was sent again', 3500, 72],
   ])('makes one rule if it commits %s', async (_, ms, sends) => {
-    const { astra, sandbox, addresses, ruleWrites } = await withRules()
+    const { astra, sandbox, addresses, ruleWrites, clock } = await withRules()
     let posts = 0
     sandbox.intercept = async (request, next) =>
-      isRuleWrite(request) && ++posts <= 60 && posts % 5 === 0 ? (void sleep(ms).then(next), refusal(504)) : next()
+      isRuleWrite(request) && ++posts <= 60 && posts % 5 === 0 ? (clock.after(ms, next), refusal(504)) : next()
     const { code, json } = await astra(IMPORT, list(hosts(60)))
     expect([code, json.add.length, addresses()]).toEqual([0, 60, hosts(60)])
     expect(ruleWrites().filter(({ method }) => method === 'POST').length).toBeLessThanOrEqual(sends)
@@ -24,7 +23,9 @@ describe('a write that a gateway gives up on', () => {
   })
 
   test('does not stop the run even if every write meets that', async () => {
-    const { astra, addresses } = await withRules({ quirks: { lateCommits: { every: 1, afterMs: 300 } } })
+    const { astra, sandbox, addresses, clock } = await withRules()
+    sandbox.intercept = async (request, next) =>
+      isRuleWrite(request) ? (clock.after(300, next), refusal(504)) : next()
     expect([(await astra(IMPORT, list(hosts(70)))).code, addresses()]).toEqual([0, hosts(70)])
   })
 
@@ -189,9 +190,10 @@ test.each(['import', 'sync --tag feed'])(
 )
 
 test.each(['bucket', 'window'] as const)('a sync and its undo are exact under a rate limit (%s)', async (kind) => {
-  const { astra, seed, snapshot, addresses } = await withRules({ rateLimit: { count: 20, perMs: 1000, kind } })
+  const { astra, sandbox, seed, snapshot, addresses } = await withRules({ rateLimit: { count: 20, perMs: 400, kind } })
   for (const address of hosts(30)) seed(address, { note: '[feed]' })
   const before = snapshot()
   expect([(await astra(SYNC, list(hosts(30, 25)))).code, addresses()]).toEqual([0, hosts(30, 25)])
   expect([(await astra('ip-rules undo --yes')).code, snapshot()]).toEqual([0, before])
+  expect(sandbox.requests.map(({ status }) => status)).toContain(429)
 })

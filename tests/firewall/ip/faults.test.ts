@@ -1,41 +1,16 @@
 import { expect, test } from 'vitest'
-import type { Intercept } from '../../../src/sandbox'
-import { hosts, isRuleWrite, refusal, withRules } from './support'
+import { FAULTS, hosts, isRuleWrite, refusal, sometimes, withRules } from './support'
 
 const IMPORT = 'ip-rules import - --yes --json'
 const list = (addresses: string[]) => ({ stdin: addresses.join('\n') })
-
-const FAULTS: Record<string, Intercept> = {
-  'a 429': async () => refusal(429, 'Slow down.', { 'retry-after': '0' }),
-  'a 500 before the write': async () => refusal(500),
-  'a 500 after the write': async (_, next) => (await next(), refusal(500)),
-  'a connection dropped before the write': async () => 'drop',
-  'a connection dropped after the write': async (_, next) => (await next(), 'drop'),
-  'a reply that is cut short': async (_, next) =>
-    new Response((await (await next()).text()).slice(0, 9), { status: 201 }),
-}
-
-/** Every third write meets the fault, though no write meets it twice. */
-function sometimes(fault: Intercept) {
-  const seen = new Set<string>()
-  const met: string[] = []
-  const intercept: Intercept = async (request, next) => {
-    if (request.method === 'GET' || !request.url.includes('ip-rules')) return next()
-    const key = request.method + request.url + (await request.text())
-    if (seen.has(key) || seen.add(key).size % 3 !== 0) return next()
-    met.push(request.method)
-    return fault(request, next)
-  }
-  return { intercept, met }
-}
 
 test.each(Object.entries(FAULTS))('a sync and its undo are exact despite %s', async (_, fault) => {
   const { astra, sandbox, seed, snapshot, addresses } = await withRules()
   const soon = `${new Date(Date.now() + 3_600_000).toISOString().slice(0, 19)}+00:00`
   for (const address of hosts(12)) seed(address, { note: '[feed]', expiresAt: soon })
   const before = snapshot()
-  const { intercept, met } = sometimes(fault)
-  sandbox.intercept = intercept
+  const met: string[] = []
+  sandbox.intercept = sometimes(fault, met, 'ip-rules')
   const { code, json } = await astra('ip-rules sync - --tag feed --expires 7d --yes --json', list(hosts(18, 6)))
   expect([code, json.add.length, json.renew.length, json.remove.length]).toEqual([0, 12, 6, 6])
   expect(addresses()).toEqual(hosts(18, 6))
@@ -121,7 +96,7 @@ test.each([
   ['SIGINT', 130, 'interrupted'],
   ['SIGKILL', null, 'unfinished'],
 ] as const)('after %s, running again finishes the job, and both runs can be undone', async (signal, exit, status) => {
-  const { astra, start, sandbox, addresses } = await withRules()
+  const { astra, start, sandbox, addresses, ageLocks } = await withRules()
   let [posts, unanswered] = [0, 0]
   // Of the eight writes in flight at the end, four are committed and four are lost.
   sandbox.intercept = async (request, next) => {
@@ -134,6 +109,7 @@ test.each([
   await expect.poll(() => unanswered).toBe(8)
   child.kill(signal)
   expect((await done).code).toBe(exit)
+  ageLocks()
   const firstRun = addresses()
   sandbox.intercept = undefined
   expect((await astra('ip-rules history --json')).json).toMatchObject([{ status, added: 20, unconfirmed: 8 }])

@@ -1,6 +1,7 @@
 import { readdirSync, utimesSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { setUp } from '../../support/cli'
+import type { Intercept } from '../../../src/sandbox'
+import { setUp } from '../support'
 
 /** A sandbox without IP rules, and a user whose default site is the first, shop.example.com. */
 export async function withRules(options?: Parameters<typeof setUp>[0]) {
@@ -64,4 +65,26 @@ export function isRuleWrite(request: Request, method = 'POST') {
 
 export function refusal(status: number, detail = 'No.', headers = {}) {
   return Response.json({ detail }, { status, headers })
+}
+
+export const FAULTS: Record<string, Intercept> = {
+  'a 429': async () => refusal(429, 'Slow down.', { 'retry-after': '0' }),
+  'a 500 before the write': async () => refusal(500),
+  'a 500 after the write': async (_, next) => (await next(), refusal(500)),
+  'a connection dropped before the write': async () => 'drop',
+  'a connection dropped after the write': async (_, next) => (await next(), 'drop'),
+  'a reply that is cut short': async (_, next) =>
+    new Response((await (await next()).text()).slice(0, 9), { status: 201 }),
+}
+
+/** Every third write to a path that holds `part` meets the fault, though no write meets it twice. `met` gets their methods. */
+export function sometimes(fault: Intercept, met: string[], part = ''): Intercept {
+  const seen = new Set<string>()
+  return async (request, next) => {
+    if (request.method === 'GET' || !request.url.includes(part)) return next()
+    const key = request.method + request.url + (await request.text())
+    if (seen.has(key) || seen.add(key).size % 3 !== 0) return next()
+    met.push(request.method)
+    return fault(request, next)
+  }
 }

@@ -1,11 +1,12 @@
 import { AstraError, invalid } from '../../../base/errors'
 import { command } from '../../../cli/command'
-import { duration, required, text } from '../../../cli/input'
+import { required, text } from '../../../cli/input'
 import { checkAddress, RECENT_MS } from '../../../core/firewall/ip/check'
 import { parseOneEntry } from '../../../core/firewall/ip/entry'
 import { explainReference } from '../../../core/firewall/references'
 import { checkBlocks } from '../../../present/firewall/ip-check'
 import { severalSites, sitesOf } from '../../targets'
+import { since } from '../shared'
 
 export const check = command({
   name: 'check',
@@ -16,7 +17,7 @@ export const check = command({
   inputs: {
     address: required(text('<address>', 'An IP address')),
     ...severalSites,
-    since: duration('--since <duration>', 'How far back to look for threats and logins (default: 7d)'),
+    since: since('How far back to look for threats and logins', '7d'),
   },
   async run(ctx, input) {
     const typed = await ctx.io.idOf(input.address)
@@ -24,7 +25,12 @@ export const check = command({
     if (explained) throw invalid(explained.message, explained.hint)
     const address = parseOneEntry(typed)
     const sites = await sitesOf(ctx, { ...input, allSites: input.allSites || input.site.length === 0 })
-    const found = await checkAddress(ctx, sites, address, input.since ?? RECENT_MS)
+    const found = await checkAddress(
+      ctx,
+      sites,
+      address,
+      input.since === undefined ? RECENT_MS : ctx.now() - input.since,
+    )
     const error =
       found.problems.length > 0
         ? new AstraError('incomplete', 'Part of the answer could not be read.', { hint: found.problems })

@@ -1,8 +1,8 @@
 // Makes a plan's writes as one run of the journal, in an order in which nobody is shut out on the way.
 import type { Site } from '../../../api/firewall/sites'
-import { AstraError, interrupted } from '../../../base/errors'
+import { interrupted } from '../../../base/errors'
 import { groupBy } from '../../../base/json'
-import { NotTried, runEach, type BulkOutcome } from '../../bulk'
+import { LeftAlone, NotTried, runEach, type BulkOutcome } from '../../bulk'
 import type { Context } from '../../context'
 import { beginRun, writeRules, type ApplyOptions, type RunLabel } from '../ip/apply'
 import { emptyPlan, type Step } from '../ip/plan'
@@ -109,8 +109,7 @@ export async function applyFilePlan(
     const due = (byStage.get(stage) ?? []).filter((item) => {
       const cause = failures.get(item.site.id)?.find((failure) => holdsUp(failure.item, item))
       const error =
-        untried ??
-        (cause && new AstraError(cause.error.code, 'Not tried, since an earlier change to this site failed.'))
+        untried ?? (cause && new LeftAlone(cause.error.code, 'Not tried, since an earlier change to this site failed.'))
       if (error) applied.failed.push({ item, error })
       return !error
     })

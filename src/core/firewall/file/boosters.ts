@@ -6,11 +6,11 @@ import { advice, astra } from '../../../base/advice'
 import { AstraError } from '../../../base/errors'
 import { isOneOf } from '../../../base/json'
 import type { BoosterState, SiteChange } from '../../../store/site-changes'
-import { comparisonOf, completed, isSameRule, MAX_DEPTH, operationOf } from '../booster-logic'
-import { matchesOrdinaryVisit, withHealth, type CheckedBooster } from '../booster-match'
-import { boosterName } from '../boosters'
+import { completed, isSameRule } from '../booster-logic'
+import { addressesIn, withHealth, type CheckedBooster } from '../booster-match'
+import { boosterName, dangerOf } from '../boosters'
 import type { Held, HoldCheck } from '../ip/held'
-import { networkOf } from '../ip/rules'
+import type { Network } from '../ip/network'
 import type { WantedBooster } from './schema'
 
 export interface SiteBooster extends BoosterState {
@@ -70,31 +70,18 @@ export function byContent(a: BoosterState, b: BoosterState): number {
   return a.priority - b.priority || Number(textOf(a) > textOf(b)) - Number(textOf(a) < textOf(b))
 }
 
-export function dangerOf(state: BoosterState): string[] {
-  const isBroad = matchesOrdinaryVisit(checked(state))
-  if (isBroad === false) return []
-  const effect =
-    state.action === 'trust' ? 'let anyone past the later boosters and the attack checks' : 'shut ordinary visitors out'
-  return [
-    `"${state.name}" ${isBroad ? 'matches' : 'may match'} any browser that opens the home page, and would ${effect}.`,
-  ]
-}
-
-function addressesIn(rule: unknown, depth: number = 0): string[] {
-  const comparison = comparisonOf(rule)
-  if (comparison) return comparison.subject === 'ip.address' && !comparison.negated ? comparison.values : []
-  const { operator, operands = [] } = operationOf(rule) ?? {}
-  return operator === '!' || depth > MAX_DEPTH ? [] : operands.flatMap((operand) => addressesIn(operand, depth + 1))
+export function dangerIn(state: BoosterState): string[] {
+  return dangerOf(checked(state), 'the site')
 }
 
 /** The held-back addresses that the change would begin to block. */
 export function heldBy({ from, to }: BoosterChange, check: HoldCheck): Held[] {
-  const blockedBy = (state: BoosterState | null): string[] =>
+  const blockedBy = (state: BoosterState | null): Network[] =>
     state?.action === 'block' && state.status && !isFaulty(state) ? addressesIn(state.jsonLogicFormat.rule) : []
-  const before = new Set(blockedBy(from))
-  return blockedBy(to).flatMap((ipAddress) => {
-    const network = before.has(ipAddress) ? undefined : networkOf({ ipAddress })
-    const reason = network && check(network, 'block')
+  const before = new Set(blockedBy(from).map(({ text }) => text))
+  return blockedBy(to).flatMap((network) => {
+    const ipAddress = network.text
+    const reason = !before.has(ipAddress) && check(network, 'block')
     return reason ? { ipAddress, reason: `${reason}, so the booster "${to?.name}" is held back` } : []
   })
 }

@@ -12,17 +12,18 @@ import type { Context } from '../../context'
 import { fold } from '../../find'
 import { siteRef } from '../../fleet'
 import { findSites } from '../../lookup'
-import { comparisonOf, isSameRule, operationOf, pathsAmong, subjectOf } from '../booster-logic'
+import { conditionsOf, isSameRule } from '../booster-logic'
 import { isExpired, networkOf, tagOf } from '../ip/rules'
+import { lacksPlugin } from '../jobs'
 import { protectionOf } from '../protection'
-import { SETTINGS } from '../settings'
+import { isDefault, SETTINGS } from '../settings'
 import { byContent, hasEverySpelling, isFaulty, type SiteBooster } from './boosters'
 import type { FilePlan } from './plan'
 import { parseFirewallFile } from './read'
 import { untaggedRules } from './rules'
 import { boosterSchema } from './schema'
-import { KEYS, minutesText, storedValue } from './settings'
-import { lacksPlugin, readSite, requireRuleFields, SITES_AT_ONCE, type SiteState } from './site-state'
+import { DEFAULT, KEYS, minutesText, storedValue } from './settings'
+import { readSite, requireRuleFields, SITES_AT_ONCE, type SiteState } from './site-state'
 
 export interface Exported extends Pick<FilePlan, 'skipped' | 'warnings'> {
   file: { version: 1; sites: unknown[] }
@@ -37,28 +38,18 @@ const CONDITIONS = new Map([
   ['ip.address', 'addresses'],
   ['request.uriPath', 'paths'],
   ['request.method', 'methods'],
+  ['request.userAgent', 'userAgents'],
 ])
 const KEY_ORDER = ['protection', 'settings', ...Object.values(KEYS), 'trust', 'block', 'boosters']
 
-function operandsOf(operator: string, rule: unknown): unknown[] {
-  const operation = operationOf(rule)
-  return operation?.operator === operator ? operation.operands : [rule]
-}
-
-/** A first guess at the short form, which is kept only if it reads back as the same rule. */
-function conditionsOf(booster: SiteBooster): object {
+/** The short form, if it reads back as the same rule. */
+function conditionKeys(booster: SiteBooster): object {
   const { rule } = booster.jsonLogicFormat
-  const guess = Object.fromEntries(
-    operandsOf('and', rule).map((part): [string, unknown[]] => {
-      const { subject = '', values = [] } = comparisonOf(part) ?? {}
-      const key = CONDITIONS.get(subject)
-      if (key) return [key, key === 'paths' ? pathsAmong(values) : values]
-      const tests = operandsOf('or', part).map((test) => operandsOf('in', test))
-      return ['userAgents', tests.map(([text, whole]) => subjectOf(whole) && text)]
-    }),
+  const short = Object.fromEntries(
+    Object.entries(conditionsOf(rule) ?? {}).map(([subject, values]) => [CONDITIONS.get(subject) ?? subject, values]),
   )
-  const { data } = boosterSchema.safeParse({ name: 'any', action: 'block', ...guess })
-  return data && isSameRule(data.rule, rule) && hasEverySpelling(booster) ? guess : { rule }
+  const { data } = boosterSchema.safeParse({ name: 'any', action: 'block', ...short })
+  return data && isSameRule(data.rule, rule) && hasEverySpelling(booster) ? short : { rule }
 }
 
 function boosterFacts(boosters: readonly SiteBooster[]): Fact[] {
@@ -69,7 +60,7 @@ function boosterFacts(boosters: readonly SiteBooster[]): Fact[] {
     let { name } = booster
     if (seen.has(name)) for (let number = 2; taken.has(name); number++) name = `${booster.name} (${number})`
     for (const names of [taken, seen]) names.add(name)
-    return [['boosters'], [{ name, action, ...conditionsOf(booster), priority, ...(!status && { enabled: false }) }]]
+    return [['boosters'], [{ name, action, ...conditionKeys(booster), priority, ...(!status && { enabled: false }) }]]
   })
 }
 
@@ -85,6 +76,7 @@ function factsOf({ settings, boosters, rules }: SiteState, now: number): Fact[] 
           .sort()
           .map((path): Fact => [keys, [path]]),
       )
+    else if (settings && isDefault(settings, setting)) facts.push([keys, DEFAULT])
     else facts.push([keys, typeof value === 'number' && setting.endsWith('Duration') ? minutesText(value) : value])
   }
   for (const type of RULE_TYPES) {
@@ -108,6 +100,17 @@ function factsOf({ settings, boosters, rules }: SiteState, now: number): Fact[] 
 const collator = new Intl.Collator('en', { numeric: true })
 const inOrder = (a: string, b: string): number => collator.compare(a, b)
 
+/** Of boosters with one priority the newest is tried first, and a file holds no dates. */
+function tiesAmong(boosters: readonly SiteBooster[]): string[] {
+  const inForce = boosters.filter(({ status }) => status).sort(byContent)
+  return [...groupBy(inForce, ({ priority }) => String(priority)).values()]
+    .filter((tied) => new Set(tied.map(({ action }) => action)).size > 1)
+    .map(
+      (tied) =>
+        `${tied.map(({ name }) => `"${name}"`).join(' and ')} share a priority, so their order is left out. Give each its own.`,
+    )
+}
+
 /** What the file cannot say about a site. */
 function leftOut({ settings, boosters, rules }: SiteState, now: number): string[] {
   const live = rules.filter((rule) => !isExpired(rule, now))
@@ -122,6 +125,7 @@ function leftOut({ settings, boosters, rules }: SiteState, now: number): string[
       .sort()
       .map((tag) => `The rules tagged [${tag}] are left out. To manage them, add their feed to the file.`),
     ...unreadable.map(({ id }) => `Rule ${id} is left out for want of a valid address or type.`),
+    ...tiesAmong(boosters),
     ...boosters.filter(isFaulty).flatMap(({ name, status, jsonLogicFormat }) => {
       if (jsonLogicFormat.rule === null) return `"${name}" is left out: it has no condition.`
       return status ? `The plugin skips or misreads "${name}". Applying the file repairs it.` : []
@@ -129,8 +133,11 @@ function leftOut({ settings, boosters, rules }: SiteState, now: number): string[
   ]
 }
 
-/** One entry for each set of sites that have something in common, the largest first. */
-function entriesOf(states: readonly SiteState[], isEverySite: boolean, now: number): unknown[] {
+/**
+ * One entry for each set of sites that have something in common, the largest first. It names them even when they are all:
+ * under a `*`, restoring a backup would prune a site that was added since.
+ */
+function entriesOf(states: readonly SiteState[], now: number): unknown[] {
   const shared = new Map<string, { fact: Fact; domains: string[] }>()
   for (const state of states) {
     for (const fact of factsOf(state, now)) {
@@ -145,8 +152,7 @@ function entriesOf(states: readonly SiteState[], isEverySite: boolean, now: numb
     .map(([names, group]) => ({ domains: names.split(' '), facts: group.map(({ fact }) => fact) }))
     .sort((a, b) => b.domains.length - a.domains.length || inOrder(a.domains.join(), b.domains.join()))
     .map(({ domains, facts }) => {
-      const isAll = isEverySite && domains.length === states.length
-      let entry: unknown = { match: domains.length === 1 ? domains[0] : isAll ? '*' : domains }
+      let entry: unknown = { match: domains.length === 1 ? domains[0] : domains }
       for (const [keys, value] of facts.sort((a, b) => rank(a) - rank(b))) {
         const list = valueAt(entry, keys)
         if (isList(list) && isList(value)) list.push(...value)
@@ -211,7 +217,7 @@ export async function exportFile(ctx: Context, named: readonly string[] = []): P
   const states = await mapInParallel(sites, (site) => readSite(ctx, site, parts), SITES_AT_ONCE)
   await requireRuleFields(ctx, states)
   const now = ctx.now()
-  const file = { version: 1 as const, sites: entriesOf(states, !chosen && !skipped.some(({ code }) => code), now) }
+  const file = { version: 1 as const, sites: entriesOf(states, now) }
   const text = textOf(file)
   refuseUnreadable(text)
   const warnings = states.flatMap((state) => leftOut(state, now).map((text) => ({ site: siteRef(state.site), text })))

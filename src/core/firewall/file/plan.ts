@@ -19,16 +19,17 @@ import { isExpired, networkOf } from '../ip/rules'
 import { refuseOversized } from '../ip/safeguards'
 import { planSync } from '../ip/sync'
 import { readWhitelist } from '../ip/whitelist'
+import { lacksPlugin } from '../jobs'
 import { protectionOf } from '../protection'
 import { changeWarnings } from '../settings'
-import { dangerOf, diffBoosters, heldBy } from './boosters'
+import { dangerIn, diffBoosters, heldBy } from './boosters'
 import { readFeeds, type FeedContents } from './feeds'
 import { entriesFor, hasLapsed, policyOf, policyWarnings, type Policy } from './policy'
 import type { FirewallFile } from './read'
 import { diffRules } from './rules'
 import type { Feed } from './schema'
-import { diffSettings } from './settings'
-import { lacksPlugin, readSite, requireRuleFields, SITES_AT_ONCE, type SiteState } from './site-state'
+import { diffSettings, ownValues } from './settings'
+import { readSite, requireRuleFields, SITES_AT_ONCE, type SiteState } from './site-state'
 import { rowsOf, type ChangeRow, type FileStep } from './steps'
 
 export interface PlanOptions {
@@ -130,7 +131,7 @@ function compareSite(plan: FilePlan, state: SiteState, policy: Policy, { check, 
     if (Object.keys(to).length > 0) plan.steps.push({ kind: 'settings', site, from, to })
     for (const { name, path } of extras)
       plan.extras.push({ site: ref, kind: 'setting', action: 'remove', name, from: path, to: null })
-    warn(changeWarnings(settings, policy.settings))
+    warn(changeWarnings(settings, ownValues(policy.settings)))
   }
 
   if (policy.boosters) {
@@ -140,7 +141,7 @@ function compareSite(plan: FilePlan, state: SiteState, policy: Policy, { check, 
       for (const one of held) plan.held.push({ site: ref, ...one })
       if (held.length > 0) continue
       plan.steps.push({ ...change, site })
-      if (change.to) warn(dangerOf(change.to))
+      if (change.to) warn(dangerIn(change.to))
     }
     for (const change of extras) extra({ ...change, site })
   }

@@ -3,19 +3,18 @@ import type { RuleType } from '../../../api/vocabulary'
 import { groupBy } from '../../../base/json'
 import { fold } from '../../find'
 import { isGlob, matchesSite } from '../../site-pattern'
-import { completed } from '../booster-logic'
+import { completed, starWarnings } from '../booster-logic'
 import { containerAmong } from '../ip/network'
 import { endOf } from '../ip/rules'
 import type { Protection } from '../protection'
-import type { SettingChanges } from '../settings'
-import { dangerOf } from './boosters'
+import { dangerIn } from './boosters'
 import type { Entry, Feed, WantedBooster, WantedRule } from './schema'
-import { withSettings } from './settings'
+import { withSettings, type StoredSettings } from './settings'
 
 /** What is undefined is not managed. */
 export interface Policy extends Record<RuleType, WantedRule[] | undefined> {
   protection: Protection | undefined
-  settings: SettingChanges
+  settings: StoredSettings
   boosters: WantedBooster[] | undefined
   feeds: Map<string, Feed>
 }
@@ -34,7 +33,7 @@ export function policyOf(entries: readonly Entry[]): Policy {
     )
   return {
     protection: entries.findLast((entry) => entry.protection)?.protection,
-    settings: entries.reduce<SettingChanges>((earlier, entry) => withSettings(earlier, entry.settings), {}),
+    settings: entries.reduce<StoredSettings>((earlier, entry) => withSettings(earlier, entry.settings), {}),
     trust: rules('trust'),
     block: rules('block'),
     boosters: joinLists(
@@ -72,9 +71,7 @@ export function policyWarnings({ trust = [], block = [], boosters = [] }: Policy
       .filter((rule) => !hasLapsed(rule, now) && trustFor(rule.address))
       .map(({ address }) => `${address.text} is both trusted and blocked. Trust wins.`),
     ...lapsed.map(({ address }) => `The entry for ${address.text} has expired, and counts as left out.`),
-    ...boosters
-      .filter(({ paths }) => paths.some((path) => path.includes('*')))
-      .map(({ name }) => `A * in a path of "${name}" is taken literally. A booster has no wildcards.`),
+    ...boosters.flatMap(({ rule }) => starWarnings(rule)),
   ]
 }
 
@@ -84,7 +81,7 @@ export function fileWarnings(entries: readonly Entry[], now: number): string[] {
   const warnings = [...new Set(entries.flatMap(({ match }) => match))].flatMap((domain) => {
     const policy = policyOf(entriesOf({ domain }))
     const dangers = (policy.boosters ?? []).flatMap(({ name, action, enabled, rule }) =>
-      dangerOf({ name, action, status: enabled, priority: 0, jsonLogicFormat: completed({ rule }) }),
+      dangerIn({ name, action, status: enabled, priority: 0, jsonLogicFormat: completed({ rule }) }),
     )
     return [...dangers, ...policyWarnings(policy, now)]
   })

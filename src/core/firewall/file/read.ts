@@ -1,4 +1,5 @@
 // A firewall file, read and checked. It asks the server for nothing.
+import { createHash } from 'node:crypto'
 import { dirname, resolve } from 'node:path'
 import { isCollection, isScalar, visit, type Document, type Scalar } from 'yaml'
 import { readLimited } from '../../../base/input'
@@ -13,6 +14,8 @@ export interface FirewallFile {
   name: string
   /** Where its local sources must lie. */
   folder: string
+  /** Of its text. */
+  digest: string
   entries: Entry[]
 }
 
@@ -38,7 +41,8 @@ function typeRules(document: Document.Parsed): void {
 export function parseFirewallFile(text: string, name: string, folder: string): FirewallFile {
   const hint = 'Nothing was changed. docs/firewall-file.md lists the keys.'
   const format = { schema: fileSchema, hint, maxTokens: LIMITS.firewallFileTokens, prepare: typeRules }
-  return { name, folder, entries: parseCheckedYaml(text, name, format).sites }
+  const digest = createHash('sha256').update(text).digest('hex').slice(0, 32)
+  return { name, folder, digest, entries: parseCheckedYaml(text, name, format).sites }
 }
 
 export async function readFirewallFile(name: string, cwd: string): Promise<FirewallFile> {

@@ -15,7 +15,8 @@ import { parseNetwork } from '../ip/network'
 import { parseExpiry, tagOf } from '../ip/rules'
 import { parseTag } from '../ip/sync'
 import { PROTECTION_LEVELS } from '../protection'
-import { parseMinutes, SECURITY_LEVELS } from '../settings'
+import { PAIRS, parseMinutes, SECURITY_LEVELS } from '../settings'
+import { DEFAULT, KEYS } from './settings'
 
 const MAPPING = 'must hold keys and values'
 const ONE_VALUE = 'must be one value'
@@ -125,7 +126,6 @@ export interface WantedBooster {
   rule: unknown
   /** It was given as JsonLogic, and is stored just so. */
   isVerbatim: boolean
-  paths: string[]
 }
 
 export const boosterSchema = read(
@@ -137,7 +137,7 @@ export const boosterSchema = read(
     const conditions = { countries: [], addresses: [], paths: [], methods: [], userAgents: [], ...given }
     // Held-back addresses are for the plan to find, which knows the user's own lists.
     const logic = isVerbatim ? rule : ruleFrom(conditions, action, () => undefined)
-    return { name: name.trim(), action, enabled, priority, rule: logic, isVerbatim, paths: conditions.paths }
+    return { name: name.trim(), action, enabled, priority, rule: logic, isVerbatim }
   },
 )
 
@@ -164,25 +164,41 @@ const feeds = z.record(scalar(parseTag), feedKeys, {
   error: ({ code }) => (code === 'invalid_key' ? 'needs a name of up to 64 characters, without brackets' : MAPPING),
 })
 
+/** A threshold, or its duration. Null lets it follow the security level. */
+const threshold = (
+  parse: (text: string, what: string) => number,
+): z.ZodOptional<z.ZodType<number | null | undefined>> =>
+  optional(scalar((value, what) => (value.toLowerCase() === DEFAULT ? null : parse(value, what))))
+
 const settingKeys = z.strictObject(
   {
     securityLevel: optional(word(SECURITY_LEVELS)),
     uploadScanner: optional(flag),
-    loginFailures: optional(scalar(parseCount)),
-    loginBlock: optional(scalar(parseMinutes)),
-    attacks: optional(scalar(parseCount)),
-    attackBlock: optional(scalar(parseMinutes)),
+    loginFailures: threshold(parseCount),
+    loginBlock: threshold(parseMinutes),
+    attacks: threshold(parseCount),
+    attackBlock: threshold(parseMinutes),
     ignoreFile: optional(listOf(filled)),
     ignorePath: optional(listOf(filled)),
   },
   MAPPING,
 )
 
+const settings = read(settingKeys, (given) => {
+  for (const [count, length] of PAIRS.map(([one, other]) => [KEYS[one], KEYS[other]] as const))
+    if ([given[count], given[length]].includes(null) && (given[count] ?? given[length]))
+      throw invalid(
+        `${count} and ${length} follow the security level together, or not at all.`,
+        'Give a value for both, or "default".',
+      )
+  return given
+})
+
 const entryKeys = z.strictObject(
   {
     match: listOf(filled, 1),
     protection: optional(word(PROTECTION_LEVELS)),
-    settings: optional(settingKeys),
+    settings: optional(settings),
     trust: optional(listOf(rule)),
     block: optional(listOf(rule)),
     boosters: optional(boosters),

@@ -3,6 +3,7 @@ import { isList } from '../../../base/json'
 import {
   differingSettings,
   isDefault,
+  PAIRS,
   SETTINGS,
   settingValues,
   type Setting,
@@ -23,7 +24,10 @@ export const KEYS = {
   ignoredPaths: 'ignorePath',
 } as const satisfies Record<Setting, string>
 
-type Given = Partial<Record<(typeof KEYS)[Setting], SettingValue | undefined>>
+/** In place of a threshold that follows the security level. Once it is read, it is null. */
+export const DEFAULT = 'default'
+
+type Given = Partial<Record<(typeof KEYS)[Setting], SettingValue | null | undefined>>
 export type StoredSettings = Partial<Record<Setting, SettingValue | null>>
 
 export function minutesText(minutes: number): string {
@@ -31,14 +35,26 @@ export function minutesText(minutes: number): string {
 }
 
 /** A later value wins, and lists add up. */
-export function withSettings(earlier: SettingChanges, given: Given = {}): SettingChanges {
+export function withSettings(earlier: StoredSettings, given: Given = {}): StoredSettings {
   const joined = { ...earlier }
   for (const setting of SETTINGS) {
     const [had, value] = [earlier[setting], given[KEYS[setting]]]
     if (value !== undefined)
       joined[setting] = isList(value) ? [...new Set([...(isList(had) ? had : []), ...value])] : value
   }
+  // A threshold and its duration follow the security level together.
+  for (const pair of PAIRS) {
+    const values = pair.map((half) => given[KEYS[half]]).filter((value) => value !== undefined)
+    for (const half of values.length > 0 ? pair : [])
+      if (values.includes(null)) joined[half] = null
+      else if (joined[half] === null) joined[half] = undefined
+  }
   return joined
+}
+
+/** Those that are to have a value of the site's own. */
+export function ownValues(settings: StoredSettings): SettingChanges {
+  return Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== null))
 }
 
 /** The site's own value: null for a threshold that follows the security level, and for one that is damaged. */
@@ -54,9 +70,13 @@ interface SettingsDiff {
   extras: { name: string; path: string }[]
 }
 
-export function diffSettings(settings: Settings, wanted: SettingChanges, prune: boolean): SettingsDiff {
+export function diffSettings(settings: Settings, wanted: StoredSettings, prune: boolean): SettingsDiff {
   const diff: SettingsDiff = { from: {}, to: {}, extras: [] }
-  const whole = { ...wanted }
+  for (const setting of SETTINGS.filter((name) => wanted[name] === null && !isDefault(settings, name))) {
+    diff.from[setting] = storedValue(settings, setting)
+    diff.to[setting] = null
+  }
+  const whole = ownValues(wanted)
   for (const setting of ['ignoredFiles', 'ignoredPaths'] as const) {
     const [has, paths] = [settings.scanner[setting], wanted[setting]]
     if (!isList(paths)) continue

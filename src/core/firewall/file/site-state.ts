@@ -8,7 +8,6 @@ import type { Context } from '../../context'
 import { boostersOf } from '../boosters'
 import type { SiteSnapshot } from '../ip/plan'
 import { rulesOf } from '../ip/rules'
-import { isSetUp } from '../jobs'
 import { settingsOf, type Settings } from '../settings'
 import { siteBooster, type SiteBooster } from './boosters'
 
@@ -18,10 +17,6 @@ export const SITES_AT_ONCE = 16
 export interface SiteState extends SiteSnapshot {
   settings: Settings | undefined
   boosters: SiteBooster[]
-}
-
-export function lacksPlugin(site: Site): boolean {
-  return site.state !== null && !isSetUp(site)
 }
 
 export async function readBoosters(ctx: Context, site: Site): Promise<SiteBooster[]> {

@@ -14,7 +14,7 @@ import { addressOf } from '../ip/rules'
 import { planUndo } from '../ip/undo'
 import { protectionOf } from '../protection'
 import { PAIRS, SETTINGS, type Setting, type Settings } from '../settings'
-import { boosterChange, dangerOf, findBooster, heldBy, isSameBooster, type SiteBooster } from './boosters'
+import { boosterChange, dangerIn, findBooster, heldBy, isSameBooster, type SiteBooster } from './boosters'
 import { emptyFilePlan, type FilePlan } from './plan'
 import { KEYS, storedValue, type StoredSettings } from './settings'
 import { readSite, SITES_AT_ONCE } from './site-state'
@@ -77,7 +77,7 @@ class Reversal {
     for (const one of held) plan.held.push({ site: siteRef(site), ...one })
     if (held.length > 0) return
     plan.steps.push({ ...back, site })
-    for (const text of from ? dangerOf(from) : []) plan.warnings.push({ site: siteRef(site), text })
+    for (const text of from ? dangerIn(from) : []) plan.warnings.push({ site: siteRef(site), text })
   }
 }
 

@@ -1,10 +1,10 @@
 // One change to a site's protection, settings or boosters: checked just before it is made, journalled, and read back.
 import { isDeepStrictEqual } from 'node:util'
-import { wait } from '../../../base/async'
-import { AstraError, hasCode } from '../../../base/errors'
+import { hasCode } from '../../../base/errors'
 import { isoSeconds } from '../../../base/time'
 import type { RunLog } from '../../../store/journal'
 import { siteChange, type BoosterState } from '../../../store/site-changes'
+import { LeftAlone } from '../../bulk'
 import { createAndConfirm } from '../../confirm-write'
 import type { Context } from '../../context'
 import { siteName } from '../../names'
@@ -68,7 +68,7 @@ export class SiteWriter {
     for (let tries = 1; ; tries++) {
       const look = await this.lookAt(step, tries > 1)
       if (look === 'changed')
-        throw new AstraError('incomplete', 'It has been changed since the plan was made, and is left alone.', {
+        throw new LeftAlone('incomplete', 'It has been changed since the plan was made, and is left alone.', {
           hint: 'Try again for a new plan.',
         })
       if ('isMade' in look && !settle) return false
@@ -83,7 +83,7 @@ export class SiteWriter {
         if (!gotNoAnswer(error) || tries >= TRIES * WRITES[step.kind]) throw error
         // A 500 comes from the service itself, which has then finished with the request.
         mayStillArrive ||= error.status !== 500
-        if (error.status !== 500) await wait(RESEND_AFTER, this.signal)
+        if (error.status !== 500) await this.ctx.wait(RESEND_AFTER, this.signal)
         continue
       }
       settle('done', id)
@@ -133,7 +133,7 @@ export class SiteWriter {
 
   /** A first try can arrive after the second. */
   private async removeCopies(step: StepOf<'booster'>): Promise<void> {
-    await wait(LINGER - RESEND_AFTER, this.signal)
+    await this.ctx.wait(LINGER - RESEND_AFTER, this.signal)
     for (const copy of await this.unclaimed(step))
       if (isSameBooster(copy, step.to)) await deleteBooster(this.ctx, step.site, copy)
   }

@@ -2,7 +2,7 @@
 import type { IpRule } from '../../../api/firewall/ip-rules'
 import type { Site } from '../../../api/firewall/sites'
 import { distinct } from '../../../api/listing'
-import { mapInParallel, wait } from '../../../base/async'
+import { mapInParallel } from '../../../base/async'
 import { AstraError, hasCode } from '../../../base/errors'
 import { groupBy } from '../../../base/json'
 import { plural } from '../../../base/text'
@@ -12,7 +12,7 @@ import { NotTried, runEach, type BulkOutcome } from '../../bulk'
 import type { Context } from '../../context'
 import { siteName } from '../../names'
 import { forgetMissedPush, missedPushes, rememberMissedPush } from '../missed-pushes'
-import { journalOf } from './history'
+import { journalOf, stoppedRunOf } from './history'
 import { addressIn, stepsOf, type Addition, type Plan, type Step } from './plan'
 import { addressOf, rulesAt, rulesOf, shows, stateOf, tagOf } from './rules'
 import { alreadyReplaced } from './safeguards'
@@ -31,6 +31,8 @@ export interface RunLabel {
   sources?: string[]
   tag?: string | null | undefined
   undoes?: string
+  /** Tells a run that finishes a stopped one from another. */
+  job?: string
 }
 
 export interface ApplyOptions {
@@ -123,7 +125,7 @@ class Run {
   /** Says whether it had to wait. */
   private async giveTime(ms: number): Promise<boolean> {
     const left = Math.min(ms, this.unansweredAt + ms - this.ctx.now())
-    if (left > 0) await wait(left, this.options.signal)
+    if (left > 0) await this.ctx.wait(left, this.options.signal)
     return left > 0
   }
 
@@ -214,6 +216,8 @@ export async function beginRun(
       tag: label.tag ?? null,
       undoes: label.undoes ?? null,
       planned,
+      job: label.job,
+      finishes: label.job && (await stoppedRunOf(ctx, label.job)),
     },
     hasSiteSteps,
   )

@@ -8,6 +8,7 @@ import { groupBy } from '../../../base/json'
 import { plural } from '../../../base/text'
 import type { Context } from '../../context'
 import { siteName } from '../../names'
+import { lacksPlugin, noPluginWarnings } from '../jobs'
 import { protectionOf, type Protection } from '../protection'
 import { containerAmong, type Network } from './network'
 import type { Misfit, Plan, Removal, SiteSnapshot, Wanted } from './plan'
@@ -39,7 +40,8 @@ export async function orWarning<T extends Message>(
 /** Why the plugin may not have the rules that the service has. */
 export function staleWarning(site: SiteSnapshot['site']): Message[] {
   const name = siteName(site)
-  if (site.state !== null && site.state !== 'connected')
+  if (lacksPlugin(site)) return noPluginWarnings([site])
+  if (site.state === 'disconnected')
     return [
       advice`${name} is ${site.state}, so changes may not reach its plugin. See: ${astra('sites view', onSite(site))}`,
     ]
@@ -140,11 +142,16 @@ function misfitWarnings({ misfits }: Plan): string[] {
 
 /** Where a plan falls short of what was meant: above all, why its blocks will not work. */
 export async function planWarnings(ctx: Context, plan: Plan): Promise<Message[]> {
-  const blocking = plan.snapshots.filter(({ blocks }) => blocks.length > 0)
+  const blocking = plan.snapshots.filter(({ site, blocks }) => blocks.length > 0 && !lacksPlugin(site))
   const after = rulesAfter(plan)
   const idle = await mapInParallel(blocking, (snapshot) => obstacles(ctx, snapshot, after(snapshot)))
   const unplaced = plan.snapshots.flatMap((snapshot) => unplacedWarning(snapshot.site, snapshot.unplaced))
-  return [...idle.flat(), ...unplaced, ...misfitWarnings(plan)]
+  return [
+    ...noPluginWarnings(plan.snapshots.map(({ site }) => site)),
+    ...idle.flat(),
+    ...unplaced,
+    ...misfitWarnings(plan),
+  ]
 }
 
 /** For rules that are about to be removed by hand. */

@@ -71,6 +71,8 @@ export async function* listRuns(
     try {
       const run = await journal.read(id)
       if (run?.undoes && run.ending?.status === 'done' && !undoneBy.has(id)) undoneBy.set(run.undoes, id)
+      const undo = undoneBy.get(id)
+      if (run?.finishes && undo) undoneBy.set(run.finishes, undo)
       if (run && (site === undefined || run.sites.some((touched) => touched.id === site)))
         yield { rows: [summarise(id, run, undoneBy.get(id))], total: null }
     } catch (error) {
@@ -116,11 +118,23 @@ export async function* readableRuns(ctx: Context, most?: number): AsyncIterable<
   }
 }
 
+/** The job's last run, if it was killed or interrupted and has not been undone. */
+export async function stoppedRunOf(ctx: Context, job: string): Promise<string | undefined> {
+  const undone = new Set<string | null>()
+  for await (const run of readableRuns(ctx, RECENT_RUNS)) {
+    undone.add(run.undoes)
+    if (run.job !== job) continue
+    const isStopped = !run.ending || run.ending.status === 'interrupted'
+    return isStopped && !undone.has(run.id) ? run.id : undefined
+  }
+  return undefined
+}
+
 /** The steps of every later run that can still be read, oldest run first. */
 export async function stepsSince(ctx: Context, run: JournalRun): Promise<JournalStep[]> {
   const later: JournalStep[][] = []
   for await (const { id, steps } of readableRuns(ctx)) {
-    if (Number(id) <= Number(run.id)) break
+    if (Number(id) <= Number(run.finishes ?? run.id)) break
     later.unshift(steps)
   }
   return later.flat()

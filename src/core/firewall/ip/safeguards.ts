@@ -1,8 +1,8 @@
 // What keeps a run from doing harm that nobody asked for.
-import { AstraError, invalid } from '../../../base/errors'
+import { invalid, type AstraError } from '../../../base/errors'
 import { groupBy } from '../../../base/json'
 import { plural, withCommas } from '../../../base/text'
-import type { BulkOutcome } from '../../bulk'
+import { LeftAlone, type BulkOutcome } from '../../bulk'
 import { overlaps } from './network'
 import type { ListEntry } from './parse-list'
 import type { Removal, Step } from './plan'
@@ -47,7 +47,7 @@ export function alreadyReplaced(
       .get(item.site.id)
       ?.find(({ network, isBad }) => !isBad || (range && network && overlaps(range, network)))
     const kept = 'Kept for now, since a rule that was to be added first was not.'
-    if (cause) sorted.left.push({ item, error: new AstraError(cause.error.code, kept) })
+    if (cause) sorted.left.push({ item, error: new LeftAlone(cause.error.code, kept) })
     else sorted.due.push(item)
   }
   return sorted

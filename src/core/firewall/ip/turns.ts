@@ -1,6 +1,5 @@
 // Runs that share a config folder take turns on a site, whatever their profile.
 import { join } from 'node:path'
-import { wait } from '../../../base/async'
 import { AstraError } from '../../../base/errors'
 import { SECOND } from '../../../base/time'
 import { folderFor } from '../../../store/files'
@@ -24,7 +23,7 @@ async function outwaitStoppedRuns(ctx: Context, journal: Journal, siteIds: reado
     const run = left > 0 ? await readIfWhole(journal, id) : undefined
     if (!run || (run.ending && run.ending.status !== 'interrupted')) continue
     if ([...run.steps, ...run.siteSteps].some(({ site, outcome }) => outcome === 'unknown' && siteIds.includes(site)))
-      await wait(Math.min(left, LINGER), ctx.signal)
+      await ctx.wait(Math.min(left, LINGER), ctx.signal)
   }
 }
 

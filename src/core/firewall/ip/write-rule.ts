@@ -7,6 +7,7 @@ import { advice, astra } from '../../../base/advice'
 import { AstraError, hasCode, orMissing } from '../../../base/errors'
 import { isoSeconds, MINUTE } from '../../../base/time'
 import type { Intent, RuleState, RunLog } from '../../../store/journal'
+import { LeftAlone } from '../../bulk'
 import { writeAndConfirm } from '../../confirm-write'
 import type { Context } from '../../context'
 import { siteName } from '../../names'
@@ -184,7 +185,7 @@ export class RuleWriter {
       }
       if (!current || !shows(current, intent.before)) {
         const what = `Rule ${rule.id} has been ${current ? 'changed' : 'removed'} since the plan was made`
-        throw new AstraError('incomplete', `${what}, and is left alone.`, { hint: 'Try again for a new plan.' })
+        throw new LeftAlone('incomplete', `${what}, and is left alone.`, { hint: 'Try again for a new plan.' })
       }
       const settle = unanswered ?? this.intend(step, intent)
       try {

@@ -1,0 +1,36 @@
+import { setImmediate as yieldTurn } from 'node:timers/promises'
+import { interrupted } from '../../src/base/errors'
+import type { Sandbox } from '../../src/sandbox'
+
+/** A clock that jumps over the program's waits, and takes the sandbox's along. Between waits it runs as usual. */
+export function skippingClock(sandbox: Sandbox) {
+  let ahead = 0
+  const now = () => Date.now() + ahead
+  const events = new Set<{ at: number; happen: () => Promise<unknown> }>()
+  function jumpTo(time: number) {
+    const ms = Math.max(0, time - now())
+    ahead += ms
+    sandbox.advance(ms)
+  }
+  return {
+    now,
+    async wait(ms: number, signal?: AbortSignal) {
+      const end = now() + ms
+      await yieldTurn()
+      if (signal?.aborted) throw interrupted()
+      for (const event of [...events].filter(({ at }) => at <= end).sort((a, b) => a.at - b.at)) {
+        jumpTo(event.at)
+        await event.happen()
+      }
+      jumpTo(end)
+    },
+    /** Does `work` once that much time has passed or been jumped over. */
+    after(ms: number, work: () => unknown) {
+      let result: Promise<unknown> | undefined
+      const happen = () => (result ??= Promise.resolve(work()).finally(() => events.delete(event)))
+      const event = { at: now() + ms, happen }
+      events.add(event)
+      setTimeout(happen, ms).unref()
+    },
+  }
+}
