@@ -68,23 +68,12 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
   const accounts = addSample(world, options)
   const translator = new Translator(world, createRouter(world))
   const overLimit = options.rateLimit && rateLimiter(options.rateLimit)
-  let ruleWrites = 0
 
   async function handle(request: Request): Promise<Response> {
     const refusal = overLimit?.()
     if (refusal) return refusal
     if (Math.random() < (options.faultRate ?? 0)) {
       return new Response(FAULT_PAGE, { status: 503, headers: { 'content-type': 'text/html' } })
-    }
-    const late = world.quirks.lateCommits
-    if (late && request.method !== 'GET' && request.url.includes('/ip-rules') && ++ruleWrites % late.every === 0) {
-      const kept = new Request(request.url, {
-        method: request.method,
-        headers: request.headers,
-        body: await request.text(),
-      })
-      void sleep(late.afterMs).then(() => translator.fetch(kept))
-      return new Response('Gateway Timeout', { status: 504 })
     }
     catchUp(world)
     const reply = await translator.fetch(request)

@@ -13,8 +13,6 @@ export interface Quirks {
   uniqueIpRules: boolean
   /** An authenticator's code signs in only once, as RFC 6238 asks. */
   singleUseCodes: boolean
-  /** One write to IP rules in `every` gets a gateway's 504 at once, and is committed later all the same. */
-  lateCommits?: { every: number; afterMs: number } | undefined
   /** Other paths, fields and words than the sandbox's own. */
   dialect?: Dialect | undefined
   /** Short for the dialect named `second`, where `dialect` is not set. */
