@@ -65,7 +65,8 @@ export interface Change<Data, Preview = Data, Step = unknown, Made = unknown> {
   name(step: Step): string
   /** Makes the steps, several at a time unless it has its own way. */
   make:
-    { each(step: Step): Promise<Made>; atOnce?: number } | { all(watcher: Watcher): Promise<BulkOutcome<Step, Made>> }
+    | { each(step: Step): Promise<Made>; atOnce?: number; areSites?: true }
+    | { all(watcher: Watcher): Promise<BulkOutcome<Step, Made>> }
   /** Whether doing it again after a failure does only what is left. It is false for an email or an upload. */
   repeatable: boolean
   /** Its result when some steps may have failed. With `alone`, the failure of its one step is thrown instead. */

@@ -78,6 +78,8 @@ export interface EachChange<T> extends Omit<Shared<Changes<T>, Changes<T>, T>, '
   effects?: Lines
   /** Beside a record in the list of what would change. */
   about?: (item: T) => Span[]
+  /** Its lines leave the ids out, so that the same change to records of several sites reads the same. */
+  withoutIds?: true
   /** What names a failed record in the JSON. By default its id. */
   brief?: (item: T) => { id: string }
   /** Gives the changed record, if there is one. */
@@ -88,10 +90,11 @@ export interface EachChange<T> extends Omit<Shared<Changes<T>, Changes<T>, T>, '
 export function changeEach<T extends { id: string }>(items: readonly T[], spec: EachChange<T>): Plan<Changes<T>> {
   const { noun, name, done, isDone = () => false, asks = items.length > 1, effects = [], about, make } = spec
   const [steps, unchanged] = [items.filter((item) => !isDone(item)), items.filter(isDone)]
-  const already = firstOf(unchanged, (item) => `${item.id} ${name(item)}: already ${done}`)
+  const idOf = ({ id }: T): string => (spec.withoutIds ? '' : `${id} `)
+  const already = firstOf(unchanged, (item) => `${idOf(item)}${name(item)}: already ${done}`)
   if (steps.length === 0) return { data: { changed: [], unchanged, failed: [] }, text: already }
   const title = spec.title.replace('$', plural(steps.length, noun))
-  const listed = firstOf(steps, (item) => indented(muted(`${item.id} `), name(item), ...(about?.(item) ?? [])))
+  const listed = firstOf(steps, (item) => indented(muted(idOf(item)), name(item), ...(about?.(item) ?? [])))
   return inSteps<Changes<T>, Changes<T>, T, T | void>({
     title,
     writes: spec.writes,
@@ -110,7 +113,7 @@ export function changeEach<T extends { id: string }>(items: readonly T[], spec: 
           unchanged,
           failed: failedRows(outcome, spec.brief ?? (({ id }) => ({ id }))),
         },
-        text: [...firstOf(outcome.done, ({ item }) => success(`${item.id} ${name(item)}: ${done}`)), ...already],
+        text: [...firstOf(outcome.done, ({ item }) => success(`${idOf(item)}${name(item)}: ${done}`)), ...already],
         summary: `${only && !other ? name(only.item) : plural(outcome.done.length, noun)}: ${done}.`,
       }
     },

@@ -76,6 +76,7 @@ async function makeSteps<Data, Preview>(
     if ('all' in make) return await make.all({ ...watcher, progress })
     return await runEach(steps, (step) => make.each(step), {
       concurrency: make.atOnce,
+      areSites: make.areSites,
       signal: watcher.signal,
       onProgress: (finished, total) => progress(title, finished, total),
     })

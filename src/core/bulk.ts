@@ -1,10 +1,13 @@
 import { AstraError, hasCode, interrupted, type ErrorCode } from '../base/errors'
+import { isPassing } from './poll'
 
 export const DEFAULT_CONCURRENCY = 8
 
 export interface BulkOptions {
   concurrency?: number | undefined
   signal?: AbortSignal | undefined
+  /** The items are sites. However many fail for reasons of their own, that says nothing of the next. */
+  areSites?: boolean | undefined
   onProgress?: ((finished: number, total: number) => void) | undefined
 }
 
@@ -51,7 +54,7 @@ export async function runEach<T, R>(
   work: (item: T) => Promise<R>,
   options: BulkOptions = {},
 ): Promise<BulkOutcome<T, R>> {
-  const { concurrency = DEFAULT_CONCURRENCY, signal, onProgress } = options
+  const { concurrency = DEFAULT_CONCURRENCY, signal, areSites, onProgress } = options
   const results = new Map<number, { result: R } | { error: AstraError }>()
   let stoppedBy: AstraError | undefined
   let bug: { thrown: unknown } | undefined
@@ -68,7 +71,8 @@ export async function runEach<T, R>(
       } catch (error) {
         if (!(error instanceof AstraError)) return void (bug ??= { thrown: error })
         results.set(index, { error })
-        if (++failuresInARow >= MOST_FAILURES_IN_A_ROW || FATAL.includes(error.code)) stoppedBy ??= error
+        if (!areSites || error.mayHaveArrived || isPassing(error)) failuresInARow++
+        if (failuresInARow >= MOST_FAILURES_IN_A_ROW || FATAL.includes(error.code)) stoppedBy ??= error
       }
       onProgress?.(results.size, items.length)
     }

@@ -1,5 +1,6 @@
 // Working on several sites at once: what a record's site looks like, and what one site's failure means for the whole.
 import type { Site } from '../api/firewall/sites'
+import { advice, type Message } from '../base/advice'
 import { AstraError, hasCode } from '../base/errors'
 import { groupBy } from '../base/json'
 import { plural, withCommas } from '../base/text'
@@ -32,14 +33,44 @@ export function onSite<T>(site: Site, record: T): OnSite<T> {
   return { ...record, site: siteRef(site) }
 }
 
+/** The first few names, and how many more there are. */
+export function someOf(names: readonly string[], most: number = MOST_NAMES): string {
+  return names.slice(0, most).join(', ') + (names.length > most ? ` and ${withCommas(names.length - most)} more` : '')
+}
+
 export function siteNames(sites: readonly Site[]): string {
-  const rest = sites.length > MOST_NAMES ? ` and ${withCommas(sites.length - MOST_NAMES)} more` : ''
-  return sites.slice(0, MOST_NAMES).map(siteName).join(', ') + rest
+  return someOf(sites.map(siteName))
 }
 
 /** The items that have the same key, in the order that they were met. */
 export function alike<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]][] {
   return [...groupBy(items, keyOf).values()] as [T, ...T[]][]
+}
+
+const collator = new Intl.Collator('en', { numeric: true })
+
+/** An order in which site-2 comes before site-10. */
+export function naturally(a: string, b: string): number {
+  return collator.compare(a, b)
+}
+
+export function mentions(said: unknown, site: Site): boolean {
+  return JSON.stringify(said).includes(siteName(site))
+}
+
+/** The same for two sites of which the same is said, but for their names. */
+export function gistOf(said: unknown, site: Site): string {
+  return JSON.stringify(said).replaceAll(siteName(site), '\0')
+}
+
+/** Each message once, with the sites that it is about. */
+export function aboutSites(all: readonly { site: Site; messages: readonly Message[] | undefined }[]): Message[] {
+  const each = all.flatMap(({ site, messages = [] }) => messages.map((message) => ({ site, message })))
+  return alike(each, ({ site, message }) => gistOf(message, site)).map((same) => {
+    const [[{ site, message }], sites] = [same, same.map((one) => one.site)]
+    if (!mentions(message, site)) return advice`${siteNames(sites)}: ${message}`
+    return same.length === 1 ? message : advice`${message} (The same for ${siteNames(sites.slice(1))}.)`
+  })
 }
 
 export interface SiteFailure {
@@ -59,8 +90,12 @@ export function fleetError(
   const tried = failed.filter(({ error }) => !(error instanceof NotTried))
   const [first = failed[0]] = tried
   if (!first) return undefined
-  const causes = alike(tried, ({ error }) => error.message)
-  if (!gotSomewhere && causes.length <= 1) return first.error
+  if (!gotSomewhere && tried.every(({ error }) => error.message === first.error.message)) return first.error
+  const causes = alike(tried, ({ item, error }) => gistOf(error.message, item)).map((same) => {
+    const [{ item, error }, other] = same
+    const cause = other ? error.message.replaceAll(siteName(item), 'the site') : error.message
+    return `${same.map((one) => siteName(one.item)).join(', ')}: ${cause}`
+  })
 
   const errors = failed.map(({ error }) => error)
   const worst = errors.find((error) => hasCode(error, 'interrupted')) ?? errors.find(cannotTell)
@@ -69,7 +104,7 @@ export function fleetError(
   const count = `${withCommas(failed.length)} of ${plural(total, 'site')}`
   return new AstraError(code, code === 'interrupted' ? `Interrupted with ${count} left.` : `${count} failed.`, {
     hint: [
-      ...causes.map((same) => `${same.map(({ item }) => siteName(item)).join(', ')}: ${same[0].error.message}`),
+      ...causes,
       ...(untried.length > 0 ? [`Stopped early, and did not try ${siteNames(untried)}.`] : []),
       ...(worst ?? first.error).hint,
     ],
@@ -88,7 +123,7 @@ export async function readSites<T>(
   sites: readonly Site[],
   read: (site: Site) => Promise<T>,
 ): Promise<FleetReading<T>> {
-  const { done, failed } = await runEach(sites, read, { signal: ctx.signal })
+  const { done, failed } = await runEach(sites, read, { areSites: true, signal: ctx.signal })
   const error = fleetError(failed, sites.length)
   if (error && (done.length === 0 || error.code === 'interrupted')) throw error
   return { done, failed }

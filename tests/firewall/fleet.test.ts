@@ -94,6 +94,29 @@ test('a site with no finished scan makes the findings of a fleet inconclusive', 
   expect(result.stderr).toContain('No malware scan of staging.example.com has finished')
 })
 
+test('however many sites fail for a reason of their own, the rest are tried, and the reason is said once', async () => {
+  const { astra } = await setUp({ extraSites: 30 })
+  const { code, rows, stderr } = await astra("malware findings -s 'site-1*' -s 'site-2*' -s 2 -s 'site-*'")
+  expect([code, rows.length, stderr.match(/No malware scan of/g)?.length]).toEqual([6, 2, 1])
+  expect(stderr).not.toContain('Stopped early')
+})
+
+test('what twelve sites get alike is shown once', async () => {
+  const { astra } = await setUp({ extraSites: 12 })
+  for (const command of [
+    'protection set monitoring --yes',
+    'boosters add --country BV --name Embargo --yes',
+    'boosters delete Embargo --yes',
+    'malware scan --yes',
+    'ip-rules add 192.0.2.1 --yes',
+    'ip-rules check 192.0.2.1',
+  ]) {
+    const { code, stdout, stderr } = await astra(`${command} -s 'site-*'`)
+    expect([code, (stdout + stderr).split('\n').length < 12], stdout + stderr).toEqual([0, true])
+    expect(stdout + stderr).toMatch(/and [67] more/)
+  }
+})
+
 describe('a change to a fleet', () => {
   test('asks once, shows the same change once, pushes once to each site, and settles', async () => {
     const { astra, writes } = await setUp()

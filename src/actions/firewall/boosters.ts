@@ -65,7 +65,11 @@ export const addBooster = pushingAction({
       warnings: [...plan.warnings, ...(plan.namesake ? [namesakeWarning(site, plan.namesake)] : [])],
       repeatable: true,
       make: plan.apply,
-      done: ({ id }) => `Booster ${id} is ${done}, to ${effect}.`,
+      done: (data) => ({
+        data,
+        summary: `The booster is ${done}, to ${effect}.`,
+        text: [success(`Booster ${data.id} is ${done}, to ${effect}.`)],
+      }),
       afterwards: pushTo(ctx, () => site, input),
     })
   },
@@ -134,6 +138,7 @@ export const editBooster = pushingAction({
 const each = {
   noun: 'booster',
   name: boosterName,
+  withoutIds: true,
   about: ({ jsonLogicFormat }) => [muted(`  ${describeRule(jsonLogicFormat.rule)}`)],
   brief: ({ id, name }) => ({ id, name }),
 } satisfies Partial<EachChange<CheckedBooster>>

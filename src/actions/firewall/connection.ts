@@ -59,7 +59,7 @@ export const syncSites = action({
       },
       steps,
       name: siteName,
-      make: { each: unlessFailed(read.failed, (site) => syncSite(ctx, site)) },
+      make: { each: unlessFailed(read.failed, (site) => syncSite(ctx, site)), areSites: true },
       // A second run syncs every site again.
       repeatable: false,
       report: (outcome) => ({

@@ -1,6 +1,6 @@
 // The firewall file: its plan, its apply and the undo of one.
 import type { Site } from '../../api/firewall/sites'
-import { advice, astra, option, type Message } from '../../base/advice'
+import { advice, astra, option, type Message, type Spell } from '../../base/advice'
 import { AstraError, hasCode, invalid } from '../../base/errors'
 import { plural } from '../../base/text'
 import type { Context } from '../../core/context'
@@ -26,6 +26,7 @@ import { siteName } from '../../core/names'
 import {
   describeRow,
   planBlocks,
+  planMarkdown,
   planSummary,
   siteWarnings,
   tallyOf,
@@ -52,12 +53,17 @@ function dataOf({ steps, snapshots, extras, held, skipped, warnings, drained }: 
   return { checksum, sites: snapshots.length, changes, extras, held, skipped, warnings: [...drained, ...warnings] }
 }
 
-function previewOf(data: PlanData, listed: number | undefined): Report<PlanData> {
+function sitesIn({ snapshots }: FilePlan): Site[] {
+  return snapshots.map(({ site }) => site)
+}
+
+function previewOf(plan: FilePlan, listed: number | undefined): Report<PlanData> {
+  const data = dataOf(plan)
   return {
     data,
     summary: planSummary(data),
     text: ({ spell }) => [
-      ...planBlocks(data, spell, listed),
+      ...planBlocks(data, sitesIn(plan), spell, listed),
       ...(data.changes[0] ? [line(muted(`Checksum: ${data.checksum}`))] : []),
     ],
     warnings: siteWarnings(data.warnings),
@@ -69,10 +75,15 @@ export interface FileInput extends PlanOptions, Pick<RunInput, 'listed'> {
 }
 
 /** What an apply would do. It changes nothing. Its `error` is set when a site could not be read. */
-export async function planReport(ctx: Context, input: FileInput): Promise<Report<PlanData>> {
+export async function planReport(
+  ctx: Context,
+  input: FileInput,
+): Promise<Report<PlanData> & { markdown: (spell: Spell) => string }> {
   const plan = await planFile(ctx, input.file, input)
   const notes = plan.drained[0] ? [advice`To remove that many, an apply needs ${option('allowMassRemoval')}.`] : []
-  return { ...previewOf(dataOf(plan), input.listed), notes, error: unreadError(plan) }
+  const preview = previewOf(plan, input.listed)
+  const markdown = (spell: Spell): string => planMarkdown(input.file.name, preview.data, sitesIn(plan), spell)
+  return { ...preview, notes, error: unreadError(plan), markdown }
 }
 
 function stepName(step: FileStep): string {
@@ -147,8 +158,8 @@ async function planRun(ctx: Context, input: RunInput, run: FileRun): Promise<Pla
   const [shown, lastRuns] = await (dryRun || readOnly ? planNow() : inTurn(ctx, ids, ctx.signal, planNow))
   const refusal = run.refusal?.(shown)
   if (refusal && !dryRun) throw refusal
-  const data = dataOf(shown)
-  const plain = previewOf(data, input.listed)
+  const plain = previewOf(shown, input.listed)
+  const { data } = plain
   const warnings = [...(run.warnings ?? []), ...(plain.warnings ?? [])]
   const preview: Report<AppliedData> = {
     ...plain,
@@ -156,7 +167,7 @@ async function planRun(ctx: Context, input: RunInput, run: FileRun): Promise<Pla
     warnings,
     error: refusal ?? run.doubt(shown),
   }
-  const compared = shown.snapshots.map(({ site }) => site)
+  const compared = sitesIn(shown)
   const [first] = shown.steps
   if (!first) return catchUp(ctx, { ...preview, data: { ...data, ...(!dryRun && { failed: [] }) } }, compared, input)
 

@@ -7,10 +7,19 @@ import { plural } from '../../base/text'
 import { runEach } from '../../core/bulk'
 import type { Context } from '../../core/context'
 import { isSetUp } from '../../core/firewall/jobs'
-import { fleetError, onSite, readSites, siteRef, type Fleet, type OnSite, type SiteFailure } from '../../core/fleet'
+import {
+  aboutSites,
+  fleetError,
+  onSite,
+  readSites,
+  siteRef,
+  type Fleet,
+  type OnSite,
+  type SiteFailure,
+} from '../../core/fleet'
 import { siteName } from '../../core/names'
-import { aboutSites, sideBySide } from '../../present/firewall/fleet'
-import { warning, type Block, type Format } from '../../present/kit/document'
+import { sideBySide } from '../../present/firewall/fleet'
+import { success, warning, type Block, type Format } from '../../present/kit/document'
 import { action, isChange, type Action, type Change, type Plan, type Report, type Watcher } from '../action'
 import { inSteps } from '../plans'
 import { blocksOf, carryOut, planOf } from '../runner'
@@ -75,7 +84,11 @@ async function textOf(reports: readonly SiteReport[], format: Format): Promise<B
   )
 }
 
-function reportOf({ changed, unchanged, skipped, failed }: Standing, error?: AstraError): Report<FleetChanges> {
+function reportOf(
+  { changed, unchanged, skipped, failed }: Standing,
+  error: AstraError | undefined,
+  isDone: boolean,
+): Report<FleetChanges> {
   const records = (wanted: Sorted): OnSite<object>[] => [
     ...changed.flatMap((one) => recordsOf(one, 'changed', wanted)),
     ...unchanged.flatMap((one) => recordsOf(one, 'unchanged', wanted)),
@@ -84,6 +97,14 @@ function reportOf({ changed, unchanged, skipped, failed }: Standing, error?: Ast
   const brief = unchanged.map(({ site, report }) => ({
     site,
     report: report.summary === undefined ? report : { ...report, text: [report.summary] },
+  }))
+  // A summary names no id, so the sites that got the same read as one.
+  const done = changed.map(({ site, report }) => ({
+    site,
+    report:
+      changed.length > 1 && isDone && report.summary && !report.error
+        ? { ...report, text: [success(report.summary)] }
+        : report,
   }))
   return {
     data: {
@@ -94,7 +115,7 @@ function reportOf({ changed, unchanged, skipped, failed }: Standing, error?: Ast
       ...pushesOf(all),
     },
     text: async (format) => [
-      ...(await textOf([...changed, ...brief], format)),
+      ...(await textOf([...done, ...brief], format)),
       ...aboutSites(skipped.map(({ site, reason }) => ({ site, messages: [`Left out. ${reason}`] }))).map((message) =>
         warning(format.spell(message)),
       ),
@@ -124,13 +145,14 @@ async function makeAll(
       if (outcome.error && outcome.done.length === 0) throw outcome.error
       return outcome
     },
-    { signal: watcher.signal, onProgress: (done, total) => watcher.progress(title, done, total) },
+    { areSites: true, signal: watcher.signal, onProgress: (done, total) => watcher.progress(title, done, total) },
   )
   const followed = await runEach(
     made.done,
     async ({ item: { site, change }, result }): Promise<Report<unknown>> =>
       (await change.afterwards?.(result, result.done, watcherOf(site))) ?? result,
     {
+      areSites: true,
       concurrency: waits ? changes.length : undefined,
       onProgress: (done, total) => watcher.progress(waits ? 'Waiting' : 'Finishing', done, total),
     },
@@ -163,7 +185,7 @@ export function onEachSite<Input extends Subject, Data, Preview, Subject>(
       const planned = await readSites(ctx, fleet.sites, async (site): Promise<Plan<unknown> | Skip> => {
         const input = await inputFor(site)
         if (input instanceof Skip) return input
-        if (maySkip && !isSetUp(site) && single.refusal?.(input)) return new Skip('No plugin is set up yet.')
+        if (maySkip && !isSetUp(site) && single.refusal?.(input)) return new Skip('It has no plugin yet.')
         return planOf(ctx, single, input)
       })
       const before: Standing = { changed: [], unchanged: [], skipped: [], failed: planned.failed }
@@ -183,7 +205,7 @@ export function onEachSite<Input extends Subject, Data, Preview, Subject>(
         unchanged: [...before.unchanged, ...reports.filter((one) => !isChanging(one))],
       })
       const previews = changes.map(({ site, change }) => ({ site, report: change.preview }))
-      const preview = reportOf(standingWith(previews), fleetError(before.failed, total))
+      const preview = reportOf(standingWith(previews), fleetError(before.failed, total), false)
       if (changes.length === 0) return preview
 
       const title = `Run ${single.command} on ${plural(changing.length || changes.length, 'site')}`
@@ -218,6 +240,7 @@ export function onEachSite<Input extends Subject, Data, Preview, Subject>(
           return reportOf(
             { ...standingWith(changed), failed },
             error && gotSomewhere ? new AstraError(error.code, error.message, { hint: [...error.hint, again] }) : error,
+            true,
           )
         },
       })

@@ -7,10 +7,10 @@ import {
   type Protection,
   type ProtectionStatus,
 } from '../../core/firewall/protection'
-import { fleetError, readSites, siteRef, unlessFailed } from '../../core/fleet'
+import { alike, fleetError, readSites, siteNames, siteRef, unlessFailed } from '../../core/fleet'
 import { siteName } from '../../core/names'
 import { PROTECTION_MEANS, protectionLabel } from '../../present/firewall/sites'
-import { firstOf, indented, muted, success } from '../../present/kit/document'
+import { indented, muted, success } from '../../present/kit/document'
 import type { Plan } from '../action'
 import { failedRows, inSteps, type Changes } from '../plans'
 import { pushingAction, pushTo, type Pushing } from './push'
@@ -33,7 +33,9 @@ export const setProtection = pushingAction({
     const steps = all.filter(({ status }) => status.protection !== level)
     const same = all.filter(({ status }) => status.protection === level)
     const unchanged = same.map(({ status }) => status)
-    const already = firstOf(same, ({ site }) => `${siteName(site)} is already ${level}.`)
+    const already = same[0]
+      ? [`${siteNames(same.map(({ site }) => site))} ${same[1] ? 'are' : 'is'} already ${level}.`]
+      : []
     const failed = failedRows({ done: [], failed: unread }, siteRef)
     const error = fleetError(unread, sites.length)
     const [first, second] = steps
@@ -46,15 +48,20 @@ export const setProtection = pushingAction({
         data: { changed: steps.map(({ status }) => ({ ...status, to: level })), unchanged, failed },
         error,
         text: [
-          ...firstOf(steps, ({ site, status }) =>
-            indented(`${siteName(site)}  `, protectionLabel(status.protection), muted(' → '), protectionLabel(level)),
+          ...alike(steps, ({ status }) => status.protection ?? '').map((group) =>
+            indented(
+              `${siteNames(group.map(({ site }) => site))}  `,
+              protectionLabel(group[0].status.protection),
+              muted(' → '),
+              protectionLabel(level),
+            ),
           ),
           PROTECTION_MEANS[level],
         ],
       },
       steps: [...steps.map(({ site }) => site), ...unread.map(({ item }) => item)],
       name: siteName,
-      make: { each: unlessFailed(unread, (site) => writeProtection(ctx, site, level)) },
+      make: { each: unlessFailed(unread, (site) => writeProtection(ctx, site, level)), areSites: true },
       repeatable: true,
       report: (outcome) => ({
         data: {
@@ -63,7 +70,9 @@ export const setProtection = pushingAction({
           failed: failedRows(outcome, siteRef),
         },
         text: [
-          ...firstOf(outcome.done, ({ item }) => success(`Protection of ${siteName(item)} is now ${level}.`)),
+          ...(outcome.done[0]
+            ? [success(`Protection of ${siteNames(outcome.done.map(({ item }) => item))} is now ${level}.`)]
+            : []),
           ...already,
         ],
         warnings:

@@ -8,7 +8,7 @@ import type { Context } from '../../core/context'
 import { lacksPlugin, noPluginWarnings } from '../../core/firewall/jobs'
 import { missedPushes } from '../../core/firewall/missed-pushes'
 import { pushToPlugin, skipPush, type Push } from '../../core/firewall/sync'
-import { siteName } from '../../core/names'
+import { alike, siteNames } from '../../core/fleet'
 import { pushSummary } from '../../present/firewall/plugin'
 import { success } from '../../present/kit/document'
 import { isChange, type Action, type FollowUp, type Plan, type Report } from '../action'
@@ -42,11 +42,16 @@ export function pushAll(ctx: Context, sites: readonly Site[], { noSync }: Pushin
 /** The report with its `pushes`, and a warning for each that was meant to arrive and did not. The plan warns of a site with no plugin. */
 export function withPushes<Data>(report: Report<Data>, pushes: readonly Push[], { noSync }: Pushing): Report<Data> {
   const rows = pushes.map(({ site: { id, domain }, ...push }) => ({ site: { id, domain }, ...push }))
-  const warnings = (noSync ? [] : pushes).flatMap(({ site, reason }) =>
-    reason === null || lacksPlugin(site)
-      ? []
-      : advice`Not pushed to ${siteName(site)}. ${reason} The plugin can take a day to see the change. To push it later: ${astra('sites sync', site.id)}`,
-  )
+  const missed = noSync ? [] : pushes.filter(({ site, reason }) => reason !== null && !lacksPlugin(site))
+  const warnings = alike(missed, ({ reason }) => reason ?? '').map((same) => {
+    const [[{ site, reason }], sites] = [same, same.map((push) => push.site)]
+    const sync = astra('sites sync', ...sites.map(({ id }) => id))
+    const later =
+      site.state === 'disconnected'
+        ? advice`To push it: ${astra('sites reconnect', site.id)}, then ${sync}`
+        : advice`To push it later: ${sync}`
+    return advice`Not pushed to ${siteNames(sites)}. ${reason ?? ''} The plugin can take a day to see the change. ${later}`
+  })
   return {
     ...report,
     data: isRecord(report.data) ? { ...report.data, pushes: rows } : report.data,

@@ -68,7 +68,7 @@ const plan = command({
   inputs: { ...planning, check: toggle('--check', 'Exit 1 if there is a change or an extra'), report },
   async run(ctx, input): Promise<Result> {
     const { io } = ctx
-    const [{ planReport }, { planMarkdown, unfinishedMarkdown }, { resultOf }] = await Promise.all([
+    const [{ planReport }, { unfinishedMarkdown }, { resultOf }] = await Promise.all([
       import('../../actions/firewall/file'),
       import('../../present/firewall/file-plan'),
       import('../../cli/perform'),
@@ -80,12 +80,12 @@ const plan = command({
     // An earlier run's report must not pass for this one's, however this one ends.
     await publish(() => unfinishedMarkdown(input.file, 'The run was stopped, or is still going.'))
     try {
-      const planned = await planReport(ctx, {
+      const { markdown, ...planned } = await planReport(ctx, {
         ...input,
         file: await read(io, input.file),
         sites: await typedSites(ctx, input),
       })
-      await publish(() => planMarkdown(input.file, planned.data, io.spell))
+      await publish(() => markdown(io.spell))
       const differs = planned.data.changes.length + planned.data.extras.length > 0
       return { ...resultOf(ctx, planned), ...(input.check && differs && { exit: EXIT.no }) }
     } catch (error) {

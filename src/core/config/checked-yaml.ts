@@ -1,9 +1,9 @@
 // A YAML file that has to fit a schema.
-import { isMap, isNode, isScalar, type Document } from 'yaml'
+import { isMap, isNode, isScalar, type Document, type YAMLError } from 'yaml'
 import type * as z from 'zod'
 import type { Message } from '../../base/advice'
 import { invalid, type AstraError } from '../../base/errors'
-import { parseYaml } from './yaml'
+import { parseYaml, STARRED } from './yaml'
 
 interface YamlFormat<T> {
   schema: z.ZodType<T>
@@ -14,6 +14,14 @@ interface YamlFormat<T> {
   prepare?: (document: Document.Parsed) => void
 }
 
+/** The parser's own words seldom name the mistakes that people make most. */
+function syntaxProblem({ code, message }: YAMLError, line: string = ''): string {
+  if (code === 'MULTIPLE_DOCS') return 'only one YAML document is allowed'
+  if (code === 'BAD_ALIAS') return STARRED
+  if (line.startsWith('```')) return 'take out the ``` of Markdown around the file'
+  return `this is not valid YAML (${line.includes('\u00a0') ? 'the line has a non-breaking space' : message})`
+}
+
 /** A mistake is refused with its line. `path` is what to call the file. */
 export function parseCheckedYaml<T>(source: string, path: string, format: YamlFormat<T>): T {
   const { schema, hint, maxTokens, prepare } = format
@@ -22,20 +30,10 @@ export function parseCheckedYaml<T>(source: string, path: string, format: YamlFo
     invalid(`${path}, line ${lineAt(offset)}: ${problem}.`, hint)
 
   const [syntax] = document.errors
-  if (syntax)
-    throw refuse(
-      syntax.pos[0],
-      syntax.code === 'MULTIPLE_DOCS'
-        ? 'only one YAML document is allowed'
-        : `this is not valid YAML (${syntax.message})`,
-    )
+  if (syntax) throw refuse(syntax.pos[0], syntaxProblem(syntax, source.split(/\r\n?|\n/)[lineAt(syntax.pos[0]) - 1]))
   prepare?.(document)
-  let data: unknown
-  try {
-    data = document.toJS({ maxAliasCount: 100 })
-  } catch {
-    throw refuse(0, 'an alias is undefined, or aliases expand too far')
-  }
+  // Their size has been checked.
+  const data: unknown = document.toJS({ maxAliasCount: -1 })
   const result = schema.safeParse(data || {})
   if (result.success) return result.data
 

@@ -1,5 +1,18 @@
 // YAML from a user's file, in time that grows with its size and no faster.
-import { CST, isScalar, Lexer, LineCounter, parseDocument, visit, YAMLParseError, type Document } from 'yaml'
+import {
+  CST,
+  isAlias,
+  isCollection,
+  isNode,
+  isPair,
+  isScalar,
+  Lexer,
+  LineCounter,
+  parseDocument,
+  visit,
+  YAMLParseError,
+  type Document,
+} from 'yaml'
 import { invalid } from '../../base/errors'
 import { LIMITS } from '../../base/limits'
 import { withCommas } from '../../base/text'
@@ -20,6 +33,7 @@ export function parseYaml(source: string, name: string, maxTokens: number = LIMI
   const options = { lineCounter, uniqueKeys: false, prettyErrors: false }
   const document = parseDocument(text, { ...options, schema: 'failsafe', logLevel: 'error' })
   if (document.errors.length === 0) noteRepeatedKeys(document)
+  if (document.errors.length === 0) checkAliases(document, name, maxTokens)
   return { document, lineAt: (offset) => lineCounter.linePos(offset).line }
 }
 
@@ -32,6 +46,34 @@ function checkSize(text: string, name: string, maxTokens: number): void {
     if (++tokens > maxTokens) throw refuse(maxTokens, 'keys, values and marks')
     if (token.startsWith('*') && ++aliases > LIMITS.yamlAliases) throw refuse(LIMITS.yamlAliases, 'aliases')
   }
+}
+
+export const STARRED = 'a value that starts with * needs quotes, unless it names an earlier anchor'
+
+/** What aliases repeat counts towards the size again. A long text counts as several values. */
+function checkAliases(document: Document.Parsed, name: string, most: number): void {
+  const sizes = new Map<string, number>()
+  let total = 0
+  function count(node: unknown): void {
+    if (isPair(node)) return [node.key, node.value].forEach(count)
+    if (!isNode(node)) return
+    if (isAlias(node)) {
+      const [start = 0, end = 0] = node.range ?? []
+      if (!sizes.has(node.source)) document.errors.push(new YAMLParseError([start, end], 'BAD_ALIAS', STARRED))
+      if ((total += sizes.get(node.source) ?? 0) <= most) return
+      throw invalid(
+        `The aliases of ${name} expand past the limit of ${withCommas(most)} keys and values.`,
+        'Repeat less.',
+      )
+    }
+    const before = total
+    // An alias inside its own anchor would never end.
+    if (node.anchor) sizes.set(node.anchor, Infinity)
+    total += isScalar(node) ? 1 + (String(node.value).length >> 6) : 1
+    if (isCollection(node)) node.items.forEach(count)
+    if (node.anchor) sizes.set(node.anchor, total - before)
+  }
+  count(document.contents)
 }
 
 function noteRepeatedKeys(document: Document.Parsed): void {

@@ -8,9 +8,9 @@ import type { FilePlan, PlanRemarks } from '../../core/firewall/file/plan'
 import { minutesText } from '../../core/firewall/file/settings'
 import type { BoosterValue, ChangeRow, RuleValue } from '../../core/firewall/file/steps'
 import type { SettingValue } from '../../core/firewall/settings'
-import type { SiteRef } from '../../core/fleet'
+import { naturally, someOf, type SiteRef } from '../../core/fleet'
 import { inline } from '../../core/pentest/gate/reports/markdown'
-import { heading, indented, line, muted, toned, type Block } from '../kit/document'
+import { heading, line, muted, toned, type Block } from '../kit/document'
 import { SIGNS } from './ip-plan'
 
 /** A plan as `--json` prints it. */
@@ -28,6 +28,8 @@ const SHOWN = 10
 /** GitHub takes a comment of up to 65,536 characters. */
 const MARKDOWN_BUDGET = 55_000
 const LONGEST_CELL = 2000
+/** On a terminal, text up to this long is padded so that the next column lines up. */
+const ALIGNED = 32
 
 function settingText(name: string, value: SettingValue | null): string {
   if (value === null) return /^(login|attack)/.test(name) ? 'default' : 'unknown'
@@ -64,7 +66,9 @@ export function describeRow(row: ChangeRow): [what: string, details: string] {
     return [name, row.action === 'remove' ? String(row.from) : settingChange(name, row.from, row.to)]
   if (row.kind === 'booster') {
     const [from, to] = [row.from, row.to].map((value) => (value ? boosterFacts(value) : undefined))
-    const facts = from && to ? differences(from, to) : (from ?? to ?? []).slice(1).filter((fact) => fact !== 'on')
+    // One that goes has another priority on each site, which would keep their lines apart.
+    const facts =
+      from && to ? differences(from, to) : (to?.slice(1) ?? from?.slice(1, -1) ?? []).filter((fact) => fact !== 'on')
     if (row.repairs) facts.push('repaired: the plugin skips or misreads it now')
     return [`booster "${name}"`, facts.join('; ') || 'the same rule, stored in another form']
   }
@@ -77,22 +81,25 @@ export function describeRow(row: ChangeRow): [what: string, details: string] {
 }
 
 function namesOf(sites: readonly SiteRef[]): string[] {
-  return [...new Map(sites.map(({ id, domain }) => [id, domain ?? `site ${id}`])).values()]
+  return [...new Map(sites.map(({ id, domain }) => [id, domain ?? `site ${id}`])).values()].sort(naturally)
 }
 
 /** Says which sites a line is about. A set that is too long to name there gets a footnote. */
 class SiteSets {
   private readonly notes = new Map<string, number>()
 
-  constructor(private readonly total: number) {}
+  constructor(private readonly compared: readonly SiteRef[]) {}
 
   name(sites: readonly SiteRef[]): string {
     const names = namesOf(sites)
     if (names.length <= NAMED) return names.join(', ')
-    if (names.length === this.total) return `all ${plural(names.length, 'site')}`
+    const [count, ids] = [plural(names.length, 'site'), new Set(sites.map(({ id }) => id))]
+    const others = this.compared.filter(({ id }) => !ids.has(id))
+    if (others.length <= NAMED && others.length + ids.size === this.compared.length)
+      return others[0] ? `${count}: all but ${namesOf(others).join(', ')}` : `all ${count}`
     const list = names.join(', ')
     if (!this.notes.has(list)) this.notes.set(list, this.notes.size + 1)
-    return `${plural(names.length, 'site')} [${this.notes.get(list)}]`
+    return `${count} [${this.notes.get(list)}]`
   }
 
   footnotes(): string[] {
@@ -156,7 +163,7 @@ function sectionsOf(data: PlanData, sets: SiteSets, spell: Spell, shown: number)
     { title: `Held back, unless named in ${spell(option('allowHeld'))}`, lines: heldLines },
     {
       title: 'Skipped',
-      lines: skipped.map(([{ reason }, sites]) => ({ what: reason, details: '', where: namesOf(sites).join(', ') })),
+      lines: skipped.map(([{ reason }, sites]) => ({ what: sets.name(sites), details: reason, where: '' })),
     },
   ].filter(({ lines }) => lines.length > 0)
 }
@@ -186,26 +193,24 @@ export function planSummary({ changes, extras, held, skipped, sites }: PlanData)
 
 /** Each once, with its sites. */
 export function siteWarnings(warnings: FilePlan['warnings']): string[] {
-  return merged(warnings, ({ text }) => text).map(([{ text }, sites]) => `${fewNames(sites)}: ${text}`)
+  return merged(warnings, ({ text }) => text).map(([{ text }, sites]) => `${someOf(namesOf(sites), NAMED)}: ${text}`)
 }
 
-function fewNames(sites: readonly SiteRef[]): string {
-  const names = namesOf(sites)
-  const more = names.length - NAMED
-  return names.slice(0, NAMED).join(', ') + (more > 0 ? ` and ${withCommas(more)} more` : '')
-}
-
-export function planBlocks(data: PlanData, spell: Spell, shown: number = SHOWN): Block[] {
-  const sets = new SiteSets(data.sites)
-  const show = ({ action, what, details, where }: Line): Block => {
-    const [sign, tone] = action ? SIGNS[action] : [' ', undefined]
-    return indented(toned(`${sign} ${what}`, tone), details && `  ${details}`, muted(where && `  on ${where}`))
-  }
-  const sections = sectionsOf(data, sets, spell, shown).flatMap(({ title, lines }) => [
-    heading(title),
-    ...lines.map(show),
-    '',
-  ])
+export function planBlocks(data: PlanData, compared: readonly SiteRef[], spell: Spell, shown: number = SHOWN): Block[] {
+  const sets = new SiteSets(compared)
+  const sections = sectionsOf(data, sets, spell, shown).flatMap(({ title, lines }) => {
+    const width = lines.reduce((most, { what: { length } }) => (length > ALIGNED ? most : Math.max(most, length)), 0)
+    const show = ({ action, what, details, where }: Line): Block => {
+      const [sign, tone] = action ? SIGNS[action] : [' ', undefined]
+      const spans = [
+        toned(`${sign} ${what.padEnd(width)}`, tone),
+        details && `  ${details}`,
+        muted(where && `  on ${where}`),
+      ]
+      return { kind: 'text', spans, indent: 2, hanging: 4 }
+    }
+    return [heading(title), ...lines.map(show), '']
+  })
   const notes = sets.footnotes().map((note) => line(muted(note)))
   return [...sections, ...notes, ...(notes[0] ? [''] : []), planSummary(data)]
 }
@@ -220,15 +225,17 @@ export function unfinishedMarkdown(name: string, reason: string): string {
 }
 
 /** The totals and the warnings come first, so that only details are ever cut. */
-export function planMarkdown(name: string, data: PlanData, spell: Spell): string {
-  const sets = new SiteSets(data.sites)
+export function planMarkdown(name: string, data: PlanData, compared: readonly SiteRef[], spell: Spell): string {
+  const sets = new SiteSets(compared)
   const cell = (text: string): string => inline(text.length > LONGEST_CELL ? `${text.slice(0, LONGEST_CELL)}…` : text)
   const warnings = siteWarnings(data.warnings).map((text) => `- ${cell(text)}`)
   const tables = sectionsOf(data, sets, spell, SHOWN).flatMap(({ title, lines }) => [
-    `### ${inline(title)}\n\n| | What | Details | Sites |\n| --- | --- | --- | --- |`,
+    `### ${inline(title)}\n${lines[0]?.where ? '\n| What | Details | Sites |\n| --- | --- | --- |' : ''}`,
     ...lines.map(({ action, what, details, where }) => {
-      const sign = action ? `\`${SIGNS[action][0]}\`` : ''
-      return `| ${[sign, ...[what, details, where].map(cell)].join(' | ')} |`
+      const sign = action ? `\`${SIGNS[action][0]}\` ` : ''
+      return lines[0]?.where
+        ? `| ${sign}${[what, details, where].map(cell).join(' | ')} |`
+        : `- ${cell(`${what}: ${details}`)}`
     }),
     '',
   ])

@@ -4,6 +4,7 @@ import { describeRule } from '../../core/firewall/booster-logic'
 import { boosterName } from '../../core/firewall/boosters'
 import type { AddressCheck, SiteCheck } from '../../core/firewall/ip/check'
 import type { BoosterCheck, Verdict } from '../../core/firewall/ip/verdict'
+import { alike } from '../../core/fleet'
 import {
   bold,
   heading,
@@ -19,6 +20,7 @@ import {
   type Tone,
 } from '../kit/document'
 import { loginColumns, threatColumns } from './attacks'
+import { sameFor } from './fleet'
 import { ipRuleColumns } from './ip-rules'
 
 const RECENT = 5
@@ -50,7 +52,25 @@ function boosterEffect(booster: BoosterCheck, { verdict, protection, boosters }:
   return toned(`${name} ${effect}${booster.fault ? `, though ${booster.fault}` : ''}`, 'warn')
 }
 
-function siteBlocks(check: SiteCheck, format: Format): Block[] {
+/** The same for two sites that treat the address alike, whatever the ids and dates of their rules. */
+function gistOf({ site, verdict, decidedBy, protection, whitelisted, rules, boosters, caveats }: SiteCheck): string {
+  return JSON.stringify([
+    [verdict, decidedBy, protection, whitelisted],
+    rules.map(({ type, ipAddress, note, expiresAt }) => [type, ipAddress, note, expiresAt]),
+    boosters.map(({ name, action, jsonLogicFormat, reached, fault }) => [
+      name,
+      action,
+      jsonLogicFormat.rule,
+      reached,
+      fault,
+    ]),
+    caveats.map((caveat) =>
+      typeof caveat === 'string' ? caveat : caveat.parts.filter((part) => typeof part === 'string'),
+    ),
+  ]).replaceAll(site.domain, '')
+}
+
+function siteBlocks([check, ...others]: [SiteCheck, ...SiteCheck[]], format: Format): Block[] {
   const { site, rules, whitelisted, boosters, caveats } = check
   return [
     line(bold(site.domain), '  ', verdictLabel(check)),
@@ -60,6 +80,7 @@ function siteBlocks(check: SiteCheck, format: Format): Block[] {
       indented(boosterEffect(booster, check), muted(`: ${describeRule(booster.jsonLogicFormat.rule)}`)),
     ),
     ...caveats.map((caveat) => indented(toned(format.spell(caveat), 'warn'))),
+    ...sameFor(others.map((other) => other.site.domain)),
     '',
   ]
 }
@@ -89,7 +110,10 @@ export function checkBlocks(check: AddressCheck, format: Format): Block[] {
   const quiet = sites.filter(isQuiet).map(({ site }) => site.domain)
   const blocked = sites.filter(({ verdict }) => verdict === 'blocked').map(({ site }) => site.domain)
   return [
-    ...sites.filter((site) => !isQuiet(site)).flatMap((site) => siteBlocks(site, format)),
+    ...alike(
+      sites.filter((site) => !isQuiet(site)),
+      gistOf,
+    ).flatMap((same) => siteBlocks(same, format)),
     ...recentBlocks(check, 'recent threat', threats, threatColumns, format),
     ...recentBlocks(check, 'recent login', logins, loginColumns, format),
     ...(quiet.length > 0

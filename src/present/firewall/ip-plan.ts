@@ -5,9 +5,11 @@ import { plural, withCommas } from '../../base/text'
 import type { Held } from '../../core/firewall/ip/held'
 import { addressIn, stepsOf, type Plan, type Step } from '../../core/firewall/ip/plan'
 import type { UndoneRun, UndoPlan } from '../../core/firewall/ip/undo'
+import { alike } from '../../core/fleet'
 import { siteName } from '../../core/names'
 import { firstOf, heading, indented, muted, toned, warning, type Block, type Format, type Tone } from '../kit/document'
 import { relative } from '../kit/format'
+import { sameFor } from './fleet'
 
 export const SIGNS: Record<Step['action'], [sign: string, tone: Tone]> = {
   add: ['+', 'good'],
@@ -30,16 +32,25 @@ function detailsOf(step: Step, format: Format): string {
     .join(', ')
 }
 
-/** Each site's steps, with the first `most` of each kind. */
+/** Each site's steps, with the first `most` of each kind. Sites that get the same are shown once. */
 export function diffBlocks(steps: readonly Step[], format: Format, most: number = 10): Block[] {
   const show = (step: Step): Block => {
     const [sign, tone] = SIGNS[step.action]
     const type = step.action === 'add' ? step.fields.type : step.rule.type
     return indented(toned(`${sign} ${type ?? '?'} ${addressIn(step)}`, tone), muted(`  ${detailsOf(step, format)}`))
   }
-  return [...groupBy(steps, (step) => step.site.id).values()].flatMap((ofSite) => [
-    ...ofSite.slice(0, 1).map(({ site }) => heading(siteName(site))),
-    ...[...groupBy(ofSite, (step) => step.action).values()].flatMap((ofKind) => firstOf(ofKind, show, most)),
+  const linesOf = (own: readonly Step[]): Block[] =>
+    [...groupBy(own, (step) => step.action).values()].flatMap((ofKind) => firstOf(ofKind, show, most))
+  // Sites are alike only if the steps that are not shown are too.
+  const gistOf = (own: readonly Step[]): string =>
+    own.map((step) => step.action + addressIn(step)).join() + JSON.stringify(linesOf(own))
+  return alike(
+    alike(steps, ({ site }) => site.id),
+    gistOf,
+  ).flatMap(([own, ...others]) => [
+    heading(siteName(own[0].site)),
+    ...linesOf(own),
+    ...sameFor(others.map(([{ site }]) => siteName(site))),
   ])
 }
 

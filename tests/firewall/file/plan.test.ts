@@ -8,10 +8,10 @@ test('a change that every site gets is one line, and a site without a plugin is 
   const { file, succeeds, writes } = await withFile()
   const { stdout } = await succeeds(`firewall plan ${file('f.yml', SAMPLE)}`)
   expect(stdout.split('\n').filter((line) => line.includes('203.0.113.7'))).toEqual([
-    '  + block 203.0.113.7  Scraper, until 2127-03-31  on all 5 sites',
+    expect.stringMatching(/^ {2}\+ block 203.0.113.7 +Scraper, until 2127-03-31 {2}on all 5 sites$/),
   ])
-  expect(stdout).toContain('~ protection  off → monitoring  on staging.example.com')
-  expect(stdout).toMatch(/no plugin yet.*careers\.example\.com/)
+  expect(stdout).toMatch(/~ protection +off → monitoring {2}on staging.example.com/)
+  expect(stdout).toMatch(/careers\.example\.com +It has no plugin yet/)
   expect(stdout).toMatch(/removed only with --prune\n.*booster "Payment callbacks"/)
   expect(writes()).toEqual([])
 })
@@ -29,6 +29,11 @@ test.each([
   ['    boosters: [{ name: A, action: block, methods: [GET], rule: { var: a } }]', 'both a rule and other'],
   ['    boosters: [{ name: A, action: block, methods: GET }, { name: A, action: trust, methods: GET }]', 'two named'],
   ['    feeds: { drop: { sources: ["https://me:pw@feeds.example.com/a"] } }', 'a user name or a password'],
+  ['    block: [{ address: 192.0.2.1, expires: 03/04/2030 }]', 'has two readings'],
+  ['  - match: *.example.com', 'line 4: a value that starts with * needs quotes'],
+  ['  - match: *', 'line 4: a value that starts with * needs quotes'],
+  ['    protection:\u00a0off\n    block: []', 'non-breaking space'],
+  ['    boosters: [{ name: A, action: block, rule: &r { and: [*r, *r] } }]', 'aliases of f.yml expand past'],
   ['    settings: { attacks: 5, attackBlock: default }', 'together, or not at all'],
   ['    block: [192.0.2.1]\n    block: [192.0.2.2]', 'line 5: this is not valid YAML'],
 ])('%s is refused before any request', async (lines, message) => {
@@ -36,6 +41,26 @@ test.each([
   file('f.yml', `version: 1\nsites:\n  - match: '*'\n${lines}\n`)
   const { code, error } = await astra('firewall apply f.yml --yes --json')
   expect([code, error.message, sandbox.requests]).toEqual([2, expect.stringContaining(message), []])
+})
+
+test('a list may be repeated by an alias, within the limits of a file and of a run', async () => {
+  const { astra, file, sandbox } = await withFile({ extraSites: 300 })
+  const write = (rules: number, repeats: number) =>
+    file('f.yml', [
+      `version: 1\nsites:\n  - match: '*'\n    block: &list [${hosts(rules).join()}]`,
+      ...Array<string>(repeats).fill(`  - { match: ${SHOP}, block: *list }`),
+    ])
+  expect((await astra(`firewall validate ${write(5, 200)}`)).code).toBe(0)
+  expect((await astra(`firewall validate ${write(1000, 400)}`)).stderr).toContain('expand past the limit of 300,000')
+  expect((await astra(`firewall plan ${write(1000, 0)}`)).stderr).toContain('more than the 250,000 rules')
+  expect(sandbox.requests.filter(({ path }) => path.includes('ip-rules'))).toEqual([])
+})
+
+test('a line that nearly every site gets names the others, and a date may be written out', async () => {
+  const { policy, succeeds, seed } = await withFile()
+  seed('203.0.113.7', { expiresAt: '2130-03-31T00:00:00+00:00' })
+  policy({ match: '*', block: [{ address: '203.0.113.7', expires: '31 Mar 2130' }] })
+  expect((await succeeds('firewall plan f.yml')).stdout).toContain(`until 2130-03-31  on 4 sites: all but ${SHOP}`)
 })
 
 test('a match that fits no site exits 4, and so does a site that no entry matches', async () => {

@@ -92,6 +92,7 @@ export async function applyFilePlan(
       }
       const { done, failed, stoppedBy } = await runEach(due, take, {
         concurrency,
+        areSites: true,
         signal,
         onProgress: (finished) => tell(finished),
       })

@@ -106,7 +106,7 @@ function asWanted(booster: BoosterState, wanted: WantedBooster): BoosterState {
 /** An export calls the second of two "Embargo"s "Embargo (2)". The closest pairs are made first. */
 function pairUp(boosters: readonly SiteBooster[], wanted: readonly WantedBooster[]): Map<WantedBooster, SiteBooster> {
   type Test = (booster: SiteBooster, one: WantedBooster) => boolean
-  const isNamed: Test = ({ name }, one) => name === one.name
+  const isNamed: Test = ({ name }, one) => name.normalize() === one.name.normalize()
   const isNumbered: Test = ({ name }, one) => name === /^(.*) \(\d+\)$/s.exec(one.name)?.[1]
   const fits: Test = (booster, one) => isSameBooster(booster, asWanted(booster, one))
   const asksTheSame: Test = (booster, one) => isSameRule(booster.jsonLogicFormat.rule, one.rule)

@@ -10,7 +10,7 @@ import { inertInLog, safeJsonText } from '../../../base/text'
 import { isoSeconds, timeOf } from '../../../base/time'
 import type { Context } from '../../context'
 import { fold } from '../../find'
-import { siteRef } from '../../fleet'
+import { naturally, siteRef } from '../../fleet'
 import { findSites } from '../../lookup'
 import { conditionsOf, isSameRule } from '../booster-logic'
 import { isExpired, networkOf, tagOf } from '../ip/rules'
@@ -81,7 +81,7 @@ function factsOf({ settings, boosters, rules }: SiteState, now: number): Fact[] 
   }
   for (const type of RULE_TYPES) {
     facts.push([[type], []])
-    for (const [address, [rule]] of [...untaggedRules(rules, type, now)].sort(([a], [b]) => inOrder(a, b))) {
+    for (const [address, [rule]] of [...untaggedRules(rules, type, now)].sort(([a], [b]) => naturally(a, b))) {
       const end = timeOf(rule?.expiresAt)
       const details = {
         ...(rule?.note?.trim() && { note: rule.note }),
@@ -96,9 +96,6 @@ function factsOf({ settings, boosters, rules }: SiteState, now: number): Fact[] 
   )
   return facts.filter(([, value]) => value !== null && value !== undefined)
 }
-
-const collator = new Intl.Collator('en', { numeric: true })
-const inOrder = (a: string, b: string): number => collator.compare(a, b)
 
 /** Of boosters with one priority the newest is tried first, and a file holds no dates. */
 function tiesAmong(boosters: readonly SiteBooster[]): string[] {
@@ -150,7 +147,7 @@ function entriesOf(states: readonly SiteState[], now: number): unknown[] {
   const rank = ([keys]: Fact): number => KEY_ORDER.indexOf(keys.at(-1) ?? '')
   return [...groupBy([...shared.values()], ({ domains }) => domains.join(' '))]
     .map(([names, group]) => ({ domains: names.split(' '), facts: group.map(({ fact }) => fact) }))
-    .sort((a, b) => b.domains.length - a.domains.length || inOrder(a.domains.join(), b.domains.join()))
+    .sort((a, b) => b.domains.length - a.domains.length || naturally(a.domains.join(), b.domains.join()))
     .map(({ domains, facts }) => {
       let entry: unknown = { match: domains.length === 1 ? domains[0] : domains }
       for (const [keys, value] of facts.sort((a, b) => rank(a) - rank(b))) {
@@ -166,7 +163,9 @@ function entriesOf(states: readonly SiteState[], now: number): unknown[] {
 function textOf(file: Exported['file']): string {
   const document = new Document(file, { aliasDuplicateObjects: false })
   visit(document, {
-    Map(_, node) {
+    Map(at, node) {
+      // A blank line sets each entry off from the one before.
+      if (node.has('match')) node.spaceBefore = at !== 0
       if (node.has('address') || node.has('action')) node.flow = true
     },
     Scalar(_, node) {
@@ -197,7 +196,7 @@ export async function exportFile(ctx: Context, named: readonly string[] = []): P
   const byDomain = groupBy(all, ({ domain }) => fold(domain ?? ''))
   const skipped: FilePlan['skipped'] = []
   const sites: Site[] = []
-  for (const site of (chosen ?? all).toSorted((a, b) => inOrder(a.domain ?? '', b.domain ?? ''))) {
+  for (const site of (chosen ?? all).toSorted((a, b) => naturally(a.domain ?? '', b.domain ?? ''))) {
     if (lacksPlugin(site)) skipped.push({ site: siteRef(site), reason: 'It has no plugin yet.' })
     else if (/^[^\s*]+$/.test(site.domain ?? '') && byDomain.get(fold(site.domain ?? ''))?.length === 1)
       sites.push(site)

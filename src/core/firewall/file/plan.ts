@@ -1,14 +1,14 @@
 // What has to change for the sites to be as a file says. Nothing here writes.
 import type { Site } from '../../../api/firewall/sites'
 import { RULE_TYPES } from '../../../api/vocabulary'
-import { advice, astra } from '../../../base/advice'
-import { AstraError, hasCode, type ErrorCode } from '../../../base/errors'
+import { advice, astra, option } from '../../../base/advice'
+import { AstraError, hasCode, invalid, type ErrorCode } from '../../../base/errors'
 import { groupBy } from '../../../base/json'
 import { plural, withCommas } from '../../../base/text'
 import { runEach } from '../../bulk'
 import type { Context } from '../../context'
 import { fold } from '../../find'
-import { siteRef, type SiteRef } from '../../fleet'
+import { naturally, siteRef, type SiteRef } from '../../fleet'
 import { findSites } from '../../lookup'
 import { siteName } from '../../names'
 import { isGlob, matchesSite } from '../../site-pattern'
@@ -16,7 +16,7 @@ import { loadHoldCheck, type Held, type HoldCheck } from '../ip/held'
 import { containerAmong } from '../ip/network'
 import { addressIn, stepsOf, type SiteSnapshot } from '../ip/plan'
 import { isExpired, networkOf } from '../ip/rules'
-import { refuseOversized } from '../ip/safeguards'
+import { MOST_RULES } from '../ip/safeguards'
 import { planSync } from '../ip/sync'
 import { readWhitelist } from '../ip/whitelist'
 import { lacksPlugin } from '../jobs'
@@ -24,7 +24,7 @@ import { protectionOf } from '../protection'
 import { changeWarnings } from '../settings'
 import { dangerIn, diffBoosters, heldBy } from './boosters'
 import { readFeeds, type FeedContents } from './feeds'
-import { entriesFor, hasLapsed, policyOf, policyWarnings, type Policy } from './policy'
+import { entriesFor, hasLapsed, policyOf, policyWarnings, sizeOf, type Policy } from './policy'
 import type { FirewallFile } from './read'
 import { diffRules } from './rules'
 import type { Feed } from './schema'
@@ -88,6 +88,14 @@ function refuseStrayMatch({ name, entries }: FirewallFile, sites: readonly Site[
     })
 }
 
+function refuseOversized(name: string, rules: number): void {
+  if (rules > MOST_RULES)
+    throw invalid(
+      `${name} asks for more than the ${withCommas(MOST_RULES)} rules and boosters that one run takes, counted over all its sites.`,
+      advice`Nothing was changed. Take some of the sites at a time, with ${option('site')}.`,
+    )
+}
+
 export async function wantedBy(ctx: Context, file: FirewallFile, options: PlanOptions): Promise<Wanted> {
   const { sites: named = [], prune = false } = options
   const [all, chosen] = await Promise.all([findSites(ctx, 'all'), named.length > 0 ? findSites(ctx, named) : undefined])
@@ -101,15 +109,22 @@ export async function wantedBy(ctx: Context, file: FirewallFile, options: PlanOp
 
   const policies = new Map<Site, Policy>()
   const skipped: FilePlan['skipped'] = []
-  for (const site of (chosen ?? all).toSorted((a, b) => siteName(a).localeCompare(siteName(b), 'en'))) {
+  let size = 0
+  for (const site of (chosen ?? all).toSorted((a, b) => naturally(siteName(a), siteName(b)))) {
     const entries = entriesOf(site)
+    refuseOversized(file.name, (size += sizeOf(entries)))
     if (entries.length > 0 && !lacksPlugin(site)) policies.set(site, policyOf(entries))
     else if (entries.length > 0 || chosen)
       skipped.push({ site: siteRef(site), reason: entries[0] ? 'It has no plugin yet.' : 'No entry matches it.' })
   }
-  const used = new Set([...policies.values()].flatMap(({ feeds }) => [...feeds.values()]))
+  const used = [...policies.values()].flatMap(({ feeds }) => [...feeds.values()])
   const check = await loadHoldCheck(ctx, options.allowHeld)
-  return { policies, feeds: await readFeeds(ctx, file, [...used], options.feedHosts), skipped, check, prune }
+  const feeds = await readFeeds(ctx, file, [...new Set(used)], options.feedHosts)
+  refuseOversized(
+    file.name,
+    used.reduce((sum, feed) => sum + (feeds.get(feed)?.entries.length ?? 0), size),
+  )
+  return { policies, feeds, skipped, check, prune }
 }
 
 function drainText(removed: number, had: number, whose: string): string {
@@ -171,7 +186,6 @@ async function compareFeeds(ctx: Context, plan: FilePlan, states: SiteState[], w
     const [tag, snapshots] = [uses[0]?.tag, uses.map(({ state }) => state)]
     if (tag === undefined) continue
     const sites = snapshots.map(({ site }) => site)
-    refuseOversized(entries, sites.length)
     const options = { type: feed.type ?? 'block', tag, note: feed.note, lifetimeMs: feed.expires, snapshots }
     const sync = await planSync(ctx, sites, entries, options, wanted.check)
     for (const step of stepsOf(sync)) plan.steps.push({ ...step, kind: 'rule', lifetimeMs: feed.expires })
@@ -214,7 +228,7 @@ export async function compare(ctx: Context, wanted: Wanted): Promise<FilePlan> {
         boosters: policy.boosters !== undefined,
         rules: Boolean(policy.trust ?? policy.block) || policy.feeds.size > 0,
       }),
-    { concurrency: SITES_AT_ONCE, signal: ctx.signal },
+    { concurrency: SITES_AT_ONCE, areSites: true, signal: ctx.signal },
   )
   if (hasCode(stoppedBy, 'interrupted', 'not_signed_in')) throw stoppedBy
   if (failed[0] && done.length === 0) throw failed[0].error

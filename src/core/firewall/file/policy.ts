@@ -6,6 +6,7 @@ import { isGlob, matchesSite } from '../../site-pattern'
 import { completed, starWarnings } from '../booster-logic'
 import { containerAmong } from '../ip/network'
 import { endOf } from '../ip/rules'
+import { MOST_RULES } from '../ip/safeguards'
 import type { Protection } from '../protection'
 import { dangerIn } from './boosters'
 import type { Entry, Feed, WantedBooster, WantedRule } from './schema'
@@ -75,15 +76,32 @@ export function policyWarnings({ trust = [], block = [], boosters = [] }: Policy
   ]
 }
 
-/** For a file alone. Each pattern stands in for a site that it would match. */
+/** How many rules and boosters the entries hold. */
+export function sizeOf(entries: readonly Entry[]): number {
+  return entries.reduce(
+    (sum, { trust = [], block = [], boosters = [] }) => sum + trust.length + block.length + boosters.length,
+    0,
+  )
+}
+
+/**
+ * For a file alone. Each pattern stands in for a site that it would match, to find where its entries contradict each
+ * other. In a file too large for one plan that search stops short, and is left to the plans of its parts.
+ */
 export function fileWarnings(entries: readonly Entry[], now: number): string[] {
-  const entriesOf = entriesFor(entries)
-  const warnings = [...new Set(entries.flatMap(({ match }) => match))].flatMap((domain) => {
-    const policy = policyOf(entriesOf({ domain }))
-    const dangers = (policy.boosters ?? []).flatMap(({ name, action, enabled, rule }) =>
+  const dangers = entries
+    .flatMap(({ boosters = [] }) => boosters)
+    .flatMap(({ name, action, enabled, rule }) =>
       dangerIn({ name, action, status: enabled, priority: 0, jsonLogicFormat: completed({ rule }) }),
     )
-    return [...dangers, ...policyWarnings(policy, now)]
-  })
-  return [...new Set(warnings)]
+  const [entriesOf, patterns] = [entriesFor(entries), new Set(entries.flatMap(({ match }) => match))]
+  const groups = entries.map((entry) => [entry])
+  let room = MOST_RULES
+  for (const domain of patterns) {
+    const group = entriesOf({ domain })
+    // Trying the globs takes time too.
+    if ((room -= sizeOf(group) + patterns.size / 100) < 0) break
+    if (group.length > 1) groups.push(group)
+  }
+  return [...new Set([...dangers, ...groups.flatMap((group) => policyWarnings(policyOf(group), now))])]
 }

@@ -4,8 +4,9 @@ import * as z from 'zod'
 import { RULE_TYPES, type RuleType } from '../../../api/vocabulary'
 import { AstraError, invalid } from '../../../base/errors'
 import { isList, isRecord } from '../../../base/json'
-import { parseDuration } from '../../../base/time'
+import { isoSeconds, parseDuration } from '../../../base/time'
 import { parseChoice, parseCount } from '../../../base/validate'
+import { readDate } from '../../../base/written-date'
 import { optional } from '../../config/project-schema'
 import { MAX_DEPTH, operationOf } from '../booster-logic'
 import { parseHost, parseMethod, parsePath, parseUserAgent, ruleFrom } from '../boosters'
@@ -46,10 +47,22 @@ function word<const T extends string>(choices: readonly T[]): z.ZodType<T> {
   return scalar((value, what) => parseChoice(value, choices, what))
 }
 
-/** One value may stand for a list of one. */
+/** One value may stand for a list of one. It stops at the first bad item, since a long list may have no other kind. */
 function listOf<T>(item: z.ZodType<T>, least: number = 0): z.ZodType<T[]> {
-  const list = z.array(item, { error: ({ input }) => (input === undefined ? 'is missing' : 'must be a list') })
-  return z.preprocess((value) => (typeof value === 'string' ? [value] : value), list.min(least, 'is empty'))
+  const list = z.array(z.unknown(), { error: ({ input }) => (input === undefined ? 'is missing' : 'must be a list') })
+  const items = list.min(least, 'is empty').transform((values, ctx) => {
+    const all: T[] = []
+    for (const [at, value] of values.entries()) {
+      const result = item.safeParse(value)
+      if (result.success) all.push(result.data)
+      else {
+        for (const issue of result.error.issues) ctx.addIssue({ ...issue, path: [at, ...issue.path] })
+        return z.NEVER
+      }
+    }
+    return all
+  })
+  return z.preprocess((value) => (typeof value === 'string' ? [value] : value), items)
 }
 
 const flag = scalar((value, what) =>
@@ -64,7 +77,10 @@ function parseNote(note: string): string {
 /** A date that has passed is no mistake: the file would then break by itself one day. */
 function parseEnd(value: string): string | null {
   if (/^(\d{4}-|never$)/i.test(value)) return parseExpiry(value, -Infinity)
-  throw invalid(`"${value}" is no date.`, 'Give a day such as 2030-01-31. A duration would start anew with every plan.')
+  const date = readDate(value)
+  if (typeof date !== 'string') return isoSeconds(date.time)
+  const why = /^[\d.]+ ?[a-z]+$/i.test(value) ? 'is no date: a duration would start anew with every plan' : date
+  throw invalid(`"${value}" ${why}.`, 'Give a day such as 2030-01-31.')
 }
 
 function parseSource(source: string): string {

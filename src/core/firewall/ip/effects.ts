@@ -7,6 +7,7 @@ import { AstraError, hasCode } from '../../../base/errors'
 import { groupBy } from '../../../base/json'
 import { plural } from '../../../base/text'
 import type { Context } from '../../context'
+import { aboutSites } from '../../fleet'
 import { siteName } from '../../names'
 import { lacksPlugin, noPluginWarnings } from '../jobs'
 import { protectionOf, type Protection } from '../protection'
@@ -144,11 +145,14 @@ function misfitWarnings({ misfits }: Plan): string[] {
 export async function planWarnings(ctx: Context, plan: Plan): Promise<Message[]> {
   const blocking = plan.snapshots.filter(({ site, blocks }) => blocks.length > 0 && !lacksPlugin(site))
   const after = rulesAfter(plan)
-  const idle = await mapInParallel(blocking, (snapshot) => obstacles(ctx, snapshot, after(snapshot)))
+  const idle = await mapInParallel(blocking, async (snapshot) => ({
+    site: snapshot.site,
+    messages: await obstacles(ctx, snapshot, after(snapshot)),
+  }))
   const unplaced = plan.snapshots.flatMap((snapshot) => unplacedWarning(snapshot.site, snapshot.unplaced))
   return [
     ...noPluginWarnings(plan.snapshots.map(({ site }) => site)),
-    ...idle.flat(),
+    ...aboutSites(idle),
     ...unplaced,
     ...misfitWarnings(plan),
   ]
