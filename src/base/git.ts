@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process'
-import { isAbsolute, posix, relative, sep } from 'node:path'
+import { dirname, isAbsolute, posix, relative, sep } from 'node:path'
 import { promisify } from 'node:util'
 import { invalid, systemCode } from './errors'
 import { isRecord } from './json'
@@ -17,8 +17,9 @@ export interface Commit {
 export async function openCommit(cwd: string, env: NodeJS.ProcessEnv, ref: string): Promise<Commit> {
   const git = async (...args: string[]): Promise<Buffer> => {
     try {
-      const options = { cwd, env, encoding: 'buffer', maxBuffer: Infinity } as const
-      return (await promisify(execFile)('git', ['--literal-pathspecs', ...args], options)).stdout
+      // Windows looks for a program in the working folder first, where a pull request could have put a git.exe.
+      const options = { cwd: dirname(process.execPath), env, encoding: 'buffer', maxBuffer: Infinity } as const
+      return (await promisify(execFile)('git', ['-C', cwd, '--literal-pathspecs', ...args], options)).stdout
     } catch (error) {
       if (systemCode(error) === 'ENOENT') throw invalid(`Reading "${ref}" needs git.`, 'Install git, and try again.')
       const [cause] = isRecord(error) ? String(error.stderr).trim().split('\n') : []
