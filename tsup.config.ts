@@ -3,6 +3,8 @@ import { defineConfig, type Options } from 'tsup'
 import { LIBRARY_ENTRIES } from './scripts/build/entries'
 import { licencesOf } from './scripts/build/licences'
 import { mergeChunks, type Outputs } from './scripts/build/merge-chunks'
+import { writeOutlines } from './scripts/build/outlines'
+import { ownZodCore } from './scripts/build/own-zod-core'
 import { LIBRARY_PATCHES, PATCHES, patching } from './scripts/build/patches'
 
 /**
@@ -36,6 +38,7 @@ const program: Options = {
   clean: ['!library/**', '!types/**'],
   esbuildPlugins: [
     patching(PATCHES),
+    ownZodCore,
     {
       name: 'metafile',
       setup(esbuild): void {
@@ -46,7 +49,11 @@ const program: Options = {
   ],
   async onSuccess() {
     await mergeChunks(built.outputs)
-    writeFileSync('dist/LICENSES.txt', licencesOf(Object.keys(built.inputs)))
+    await writeOutlines()
+    writeFileSync(
+      'dist/LICENSES.txt',
+      licencesOf(Object.keys(built.inputs).filter((file) => !file.startsWith('mini:'))),
+    )
   },
 }
 

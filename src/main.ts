@@ -5,6 +5,9 @@ import type { Host } from './cli/host'
 import { runProgram } from './cli/program'
 import { areas } from './commands'
 
+// For the build, which stores their outlines.
+export { areas }
+
 export async function startDemo(
   dir: string,
   profile: string,
@@ -13,7 +16,7 @@ export async function startDemo(
   // The sandbox knows nothing of our errors, so its failures to keep its data are put into our words here.
   const explained = async (error: unknown): Promise<never> => {
     const cause = systemCode(error) === 'SANDBOX_STATE' && error instanceof Error ? error.cause : error
-    throw systemCode(cause) ? (await import('./store/files')).storageFailure('write', dir, cause) : error
+    throw systemCode(cause) ? (await import('./store/failure')).storageFailure('write', dir, cause) : error
   }
   const notify = (text: string): void => void stderr.write(`! ${inertInLog(visible(text))}\n`)
   const demo = await (await import('./sandbox/demo')).startDemo(dir, profile, notify).catch(explained)

@@ -2,7 +2,7 @@
 // every file that it loads. This joins those that are mostly loaded together.
 import { rmSync } from 'node:fs'
 import { resolve, win32 } from 'node:path'
-import { rollup } from 'rollup'
+import { rollup, type Plugin } from 'rollup'
 
 /** What esbuild says about each file that it wrote. */
 export type Outputs = Record<
@@ -28,23 +28,25 @@ function groupsOf(outputs: Outputs): Map<string, string> {
     )
   const start = loadedBy(/^src\/main\.ts/)
   const running = loadedBy(/^src\/(cli\/run|core\/context)\.ts/)
+  const signedIn = loadedBy(/^src\/store\/(config-file|credentials)\.ts/)
   const areas = [
     ...new Set(files.flatMap((file) => /^src\/commands\/(\w+)\//.exec(outputs[file]?.entryPoint ?? '')?.[1] ?? [])),
   ].map((name) => ({ name, files: loadedBy(new RegExp(`^src/commands/${name}/`)) }))
-  // Help must not have to load a library, or one of Node's own modules, for the sake of another command.
+  // A command must not have to load a library, or one of Node's own modules, for the sake of another.
   const isLight = (file: string): boolean =>
     [...withImports(outputs, file)].every(
       (one) =>
-        start.has(one) ||
-        one === 'node:path' ||
-        (outputs[one] && !Object.keys(outputs[one].inputs).some((input) => input.includes('node_modules'))),
+        running.has(one) ||
+        one === 'node:net' ||
+        (outputs[one] && !Object.keys(outputs[one].inputs).some((input) => /node_modules\/(?!ipaddr)/.test(input))),
     )
 
   const groupOf = (file: string): string | undefined => {
     if (start.has(file)) return 'main'
+    if (running.has(file)) return 'running'
+    if (signedIn.has(file)) return 'signed-in'
     const users = areas.filter((area) => area.files.has(file))
-    if (users.length === 0) return running.has(file) ? 'running' : undefined
-    if (outputs[file]?.entryPoint || !isLight(file)) return undefined
+    if (users.length === 0 || outputs[file]?.entryPoint || !isLight(file)) return undefined
     return users.length > 1 ? 'common' : users[0]?.name
   }
   return new Map(
@@ -54,7 +56,19 @@ function groupsOf(outputs: Outputs): Map<string, string> {
 
 /** Rollup asks once with an import as it is written, and again with the path that it resolves to, such as `C:\astra\x.js`. */
 export function isExternal(id: string): boolean {
-  return !id.startsWith('.') && !win32.isAbsolute(id)
+  return !/^(\.|\0?node:)/.test(id) && !win32.isAbsolute(id)
+}
+
+/** An import of one of Node's modules reads every export, which loads parts of it that we never use. This does not. */
+const lazyBuiltins: Plugin = {
+  name: 'lazy-builtins',
+  resolveDynamicImport: (id) => (typeof id === 'string' && id.startsWith('node:') ? false : null),
+  // One for each importer, or each would become a file of its own.
+  resolveId: (id, importer) => (id.startsWith('node:') ? `\0${id} ${importer}` : null),
+  load: (id) =>
+    id.startsWith('\0node:')
+      ? { code: `export default process.getBuiltinModule('${id.slice(1).split(' ')[0]}')`, syntheticNamedExports: true }
+      : null,
 }
 
 export async function mergeChunks(outputs: Outputs): Promise<void> {
@@ -62,6 +76,7 @@ export async function mergeChunks(outputs: Outputs): Promise<void> {
   const bundle = await rollup({
     input: 'dist/main.js',
     external: isExternal,
+    plugins: [lazyBuiltins],
     treeshake: false,
     preserveEntrySignatures: 'allow-extension',
     logLevel: 'silent',

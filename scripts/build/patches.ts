@@ -2,7 +2,7 @@
 import { resolve } from 'node:path'
 import type { Options } from 'tsup'
 
-type Plugin = NonNullable<Options['esbuildPlugins']>[number]
+export type Plugin = NonNullable<Options['esbuildPlugins']>[number]
 
 export interface Patch {
   /** The package whose import is replaced, or `src` for our own. */
@@ -14,10 +14,14 @@ export interface Patch {
 }
 
 export const PATCHES: Patch[] = [
+  { importer: 'src', path: './outline', replacement: 'stored-outline.ts' },
+  // No command of ours is a program of its own.
+  { importer: 'commander', path: 'node:child_process' },
   { importer: 'src', path: 'undici', replacement: 'undici-agents.js' },
   // We speak HTTP/1.1, and never send a FormData.
   { importer: 'undici', path: './client-h2.js' },
   { importer: 'undici', path: '../web/fetch/body.js' },
+  { importer: 'undici', path: '../llhttp/llhttp_simd-wasm.js', replacement: 'http-parser.ts' },
   { importer: 'ink', path: '@alcalzone/ansi-tokenize', replacement: 'cached-lines.ts' },
   { importer: 'ink', path: 'string-width', replacement: 'quick-width.ts' },
   { importer: 'widest-line', path: 'string-width', replacement: 'quick-width.ts' },
@@ -33,8 +37,9 @@ export const PATCHES: Patch[] = [
 
 /** The library has no interface, and leaves the process that imports it as it was. */
 export const LIBRARY_PATCHES: Patch[] = [
-  ...PATCHES.filter(({ importer }) => ['src', 'undici', 'conf', 'atomically'].includes(importer)),
-  { importer: 'src', path: 'node:v8', replacement: 'keep-v8-flags.js' },
+  ...PATCHES.filter(
+    ({ importer, path }) => ['src', 'undici', 'conf', 'atomically'].includes(importer) && !/outline|llhttp/.test(path),
+  ),
   { importer: 'proper-lockfile', path: 'graceful-fs', replacement: 'plain-fs.js' },
   // Without its signal handlers, a lock that is held at exit goes stale, and is taken over.
   { importer: 'proper-lockfile', path: 'signal-exit' },

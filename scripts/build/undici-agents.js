@@ -4,8 +4,13 @@ import request from 'undici/lib/api/api-request.js'
 import Dispatcher from 'undici/lib/dispatcher/dispatcher.js'
 
 export { default as Agent } from 'undici/lib/dispatcher/agent.js'
-export { default as EnvHttpProxyAgent } from 'undici/lib/dispatcher/env-http-proxy-agent.js'
 export { default as Pool } from 'undici/lib/dispatcher/pool.js'
 
 // A proxy's tunnel is opened with connect.
 Object.assign(Dispatcher.prototype, { request, connect })
+
+/** Most runs have no proxy, so this is loaded when it is first made. */
+export function EnvHttpProxyAgent(options) {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports
+  return new (require('undici/lib/dispatcher/env-http-proxy-agent.js'))(options)
+}

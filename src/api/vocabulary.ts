@@ -1,4 +1,4 @@
-// The service's enumerations. This file has no imports, so that help can list them without loading the API layer.
+// The service's enumerations.
 
 /** Most severe first. */
 export const SEVERITIES = ['critical', 'high', 'medium', 'low', 'info'] as const

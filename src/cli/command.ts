@@ -1,5 +1,4 @@
 // The four shapes that a command can have. A command gives a value; the kit adds formats, consent and exit codes.
-// Help loads this file, so whatever is slow to load is imported when a command runs.
 import type { Action } from '../actions/action'
 import type { Listing } from '../api/listing'
 import { hasCode, invalid, type AstraError } from '../base/errors'

@@ -1,11 +1,12 @@
 import { Command as Node, CommanderError, Option } from 'commander'
 import { version } from '../../package.json'
 import { AstraError } from '../base/errors'
-import type { Area, Command } from './command'
+import type { Area, Noun } from './command'
 import { EXIT } from './exit-codes'
 import type { Host } from './host'
-import { describeInput, nameOf, readInputs, type Input } from './input'
+import { describeInput, nameOf, readInputs, type InputOutline } from './input'
 import { asksForJson, globalFlags } from './input/global-flags'
+import { outlinesOf, type Outline } from './outline'
 
 const FIRST_STEPS = `
 Get started:
@@ -15,12 +16,12 @@ Get started:
 
 /** Parses the arguments, runs the command that they name, and gives the exit code. It never throws. */
 export async function runProgram(args: string[], host: Host, areas: Area[]): Promise<number> {
-  const typed = new Map<Input<unknown>, string[]>()
-  const valuesOf = (input: Input<unknown>): string[] => typed.get(input) ?? []
-  let chosen: Command | undefined
+  const typed = new Map<string, string[]>()
+  const valuesOf = ({ syntax }: InputOutline): string[] => typed.get(syntax) ?? []
+  let chosen: { noun: Noun; name: string } | undefined
   let deepest: Node
 
-  const addFlag = (node: Node, input: Input<unknown>, hidden: boolean): void => {
+  const addFlag = (node: Node, input: InputOutline, hidden: boolean): void => {
     const option = new Option(input.syntax, describeInput(input)).hideHelp(hidden)
     node.addOption(option).on(`option:${option.name()}`, (value?: string) => {
       // With an empty $NOTE, `--note $NOTE --dry-run` would take --dry-run for the note, and make the change.
@@ -33,7 +34,7 @@ export async function runProgram(args: string[], host: Host, areas: Area[]): Pro
         })
       }
       // commander takes --config and --no-config for one option, but emits each under its own name.
-      typed.set(input, [...valuesOf(input), value ?? 'true'])
+      typed.set(input.syntax, [...valuesOf(input), value ?? 'true'])
     })
   }
   const addNode = (parent: Node, name: string, summary: string): Node => {
@@ -45,7 +46,7 @@ export async function runProgram(args: string[], host: Host, areas: Area[]): Pro
     deepest = node
     for (const input of Object.values(globalFlags)) addFlag(node, input, true)
   }
-  const fill = (node: Node, command: Command): void => {
+  const fill = (node: Node, noun: Noun, command: Outline): void => {
     const inputs = Object.values(command.inputs)
     const positional = inputs.filter((input) => !input.syntax.startsWith('-'))
     for (const input of positional) node.argument(input.syntax, describeInput(input))
@@ -57,9 +58,9 @@ export async function runProgram(args: string[], host: Host, areas: Area[]): Pro
     )
     node.action(() => {
       positional.forEach((input, index) =>
-        typed.set(input, [(node.processedArgs[index] as string | string[] | undefined) ?? []].flat()),
+        typed.set(input.syntax, [(node.processedArgs[index] as string | string[] | undefined) ?? []].flat()),
       )
-      chosen = command
+      chosen = { noun, name: command.name }
     })
   }
 
@@ -83,13 +84,11 @@ export async function runProgram(args: string[], host: Host, areas: Area[]): Pro
     for (const noun of nouns) addNode(root, noun.name, noun.summary).helpGroup(`${title}:`)
   root.hook('preSubcommand', async (_, node) => {
     enter(node)
-    const { commands = [] } =
-      (await areas
-        .flatMap((area) => area.nouns)
-        .find((noun) => noun.name === node.name())
-        ?.load()) ?? {}
-    if (!Array.isArray(commands)) return fill(node, commands)
-    for (const command of commands) fill(addNode(node, command.name, command.summary), command)
+    const noun = areas.flatMap((area) => area.nouns).find(({ name }) => name === node.name())
+    if (!noun) return
+    const commands = await outlinesOf(noun)
+    if (!Array.isArray(commands)) return fill(node, noun, commands)
+    for (const command of commands) fill(addNode(node, command.name, command.summary), noun, command)
   })
 
   const execute = async (work: (run: import('./run').Run) => Promise<number>): Promise<number> => {
@@ -106,8 +105,13 @@ export async function runProgram(args: string[], host: Host, areas: Area[]): Pro
       Promise.reject(error instanceof CommanderError ? usageError(error, deepest) : (error as Error)),
     )
   }
-  const command = chosen
-  return command ? execute((run) => command.execute(run, valuesOf)) : EXIT.usage
+  if (!chosen) return EXIT.usage
+  const { noun, name } = chosen
+  return execute(async (run) => {
+    const command = [(await noun.load()).commands].flat().find((one) => one.name === name)
+    if (!command) throw new Error(`the outline of ${noun.name} names a command that it lacks: ${name}`)
+    return command.execute(run, valuesOf)
+  })
 }
 
 /** `astra help X` is `astra X --help`, and `astra` alone on a terminal is `astra ui`. */

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import { join } from 'node:path'
-import * as z from 'zod'
+import * as z from 'zod/mini'
 import type { StoreKind } from './config'
 import { decodeStored } from './files'
 import { Keychain } from './keychain'
@@ -11,13 +11,13 @@ const credentials = z.looseObject({
   version: z.literal(1),
   /** The origin that issued them, and the only one that they are sent to. */
   origin: z.string(),
-  tokens: z.looseObject({ access: z.string(), refresh: z.string().optional() }).optional(),
-  client: z.looseObject({ id: z.string(), secret: z.string().optional() }).optional(),
-  trustedDevice: z.looseObject({ email: z.string(), cookie: z.string() }).optional(),
+  tokens: z.optional(z.looseObject({ access: z.string(), refresh: z.optional(z.string()) })),
+  client: z.optional(z.looseObject({ id: z.string(), secret: z.optional(z.string()) })),
+  trustedDevice: z.optional(z.looseObject({ email: z.string(), cookie: z.string() })),
   /** A sign-in that is waiting for its emailed code. */
-  pending: z
-    .looseObject({ email: z.string(), progressToken: z.string(), methods: z.array(z.string()), sentAt: z.string() })
-    .optional(),
+  pending: z.optional(
+    z.looseObject({ email: z.string(), progressToken: z.string(), methods: z.array(z.string()), sentAt: z.string() }),
+  ),
 })
 export type Credentials = z.infer<typeof credentials>
 
@@ -29,6 +29,8 @@ export interface CredentialPlace extends KeytarOptions {
 
 /** The credentials of one profile at one origin, in the keychain or in a file. */
 export class CredentialStore {
+  /** The file store's path. Its lock guards the credentials in either store. */
+  readonly path: string
   private readonly slot: SecretSlot
 
   constructor(
@@ -37,7 +39,8 @@ export class CredentialStore {
   ) {
     // The keychain is shared by every config folder, but the lock that guards a refresh is not.
     const account = `${place.profile} ${place.origin} ${digest(place.dir)}`
-    const path = credentialsPath(place)
+    const path = join(place.dir, 'credentials', `${place.profile}-${digest(`${place.profile} ${place.origin}`)}.json`)
+    this.path = path
     this.slot = kind === 'file' ? new SecretFile(path) : new Keychain(account, new SecretFile(`${path}.sealed`), place)
   }
 
@@ -62,11 +65,6 @@ export class CredentialStore {
   check(): Promise<void> {
     return this.slot.check()
   }
-}
-
-/** The file store's path. Its lock guards the credentials in either store. */
-export function credentialsPath({ dir, profile, origin }: CredentialPlace): string {
-  return join(dir, 'credentials', `${profile}-${digest(`${profile} ${origin}`)}.json`)
 }
 
 function digest(text: string): string {

@@ -1,17 +1,10 @@
 import { createHash, randomBytes } from 'node:crypto'
 import { mkdir, open, readdir, readFile, rm } from 'node:fs/promises'
 import { dirname } from 'node:path'
-import type * as z from 'zod'
-import { AstraError, messageOf, systemCode } from '../base/errors'
+import type { core } from 'zod/mini'
+import { AstraError, systemCode } from '../base/errors'
 import { isRecord, parseJson } from '../base/json'
-
-export function storageFailure(action: 'read' | 'write', path: string, cause: unknown): AstraError {
-  if (cause instanceof AstraError) return cause
-  return new AstraError('storage', `Could not ${action} ${path} (${systemCode(cause) ?? messageOf(cause)}).`, {
-    hint: 'Check its permissions and the free disk space, or point ASTRA_CONFIG_DIR at another folder.',
-    cause,
-  })
-}
+import { storageFailure } from './failure'
 
 export async function readIfPresent(path: string): Promise<string | undefined> {
   try {
@@ -36,8 +29,13 @@ export function folderFor(origin: string): string {
   return `${origin.replace(/^\w+:\/\//, '').replace(/[^\w.-]/g, '_')}-${digest}`
 }
 
+/** From zod or from zod/mini, which is quicker to load. */
+interface Schema<T> extends core.$ZodType<T> {
+  safeParse(data: unknown): core.util.SafeParseResult<NoInfer<T>>
+}
+
 /** Reads what we stored. Anything else is reported and left as it is, since it may be someone's only copy. */
-export function decodeStored<T>(text: string, format: { version: number; schema: z.ZodType<T> }, where: string): T {
+export function decodeStored<T>(text: string, format: { version: number; schema: Schema<T> }, where: string): T {
   const json = parseJson(text)
   if (isRecord(json) && typeof json.version === 'number' && json.version > format.version) {
     throw new AstraError('damaged_file', `${where} was written by a newer astra (format ${json.version}).`, {

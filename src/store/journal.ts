@@ -6,7 +6,8 @@ import { join } from 'node:path'
 import * as z from 'zod'
 import { systemCode } from '../base/errors'
 import { parseJson } from '../base/json'
-import { decodeStored, folderFor, namesIn, readIfPresent, storageFailure } from './files'
+import { storageFailure } from './failure'
+import { decodeStored, folderFor, namesIn, readIfPresent } from './files'
 import { siteChange } from './site-changes'
 
 /** Version 2 adds changes to protection, settings and boosters. A run with rules alone is still written as version 1. */

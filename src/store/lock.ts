@@ -2,7 +2,7 @@ import { mkdir, stat } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { wait } from '../base/async'
 import { AstraError, systemCode } from '../base/errors'
-import { storageFailure } from './files'
+import { storageFailure } from './failure'
 
 /** A holder touches its lock as it works. One untouched for this long was left by a killed process. */
 const STALE_MS = 10_000

@@ -2,7 +2,7 @@
 import { rm, stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import { unescape } from 'node:querystring'
-import * as z from 'zod'
+import * as z from 'zod/mini'
 import { parseJson } from '../base/json'
 import { isoSeconds } from '../base/time'
 import { folderFor, namesIn, readIfPresent, writePrivate } from './files'

@@ -1,4 +1,4 @@
-// Apart from config.ts, so that help can use these without loading the schemas.
+// Apart from config-file.ts, so that they can be used without loading its schemas.
 
 export const STORE_KINDS = ['keychain', 'file'] as const
 

@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises'
-import { readIfPresent, storageFailure, writePrivate } from './files'
+import { storageFailure } from './failure'
+import { readIfPresent, writePrivate } from './files'
 
 /** Somewhere that holds one secret text. */
 export interface SecretSlot {

@@ -6,10 +6,11 @@ import { build } from 'esbuild'
 import { expect, it, onTestFinished } from 'vitest'
 import { isExternal } from '../../scripts/build/merge-chunks'
 import { patching } from '../../scripts/build/patches'
+import { setUp, user } from '../support/cli'
 
 it('joins our own chunks and no others, on Windows too', () => {
   const ours = ['./chunk.js', '/astra/dist/chunk.js', 'C:\\astra\\dist\\chunk.js', '\\\\server\\share\\chunk.js']
-  expect([...ours, 'node:fs', 'keytar'].filter(isExternal)).toEqual(['node:fs', 'keytar'])
+  expect([...ours, 'keytar'].filter(isExternal)).toEqual(['keytar'])
 })
 
 it('fails when a patch matches nothing', async () => {
@@ -36,4 +37,29 @@ it('the linter names an import cycle, even one of types through an index', () =>
   expect(check().status).toBe(0)
   writeFileSync(join(dir, 'b/index.tsx'), "export * from '../a'\n")
   expect(check()).toMatchObject({ status: 1, stderr: expect.stringMatching(/a\.ts → .*index\.tsx → .*a\.ts/) })
+})
+
+/** The built files that a command line loads. */
+async function loadedBy(line: string) {
+  const { built } = await setUp()
+  const { code, stderr } = await built(line, { env: { NODE_DEBUG: 'esm' } })
+  expect(code).toBe(0)
+  return [...new Set(stderr.match(/(?<=\/dist\/)[\w-]+(?=\.js)/g))].sort()
+}
+
+it("a noun's help loads no command, and reads as the commands themselves would put it", async () => {
+  expect(await loadedBy('issues list --help')).toEqual(['main'])
+  const { astra, built } = user()
+  for (const line of ['gate --help', 'ip-rules --help', 'ip-rules sync --help'])
+    expect((await built(line)).stdout).toBe((await astra(line)).stdout)
+})
+
+it('a command with a token loads nothing that reads stored files', async () => {
+  expect(await loadedBy('sites list --json')).toEqual([
+    'common',
+    'firewall',
+    'main',
+    'running',
+    expect.stringMatching(/^sites-/),
+  ])
 })

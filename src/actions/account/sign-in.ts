@@ -16,7 +16,7 @@ function whereOf({ settings }: Context): Where {
   return { profile: settings.profile, apiUrl: settings.origin }
 }
 
-type NewSignIn = Where & Omit<SignedIn, 'where'> & { credentialStore: string }
+type NewSignIn = Where & Omit<SignedIn, 'store'> & { credentialStore: string }
 
 /** `converse` takes the user through a `Login`, which has a varying number of questions. */
 export const signIn = action({
@@ -31,9 +31,9 @@ export const signIn = action({
       would: `The profile "${settings.profile}" would sign in to ${settings.origin}.`,
       repeatable: true,
       make: converse,
-      done: ({ email, user, renewable, where }) => ({
-        data: { ...whereOf(ctx), email, user, renewable, credentialStore: session.vault.store.kind },
-        text: [success(`Signed in${email ? ` as ${email}` : ''}${elsewhere}. The sign-in is kept in ${where}.`)],
+      done: ({ email, user, renewable, store }) => ({
+        data: { ...whereOf(ctx), email, user, renewable, credentialStore: store.kind },
+        text: [success(`Signed in${email ? ` as ${email}` : ''}${elsewhere}. The sign-in is kept in ${store.where}.`)],
         warnings: [
           ...(source === 'stored'
             ? []

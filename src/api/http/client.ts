@@ -86,13 +86,13 @@ export class Client {
     const { corrections } = this.options
     const refusal = writingPathRefusal(name, corrections)
     if (refusal) throw refusal
-    const url = this.sameOrigin(fillPath(pathOf(name, corrections), id))
+    const url = this.urlOf(fillPath(pathOf(name, corrections), id))
     return { name, route: { ...routes[name], method: methodOf(name, corrections) }, url: withQuery(url, query) }
   }
 
   /** A hand-written request keeps the marks of the route that it reaches. */
   targetAt(method: Method, path: string): Target {
-    const url = this.sameOrigin(path)
+    const url = this.urlOf(path)
     const name = matchRoute(method, url.pathname, this.options.corrections)
     return { route: { ...(name ? routes[name] : { path: url.pathname, writes: method !== 'GET' }), method }, url }
   }
@@ -230,7 +230,8 @@ export class Client {
     })
   }
 
-  private sameOrigin(path: string): URL {
+  /** Refuses a path that leads to another origin. */
+  urlOf(path: string): URL {
     const { origin } = this.options
     const url = URL.canParse(path, origin) ? new URL(path, origin) : undefined
     if (url?.origin === origin) return url

@@ -1,6 +1,5 @@
 import { setMaxListeners } from 'node:events'
 import { setImmediate as nextTurn } from 'node:timers/promises'
-import { setFlagsFromString } from 'node:v8'
 import { Agent, EnvHttpProxyAgent, Pool, type Dispatcher } from 'undici'
 import { invalid } from '../../base/errors'
 import { SECOND } from '../../base/time'
@@ -27,9 +26,6 @@ export class Connections {
     private readonly timeoutMs: number,
     private readonly proxies: Proxies | undefined,
   ) {
-    // undici's HTTP parser is WebAssembly. V8 would optimise it in the background, and Node would wait for that at exit.
-    // eslint-disable-next-line no-restricted-syntax -- V8's flag, not ours.
-    setFlagsFromString('--liftoff-only')
     setMaxListeners(0, this.closing.signal)
     this.agent = this.newAgent()
   }

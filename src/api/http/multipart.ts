@@ -1,5 +1,3 @@
-import { randomBytes } from 'node:crypto'
-
 export interface FilePart {
   name: string
   size: number
@@ -19,7 +17,7 @@ export class Multipart {
     fields: readonly (readonly [name: string, value: string])[],
     private readonly file: FilePart,
   ) {
-    const boundary = `astra-${randomBytes(16).toString('hex')}`
+    const boundary = `astra-${crypto.randomUUID()}`
     const part = (name: string): string => `--${boundary}\r\nContent-Disposition: form-data; name="${name}"`
     const texts = fields.map(([name, value]) => `${part(name)}\r\n\r\n${value}\r\n`).join('')
     const fileName = file.name.replace(/["\\\r\n]/g, encodeURIComponent)

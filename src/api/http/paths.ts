@@ -11,9 +11,14 @@ export type Query = Readonly<Record<string, QueryValue>>
 
 const MAX_PATH_LENGTH = 2048
 
+const COLLECTIONS = keysOf(routes).flatMap((name) =>
+  name.endsWith('.list') ? [{ name, path: routes[name].path }] : [],
+)
+
 /** A route's correction is its path, and for a write it may start with another method: `PUT /api/issues/{id}`. */
 function correctionOf(name: RouteName, corrections: Corrections): { method?: string; path?: string } {
-  return /^(?:(?<method>[A-Z]+) +)?(?<path>.+)$/s.exec(entryOf(corrections, `routes.${name}`) ?? '')?.groups ?? {}
+  const text = entryOf(corrections, `routes.${name}`)
+  return (text ? /^(?:(?<method>[A-Z]+) +)?(?<path>.+)$/s.exec(text)?.groups : undefined) ?? {}
 }
 
 /** A route's path after corrections. Items and sub-resources follow a collection that has moved. */
@@ -21,11 +26,10 @@ export function pathOf(name: RouteName, corrections: Corrections): string {
   const own = correctionOf(name, corrections).path
   if (own) return own
   const { path } = routes[name]
-  for (const other of keysOf(routes)) {
-    const moved = other.endsWith('.list') ? correctionOf(other, corrections).path : undefined
-    const collection = routes[other].path
-    if (moved && (path === collection || path.startsWith(`${collection}/`)))
-      return moved + path.slice(collection.length)
+  for (const collection of COLLECTIONS) {
+    const isUnder = path.startsWith(collection.path) && (path[collection.path.length] ?? '/') === '/'
+    const moved = isUnder && correctionOf(collection.name, corrections).path
+    if (moved) return moved + path.slice(collection.path.length)
   }
   return path
 }
@@ -62,27 +66,33 @@ export function routedPath(pathname: string): string {
     .replace(/(\.json(ld)?|\/)$/, '')
 }
 
-function fits(template: string, pathname: string): boolean {
-  const [wanted, parts] = [template.toLowerCase().split('/'), routedPath(pathname).split('/')]
-  return wanted.length === parts.length && wanted.every((part, index) => part === '{id}' || part === parts[index])
+/** Tells whether a path fits a template. */
+function fitterOf(pathname: string): (template: string) => boolean {
+  const parts = routedPath(pathname).split('/')
+  return (template) => {
+    const wanted = template.toLowerCase().split('/')
+    return wanted.length === parts.length && wanted.every((part, index) => part === '{id}' || part === parts[index])
+  }
 }
 
 /** The route that a hand-written request reaches, if we know it. */
 export function matchRoute(method: Method, pathname: string, corrections: Corrections): RouteName | undefined {
+  const fits = fitterOf(pathname)
   return keysOf(routes).find(
     (name) =>
-      (methodOf(name, corrections) === method && fits(pathOf(name, corrections), pathname)) ||
-      (routes[name].method === method && fits(routes[name].path, pathname)),
+      (methodOf(name, corrections) === method && fits(pathOf(name, corrections))) ||
+      (routes[name].method === method && fits(routes[name].path)),
   )
 }
 
 /** The write that a request with this method and path could set off, at its present path or under another prefix. */
 export function writeAt(method: Method, path: string, corrections: Corrections): RouteName | undefined {
   const lastWords = (template: string): string => plainName(routedPath(template).split('/').at(-1) ?? '')
+  const [fits, ending] = [fitterOf(path), lastWords(path)]
   return keysOf(routes).find((name) => {
     if (!routes[name].writes || ![routes[name].method, methodOf(name, corrections)].includes(method)) return false
     return [routes[name].path, pathOf(name, corrections)].some(
-      (template) => fits(template, path) || (!template.endsWith('{id}') && lastWords(template) === lastWords(path)),
+      (template) => fits(template) || (!template.endsWith('{id}') && lastWords(template) === ending),
     )
   })
 }

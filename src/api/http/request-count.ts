@@ -6,9 +6,16 @@ export interface RequestCount {
 }
 
 const current = new AsyncLocalStorage<RequestCount>()
+let counting = 0
 
-export function countingRequests<T>(count: RequestCount, work: () => T): T {
-  return current.run(count, work)
+export async function countingRequests<T>(count: RequestCount, work: () => Promise<T>): Promise<T> {
+  counting++
+  try {
+    return await current.run(count, work)
+  } finally {
+    // While it is on, Node 20 runs a hook for every promise in the process.
+    if (--counting === 0) current.disable()
+  }
 }
 
 export function noteRequest(): void {

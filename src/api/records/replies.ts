@@ -6,7 +6,7 @@ import type { Client } from '../http/client'
 import { unconfirmed } from '../http/failures'
 import { contextOf } from '../http/hydra'
 import { resources, routes, type Field, type ReplyOf, type ResourceName, type RouteName } from '../wire'
-import { schemaOf } from './schemas'
+import { lackedField, recordReader } from './readers'
 import { SOURCE, type Source } from './source'
 
 export function resourceOf(name: RouteName): ResourceName {
@@ -27,7 +27,7 @@ export function readerOf<N extends RouteName>(
   context: string | undefined,
 ): (sent: unknown) => ReplyOf<N> {
   const resource = resourceOf(name)
-  const schema = schemaOf(resource, routes[name].only)
+  const read = recordReader(resource, routes[name].only)
   const { hasId, fields } = resources[resource]
   const readable = Object.entries(fields).filter(([, { sentOnly }]) => !sentOnly)
   const isContainer = ({ list, kind }: Field): boolean => list === true || kind === 'map'
@@ -35,13 +35,13 @@ export function readerOf<N extends RouteName>(
   const whole: Source = { resource, context, unsent: [] }
   return (sent) => {
     const ours = translator.inward(resource, sent)
-    const { data, error } = schema.safeParse(ours)
-    if (!data) throw senseless(name, error.issues[0]?.path.join('.'))
+    const data = read(ours)
+    if (!data) throw senseless(name, lackedField(resource, ours))
     const unsent = watched.flatMap(([key, field]) => {
       const value = isRecord(ours) ? ours[key] : undefined
       return (isContainer(field) ? typeof value !== 'object' || value === null : value === undefined) ? [key] : []
     })
-    // The schema was made from the same table as the type.
+    // The reader was made from the same table as the type.
     return Object.assign(data, { [SOURCE]: unsent.length > 0 ? { ...whole, unsent } : whole }) as unknown as ReplyOf<N>
   }
 }

@@ -41,7 +41,7 @@ export abstract class Resource {
     name: N,
     call: Pick<ListCall, 'id' | 'paging'> & { filter?: FilterOf<N>; needs?: (keyof ReplyOf<N> & string)[] } = {},
   ): Listing<ReplyOf<N>> {
-    // Its rows were read by this route's own schema.
+    // Its rows were read by this route's own reader.
     return filteredList(this.client, name, call) as Listing<ReplyOf<N>>
   }
 

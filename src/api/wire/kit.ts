@@ -1,4 +1,4 @@
-// The words that the tables of the wire are written in. Help loads the tables, so this file imports nothing.
+// The words that the tables of the wire are written in.
 
 /**
  * How sure we are of a name. `seen`: it is in Astra's public plugin or CI script. `named`: the dashboard is known to

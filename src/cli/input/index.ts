@@ -3,12 +3,15 @@ import { invalid } from '../../base/errors'
 import { parseDuration } from '../../base/time'
 import { parseChoice, parseCount } from '../../base/validate'
 
-export interface Input<T> {
+export interface InputOutline {
   /** `--site <site>` for a flag; `<issue...>` or `[site]` for an argument. */
   syntax: string
   description: string
   required?: boolean
   choices?: readonly string[]
+}
+
+export interface Input<T> extends InputOutline {
   /** Gets every value that was typed for it. A switch has the value `true`. */
   read(typed: string[]): T
 }
@@ -24,7 +27,7 @@ export function nameOf(syntax: string): string {
   return /--[\w-]+/.exec(syntax)?.[0] ?? syntax.replace(/[^\w-]/g, '').toUpperCase()
 }
 
-export function describeInput(input: Input<unknown>): string {
+export function describeInput(input: InputOutline): string {
   const listed = input.choices ? `${input.description}: ${input.choices.join(', ')}` : input.description
   return input.required && input.syntax.startsWith('-') ? `${listed} (required)` : listed
 }

@@ -19,7 +19,7 @@ const status = command({
     })
     const [user, error] = outcome instanceof AstraError ? [null, outcome] : [outcome, undefined]
     const stored = session.source === 'stored' ? await session.vault.read() : undefined
-    const store = stored?.tokens && session.vault.store
+    const store = stored?.tokens && (await session.vault.store())
     const source = store
       ? store.kind
       : !user && session.source === 'stored'

@@ -2,7 +2,7 @@ import type { User } from '../../../api/account/users'
 import { MINUTE, timeOf } from '../../../base/time'
 import { parseEmail } from '../../../base/validate'
 import type { StoreKind } from '../../../store/config'
-import type { Credentials } from '../../../store/credentials'
+import type { Credentials, CredentialStore } from '../../../store/credentials'
 import type { Context } from '../../context'
 import { beginSignIn, ownerOf, parseToken, sendEmailCode, type Attempt, type Challenge, type Granted } from './sign-in'
 import { isGoogleIdToken, maskEmail, signInWith, type Provider } from './single-sign-on'
@@ -15,7 +15,7 @@ export interface SignedIn {
   user: User | null
   email: string | null
   renewable: boolean
-  where: string
+  store: Pick<CredentialStore, 'kind' | 'where'>
 }
 
 /** A sign-in that ends in the vault. The command and the sign-in screen both drive it. */
@@ -29,7 +29,7 @@ export class Login {
   /** Fails, before anyone has typed a password, if the result could not be kept. */
   static async prepare(ctx: Context, kind: StoreKind = ctx.session.vault.preferredKind): Promise<Login> {
     const { vault } = ctx.session
-    await vault.storeOf(kind).check()
+    await (await vault.storeOf(kind)).check()
     return new Login(ctx, kind, await vault.readFor(kind))
   }
 
@@ -104,7 +104,7 @@ export class Login {
       user,
       email: user?.email ?? email ?? null,
       renewable: tokens.refresh !== undefined && client !== undefined,
-      where: session.vault.store.where,
+      store: await session.vault.store(),
     }
   }
 

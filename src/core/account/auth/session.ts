@@ -101,7 +101,7 @@ export class Session implements TokenProvider {
     const client = stored.client ?? this.client()
     if (!refresh || !client) throw expired('The stored token has expired, and it is of a kind that cannot be renewed.')
 
-    const { store } = this.vault
+    const store = await this.vault.store()
     // If the new token could not be saved, the old one must not be spent.
     await store.check()
     const reply = await this.api().auth.refresh(refresh, client)

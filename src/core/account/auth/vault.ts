@@ -2,7 +2,7 @@ import { advice, astra, option } from '../../../base/advice'
 import { AstraError, hasCode } from '../../../base/errors'
 import { parseChoice } from '../../../base/validate'
 import type { ConfigStore, StoreKind } from '../../../store/config'
-import { credentialsPath, CredentialStore, type CredentialPlace, type Credentials } from '../../../store/credentials'
+import type { CredentialPlace, Credentials, CredentialStore } from '../../../store/credentials'
 import type { Waiter } from '../../../store/keytar'
 import { withLock } from '../../../store/lock'
 import { STORE_KINDS } from '../../../store/profiles'
@@ -41,20 +41,23 @@ export class Vault {
   }
 
   /** Where the present sign-in is. */
-  get store(): CredentialStore {
+  store(): Promise<CredentialStore> {
     return this.storeOf(this.profile.here.store ?? this.preferredKind)
   }
 
-  storeOf(kind: StoreKind): CredentialStore {
+  /** A run with ASTRA_TOKEN never asks, and so loads none of this. */
+  async storeOf(kind: StoreKind): Promise<CredentialStore> {
+    const { CredentialStore } = await import('../../../store/credentials')
     return new CredentialStore(this.settings.demo ? 'file' : kind, this.place)
   }
 
   async read(): Promise<Credentials | undefined> {
     const expected = this.profile.here.store !== undefined
+    const store = await this.store()
     try {
-      const found = await this.store.read()
+      const found = await store.read()
       // A locked keychain reads as empty. Where we left a sign-in, that must not pass for "signed out".
-      if (!found && expected && this.store.kind === 'keychain') await this.store.check()
+      if (!found && expected && store.kind === 'keychain') await store.check()
       return found?.origin === this.settings.origin ? found : undefined
     } catch (error) {
       if (!expected && hasCode(error, 'keychain')) return undefined
@@ -64,24 +67,24 @@ export class Vault {
 
   /** What a sign-in into `kind` starts from. A keychain that is being left behind does not have to work. */
   async readFor(kind: StoreKind): Promise<Credentials | undefined> {
-    if (kind === this.store.kind) return this.read()
-    const alreadyThere = await this.storeOf(kind).read()
+    if (kind === (await this.store()).kind) return this.read()
+    const alreadyThere = await (await this.storeOf(kind)).read()
     return (await this.read().catch(() => undefined)) ?? alreadyThere
   }
 
   /** Runs `work` while no other process can change the credentials. */
-  locked<T>(work: () => Promise<T>): Promise<T> {
+  async locked<T>(work: () => Promise<T>): Promise<T> {
     const reloaded = async (): Promise<T> => {
       await this.config.reload()
       return work()
     }
-    return withLock(credentialsPath(this.place), reloaded, this.signal)
+    return withLock((await this.storeOf('file')).path, reloaded, this.signal)
   }
 
   /** Changes the credentials, and keeps them in `kind` from now on. */
   save(kind: StoreKind, changes: Partial<Credentials>, account?: string): Promise<void> {
     return this.locked(async () => {
-      const [from, to] = [this.profile.here.store, this.storeOf(kind)]
+      const [from, to] = [this.profile.here.store, await this.storeOf(kind)]
       const before = await this.readFor(kind)
       await to.write({ ...before, ...changes, version: 1, origin: this.settings.origin })
       await this.profile.update((here, profile) => {
@@ -95,10 +98,7 @@ export class Vault {
         here.store = profile.credentialStore = to.kind
       })
       // Only a copy that was carried over is removed, and a keychain that cannot be reached keeps its own.
-      if (from && from !== to.kind && before)
-        await this.storeOf(from)
-          .remove()
-          .catch(() => undefined)
+      if (from && from !== to.kind && before) await (await this.storeOf(from)).remove().catch(() => undefined)
     })
   }
 
@@ -106,7 +106,7 @@ export class Vault {
   forget(): Promise<boolean> {
     return this.locked(async () => {
       const before = await this.read()
-      if (before) await this.store.remove()
+      if (before) await (await this.store()).remove()
       await this.profile.forget()
       return before?.tokens !== undefined
     })

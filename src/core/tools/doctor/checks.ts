@@ -51,7 +51,7 @@ async function config(ctx: Context): Promise<Outcome> {
 
 async function keychain({ session }: Context): Promise<Outcome> {
   if (session.source !== 'stored') return skipped(`not used with ${session.source}`)
-  const { store } = session.vault
+  const store = await session.vault.store()
   if (store.kind !== 'keychain') return skipped('not used: tokens are kept in a file')
   await store.check()
   return ok('can be read and written')

@@ -1,4 +1,4 @@
-// Help loads the command, so the command loads all of this in one go, when it runs.
+// What the command needs, which it loads in one go when it runs.
 import { NO_SUCH_FIELD, type Corrections } from '../../../api/wire/corrections'
 import { examine, type OnProgress } from './examine'
 import { judgeJobs } from './jobs'

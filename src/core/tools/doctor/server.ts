@@ -101,7 +101,7 @@ export class Server {
 
   private allowedAt(path: string): Promise<string[] | undefined> {
     const { client } = this.api
-    const target = { url: client.targetAt('GET', path).url, route: { method: 'GET', path, writes: false } } as const
+    const target = { url: client.urlOf(path), route: { method: 'GET', path, writes: false } } as const
     const methods =
       this.methods.get(path) ??
       client.exchange(target, { method: 'OPTIONS' }).then(

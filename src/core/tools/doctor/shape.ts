@@ -2,8 +2,8 @@
 // that was sent and then read as nothing. Only the schemas' own field names come out of here, never a value.
 import type { Client } from '../../../api/http/client'
 import { asList } from '../../../api/http/hydra'
+import { lackedField, recordReader } from '../../../api/records/readers'
 import { resourceOf } from '../../../api/records/replies'
-import { schemaOf } from '../../../api/records/schemas'
 import { routes, type RouteName } from '../../../api/wire'
 import { isList, isRecord, valueAt } from '../../../base/json'
 
@@ -44,11 +44,11 @@ export interface ShapeFault {
 export function shapeFaults({ translator }: Client, name: RouteName, sample: Sample): ShapeFault[] {
   const { only } = routes[name]
   const resource = resourceOf(name)
-  const schema = schemaOf(resource, only)
+  const read = recordReader(resource, only)
   const records = sample.records.map((reply) => translator.inward(resource, reply))
   const malformed = records.flatMap((record) => {
-    const { data, error } = schema.safeParse(record)
-    return error ? [error.issues[0]?.path.join('.') ?? ''] : unread(record, data, '')
+    const data = read(record)
+    return data ? unread(record, data, '') : [lackedField(resource, record) ?? '']
   })
   const sent = new Set(records.flatMap((record) => (isRecord(record) ? Object.keys(record) : [])))
   const fields = translator

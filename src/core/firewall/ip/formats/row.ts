@@ -1,4 +1,4 @@
-// What every format's reader gives. This file imports nothing heavy, so that help can list the formats.
+// What every format's reader gives. It imports no reader, so that a flag can list the formats without loading them.
 import type { RuleType } from '../../../../api/vocabulary'
 import type { Message } from '../../../../base/advice'
 import { rawLinesOf } from '../../../../base/text'

@@ -1,0 +1,111 @@
+// Readers made from the tables of the wire. Each field takes whatever the server sent and gives the documented type or
+// null, so that one odd field never takes down a record. Only a record without an id is refused.
+import { isList, isRecord } from '../../base/json'
+import { asList } from '../http/hydra'
+import { fieldsUnder, resources, type Field, type Fields, type ResourceName } from '../wire'
+import { idFromIri } from './source'
+
+type Reader = (value: unknown) => unknown
+type Row = Record<string, unknown>
+/** It gives nothing for a value that is no such record. */
+type RecordReader = (value: unknown) => Row | undefined
+
+function text(value: unknown): string | null {
+  return typeof value === 'string' ? value : typeof value === 'number' ? String(value) : null
+}
+
+function number(value: unknown): number | null {
+  const read = typeof value === 'string' && value.trim() !== '' ? Number(value) : value
+  return typeof read === 'number' && Number.isFinite(read) ? read : null
+}
+
+function flag(value: unknown): boolean | null {
+  if (value === true || value === 1 || value === '1' || value === 'true') return true
+  return value === false || value === 0 || value === '0' || value === 'false' ? false : null
+}
+
+/** JSON rounds a number past 2^53, and a rounded id would name another row. */
+function exactId(id: unknown): string | undefined {
+  return Number.isSafeInteger(id) ? String(id) : undefined
+}
+
+/** An embedded object, a bare IRI or a bare id, as an object. */
+function embedded(value: unknown): Row | undefined {
+  if (typeof value === 'number') return { id: value }
+  if (typeof value === 'string') return value.includes('/') ? { '@id': value } : { id: value }
+  return isRecord(value) ? value : undefined
+}
+
+function idOf({ id, '@id': iri }: Row): string | undefined {
+  if (typeof id === 'string' && id !== '') return id
+  return exactId(id) ?? (typeof iri === 'string' ? idFromIri(iri) : undefined)
+}
+
+function itemReader(field: Field): Reader {
+  const { kind, within } = field
+  if (kind === 'link') {
+    const read = withId(fieldsUnder(field), field.embeds)
+    return (value) => read(value) ?? null
+  }
+  if (kind === 'map') {
+    const read = fieldsReader(readersOf(fieldsUnder(field)))
+    // PHP writes an empty map as [].
+    return (value) => read(isRecord(value) ? value : {})
+  }
+  if (within) return (value) => flag(isRecord(value) ? value[within] : value)
+  return { text, number, flag, any: (value: unknown) => value ?? null }[kind]
+}
+
+function readerOf(field: Field): Reader {
+  const item = itemReader(field)
+  return field.list ? (value) => (asList(value) ?? []).map(item).filter((read) => read !== null) : item
+}
+
+function readersOf(fields: Fields, only: readonly string[] = Object.keys(fields)): [string, Reader][] {
+  return only.flatMap((name): [string, Reader][] => {
+    const field = fields[name]
+    return field && !field.sentOnly ? [[name, readerOf(field)]] : []
+  })
+}
+
+/** The named fields come first, in their order. Fields that are not named pass through. */
+function fieldsReader(readers: [string, Reader][]): (sent: Row) => Row {
+  const blank = Object.fromEntries(readers.map(([name]) => [name, null]))
+  return (sent) => {
+    const record: Row = { ...blank, ...sent }
+    // Copying a record that has this key could change the copy's prototype.
+    if (Object.hasOwn(record, '__proto__')) delete record.__proto__
+    for (const [name, read] of readers) record[name] = read(sent[name])
+    return record
+  }
+}
+
+function withId(fields: Fields, only?: readonly string[]): RecordReader {
+  const read = fieldsReader([['id', text], ['@id', text], ...readersOf(fields, only)])
+  return (value) => {
+    const sent = embedded(value)
+    const id = sent && idOf(sent)
+    return id ? Object.assign(read(sent), { id }) : undefined
+  }
+}
+
+function withoutId(fields: Fields): RecordReader {
+  const read = fieldsReader(readersOf(fields))
+  return (value) => (isRecord(value) ? read(value) : isList(value) && value.length === 0 ? read({}) : undefined)
+}
+
+const made = new Map<string, RecordReader>()
+
+/** For a reply that is already in our names. */
+export function recordReader(resource: ResourceName, only?: readonly string[]): RecordReader {
+  const { hasId, fields } = resources[resource]
+  const key = `${resource} ${only?.join() ?? ''}`
+  const read = made.get(key) ?? (hasId ? withId(fields, only) : withoutId(fields))
+  made.set(key, read)
+  return read
+}
+
+/** What a value lacks that its reader refused: its id, or nothing if it is no record at all. */
+export function lackedField(resource: ResourceName, value: unknown): 'id' | undefined {
+  return resources[resource].hasId && embedded(value) ? 'id' : undefined
+}
