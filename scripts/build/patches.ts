@@ -22,7 +22,7 @@ export const PATCHES: Patch[] = [
   { importer: 'undici', path: './client-h2.js' },
   { importer: 'undici', path: '../web/fetch/body.js' },
   { importer: 'undici', path: '../llhttp/llhttp_simd-wasm.js', replacement: 'http-parser.ts' },
-  { importer: 'ink', path: '@alcalzone/ansi-tokenize', replacement: 'cached-lines.ts' },
+  { importer: 'ink', path: './output.js', replacement: 'quick-output.ts' },
   { importer: 'ink', path: 'string-width', replacement: 'quick-width.ts' },
   { importer: 'widest-line', path: 'string-width', replacement: 'quick-width.ts' },
   { importer: 'cli-truncate', path: 'string-width', replacement: 'quick-width.ts' },

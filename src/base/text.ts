@@ -48,6 +48,11 @@ export function plural(count: number, one: string, many: string = `${one}s`): st
   return `${withCommas(count)} ${count === 1 ? one : many}`
 }
 
+/** One of the service's codes within a sentence: `proofOfConcept` and `pending_setup` as plain words. */
+export function inWords(code: string): string {
+  return code.replace(/(?<=[a-z])[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`).replaceAll('_', ' ')
+}
+
 export function withCommas(count: number): string {
   return String(count).replace(/\B(?=(\d{3})+$)/g, ',')
 }

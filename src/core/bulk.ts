@@ -1,3 +1,4 @@
+import { asStep } from '../api/http/withdrawal'
 import { AstraError, hasCode, interrupted, type ErrorCode } from '../base/errors'
 import { isPassing } from './poll'
 
@@ -66,7 +67,8 @@ export async function runEach<T, R>(
       // Only a stretch of the list may be bad, so its other end is tried before giving up.
       const index = failuresInARow < MOST_FAILURES_IN_A_ROW / 2 ? first++ : last--
       try {
-        results.set(index, { result: await work(items[index] as T) })
+        const step = (): Promise<R> => work(items[index] as T)
+        results.set(index, { result: await (signal ? asStep(step) : step()) })
         failuresInARow = 0
       } catch (error) {
         if (!(error instanceof AstraError)) return void (bug ??= { thrown: error })

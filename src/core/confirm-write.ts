@@ -4,6 +4,7 @@ import { readBackHints } from '../api/records/absent'
 import { stepsIn, type Message } from '../base/advice'
 import { AstraError, hasCode, orMissing } from '../base/errors'
 import { isRecord } from '../base/json'
+import { inWords } from '../base/text'
 import { timeOf } from '../base/time'
 
 /**
@@ -114,7 +115,8 @@ export function changeAndConfirm<T extends object>(
     read,
     shows: (record) => shows(record, changes),
     wanted: changes,
-    describe: (record) => `${name} does not show the new ${Object.keys(pending(record, changes)).join(', ')}`,
+    describe: (record) =>
+      `${name} does not show the new ${Object.keys(pending(record, changes)).map(inWords).join(', ')}`,
   })
 }
 

@@ -1,3 +1,5 @@
+import type { IssueStatus } from '../api/vocabulary'
+import { entryOf } from '../base/json'
 // What to call a record in a message. Any field but the id may be missing.
 
 interface Named {
@@ -29,4 +31,18 @@ export function issueName(issue: { id: string; title: string | null }): string {
 
 export function personName(person: Person): string {
   return [person.firstName, person.lastName].filter(Boolean).join(' ') || `user ${person.id}`
+}
+
+const STATUS_NAMES: Record<IssueStatus, string> = {
+  draft: 'Draft',
+  unsolved: 'Unsolved',
+  under_review: 'In review',
+  help_wanted: 'Help wanted',
+  wont_fix: 'Accept Risk',
+  false_positive: 'False positive',
+  solved: 'Solved',
+}
+
+export function statusName(status: string | null): string {
+  return entryOf(STATUS_NAMES, status) ?? status ?? 'unknown'
 }

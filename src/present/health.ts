@@ -3,7 +3,8 @@ import type { MalwareFinding } from '../api/firewall/malware'
 import type { Site } from '../api/firewall/sites'
 import type { Project } from '../api/pentest/projects'
 import { withCommas } from '../base/text'
-import type { Findings, Item } from '../core/status/items'
+import { auditName, statusName } from '../core/names'
+import type { Findings, Item, ItemKind } from '../core/status/items'
 import { provisionalVerdict, type ProjectStatus } from '../core/status/projects'
 import type { SiteStatus } from '../core/status/sites'
 import { protectionLabel, siteColumns, siteStateLabel, stateColumn } from './firewall/sites'
@@ -90,12 +91,24 @@ export function projectHealthColumns(known: readonly ProjectStatus[], pending: s
   return withHealth(projectColumns, [...headed('State', projectColumns), column('Critical', criticalCell), gate])
 }
 
+/** For the kinds whose summary is too long for a row. */
+const SHORT_TITLES: Partial<Record<ItemKind, string>> = {
+  plugin_disconnected: 'The plugin is disconnected',
+  plugin_not_set_up: 'The plugin is not set up',
+  plugin_not_synced: 'The plugin is not synced',
+  plugin_outdated: 'The plugin is outdated',
+  protection_monitoring: 'Monitoring: nothing is blocked',
+}
+
 /** An item in few words, the most telling first. */
 export function itemTitle({ kind, summary, records = {} }: Item): string {
   const [worst, ...others] = records.findings ?? []
   if (worst?.shortMsg) return `Malware: ${worst.shortMsg}${others.length > 0 ? `, and ${others.length} more` : ''}`
-  const title = records.issue?.title
-  return title ? `${kind === 'assigned_issue' ? 'Yours: ' : ''}${title}` : summary
+  const { issue, audit } = records
+  if (audit && kind === 'audit_unassigned') return `No auditor: ${auditName(audit)}`
+  if (!issue?.title) return SHORT_TITLES[kind] ?? summary.replace(/\.$/, '')
+  const marks = [kind === 'assigned_issue' && 'Yours', issue.status !== 'unsolved' && statusName(issue.status)]
+  return [...marks.filter(Boolean), issue.title].join(': ')
 }
 
 function bySeverity(severity: string | null, text: string): Block {

@@ -98,6 +98,7 @@ export function headline({ items, doubts, projects, sites }: Status): Styled {
     return bold(`${isPartial ? 'At least ' : ''}${plural(items.length, 'thing needs', 'things need')} you.`)
   if (isPartial) return bold('Cannot tell whether anything needs you.', 'warn')
   if (projects.length + sites.length === 0) return bold('This account has no sites or projects.')
+  if (projects.some(({ provisional }) => provisional)) return bold("Nothing was found by the server's own filters.")
   const untested = projects.filter(({ health }) => health === 'untested').length
   return untested > 0
     ? bold(`Nothing was found, but ${plural(untested, 'project has', 'projects have')} no finished audit.`)

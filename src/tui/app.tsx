@@ -67,7 +67,7 @@ type ProviderProps = Omit<Props, 'path'> & { notice: AppValue['notice']; childre
 export function Providers({ ctx, controls, onLeave, notice, children }: ProviderProps): ReactElement {
   const size = useTerminalSize()
   const [keyMap] = useState(() => new KeyMap())
-  const [client] = useState(() => createQueryClient(notice))
+  const [client] = useState(() => createQueryClient(notice, ctx.api.client.pacer))
   const { stdout } = useStdout()
   const width = useCallback(() => stdout.columns || 80, [stdout])
   const spell = useMemo(() => spelling((step) => offered(step, keyMap, ctx)), [keyMap, ctx])

@@ -5,6 +5,7 @@ import type { Auditor } from '../api/pentest/auditors'
 import type { Audit } from '../api/pentest/audits'
 import type { Issue } from '../api/pentest/issues'
 import type { Project } from '../api/pentest/projects'
+import type { Message } from '../base/advice'
 import { invalid, orMissing } from '../base/errors'
 import { MINUTE, SECOND } from '../base/time'
 import { issuePath } from '../core/dashboard'
@@ -13,6 +14,7 @@ import { currentAudit, findIssue } from '../core/lookup'
 import { projectName } from '../core/names'
 import { listAuditors } from '../core/pentest/assignment'
 import { isRunning } from '../core/pentest/audits'
+import { standingNotice } from '../core/pentest/standing'
 import type { ListQuery, Query } from './data'
 
 export const sitesQuery: ListQuery<Site> = { key: ['sites'], load: (ctx, paging) => ctx.api.sites.list(paging) }
@@ -61,6 +63,14 @@ export function auditQuery(project: Project, id: string | undefined, named: bool
       if (named) throw invalid(`${projectName(project)} has no audit with the id ${id}.`, 'Press a to choose one.')
       return (await orMissing(currentAudit(ctx, project))) ?? null
     },
+  }
+}
+
+/** What a page about one audit leaves out of its project. Null for nothing. */
+export function otherAuditsQuery(project: Project, audit: Audit): Query<Message | null> {
+  return {
+    key: ['other audits', audit.id, audit.progress],
+    load: async (ctx) => (await standingNotice(ctx, audit, project)) ?? null,
   }
 }
 

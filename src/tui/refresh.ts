@@ -1,5 +1,7 @@
 // When what is on the screen is read again by itself.
+import type { Query } from '@tanstack/react-query'
 import { countingRequests } from '../api/http/request-count'
+import { withdrawable } from '../api/http/withdrawal'
 import { MINUTE, SECOND } from '../base/time'
 
 /** Short of a minute, so that the reply is there within it. */
@@ -27,6 +29,28 @@ export async function withCostNoted<T>(entry: object | undefined, load: () => Pr
   } finally {
     if (entry) costs.set(entry, count.sent)
   }
+}
+
+const loads = new WeakMap<object, AbortController>()
+
+/** Runs a cache entry's load, in place of any that is under way. */
+export async function asLoadOf<T>(entry: object = {}, load: () => Promise<T>): Promise<T> {
+  const own = new AbortController()
+  loads.get(entry)?.abort()
+  loads.set(entry, own)
+  try {
+    return await withdrawable(own.signal, load)
+  } finally {
+    if (loads.get(entry) === own) loads.delete(entry)
+  }
+}
+
+/** Gives up an entry's load, and leaves the entry as it was before. */
+export function withdrawLoad(entry: Pick<Query, 'cancel'>): void {
+  const load = loads.get(entry)
+  if (!load) return
+  void entry.cancel({ revert: true })
+  load.abort()
 }
 
 /** What is costly waits longer, so that a screen left open does not use up the account's rate limit. */

@@ -2,8 +2,9 @@ import { defaultTheme, extendTheme, ProgressBar, Spinner, StatusMessage, ThemePr
 import { Box } from 'ink'
 import { createContext, useContext, useEffect, useMemo, useState, type ReactElement } from 'react'
 import type { Pacer } from '../api/http/pacer'
+import { withdrawable } from '../api/http/withdrawal'
 import { stepsIn, type Spell } from '../base/advice'
-import { explain } from '../base/errors'
+import { explain, hasCode } from '../base/errors'
 import { keysOf } from '../base/json'
 import { SECOND } from '../base/time'
 import { muted, success, toned, warning, type Block } from '../present/kit/document'
@@ -60,14 +61,14 @@ export function useStatusState(
       say: (text) => setToast([success(text)]),
       warn: (text) => setToast([warning(spell(text))]),
       toast(blocks) {
-        const fits = layout(blocks, width() - 2).length <= MOST_LINES
+        const fits = layout(blocks, width() - 4).length <= MOST_LINES
         if (fits) setToast(blocks)
         return fits
       },
       stop: () => running.forEach((job) => job.abort()),
       fail(error) {
         notice(error)
-        setToast([errorBlock(error, spell)])
+        setToast([hasCode(error, 'interrupted') ? warning(error.message) : errorBlock(error, spell)])
       },
       async busy(first, work) {
         const job = new AbortController()
@@ -78,7 +79,7 @@ export function useStatusState(
         setToast(undefined)
         relabel(first)
         try {
-          return await work({ relabel, signal: AbortSignal.any([signal, job.signal]) })
+          return await withdrawable(job.signal, () => work({ relabel, signal: AbortSignal.any([signal, job.signal]) }))
         } finally {
           running.delete(job)
           setJobs(others)
@@ -123,7 +124,7 @@ function rowOf(block: Block, width: number): Row {
   const variant = keysOf(MARKS).find((name) => typeof mark === 'object' && mark.text === `${MARKS[name]} `)
   return variant
     ? { variant, lines: layout([{ kind: 'text', spans }], width - 4) }
-    : { lines: layout([block], width - 2) }
+    : { lines: layout([block], width - 4).map((line) => [{ text: '  ' }, ...line]) }
 }
 
 /** What stands under the spinner, or in its place. */

@@ -42,7 +42,7 @@ export interface App {
   notice: (error: unknown) => void
   /** Shows a spinner while the work runs. */
   busy: <T>(label: string, work: (running: Running) => Promise<T>) => Promise<T>
-  /** Asks the work that is running to start nothing more. */
+  /** Asks the work that is running to start nothing more, and takes back its requests that have not been sent. */
   stop: () => void
   /** Opens a URL or a dashboard path in the browser, or shows it where there is none. */
   browse: (address: string) => Promise<void>

@@ -77,7 +77,7 @@ describe('My Account', () => {
     await ui.see(/A scan moves on +Off/)
     ignoreWrites(ui.sandbox)
     await ui.press('space')
-    await ui.see('scan.progress is not on')
+    await ui.see(/"A scan moves on" is\s+not on/)
   })
 
   it('invites and removes a member', async () => {

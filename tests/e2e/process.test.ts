@@ -101,12 +101,16 @@ describe('--demo', () => {
 describe('sandbox serve', () => {
   it('prints how to sign in, takes its options, and stops on Ctrl-C', async () => {
     const { start, astra } = user()
-    const server = start('sandbox serve --port 0 --latency 1ms --sites 40')
+    const server = start('sandbox serve --port 0 --latency 1ms --sites 40 --attack')
     await expect.poll(() => server.seen.stdout).toContain('Accounts')
     const [, url, token] = /ASTRA_API_URL=(\S+) ASTRA_TOKEN=(\S+)/.exec(server.seen.stdout)!
     expect(
       (await astra('sites list', { env: { ASTRA_API_URL: url, ASTRA_TOKEN: token } })).rows.length,
     ).toBeGreaterThan(40)
+    const attacks = await astra('threats list --site 1 --since 1m --json', {
+      env: { ASTRA_API_URL: url, ASTRA_TOKEN: token },
+    })
+    expect(attacks.json).toContainEqual(expect.objectContaining({ ipAddress: '203.0.113.66' }))
     expect(await astra(`sandbox serve --port ${new URL(url).port}`)).toMatchObject({
       code: 2,
       stderr: expect.stringContaining('--port'),

@@ -1,4 +1,10 @@
-import { addBooster, deleteBoosters, disableBoosters, enableBoosters } from '../../src/actions/firewall/boosters'
+import {
+  addBooster,
+  deleteBoosters,
+  disableBoosters,
+  editBooster,
+  enableBoosters,
+} from '../../src/actions/firewall/boosters'
 import type { BothFaces } from '../support/both-faces'
 
 const path = '/waf/1/boosters'
@@ -21,7 +27,40 @@ function adding(field: number, text: string): BothFaces['keys'] {
   }
 }
 
+function editing(...steps: (string[] | string)[]): BothFaces['keys'] {
+  return async ({ see, press, paste }) => {
+    await see('Block AQ')
+    await press('down', 'e')
+    for (const step of steps) await (typeof step === 'string' ? paste(step) : press(...step))
+    await press('enter')
+  }
+}
+
 export const cases: BothFaces[] = [
+  {
+    action: editBooster,
+    command: "boosters update 'Block AQ' -s 1 --add --country BV --name Embargo",
+    path,
+    keys: editing(', BV', ['shift-tab', 'shift-tab', 'ctrl-u'], 'Embargo'),
+    sends: ['boosters.update', 'sites.sync'],
+  },
+  {
+    action: editBooster,
+    when: 'one kind of condition in place of another',
+    command: "boosters update 'Block AQ' -s 1 --without country --path /xmlrpc.php",
+    path,
+    keys: editing(['ctrl-u', 'tab', 'tab'], '/xmlrpc.php'),
+    sends: ['boosters.update', 'sites.sync'],
+  },
+  {
+    action: editBooster,
+    when: 'no condition left',
+    command: "boosters update 'Block AQ' -s 1 --without country",
+    path,
+    keys: editing(['ctrl-u']),
+    says: 'with no condition',
+    sends: [],
+  },
   {
     action: addBooster,
     command: 'boosters add -s 1 --country BV',

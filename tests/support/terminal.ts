@@ -1,10 +1,16 @@
 import { spawn } from '@lydell/node-pty'
 import xterm from '@xterm/headless'
-import { expect, onTestFinished } from 'vitest'
+import { onTestFinished } from 'vitest'
 import { argv, BIN } from './cli'
 import { bytesOf } from './keys'
+import { untilShown } from './shown'
 
 export const KEYS = { enter: '\r', escape: '\x1b', tab: '\t', up: '\x1b[A', down: '\x1b[B', ctrlC: '\x03' }
+
+const FRAME_END = '\x1b[?2026l'
+/** The mark that starts a frame, as much of it as has come, or else the end of the text. */
+// eslint-disable-next-line no-control-regex
+const UNFINISHED = /\x1b\[\?2026h|(\x1b(\[(\?\d*)?)?)?$/
 
 /** The built program on a real pseudo-terminal, read through a terminal emulator. */
 export function inTerminal(
@@ -19,14 +25,22 @@ export function inTerminal(
   const pty = spawn(program[0], [...program.slice(1), ...argv(line)], { cols, rows, cwd: who.dir, env })
   let output = ''
   let running = true
+  /** The start of a frame whose end has not come. Like a real terminal, the emulator is shown whole frames only. */
+  let held = ''
+  const watchers = new Set<() => void>()
   pty.onData((data) => {
     output += data
-    terminal.write(data)
+    const frames = (held + data).split(FRAME_END)
+    const rest = frames.pop()!
+    const start = rest.search(UNFINISHED)
+    held = rest.slice(start)
+    for (const part of [...frames.map((frame) => frame + FRAME_END), rest.slice(0, start)])
+      terminal.write(part, () => watchers.forEach((look) => look()))
   })
   const exited = new Promise<number>((resolve) =>
     pty.onExit(({ exitCode }) => {
       running = false
-      terminal.write('', () => resolve(exitCode))
+      terminal.write(held, () => resolve(exitCode))
     }),
   )
   onTestFinished(() => void (running && pty.kill('SIGKILL')))
@@ -38,7 +52,7 @@ export function inTerminal(
       buffer.getLine(row)!.translateToString(true, 0, terminal.cols),
     ).join('\n')
   }
-  const waitFor = (text: string | RegExp) => expect.poll(screen).toMatch(text)
+  const waitFor = (text: string | RegExp) => untilShown(screen, text, watchers)
 
   return {
     pty,

@@ -2,7 +2,10 @@ import { stripVTControlCharacters } from 'node:util'
 import { Box } from 'ink'
 import { render } from 'ink-testing-library'
 import type { ReactElement } from 'react'
+import { unstable_IdlePriority, unstable_scheduleCallback } from 'scheduler'
 import { expect, onTestFinished, vi } from 'vitest'
+// As in the build.
+import '../../scripts/build/quick-output'
 import type { RunOptions } from '../../src/core/config/settings'
 import { createContext } from '../../src/core/context'
 import { startDemo } from '../../src/main'
@@ -11,6 +14,7 @@ import { SizeContext } from '../../src/tui/ui'
 import { WithDialogs } from '../../src/tui/widgets/dialog'
 import { setUp } from './cli'
 import { bytesOf, pasted } from './keys'
+import { untilShown } from './shown'
 
 type World = Awaited<ReturnType<typeof setUp>>
 type Options = Parameters<typeof setUp>[0] & {
@@ -21,6 +25,12 @@ type Options = Parameters<typeof setUp>[0] & {
   /** Arranges the sandbox before anything is loaded. */
   before?: (world: World) => unknown
   world?: World
+}
+
+/** Until React has nothing left to do. A busy machine makes it spread its work over any number of turns. */
+async function atRest() {
+  await new Promise(setImmediate)
+  await new Promise((done) => unstable_scheduleCallback(unstable_IdlePriority, done))
 }
 
 async function mount(tree: (props: Omit<Parameters<typeof App>[0], 'path'>) => ReactElement, options: Options) {
@@ -40,14 +50,20 @@ async function mount(tree: (props: Omit<Parameters<typeof App>[0], 'path'>) => R
   })
 
   const screen = () => stripVTControlCharacters(ink.lastFrame() ?? '')
-  const turn = () => new Promise(setImmediate)
+  // A key can lead to several commits, of which a user sees only the last. So the screen is judged when React rests.
+  const watchers = new Set<() => void>()
+  const { write } = ink.stdout
+  ink.stdout.write = (frame) => {
+    write(frame)
+    void atRest().then(() => watchers.forEach((look) => look()))
+  }
   async function resize(columns: number, rows: number) {
     Object.defineProperties(ink.stdout, {
       columns: { value: columns, configurable: true },
       rows: { value: rows, configurable: true },
     })
     ink.stdout.emit('resize')
-    await expect.poll(() => screen().split('\n').length).toBeLessThanOrEqual(rows)
+    await atRest()
   }
   await resize(...size)
 
@@ -56,11 +72,10 @@ async function mount(tree: (props: Omit<Parameters<typeof App>[0], 'path'>) => R
     for (const name of names) {
       // The Esc key followed by nothing is only known after a pause. An unknown sequence behind it ends the wait.
       ink.stdin.write(name === 'esc' ? '\x1b\x1b[99~' : bytesOf(name))
-      await turn()
-      await turn()
+      await atRest()
     }
   }
-  const see = (text: string | RegExp) => expect.poll(screen).toMatch(text)
+  const see = (text: string | RegExp) => atRest().then(() => untilShown(screen, text, watchers))
   return {
     ...world,
     ctx,
@@ -86,7 +101,7 @@ async function mount(tree: (props: Omit<Parameters<typeof App>[0], 'path'>) => R
         async (text) => {
           const deadline = performance.now() + 20_000
           while (!screen().includes(text) && performance.now() < deadline)
-            await vi.advanceTimersByTimeAsync(0).then(turn)
+            await vi.advanceTimersByTimeAsync(0).then(atRest)
           expect(screen()).toContain(text)
           await settle()
         },
@@ -98,7 +113,7 @@ async function mount(tree: (props: Omit<Parameters<typeof App>[0], 'path'>) => R
     type: (text: string) => press(...text),
     async paste(text: string) {
       ink.stdin.write(pasted(text))
-      await turn()
+      await atRest()
     },
     /** Waits for a choice in the open picker, searches for it and takes it. */
     async choose(label: string) {

@@ -72,8 +72,8 @@ test.each([
 /** Words in snake_case or camelCase, and the service's other codes. */
 const CODE =
   /\b([a-z]+(_[a-z\d]+)+|[a-z]{2,}([A-Z][a-z]+)+|ROLE_\w+|(scan|vuln|team)\.[a-z]+|vapt|waf|magento2|\w+-(year|month)ly)\b/g
-/** Addresses and paths are shown as they are. So is a field that the server left out, since the user may map it. */
-const VERBATIM = /\S*[/@=]\S*|gave no \w+|fields\.\S+/g
+/** Addresses and paths are shown as they are. */
+const VERBATIM = /\S*[/@=]\S*/g
 
 test('no page shows a code of the service, nor does what Enter, +, e or R opens on it', async () => {
   const ui = await openUi('/no/such/page', { size: [100, 40] })

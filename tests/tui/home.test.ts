@@ -66,6 +66,44 @@ describe('the first screen', () => {
     expect(ui.sandbox.state.sites[3].options).toMatchObject({ protectionEnabled: true, protectionMode: 'blocking' })
   })
 
+  test('y copies the id of the site, project or issue that a row is about', async () => {
+    const ui = await openUi('/')
+    for (const words of ['staging off', 'SQL injection']) {
+      await select(ui, words)
+      await ui.press('y', 'esc')
+    }
+    expect(ui.copied).toEqual(['4', '41'])
+  })
+
+  test("reads a huge project through the server's filters, and says that this is provisional", async () => {
+    const ui = await openUi('/', { extraIssues: 3000, size: [99, 40] })
+    await ui.see(/in 6 sites and 5 projects · provisional[^]*critical +Storefront +SQL injection/)
+    expect(ui.screen()).not.toContain('there may be more')
+    expect(ui.sandbox.requests.filter(({ path }) => path === '/api/vapt/issues').length).toBeLessThan(15)
+    const { items } = JSON.parse((await ui.astra('status --json')).stdout)
+    expect(ui.screen()).toContain(`Needs you · ${items.length} ·`)
+  })
+
+  test('a change to an issue patches its row, and u brings a solved one back', async () => {
+    const ui = await openUi('/')
+    await select(ui, 'SQL injection')
+    ui.sandbox.requests.length = 0
+    for (const [as, shows] of [
+      ['Mark Ready', 'In review: SQL injection'],
+      ['Mark Solved', /Nothing matches[^]*u undo/],
+    ] as const) {
+      await ui.press('r')
+      await ui.choose(as)
+      await ui.press('enter')
+      await ui.see(shows)
+    }
+    expect(ui.sandbox.requests.filter(({ path }) => path.startsWith('/api/waf/'))).toEqual([])
+    await ui.press('u')
+    await ui.see('y yes')
+    await ui.press('y')
+    await ui.see(/1 of 18[^]*In review: SQL injection/)
+  })
+
   test('read-only mode refuses it', async () => {
     const ui = await openUi('/', { flags: { readOnly: true } })
     await select(ui, 'SQL injection')

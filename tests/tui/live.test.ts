@@ -56,7 +56,7 @@ test('Scans shows a scan finishing', async () => {
   await ui.see(/▸.*(Reported|Completed)/i)
 })
 
-test('an idle minute on a long list reads only its head, and says that the rest is older', async () => {
+test('an idle minute on a long list reads its head and the rows in view, and says that the rest is older', async () => {
   const ui = await openUi('/waf/1/ip-rules', { extraIpRules: 2000 })
   await ui.see('IP rules · 2,005')
   await ui.press('G')
@@ -64,6 +64,7 @@ test('an idle minute on a long list reads only its head, and says that the rest 
   await quiet(ui)
   const { requests, state } = ui.sandbox
   requests.length = 0
+  state.ipRules[1].note = 'Changed elsewhere'
   state.ipRules.push({
     ...state.ipRules[1],
     id: '9999',
@@ -71,7 +72,7 @@ test('an idle minute on a long list reads only its head, and says that the rest 
     createdAt: new Date().toISOString(),
   })
   vi.advanceTimersByTime(61_000)
-  await ui.see(/IP rules · 2,006[^]*past row 100, 1m ago/)
+  await ui.see(/IP rules · 2,006[^]*Changed elsewhere[^]*under a minute ago; rows out of view, 1m ago/)
   await quiet(ui)
   expect(requests.length).toBeLessThanOrEqual(10)
 
@@ -79,4 +80,25 @@ test('an idle minute on a long list reads only its head, and says that the rest 
   vi.advanceTimersByTime(59_000)
   await ui.see('IP rules · 2,005')
   expect(ui.screen()).not.toContain('192.0.2.10')
+})
+
+test('an issue far down a long list is read again while it is in view, and the screen says when it cannot be', async () => {
+  const ui = await openUi('/vapt/1/vulnerabilities', { extraIssues: 600, size: [99, 24] })
+  await ui.see('Generated')
+  await ui.press('G')
+  await ui.see('Issues · 613')
+  await ui.press(...Array(10).fill('pgup'))
+  await quiet(ui)
+  const { requests, state } = ui.sandbox
+  const [, id] = /▸ +(\d+)/.exec(ui.screen())!
+  requests.length = 0
+  state.issues.find((issue) => issue.id === id)!.status = 'solved'
+  vi.advanceTimersByTime(61_000)
+  await ui.see(new RegExp(`▸ +${id} .*Solved[^]*Updated under a minute ago`))
+  await quiet(ui)
+  expect(requests.length).toBeLessThanOrEqual(10)
+
+  ui.sandbox.intercept = async () => Response.json({ detail: 'No.' }, { status: 403 })
+  await ui.press(...Array(16).fill('pgup'))
+  await ui.see('Some of these rows were read 1m ago')
 })

@@ -55,7 +55,7 @@ describe('colour', () => {
 })
 
 test.each([50, 64, 80, 100, 140, 200])('at %i columns, every tab is named and stays where it is', (width) => {
-  for (const area of AREAS) {
+  for (const area of AREAS.filter((one) => menuOf(one, true).length > 1)) {
     const entries = menuOf(area, true).filter(({ key }) => key)
     const places = entries.flatMap(({ page }) =>
       ['', 'a', 'long '.repeat(30)].map((name) => {
@@ -124,4 +124,36 @@ describe("a report's sections", () => {
     await ui.press('enter')
     await ui.see('Sections: tick at least one')
   })
+})
+
+test('Top attackers and Origins keep their scales at 80x24', async () => {
+  const ui = await openUi('/waf/1/dashboard', { size: [80, 24] })
+  await ui.see(/Top attackers[^]*0┈+\d+ ││ +0┈+\d+ │/)
+})
+
+test('Compliance says what another audit that stands has open', async () => {
+  const ui = await openUi('/vapt/1/compliances', {
+    before: ({ sandbox }) => (sandbox.state.issues.find(({ id }) => id === '41')!.audit = '18'),
+  })
+  await ui.see(/also\s+stands[^]*1 critical[^]*PCI DSS/)
+  await ui.press('enter')
+  await ui.see(/╭ SOC 2[^]*also\s+stands/)
+})
+
+test('the question before an email names the team, and what cannot be known', async () => {
+  const ui = await openUi('/vapt/1/vulnerabilities/41')
+  await ui.see('2 comments')
+  await ui.press(':')
+  await ui.choose('email')
+  await ui.see(/project's team:[^]*demo@[^]*does not say/)
+})
+
+test('a change that the server drops is reported in the words of the screen', async () => {
+  const ui = await openUi('/vapt/1/vulnerabilities/42')
+  await ui.see('0 comments')
+  ui.sandbox.intercept = async (request, next) => (request.method === 'PATCH' ? Response.json({}) : next())
+  await ui.press('r')
+  await ui.choose('Mark Ready')
+  await ui.press('enter')
+  await ui.see(/Unsolved,[\s│]+not[\s│]+In[\s│]+review/)
 })

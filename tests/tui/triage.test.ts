@@ -95,10 +95,16 @@ describe('the filter', () => {
       ['-assignee:none', '44 48'],
       ['status:false', '49'],
       ['id:4', ''],
+      ['43', '43'],
+      ['member', '44 48'],
+      ['solved critical', '46'],
     ]) {
       await filter(ui, text)
       await shows(ui, rows)
     }
+    await filter(ui, 'member')
+    await ui.press('Y')
+    await ui.see('Copied without member')
     await filter(ui, 'owner:me')
     await ui.see('No field "owner"')
   })
@@ -318,9 +324,10 @@ describe('a long list', () => {
     await ui.see(/▸ +4\d +critical.*In review/)
     const search = await cost(ui, async () => {
       await filter(ui, 'generated 1234')
-      await ui.see(/Issues · 1 ·[^]*Generated issue 1234/)
+      await ui.see(/Issues · 2 ·[^]*▸ +1234 [^]*Generated issue 1234/)
     })
-    expect(search.length, search.join()).toBeLessThan(8)
+    expect(search.length, search.join()).toBeLessThan(9)
+    expect(await cost(ui, () => filter(ui, 'id:45').then(() => ui.see(/Issues · 1 ·[^]*▸ +45 /)))).toHaveLength(1)
   })
 
   test('has every row at its end, even one whose severity is unknown', async () => {

@@ -75,9 +75,12 @@ interface AlertChanges {
   failed: Failed<{ type: string }>[]
 }
 
-function alertIs({ type, description, enabled }: AlertChange, verb: string, format?: Format): string {
-  const name = format?.showsNames && description ? `The alert "${description}"` : type
-  return `${name} ${verb} ${enabled ? 'on' : 'off'}`
+function alertName({ type, description }: AlertChange): string {
+  return `alert "${description ?? type}"`
+}
+
+function alertIs(change: AlertChange, verb: string, format?: Format): string {
+  return `${format?.showsNames ? `The ${alertName(change)}` : change.type} ${verb} ${change.enabled ? 'on' : 'off'}`
 }
 
 export const setAlerts = action({
@@ -101,14 +104,14 @@ export const setAlerts = action({
         write: async () => (id === null ? alerts.create(await users.me(), type, enabled) : alerts.update(id, enabled)),
         read: () => alertSettings(ctx),
         shows: (rows) => rows.some((row) => row.type === type && row.enabled === enabled),
-        describe: () => alertIs(change, 'is not'),
+        describe: () => `the ${alertName(change)} is not ${enabled ? 'on' : 'off'}`,
       })
     }
     return inSteps<AlertChanges, AlertChanges, AlertChange, unknown>({
       title: 'Set alerts',
       preview: { data: { changed: steps, failed: [] }, text: steps.map((row) => `${alertIs(row, 'would be')}.`) },
       steps,
-      name: ({ type }) => type,
+      name: alertName,
       make: { each },
       repeatable: true,
       report(outcome) {

@@ -1,6 +1,7 @@
 import type { Plan as BillingPlan, Subscription } from '../../api/account/billing'
 import type { Team } from '../../api/account/teams'
 import { collectAll } from '../../api/listing'
+import { inWords } from '../../base/text'
 import { planName, statusAfter, subscriptionName, subscriptions, upgradeRefusal } from '../../core/account/billing'
 import { webAddress } from '../../core/account/profile'
 import { writeAndConfirm } from '../../core/confirm-write'
@@ -74,7 +75,7 @@ export const setSubscriptionState = action({
           read: () => api.billing.subscription(before.id),
           shows: ({ status }) => (wanted ? status === wanted : status !== null && status !== before.status),
           wanted: { status: wanted },
-          describe: ({ status }) => `${name} is ${status ?? 'without a status'}`,
+          describe: ({ status }) => `${name} is ${inWords(status ?? 'without a status')}`,
         }),
       done: (data) => ({
         data,

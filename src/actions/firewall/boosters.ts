@@ -102,7 +102,7 @@ export const editBooster = pushingAction({
   writes: 'boosters.update',
   overrides: ['allowHeld'],
   sites: ({ site }: UpdateInput) => [site],
-  refusal: ({ site, booster }: UpdateInput) => strayRefusal({ site, boosters: [booster] }),
+  refusal: ({ site, booster }: Pick<UpdateInput, 'site' | 'booster'>) => strayRefusal({ site, boosters: [booster] }),
   async plan(ctx, input: UpdateInput): Promise<Plan<CheckedBooster>> {
     const { site, booster, action, name, priority } = input
     const rule = editsConditions(input) ? editedRule(booster, input) : undefined

@@ -1,6 +1,6 @@
 // The link between the service and a site's plugin.
 import type { Site } from '../../api/firewall/sites'
-import { plural } from '../../base/text'
+import { inWords, plural } from '../../base/text'
 import { writeAndConfirm } from '../../core/confirm-write'
 import { connectionRefusal, isSetUp } from '../../core/firewall/jobs'
 import { syncSite, syncWouldStopScan } from '../../core/firewall/sync'
@@ -87,7 +87,7 @@ export const reconnectSite = action({
           write: () => sites.reconnect(site.id),
           read: () => sites.view(site.id),
           shows: (read) => read.state === 'connected',
-          describe: (read) => `${siteName(site)} is still ${read.state ?? 'not connected'}`,
+          describe: (read) => `${siteName(site)} is still ${inWords(read.state ?? 'not connected')}`,
         }),
       done: () => `${siteName(site)} is connected.`,
     })

@@ -40,6 +40,8 @@ export const addSite = action({
 })
 
 /** The fields that the site does not show yet. */
+const FIELD_NAMES = { name: 'name', url: 'address', cms: 'platform' }
+
 function differingFields(site: Site, fields: Partial<SiteFields>): (keyof SiteFields)[] {
   const shown = { name: site.name, url: site.url?.replace(/\/$/, ''), cms: site.cms }
   return keysOf(shown).filter((key) => fields[key] !== undefined && fields[key] !== shown[key])
@@ -71,7 +73,10 @@ export const updateSite = action({
           read: () => sites.view(site.id),
           shows: (read) => differingFields(read, fields).length === 0,
           wanted: fields,
-          describe: (read) => `${siteName(site)} still has its old ${differingFields(read, fields).join(' and ')}`,
+          describe: (read) =>
+            `${siteName(site)} still has its old ${differingFields(read, fields)
+              .map((key) => FIELD_NAMES[key])
+              .join(' and ')}`,
         }),
       done: (data) => ({ data, text: [success(`Changed ${siteName(site)}.`), ...changes] }),
     })

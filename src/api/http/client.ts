@@ -14,6 +14,7 @@ import { isGuardedByRole, readOnlyFlagRefusal, roleRefusal } from './read-only'
 import { noteRequest } from './request-count'
 import { deliver } from './retry'
 import { TransportError, type Incoming, type Transport } from './transport'
+import { shared, withdrawal } from './withdrawal'
 
 export interface TokenProvider {
   token(): Promise<string>
@@ -118,7 +119,7 @@ export class Client {
   fieldsIn(context: string): Promise<string[] | undefined> {
     const fields =
       this.contexts.get(context) ??
-      this.json(this.targetAt('GET', context)).then(readContext, (error: unknown) => {
+      shared(() => this.json(this.targetAt('GET', context))).then(readContext, (error: unknown) => {
         if (!(error instanceof AstraError) || hasCode(error, 'interrupted')) throw error
         return undefined
       })
@@ -208,14 +209,20 @@ export class Client {
       ...(token && { authorization: `Bearer ${token}` }),
       ...call.headers,
     }
+    const waiting = withdrawal(signal)
     const sendNow = async (to: URL): Promise<Incoming> => {
       const started = Date.now()
-      const reply = await transport.send({ method, url: to, headers, body, signal, needsReply: call.needsReply })
+      let reply: Incoming | undefined
+      try {
+        reply = await transport.send({ method, url: to, headers, body, signal, needsReply: call.needsReply })
+      } finally {
+        if (writes && !signIn && reply?.status !== 429) waiting.commit()
+      }
       log?.(`${method} ${loggable(to)} ${reply.status} ${Date.now() - started} ms`)
       return reply
     }
     return deliver(url, {
-      send: (to) => this.pacer.send(() => sendNow(to), signal, call.urgent),
+      send: (to) => this.pacer.send(() => sendNow(to), signIn ? signal : waiting.signal, call.urgent),
       writes,
       objection: (_, to) => (to.origin === origin ? undefined : `to another origin, ${to.origin}`),
       redirectError: (from, why) =>

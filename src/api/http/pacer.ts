@@ -84,6 +84,11 @@ export class Pacer {
     }
   }
 
+  /** Whether a rate limit is keeping requests waiting. */
+  get isHoldingBack(): boolean {
+    return this.limit !== undefined && this.queue.size > 0
+  }
+
   /** Says how many items or pages a job has left, for the estimate. Zero ends the job. */
   expect(job: object, left: number): void {
     const start = this.jobs.get(job) ?? { itemsAtStart: left, acceptedAtStart: this.accepted }

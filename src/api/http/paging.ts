@@ -18,6 +18,8 @@ export interface PagingOptions {
   pageSize?: number
   /** For a verdict or a removal: a list of several pages counts only when two readings in a row give the same ids. */
   settled?: true | undefined
+  /** Notes each row's page, so that `readAgain` can bring it up to date. */
+  keepsPages?: true | undefined
 }
 
 type Fetch = (url: URL) => Promise<Collection>
@@ -41,7 +43,7 @@ export async function* readPages(
   client: Client,
   target: Target,
   options: PagingOptions = {},
-  onReply?: (reply: Collection) => void,
+  onReply?: (reply: Collection, url: URL) => void,
 ): Listing<unknown> {
   if (options.settled) return void (yield* readSettled(client, target, options, onReply))
   const controller = new AbortController()
@@ -52,7 +54,7 @@ export async function* readPages(
   let pagesLeft = 0
   const fetch: Fetch = async (url) => {
     const reply = readCollection(await client.json({ ...target, url }, { signal: controller.signal }))
-    onReply?.(reply)
+    onReply?.(reply, url)
     pagesLeft = url.searchParams.has('page') ? pagesLeft - 1 : countPages(reply, url) - 1
     if (options.ahead === undefined && !controller.signal.aborted) client.pacer.expect(controller, pagesLeft)
     return reply
@@ -96,10 +98,10 @@ async function* readSettled(...[client, target, options, onReply]: Parameters<ty
   for (let reading = 1; ; reading++) {
     const newest = new Map<string | undefined, unknown>()
     let replies = 0
-    const pages = readPages(client, target, { ...options, settled: undefined }, (reply) => {
+    const pages = readPages(client, target, { ...options, settled: undefined }, (reply, url) => {
       replies++
       for (const member of reply.members) newest.set(identityOf(member), member)
-      onReply?.(reply)
+      onReply?.(reply, url)
     })
     const { rows: firstCopies, total, problem } = await collect(pages)
     const rows = firstCopies.map((row) => (identityOf(row) === undefined ? row : newest.get(identityOf(row))))

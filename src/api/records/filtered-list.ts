@@ -9,6 +9,7 @@ import type { Query, QueryValue } from '../http/paths'
 import type { Listing } from '../listing'
 import { resources, routes, type Field, type Filter, type RouteName } from '../wire'
 import { absenceNotice, supply, wordCorrectionOf, type Absence } from './absent'
+import { notePage } from './read-again'
 import { readerOf, resourceOf } from './replies'
 import { wasSent } from './source'
 
@@ -122,11 +123,20 @@ class FilteredList {
     const { needs = [] } = call
     let about: Collection | undefined
     const target = client.target(name, { id: call.id, query: client.queryOf(name, filter) })
-    for await (const page of readPages(client, target, call.paging, (reply) => (about = reply))) {
+    const urls = new Map<unknown, URL>()
+    const onReply = (reply: Collection, url: URL): void => {
+      about = reply
+      if (call.paging?.keepsPages) for (const member of reply.members) urls.set(member, url)
+    }
+    for await (const page of readPages(client, target, call.paging, onReply)) {
       const isApplied = ({ key }: Condition): boolean =>
         entryOf(filter, key) !== undefined &&
         about?.filters.includes(client.translator.filterName(resourceOf(name), key).name) === true
       let rows = page.rows.map<Row>(readerOf(client, name, about?.context))
+      for (const [at, row] of urls.size > 0 ? rows.entries() : []) {
+        notePage(row, name, urls.get(page.rows[at]))
+        urls.delete(page.rows[at])
+      }
       for (const key of [...needs, ...conditions.map((one) => one.key)])
         if (rows.some((row) => wasSent(row, key))) shown.add(key)
       const unvouched = conditions.filter((one) => !isApplied(one)).map(({ key }) => key)

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import type { Site, SiteSettings } from '../../api/firewall/sites'
 import { invalid } from '../../base/errors'
 import { isOneOf, isRecord, keysOf, valueAt, withValueAt } from '../../base/json'
+import { inWords } from '../../base/text'
 import { MINUTE, parseDuration } from '../../base/time'
 import { writeAndConfirm } from '../confirm-write'
 import type { Context } from '../context'
@@ -173,7 +174,7 @@ export async function writeSettings(ctx: Context, site: Site, changes: SettingCh
     shows: (read) => differingSettings(read, wanted).length === 0,
     describe: (read) => {
       const left = differingSettings(read, wanted).map(({ setting }) => setting)
-      return `${siteName(site)} still has its old ${left.join(', ')}`
+      return `${siteName(site)} still has its old ${left.map(inWords).join(', ')}`
     },
   })
 }
@@ -190,6 +191,6 @@ export async function resetThresholds(ctx: Context, site: Site, names: readonly 
     },
     read: () => sites.settings(site.id),
     shows: ({ waf }) => names.every((name) => !valueAt(waf.customThresholds, [name])),
-    describe: () => `${siteName(site)} still has its own ${names.join(', ')}`,
+    describe: () => `${siteName(site)} still has its own ${names.map(inWords).join(', ')}`,
   })
 }

@@ -2,6 +2,7 @@
 import type { User } from '../../api/account/users'
 import { collectAll } from '../../api/listing'
 import type { Certificate } from '../../api/pentest/certificates'
+import type { Issue } from '../../api/pentest/issues'
 import type { Project } from '../../api/pentest/projects'
 import { missingFieldError, supply } from '../../api/records/absent'
 import { sourceOf } from '../../api/records/source'
@@ -20,8 +21,8 @@ import { Collector, type Findings, type ProjectRef } from './items'
 const TRIAL_NOTICE_DAYS = 7
 
 export interface AccountReading extends Findings {
-  /** The ids of the issues that are assigned to the user. */
-  assigned: ReadonlySet<string>
+  /** The issues that are assigned to the user, by id. */
+  assigned: ReadonlyMap<string, Issue>
   certificates: readonly Certificate[]
 }
 
@@ -36,7 +37,12 @@ export async function readAccount(ctx: Context, projects: readonly Project[] | u
     me && isAnalyst(me) && found.attempt("The analysts' audits", checkAudits(ctx, found)),
     found.attempt('The subscriptions', checkTrials(ctx, projects ?? [], found)),
   ])
-  return { items: found.items, doubts: found.doubts, assigned: new Set(assigned), certificates }
+  return {
+    items: found.items,
+    doubts: found.doubts,
+    assigned: new Map(assigned?.map((issue) => [issue.id, issue])),
+    certificates,
+  }
 }
 
 export function inDays(days: number): string {
@@ -57,8 +63,8 @@ async function withDate<T extends object>(ctx: Context, rows: T[], field: keyof 
   return dated
 }
 
-async function assignedTo(ctx: Context, user: User): Promise<string[]> {
-  return (await collectAll(ctx.api.issues.list({ assignedTo: user.id }), 'issues')).map(({ id }) => id)
+function assignedTo(ctx: Context, user: User): Promise<Issue[]> {
+  return collectAll(ctx.api.issues.list({ assignedTo: user.id }), 'issues')
 }
 
 async function readCertificates(ctx: Context): Promise<Certificate[]> {

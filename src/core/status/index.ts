@@ -13,13 +13,15 @@ import { siteReader, type SiteStatus } from './sites'
 /** Of sites, and of projects. */
 const AT_ONCE = 16
 
-const NOTHING_READ: AccountReading = { items: [], doubts: [], assigned: new Set(), certificates: [] }
+const NOTHING_READ: AccountReading = { items: [], doubts: [], assigned: new Map(), certificates: [] }
 
 export interface StatusOptions {
   /** Below `high`, issues of this severity are items too, so that nothing at or above it goes unlisted. */
   failOn?: Severity | undefined
   /** Leaves the other area unread. */
   only?: 'sites' | 'projects' | undefined
+  /** For a screen: a project with very many issues is read through the server's filters, and marked as provisional. */
+  quick?: true
   /** Each is called as soon as that site or project has been read, with its items and doubts. */
   onSite?: (site: SiteStatus) => void
   onProject?: (project: ProjectStatus) => void
@@ -36,7 +38,7 @@ export interface Status extends Findings {
 
 /** It throws only if the sign-in fails, or if neither the sites nor the projects can be listed. */
 export async function readStatus(ctx: Context, options: StatusOptions = {}): Promise<Status> {
-  const { failOn = 'high', only, onSite, onProject, onProgress } = options
+  const { failOn = 'high', only, quick, onSite, onProject, onProgress } = options
   const lowest = severityRank(failOn) > severityRank('high') ? failOn : 'high'
   const found = new Collector()
   const [siteList, projectList] = await Promise.all([
@@ -60,7 +62,7 @@ export async function readStatus(ctx: Context, options: StatusOptions = {}): Pro
     reading,
     mapInParallel(
       projectList.rows,
-      async (project) => announce(await readProject(ctx, project, reading, lowest), onProject),
+      async (project) => announce(await readProject(ctx, project, reading, { lowest, quick }), onProject),
       AT_ONCE,
     ),
     mapInParallel(siteList.rows, async (site) => announce(await readSite(site), onSite), AT_ONCE),

@@ -1,5 +1,6 @@
 import type { Audit } from '../../api/pentest/audits'
 import type { Certificate } from '../../api/pentest/certificates'
+import type { Issue } from '../../api/pentest/issues'
 import type { Project } from '../../api/pentest/projects'
 import { OPEN_STATUSES, SEVERITIES, type Severity } from '../../api/vocabulary'
 import { advice, astra } from '../../base/advice'
@@ -13,6 +14,7 @@ import { mayBeOpen, severityRank } from '../pentest/issues'
 import { hasTested, readStanding, withFirstAppearance, type StandingIssue } from '../pentest/standing'
 import { inDays, type AccountReading } from './account'
 import { Collector, healthOf, worstFirst, type Findings, type Health, type ProjectRef } from './items'
+import { readStandingQuickly, type QuickStanding } from './quick'
 
 const CERTIFICATE_NOTICE_DAYS = 30
 
@@ -22,6 +24,8 @@ export interface ProjectStatus extends ProjectRef, Findings, Pick<Project, 'stat
   open: Record<Severity, number> | null
   /** When the newest audit that has finished began. */
   auditedAt: string | null
+  /** Its issues were read through the server's filters and counts. */
+  provisional?: true
 }
 
 type OpenIssue = StandingIssue & { severity: Severity }
@@ -35,19 +39,22 @@ export async function readProject(
   ctx: Context,
   project: Project,
   accountReading: Promise<AccountReading>,
-  lowest: Severity,
+  { lowest, quick }: { lowest: Severity; quick?: true | undefined },
 ): Promise<ProjectStatus> {
   const found = new Collector({ project })
-  const [standing, account] = await Promise.all([
-    found.attempt('The audits and issues', readStanding(ctx, project)),
-    accountReading,
-  ])
+  const assigned = async (): Promise<Iterable<Issue>> => (await accountReading).assigned.values()
+  const reading: Promise<QuickStanding> = quick
+    ? readStandingQuickly(ctx, project, lowest, assigned)
+    : readStanding(ctx, project)
+  const [standing, account] = await Promise.all([found.attempt('The audits and issues', reading), accountReading])
   if (standing) {
     const isSerious = (issue: StandingIssue): boolean => severityRank(issue.severity) <= severityRank(lowest)
     const isItem = (issue: StandingIssue): issue is OpenIssue =>
       isOpen(issue) && (isSerious(issue) || account.assigned.has(issue.id))
     const dated =
-      standing.issues.some(isItem) && (await found.attempt("The issues' ages", withFirstAppearance(ctx, standing)))
+      !standing.counts &&
+      standing.issues.some(isItem) &&
+      (await found.attempt("The issues' ages", withFirstAppearance(ctx, standing)))
     const { issues, gaps, audits } = dated || standing
     // The gate's one other doubt, that nothing has been tested, is no failure to read. It shows as `untested`.
     for (const gap of gaps) found.doubt(gap)
@@ -74,8 +81,9 @@ export async function readProject(
     name: project.name,
     health: healthOf(findings, audited !== undefined),
     state: project.state,
-    open: standing ? countBySeverity(standing.issues.filter(isOpen)) : null,
+    open: standing ? countBySeverity(standing) : null,
     auditedAt: audited?.createdAt ?? null,
+    ...(standing?.counts && { provisional: true }),
     ...findings,
   }
 }
@@ -94,9 +102,10 @@ function ageOf(since: string | null, now: number): string {
     : `first seen ${plural(Math.floor((now - time) / DAY), 'day')} ago`
 }
 
-function countBySeverity(issues: readonly OpenIssue[]): Record<Severity, number> {
+function countBySeverity({ issues, counts: given }: QuickStanding): Record<Severity, number> {
   const counts = { critical: 0, high: 0, medium: 0, low: 0, info: 0 }
-  for (const { severity } of issues) counts[severity]++
+  for (const { severity } of issues.filter(isOpen)) counts[severity]++
+  for (const severity of SEVERITIES) counts[severity] = Math.max(counts[severity], given?.get(severity) ?? 0)
   return counts
 }
 

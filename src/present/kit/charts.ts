@@ -27,15 +27,19 @@ export interface Bar {
   tone?: Tone | undefined
 }
 
-/** A line for each bar, with its label and its figure, and a last line for the scale. */
-export function barChart(bars: readonly Bar[], width: number): Line[] {
+/** A line for each bar, with its label and its figure, and a last line for the scale. `height` bars are drawn, from `top`. */
+export function barChart(
+  bars: readonly Bar[],
+  width: number,
+  { top = 0, height = Infinity }: { top?: number; height?: number } = {},
+): Line[] {
   const end = scaleEnd(bars.map((bar) => bar.value))
   const figureWidth = Math.max(0, ...bars.map((bar) => compact(bar.value).length))
   const longest = Math.max(0, ...bars.map((bar) => widthOf(safe(bar.label).text)))
   const labelWidth = Math.max(0, Math.min(longest, width - figureWidth - 9))
   const start = labelWidth + figureWidth + 3
   const cells = width - start
-  const lines = bars.map(({ label, value, tone }): Line => {
+  const lines = bars.slice(top, top + height).map(({ label, value, tone }): Line => {
     const name = safe(label)
     const halves = filled(value, end, cells * 2)
     return [

@@ -138,10 +138,15 @@ export function fitColumns(
   const total = (key: 'width' | 'least'): number =>
     sizes.reduce((sum, size) => sum + (size.width > 0 ? size[key] + GAP : 0), -GAP)
   for (const size of sizes.toReversed()) if (size.column.optional && total('least') > width) size.width = 0
-  // The widest gives way first, down to its least. If that is not enough, it has to go further.
-  for (const floor of ['least', undefined] as const) {
+  // The widest gives way first, down to its least, and optional ones before others. If need be, it goes further.
+  const floors: ((size: (typeof sizes)[number]) => number)[] = [
+    ({ column, least }) => (column.optional ? least : Infinity),
+    ({ least }) => least,
+    () => 0,
+  ]
+  for (const floor of floors) {
     while (total('width') > width) {
-      const [widest] = sizes.filter((size) => size.width > (floor ? size[floor] : 0)).sort((a, b) => b.width - a.width)
+      const [widest] = sizes.filter((size) => size.width > floor(size)).sort((a, b) => b.width - a.width)
       if (!widest) break
       widest.width--
     }

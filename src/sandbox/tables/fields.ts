@@ -106,7 +106,7 @@ export const FIELDS: Record<TableName, FieldLists> = {
   certificates: { read: 'audit issuedTo expiresAt revokedAt', create: 'audit! issuedTo expiresAt revokedAt', update: 'issuedTo expiresAt revokedAt' },
   verifications: { read: 'project state method code', update: 'method', words: { method: VERIFICATION_METHODS, state: VERIFICATION_STATES } },
   reaudits: { read: 'audit state note createdBy', create: 'audit! note' },
-  attachments: { read: 'name size:integer category tags:array audit project', create: 'file! category! tags audit project' },
+  attachments: { read: 'name size:integer contentUrl category tags:array audit project', create: 'file! category! tags audit project' },
   ruleExceptions: { read: 'project alertReference reason', create: 'project! alertReference! reason!' },
   scanLogins: { read: 'project role username', create: 'project! role! username! password!', update: 'role username password' },
   integrations: { read: 'team project type name url', create: 'project! type! name! url token' },

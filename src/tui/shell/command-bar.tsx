@@ -13,6 +13,7 @@ import { KeyMapContext } from '../keys'
 import type { Area, Page } from '../pages'
 import { projectsQuery, sitesQuery } from '../queries'
 import { pathOfIssue } from '../screens/pentest/issue-data'
+import { looksLikeId } from '../screens/pentest/issue-filter'
 import { errorBlock } from '../status'
 import { useProvided, useUi } from '../ui'
 import { actionChoices } from '../widgets/action-menu'
@@ -20,7 +21,6 @@ import { useListView, usePaused } from '../widgets/list-view'
 import { Picker, type Choice } from '../widgets/picker'
 
 const ADDRESS = /^(https?:\/\/|\/)/i
-const LOOKS_LIKE_ID = /^(\d+|[\da-f-]{32,36})$/i
 const MOST_ISSUES = 20
 
 interface Props {
@@ -33,7 +33,7 @@ function issuesNamed(text: string): Query<Issue[]> {
   return {
     key: ['issues named', text],
     async load(ctx) {
-      const byId = LOOKS_LIKE_ID.test(text) && (await orMissing(findIssue(ctx, text)))
+      const byId = looksLikeId(text) && (await orMissing(findIssue(ctx, text)))
       if (byId) return [byId]
       if (text.length < 3) return []
       return (await collect(ctx.api.issues.list({ title: text }, { ahead: 1, pageSize: MOST_ISSUES }), MOST_ISSUES))

@@ -1,35 +1,40 @@
 // How old the page's data is, and whether its last refresh failed.
-import { notifyManager, useQueryClient, type QueryClient } from '@tanstack/react-query'
+import { notifyManager, useQueryClient, type Query, type QueryClient } from '@tanstack/react-query'
 import { useCallback, useSyncExternalStore, type ReactElement } from 'react'
 import { isRecord } from '../../base/json'
 import { isoSeconds, MINUTE, SECOND } from '../../base/time'
-import { muted, toned } from '../../present/kit/document'
+import { toned } from '../../present/kit/document'
 import { relative } from '../../present/kit/format'
 import { SEEDED_AT } from '../data'
-import { HEAD_ROWS } from '../refresh'
+import { useOldestInView } from '../in-view'
 import { useApp, useSize } from '../ui'
 import { Lines } from '../widgets/lines'
 import { spread } from '../widgets/panel'
 
 const FAILED = '✗ Refresh failed.'
+const OLD_ROWS = '! Some of these rows were read'
+
+/** When the part of a long list that a refresh leaves alone was read. */
+function restReadAt({ meta, state: { data } }: Query): number {
+  const time = !meta?.isLog && isRecord(data) && isRecord(data.uneven) && data.uneven.restReadAt
+  return typeof time === 'number' ? time : Infinity
+}
 
 /** It speaks for the oldest thing on the page. */
-function freshness(client: QueryClient, now: number): string {
+function freshness(client: QueryClient, now: number, oldestRow: number = Infinity): string {
   const shown = client
     .getQueryCache()
     .findAll({ type: 'active' })
     .filter(({ meta, state }) => !meta?.background && state.dataUpdatedAt > SEEDED_AT)
-    .map(({ state }) => state)
   if (shown.length === 0) return ''
   const age = (time: number): string =>
     now - time < MINUTE ? 'under a minute ago' : relative(isoSeconds(time), { now })
-  const oldest = Math.min(...shown.map(({ dataUpdatedAt }) => dataUpdatedAt))
-  if (shown.some(({ error }) => error)) return `${FAILED} This was read ${age(oldest)}.`
-  const rest = Math.min(
-    ...shown.map(({ data }) => (isRecord(data) && typeof data.restReadAt === 'number' ? data.restReadAt : Infinity)),
-  )
-  const more = rest < oldest && age(rest) !== age(oldest) ? `; past row ${HEAD_ROWS}, ${age(rest)}` : ''
-  return `Updated ${age(oldest)}${more}`
+  const oldest = Math.min(...shown.map(({ state }) => state.dataUpdatedAt))
+  const isOlder = (time: number): boolean => time < oldest && age(time) !== age(oldest)
+  if (shown.some(({ state }) => state.error)) return `${FAILED} This was read ${age(Math.min(oldest, oldestRow))}.`
+  if (isOlder(oldestRow)) return `${OLD_ROWS} ${age(oldestRow)}. Ctrl-R reads them all.`
+  const rest = Math.min(...shown.map(restReadAt))
+  return `Updated ${age(oldest)}${isOlder(rest) ? `; rows out of view, ${age(rest)}` : ''}`
 }
 
 /** It draws again only when its words change. */
@@ -44,8 +49,11 @@ export function Freshness(): ReactElement {
     },
     [client],
   )
-  const text = useSyncExternalStore(subscribe, () => freshness(client, ctx.now()))
-  const words = text.startsWith(FAILED) ? toned(text, 'danger') : muted(text)
+  const [oldestRow] = useOldestInView()
+  const text = useSyncExternalStore(subscribe, () => freshness(client, ctx.now(), oldestRow))
+  const words = text.startsWith(FAILED)
+    ? toned(text, 'danger')
+    : toned(text, text.startsWith(OLD_ROWS) ? 'warn' : 'muted')
   const { width } = useSize()
   return <Lines lines={[spread([], [words, ' '], width)]} />
 }

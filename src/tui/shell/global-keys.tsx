@@ -1,15 +1,19 @@
 import { useQueryClient } from '@tanstack/react-query'
-import { useEffect, useRef } from 'react'
+import { useContext, useEffect, useRef } from 'react'
 import { signOut } from '../../actions/account/sign-in'
 import { createTicket } from '../../actions/inbox/tickets'
+import { interrupted } from '../../base/errors'
 import { plural } from '../../base/text'
 import { HOME_PATH } from '../../core/dashboard'
+import { fetched } from '../data'
 import { defineKeys, useKeys } from '../keys'
 import type { Area, Page } from '../pages'
+import { withdrawLoad } from '../refresh'
 import { areasFor, menuOf, menuPageOf, pathTo } from '../router'
 import { CheckAddress } from '../screens/firewall/check-address'
 import { NotificationDrawer } from '../screens/inbox/notifications'
 import { SupportMenu, TicketForm } from '../screens/inbox/support'
+import { StatusContext } from '../status'
 import type { Key } from '../terminal/keyboard'
 import { KeptContext, useProvided, useUi } from '../ui'
 import { Confirm } from '../widgets/confirm'
@@ -22,12 +26,12 @@ import { AuditSwitcher, ProjectSwitcher, SiteSwitcher } from './switchers'
 
 const GLOBAL_KEYS = defineKeys('Everywhere', 'Everywhere', {
   command: { keys: [':'], does: 'Find any screen or action, or paste a dashboard URL', hint: 'commands' },
+  area: { keys: ['tab', 'shift-tab'], does: 'Go to the next area, or the one before', hint: 'area' },
   home: { keys: ['~'], does: 'Go to the first screen: what needs you' },
   site: { keys: ['s'], does: 'Switch site', hint: 'site', command: 'switch-site' },
   project: { keys: ['p'], does: 'Switch project', hint: 'project', command: 'switch-project' },
   audit: { keys: ['a'], does: 'Switch audit', command: 'switch-audit' },
   page: { keys: [...'0123456789'], does: "Go to one of this area's pages" },
-  area: { keys: ['tab', 'shift-tab'], does: 'Go to the next area, or the one before', hint: 'area' },
   back: { keys: ['esc'], does: 'Go back' },
   check: { keys: ['@'], does: 'Check an address: why it is blocked, on any site', command: 'check-address' },
   notifications: { keys: ['n'], does: 'Show notifications', hint: 'inbox', command: 'notifications' },
@@ -39,9 +43,15 @@ const GLOBAL_KEYS = defineKeys('Everywhere', 'Everywhere', {
   quit: { keys: ['q'], does: 'Quit. Ctrl-C quits from anywhere, and Ctrl-Z suspends', command: 'quit' },
 })
 
+const HELD_KEYS = defineKeys('Dialogs', 'While a rate limit holds work back', {
+  stop: { keys: ['esc'], does: 'Drop what has not been sent', hint: 'stop' },
+})
+
 export function useGlobalKeys({ before, back }: Trail, records: LoadedRecords, hasSites: boolean): void {
   const ui = useUi()
-  const { ctx, user, place, go, open, leave, busy, say } = ui
+  const { user, place, go, open, leave, busy, say, stop } = ui
+  const { working, limited } = useContext(StatusContext)
+  useKeys(HELD_KEYS, { stop: working && limited ? stop : undefined })
   const client = useQueryClient()
   const areas = areasFor(user)
   const lastIn = useRef(new Map<Area | undefined, string>())
@@ -60,8 +70,7 @@ export function useGlobalKeys({ before, back }: Trail, records: LoadedRecords, h
     }
     const known = place[kind] ?? records.recent[kind] ?? records[kind]?.id
     if (known) return arrive(known)
-    const { key, load } = defaultQuery(kind)
-    return client.fetchQuery({ queryKey: key, queryFn: () => load(ctx) }).then(arrive)
+    return fetched(ui, defaultQuery(kind)).then(arrive)
   }
 
   const toPage = ({ name }: Key): unknown => {
@@ -81,7 +90,16 @@ export function useGlobalKeys({ before, back }: Trail, records: LoadedRecords, h
   }
   const askSignOut = performs(ui, signOut, {}, { ask: true, onDone: ui.showSignIn })
   const refresh = async (): Promise<void> => {
-    await busy('Refreshing', () => client.invalidateQueries({}, { throwOnError: true }))
+    await busy('Refreshing', async ({ signal }) => {
+      signal.addEventListener('abort', () =>
+        client
+          .getQueryCache()
+          .findAll({ predicate: ({ state }) => state.data !== undefined })
+          .forEach(withdrawLoad),
+      )
+      await client.invalidateQueries({}, { throwOnError: true })
+      if (signal.aborted) throw interrupted()
+    })
     say('Up to date.')
   }
 

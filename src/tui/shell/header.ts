@@ -1,5 +1,6 @@
 import type { User } from '../../api/account/users'
 import type { Settings } from '../../core/config/settings'
+import { ALL_ISSUES_PATH } from '../../core/dashboard'
 import { unreadBadge } from '../../core/inbox/notification-routing'
 import { auditName, personName, projectName, siteName } from '../../core/names'
 import { bold, muted, toned, type Span } from '../../present/kit/document'
@@ -51,10 +52,11 @@ function chosenNames(
     bold(note),
     muted(' ▾'),
   ]
+  if (place.page?.pattern === ALL_ISSUES_PATH) return clip([' ', ...crumb('All projects', width - 2)], width)
   if (site) return clip([' ', ...crumb(siteName(site), width - 2)], width)
   if (!project) return clip([muted(` Choose a ${about} with ${about.charAt(0)}`)], width)
-  const first = [' ', ...crumb(projectName(project), audit ? Math.floor(width * 0.45) : width - 2)]
-  if (!audit) return clip(first, width)
+  if (!audit || !place.page?.needs) return clip([' ', ...crumb(projectName(project), width - 2)], width)
+  const first = [' ', ...crumb(projectName(project), Math.floor(width * 0.45))]
   const isCurrent = !project.currentAudit || project.currentAudit.id === audit.id
   const room = width - widthOfSpans(first) - 4
   const second =
@@ -80,6 +82,8 @@ function tightTabs(titles: string[], current: number, width: number): Line[] {
 function pageLines(facts: Facts, width: number): Line[] {
   const { place, hasSites } = facts
   const entries = place.area ? menuOf(place.area, hasSites).filter(({ key }) => key) : []
+  // An area's only page has its name on its panel.
+  if (entries.length === 1 && !place.area?.about) return []
   const current = entries.findIndex(({ page }) => page === menuPageOf(place))
   const full = entries.map(({ page, key }) => `${key}:${page.title}`)
   const short = entries.map(({ page, key }) => `${key}:${page.short ?? page.title}`)

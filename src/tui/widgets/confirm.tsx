@@ -13,7 +13,7 @@ const CONFIRM_KEYS = defineKeys('Dialogs', 'Questions', {
   yes: { keys: ['y'], does: 'Go ahead. Enter does not, and nor does a paste', hint: 'yes' },
   no: {
     keys: ['esc', 'n', 'q'],
-    does: 'Leave things as they are. During a change to many, stop after those under way',
+    does: 'Leave things as they are. During a change, drop what has not been sent',
     hint: 'no',
   },
 })

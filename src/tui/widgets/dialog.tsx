@@ -64,12 +64,13 @@ export function Dialog({ room, lines, ...heading }: Props): ReactElement {
   const foot = useHints(room.width - 1)
   // The top stays put as the lines come and go, unless they need the room.
   const top = Math.max(1, Math.min(Math.floor(screen.height / 6), screen.height - 2 - size.height))
-  // It clears its rows from edge to edge, so that no ends of the page's words show beside it.
+  // It clears its rows from edge to edge, and one more each way, so that none of the page's words touch it.
   const margin = { text: ' '.repeat(Math.floor((screen.width - size.width) / 2)) }
   const box = panel({ ...heading, lines, foot, raised: true }, size)
+  const [above, below] = [top > 2 ? [[]] : [], top + size.height < screen.height - 2 ? [[]] : []]
   return (
-    <Box marginTop={top}>
-      <Lines lines={box.map((line) => padded([margin, ...line], screen.width))} />
+    <Box marginTop={top - above.length}>
+      <Lines lines={[...above, ...box, ...below].map((line) => padded([margin, ...line], screen.width))} />
     </Box>
   )
 }

@@ -23,8 +23,8 @@ export interface Vocabulary<T> {
   columns: Column<T>[]
   /** Fields with a rule of their own. Where one gives undefined, its column decides. */
   rules?: Record<string, (row: T, value: string) => boolean | undefined> | undefined
-  /** The one field that words are looked for in, where the server can search no other. */
-  wordsIn?: string | undefined
+  /** The fields that words are looked for in, if not all: anywhere in the first, and as `field:word` in the others. */
+  wordsIn?: readonly string[] | undefined
 }
 
 export function fieldOf({ header }: { header: string }): string {
@@ -80,21 +80,23 @@ export function fitting<T extends { id: string }>(
   format: Format,
 ): (row: T) => boolean {
   const byField = new Map(columns.map((column) => [fieldOf(column), column]))
-  const searched = shownColumns(columns).filter((column) => !wordsIn || fieldOf(column) === wordsIn)
+  const searched = shownColumns(columns).filter((column) => !wordsIn || fieldOf(column) === wordsIn[0])
   const shown = (column: Column<T>, row: T): string => textOf(cellOf(column, row, format)).toLowerCase()
   const haystacks = texts.get(columns) ?? new WeakMap<object, string>()
   texts.set(columns, haystacks)
+  const shows = (row: T, field: string, value: string): boolean => {
+    const column = byField.get(field)
+    if (field === 'id' || !column) return column !== undefined && row.id.toLowerCase() === value.replace(/^#/, '')
+    return startsAWord(`${String(column.value(row) ?? '').toLowerCase()}\n${shown(column, row)}`, value)
+  }
   const hasWord = (row: T, word: string): boolean => {
     let haystack = haystacks.get(row)
     if (haystack === undefined) haystacks.set(row, (haystack = searched.map((one) => shown(one, row)).join('\n')))
-    return haystack.includes(word) || (!wordsIn && word === row.id)
+    return haystack.includes(word) || (wordsIn ?? ['', 'id']).some((field, at) => at > 0 && shows(row, field, word))
   }
   const has = (row: T, field: string, value: string): boolean => {
-    const [ruled, column] = [entryOf(rules, field)?.(row, value), byField.get(field)]
-    if (ruled !== undefined || !column) return ruled === true
-    if (field === 'id') return row.id.toLowerCase() === value
-    const raw = String(column.value(row) ?? '').toLowerCase()
-    return (value === 'none' && raw === '') || startsAWord(`${raw}\n${shown(column, row)}`, value)
+    const isBlank = (): boolean => (byField.get(field)?.value(row) ?? '') === ''
+    return entryOf(rules, field)?.(row, value) ?? ((value === 'none' && isBlank()) || shows(row, field, value))
   }
   return (row) =>
     terms.every(

@@ -11,12 +11,23 @@ const BAD_NEWS: (Tone | undefined)[] = ['critical', 'danger', 'caution', 'warn']
 
 /** The selected row. A cell with bad news, such as a severity, keeps its colour. */
 export function selectionBar(line: readonly Styled[]): Cell[] {
-  return line.map(({ text, tone }) => ({
-    text,
-    tone: BAD_NEWS.includes(tone) ? tone : 'accent',
-    bold: true,
-    bar: true,
-  }))
+  const cells: Cell[] = []
+  const add = (text: string, tone: Tone = 'accent'): unknown => cells.push({ text, tone, bold: true, bar: true })
+  for (const { text, tone } of line) {
+    const [, lead = '', word = '', rest = ''] = (BAD_NEWS.includes(tone) && /^( *)(.*\S ?)( *)$/.exec(text)) || [
+      '',
+      text,
+    ]
+    add(lead)
+    if (word === '') continue
+    // A badge, with a space on each side.
+    const before = cells.findLast((cell) => cell.text !== '')
+    const hasSpace = before?.text.endsWith(' ') === true && before.tone === 'accent'
+    if (hasSpace) before.text = before.text.slice(0, -1)
+    add(hasSpace ? ` ${word}` : word, tone)
+    add(rest)
+  }
+  return cells.filter(({ text }) => text !== '')
 }
 
 /** True for whatever lies behind a dialog. */

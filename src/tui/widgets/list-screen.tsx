@@ -7,6 +7,7 @@ import { withCommas } from '../../base/text'
 import { line, muted, toned, type Block, type Column, type Format, type Span } from '../../present/kit/document'
 import { clip, layout, type Line } from '../../present/kit/layout'
 import { useRows, type GivenRows, type ListQuery, type Rows } from '../data'
+import { useFreshInView } from '../in-view'
 import { defineKeys, useKeys, type Handlers, type KeyTable } from '../keys'
 import { errorBlock, RETRY } from '../status'
 import { ChosenContext, useKept, useSize, useUi, type Size } from '../ui'
@@ -26,7 +27,7 @@ import { DeleteView, SaveView, sortLabel, SortMenu, useListView, usePaused } fro
 import { START, useCursor } from './movement'
 import { inside, panel, placeholders, split, WIDE } from './panel'
 import { Reader } from './reader'
-import { useSubject } from './subject'
+import { useSubject, type Copied } from './subject'
 import { longestCells, shownColumns, tableLines } from './table'
 import { edited, fieldLine, typed, type Typed } from './text-field'
 
@@ -74,12 +75,16 @@ export interface ListScreenProps<T, Name extends string> extends Vocabulary<T> {
   title: string
   /** After the count: the filters and the order in force. */
   facts?: (Span | false | undefined)[]
+  /** Above the rows: what they leave out. */
+  notice?: Block | undefined
   /** As a function, it is given the filter whenever the typing pauses. */
   query: ListQuery<T> | GivenRows<T> | ((terms: Term[]) => ListQuery<T>)
   /** The query gives only the rows that fit, so a filter does not make the list load whole. */
   filtersItself?: boolean
-  /** The id has a column at any width, for which the preview gives up some room. */
+  /** The id has a column at any width. */
   keepsIds?: boolean
+  /** Of the width, when there is a preview beside it. */
+  share?: number
   /** While rows arrive above it, a selection on the first row stays first. */
   staysOnTop?: boolean
   /** Keep the array between renders. */
@@ -99,7 +104,9 @@ export interface ListScreenProps<T, Name extends string> extends Vocabulary<T> {
   actions?: (selection: Selection<T>) => Handlers<NoInfer<Name>>
   /** The words after `astra` that print this list. */
   command: string[]
-  express?: (terms: Term[], sort: Sort | undefined) => Expressed
+  express?: (terms: Term[], sort: Sort | undefined, rows: T[]) => Expressed
+  /** What `y` copies, where a row's id is only our own. */
+  idOf?: (row: T) => string | undefined
   web?: (row: T | undefined) => string | undefined
 }
 
@@ -148,13 +155,14 @@ export function ListScreen<T extends { id: string }, Name extends string>(
   const longest = useMemo(() => longestCells(columns, list.rows, format()), [columns, list.rows, format])
   const marked = useMemo(() => (marks.size > 0 ? ordered.filter((row) => marks.has(row.id)) : []), [ordered, marks])
 
-  const [listSize, previewSize] = preview && size.width >= WIDE ? split(size, props.keepsIds ? 0.66 : 0.58) : [size]
+  const [listSize, previewSize] = preview && size.width >= WIDE ? split(size, props.share ?? 0.58) : [size]
   const room = inside(listSize)
-  const trouble = troubleLines(list, title, room.width, spell)
+  const notice = props.notice ? layout([props.notice], room.width).slice(0, 3) : []
+  const trouble = [...notice, ...troubleLines(list, title, room.width, spell)]
   const look = { width: room.width - 2, focused: true, placeholder: 'Words, field:value, -excluded' }
   const stray = unknownField(terms)
   const fieldList = `Fields: ${fields.join(' ')}`
-  const noMatch = `Nothing matches the filter. ${wordsIn ? `Words are looked for in the ${wordsIn}. ` : ''}Esc clears it.`
+  const noMatch = `Nothing matches the filter. ${wordsIn ? `Words are looked for in: ${wordsIn.filter((one) => fields.includes(one)).join(', ')}. ` : ''}Esc clears it.`
   const prompt = [
     ...(typing ? [[toned('/ ', 'accent'), ...fieldLine(filter, look)]] : []),
     ...(typing || stray
@@ -174,6 +182,9 @@ export function ListScreen<T extends { id: string }, Name extends string>(
       (list.end !== undefined || (!isReordered && position[0].index !== Infinity)) &&
       !(isChooser && chosenId === undefined),
   )
+
+  const inView = rows.slice(top, top + height)
+  useFreshInView(list, inView)
 
   const chosen = marked.length > 0 ? marked : row ? [row] : []
   const unmark = (done: { id: string }[]): void => setMarks((all) => without(all, done))
@@ -211,21 +222,26 @@ export function ListScreen<T extends { id: string }, Name extends string>(
     onText: (key) => search(edited(filter, key)),
   })
   useKeys(props.keys, props.actions?.({ row, rows: chosen, unmark }), { hints: row && props.hints?.(row) })
-  const expressed = props.express?.(terms, sort)
+  const copied = (): Copied => {
+    const expressed = props.express?.(terms, sort, rows)
+    return {
+      command: [...props.command, ...(expressed?.flags ?? [])],
+      leftOut: [
+        ...terms.filter((term) => !expressed?.terms.includes(term)).map(({ text }) => text),
+        ...(sort && !expressed?.sorts ? [sortLabel(sort)] : []),
+      ],
+    }
+  }
   useSubject({
-    ids: chosen.map((one) => one.id),
-    command: [...props.command, ...(expressed?.flags ?? [])],
-    leftOut: [
-      ...terms.filter((term) => !expressed?.terms.includes(term)).map(({ text }) => text),
-      ...(sort && !expressed?.sorts ? [sortLabel(sort)] : []),
-    ],
+    ids: chosen.flatMap((one) => (props.idOf ? props.idOf(one) : one.id) ?? []),
+    command: copied,
     web: props.web?.(row),
   })
 
   const view = { columns, longest, marks, selected: row, width: room.width, format: format() }
   const body =
     rows.length > 0
-      ? tableLines({ ...view, rows: rows.slice(top, top + height) })
+      ? tableLines({ ...view, rows: inView })
       : emptyLines(list, filter.text ? noMatch : props.empty, room)
   const facts = [
     !list.loading &&

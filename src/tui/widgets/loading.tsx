@@ -1,4 +1,5 @@
 import { useEffect, useEffectEvent, useState, type ReactElement } from 'react'
+import { withdrawable } from '../../api/http/withdrawal'
 import { line, muted } from '../../present/kit/document'
 import { errorBlock } from '../status'
 import { useApp } from '../ui'
@@ -11,12 +12,16 @@ import { Reader } from './reader'
 export function Loading({ load }: { load: () => Promise<ReactElement> }): ReactElement {
   const { notice, spell } = useApp()
   const [shown, setShown] = useState(<Reader title="One moment" blocks={[line(muted('Loading…'))]} />)
-  const start = useEffectEvent((): void => {
-    load().then(setShown, (error: unknown) => {
+  const start = useEffectEvent((signal: AbortSignal): void => {
+    withdrawable(signal, load).then(setShown, (error: unknown) => {
       notice(error)
       setShown(<Reader title="Could not load" blocks={[errorBlock(error, spell)]} />)
     })
   })
-  useEffect(() => start(), [])
+  useEffect(() => {
+    const closed = new AbortController()
+    start(closed.signal)
+    return () => closed.abort()
+  }, [])
   return shown
 }

@@ -16,8 +16,8 @@ import { Reader } from './reader'
 import type { Running } from './task'
 
 export interface PerformOptions<Data> {
-  /** Asks even where the plan needs no consent, since one key is easy to hit. */
-  ask?: boolean
+  /** Asks even where the plan needs no consent, since one key is easy to hit. A text is the question to ask then. */
+  ask?: boolean | string
   /** Consent is given by typing this name: one key is too little for a whole site or project. */
   byName?: string
   /** The form that gathered the input has shown the plan, so sending it was the consent. */
@@ -73,7 +73,15 @@ class Performance<Input extends Subject, Data, Preview, Subject> {
       ui.open(<ConsentByName title={plan.title} body={body} name={options.byName} make={make} />)
       return false
     }
-    ui.open(<Consent change={plan} body={body} make={(change, again, retry) => this.make(change, again, [], retry)} />)
+    const question = plan.question ?? (typeof options.ask === 'string' ? options.ask : 'Go ahead?')
+    ui.open(
+      <Consent
+        change={plan}
+        question={question}
+        body={body}
+        make={(change, again, retry) => this.make(change, again, [], retry)}
+      />,
+    )
     return false
   }
 
@@ -149,6 +157,7 @@ function hasId(step: unknown): step is { id: string } {
 
 interface ConsentProps<Data, Preview> {
   change: Change<Data, Preview>
+  question: string
   body: Block[]
   make: (
     change: Change<Data, Preview> | undefined,
@@ -158,13 +167,13 @@ interface ConsentProps<Data, Preview> {
 }
 
 /** After a failure the question stays, and another yes takes only what is left. */
-function Consent<Data, Preview>({ change, body, make }: ConsentProps<Data, Preview>): ReactElement {
+function Consent<Data, Preview>({ change, question, body, make }: ConsentProps<Data, Preview>): ReactElement {
   const left = useRef<Change<Data, Preview>>(change) as { current: Change<Data, Preview> | undefined }
   return (
     <Confirm
       title={change.title}
       body={body}
-      question={change.question ?? 'Go ahead?'}
+      question={question}
       onYes={async (running) => void (await make(left.current, running, (rest) => (left.current = rest)))}
     />
   )
@@ -245,14 +254,14 @@ export function performs<Input extends Subject, Data, Preview, Subject>(
 const underWay = new Set<string>()
 
 const PLANNING_KEYS = defineKeys('Dialogs', 'While a question is being worked out', {
-  wait: { keys: ['esc'], does: 'Nothing, until the question is there' },
+  stop: { keys: ['esc'], does: 'Stop waiting for it' },
 })
 
 /** Takes the keys until the question is there, so that those which are typed ahead cannot act on the page below. */
 function Planning({ work }: { work: (running: Running) => Promise<unknown> }): null {
-  const { busy, fail } = useApp()
+  const { busy, fail, stop } = useApp()
   const close = useClose()
-  useKeys(PLANNING_KEYS, { wait: STILL_WORKING })
+  useKeys(PLANNING_KEYS, { stop })
   const start = useEffectEvent((): void => void busy('Checking', work).catch(fail).finally(close))
   useEffect(() => start(), [])
   return null

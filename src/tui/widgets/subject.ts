@@ -11,18 +11,22 @@ const SUBJECT_KEYS = defineKeys('Lists and pages', 'Taking it elsewhere', {
   copyCommand: { keys: ['Y'], does: 'Copy the astra command that shows the same', command: 'copy-command' },
 })
 
+export interface Copied {
+  command: readonly string[]
+  /** What the screen applies and the command cannot. */
+  leftOut: readonly string[]
+}
+
 /** What a screen is about. */
 export interface Subject {
   ids: readonly string[]
   /** The words after `astra`. */
-  command: readonly string[]
-  /** What the screen applies and the command cannot. */
-  leftOut?: readonly string[]
+  command: readonly string[] | (() => Copied)
   /** Its dashboard path, where that is not the screen's own. */
   web?: string | undefined
 }
 
-export function useSubject({ ids, command, leftOut = [], web }: Subject): void {
+export function useSubject({ ids, command: given, web }: Subject): void {
   const { ctx, controls, place, browse, say, warn } = useUi()
   const copy = (text: string): void => {
     // It will be pasted into a shell, and an id is the server's text.
@@ -36,6 +40,7 @@ export function useSubject({ ids, command, leftOut = [], web }: Subject): void {
         ? () => copy(ids.map((id) => quoted(id, shellOf(ctx.env))).join(' '))
         : 'There is no id here to copy.',
     copyCommand() {
+      const { command, leftOut } = typeof given === 'function' ? given() : { command: given, leftOut: [] }
       const text = commandLine(astra('', ...command), ctx)
       copy(text)
       if (leftOut.length > 0) warn(`Copied without ${leftOut.join(' ')}, which the command cannot express: ${text}`)

@@ -53,6 +53,18 @@ test('a list with a bad line stays in the form, with the line', async () => {
   await ui.see(/skipped 1 line[^]*1 to add/)
 })
 
+test('a list is read in the format that is chosen', async () => {
+  const ui = await open(({ file }) => file('list.txt', ['deny 192.0.2.1;']))
+  await ui.press('i', 'shift-tab', 'shift-tab', 'shift-tab', 'right')
+  await ui.see(/Format +‹ plain ›/)
+  await ui.press('enter')
+  await ui.paste('list.txt')
+  await ui.press('enter')
+  await ui.see('holds no IP address')
+  await ui.press('shift-tab', 'shift-tab', 'shift-tab', 'left', 'enter')
+  await ui.see('1 to add')
+})
+
 test('adding warns of no effect, and is journalled', async () => {
   const ui = await open(() => undefined, '2')
   await ui.fill('b', 'New IP rule', '192.0.2.0-192.0.2.3')

@@ -5,7 +5,7 @@ import { advice, astra, type Message, type Options } from '../../../base/advice'
 import { mapInParallel } from '../../../base/async'
 import { AstraError, hasCode } from '../../../base/errors'
 import { groupBy } from '../../../base/json'
-import { plural } from '../../../base/text'
+import { inWords, plural } from '../../../base/text'
 import type { Context } from '../../context'
 import { aboutSites } from '../../fleet'
 import { siteName } from '../../names'
@@ -44,7 +44,7 @@ export function staleWarning(site: SiteSnapshot['site']): Message[] {
   if (lacksPlugin(site)) return noPluginWarnings([site])
   if (site.state === 'disconnected')
     return [
-      advice`${name} is ${site.state}, so changes may not reach its plugin. See: ${astra('sites view', onSite(site))}`,
+      advice`${name} is ${inWords(String(site.state))}, so changes may not reach its plugin. See: ${astra('sites view', onSite(site))}`,
     ]
   return site.gkSync === false
     ? [`${name} is out of sync with its plugin, so blocks may have no effect until a sync succeeds.`]

@@ -44,7 +44,7 @@ export function LoginsScreen({ site }: { site: Site }): ReactElement {
     <ListScreen
       title="Logins"
       facts={[muted(`last ${days} days`), settings && lockoutRule(settings)]}
-      query={{ key: ['logins', filter], load: (ctx, paging) => loginsOf(ctx, filter, paging) }}
+      query={{ key: ['logins', filter], load: (ctx, paging) => loginsOf(ctx, filter, paging), isLog: true }}
       columns={loginColumns}
       preview={loginDetail}
       empty="Nobody tried to sign in to the site in this time. Press d to change it."

@@ -91,7 +91,7 @@ export function SiteOverview({ site }: { site: Site }): ReactElement {
   )
   const originBars = loadedLines(origins, originRoom, (rows) => {
     const bars = rows.map(({ country, count }) => ({ label: countryName(country) || 'Unknown', value: count ?? 0 }))
-    return bars.length === 0 ? QUIET : barChart(bars, originRoom.width)
+    return bars.length === 0 ? QUIET : barChart(bars, originRoom.width, { height: originRoom.height - 1 })
   })
   const sum = attacks.data?.cut
     ? toned(`the latest ${compact(MOST_ATTACKS)} only`, 'warn')

@@ -19,6 +19,7 @@ import { showReference } from './reference'
 import { ADDRESS_KEYS, addressActions } from './rule-form'
 
 const KEYS = defineKeys('Firewall', 'Threats', {
+  stage: { keys: ['A'], does: 'In the demo, stage an attack on this site', hint: 'stage attack', command: 'attack' },
   ...ADDRESS_KEYS,
   period: { keys: ['d'], does: 'Choose the period, from 15 minutes to 90 days', hint: 'period', command: 'period' },
   narrow: {
@@ -33,7 +34,6 @@ const KEYS = defineKeys('Firewall', 'Threats', {
     hint: 'ref',
     command: 'reference',
   },
-  stage: { keys: ['A'], does: 'In the demo, stage an attack on this site', hint: 'stage attack', command: 'attack' },
 })
 
 const FOLLOW_MS = 5 * SECOND
@@ -144,6 +144,7 @@ export function ThreatsScreen({ site }: { site: Site }): ReactElement {
         key: ['threats', site.id, view],
         load: (ctx, paging) => threatsOf(ctx, wanted(site, view), paging),
         every: () => !ref && FOLLOW_MS,
+        isLog: true,
       }}
       staysOnTop
       columns={threatColumns}

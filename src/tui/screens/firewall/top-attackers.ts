@@ -43,7 +43,9 @@ export function useTopAttackers(site: Site, days: number, size: Size): Line[] {
   })
   const verdicts = useData({ key: ['verdicts', site.id, site.options], load: (ctx) => verdictsOn(ctx, site) })
   const worst = (attackers.data ?? []).map((one) => ({ ...one, id: one.ipAddress ?? 'unknown' }))
-  const { row, index, top, moveTo } = useCursor(worst, room.height, useKept(`attacker ${site.id}`, START))
+  // The last line is the scale's.
+  const height = Math.max(1, room.height - 1)
+  const { row, index, top, moveTo } = useCursor(worst, height, useKept(`attacker ${site.id}`, START))
   const [marks, setMarks] = useKept(`marked attackers ${site.id}`, NO_MARKS)
   const marked = worst.filter(({ id }) => marks.includes(id)).map(({ ipAddress }) => ipAddress)
   const showThreats = useThreatsFrom(site)
@@ -65,7 +67,7 @@ export function useTopAttackers(site: Site, days: number, size: Size): Line[] {
       const verdict = verdicts.error ? 'unknown' : verdicts.data?.verdictFor(one.id, one.country)
       const gutter = (at === index ? '▸' : ' ') + (marks.includes(one.id) ? '●' : ' ')
       const word = verdict ? VERDICT_WORDS[verdict] : ''
-      const label = `${gutter}${one.country ?? '  '} ${pad(one.id, Math.min(longest, 15))} ${word}`.trimEnd()
+      const label = `${gutter}${one.country ?? '  '} ${pad(one.id, Math.min(longest, 18))} ${word}`.trimEnd()
       const isHandled = verdict === 'blocked'
       return {
         label: at === index ? bold(label, 'accent') : isHandled ? muted(label) : label,
@@ -73,10 +75,11 @@ export function useTopAttackers(site: Site, days: number, size: Size): Line[] {
         tone: isHandled ? ('muted' as const) : undefined,
       }
     })
-    return bars.length === 0 ? QUIET : barChart(bars, room.width).slice(top)
+    return bars.length === 0 ? QUIET : barChart(bars, room.width, { top, height })
   })
   const facts = [
-    marked.length > 0 && toned(`${marked.length} marked`, 'warn'),
+    worst.length > height && muted(`${index + 1} of ${worst.length}`),
+    marked.length > 0 && toned(`${marked.length} marked`, 'accent'),
     verdicts.data?.mayBeBehind === true && toned('plugin may lag', 'warn'),
   ]
   return panel({ title: 'Top attackers', facts, lines }, size)

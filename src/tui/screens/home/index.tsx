@@ -53,6 +53,12 @@ function rowsOf({ items, doubts }: Status, spell: Spell): Row[] {
   return [...needs, ...unknowns]
 }
 
+/** The id of what the row is about. */
+function idOf({ item, site, project }: Row): string | undefined {
+  const isInCommand = item?.kind === 'certificate_ending' || item?.kind === 'trial_ending'
+  return isInCommand ? item.command.args[0] : (item?.records?.issue ?? item?.records?.audit ?? site ?? project)?.id
+}
+
 const COLUMNS: Column<Row>[] = [
   {
     header: 'Severity',
@@ -94,6 +100,7 @@ function HomeScreen(): ReactElement {
           ? muted(`in ${plural(sites.length, 'site')} and ${plural(projects.length, 'project')}`)
           : !error && toned(reading, 'warn'),
         doubts.length > 0 && toned('there may be more', 'warn'),
+        projects.some(({ provisional }) => provisional) && toned('provisional', 'warn'),
       ]}
       query={{
         key: ['home'],
@@ -108,12 +115,14 @@ function HomeScreen(): ReactElement {
       staysOnTop={!isWhole}
       columns={COLUMNS}
       preview={preview}
+      share={0.63}
       empty={[
         headline(status).text,
         ...leftOutSentences(status),
         hasNothing ? 'Press Tab, then + to add a site.' : 'Tab leads to your sites and projects.',
       ].join(' ')}
       command={['status']}
+      idOf={idOf}
       web={(row) => row && pathOf(row)}
       onOpen={(row) => {
         const path = pathOf(row)

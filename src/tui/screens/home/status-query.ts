@@ -1,6 +1,8 @@
 // The account's status, shown site by site and project by project as the replies arrive.
-import { skipToken, useQuery, useQueryClient } from '@tanstack/react-query'
+import { skipToken, useQuery, useQueryClient, type QueryClient } from '@tanstack/react-query'
 import { useMemo } from 'react'
+import type { Issue } from '../../../api/pentest/issues'
+import { mayBeOpen } from '../../../core/pentest/issues'
 import { readStatus, type Status, type StatusOptions } from '../../../core/status'
 import { worstFirst } from '../../../core/status/items'
 import { useData } from '../../data'
@@ -8,6 +10,8 @@ import { useData } from '../../data'
 const REQUESTS_A_MINUTE = 100
 /** Replies that come closer together than this are drawn in one frame. */
 const FRAME_MS = 100
+
+export const HOME_KEY = ['status', 'all']
 
 type Parts = Pick<Status, 'sites' | 'projects'>
 
@@ -31,12 +35,26 @@ function statusOf({ sites, projects }: Parts): Status {
   return { sites, projects, items, doubts: [...new Set(all.flatMap((one) => one.doubts))], leftOut: [] }
 }
 
+/** Shows changed issues on the first screen. False if that takes a new reading, as for one that is open again. */
+export function patchStatus(client: QueryClient, changed: readonly Issue[]): boolean {
+  const { data: status, dataUpdatedAt } = client.getQueryState<Status>(HOME_KEY) ?? {}
+  if (!status) return false
+  const byId = new Map(changed.map((issue) => [issue.id, issue]))
+  const items = status.items.flatMap((item) => {
+    const issue = item.records?.issue && byId.get(item.records.issue.id)
+    if (!issue) return item
+    return mayBeOpen(issue) ? { ...item, records: { issue } } : []
+  })
+  client.setQueryData(HOME_KEY, { ...status, items }, { updatedAt: dataUpdatedAt })
+  return changed.every((issue) => !mayBeOpen(issue) || items.some(({ records }) => records?.issue?.id === issue.id))
+}
+
 export function useStatus(only?: StatusOptions['only']): LiveStatus {
   const client = useQueryClient()
   const soFarKey = ['status so far', only ?? 'all']
   const { data: soFar } = useQuery<SoFar>({ queryKey: soFarKey, queryFn: skipToken, structuralSharing: false })
   const { data, error } = useData<Status>({
-    key: ['status', only ?? 'all'],
+    key: only ? ['status', only] : HOME_KEY,
     budget: REQUESTS_A_MINUTE,
     async load(ctx) {
       const parts: Parts = { sites: [], projects: [] }
@@ -48,6 +66,7 @@ export function useStatus(only?: StatusOptions['only']): LiveStatus {
       }
       return readStatus(ctx, {
         only,
+        quick: true,
         onSite: (site) => parts.sites.push(site),
         onProject: (project) => parts.projects.push(project),
         onProgress(done, total) {

@@ -1,0 +1,94 @@
+// A list as far as it has been read, and how old each of its rows is.
+import type { QueryClient } from '@tanstack/react-query'
+import type { ListEnd, Page } from '../api/listing'
+import { inheritPage } from '../api/records/read-again'
+import { once } from '../base/async'
+
+const readTimes = new WeakMap<object, number>()
+
+export function readAt(row: object): number {
+  return readTimes.get(row) ?? 0
+}
+
+export interface Reading<T> {
+  rows: T[]
+  total: number | null
+  end: ListEnd | undefined
+  /** It fetches several pages at once. */
+  eager: boolean
+  /** Set when a refresh has read the head alone: when that began, and when the rest was read. */
+  uneven?: { headReadAt: number; restReadAt: number } | undefined
+  further: () => Promise<Reading<T>>
+  close: () => void
+}
+
+export async function read<T extends object>(
+  pages: AsyncIterator<Page<T>>,
+  before: T[],
+  least: number,
+  eager: boolean,
+): Promise<Reading<T>> {
+  const rows = [...before]
+  for (;;) {
+    const next = await pages.next()
+    // A listing that has thrown gives nothing more. That must not read as its end.
+    const page: Page<T> = next.done
+      ? { rows: [], total: null, end: { complete: false, problem: 'loading stopped early' } }
+      : next.value
+    const now = Date.now()
+    for (const row of page.rows) {
+      rows.push(row)
+      readTimes.set(row, now)
+    }
+    if (!page.end && rows.length < least) continue
+    const close = (): void => void pages.return?.()
+    if (page.end) close()
+    // Whoever wants every row sorts or filters them after each step, so the steps grow.
+    const further = once(() => read(pages, rows, eager ? rows.length * 1.5 : rows.length + 1, eager))
+    return { rows, total: page.total, end: page.end, eager, further, close }
+  }
+}
+
+/** A fresh head on the rest of an earlier reading. Undefined if more has changed than that can show. */
+export function onTopOf<T extends { id: string }>(
+  head: T[],
+  old: Reading<T>,
+  uneven: Reading<T>['uneven'],
+): Reading<T> | undefined {
+  const ids = new Set(head.map(({ id }) => id))
+  const meet = old.rows.some(({ id }) => id === head.at(-1)?.id)
+  // Rows near the end of the head may only have been pushed past it.
+  const hasLostRows = old.rows.slice(0, head.length / 2).some(({ id }) => !ids.has(id))
+  if (!meet || hasLostRows) return undefined
+  const rows = [...head, ...old.rows.filter(({ id }) => !ids.has(id))]
+  const total = old.total === null ? null : old.total + rows.length - old.rows.length
+  const further = once(() => old.further().then((next) => onTopOf(head, next, uneven) ?? next))
+  return { ...old, rows, total, uneven, further }
+}
+
+/** The earlier rows may have been patched since they were read. */
+export function continued<T extends { id: string }>(earlier: Reading<T>, reading: Reading<T>): Reading<T> {
+  const shown = (row: T, at: number): T => (earlier.rows[at]?.id === row.id ? earlier.rows[at] : row)
+  return { ...reading, rows: reading.rows.map(shown) }
+}
+
+/** Puts records that were read at `since` or later in place of their older rows, in every list under `queryKey`. */
+export function patchRows(
+  client: QueryClient,
+  queryKey: readonly unknown[],
+  changed: readonly { id: string }[],
+  since: number = Date.now(),
+): void {
+  const byId = new Map(changed.map((row) => [row.id, row]))
+  const newest = (row: { id: string }): { id: string } => {
+    const newer = byId.get(row.id)
+    if (!newer || readAt(row) > since) return row
+    readTimes.set(newer, since)
+    inheritPage(newer, row)
+    return newer
+  }
+  for (const [key, reading] of client.getQueriesData<Reading<{ id: string }>>({ queryKey })) {
+    const updatedAt = client.getQueryState(key)?.dataUpdatedAt
+    if (reading) client.setQueryData(key, { ...reading, rows: reading.rows.map(newest) }, { updatedAt })
+  }
+}

@@ -1,0 +1,114 @@
+import type { ReactElement } from 'react'
+import { addBooster, editBooster } from '../../../actions/firewall/boosters'
+import type { Site } from '../../../api/firewall/sites'
+import { RULE_TYPES } from '../../../api/vocabulary'
+import { parseChoice, parseCount } from '../../../base/validate'
+import { CONDITION_KINDS } from '../../../core/firewall/booster-edit'
+import { conditionsOf, describeRule } from '../../../core/firewall/booster-logic'
+import type { CheckedBooster } from '../../../core/firewall/booster-match'
+import { METHODS, parseHost, parsePath, type Conditions } from '../../../core/firewall/boosters'
+import { parseCountry } from '../../../core/firewall/countries'
+import { siteName } from '../../../core/names'
+import { useUi } from '../../ui'
+import { Form, type Field } from '../../widgets/form'
+import { items, worded } from '../../widgets/form-values'
+import { perform } from '../../widgets/perform'
+
+type Kind = (typeof CONDITION_KINDS)[number]
+
+const INTRO = 'A request must match every line that you fill in. Put commas between alternatives.'
+const ACTION: Field = { label: 'Action', choices: { block: 'Block', trust: 'Trust' } }
+const HIGHEST_PRIORITY = 1_000_000
+
+function conditionFields(now: ReturnType<typeof conditionsOf> = {}): Record<Kind, Field> {
+  const list = (label: string, placeholder: string, parse: (item: string) => unknown, values: string[] = []): Field => {
+    const initial = values.join(', ')
+    return { label, placeholder, initial, check: (text) => text === initial || items(text).map((item) => parse(item)) }
+  }
+  const agents = now['request.userAgent'] ?? []
+  return {
+    country: list('Countries', 'Any. Give names or two-letter codes', parseCountry, now['ip.country']),
+    ip: list('Addresses', 'Any. Give some such as 203.0.113.7', parseHost, now['ip.address']),
+    path: list('Paths', 'Any. Give some such as /xmlrpc.php', parsePath, now['request.uriPath']),
+    method: { label: 'Methods', boxes: worded(METHODS), initial: now['request.method']?.join(',') ?? '' },
+    // User agents have commas of their own, so several stand on a line each.
+    'user-agent': {
+      label: 'User agent',
+      placeholder: 'Any. Give a part of its text, such as sqlmap',
+      initial: agents.join('\n'),
+      multiline: agents.length > 1,
+    },
+  }
+}
+
+function conditionsFrom(typed: Partial<Record<string, string>>): Conditions {
+  const { country = '', ip = '', path = '', method = '', 'user-agent': agents = '' } = typed
+  return {
+    countries: items(country),
+    addresses: items(ip),
+    paths: items(path),
+    methods: items(method),
+    userAgents: agents.split('\n').flatMap((agent) => agent.trim() || []),
+  }
+}
+
+export function AddBooster({ site }: { site: Site }): ReactElement {
+  const ui = useUi()
+  return (
+    <Form
+      title={`New booster on ${siteName(site)}`}
+      intro={[INTRO]}
+      draft={`booster ${site.id}`}
+      fields={{
+        ...conditionFields(),
+        action: ACTION,
+        name: { label: 'Name', placeholder: 'What it does, unless you give one' },
+      }}
+      onSubmit={(typed, running) =>
+        perform(ui, running, addBooster, {
+          ...conditionsFrom(typed),
+          site,
+          name: typed.name,
+          action: parseChoice(typed.action, RULE_TYPES, 'The action'),
+        })
+      }
+    />
+  )
+}
+
+export function EditBooster({ site, booster }: { site: Site; booster: CheckedBooster }): ReactElement {
+  const ui = useUi()
+  const { rule } = booster.jsonLogicFormat
+  const now = rule === null ? {} : conditionsOf(rule)
+  const priorityOf = (text: string): number => parseCount(text, 'The priority', 0, HIGHEST_PRIORITY)
+  const fields: Record<string, Field> = {
+    ...(now && conditionFields(now)),
+    action: { ...ACTION, initial: booster.action ?? '' },
+    name: { label: 'Name', initial: booster.name ?? '', required: true },
+    priority: { label: 'Priority', initial: String(booster.priority ?? ''), check: priorityOf },
+  }
+  return (
+    <Form
+      title={`Edit booster ${booster.id} of ${siteName(site)}`}
+      intro={[now ? INTRO : `Its condition is more than this form can hold, and stays: ${describeRule(rule)}.`]}
+      draft={`edit booster ${booster.id}`}
+      fields={fields}
+      onSubmit={async (typed, running) => {
+        // Only what was changed is given, so that a value with a comma in it stays whole.
+        const changed = Object.fromEntries(Object.entries(typed).filter(([key, text]) => text !== fields[key]?.initial))
+        if (Object.keys(changed).length === 0) return ui.warn('Nothing was changed.')
+        const { action, name, priority } = changed
+        return perform(ui, running, editBooster, {
+          ...conditionsFrom(changed),
+          site,
+          booster,
+          how: 'replace',
+          without: CONDITION_KINDS.filter((kind) => /^[\s,]*$/.test(changed[kind] ?? 'kept')),
+          action: action ? parseChoice(action, RULE_TYPES, 'The action') : undefined,
+          name: name?.trim(),
+          priority: priority?.trim() ? priorityOf(priority) : undefined,
+        })
+      }}
+    />
+  )
+}

@@ -1,0 +1,25 @@
+import { expect } from 'vitest'
+
+// Taken now, so that a test's stopped clock does not stop the limit too.
+const { setTimeout, clearTimeout } = globalThis
+const LIMIT_MS = 30_000
+
+/**
+ * Waits for a screen to show something. It looks whenever the watchers are told of a frame, so it neither lags nor
+ * misses what is shown only for a while.
+ */
+export async function untilShown(screen: () => string, wanted: string | RegExp, watchers: Set<() => void>) {
+  const seen = await new Promise<string>((resolve) => {
+    const look = (isLast = false) => {
+      const text = screen()
+      if (!isLast && !(typeof wanted === 'string' ? text.includes(wanted) : wanted.test(text))) return
+      watchers.delete(look)
+      clearTimeout(limit)
+      resolve(text)
+    }
+    const limit = setTimeout(() => look(true), LIMIT_MS)
+    watchers.add(look)
+    look()
+  })
+  expect(seen).toMatch(wanted)
+}

@@ -1,0 +1,21 @@
+import { styledCharsFromTokens, styledCharsToString, tokenize } from '@alcalzone/ansi-tokenize'
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import Output, { slowGet } from '../../scripts/build/quick-output'
+
+/** The same look can be spelt with different codes. */
+const normal = (frame: string) =>
+  frame.split('\n').map((line) => styledCharsToString(styledCharsFromTokens(tokenize(line))).trimEnd())
+
+test('a frame that is joined from its lines looks as Ink would draw it', () => {
+  const piece = fc.constantFrom('a', ' ', '│', '漢', '\n', '\x1b[1mb\x1b[22m', '\x1b[31m\x1b[7mc \x1b[27m\x1b[39m')
+  const write = fc.record({ x: fc.nat(14), y: fc.nat(3), pieces: fc.array(piece, { maxLength: 6 }) })
+  fc.assert(
+    fc.property(fc.array(write, { maxLength: 6 }), (writes) => {
+      const output = new Output({ width: 16, height: 3 })
+      for (const { x, y, pieces } of writes) output.write(x, y, pieces.join(''), { transformers: [] })
+      expect(normal(output.get().output)).toEqual(normal(slowGet.call(output).output))
+    }),
+    { seed: 1, numRuns: 500 },
+  )
+})
