@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os'
 import { defineConfig } from 'vitest/config'
 
 export default defineConfig({
@@ -10,7 +11,7 @@ export default defineConfig({
     hookTimeout: 90_000,
     expect: { poll: { timeout: 20_000, interval: 20 } },
     // Many tests spend their time waiting for a pacer, a lock or a child process.
-    maxWorkers: '200%',
+    maxWorkers: 2 * availableParallelism(),
     // Each test has a sandbox and a config folder of its own, so files can share loaded modules.
     isolate: false,
   },

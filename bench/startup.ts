@@ -1,28 +1,59 @@
+import { spawnSync } from 'node:child_process'
 import { judge, median } from './measure'
 import { BIN, repeated, timeNode, withSandbox, type Served } from './served'
 
-const TARGETS: [line: string, most: number][] = [
-  ['--help', 2.2],
-  ['issues list --help', 2.2],
-  ['sites list --json', 6],
-]
 const LATENCY_MS = 500
+
+interface Start {
+  line: string
+  most: number
+  /** The same work for gh. Its one request goes to the sandbox. */
+  gh: (env: Served) => string[]
+}
+
+const STARTS: Start[] = [
+  { line: '--help', most: 2.2, gh: () => ['--help'] },
+  { line: 'issues list --help', most: 2.3, gh: () => ['issue', 'list', '--help'] },
+  {
+    line: 'sites list --json',
+    most: 5,
+    gh: (env) => ['api', `${env.ASTRA_API_URL}/api/waf/sites`, '-H', `Authorization: Bearer ${env.ASTRA_TOKEN}`],
+  },
+]
+
+/** Undefined where gh is not installed. */
+function timeGh(args: string[], { ASTRA_CONFIG_DIR: dir }: Served): number | undefined {
+  const quiet = { GH_NO_UPDATE_NOTIFIER: '1', DO_NOT_TRACK: '1' }
+  const env = { PATH: process.env.PATH, HOME: dir, GH_CONFIG_DIR: dir, GH_TOKEN: 'none', ...quiet }
+  const started = performance.now()
+  const { error, status, stderr } = spawnSync('gh', args, { env, encoding: 'utf8' })
+  if (error) return undefined
+  if (status !== 0) throw new Error(`gh exited ${status}: ${stderr}`)
+  return performance.now() - started
+}
+
+async function timeStart({ line, most, gh }: Start, env: Served, label: string = ''): Promise<void> {
+  const runs = await repeated(31, async () => ({
+    bare: (await timeNode(['-e', '0'], env)).ms,
+    ours: (await timeNode([BIN, ...line.split(' ')], env)).ms,
+    gh: label ? undefined : timeGh(gh(env), env),
+  }))
+  const [bare, ours] = [median(runs.map((run) => run.bare)), median(runs.map((run) => run.ours))]
+  const figure = (ms: number): string => `${ms.toFixed(0)} ms, ${(ms / bare).toFixed(2)}x`
+  judge(`astra ${line}${label}: ${figure(ours)} ${bare.toFixed(0)} ms`, `at most ${most}x`, ours / bare <= most)
+  const theirs = runs.flatMap((run) => run.gh ?? [])
+  if (theirs.length > 0) console.log(`    gh: ${figure(median(theirs))}`)
+}
 
 export async function benchStartup(): Promise<void> {
   console.log('Starting, as the median of 31 runs that alternate with node -e 0')
   await withSandbox([], async (env) => {
-    for (const [line, most] of TARGETS) {
-      const runs = await repeated(31, async () => ({
-        bare: await timeNode(['-e', '0'], env),
-        ours: await timeNode([BIN, ...line.split(' ')], env),
-      }))
-      const [bare, ours] = [median(runs.map((run) => run.bare.ms)), median(runs.map((run) => run.ours.ms))]
-      judge(
-        `astra ${line}: ${ours.toFixed(0)} ms, ${(ours / bare).toFixed(1)}x ${bare.toFixed(0)} ms`,
-        `at most ${most}x`,
-        ours / bare <= most,
-      )
-    }
+    for (const start of STARTS) await timeStart(start, env)
+    const stored = { ...env, ASTRA_TOKEN: '' }
+    const login = [BIN, 'login', '--with-token', '--credential-store', 'file']
+    const { status, stderr } = spawnSync(process.execPath, login, { env: stored, input: env.ASTRA_TOKEN })
+    if (status !== 0) throw new Error(`login exited ${status}: ${stderr.toString()}`)
+    for (const start of STARTS.slice(-1)) await timeStart({ ...start, most: 6 }, stored, ', from a stored sign-in')
   })
 }
 

@@ -1,6 +1,6 @@
+// What to call a record in a message. Any field but the id may be missing.
 import type { IssueStatus } from '../api/vocabulary'
 import { entryOf } from '../base/json'
-// What to call a record in a message. Any field but the id may be missing.
 
 interface Named {
   id: string

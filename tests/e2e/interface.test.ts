@@ -121,7 +121,7 @@ describe.skipIf(process.platform === 'win32')('the terminal is given back', () =
     await app.key('c', 'Markdown works here')
     await app.key('ctrl-e', 'Your text:')
     expect(app.terminal.buffer.active.type).toBe('normal')
-    await app.key('quite fixed\r', /Issue 42[^]*Comment +quite fixed/)
+    await app.key('quite fixed\r', /\[3:Issues\][^]*Comment +quite fixed/)
     await app.key('ctrl-s', '1 comment')
     expect(world.sandbox.state.comments.at(-1)).toMatchObject({ issue: '42', content: 'quite fixed' })
   })

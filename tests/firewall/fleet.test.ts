@@ -91,7 +91,7 @@ test('a site with no finished scan makes the findings of a fleet inconclusive', 
   breakSite(sandbox, '3')
   const result = await astra('malware findings --all-sites')
   expect([result.code, result.rows.length]).toEqual([6, 2])
-  expect(result.stderr).toContain('No malware scan of staging.example.com has finished')
+  expect(result.stderr).toContain('staging.example.com: No malware scan of the site has finished')
 })
 
 test('however many sites fail for a reason of their own, the rest are tried, and the reason is said once', async () => {

@@ -70,6 +70,7 @@ const SPECIAL: Record<string, Special> = {
   'completion bash': LOCAL,
   'completion zsh': LOCAL,
   'completion fish': LOCAL,
+  'completion powershell': LOCAL,
   'completion suggest': { line: 'completion suggest bash astra', local: true },
   'config get': LOCAL,
   'config set': LOCAL,

@@ -39,9 +39,9 @@ export const addSite = action({
   },
 })
 
-/** The fields that the site does not show yet. */
 const FIELD_NAMES = { name: 'name', url: 'address', cms: 'platform' }
 
+/** The fields that the site does not show yet. */
 function differingFields(site: Site, fields: Partial<SiteFields>): (keyof SiteFields)[] {
   const shown = { name: site.name, url: site.url?.replace(/\/$/, ''), cms: site.cms }
   return keysOf(shown).filter((key) => fields[key] !== undefined && fields[key] !== shown[key])

@@ -29,7 +29,7 @@ test.each([
   ['    boosters: [{ name: A, action: block, methods: [GET], rule: { var: a } }]', 'both a rule and other'],
   ['    boosters: [{ name: A, action: block, methods: GET }, { name: A, action: trust, methods: GET }]', 'two named'],
   ['    feeds: { drop: { sources: ["https://me:pw@feeds.example.com/a"] } }', 'a user name or a password'],
-  ['    block: [{ address: 192.0.2.1, expires: 03/04/2030 }]', 'has two readings'],
+  ['    block: [{ address: 192.0.2.1, expires: 03/04/2030 }]', 'could be 2030-03-04 or 2030-04-03'],
   ['  - match: *.example.com', 'line 4: a value that starts with * needs quotes'],
   ['  - match: *', 'line 4: a value that starts with * needs quotes'],
   ['    protection:\u00a0off\n    block: []', 'non-breaking space'],
