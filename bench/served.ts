@@ -12,9 +12,9 @@ export const BIN = join(import.meta.dirname, '../bin/astra.js')
 const PEAK_MEMORY = 'data:text/javascript,process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))'
 
 /** Nothing else is inherited: NODE_EXTRA_CA_CERTS alone triples Node's own start. */
-export interface Served extends Record<string, string> {
+export interface Served extends NodeJS.ProcessEnv {
   ASTRA_API_URL: string
-  ASTRA_TOKEN: string
+  ASTRA_TOKEN?: string
   ASTRA_CONFIG_DIR: string
 }
 

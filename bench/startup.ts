@@ -49,9 +49,9 @@ export async function benchStartup(): Promise<void> {
   console.log('Starting, as the median of 31 runs that alternate with node -e 0')
   await withSandbox([], async (env) => {
     for (const start of STARTS) await timeStart(start, env)
-    const stored = { ...env, ASTRA_TOKEN: '' }
+    const { ASTRA_TOKEN: token, ...stored } = env
     const login = [BIN, 'login', '--with-token', '--credential-store', 'file']
-    const { status, stderr } = spawnSync(process.execPath, login, { env: stored, input: env.ASTRA_TOKEN })
+    const { status, stderr } = spawnSync(process.execPath, login, { env: stored, input: token })
     if (status !== 0) throw new Error(`login exited ${status}: ${stderr.toString()}`)
     for (const start of STARTS.slice(-1)) await timeStart({ ...start, most: 6 }, stored, ', from a stored sign-in')
   })

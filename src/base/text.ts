@@ -98,3 +98,11 @@ export function* rawLinesOf(text: string): Generator<{ line: number; text: strin
     start = end + 1
   }
 }
+
+let collator: Intl.Collator | undefined
+
+/** An order in which site-2 comes before site-10. */
+export function naturally(a: string, b: string): number {
+  collator ??= new Intl.Collator('en', { numeric: true })
+  return collator.compare(a, b)
+}

@@ -47,13 +47,6 @@ export function alike<T>(items: readonly T[], keyOf: (item: T) => string): [T, .
   return [...groupBy(items, keyOf).values()] as [T, ...T[]][]
 }
 
-const collator = new Intl.Collator('en', { numeric: true })
-
-/** An order in which site-2 comes before site-10. */
-export function naturally(a: string, b: string): number {
-  return collator.compare(a, b)
-}
-
 export function mentions(said: unknown, site: Site): boolean {
   return JSON.stringify(said).includes(siteName(site))
 }

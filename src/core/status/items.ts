@@ -7,6 +7,7 @@ import type { Project } from '../../api/pentest/projects'
 import type { Severity } from '../../api/vocabulary'
 import { joined, type Message, type NextStep } from '../../base/advice'
 import { AstraError, hasCode } from '../../base/errors'
+import { naturally } from '../../base/text'
 import { timeOf } from '../../base/time'
 import { severityRank } from '../pentest/issues'
 
@@ -107,7 +108,7 @@ export function worstFirst(a: Item, b: Item): number {
     severityRank(a.severity) - severityRank(b.severity) ||
     ITEM_KINDS.indexOf(a.kind) - ITEM_KINDS.indexOf(b.kind) ||
     since(a) - since(b) ||
-    a.command.args.join().localeCompare(b.command.args.join(), 'en', { numeric: true })
+    naturally(a.command.args.join(), b.command.args.join())
   )
 }
 

@@ -1,5 +1,6 @@
 // The filter language and the orders that every list shares: words, `field:value`, and `-` to exclude.
 import { entryOf } from '../../base/json'
+import { naturally } from '../../base/text'
 import { severityRank } from '../../core/pentest/issues'
 import { cellOf, type Column, type Format } from '../../present/kit/document'
 import { shownColumns, textOf } from './table'
@@ -107,14 +108,13 @@ export function fitting<T extends { id: string }>(
 
 /** Numbers within text count as numbers, severities go worst first, and blanks go last either way. */
 export function sortedBy<T>(rows: readonly T[], column: Column<T>, descending: boolean): T[] {
-  const collator = new Intl.Collator('en', { numeric: true })
   const keyed = rows.map((row) => {
     const value = column.value(row) ?? ''
     return { row, key: fieldOf(column) === 'severity' ? severityRank(String(value)) : value }
   })
   keyed.sort(({ key: a }, { key: b }) => {
     if (a === '' || b === '') return Number(a === '') - Number(b === '')
-    const order = typeof a === 'number' && typeof b === 'number' ? a - b : collator.compare(String(a), String(b))
+    const order = typeof a === 'number' && typeof b === 'number' ? a - b : naturally(String(a), String(b))
     return descending ? -order : order
   })
   return keyed.map(({ row }) => row)

@@ -3,6 +3,7 @@ import type { IpRule } from '../../../api/firewall/ip-rules'
 import type { Site } from '../../../api/firewall/sites'
 import type { RuleType } from '../../../api/vocabulary'
 import { groupBy } from '../../../base/json'
+import { naturally } from '../../../base/text'
 import type { Held, HoldCheck } from '../ip/held'
 import type { Addition, Removal, Update } from '../ip/plan'
 import { addressOf, endOf, isExpired, networkOf, shows, tagOf } from '../ip/rules'
@@ -55,6 +56,6 @@ export function diffRules(
     const network = networkOf(rule)
     if (network && !check(network, type)) diff.extras.push({ action: 'remove', site, rule })
   }
-  diff.extras.sort((a, b) => addressOf(a.rule).localeCompare(addressOf(b.rule), 'en', { numeric: true }))
+  diff.extras.sort((a, b) => naturally(addressOf(a.rule), addressOf(b.rule)))
   return diff
 }

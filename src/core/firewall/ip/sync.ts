@@ -4,7 +4,7 @@ import type { RuleType } from '../../../api/vocabulary'
 import { advice, option } from '../../../base/advice'
 import { invalid } from '../../../base/errors'
 import { groupBy } from '../../../base/json'
-import { plural, withCommas } from '../../../base/text'
+import { naturally, plural, withCommas } from '../../../base/text'
 import { isoSeconds, timeOf } from '../../../base/time'
 import type { Context } from '../../context'
 import { siteName } from '../../names'
@@ -36,7 +36,7 @@ export function parseTag(text: string): string {
 }
 
 function byId(a: IpRule, b: IpRule): number {
-  return a.id.localeCompare(b.id, 'en', { numeric: true })
+  return naturally(a.id, b.id)
 }
 
 /** Makes the tag's own rules match the entries. No other rule counts as present, and no other is touched. */

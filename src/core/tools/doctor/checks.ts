@@ -6,7 +6,7 @@ import { engines } from '../../../../package.json'
 import { routes } from '../../../api/wire'
 import { advice, astra, type Message } from '../../../base/advice'
 import { AstraError } from '../../../base/errors'
-import { plural } from '../../../base/text'
+import { naturally, plural } from '../../../base/text'
 import { DEFAULT_API_URL, proxiesFrom } from '../../config/settings'
 import type { Context } from '../../context'
 
@@ -33,7 +33,7 @@ export function failedCheck(check: Check['check'], error: unknown): Check {
 
 export function checkNode(version: string = process.versions.node): Check {
   const least = /[\d.]+/.exec(engines.node)?.[0] ?? ''
-  const isOld = version.localeCompare(least, 'en', { numeric: true }) < 0
+  const isOld = naturally(version, least) < 0
   return { check: 'node', ...(isOld ? problem(version, `Install Node ${least} or later.`) : ok(version)) }
 }
 
