@@ -44,6 +44,12 @@ export class Deadline {
   }
 }
 
+/** For work that is awaited later. Until then its failure must not count as unhandled. */
+export function meanwhile<T>(work: Promise<T>): Promise<T> {
+  work.catch(() => undefined)
+  return work
+}
+
 /** Runs `load` once and shares its result. A failure is not kept, so the next caller tries again. */
 export function once<T>(load: () => Promise<T>): () => Promise<T> {
   let result: Promise<T> | undefined

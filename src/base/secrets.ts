@@ -15,7 +15,8 @@ export function redact(value: unknown): unknown {
   for (const key of Object.keys(value)) {
     const field = value[key]
     const holdsText = typeof field === 'string' ? field !== '' : typeof field === 'object' && field !== null
-    const shown = holdsText && SECRET_KEY.test(key) ? REDACTED : redact(field)
+    if (!holdsText) continue
+    const shown = SECRET_KEY.test(key) ? REDACTED : redact(field)
     if (shown !== field) (copy ??= { ...value })[key] = shown
   }
   return copy ?? value

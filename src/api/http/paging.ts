@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events'
+import { meanwhile } from '../../base/async'
 import { isRecord } from '../../base/json'
 import { collect, type Listing } from '../listing'
 import type { Client, Target } from './client'
@@ -151,12 +152,10 @@ async function* readPass(fetch: Fetch, url: URL, pass: Pass, ahead: number): Asy
     yield added
     if (pass.finished) return
 
-    while (nextPage <= lastPage && inFlight.length < ahead) {
-      const request = fetch(withQuery(url, { page: nextPage++ }))
-      // It is awaited in its turn. Until then a failure must not count as unhandled.
-      request.catch(() => undefined)
-      inFlight.push(request)
-    }
+    while (nextPage <= lastPage && inFlight.length < ahead)
+      inFlight.push(meanwhile(fetch(withQuery(url, { page: nextPage++ }))))
+    // The next page may be here already. The new request must leave before the time goes into that.
+    if (inFlight.length > 1) await new Promise(setImmediate)
     page = await (inFlight.shift() ?? fetch(link ?? url))
   }
 }

@@ -71,11 +71,13 @@ function readersOf(fields: Fields, only: readonly string[] = Object.keys(fields)
 /** The named fields come first, in their order. Fields that are not named pass through. */
 function fieldsReader(readers: [string, Reader][]): (sent: Row) => Row {
   const blank = Object.fromEntries(readers.map(([name]) => [name, null]))
+  const named = readers.map(([name, read]) => ({ name, read }))
+  // A key of __proto__ would change the record's prototype.
+  const taken = new Set([...Object.keys(blank), '__proto__'])
   return (sent) => {
-    const record: Row = { ...blank, ...sent }
-    // Copying a record that has this key could change the copy's prototype.
-    if (Object.hasOwn(record, '__proto__')) delete record.__proto__
-    for (const [name, read] of readers) record[name] = read(sent[name])
+    const record: Row = { ...blank }
+    for (const { name, read } of named) record[name] = read(sent[name])
+    for (const name in sent) if (!taken.has(name)) record[name] = sent[name]
     return record
   }
 }

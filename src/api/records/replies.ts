@@ -31,15 +31,16 @@ export function readerOf<N extends RouteName>(
   const { hasId, fields } = resources[resource]
   const readable = Object.entries(fields).filter(([, { sentOnly }]) => !sentOnly)
   const isContainer = ({ list, kind }: Field): boolean => list === true || kind === 'map'
-  const watched = readable.filter(([, field]) => !hasId || isContainer(field))
+  const containers = new Set(readable.filter(([, field]) => isContainer(field)).map(([key]) => key))
+  const watched = hasId ? [...containers] : readable.map(([key]) => key)
   const whole: Source = { resource, context, unsent: [] }
   return (sent) => {
     const ours = translator.inward(resource, sent)
     const data = read(ours)
     if (!data) throw senseless(name, lackedField(resource, ours))
-    const unsent = watched.flatMap(([key, field]) => {
+    const unsent = watched.filter((key) => {
       const value = isRecord(ours) ? ours[key] : undefined
-      return (isContainer(field) ? typeof value !== 'object' || value === null : value === undefined) ? [key] : []
+      return containers.has(key) ? typeof value !== 'object' || value === null : value === undefined
     })
     // The reader was made from the same table as the type.
     return Object.assign(data, { [SOURCE]: unsent.length > 0 ? { ...whole, unsent } : whole }) as unknown as ReplyOf<N>

@@ -12,6 +12,9 @@ interface Translated extends PlacedField {
   theirs: string
   /** Our word for each of the server's, by its plain name. */
   ourWords: Map<string, string>
+  /** It has no words, items or fields of its own to translate. */
+  isPlain: boolean
+  under?: Translated[]
 }
 
 export class Translator {
@@ -69,36 +72,44 @@ export class Translator {
       // Should two words read the same, the one that was not corrected wins.
       pairs.sort((a, b) => Number(a.word === a.theirs) - Number(b.word === b.theirs))
       const ourWords = new Map(pairs.map(({ word, theirs }) => [plainName(theirs), word]))
-      return { ...placed, theirs: wireName(this.corrections, placed), ourWords }
+      const isPlain = ourWords.size === 0 && !field.list && !field.fields && !field.to
+      return { ...placed, theirs: wireName(this.corrections, placed), ourWords, isPlain }
     })
     this.known.set(owner, made)
     return made
   }
 
-  private under({ owner, name, field }: PlacedField): Translated[] {
-    return this.translated(field.to ?? `${owner}.${name}`, fieldsUnder(field))
+  private under(one: Translated): Translated[] {
+    return (one.under ??= this.translated(one.field.to ?? `${one.owner}.${one.name}`, fieldsUnder(one.field)))
   }
 
+  /** A record that needs no change comes back as it is. */
   private recordIn(fields: Translated[], sent: unknown): unknown {
     if (!isRecord(sent)) return sent
-    const record = { ...sent }
-    for (const { name, theirs, field } of fields) if (theirs !== name && !field.sentOnly) delete record[theirs]
+    let record: Record<string, unknown> | undefined
+    for (const { name, theirs, field } of fields)
+      if (theirs !== name && !field.sentOnly) delete (record ??= { ...sent })[theirs]
+    const isRenamed = record !== undefined
     for (const one of fields) {
-      if (one.field.sentOnly) continue
+      if (one.field.sentOnly || (one.isPlain && !isRenamed)) continue
       const value = entryOf(sent, one.theirs)
-      if (value !== undefined) record[one.name] = this.valueIn(one, value)
-      else if (one.theirs !== one.name) delete record[one.name]
+      const ours = value === undefined ? value : this.valueIn(one, value)
+      if (ours === value && !isRenamed) continue
+      record ??= { ...sent }
+      if (ours === undefined) delete record[one.name]
+      else record[one.name] = ours
     }
-    return record
+    return record ?? sent
   }
 
   private valueIn(one: Translated, value: unknown): unknown {
-    const item = (sent: unknown): unknown => {
-      if (typeof sent !== 'string') return this.recordIn(this.under(one), sent)
-      return one.ourWords.size > 0 ? (one.ourWords.get(sent) ?? one.ourWords.get(plainName(sent)) ?? sent) : sent
-    }
     if (typeof value === 'object' && one.field.kind === 'any') return value
-    return (one.field.list && asList(value)?.map(item)) ?? item(value)
+    return (one.field.list && asList(value)?.map((item) => this.itemIn(one, item))) ?? this.itemIn(one, value)
+  }
+
+  private itemIn(one: Translated, sent: unknown): unknown {
+    if (typeof sent !== 'string') return this.recordIn(this.under(one), sent)
+    return one.ourWords.size > 0 ? (one.ourWords.get(sent) ?? one.ourWords.get(plainName(sent)) ?? sent) : sent
   }
 
   private recordOut(fields: Translated[], body: Readonly<Record<string, unknown>>): Record<string, unknown> {

@@ -1,5 +1,6 @@
 import { blocksOf } from '../../actions/runner'
 import { collect, incomplete, type Listing } from '../../api/listing'
+import { meanwhile } from '../../base/async'
 import { isList, isRecord } from '../../base/json'
 import { redact } from '../../base/secrets'
 import { csvCell, safeJsonText, visible, visibleLines, withCommas } from '../../base/text'
@@ -90,14 +91,19 @@ export class Output {
     onRows: (rows: T[]) => Promise<void>,
   ): Promise<void> {
     let left = limit
-    for await (const { rows, end } of listing) {
-      const shown = rows.slice(0, left).map((row) => this.shown(row))
-      if (left === limit) await onRows(rows)
-      if (left === limit) checkFields(shown, this.flags.fields)
-      await this.io.write(await this.json(shown))
-      left -= shown.length
-      if (end && !end.complete) throw incomplete(noun, end.problem)
-      if (left === 0 || this.io.isClosed) return
+    let told: Promise<void> | undefined
+    try {
+      for await (const { rows, end } of listing) {
+        const shown = rows.slice(0, left).map((row) => this.shown(row))
+        if (rows.length > 0) told ??= meanwhile(onRows(rows))
+        if (left === limit) checkFields(shown, this.flags.fields)
+        await this.io.write(await this.json(shown))
+        left -= shown.length
+        if (end && !end.complete) throw incomplete(noun, end.problem)
+        if (left === 0 || this.io.isClosed) return
+      }
+    } finally {
+      await told
     }
   }
 
