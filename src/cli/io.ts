@@ -73,8 +73,10 @@ export class Io {
 
   render(blocks: readonly Block[], stream: OutStream): string {
     const colour = wantsColour(this.host.env, stream.isTTY === true, this.allowsColour)
-    const lines = layout(blocks, stream.isTTY ? stream.columns || 80 : Infinity)
-    return lines.map((line) => `${paint(line, colour).trimEnd()}\n`).join('')
+    const width = stream.isTTY ? stream.columns || 80 : Infinity
+    // A block at a time, since a plan may have 500,000 of them.
+    const textOf = (block: Block): string[] => layout([block], width).map((line) => paint(line, colour).trimEnd())
+    return [...blocks.flatMap(textOf), ''].join('\n')
   }
 
   notice(...lines: Lines): void {

@@ -44,7 +44,7 @@ export function siteNames(sites: readonly Site[]): string {
 
 /** The items that have the same key, in the order that they were met. */
 export function alike<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]][] {
-  return [...groupBy(items, keyOf).values()] as [T, ...T[]][]
+  return [...groupBy(items, items.length > 1 ? keyOf : () => '').values()] as [T, ...T[]][]
 }
 
 export function mentions(said: unknown, site: Site): boolean {

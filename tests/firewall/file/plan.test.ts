@@ -52,7 +52,7 @@ test('a list may be repeated by an alias, within the limits of a file and of a r
     ])
   expect((await astra(`firewall validate ${write(5, 200)}`)).code).toBe(0)
   expect((await astra(`firewall validate ${write(1000, 400)}`)).stderr).toContain('expand past the limit of 300,000')
-  expect((await astra(`firewall plan ${write(1000, 0)}`)).stderr).toContain('more than the 250,000 rules')
+  expect((await astra(`firewall plan ${write(2000, 0)}`)).stderr).toContain('more than the 500,000 rules')
   expect(sandbox.requests.filter(({ path }) => path.includes('ip-rules'))).toEqual([])
 })
 

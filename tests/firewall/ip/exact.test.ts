@@ -184,7 +184,7 @@ test.each(['import', 'sync --tag feed'])(
     while (sites.length < 500)
       sites.push({ ...sites[0]!, id: String(1000 + sites.length), domain: `s${sites.length}.example.com` })
     const { code, stderr } = await astra(`ip-rules ${command} - --all-sites --yes`, list(hosts(20_000)))
-    expect([code, stderr]).toEqual([2, expect.stringMatching(/20,000 entries on 500 sites.*at most 250,000/)])
+    expect([code, stderr]).toEqual([2, expect.stringMatching(/20,000 entries on 500 sites.*at most 500,000/)])
     expect(sandbox.requests.filter(({ path }) => path.includes('ip-rules'))).toEqual([])
   },
 )

@@ -119,8 +119,8 @@ test.each([
 
 test('a list too long to plan is refused before any rule is read', async () => {
   const { astra, sandbox } = await withRules()
-  const { code, stderr } = await astra('ip-rules import - --yes', { stdin: `${TEN}\n`.repeat(250_001) })
-  expect([code, stderr]).toEqual([2, expect.stringContaining('limit of 250,000 entries')])
+  const { code, stderr } = await astra('ip-rules import - --yes', { stdin: `${TEN}\n`.repeat(500_001) })
+  expect([code, stderr]).toEqual([2, expect.stringContaining('limit of 500,000 entries')])
   expect(sandbox.state.ipRules).toEqual([])
 })
 

@@ -71,7 +71,7 @@ export function overruled(
   now: number,
 ): string[] {
   const { block = [], trust = [] } = wanted
-  const [trustFor, blockFor] = [ruleFor(rules, 'trust', now), ruleFor(rules, 'block', now)]
+  const trustFor = ruleFor(rules, 'trust', now)
   const entryFor = containerAmong(whitelist.networks)
   const loses = (
     verb: string,
@@ -91,7 +91,7 @@ export function overruled(
     ...loses('Blocking', block, 'the trust rule', trustFor),
     ...loses('Blocking', block, "Astra's whitelist entry", entryFor),
     ...(block.length > 0 ? unclearWarning(siteName(site), whitelist) : []),
-    ...loses('Trusting', untrusted, 'the block rule', blockFor),
+    ...(untrusted.length > 0 ? loses('Trusting', untrusted, 'the block rule', ruleFor(rules, 'block', now)) : []),
   ]
 }
 

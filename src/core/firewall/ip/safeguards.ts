@@ -9,7 +9,7 @@ import type { Removal, Step } from './plan'
 import { networkOf } from './rules'
 
 /** A plan is held in memory whole. */
-export const MOST_RULES = 250_000
+export const MOST_RULES = 500_000
 
 /** An entry that names no site counts once for each of `sites`. */
 export function refuseOversized(entries: readonly Pick<ListEntry, 'site'>[], sites: number): void {

@@ -7,10 +7,9 @@ import { plural, withCommas } from '../../../base/text'
 import type { Context } from '../../context'
 import { download, feedName } from './download'
 import { parseList, type ListOptions, type ParsedList } from './parse-list'
+import { MOST_RULES } from './safeguards'
 
 const SHOWN_REJECTS = 10
-/** For all the sources of one change together. A plan takes several times the memory of its list. */
-const MAX_PLANNED = 250_000
 
 export interface SourceOptions extends Omit<ListOptions, 'now'> {
   skipInvalid?: boolean | undefined
@@ -43,13 +42,13 @@ export async function readSource(ctx: Context, source: string, options: SourceOp
 export async function readSources(ctx: Context, sources: readonly string[], options: SourceOptions): Promise<Source[]> {
   const lists: Source[] = []
   for (const source of new Set(sources)) {
-    const list = await readSource(ctx, source, { ...options, maxEntries: MAX_PLANNED })
+    const list = await readSource(ctx, source, { ...options, maxEntries: MOST_RULES })
     const refusal = refusalOf(list, options.skipInvalid ?? false)
     if (refusal) throw refusal
     lists.push(list)
-    if (lists.reduce((sum, { entries }) => sum + entries.length, 0) > MAX_PLANNED)
+    if (lists.reduce((sum, { entries }) => sum + entries.length, 0) > MOST_RULES)
       throw invalid(
-        `The sources have more than the limit of ${withCommas(MAX_PLANNED)} entries together.`,
+        `The sources have more than the limit of ${withCommas(MOST_RULES)} entries together.`,
         'Take fewer at a time.',
       )
   }
