@@ -1,5 +1,15 @@
 import { availableParallelism } from 'node:os'
 import { defineConfig } from 'vitest/config'
+import { BaseSequencer, type TestSpecification } from 'vitest/node'
+
+const isLong = (file: TestSpecification): boolean => /every-|propert|laws|dialects|guesses|examples/.test(file.moduleId)
+
+/** Starts the long files first. Without timings from an earlier run, vitest goes by size and leaves them to the end. */
+class LongFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    return (await super.sort(files)).sort((a, b) => Number(isLong(b)) - Number(isLong(a)))
+  }
+}
 
 export default defineConfig({
   test: {
@@ -12,6 +22,7 @@ export default defineConfig({
     expect: { poll: { timeout: 20_000, interval: 20 } },
     // Many tests spend their time waiting for a pacer, a lock or a child process.
     maxWorkers: 2 * availableParallelism(),
+    sequence: { sequencer: LongFirst },
     // Each test has a sandbox and a config folder of its own, so files can share loaded modules.
     isolate: false,
   },

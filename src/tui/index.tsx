@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events'
+import { setFlagsFromString } from 'node:v8'
 import { render } from 'ink'
 import type { Context } from '../core/context'
 import { App } from './app'
@@ -15,6 +16,8 @@ export interface InterfaceOptions {
 
 /** Runs the interface until the user leaves it. Says whether that was by Ctrl-C or a signal. */
 export async function runInterface(ctx: Context, options: InterfaceOptions): Promise<{ interrupted: boolean }> {
+  // It stays open for days, and V8 would let old frames pile up to several times the live data before collecting them.
+  setFlagsFromString('--heap-growing-percent=20')
   const terminal = new Terminal(options.stdin, options.stdout, ctx.env, options.colour)
   let interrupted = false
   // Leaving stops whatever is under way: nobody is there any more to see how a bulk change ends.

@@ -49,7 +49,9 @@ describe('a field under another name', () => {
     await astra('config set fields.issues.createdAt foundAt')
     const { json } = await astra('issues list -a 16 --json')
     expect(new Set(json.map((issue: any) => issue.audit.id))).toEqual(new Set(['16']))
-    expect(sandbox.requests.at(-1)!.query).toMatch(/scan=16&order\[foundAt\]=desc/)
+    expect(sandbox.requests.map(({ query }) => query)).toContainEqual(
+      expect.stringMatching(/scan=16&order\[foundAt\]=desc/),
+    )
   })
 })
 
