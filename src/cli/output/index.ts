@@ -117,7 +117,7 @@ export class Output {
     if (jq !== undefined) return applyJq(picked, jq)
     const values = this.format === 'ndjson' && isList(picked) ? picked : [picked]
     const indent = this.format === 'json' && this.io.isTerminal ? 2 : undefined
-    return values.map((value) => `${safeJsonText(JSON.stringify(value ?? null, null, indent))}\n`).join('')
+    return values.map((value) => safeJsonText(`${JSON.stringify(value ?? null, null, indent)}\n`)).join('')
   }
 
   private tabular<T>(rows: T[], usual: Column<T>[]): string {

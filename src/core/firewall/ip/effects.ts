@@ -1,5 +1,5 @@
 // What a person should know about a change: a rule can be stored and still block nobody.
-import type { IpRule } from '../../../api/firewall/ip-rules'
+import type { IpRule, IpRuleFields } from '../../../api/firewall/ip-rules'
 import type { RuleType } from '../../../api/vocabulary'
 import { advice, astra, type Message, type Options } from '../../../base/advice'
 import { mapInParallel } from '../../../base/async'
@@ -55,7 +55,7 @@ function onSite(site: SiteSnapshot['site']): Options {
   return { site: site.domain ?? site.id }
 }
 
-type Rule = Pick<IpRule, 'type' | 'ipAddress' | 'expiresAt'>
+type Rule = Pick<IpRule, 'type' | 'ipAddress'> & Pick<IpRuleFields, 'expiresAt'>
 
 /** Finds a rule of this type, still in force, that holds all of a network. */
 function ruleFor(rules: readonly Rule[], type: RuleType, now: number): (network: Network) => Network | undefined {
@@ -106,7 +106,7 @@ function rulesAfter(plan: Plan): (snapshot: SiteSnapshot) => Rule[] {
   const additions = groupBy(plan.add, ({ site }) => site.id)
   return ({ site, rules }) => [
     ...rules.filter(({ id }) => !removed.has(id)).map((rule) => ({ ...rule, ...updates.get(rule.id) })),
-    ...(additions.get(site.id) ?? []).map(({ fields }) => ({ expiresAt: null, ...fields })),
+    ...(additions.get(site.id) ?? []).map(({ fields }) => fields),
   ]
 }
 

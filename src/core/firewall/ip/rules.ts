@@ -24,7 +24,7 @@ export function endOf({ expiresAt }: { expiresAt?: string | null | undefined }):
   return timeOf(expiresAt) ?? Infinity
 }
 
-export function isExpired(rule: Pick<IpRule, 'expiresAt'>, now: number): boolean {
+export function isExpired(rule: Pick<IpRuleFields, 'expiresAt'>, now: number): boolean {
   return endOf(rule) <= now
 }
 
