@@ -71,6 +71,12 @@ export interface SiteFailure {
   error: AstraError
 }
 
+/** One site's next steps, under its name unless they hold for the others too. */
+function nextSteps({ item, error: { hint } }: SiteFailure, all: readonly SiteFailure[]): Message[] {
+  const areShared = all.every(({ error }) => JSON.stringify(error.hint) === JSON.stringify(hint))
+  return hint.map((step, at) => (areShared || at > 0 ? step : advice`For ${siteName(item)}: ${step}`))
+}
+
 /**
  * One error for all the sites that failed. "Cannot tell" beats "done in part", and when no site got anywhere the
  * failure keeps its own code.
@@ -87,19 +93,21 @@ export function fleetError(
   const causes = alike(tried, ({ item, error }) => gistOf(error.message, item)).map((same) => {
     const [{ item, error }, other] = same
     const cause = other ? error.message.replaceAll(siteName(item), 'the site') : error.message
-    return `${same.map((one) => siteName(one.item)).join(', ')}: ${cause}`
+    const names = same.map((one) => siteName(one.item)).join(', ')
+    // Every name is needed to try again, but a long list must not bury the cause.
+    return same.length > MOST_NAMES ? `${cause} That goes for ${names}.` : `${names}: ${cause}`
   })
 
-  const errors = failed.map(({ error }) => error)
-  const worst = errors.find((error) => hasCode(error, 'interrupted')) ?? errors.find(cannotTell)
+  const worst =
+    failed.find(({ error }) => hasCode(error, 'interrupted')) ?? failed.find(({ error }) => cannotTell(error))
   const untried = failed.filter(({ error }) => error instanceof NotTried).map(({ item }) => item)
-  const code = worst?.code ?? (gotSomewhere ? 'partial' : first.error.code)
+  const code = worst?.error.code ?? (gotSomewhere ? 'partial' : first.error.code)
   const count = `${withCommas(failed.length)} of ${plural(total, 'site')}`
   return new AstraError(code, code === 'interrupted' ? `Interrupted with ${count} left.` : `${count} failed.`, {
     hint: [
       ...causes,
       ...(untried.length > 0 ? [`Stopped early, and did not try ${siteNames(untried)}.`] : []),
-      ...(worst ?? first.error).hint,
+      ...nextSteps(worst ?? first, tried),
     ],
   })
 }

@@ -99,6 +99,9 @@ test('however many sites fail for a reason of their own, the rest are tried, and
   const { code, rows, stderr } = await astra("malware findings -s 'site-1*' -s 'site-2*' -s 2 -s 'site-*'")
   expect([code, rows.length, stderr.match(/No malware scan of/g)?.length]).toEqual([6, 2, 1])
   expect(stderr).not.toContain('Stopped early')
+  expect(stderr).toMatch(
+    /^ {2}No malware scan of the site has finished\. That goes for site-.*\n {2}For site-19\.example\.net: Run/m,
+  )
 })
 
 test('what twelve sites get alike is shown once', async () => {

@@ -10,7 +10,7 @@ import { parseGrace, parseReport, REPORT_KINDS } from '../pentest/gate/policy'
 const MAPPING = 'must hold keys and values'
 
 /** A key with nothing after it reads as the empty string. */
-export function optional<T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefined>> {
+function optional<T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefined>> {
   return z.preprocess((value) => (value === '' ? undefined : value), schema.optional()).optional()
 }
 

@@ -19,6 +19,11 @@ test('a change that every site gets is one line, and a site without a plugin is 
 test.each([
   ['    blok: [192.0.2.1]', 'line 4: unknown key "sites.blok"'],
   ['    origin: https://other.example.com', 'line 4: unknown key'],
+  ['    block:', 'line 4: sites.block has no value. Write [] for none, or take the key out'],
+  ['    boosters:\n    # - { name: A, action: block, methods: GET }', 'sites.boosters has no value'],
+  ['    protection:', 'line 4: sites.protection has no value. Give one'],
+  ['    settings:\n      securityLevel:', 'line 5: sites.settings.securityLevel has no value'],
+  ['    block: [{ address: 192.0.2.1, note: "", expires: }]', 'sites.block.expires has no value'],
   ['    protection: on', 'line 4: sites.protection is wrong'],
   ['    block:\n      - 192.0.2.1\n      - 192.0.2.7/24', 'line 6: sites.block.address is wrong'],
   ['    block: [{ address: 192.0.2.1, expires: 7d }]', 'is no date'],

@@ -7,7 +7,6 @@ import { isList, isRecord } from '../../../base/json'
 import { isoSeconds, parseDuration } from '../../../base/time'
 import { parseChoice, parseCount } from '../../../base/validate'
 import { readDate } from '../../../base/written-date'
-import { optional } from '../../config/project-schema'
 import { MAX_DEPTH, operationOf } from '../booster-logic'
 import { parseHost, parseMethod, parsePath, parseUserAgent, ruleFrom } from '../boosters'
 import { parseCountry } from '../countries'
@@ -35,6 +34,14 @@ function read<In, Out>(schema: z.ZodType<In>, parse: (value: In) => Out): z.ZodT
     }
   })
 }
+
+/** A key with nothing after it is refused: read as left out, it would pass a check of what it seems to manage. */
+function optional<T>(schema: z.ZodType<T>, instead: string = 'Give one'): z.ZodOptional<z.ZodType<T>> {
+  const given = z.unknown().refine((value) => value !== '', `has no value. ${instead}, or take the key out`)
+  return given.pipe(schema).optional()
+}
+
+const OR_NONE = 'Write [] for none'
 
 const text = z.string({ error: ({ input }) => (input === undefined ? 'is missing' : ONE_VALUE) })
 const filled = text.refine((value) => value.trim() !== '', 'is empty')
@@ -69,10 +76,12 @@ const flag = scalar((value, what) =>
   ['on', 'true', 'yes'].includes(parseChoice(value, ['on', 'off', 'true', 'false', 'yes', 'no'], what)),
 )
 
-function parseNote(note: string): string {
-  if (tagOf(note) === undefined) return note
+function parseNote(value: string): string {
+  if (tagOf(value) === undefined) return value
   throw invalid('A note that starts with [brackets] marks the rules of a feed.', 'Start it in another way.')
 }
+
+const note = scalar((value) => parseNote(value) || undefined).optional()
 
 /** A date that has passed is no mistake: the file would then break by itself one day. */
 function parseEnd(value: string): string | null {
@@ -100,7 +109,7 @@ function isDeeperThan(depth: number, value: unknown): boolean {
 const ruleKeys = z.strictObject(
   {
     address: scalar((value) => parseNetwork(value)),
-    note: optional(scalar(parseNote)),
+    note,
     expires: optional(scalar(parseEnd)),
   },
   'must list addresses',
@@ -169,7 +178,7 @@ const feedKeys = z.strictObject(
     sources: listOf(read(filled, parseSource), 1),
     type: optional(word(RULE_TYPES)),
     expires: optional(scalar(parseDuration)),
-    note: optional(scalar(parseNote)),
+    note,
     skipInvalid: optional(flag),
   },
   MAPPING,
@@ -181,9 +190,7 @@ const feeds = z.record(scalar(parseTag), feedKeys, {
 })
 
 /** A threshold, or its duration. Null lets it follow the security level. */
-const threshold = (
-  parse: (text: string, what: string) => number,
-): z.ZodOptional<z.ZodType<number | null | undefined>> =>
+const threshold = (parse: (text: string, what: string) => number): z.ZodOptional<z.ZodType<number | null>> =>
   optional(scalar((value, what) => (value.toLowerCase() === DEFAULT ? null : parse(value, what))))
 
 const settingKeys = z.strictObject(
@@ -194,8 +201,8 @@ const settingKeys = z.strictObject(
     loginBlock: threshold(parseMinutes),
     attacks: threshold(parseCount),
     attackBlock: threshold(parseMinutes),
-    ignoreFile: optional(listOf(filled)),
-    ignorePath: optional(listOf(filled)),
+    ignoreFile: optional(listOf(filled), OR_NONE),
+    ignorePath: optional(listOf(filled), OR_NONE),
   },
   MAPPING,
 )
@@ -215,9 +222,9 @@ const entryKeys = z.strictObject(
     match: listOf(filled, 1),
     protection: optional(word(PROTECTION_LEVELS)),
     settings: optional(settings),
-    trust: optional(listOf(rule)),
-    block: optional(listOf(rule)),
-    boosters: optional(boosters),
+    trust: optional(listOf(rule), OR_NONE),
+    block: optional(listOf(rule), OR_NONE),
+    boosters: optional(boosters, OR_NONE),
     feeds: optional(feeds),
   },
   MAPPING,
