@@ -109,6 +109,17 @@ describe('the filter', () => {
     await ui.see('No field "owner"')
   })
 
+  test('that excludes a status is copied as a command with the same rows', async () => {
+    const ui = await openUi(ISSUES)
+    await ui.see('Issues · 13')
+    await filter(ui, 'severity:critical,high -status:solved')
+    await shows(ui, '41 42 43 44')
+    await ui.press('Y')
+    await expect.poll(() => ui.copied).toHaveLength(1)
+    expect(ui.screen()).not.toContain('Copied without')
+    expect((await ui.astra(ui.copied[0].replace('astra ', ''))).rows.map(([id]) => id)).toEqual(ids(ui))
+  })
+
   test('is remembered with its sort, and Y says what the command cannot express', async () => {
     const ui = await openUi(ISSUES)
     await ui.see('Issues · 13')
