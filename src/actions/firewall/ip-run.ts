@@ -14,6 +14,7 @@ import { inTurn, type Turn } from '../../core/firewall/ip/turns'
 import type { UndoPlan } from '../../core/firewall/ip/undo'
 import type { StepResult } from '../../core/firewall/ip/write-rule'
 import type { Push } from '../../core/firewall/sync'
+import { siteRef, type SiteRef } from '../../core/fleet'
 import { diffBlocks, doneSummary, planBlocks, planSummary, stepName } from '../../present/firewall/ip-plan'
 import { pushSummary } from '../../present/firewall/plugin'
 import { line, muted, success, type Block, type Format } from '../../present/kit/document'
@@ -28,7 +29,7 @@ export interface RunInput extends Pushing {
 }
 
 interface RuleRow {
-  site: { id: string; domain: string | null }
+  site: SiteRef
   id?: string
   ipAddress: string
   /** As the rule is after the step, or was before its removal. */
@@ -73,14 +74,14 @@ function rowOf(step: Step, id: string | undefined = step.action === 'add' ? unde
     step.action === 'add' ? undefined : step.rule,
     step.action === 'remove' ? undefined : step.fields,
   ]
-  return {
-    site: { id: step.site.id, domain: step.site.domain },
-    ...(id && { id }),
+  const row = {
+    site: siteRef(step.site),
     ipAddress: addressIn(step),
     type: gets?.type ?? had?.type ?? null,
     note: (gets?.note === undefined ? had?.note : gets.note) || null,
     expiresAt: (gets?.expiresAt === undefined ? had?.expiresAt : gets.expiresAt) ?? null,
   }
+  return id ? { id, ...row } : row
 }
 
 function dataOf(
