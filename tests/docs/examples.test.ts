@@ -11,7 +11,12 @@ import { startDemo } from '../../src/main'
 import { argv, BIN, user } from '../support/cli'
 
 const ROOT = join(import.meta.dirname, '../..')
-const pages = ['README.md', 'CONTRIBUTING.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)]
+const pages = [
+  'README.md',
+  'CONTRIBUTING.md',
+  'SECURITY.md',
+  ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`),
+]
   .filter((path) => path.endsWith('.md'))
   .map((path) => {
     const text = readFileSync(join(ROOT, path), 'utf8')
