@@ -18,6 +18,7 @@ import { findAudit, findIssue, findProject, findSite } from '../core/lookup'
 import { certificatesOf } from '../core/pentest/certificates'
 import { standingIssues } from '../core/pentest/issue-search'
 import { STATUS_FILTERS, statusesFor } from '../core/pentest/issues'
+import { listAudits } from '../core/pentest/scans'
 import type { Calls } from './calls'
 import { checked, checkedId, oneOf, someOf, text } from './options'
 import type { Api } from './types'
@@ -109,7 +110,7 @@ export function recordsOf(calls: Calls): Api {
     projects: { list: list('projects', none, ({ api }) => api.projects.list()), view: view(findProject) },
     audits: {
       list: list('audits', ofProject, async (ctx, { project }) =>
-        ctx.api.audits.list({ project: (await findProject(ctx, project)).id }),
+        listAudits(ctx, { project: (await findProject(ctx, project)).id }),
       ),
       view: view((ctx, audit) => findAudit(ctx, { audit })),
     },

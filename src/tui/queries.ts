@@ -14,6 +14,7 @@ import { currentAudit, findIssue } from '../core/lookup'
 import { projectName } from '../core/names'
 import { listAuditors } from '../core/pentest/assignment'
 import { isRunning } from '../core/pentest/audits'
+import { listAudits } from '../core/pentest/scans'
 import { standingNotice } from '../core/pentest/standing'
 import type { ListQuery, Query } from './data'
 
@@ -27,7 +28,7 @@ export const projectsQuery: ListQuery<Project> = {
 export function auditsQuery(project: string): ListQuery<Audit> {
   return {
     key: ['audits', project],
-    load: (ctx, paging) => ctx.api.audits.list({ project }, paging),
+    load: (ctx, paging) => listAudits(ctx, { project }, paging),
     every: (audits) => audits?.map(whileRunning).find(Boolean) ?? false,
   }
 }

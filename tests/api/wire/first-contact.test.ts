@@ -273,3 +273,11 @@ it('asks the server to narrow lookups and lists', async () => {
   )
   expect((await astra('subscriptions list --product nothing --json')).json).toEqual([])
 })
+
+it('lists an audit as cancelled where only its item says so', async () => {
+  const itemOnly = { tables: { audits: { itemOnly: ['cancelledAt'], drop: ['deliveryStatus'] } } }
+  const { astra } = await speaking(itemOnly)
+  expect((await astra('audits list -p 4')).rows).toEqual([expect.arrayContaining(['14', 'cancelled'])])
+  const ui = await openUi('/vapt/4/scans', { world: await speaking(itemOnly) })
+  await ui.see(/Full scan.*Cancelled/)
+})
