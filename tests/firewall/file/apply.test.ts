@@ -200,3 +200,26 @@ test('journals of both versions undo', async () => {
   seed('203.0.113.7', { id: '7', note: 'scraper', expiresAt: '2126-01-01T00:00:00+00:00' })
   expect([names((await undo('9')).changes), addresses()]).toEqual([['remove 203.0.113.7'], []])
 })
+
+test('boosters of one name come back once each, under ids that the server gives out again', async () => {
+  const { sandbox, policy, exported, apply, undo } = await withFile()
+  const { boosters } = sandbox.state
+  const [model] = boosters.splice(0)
+  for (const [id, name, priority] of [
+    ['4', 'B', 2],
+    ['5', 'A', 1],
+    ['6', 'B', 3],
+  ] as const)
+    boosters.push({ ...model!, id, name, priority })
+  const before = await exported()
+  policy({ boosters: [] })
+  await apply('--prune')
+  expect(await undo()).toMatchObject({ skipped: [] })
+  expect(await exported()).toBe(before)
+  expect(sandbox.state.boosters.map(({ id, name }) => id + name)).toEqual(['4A', '5B', '6B'])
+
+  // As after an undo that was stopped before it had brought back the first B.
+  sandbox.state.boosters.splice(1, 1)
+  expect(await undo()).toMatchObject({ changes: [{ action: 'add', to: { priority: 2 } }], skipped: [] })
+  expect(await exported()).toBe(before)
+})

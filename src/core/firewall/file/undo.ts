@@ -63,7 +63,14 @@ class Reversal {
     if (Object.keys(back.to).length > 0) this.plan.steps.push({ kind: 'settings', site: this.site, ...back })
   }
 
-  booster(change: Change<'booster'>): void {
+  /** Those that stand as they were go first, so that a namesake's change cannot take one for its own. */
+  allBoosters(changes: readonly Change<'booster'>[]): void {
+    const isBack = (change: Change<'booster'>): boolean =>
+      isSameBooster(findBooster(this.boosters, change), change.from)
+    for (const change of [...changes.filter(isBack), ...changes.filter((one) => !isBack(one))]) this.booster(change)
+  }
+
+  private booster(change: Change<'booster'>): void {
     const { plan, site } = this
     const { from, to } = change
     const current = findBooster([...this.free], change)
@@ -79,6 +86,24 @@ class Reversal {
     plan.steps.push({ ...back, site })
     for (const text of from ? dangerIn(from) : []) plan.warnings.push({ site: siteRef(site), text })
   }
+}
+
+/** A database may give out a removed booster's id again, so it no longer stands for that booster. */
+function boosterChangesIn(steps: JournalRun['siteSteps']): Change<'booster'>[] {
+  const gone = new Set(
+    steps.flatMap(({ change, outcome }) =>
+      change.kind === 'booster' && !change.to && outcome === 'done' ? [change.id] : [],
+    ),
+  )
+  return steps.flatMap(({ change }) =>
+    change.kind === 'booster'
+      ? {
+          ...change,
+          id: !change.to && gone.has(change.id) ? null : change.id,
+          others: change.others.filter((id) => !gone.has(id)),
+        }
+      : [],
+  )
 }
 
 export async function planFileUndo(ctx: Context, run: JournalRun, check: HoldCheck): Promise<FilePlan> {
@@ -112,11 +137,12 @@ export async function planFileUndo(ctx: Context, run: JournalRun, check: HoldChe
     if (!sites.has(id)) plan.skipped.push({ site: refOf(id), reason: 'The site is gone.' })
   for (const { site, settings, boosters } of states) {
     const reversal = new Reversal(plan, site, boosters, check)
-    for (const { change } of bySite.get(site.id) ?? []) {
-      if (change.kind === 'booster') reversal.booster(change)
-      else if (settings && change.kind === 'settings') reversal.settings(change, settings)
+    const steps = bySite.get(site.id) ?? []
+    for (const { change } of steps) {
+      if (settings && change.kind === 'settings') reversal.settings(change, settings)
       else if (settings && change.kind === 'protection') reversal.protection(change, settings)
     }
+    reversal.allBoosters(boosterChangesIn(steps))
   }
   if (run.badLines.length > 0)
     doubts.push(`The journal is damaged from line ${run.badLines[0]}. The rest of it is used.`)
