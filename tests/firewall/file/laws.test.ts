@@ -137,6 +137,6 @@ test('the three laws hold', () => checkLaws(RUNS, SEED), LIMIT)
 
 test.each(Object.entries(FAULTS).map(([name, fault], at) => [name, fault, SEED + 1 + at] as const))(
   'they hold despite %s',
-  async (_, fault, seed) => expect(await checkLaws(Math.ceil(RUNS / 2), seed, fault)).not.toEqual([]),
+  async (_, fault, seed) => expect(await checkLaws(RUNS, seed, fault)).not.toEqual([]),
   LIMIT,
 )
