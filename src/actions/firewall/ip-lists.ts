@@ -85,9 +85,9 @@ export const syncLists = action({
     }
     return runOf(ctx, input, input.sites, async () => {
       const proposal = await propose()
-      const error = input.allowMassRemoval ? undefined : massRemovalOf(proposal.plan)
-      if (error && !ctx.api.client.options.dryRun) throw error
-      return { ...proposal, error }
+      const refusal = input.allowMassRemoval ? undefined : massRemovalOf(proposal.plan)
+      if (refusal && !ctx.api.client.options.dryRun) throw refusal
+      return { ...proposal, error: refusal }
     })
   },
 })
