@@ -3,6 +3,10 @@ import { AstraError } from '../base/errors'
 /** A list's last word. `problem` says why rows may be missing. */
 export type ListEnd = { complete: true } | { complete: false; problem: string }
 
+export function listEnd(problem: string | null | undefined): ListEnd {
+  return problem ? { complete: false, problem } : { complete: true }
+}
+
 export interface Page<T> {
   rows: T[]
   /** How many rows the whole list has. Null when the server does not say, or counts rows that we filtered out. */
@@ -52,7 +56,7 @@ export async function collectAll<T>(listing: Listing<T>, what: string): Promise<
 /** Rows that are already at hand, as a listing. `problem` says why some may be missing. */
 export async function* listingOf<T>(rows: T[] | Promise<T[]>, problem?: string): Listing<T> {
   const all = await rows
-  yield { rows: all, total: all.length, end: problem ? { complete: false, problem } : { complete: true } }
+  yield { rows: all, total: all.length, end: listEnd(problem) }
 }
 
 /** The listing without the rows that fail `keep`. */
@@ -68,7 +72,7 @@ export async function* where<T>(listing: Listing<T>, keep: (row: T) => boolean):
 /** The listing in another order. It has to be read whole first. */
 export async function* sorted<T>(listing: Listing<T>, compare: (a: T, b: T) => number): Listing<T> {
   const { rows, total, problem } = await collect(listing)
-  yield { rows: rows.sort(compare), total, end: problem ? { complete: false, problem } : { complete: true } }
+  yield { rows: rows.sort(compare), total, end: listEnd(problem) }
 }
 
 /** Each record once. */

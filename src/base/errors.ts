@@ -61,6 +61,11 @@ export function hasCode<C extends ErrorCode>(error: unknown, ...codes: C[]): err
   return error instanceof AstraError && codes.some((code) => code === error.code)
 }
 
+/** For code that goes on after a failure. It must not after a bug, an interrupt, or one of `fatal`. */
+export function throwIfFatal(error: unknown, ...fatal: ErrorCode[]): asserts error is AstraError {
+  if (!(error instanceof AstraError) || error.code === 'interrupted' || fatal.includes(error.code)) throw error
+}
+
 export function invalid(message: string, hint?: Message | Message[]): AstraError {
   return new AstraError('invalid_input', message, { hint })
 }

@@ -15,6 +15,11 @@ export function parseJson(text: string): unknown {
   }
 }
 
+export function isDeeperThan(depth: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false
+  return depth === 0 || Object.values(value).some((inner) => isDeeperThan(depth - 1, inner))
+}
+
 export function isOneOf<const T extends string>(values: readonly T[], value: unknown): value is T {
   return values.some((known) => known === value)
 }

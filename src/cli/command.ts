@@ -2,7 +2,7 @@
 import type { Action } from '../actions/action'
 import type { Listing } from '../api/listing'
 import { hasCode, invalid, type AstraError } from '../base/errors'
-import type { Column } from '../present/kit/document'
+import type { Block, Column, Format } from '../present/kit/document'
 import type { CliContext } from './host'
 import { count, NoInput, readInputs, toggle, type Input, type Inputs, type Values } from './input'
 import type { ListSpec, Result } from './result'
@@ -12,6 +12,10 @@ export type { Result }
 
 export function tableResult<Data, T>(data: Data, rows: T[], columns: Column<T>[]): Result<Data> {
   return { data, text: [], table: { rows, columns: columns as Column<unknown>[] } }
+}
+
+export function detailResult<Data>(data: Data, detail: (data: Data, format: Format) => Block[]): Result<Data> {
+  return { data, text: (format) => detail(data, format) }
 }
 
 export interface Command {

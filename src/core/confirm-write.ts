@@ -1,9 +1,8 @@
-// A write is believed only once the server shows it. `writeAndConfirm` is the rule, and the rest are its common cases.
+// A write is believed only once the server shows it. `writeAndConfirm` is the rule, and add, change and remove are its cases.
 import { collectAll, type Listing } from '../api/listing'
 import { readBackHints } from '../api/records/absent'
 import { stepsIn, type Message } from '../base/advice'
-import { AstraError, hasCode, orMissing } from '../base/errors'
-import { isRecord } from '../base/json'
+import { AstraError, hasCode, orMissing, throwIfFatal } from '../base/errors'
 import { inWords } from '../base/text'
 import { timeOf } from '../base/time'
 
@@ -31,7 +30,7 @@ export async function writeAndConfirm<T>(steps: {
   }
 
   const record = await steps.read().catch((error: unknown) => {
-    if (!(error instanceof AstraError) || hasCode(error, 'interrupted')) throw error
+    throwIfFatal(error)
     const corrections = hasCode(error, 'unknown_field', 'no_route') ? error.hint : []
     throw failure ?? notConfirmed(`The change was sent, but reading it back failed. ${error.message}`, corrections)
   })
@@ -43,36 +42,6 @@ export async function writeAndConfirm<T>(steps: {
       readBackHints(record, steps.wanted ?? {}),
     )
   )
-}
-
-/** Creates a record and gives it. If the answer is lost or does not show it, it is looked for in its list. */
-export async function createAndConfirm<T>(steps: {
-  create: () => Promise<T | undefined>
-  list: () => Promise<T[]>
-  isIt: (record: T) => boolean
-  /** The values that were sent. A record that was made without one is reported as made, and as lacking it. */
-  wanted?: object
-  /** Such as "the site has no such booster". */
-  missing: string
-}): Promise<T> {
-  let answer: T | undefined
-  try {
-    const [created] = await writeAndConfirm({
-      async write() {
-        answer = await steps.create()
-        return answer !== undefined && steps.isIt(answer) ? [answer] : []
-      },
-      read: async () => (await steps.list()).filter(steps.isIt),
-      shows: (found) => found.length > 0,
-      describe: () => steps.missing,
-    })
-    if (created === undefined) throw new Error('a confirmed write gave no record')
-    return created
-  } catch (error) {
-    const hints = hasCode(error, 'unconfirmed') ? readBackHints(answer, steps.wanted ?? {}) : []
-    if (hints.length === 0 || !isRecord(answer)) throw error
-    throw notConfirmed(`The server made record ${String(answer.id)}, but it does not show all that was sent.`, hints)
-  }
 }
 
 export function notConfirmed(message: string, corrections: readonly Message[] = []): AstraError {
@@ -103,16 +72,60 @@ export function shows(record: object, changes: object): boolean {
   return Object.keys(pending(record, changes)).length === 0
 }
 
-export function changeAndConfirm<T extends object>(
+/** Creates a record and gives it. If the answer is lost or does not show it, it is looked for in its list. */
+export async function addAndConfirm<T extends { id: string }>(
+  noun: string,
+  /** The values that are sent. A record that was made without one is reported as made, and as lacking it. */
+  wanted: object,
+  create: () => Promise<T | undefined>,
+  read: () => Listing<T> | Promise<T[]>,
+  how: {
+    /** The records that were there, where they have just been read. One that looks the same is not the new one. */
+    before?: readonly T[]
+    /** For a record that does not show its values as they were sent. */
+    isIt?: (record: T) => boolean
+    /** Such as "the site has no such booster". */
+    missing?: string
+  } = {},
+): Promise<T> {
+  const list = (): Promise<T[]> => {
+    const reading = read()
+    return reading instanceof Promise ? reading : collectAll(reading, `${noun}s`)
+  }
+  const before = new Set((how.before ?? (await list())).map(({ id }) => id))
+  const isIt = (record: T): boolean => !before.has(record.id) && (how.isIt?.(record) ?? shows(record, wanted))
+  let answer: T | undefined
+  try {
+    const [created] = await writeAndConfirm({
+      async write() {
+        answer = await create()
+        // With nothing to compare, any reply would do. Then only the list can tell.
+        return answer && (how.isIt || Object.keys(wanted).length > 0) && isIt(answer) ? [answer] : []
+      },
+      read: async () => (await list()).filter(isIt),
+      shows: (found) => found.length > 0,
+      describe: () => how.missing ?? `there is no new ${noun} with what was sent`,
+    })
+    if (created === undefined) throw new Error('a confirmed write gave no record')
+    return created
+  } catch (error) {
+    const hints = hasCode(error, 'unconfirmed') ? readBackHints(answer, wanted) : []
+    if (hints.length === 0 || !answer) throw error
+    throw notConfirmed(`The server made record ${answer.id}, but it does not show all that was sent.`, hints)
+  }
+}
+
+export function changeAndConfirm<T extends object, Changes extends object>(
   name: string,
-  changes: object,
-  write: () => Promise<T | void>,
-  read: () => Promise<T>,
+  id: string,
+  changes: Changes,
+  write: (id: string, changes: Changes) => Promise<unknown>,
+  read: (id: string) => Promise<T>,
 ): Promise<T> {
   return writeAndConfirm<T>({
     // A reply that lacks a field would pass for one in which it was cleared, so the record is always read again.
-    write: async () => void (await write()),
-    read,
+    write: async () => void (await write(id, changes)),
+    read: () => read(id),
     shows: (record) => shows(record, changes),
     wanted: changes,
     describe: (record) =>
@@ -120,39 +133,20 @@ export function changeAndConfirm<T extends object>(
   })
 }
 
-/** An older record that looks the same is not taken for the new one. */
-export async function addAndConfirm<T extends { id: string }>(
-  noun: string,
-  fields: object,
-  create: () => Promise<T>,
-  listing: () => Listing<T>,
-): Promise<T> {
-  const list = (): Promise<T[]> => collectAll(listing(), `${noun}s`)
-  const before = new Set((await list()).map(({ id }) => id))
-  return createAndConfirm({
-    // With no field to compare, any reply would do. Then only the list can tell.
-    create: () => create().then((made) => (Object.keys(fields).length > 0 ? made : undefined)),
-    list,
-    isIt: (record) => !before.has(record.id) && shows(record, fields),
-    wanted: fields,
-    missing: `there is no new ${noun} with what was sent`,
-  })
-}
-
 /** `read` gives the record, or a list that held it. */
 export async function removeAndConfirm(
   noun: string,
   id: string,
-  remove: () => Promise<void>,
-  read: () => Promise<object> | Listing<{ id: string }>,
+  remove: (id: string) => Promise<void>,
+  read: (id: string) => Promise<object> | Listing<{ id: string }>,
 ): Promise<void> {
   const isThere = async (): Promise<boolean> => {
-    const reading = read()
+    const reading = read(id)
     if (reading instanceof Promise) return (await orMissing(reading)) !== undefined
     return (await collectAll(reading, `${noun}s`)).some((row) => row.id === id)
   }
   await writeAndConfirm({
-    write: () => orMissing(remove()),
+    write: () => orMissing(remove(id)),
     read: isThere,
     shows: (there) => !there,
     describe: () => `${noun} ${id} is still there`,
@@ -164,7 +158,7 @@ export async function afterwards<T>(done: string, hint: Message, work: () => Pro
   try {
     return await work()
   } catch (error) {
-    if (!(error instanceof AstraError) || hasCode(error, 'interrupted')) throw error
+    throwIfFatal(error)
     throw new AstraError('partial', `${done} ${error.message}`, {
       hint: [...error.hint.filter((line) => stepsIn(line).some(({ command }) => command === 'config set')), hint],
     })

@@ -1,5 +1,5 @@
 // Turns what a person typed (an id, a name or a dashboard URL) into exactly one record.
-import { collect, distinct, incomplete, type Listing } from '../api/listing'
+import { listEnd, collect, distinct, incomplete, type Listing } from '../api/listing'
 import { advice, astra, type Message } from '../base/advice'
 import { mapInParallel } from '../base/async'
 import { AstraError, hasCode, invalid, orMissing } from '../base/errors'
@@ -95,7 +95,7 @@ export async function findEach<T extends { id: string }>(kind: Kind<T>, typed: r
   let whole: ReturnType<typeof collect<T>> | undefined
   async function* list(): Listing<T> {
     const { rows, total, problem } = await (whole ??= Promise.resolve(kind.list()).then((listing) => collect(listing)))
-    yield { rows, total, end: problem ? { complete: false, problem } : { complete: true } }
+    yield { rows, total, end: listEnd(problem) }
   }
   return distinct(
     await mapInParallel(new Set(typed), (name) =>

@@ -33,13 +33,7 @@ export const updateAccount = action({
       planned: { ...user, ...changes },
       would: ['The account would have:', listed],
       repeatable: true,
-      make: () =>
-        changeAndConfirm(
-          'the account',
-          changes,
-          () => ctx.api.users.update(user.id, changes),
-          () => freshUser(ctx),
-        ),
+      make: () => changeAndConfirm('the account', user.id, changes, ctx.api.users.update, () => freshUser(ctx)),
       done: (data) => ({ data, text: [success(summary), listed], summary }),
     })
   },

@@ -20,13 +20,7 @@ export const renameTeam = action({
       planned: { ...team, name },
       would: `${groupOf('team', team).name} would be called ${name}.`,
       repeatable: true,
-      make: () =>
-        changeAndConfirm(
-          'the team',
-          { name },
-          () => teams.rename(team.id, name),
-          () => teams.view(team.id),
-        ),
+      make: () => changeAndConfirm('the team', team.id, { name }, () => teams.rename(team.id, name), teams.view),
       done: () => `The team is now called ${name}.`,
     })
   },

@@ -21,7 +21,7 @@ import type { RunLabel } from '../../core/firewall/ip/apply'
 import { loadHoldCheck } from '../../core/firewall/ip/held'
 import { readableRuns, RECENT_RUNS } from '../../core/firewall/ip/history'
 import { addressIn } from '../../core/firewall/ip/plan'
-import { inTurn, type Turn } from '../../core/firewall/ip/turns'
+import { planInTurn } from '../../core/firewall/ip/turns'
 import { siteName } from '../../core/names'
 import {
   describeRow,
@@ -38,7 +38,7 @@ import { relative } from '../../present/kit/format'
 import { action, type Plan, type Report, type Watcher } from '../action'
 import { inSteps, type Failed } from '../plans'
 import { blocksOf } from '../runner'
-import type { RunInput } from './ip-run'
+import { applyOptions, sentTwice, type RunInput } from './ip-run'
 import { catchUp, pushAll, sitesOwedAPush, withPushes, type Pushed } from './push'
 
 /** After a run, `changes` are those that were made. */
@@ -150,12 +150,9 @@ function resultOf(plan: FilePlan, applied: AppliedFile, isUndo: boolean, pushed:
   }
 }
 
-/** Plans in its turn on the sites, and writes in another. If a run has come in between, it plans again. */
 async function planRun(ctx: Context, input: RunInput, run: FileRun): Promise<Plan<AppliedData>> {
-  const { dryRun, readOnly } = ctx.api.client.options
-  const ids = run.sites.map(({ id }) => id)
-  const planNow = async (turn?: Turn): Promise<[FilePlan, string | undefined]> => [await run.plan(), turn?.lastRuns]
-  const [shown, lastRuns] = await (dryRun || readOnly ? planNow() : inTurn(ctx, ids, ctx.signal, planNow))
+  const { dryRun } = ctx.api.client.options
+  const { shown, toWrite } = await planInTurn(ctx, run.sites, () => run.plan())
   const refusal = run.refusal?.(shown)
   if (refusal && !dryRun) throw refusal
   const plain = previewOf(shown, input.listed)
@@ -172,25 +169,18 @@ async function planRun(ctx: Context, input: RunInput, run: FileRun): Promise<Pla
   if (!first) return catchUp(ctx, { ...preview, data: { ...data, ...(!dryRun && { failed: [] }) } }, compared, input)
 
   let result: Report<AppliedData>
-  async function make({ signal, progress, agreesToAnyPlan }: Watcher, turn: Turn): Promise<AppliedFile> {
-    const plan = turn.lastRuns === lastRuns ? shown : await run.plan()
+  async function make(watcher: Watcher, plan: FilePlan, assertHeld: () => void): Promise<AppliedFile> {
     const objection = plan === shown ? undefined : run.refusal?.(plan)
     if (objection) throw objection
-    if (plan !== shown && !agreesToAnyPlan && checksumOf(plan.steps) !== data.checksum)
+    if (plan !== shown && !watcher.agreesToAnyPlan && checksumOf(plan.steps) !== data.checksum)
       throw new AstraError('incomplete', 'Another run has changed the sites since this plan was shown.', {
         hint: 'Nothing was changed. Start again to see the new plan.',
       })
     const owed = await sitesOwedAPush(ctx, compared, input)
-    const applied = await applyFilePlan(ctx, plan, run.label, {
-      concurrency: input.concurrency,
-      signal,
-      assertHeld: turn.assertHeld,
-      onProgress: (done, total) => progress('Applying', done, total),
-    })
-    const twice = 'Some rules were sent again for want of an answer, and may now stand twice.'
+    const applied = await applyFilePlan(ctx, plan, run.label, applyOptions(input, watcher, assertHeld))
     const [error, ...others] = [
       applied.stoppedBy ? undefined : await readBack(run, applied),
-      applied.doubts[0] ? new AstraError('unconfirmed', twice, { hint: applied.doubts }) : undefined,
+      sentTwice(applied),
       run.doubt(plan),
     ].filter((doubt) => doubt !== undefined)
     // A failed step takes the place of the error.
@@ -212,7 +202,7 @@ async function planRun(ctx: Context, input: RunInput, run: FileRun): Promise<Pla
     steps: shown.steps,
     name: stepName,
     repeatable: true,
-    make: { all: (watcher) => inTurn(ctx, ids, watcher.signal, (turn) => make(watcher, turn)) },
+    make: { all: (watcher) => toWrite(watcher.signal, (...turn) => make(watcher, ...turn)) },
     report: () => result,
   })
 }

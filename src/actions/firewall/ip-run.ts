@@ -2,15 +2,14 @@
 import { advice, astra, type Message } from '../../base/advice'
 import { AstraError } from '../../base/errors'
 import { plural } from '../../base/text'
-import type { BulkOutcome } from '../../core/bulk'
 import type { Context } from '../../core/context'
-import { applyPlan, changesIn, type Applied, type RunLabel } from '../../core/firewall/ip/apply'
+import { applyPlan, changesIn, type Applied, type ApplyOptions, type RunLabel } from '../../core/firewall/ip/apply'
 import { planWarnings } from '../../core/firewall/ip/effects'
 import type { Held } from '../../core/firewall/ip/held'
 import type { Rejected } from '../../core/firewall/ip/parse-list'
 import { addressIn, emptyPlan, stepsOf, type Plan as RulePlan, type Step } from '../../core/firewall/ip/plan'
 import { stateOf } from '../../core/firewall/ip/rules'
-import { inTurn, type Turn } from '../../core/firewall/ip/turns'
+import { planInTurn } from '../../core/firewall/ip/turns'
 import type { UndoPlan } from '../../core/firewall/ip/undo'
 import type { StepResult } from '../../core/firewall/ip/write-rule'
 import type { Push } from '../../core/firewall/sync'
@@ -108,14 +107,27 @@ export function previewOf(proposal: Proposal, { listed }: RunInput): Report<Rule
   }
 }
 
+export function sentTwice({ doubts }: Pick<Applied, 'doubts'>): AstraError | undefined {
+  const message = 'Some rules were sent again for want of an answer, and may now stand twice.'
+  return doubts[0] ? new AstraError('unconfirmed', message, { hint: doubts }) : undefined
+}
+
+export function applyOptions({ concurrency }: RunInput, watcher: Watcher, assertHeld: () => void): ApplyOptions {
+  return {
+    concurrency,
+    signal: watcher.signal,
+    assertHeld,
+    onProgress: (...how) => watcher.progress('Applying', ...how),
+  }
+}
+
 function resultOf(proposal: Proposal, outcome: Applied, pushes: readonly Push[]): Report<RuleChanges> {
   const { plan, label, asks, intro } = proposal
   const changes = changesIn(outcome)
   const steps = changes.map(({ step }) => step)
   const unchanged = plan.unchanged + outcome.done.length - changes.length
   const failed = failedRows(outcome, (step) => ({ ...rowOf(step), action: step.action }))
-  const twice = 'Some rules were sent again for want of an answer, and may now stand twice.'
-  const doubt = outcome.doubts[0] ? new AstraError('unconfirmed', twice, { hint: outcome.doubts }) : proposal.error
+  const doubt = sentTwice(outcome) ?? proposal.error
   // A failed step takes the place of the error.
   const warnings = [...outcome.warnings, ...(doubt && failed[0] ? [doubt.message, ...doubt.hint] : [])]
   const report = { data: { ...dataOf(proposal, changes), unchanged, failed }, warnings, error: doubt }
@@ -158,20 +170,15 @@ function refuseUnseen(shown: RulePlan, fresh: RulePlan): void {
     })
 }
 
-/**
- * Plans in its turn on the sites, and makes the plan in another. Nobody waits while the user is being asked, so if
- * another run has come in between, `propose` is called again.
- */
+/** `propose` is called again if another run comes between the plan and its making. */
 export async function runOf(
   ctx: Context,
   input: RunInput,
   sites: readonly { id: string }[],
   propose: () => Promise<Proposal>,
 ): Promise<Plan<RuleChanges>> {
-  const { dryRun, readOnly } = ctx.api.client.options
-  const ids = sites.map(({ id }) => id)
-  const planNow = async (turn?: Turn): Promise<[Proposal, string | undefined]> => [await propose(), turn?.lastRuns]
-  const [proposal, lastRuns] = await (dryRun || readOnly ? planNow() : inTurn(ctx, ids, ctx.signal, planNow))
+  const { dryRun } = ctx.api.client.options
+  const { shown: proposal, toWrite } = await planInTurn(ctx, sites, propose)
   const { title, plan, error } = proposal
   const warnings = [...(proposal.warnings ?? []), ...(await planWarnings(ctx, plan))]
   const [steps, preview] = [stepsOf(plan), { ...previewOf(proposal, input), error }]
@@ -185,19 +192,10 @@ export async function runOf(
     )
 
   let result: Report<RuleChanges>
-  async function make(
-    { signal, progress, agreesToAnyPlan }: Watcher,
-    turn: Turn,
-  ): Promise<BulkOutcome<Step, StepResult>> {
-    const fresh = turn.lastRuns === lastRuns ? proposal : await propose()
-    if (fresh !== proposal && fresh.asks && !agreesToAnyPlan) refuseUnseen(plan, fresh.plan)
+  async function make(watcher: Watcher, fresh: Proposal, assertHeld: () => void): Promise<Applied> {
+    if (fresh !== proposal && fresh.asks && !watcher.agreesToAnyPlan) refuseUnseen(plan, fresh.plan)
     const owed = await sitesOwedAPush(ctx, planned, input)
-    const outcome = await applyPlan(ctx, fresh.plan, fresh.label, {
-      concurrency: input.concurrency,
-      signal,
-      assertHeld: turn.assertHeld,
-      onProgress: (done, total) => progress('Applying', done, total),
-    })
+    const outcome = await applyPlan(ctx, fresh.plan, fresh.label, applyOptions(input, watcher, assertHeld))
     const pushes = await pushAll(ctx, [...outcome.touched, ...owed], input)
     result = withPushes(resultOf(fresh, outcome, pushes), pushes, input)
     return outcome
@@ -213,7 +211,7 @@ export async function runOf(
     name: stepName,
     // A removal that is typed again names rules that are gone.
     repeatable: proposal.label.command !== 'remove',
-    make: { all: (watcher) => inTurn(ctx, ids, watcher.signal, (turn) => make(watcher, turn)) },
+    make: { all: (watcher) => toWrite(watcher.signal, (...turn) => make(watcher, ...turn)) },
     report: () => result,
   })
 }

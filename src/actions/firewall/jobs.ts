@@ -3,7 +3,7 @@ import type { UpdateJob } from '../../api/firewall/plugin'
 import type { Site } from '../../api/firewall/sites'
 import { advice, astra, type NextStep } from '../../base/advice'
 import { AstraError } from '../../base/errors'
-import { createAndConfirm } from '../../core/confirm-write'
+import { addAndConfirm } from '../../core/confirm-write'
 import type { Context } from '../../core/context'
 import { connectionRefusal, outcomeOf, type Outcome } from '../../core/firewall/jobs'
 import { malwareScans, malwareStatus, scanOutcome, scanProgress, type MalwareStatus } from '../../core/firewall/malware'
@@ -74,11 +74,6 @@ async function planJob<Job extends { id: string }, Data>(
   if (running && !waitMs) return started(running)
 
   let job = running
-  async function start(): Promise<Job> {
-    // If the answer is lost, a job that was not there before shows that it did start.
-    const before = new Set((await list()).map(({ id }) => id))
-    return createAndConfirm({ create, list, isIt: ({ id }) => !before.has(id), missing: 'it lists nothing new' })
-  }
   return inSteps<Data, Data, string, Job>({
     title,
     writes: running ? null : undefined,
@@ -87,7 +82,10 @@ async function planJob<Job extends { id: string }, Data>(
     name: () => title,
     alone: true,
     repeatable: true,
-    make: { each: async () => (job ??= await start()) },
+    make: {
+      each: async () =>
+        (job ??= await addAndConfirm('job', {}, create, list, { isIt: () => true, missing: 'it lists nothing new' })),
+    },
     report: () => started(job),
     async afterwards(report, _, watcher) {
       if (!waitMs || !job) return report

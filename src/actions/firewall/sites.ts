@@ -1,7 +1,7 @@
 import type { Site, SiteFields } from '../../api/firewall/sites'
 import { collectAll } from '../../api/listing'
 import { keysOf } from '../../base/json'
-import { createAndConfirm, removeAndConfirm, writeAndConfirm } from '../../core/confirm-write'
+import { addAndConfirm, removeAndConfirm, writeAndConfirm } from '../../core/confirm-write'
 import { cmsLabel } from '../../core/firewall/platforms'
 import { siteName } from '../../core/names'
 import { setupBlocks } from '../../present/firewall/site-setup'
@@ -25,7 +25,8 @@ export const addSite = action({
       planned: fields,
       would: `This would add ${fields.url} (${cmsLabel(fields.cms)}).`,
       repeatable: true,
-      make: () => createAndConfirm({ create, list, isIt, missing: `it lists no site for ${domain}` }),
+      make: () =>
+        addAndConfirm('site', {}, create, list, { before: [], isIt, missing: `it lists no site for ${domain}` }),
       done(site) {
         const summary = `Added ${siteName(site)} as site ${site.id}. It is not protected yet.`
         const { dashboardUrl } = ctx.settings
@@ -98,12 +99,7 @@ export const deleteSite = action({
       ],
       repeatable: true,
       async make() {
-        await removeAndConfirm(
-          'site',
-          site.id,
-          () => sites.delete(site.id),
-          () => sites.view(site.id),
-        )
+        await removeAndConfirm('site', site.id, sites.delete, sites.view)
         if (profile.here.site?.id === site.id) await profile.update((here) => delete here.site)
         return site
       },

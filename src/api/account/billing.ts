@@ -13,16 +13,14 @@ export interface SubscriptionFilter {
 }
 
 export class Billing extends Resource {
+  readonly subscription = this.byId('subscriptions.view')
+
   plans(product?: string): Listing<Plan> {
     return this.many('plans.list', { filter: { product } })
   }
 
   subscriptions(filter: SubscriptionFilter = {}): Listing<Subscription> {
     return this.many('subscriptions.list', { filter })
-  }
-
-  subscription(id: string): Promise<Subscription> {
-    return this.one('subscriptions.view', { id })
   }
 
   async subscribe(plan: Ref, team?: Ref): Promise<void> {

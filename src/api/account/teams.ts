@@ -14,9 +14,7 @@ export interface Invitation {
 }
 
 export class Teams extends Resource {
-  view(id: string): Promise<Team> {
-    return this.one('teams.view', { id })
-  }
+  readonly view = this.byId('teams.view')
 
   rename(id: string, name: string): Promise<Team> {
     return this.one('teams.update', { id, body: { name } })

@@ -7,6 +7,12 @@ export type User = Read<'users'>
 export type UserChanges = Partial<Record<'firstName' | 'lastName' | 'timezone', string>>
 
 export class Users extends Resource {
+  readonly update = (id: string, body: UserChanges): Promise<unknown> => this.send('users.update', { id, body })
+  readonly view = this.byId('users.view')
+  readonly verify = this.sendById('users.verify')
+  /** Ends every sign-in of the account, on every machine. */
+  readonly revokeAllTokens = this.sendById('auth.revoke-all')
+
   private account: (() => Promise<User>) | undefined
   private accountIfKnown: (() => Promise<User | undefined>) | undefined
 
@@ -34,26 +40,9 @@ export class Users extends Resource {
     return (await this.one('users.data', { id: me.id }).catch(unlessUnserved))?.timezone ?? null
   }
 
-  view(id: string): Promise<User> {
-    return this.one('users.view', { id })
-  }
-
-  async update(id: string, body: UserChanges): Promise<void> {
-    await this.send('users.update', { id, body })
-  }
-
-  async verify(id: string): Promise<void> {
-    await this.send('users.verify', { id })
-  }
-
   /** An address that signs the account in to the support portal. */
   async supportPortal(id: string): Promise<string | null> {
     return (await this.one('users.support-portal', { id })).url
-  }
-
-  /** Ends every sign-in of the account, on every machine. */
-  async revokeAllTokens(id: string): Promise<void> {
-    await this.send('auth.revoke-all', { id })
   }
 }
 

@@ -16,23 +16,16 @@ export interface BoosterFields {
 }
 
 export class Boosters extends Resource {
+  readonly view = this.byId('boosters.view')
+  readonly update = (id: string, body: Partial<BoosterFields>): Promise<Booster> =>
+    this.one('boosters.update', { id, body })
+  readonly delete = this.sendById('boosters.delete')
+
   list(site: string, paging?: PagingOptions): Listing<Booster> {
     return this.many('boosters.list', { filter: { site }, paging })
   }
 
-  view(id: string): Promise<Booster> {
-    return this.one('boosters.view', { id })
-  }
-
   create(site: Ref, fields: BoosterFields): Promise<Booster> {
     return this.one('boosters.create', { body: { site, ...fields } })
-  }
-
-  update(id: string, body: Partial<BoosterFields>): Promise<Booster> {
-    return this.one('boosters.update', { id, body })
-  }
-
-  async delete(id: string): Promise<void> {
-    await this.send('boosters.delete', { id })
   }
 }

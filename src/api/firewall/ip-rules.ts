@@ -21,12 +21,10 @@ export interface IpRuleFields {
 }
 
 export class IpRules extends Resource {
+  readonly view = this.byId('ip-rules.view')
+
   list(filter: IpRuleFilter, paging?: PagingOptions): Listing<IpRule> {
     return this.many('ip-rules.list', { filter, paging, needs: ['ipAddress', 'type'] })
-  }
-
-  view(id: string): Promise<IpRule> {
-    return this.one('ip-rules.view', { id })
   }
 
   create(site: Ref, fields: IpRuleFields): Promise<IpRule> {

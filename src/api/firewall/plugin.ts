@@ -8,6 +8,8 @@ import type { Read, Ref } from '../wire'
 export type UpdateJob = Read<'update-jobs'>
 
 export class Plugin extends Resource {
+  readonly job = this.byId('update-jobs.view')
+
   /** Null when the server marks no release for this CMS as the latest. */
   async latestVersion(cms: string): Promise<string | null> {
     const releases = await this.one('plugin.versions', { filter: { cms } })
@@ -18,10 +20,6 @@ export class Plugin extends Resource {
 
   jobs(site: string, paging?: PagingOptions): Listing<UpdateJob> {
     return this.many('update-jobs.list', { filter: { site }, paging, needs: ['status', 'createdAt'] })
-  }
-
-  job(id: string): Promise<UpdateJob> {
-    return this.one('update-jobs.view', { id })
   }
 
   startUpdate(site: Ref): Promise<UpdateJob> {

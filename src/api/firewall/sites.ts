@@ -16,6 +16,13 @@ export interface SiteFields {
 }
 
 export class Sites extends Resource {
+  readonly view = this.byId('sites.view')
+  readonly settings = this.byId('sites.settings')
+  readonly update = (id: string, body: Partial<SiteFields>): Promise<Site> => this.one('sites.update', { id, body })
+  readonly delete = this.sendById('sites.delete')
+  readonly syncCheck = this.byId('sites.sync-check')
+  readonly sync = this.sendById('sites.sync')
+
   list(paging?: PagingOptions): Listing<Site> {
     return this.many('sites.list', { paging })
   }
@@ -30,37 +37,13 @@ export class Sites extends Resource {
     return this.many('sites.list', { filter: { domain }, needs: ['domain'] })
   }
 
-  view(id: string): Promise<Site> {
-    return this.one('sites.view', { id })
-  }
-
-  settings(id: string): Promise<SiteSettings> {
-    return this.one('sites.settings', { id })
-  }
-
   create(body: SiteFields): Promise<Site> {
     return this.one('sites.create', { body })
-  }
-
-  update(id: string, body: Partial<SiteFields>): Promise<Site> {
-    return this.one('sites.update', { id, body })
-  }
-
-  async delete(id: string): Promise<void> {
-    await this.send('sites.delete', { id })
   }
 
   /** What the plugin signs in with. */
   credentials(id: string): Promise<Record<string, unknown>> {
     return this.one('sites.gatekeeper', { id })
-  }
-
-  syncCheck(id: string): Promise<SyncStatus> {
-    return this.one('sites.sync-check', { id })
-  }
-
-  async sync(id: string): Promise<void> {
-    await this.send('sites.sync', { id })
   }
 
   async reconnect(id: string): Promise<void> {

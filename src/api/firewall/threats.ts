@@ -18,6 +18,8 @@ export interface ThreatFilter {
 }
 
 export class Threats extends Resource {
+  readonly view = this.byId('threats.view')
+
   list({ after, ...rest }: ThreatFilter, paging?: PagingOptions): Listing<Threat> {
     const filter = { ...rest, 'createdAt[after]': after }
     return this.many('threats.list', { filter, paging, needs: ['ipAddress', 'createdAt'] })
@@ -29,10 +31,6 @@ export class Threats extends Resource {
     for await (const { rows, total } of this.many('threats.list', { filter, paging: { pageSize: 1 } }))
       return { count: total, top: rows[0]?.id }
     return { count: null, top: undefined }
-  }
-
-  view(id: string): Promise<Threat> {
-    return this.one('threats.view', { id })
   }
 
   async topAttackers(site: string, days: number): Promise<Attacker[]> {

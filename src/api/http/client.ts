@@ -1,5 +1,5 @@
 import { advice, astra, type Message } from '../../base/advice'
-import { AstraError, hasCode, invalid } from '../../base/errors'
+import { AstraError, invalid, throwIfFatal } from '../../base/errors'
 import { keysOf, parseJson } from '../../base/json'
 import { REDACTED } from '../../base/secrets'
 import { routes, type Method, type Route, type RouteName } from '../wire'
@@ -120,7 +120,7 @@ export class Client {
     const fields =
       this.contexts.get(context) ??
       shared(() => this.json(this.targetAt('GET', context))).then(readContext, (error: unknown) => {
-        if (!(error instanceof AstraError) || hasCode(error, 'interrupted')) throw error
+        throwIfFatal(error)
         return undefined
       })
     this.contexts.set(context, fields)

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events'
 import { meanwhile } from '../../base/async'
 import { isRecord } from '../../base/json'
-import { collect, type Listing } from '../listing'
+import { listEnd, collect, type Listing } from '../listing'
 import type { Client, Target } from './client'
 import { readCollection, type Collection } from './hydra'
 import { withQuery, type Query } from './paths'
@@ -109,8 +109,7 @@ async function* readSettled(...[client, target, options, onReply]: Parameters<ty
     const ids = new Set(rows.map((row) => identityOf(row) ?? JSON.stringify(row)))
     const agrees = replies === 1 || (ids.size === earlier.size && [...ids].every((id) => earlier.has(id)))
     const doubt = problem ?? (agrees ? null : 'it kept changing while it was read')
-    if (problem || agrees || reading === READINGS_TO_SETTLE)
-      return void (yield { rows, total, end: doubt ? { complete: false, problem: doubt } : { complete: true } })
+    if (problem || agrees || reading === READINGS_TO_SETTLE) return void (yield { rows, total, end: listEnd(doubt) })
     earlier = ids
   }
 }

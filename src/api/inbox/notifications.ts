@@ -14,12 +14,10 @@ export interface NotificationFilter {
 }
 
 export class Notifications extends Resource {
+  readonly view = this.byId('notifications.view')
+
   list(filter: NotificationFilter, paging?: PagingOptions): Listing<Notification> {
     return this.many('notifications.list', { filter, paging })
-  }
-
-  view(id: string): Promise<Notification> {
-    return this.one('notifications.view', { id })
   }
 
   setState(id: string, state: NotificationState): Promise<Notification> {

@@ -37,6 +37,16 @@ export abstract class Resource {
     return recordIn(this.client, name, await this.send(name, request))
   }
 
+  /** The call that reads a record by its id. */
+  protected byId<N extends RouteName>(name: N): (id: string) => Promise<ReplyOf<N>> {
+    return (id) => this.one(name, { id })
+  }
+
+  /** A write that takes an id alone, and whose reply says nothing. */
+  protected sendById(name: RouteName): (id: string) => Promise<void> {
+    return async (id) => void (await this.send(name, { id }))
+  }
+
   protected many<N extends RouteName>(
     name: N,
     call: Pick<ListCall, 'id' | 'paging'> & { filter?: FilterOf<N>; needs?: (keyof ReplyOf<N> & string)[] } = {},

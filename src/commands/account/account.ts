@@ -1,5 +1,5 @@
 import { setAlerts, updateAccount, verifyAccount } from '../../actions/account/account'
-import { actionCommand, tableResult, viewCommand } from '../../cli/command'
+import { detailResult, actionCommand, tableResult, viewCommand } from '../../cli/command'
 import { choices, parsed } from '../../cli/input'
 import { ALERT_TYPES, alertSettings } from '../../core/account/alerts'
 import { parseName, parseTimeZone } from '../../core/account/profile'
@@ -10,10 +10,7 @@ const view = viewCommand({
   summary: 'Show your name, time zone and roles',
   examples: ['astra account view'],
   web: () => '/my-account/information',
-  async load({ api }) {
-    const user = await api.users.me()
-    return { data: user, text: (format) => accountDetail(user, format) }
-  },
+  load: async ({ api }) => detailResult(await api.users.me(), accountDetail),
 })
 
 const update = actionCommand({

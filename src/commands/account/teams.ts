@@ -1,6 +1,6 @@
 import { removeMembers, renameTeam } from '../../actions/account/teams'
 import { listingOf } from '../../api/listing'
-import { actionCommand, listCommand, viewCommand } from '../../cli/command'
+import { detailResult, actionCommand, listCommand, viewCommand } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
 import { parsed, required, text, texts } from '../../cli/input'
 import { parseName } from '../../core/account/profile'
@@ -31,10 +31,8 @@ const view = viewCommand({
   examples: ['astra teams view'],
   inputs: { named: text('[team]', 'Id or name'), team },
   web,
-  async load(ctx, input) {
-    const found = await findTeam(ctx, eitherOf(await ctx.io.idOf(input.named), input.team))
-    return { data: found, text: (format) => teamDetail(found, format) }
-  },
+  load: async (ctx, input) =>
+    detailResult(await findTeam(ctx, eitherOf(await ctx.io.idOf(input.named), input.team)), teamDetail),
 })
 
 const update = actionCommand({

@@ -2,7 +2,7 @@ import { changeSettings, requireIgnored } from '../../actions/firewall/settings'
 import { addSite, deleteSite, updateSite } from '../../actions/firewall/sites'
 import { advice, astra } from '../../base/advice'
 import { invalid } from '../../base/errors'
-import { actionCommand, listCommand, viewCommand } from '../../cli/command'
+import { detailResult, actionCommand, listCommand, viewCommand } from '../../cli/command'
 import { choice, count, parsed, required, texts } from '../../cli/input'
 import { sitePath, SITES_PATH } from '../../core/dashboard'
 import { CMS_NAMES } from '../../core/firewall/platforms'
@@ -33,10 +33,7 @@ const view = viewCommand({
   examples: ['astra sites view shop.example.com'],
   inputs: oneSite,
   web: async (ctx, input) => sitePath((await namedSite(ctx, input)).id),
-  async load(ctx, input) {
-    const found = await namedSite(ctx, input)
-    return { data: found, text: (format) => siteDetail(found, format) }
-  },
+  load: async (ctx, input) => detailResult(await namedSite(ctx, input), siteDetail),
 })
 
 const use = useCommand({

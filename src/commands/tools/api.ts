@@ -2,7 +2,7 @@ import { sendRequest } from '../../actions/tools/api'
 import type { Target } from '../../api/http/client'
 import { collect, incomplete } from '../../api/listing'
 import { invalid } from '../../base/errors'
-import { parseJson } from '../../base/json'
+import { isDeeperThan, parseJson } from '../../base/json'
 import { LIMITS } from '../../base/limits'
 import { redact } from '../../base/secrets'
 import { decodeText, safeJsonText } from '../../base/text'
@@ -90,11 +90,6 @@ function printed({ showSecrets, io }: CliContext, json: unknown, asItCame?: stri
   const shown = showSecrets ? json : redact(json)
   const kept = shown === json && !io.isTerminal ? asItCame : undefined
   return safeJsonText(kept ?? JSON.stringify(shown, null, io.isTerminal ? 2 : undefined))
-}
-
-function isDeeperThan(depth: number, value: unknown): boolean {
-  if (typeof value !== 'object' || value === null) return false
-  return depth === 0 || Object.values(value).some((inner) => isDeeperThan(depth - 1, inner))
 }
 
 async function allMembers(ctx: CliContext, target: Target): Promise<Result> {

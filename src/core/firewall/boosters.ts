@@ -8,7 +8,7 @@ import { mapInParallel } from '../../base/async'
 import { hasCode, invalid } from '../../base/errors'
 import { newestFirst } from '../../base/time'
 import { parseChoice } from '../../base/validate'
-import { createAndConfirm, removeAndConfirm, writeAndConfirm } from '../confirm-write'
+import { addAndConfirm, removeAndConfirm, writeAndConfirm } from '../confirm-write'
 import type { Context } from '../context'
 import { findEach, fold, looksLikeId, type Kind } from '../find'
 import { readSites, type Fleet } from '../fleet'
@@ -196,9 +196,9 @@ function shows(booster: Booster, { status, action, priority, jsonLogicFormat }: 
 }
 
 export async function addBooster(ctx: Context, site: Site, fields: BoosterFields): Promise<CheckedBooster> {
-  const added = await createAndConfirm<Booster>({
-    create: () => ctx.api.boosters.create(site, fields),
-    list: () => boostersOf(ctx, site),
+  const create = (): Promise<Booster> => ctx.api.boosters.create(site, fields)
+  const added = await addAndConfirm('booster', {}, create, () => boostersOf(ctx, site), {
+    before: [],
     // The server may number the priorities itself.
     isIt: (booster) => shows(booster, { ...fields, priority: undefined }),
     missing: `${siteName(site)} has no such booster in a form that its plugin would run`,
@@ -225,10 +225,7 @@ export async function updateBooster(
 }
 
 export function deleteBooster({ api }: Context, site: Site, { id }: Pick<Booster, 'id'>): Promise<void> {
-  return removeAndConfirm(
-    'booster',
-    id,
-    () => api.boosters.delete(id),
-    () => where(api.boosters.list(site.id), (booster) => booster.deletedAt === null),
+  return removeAndConfirm('booster', id, api.boosters.delete, () =>
+    where(api.boosters.list(site.id), (booster) => booster.deletedAt === null),
   )
 }

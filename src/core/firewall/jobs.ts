@@ -50,8 +50,3 @@ export function connectionRefusal(site: Site): AstraError | undefined {
   const [state, command] = isSetUp(site) ? ['disconnected', 'sites reconnect'] : ['not set up yet', 'sites setup']
   return invalid(`The plugin on ${siteName(site)} is ${state}.`, advice`First run: ${astra(command, site.id)}`)
 }
-
-export function requireConnected(site: Site): void {
-  const refusal = connectionRefusal(site)
-  if (refusal) throw refusal
-}

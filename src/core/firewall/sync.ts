@@ -1,7 +1,7 @@
 // The plugin keeps its rules and settings for a day. A sync makes it fetch them now, and stops a running malware scan.
 import type { Site, SyncStatus } from '../../api/firewall/sites'
 import { advice, astra } from '../../base/advice'
-import { AstraError, hasCode, messageOf } from '../../base/errors'
+import { AstraError, hasCode, messageOf, throwIfFatal } from '../../base/errors'
 import { SECOND } from '../../base/time'
 import type { Context } from '../context'
 import { siteName } from '../names'
@@ -37,7 +37,7 @@ export async function syncSite(ctx: Context, site: Site): Promise<SyncStatus> {
   const send = (): Promise<void> => ctx.api.sites.sync(site.id)
   const look = (): Promise<SyncStatus> => syncStatus(ctx, site)
   const before = await look().catch(async (error: unknown) => {
-    if (!(error instanceof AstraError) || hasCode(error, 'interrupted', 'not_signed_in')) throw error
+    throwIfFatal(error, 'not_signed_in')
     await send()
     throw notSynced(site, `was asked to sync, but whether it did cannot be told. ${error.message}`)
   })

@@ -35,6 +35,19 @@ export interface KeySpec {
   action?: OfferedAction
 }
 
+export function addKey(does: string, command: string, action: OfferedAction, hint: string = 'add'): KeySpec {
+  return { keys: ['+'], does, hint, command, action }
+}
+
+export function deleteKey(
+  does: string,
+  action: OfferedAction,
+  hint: string = 'delete',
+  command: string = 'delete',
+): KeySpec {
+  return { keys: ['d', 'delete'], does, hint, command, action }
+}
+
 /** The chapters of docs/keys.md. A key of an earlier one gives way to the same key of a later one. */
 export const SECTIONS = [
   'Everywhere',

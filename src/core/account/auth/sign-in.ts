@@ -4,7 +4,7 @@ import type { User } from '../../../api/account/users'
 import { collect } from '../../../api/listing'
 import type { CodeType } from '../../../api/vocabulary'
 import { advice, astra, option } from '../../../base/advice'
-import { AstraError, hasCode, invalid } from '../../../base/errors'
+import { AstraError, hasCode, invalid, throwIfFatal } from '../../../base/errors'
 
 export const CODE_METHODS = ['authenticator', 'email', 'backup'] as const
 export type CodeMethod = (typeof CODE_METHODS)[number]
@@ -133,7 +133,7 @@ export async function sendEmailCode(api: Api, challenge: Challenge): Promise<voi
   try {
     await api.auth.sendEmailCode(challenge.progressToken)
   } catch (error) {
-    if (!(error instanceof AstraError) || error.code === 'interrupted') throw error
+    throwIfFatal(error)
     throw new AstraError(error.code, `The code could not be emailed. ${error.message}`, {
       hint: 'Try again, use another method, or contact support.',
     })

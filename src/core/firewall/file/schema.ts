@@ -3,7 +3,7 @@
 import * as z from 'zod'
 import { RULE_TYPES, type RuleType } from '../../../api/vocabulary'
 import { AstraError, invalid } from '../../../base/errors'
-import { isList, isRecord } from '../../../base/json'
+import { isDeeperThan } from '../../../base/json'
 import { isoSeconds, parseDuration } from '../../../base/time'
 import { parseChoice, parseCount } from '../../../base/validate'
 import { readDate } from '../../../base/written-date'
@@ -99,11 +99,6 @@ function parseSource(source: string): string {
 
 export function isWebAddress(source: string): boolean {
   return /^\s*([a-z][a-z\d+.-]+:\/\/|https?:)/i.test(source)
-}
-
-function isDeeperThan(depth: number, value: unknown): boolean {
-  if (!isList(value) && !isRecord(value)) return false
-  return depth === 0 || Object.values(value).some((inner) => isDeeperThan(depth - 1, inner))
 }
 
 const ruleKeys = z.strictObject(

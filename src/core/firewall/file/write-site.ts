@@ -5,7 +5,7 @@ import { isoSeconds } from '../../../base/time'
 import type { RunLog } from '../../../store/journal'
 import { siteChange, type BoosterState } from '../../../store/site-changes'
 import { LeftAlone } from '../../bulk'
-import { createAndConfirm } from '../../confirm-write'
+import { addAndConfirm } from '../../confirm-write'
 import type { Context } from '../../context'
 import { siteName } from '../../names'
 import { deleteBooster, updateBooster } from '../boosters'
@@ -116,14 +116,13 @@ export class SiteWriter {
 
   private async add(step: StepOf<'booster'>, to: BoosterState): Promise<string> {
     const [{ site }, { api }] = [step, this.ctx]
-    const made = await createAndConfirm<SiteBooster>({
-      async create() {
-        const reply = await api.boosters.create(site, to)
-        return reply.site?.id === site.id && reply.status !== null && reply.action === to.action
-          ? siteBooster(reply)
-          : undefined
-      },
-      list: () => this.unclaimed(step),
+    async function create(): Promise<SiteBooster | undefined> {
+      const reply = await api.boosters.create(site, to)
+      const isWhole = reply.site?.id === site.id && reply.status !== null && reply.action === to.action
+      return isWhole ? siteBooster(reply) : undefined
+    }
+    const made = await addAndConfirm('booster', {}, create, () => this.unclaimed(step), {
+      before: [],
       // The server may number the priorities itself.
       isIt: (booster) => isSameBooster({ ...booster, priority: to.priority }, to),
       missing: `${siteName(site)} has no such booster`,

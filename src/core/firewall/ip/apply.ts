@@ -3,7 +3,7 @@ import type { IpRule } from '../../../api/firewall/ip-rules'
 import type { Site } from '../../../api/firewall/sites'
 import { distinct } from '../../../api/listing'
 import { mapInParallel } from '../../../base/async'
-import { AstraError, hasCode } from '../../../base/errors'
+import { AstraError, hasCode, throwIfFatal } from '../../../base/errors'
 import { groupBy } from '../../../base/json'
 import { plural } from '../../../base/text'
 import { isoSeconds, SECOND } from '../../../base/time'
@@ -145,7 +145,7 @@ class Run {
             await this.settle(step, await rulesFor(step))
             this.doubts.delete(step)
           } catch (error) {
-            if (!(error instanceof AstraError) || hasCode(error, 'interrupted')) throw error
+            throwIfFatal(error)
             this.doubts.set(step, error.message)
           }
         }

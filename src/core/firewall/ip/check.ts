@@ -6,7 +6,7 @@ import type { Threat } from '../../../api/firewall/threats'
 import { collectAll } from '../../../api/listing'
 import type { Message } from '../../../base/advice'
 import { mapInParallel } from '../../../base/async'
-import { AstraError, hasCode } from '../../../base/errors'
+import { throwIfFatal } from '../../../base/errors'
 import { DAY } from '../../../base/time'
 import type { Context } from '../../context'
 import { siteName } from '../../names'
@@ -101,7 +101,7 @@ export async function checkAddress(
   const problems: Message[] = []
   const attempt = <T>(what: string, read: Promise<T>): Promise<T | undefined> =>
     read.catch((error: unknown) => {
-      if (!(error instanceof AstraError) || hasCode(error, 'interrupted', 'not_signed_in')) throw error
+      throwIfFatal(error, 'not_signed_in')
       return void problems.push(`${what}: ${error.message}`)
     })
 

@@ -3,7 +3,7 @@ import type { IpRule, IpRuleFields } from '../../../api/firewall/ip-rules'
 import type { RuleType } from '../../../api/vocabulary'
 import { advice, astra, type Message, type Options } from '../../../base/advice'
 import { mapInParallel } from '../../../base/async'
-import { AstraError, hasCode } from '../../../base/errors'
+import { throwIfFatal } from '../../../base/errors'
 import { groupBy } from '../../../base/json'
 import { inWords, plural } from '../../../base/text'
 import type { Context } from '../../context'
@@ -33,7 +33,7 @@ export async function orWarning<T extends Message>(
   try {
     return await warnings()
   } catch (error) {
-    if (!(error instanceof AstraError) || hasCode(error, 'interrupted')) throw error
+    throwIfFatal(error)
     return [`Could not tell ${what}. ${error.message}`]
   }
 }

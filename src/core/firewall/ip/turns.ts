@@ -9,7 +9,7 @@ import type { Context } from '../../context'
 import { LINGER } from './apply'
 import { readIfWhole, RECENT_RUNS } from './history'
 
-export interface Turn {
+interface Turn {
   /** Stays the same until another run begins. */
   lastRuns: string
   /** Throws if this process stood still for so long that another run took over. */
@@ -28,7 +28,7 @@ async function outwaitStoppedRuns(ctx: Context, journal: Journal, siteIds: reado
 }
 
 /** Waits for as long as another run is at work on one of the sites. */
-export function inTurn<T>(
+function inTurn<T>(
   ctx: Context,
   siteIds: readonly string[],
   signal: AbortSignal,
@@ -51,4 +51,26 @@ export function inTurn<T>(
     }
     return work({ lastRuns: newest.join(), assertHeld })
   })
+}
+
+export interface Turns<Plan> {
+  shown: Plan
+  /** Waits for the turn in which to write. If another run has come in between, `work` gets a new plan. */
+  toWrite: <T>(signal: AbortSignal, work: (plan: Plan, assertHeld: Turn['assertHeld']) => Promise<T>) => Promise<T>
+}
+
+/** Plans in one turn on the sites and writes in another, so that nobody waits while the user is being asked. */
+export async function planInTurn<Plan>(
+  ctx: Context,
+  sites: readonly { id: string }[],
+  plan: () => Promise<Plan>,
+): Promise<Turns<Plan>> {
+  const [ids, { dryRun, readOnly }] = [sites.map(({ id }) => id), ctx.api.client.options]
+  const planNow = async (turn?: Turn): Promise<[Plan, string | undefined]> => [await plan(), turn?.lastRuns]
+  const [shown, before] = await (dryRun || readOnly ? planNow() : inTurn(ctx, ids, ctx.signal, planNow))
+  return {
+    shown,
+    toWrite: (signal, work) =>
+      inTurn(ctx, ids, signal, async (turn) => work(turn.lastRuns === before ? shown : await plan(), turn.assertHeld)),
+  }
 }

@@ -5,7 +5,7 @@ import { resolve } from 'node:path'
 import { engines } from '../../../../package.json'
 import { routes } from '../../../api/wire'
 import { advice, astra, type Message } from '../../../base/advice'
-import { AstraError } from '../../../base/errors'
+import { throwIfFatal } from '../../../base/errors'
 import { naturally, plural } from '../../../base/text'
 import { DEFAULT_API_URL, proxiesFrom } from '../../config/settings'
 import type { Context } from '../../context'
@@ -26,7 +26,7 @@ const skipped = (detail: string): Outcome => ({ status: 'skipped', detail, advic
 const problem = (detail: string, ...advice: Message[]): Outcome => ({ status: 'problem', detail, advice })
 
 export function failedCheck(check: Check['check'], error: unknown): Check {
-  if (!(error instanceof AstraError) || error.code === 'interrupted') throw error
+  throwIfFatal(error)
   const cause = /\(([A-Z][A-Z_]{4,})\)\.$/.exec(error.message)?.[1] ?? error.status
   return { check, ...problem(cause ? `${error.code} (${cause})` : error.code, error.message, ...error.hint) }
 }

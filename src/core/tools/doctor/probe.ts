@@ -6,7 +6,7 @@ import { idFromIri } from '../../../api/records/source'
 import { ROLES } from '../../../api/vocabulary'
 import { routes, type Evidence, type RouteName } from '../../../api/wire'
 import { mapInParallel } from '../../../base/async'
-import { AstraError, hasCode } from '../../../base/errors'
+import { AstraError, hasCode, throwIfFatal } from '../../../base/errors'
 import { isList, isRecord, keysOf } from '../../../base/json'
 import { linksIn, parentOf } from './links'
 import type { Server } from './server'
@@ -105,7 +105,7 @@ class Prober {
         throw error
       })
     } catch (error) {
-      if (!(error instanceof AstraError) || error.code === 'interrupted') throw error
+      throwIfFatal(error)
       return failure(error, id !== undefined)
     }
     const records = kind === 'one' ? [body] : membersOf(body, kind)

@@ -3,7 +3,7 @@ import type { Api } from '../../../api'
 import { fillPath, methodOf, pathOf, writeAt } from '../../../api/http/paths'
 import type { Method, RouteName } from '../../../api/wire'
 import type { Corrections } from '../../../api/wire/corrections'
-import { AstraError, hasCode } from '../../../base/errors'
+import { throwIfFatal } from '../../../base/errors'
 import { succeeded, type Exchange, type Recording } from './har'
 import { readOpenApi, type Operation } from './openapi'
 
@@ -21,7 +21,7 @@ const CONTEXTS_TO_TRY = 4
 const SURE_ROUTES: RouteName[] = ['auth.token', 'users.me', 'ip-rules.list', 'sites.list', 'api.entry-point']
 
 function statusOf(error: unknown): number | undefined {
-  if (!(error instanceof AstraError) || hasCode(error, 'interrupted')) throw error
+  throwIfFatal(error)
   return error.status
 }
 

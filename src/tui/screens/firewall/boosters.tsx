@@ -10,20 +10,14 @@ import type { Site } from '../../../api/firewall/sites'
 import { listingOf } from '../../../api/listing'
 import { boostersOf } from '../../../core/firewall/boosters'
 import { boosterColumns, boosterDetail } from '../../../present/firewall/boosters'
-import { defineKeys, type Handler } from '../../keys'
+import { addKey, defineKeys, deleteKey, type Handler } from '../../keys'
 import { useUi } from '../../ui'
 import { ListScreen, oneAtATime } from '../../widgets/list-screen'
 import { offer, performs } from '../../widgets/perform'
 import { AddBooster, EditBooster } from './booster-form'
 
 const KEYS = defineKeys('Firewall', 'Boosters', {
-  add: {
-    keys: ['+'],
-    does: 'Add a booster, such as a block on countries',
-    hint: 'add',
-    command: 'add-booster',
-    action: addBooster,
-  },
+  add: addKey('Add a booster, such as a block on countries', 'add-booster', addBooster),
   edit: { keys: ['e'], does: 'Edit the booster', hint: 'edit', command: 'edit', action: editBooster },
   toggle: {
     keys: ['t'],
@@ -32,13 +26,7 @@ const KEYS = defineKeys('Firewall', 'Boosters', {
     command: 'toggle',
     action: enableBoosters,
   },
-  remove: {
-    keys: ['d', 'delete'],
-    does: 'Delete the marked boosters, or this one',
-    hint: 'delete',
-    command: 'delete',
-    action: deleteBoosters,
-  },
+  remove: deleteKey('Delete the marked boosters, or this one', deleteBoosters),
 })
 
 export function BoostersScreen({ site }: { site: Site }): ReactElement {

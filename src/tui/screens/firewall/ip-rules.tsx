@@ -9,7 +9,7 @@ import { sitePath } from '../../../core/dashboard'
 import { findRun } from '../../../core/firewall/ip/history'
 import { parseExpiry } from '../../../core/firewall/ip/rules'
 import { ipRuleColumns } from '../../../present/firewall/ip-rules'
-import { defineKeys } from '../../keys'
+import { defineKeys, deleteKey } from '../../keys'
 import { useUi } from '../../ui'
 import { Form } from '../../widgets/form'
 import { ListScreen } from '../../widgets/list-screen'
@@ -20,13 +20,7 @@ import { ImportRules } from './rule-import'
 const KEYS = defineKeys('Firewall', 'IP rules', {
   ...ADDRESS_KEYS,
   edit: { keys: ['e'], does: 'Edit the rule', hint: 'edit', command: 'edit', action: updateRules },
-  remove: {
-    keys: ['d', 'delete'],
-    does: 'Remove the marked rules, or this one',
-    hint: 'remove',
-    command: 'remove',
-    action: removeRules,
-  },
+  remove: deleteKey('Remove the marked rules, or this one', removeRules, 'remove', 'remove'),
   import: {
     keys: ['i'],
     does: 'Import a list from a file or a URL',

@@ -3,7 +3,7 @@ import { addSite } from '../../../actions/firewall/sites'
 import { siteDetail } from '../../../present/firewall/sites'
 import { siteHealthBlocks, siteHealthColumns } from '../../../present/health'
 import { useSeed } from '../../data'
-import { defineKeys } from '../../keys'
+import { addKey, defineKeys } from '../../keys'
 import { siteQuery, sitesQuery } from '../../queries'
 import { useUi } from '../../ui'
 import { ListScreen, oneAtATime } from '../../widgets/list-screen'
@@ -13,7 +13,7 @@ import { AddSite, homeOf, SITE_KEYS, siteActions } from './site-forms'
 
 const KEYS = defineKeys('Firewall', 'Sites', {
   protection: PROTECTION_KEY,
-  add: { keys: ['+'], does: 'Add a site', hint: 'add', command: 'add-site', action: addSite },
+  add: addKey('Add a site', 'add-site', addSite),
   ...SITE_KEYS,
 })
 
