@@ -50,7 +50,7 @@ const spelledSteps = [
 /** These spell the flags of git and of iptables, and the text of the reference. */
 const maySpellFlags = {
   'src/core/config/variables.ts': 'core',
-  'src/base/git.ts': 'base',
+  'src/base/reading/git.ts': 'base',
   'src/core/firewall/ip/formats/firewalls.ts': 'core',
 }
 

@@ -1,12 +1,62 @@
-import { account } from './account'
-import { firewall } from './firewall'
+import { Auth } from './account/auth'
+import { Billing } from './account/billing'
+import { Organizations, Teams } from './account/teams'
+import { Alerts, TwoFactor, Users } from './account/users'
+import { Logins, Threats } from './firewall/attacks'
+import { Malware, Plugin } from './firewall/plugin'
+import { Boosters, IpRules, WafRules } from './firewall/rules'
+import { Sites } from './firewall/sites'
 import { Client, type ClientOptions, type Target } from './http/client'
 import { readPages } from './http/paging'
+import { News, Notifications, Tickets } from './inbox'
 import type { Listing } from './listing'
-import { pentest } from './pentest'
+import { Auditors, Audits, AuditWork, Checks } from './pentest/audits'
+import { Certificates, Researchers } from './pentest/certificates'
+import { Ci } from './pentest/ci'
+import { Comments, Exceptions, Findings, Issues, Labels } from './pentest/issues'
+import { Attachments, Integrations, Projects, ScanLogins, Verifications } from './pentest/projects'
 import { mention, need } from './records/absent'
 
-const resources = { ...account, ...firewall, ...pentest }
+export const resources = {
+  auth: Auth,
+  users: Users,
+  notifications: Notifications,
+  tickets: Tickets,
+  news: News,
+  alerts: Alerts,
+  twoFactor: TwoFactor,
+  teams: Teams,
+  organizations: Organizations,
+  billing: Billing,
+
+  sites: Sites,
+  ipRules: IpRules,
+  boosters: Boosters,
+  wafRules: WafRules,
+  threats: Threats,
+  logins: Logins,
+  malware: Malware,
+  plugin: Plugin,
+
+  projects: Projects,
+  audits: Audits,
+  issues: Issues,
+  findings: Findings,
+  comments: Comments,
+  auditors: Auditors,
+  labels: Labels,
+  auditWork: AuditWork,
+  attachments: Attachments,
+  certificates: Certificates,
+  checks: Checks,
+  exceptions: Exceptions,
+  integrations: Integrations,
+  researchers: Researchers,
+  scanLogins: ScanLogins,
+  verifications: Verifications,
+  ci: Ci,
+}
+
 type Resources = { readonly [Name in keyof typeof resources]: InstanceType<(typeof resources)[Name]> }
 
 /** The service as typed calls, for one origin and one account. */

@@ -1,7 +1,7 @@
 import type { Context, Surroundings } from '../core/context'
 import type { OutputFormat } from './input/global-flags'
 import type { Io } from './io'
-import type { Streams } from './streams'
+import type { Streams } from './output/streams'
 
 /** The process, as far as the program may know it. Tests pass their own. */
 export type Host = Surroundings & Streams

@@ -4,7 +4,7 @@ import type { Result } from '../cli/command'
 import type { CliContext } from '../cli/host'
 import { count, duration, type Input } from '../cli/input'
 import type { Run } from '../cli/run'
-import { follow, type Feed, type News } from '../core/follow'
+import { follow, type Feed, type News } from '../core/poll'
 import { indented, line, muted } from '../present/kit/document'
 
 export function followInputs(interval: string): Record<'interval' | 'limit', Input<number | undefined>> {

@@ -7,9 +7,9 @@ import { actionCommand, type Command } from '../cli/command'
 import type { CliContext } from '../cli/host'
 import { required, text, texts, toggle, type Values } from '../cli/input'
 import { projectPath } from '../core/dashboard'
-import type { Fleet } from '../core/fleet'
+import type { Fleet } from '../core/firewall/fleet'
+import { isGlob } from '../core/firewall/sites'
 import { findAudit, findProject, findSite, findSites, type ProjectAndAudit } from '../core/lookup'
-import { isGlob } from '../core/site-pattern'
 
 export const site = text('-s, --site <site>', 'Id, domain, name or dashboard URL of the site')
 export const project = text('-p, --project <project>', 'Id, name or dashboard URL of the project')

@@ -11,8 +11,8 @@ import { newestFirst } from '../base/time'
 import type { Context } from './context'
 import { idsIn, parseAddress } from './dashboard'
 import { candidates, find, findById, findEach, fold, looksLikeId, type Kind } from './find'
+import { isGlob, matchesSite } from './firewall/sites'
 import { auditName, issueName, projectName, siteName } from './names'
-import { isGlob, matchesSite } from './site-pattern'
 
 const DEFAULTS = { site: 'ASTRA_SITE', project: 'ASTRA_PROJECT_ID' } as const
 

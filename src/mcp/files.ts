@@ -3,7 +3,7 @@ import { realpath } from 'node:fs/promises'
 import { resolve } from 'node:path'
 import { advice, option } from '../base/advice'
 import { invalid } from '../base/errors'
-import { isWithin } from '../base/input'
+import { isWithin } from '../base/reading/input'
 import { loadProjectFile, type ProjectFile } from '../core/config/project-file'
 
 async function leadsOutside(cwd: string, path: string): Promise<boolean> {

@@ -1,5 +1,5 @@
 // A site's or a project's status as columns beside its record, and as a preview.
-import type { MalwareFinding } from '../api/firewall/malware'
+import type { MalwareFinding } from '../api/firewall/plugin'
 import type { Site } from '../api/firewall/sites'
 import type { Project } from '../api/pentest/projects'
 import { withCommas } from '../base/text'

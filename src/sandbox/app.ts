@@ -1,18 +1,40 @@
-import { account } from './account'
+import { serveAccount } from './account/account'
+import { serveBilling } from './account/billing'
+import { serveFrontDoor } from './account/front-door'
+import { serveSignIn, serveTwoFactor } from './account/sign-in'
+import { serveTeams } from './account/teams'
 import { Router } from './engine/router'
-import { firewall } from './firewall'
-import { pentest } from './pentest'
+import { serveSelfDescription } from './engine/self-description'
+import { advanceAttacks, serveAttacks } from './firewall/attacks'
+import { advancePlugins, servePlugin } from './firewall/plugin'
+import { serveRules } from './firewall/rules'
+import { serveSites } from './firewall/sites'
+import { serveAuditWork } from './pentest/audit-work'
+import { serveCi } from './pentest/ci'
+import { serveComments } from './pentest/comments'
+import { serveCoverage } from './pentest/coverage'
+import { serveEvidence } from './pentest/evidence'
+import { serveIssues } from './pentest/issues'
+import { servePentest } from './pentest/pentest'
+import { serveProjectSettings } from './pentest/project-settings'
+import { serveReports } from './pentest/reports'
+import { advanceScans, serveScans } from './pentest/scans'
 import type { World } from './world'
 
-const SERVICES = [account, firewall, pentest]
+const ROUTES = [
+  ...[serveSignIn, serveAccount, serveTwoFactor, serveTeams, serveBilling, serveFrontDoor, serveSelfDescription],
+  ...[serveSites, serveRules, serveAttacks, servePlugin],
+  ...[servePentest, serveAuditWork, serveComments, serveCoverage, serveEvidence, serveProjectSettings],
+  ...[serveReports, serveScans, serveIssues, serveCi],
+]
 
 /** Nothing runs in the background: work in progress catches up with the clock before each request. */
 export function catchUp(world: World): void {
-  for (const { clocks } of SERVICES) for (const advance of clocks) advance(world)
+  for (const advance of [advancePlugins, advanceAttacks, advanceScans]) advance(world)
 }
 
 export function createRouter(world: World): Router {
   const router = new Router(world)
-  for (const { routes } of SERVICES) for (const serve of routes) serve(router)
+  for (const serve of ROUTES) serve(router)
   return router
 }

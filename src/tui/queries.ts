@@ -1,8 +1,7 @@
 // What more than one part of the interface loads, so that they share one cache entry.
 import type { Site } from '../api/firewall/sites'
 import { collect } from '../api/listing'
-import type { Auditor } from '../api/pentest/auditors'
-import type { Audit } from '../api/pentest/audits'
+import type { Audit, Auditor } from '../api/pentest/audits'
 import type { Issue } from '../api/pentest/issues'
 import type { Project } from '../api/pentest/projects'
 import type { Message } from '../base/advice'

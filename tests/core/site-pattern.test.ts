@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { matchesSite } from '../../src/core/site-pattern'
+import { matchesSite } from '../../src/core/firewall/sites'
 
 test.each([
   ['*', 'shop.example.com', true],

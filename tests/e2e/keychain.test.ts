@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it, onTestFinished } from 'vitest'
-import { callKeytar } from '../../src/store/keytar'
+import { callKeytar } from '../../src/store/account/keytar'
 import { user } from '../support/cli'
 import { samples, tempDir } from '../support/files'
 import { hasKeyring, startKeyring } from '../support/keyring'

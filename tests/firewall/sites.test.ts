@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { CMS_NAMES } from '../../src/core/firewall/platforms'
+import { CMS_NAMES } from '../../src/core/firewall/sites'
 import { setUp } from './support'
 
 describe('sites add, update and delete', () => {

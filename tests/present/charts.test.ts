@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import type { Threat } from '../../src/api/firewall/threats'
+import type { Threat } from '../../src/api/firewall/attacks'
 import { attacksPerDay } from '../../src/core/firewall/attacks'
 import { dayPeriods } from '../../src/present/firewall/attacks'
 import { barChart, columnChart, gauge, stages } from '../../src/present/kit/charts'

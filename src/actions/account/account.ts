@@ -1,7 +1,7 @@
 import type { User, UserChanges } from '../../api/account/users'
 import { advice, option } from '../../base/advice'
 import { invalid } from '../../base/errors'
-import { alertSettings, type AlertSetting } from '../../core/account/alerts'
+import { alertSettings, type AlertSetting } from '../../core/account/profile'
 import { changeAndConfirm, pending, writeAndConfirm } from '../../core/confirm-write'
 import type { Context } from '../../core/context'
 import { fields, success, type Format } from '../../present/kit/document'

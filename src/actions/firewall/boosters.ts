@@ -1,4 +1,4 @@
-import type { Booster, BoosterFields } from '../../api/firewall/boosters'
+import type { Booster, BoosterFields } from '../../api/firewall/rules'
 import type { Site } from '../../api/firewall/sites'
 import type { RuleType } from '../../api/vocabulary'
 import { advice, astra, type Message } from '../../base/advice'

@@ -5,7 +5,6 @@ import { AstraError, hasCode, invalid } from '../../base/errors'
 import { plural } from '../../base/text'
 import type { Context } from '../../core/context'
 import { applyFilePlan, type AppliedFile, type Made } from '../../core/firewall/file/apply'
-import { findWholeRun, type WholeRun } from '../../core/firewall/file/parts'
 import {
   compare,
   planFile,
@@ -16,7 +15,7 @@ import {
 } from '../../core/firewall/file/plan'
 import type { FirewallFile } from '../../core/firewall/file/read'
 import { checksumOf, rowsOf, type ChangeRow, type FileStep } from '../../core/firewall/file/steps'
-import { planFileUndo } from '../../core/firewall/file/undo'
+import { findWholeRun, planFileUndo, type WholeRun } from '../../core/firewall/file/undo'
 import type { RunLabel } from '../../core/firewall/ip/apply'
 import { loadHoldCheck } from '../../core/firewall/ip/held'
 import { readableRuns, RECENT_RUNS } from '../../core/firewall/ip/history'

@@ -6,7 +6,6 @@ import { isList, isRecord } from '../../base/json'
 import { plural } from '../../base/text'
 import { runEach } from '../../core/bulk'
 import type { Context } from '../../core/context'
-import { isSetUp } from '../../core/firewall/jobs'
 import {
   aboutSites,
   fleetError,
@@ -16,9 +15,10 @@ import {
   type Fleet,
   type OnSite,
   type SiteFailure,
-} from '../../core/fleet'
+} from '../../core/firewall/fleet'
+import { isSetUp } from '../../core/firewall/jobs'
 import { siteName } from '../../core/names'
-import { sideBySide } from '../../present/firewall/fleet'
+import { sideBySide } from '../../present/firewall/sites'
 import { success, warning, type Block, type Format } from '../../present/kit/document'
 import { action, isChange, type Action, type Change, type Plan, type Report, type Watcher } from '../action'
 import { inSteps } from '../plans'

@@ -1,5 +1,6 @@
 import type { Site } from '../../api/firewall/sites'
 import { plural } from '../../base/text'
+import { alike, fleetError, readSites, siteNames, siteRef, unlessFailed } from '../../core/firewall/fleet'
 import { lacksPlugin } from '../../core/firewall/jobs'
 import {
   protectionStatus,
@@ -7,7 +8,6 @@ import {
   type Protection,
   type ProtectionStatus,
 } from '../../core/firewall/protection'
-import { alike, fleetError, readSites, siteNames, siteRef, unlessFailed } from '../../core/fleet'
 import { siteName } from '../../core/names'
 import { PROTECTION_MEANS, protectionLabel } from '../../present/firewall/sites'
 import { indented, muted, success } from '../../present/kit/document'

@@ -2,6 +2,7 @@ import type { Site } from '../../api/firewall/sites'
 import { advice, astra } from '../../base/advice'
 import { invalid } from '../../base/errors'
 import type { Context } from '../../core/context'
+import { readSites } from '../../core/firewall/fleet'
 import {
   changeWarnings,
   differingSettings,
@@ -12,7 +13,6 @@ import {
   type SettingChanges,
   type Settings,
 } from '../../core/firewall/settings'
-import { readSites } from '../../core/fleet'
 import { siteName } from '../../core/names'
 import { settingChangeLine, settingsBlock } from '../../present/firewall/site-setup'
 import { heading, success } from '../../present/kit/document'

@@ -1,4 +1,4 @@
-import type { Notification } from '../../api/inbox/notifications'
+import type { Notification } from '../../api/inbox'
 import { collectAll } from '../../api/listing'
 import type { NotificationState } from '../../api/vocabulary'
 import { orMissing } from '../../base/errors'

@@ -1,5 +1,5 @@
 import type { Site } from '../../api/firewall/sites'
-import type { TicketPayload } from '../../api/inbox/tickets'
+import type { TicketPayload } from '../../api/inbox'
 import type { Project } from '../../api/pentest/projects'
 import { TICKET_CATEGORIES, type TicketCategory } from '../../api/vocabulary'
 import { AstraError, hasCode, invalid } from '../../base/errors'

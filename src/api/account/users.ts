@@ -1,7 +1,9 @@
 import { once } from '../../base/async'
 import { hasCode } from '../../base/errors'
+import type { Listing } from '../listing'
+import { mention } from '../records/absent'
 import { Resource } from '../records/resource'
-import type { Read } from '../wire'
+import type { Read, Ref } from '../wire'
 
 export type User = Read<'users'>
 export type UserChanges = Partial<Record<'firstName' | 'lastName' | 'timezone', string>>
@@ -50,4 +52,44 @@ export class Users extends Resource {
 function unlessUnserved(error: unknown): undefined {
   if (hasCode(error, 'no_route', 'not_found', 'forbidden', 'rejected', 'bad_reply', 'server')) return undefined
   throw error
+}
+
+export type Alert = Read<'alerts'>
+
+export class Alerts extends Resource {
+  list(user: string): Listing<Alert> {
+    return this.many('alerts.list', { filter: { user }, needs: ['type', 'enabled'] })
+  }
+
+  async create(user: Ref, type: string, enabled: boolean): Promise<void> {
+    await this.send('alerts.create', { body: { user, type, enabled } })
+  }
+
+  async update(id: string, enabled: boolean): Promise<void> {
+    await this.send('alerts.update', { id, body: { enabled } })
+  }
+}
+
+export type TwoFactorOptions = Read<'2fa'>
+
+export class TwoFactor extends Resource {
+  options(): Promise<TwoFactorOptions> {
+    return this.one('2fa.options')
+  }
+
+  /** Nothing changes for the account until a code from the new secret is confirmed. */
+  enable(): Promise<Read<'2fa-enrolment'>> {
+    return this.one('2fa.enable', { body: { type: 'totp_google' } })
+  }
+
+  /** Gives the backup codes. */
+  async confirm(code: string): Promise<string[]> {
+    const reply = await this.one('2fa.confirm', { body: { code }, secrets: [code] })
+    await mention(this.client, [reply])
+    return reply.backupCodes
+  }
+
+  async disable(code: string | undefined): Promise<void> {
+    await this.send('2fa.disable', { body: { code }, secrets: [code] })
+  }
 }

@@ -26,3 +26,22 @@ export class Plugin extends Resource {
     return this.one('update-jobs.create', { body: { site } })
   }
 }
+
+export type MalwareScan = Read<'malware-scans'>
+export type MalwareFinding = Read<'malware-findings'>
+
+export class Malware extends Resource {
+  readonly scan = this.byId('malware-scans.view')
+
+  scans(site: string, paging?: PagingOptions): Listing<MalwareScan> {
+    return this.many('malware-scans.list', { filter: { site }, paging, needs: ['state', 'createdAt'] })
+  }
+
+  start(site: Ref): Promise<MalwareScan> {
+    return this.one('malware-scans.create', { body: { site } })
+  }
+
+  findings(scan: string, paging?: PagingOptions): Listing<MalwareFinding> {
+    return this.many('malware-findings.list', { filter: { scan }, paging })
+  }
+}

@@ -2,7 +2,7 @@ import { confirm, input, password, select } from '@inquirer/prompts'
 import { interrupted } from '../../base/errors'
 import { visible } from '../../base/text'
 import type { Surroundings } from '../../core/context'
-import type { Streams } from '../streams'
+import type { Streams } from '../output/streams'
 
 /** Gives the reason why an answer will not do, if it will not. */
 type Check = (answer: string) => string | undefined

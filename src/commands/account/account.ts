@@ -1,8 +1,7 @@
 import { setAlerts, updateAccount, verifyAccount } from '../../actions/account/account'
-import { detailResult, actionCommand, tableResult, viewCommand } from '../../cli/command'
+import { actionCommand, detailResult, tableResult, viewCommand } from '../../cli/command'
 import { choices, parsed } from '../../cli/input'
-import { ALERT_TYPES, alertSettings } from '../../core/account/alerts'
-import { parseName, parseTimeZone } from '../../core/account/profile'
+import { ALERT_TYPES, alertSettings, parseName, parseTimeZone } from '../../core/account/profile'
 import { accountDetail, alertColumns } from '../../present/account/account'
 
 const view = viewCommand({

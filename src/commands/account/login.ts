@@ -1,16 +1,63 @@
 import { signIn } from '../../actions/account/sign-in'
 import { advice, astra } from '../../base/advice'
 import { AstraError, hasCode, invalid } from '../../base/errors'
+import { openInBrowser } from '../../base/programs'
 import { parseEmail } from '../../base/validate'
 import { actionCommand } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
 import { choice, parsed, text, toggle, type Values } from '../../cli/input'
 import { Login, type SignedIn } from '../../core/account/auth/login'
-import { CODE_METHODS } from '../../core/account/auth/sign-in'
-import { lastSingleSignOn } from '../../core/account/auth/single-sign-on'
+import { CODE_METHODS, COOKIE_STEPS } from '../../core/account/auth/sign-in'
+import {
+  DEMO_STEP,
+  lastSingleSignOn,
+  PROVIDER_STEPS,
+  providerUrl,
+  type Provider,
+} from '../../core/account/auth/single-sign-on'
+import { indented, type Block } from '../../present/kit/document'
 import { STORE_KINDS } from '../../store/profiles'
 import { passCodeStep } from './login-code'
-import { pasteToken, withGoogle, withMicrosoft } from './login-paste'
+
+// The ways of signing in that begin in a browser and end in something pasted.
+
+function numbered(steps: string[]): Block[] {
+  return steps.map((step, index) => indented(`${index + 1}. ${step}`))
+}
+
+async function pasteToken({ io, settings }: CliContext, login: Login): Promise<SignedIn> {
+  io.notice(`To get a token from ${settings.dashboardUrl}:`, ...numbered(COOKIE_STEPS))
+  return login.withToken(await (await io.prompts()).secret('Token'))
+}
+
+async function sendToBrowser(ctx: CliContext, provider: Provider): Promise<void> {
+  const { io, env, demo } = ctx
+  if (demo) return io.notice(DEMO_STEP)
+  const url = providerUrl(ctx, provider)
+  const opened = io.canPrompt && (await openInBrowser(url, env))
+  io.notice(`${opened ? 'Opened in your browser' : 'Start at'}: ${url}`, ...numbered(PROVIDER_STEPS[provider]))
+}
+
+async function withMicrosoft(ctx: CliContext, login: Login): Promise<SignedIn> {
+  const { io } = ctx
+  if (io.canPrompt || !ctx.isJson) await sendToBrowser(ctx, 'microsoft')
+  const pasted = io.canPrompt ? await (await io.prompts()).secret('Address or code') : await io.readStdin()
+  return login.withProvider('microsoft', pasted)
+}
+
+async function withGoogle(ctx: CliContext, login: Login): Promise<SignedIn> {
+  const { io } = ctx
+  if (io.canPrompt) {
+    await sendToBrowser(ctx, 'google')
+    return login.afterGoogle(await (await io.prompts()).secret('Token'))
+  }
+  const idToken = await io.readStdin()
+  if (idToken.trim() !== '') return login.withProvider('google', idToken)
+  throw invalid(
+    'stdin holds no Google ID token.',
+    'Pipe one in, or run this on a terminal to be led through the dashboard.',
+  )
+}
 
 const inputs = {
   email: parsed('--email <email>', 'The email address of the account', parseEmail),

@@ -6,7 +6,7 @@ import type { CliContext } from '../../cli/host'
 import { parsed, required, type Input } from '../../cli/input'
 import { parseName } from '../../core/account/profile'
 import { membersOf, type Group } from '../../core/account/teams'
-import { memberColumns } from '../../present/account/teams'
+import { memberColumns } from '../../present/account/account'
 
 export const web = (): string => '/my-account/teams'
 

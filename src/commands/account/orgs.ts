@@ -3,7 +3,7 @@ import { listCommand } from '../../cli/command'
 import { text } from '../../cli/input'
 import { findOrganization, groupOf, projectsOf } from '../../core/account/teams'
 import { PROJECTS_PATH } from '../../core/dashboard'
-import { groupColumns } from '../../present/account/teams'
+import { groupColumns } from '../../present/account/account'
 import { projectColumns } from '../../present/pentest/projects'
 import { memberCommands, web } from './members'
 

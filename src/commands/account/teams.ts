@@ -1,11 +1,11 @@
 import { removeMembers, renameTeam } from '../../actions/account/teams'
 import { listingOf } from '../../api/listing'
-import { detailResult, actionCommand, listCommand, viewCommand } from '../../cli/command'
+import { actionCommand, detailResult, listCommand, viewCommand } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
 import { parsed, required, text, texts } from '../../cli/input'
 import { parseName } from '../../core/account/profile'
 import { findMembers, findTeam, groupOf, myTeams, type Group } from '../../core/account/teams'
-import { groupColumns, teamDetail } from '../../present/account/teams'
+import { groupColumns, teamDetail } from '../../present/account/account'
 import { eitherOf } from '../targets'
 import { memberCommands, web } from './members'
 

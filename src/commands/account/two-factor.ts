@@ -4,8 +4,8 @@ import { AstraError, hasCode } from '../../base/errors'
 import { actionCommand, viewCommand, type Perform, type Result } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
 import { parsed, text } from '../../cli/input'
-import { parseAuthenticatorCode, twoFactorStatus } from '../../core/account/two-factor'
-import { inGroups, qrLines, twoFactorDetail } from '../../present/account/security'
+import { parseAuthenticatorCode, twoFactorStatus } from '../../core/account/profile'
+import { inGroups, qrLines, twoFactorDetail } from '../../present/account/account'
 import { wantsColour } from '../../present/kit/paint'
 
 const MAX_WRONG_CODES = 3

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
 import { explain } from '../../base/errors'
-import { LIMITS } from '../../base/limits'
+import { LIMITS } from '../../base/reading/limits'
 import { decodeText, plural } from '../../base/text'
 import { actionCommand, command, standaloneCommand, type Result } from '../../cli/command'
 import { EXIT } from '../../cli/exit-codes'

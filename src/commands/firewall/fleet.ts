@@ -5,8 +5,8 @@ import type { Site } from '../../api/firewall/sites'
 import { collect, incomplete, listingOf, type Listing } from '../../api/listing'
 import { tableResult, type Listed, type Perform, type Result } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
-import { fleetError, onSite, readSites, type Fleet, type OnSite, type SiteRef } from '../../core/fleet'
-import { siteRowColumns, withSiteColumn } from '../../present/firewall/fleet'
+import { fleetError, onSite, readSites, type Fleet, type OnSite, type SiteRef } from '../../core/firewall/fleet'
+import { siteRowColumns, withSiteColumn } from '../../present/firewall/sites'
 import type { Column } from '../../present/kit/document'
 
 export function fleetColumns<T>(ctx: CliContext, columns: Column<T>[]): Column<T & { site: SiteRef | null }>[] {

@@ -1,22 +1,75 @@
-import type { Threat } from '../../api/firewall/threats'
+import { resolve } from 'node:path'
+import type { Threat } from '../../api/firewall/attacks'
+import type { Site } from '../../api/firewall/sites'
 import { listingOf } from '../../api/listing'
 import { BLOCKING_STATUSES } from '../../api/vocabulary'
 import { advice, astra, option } from '../../base/advice'
 import { AstraError, invalid, orMissing } from '../../base/errors'
-import { DAY, parseDuration } from '../../base/time'
-import { listCommand, viewCommand } from '../../cli/command'
+import { DAY, parseDuration, SECOND } from '../../base/time'
+import { listCommand, standaloneCommand, viewCommand } from '../../cli/command'
+import { EXIT } from '../../cli/exit-codes'
 import type { CliContext } from '../../cli/host'
-import { choices, parsed, required, text } from '../../cli/input'
+import { choices, parsed, required, text, toggle } from '../../cli/input'
 import { sitePath, SITES_PATH } from '../../core/dashboard'
 import { noSuchId } from '../../core/find'
 import { threatsOf } from '../../core/firewall/attacks'
 import { parseCountry } from '../../core/firewall/countries'
+import type { Fleet } from '../../core/firewall/fleet'
 import { explainReference } from '../../core/firewall/references'
-import { attackerColumns, originColumns, threatColumns, threatDetail } from '../../present/firewall/attacks'
+import { attackerColumns, attackLine, originColumns, threatColumns, threatDetail } from '../../present/firewall/attacks'
+import { followInputs, printFeed, streamContext } from '../follow'
 import { fleetOf, severalSites } from '../targets'
 import { listOn } from './fleet'
-import { attackInputs, listAttacks, parsePastDate, sitePage } from './shared'
-import { watch } from './threats-watch'
+import { attackInputs, listAttacks, parsePastDate, since, sitePage } from './shared'
+
+function parseFile(value: string, name: string): string {
+  if (value.trim() !== '' && value !== '-') return value
+  throw invalid(`${name} needs the name of a file.`, 'Is a shell variable unset?')
+}
+
+const watch = standaloneCommand({
+  name: 'watch',
+  summary: 'Print attacks as they arrive, until Ctrl-C',
+  details:
+    'In a pipe it prints one JSON record a line, with the site and the decoded payload. It waits out an outage. With --cursor, the next run goes on where this one stopped.',
+  examples: [
+    'astra threats watch --site shop.example.com',
+    'astra threats watch --all-sites --cursor threats.cursor --once',
+  ],
+  inputs: {
+    ...severalSites,
+    since: since('Where a first run starts', 'now'),
+    cursor: parsed('--cursor <file>', 'Keep the place in this file, and resume from it', parseFile),
+    once: toggle('--once', 'Catch up, and exit'),
+    ...followInputs('30s'),
+  },
+  async run(run, { interval = 30 * SECOND, limit, once, ...input }) {
+    const [ctx, { threatFeed, withBookmark }] = await Promise.all([
+      streamContext(run),
+      import('../../core/firewall/threat-watch'),
+    ])
+    if (once && input.cursor === undefined && input.since === undefined)
+      ctx.io.doubt('With neither --cursor nor --since, --once starts at this moment and has nothing to catch up on.')
+    const path = input.cursor && resolve(ctx.cwd, input.cursor)
+    const named = { ...input, site: await ctx.io.idsOf(input.site) }
+    await withBookmark(ctx, { path, start: input.since ?? ctx.now() }, async (bookmark) => {
+      // Cron mails whatever a job says, and its command line keeps --since for ever.
+      if (bookmark.isResumed && input.since !== undefined && ctx.io.host.stderr.isTTY)
+        ctx.io.notice(`Going on from ${input.cursor}, so --since does not apply.`)
+      let fleet: Fleet | undefined
+      const sitesNow = async (): Promise<Site[]> =>
+        (fleet = !fleet || fleet.byPattern ? await fleetOf(ctx, named) : fleet).sites
+      await printFeed(run, threatFeed(ctx, sitesNow, bookmark), {
+        noun: 'attacks',
+        interval,
+        limit,
+        once,
+        show: (attack) => ({ data: attack, text: [], raw: attackLine(attack) }),
+      })
+    })
+    return EXIT.ok
+  },
+})
 
 function parseReference(value: string, name: string): string {
   if (value.trim() !== '') return value.trim()

@@ -6,7 +6,7 @@ import { choice } from '../../cli/input'
 import { checklistOf, TOUR_NAMES, type Step } from '../../core/inbox/checklist'
 import { currentAudit } from '../../core/lookup'
 import { projectName } from '../../core/names'
-import { stepColumns, stepDetail } from '../../present/inbox/getting-started'
+import { stepColumns, stepDetail } from '../../present/inbox'
 import { line, muted } from '../../present/kit/document'
 import { project, projectOf } from '../targets'
 

@@ -1,10 +1,52 @@
-import { markAllRead, markAs } from '../../actions/inbox/notifications'
+import { markAllRead, markAs, openNotification } from '../../actions/inbox/notifications'
 import type { NotificationState } from '../../api/vocabulary'
-import { actionCommand, command, listCommand, type Command } from '../../cli/command'
-import { texts, toggle } from '../../cli/input'
-import { countUnread, findNotifications, inbox } from '../../core/inbox/notifications'
-import { notificationColumns } from '../../present/inbox/notifications'
-import { open, watch } from './notifications-follow'
+import { MINUTE } from '../../base/time'
+import { actionCommand, command, listCommand, standaloneCommand, type Command } from '../../cli/command'
+import { EXIT } from '../../cli/exit-codes'
+import { required, text, texts, toggle } from '../../cli/input'
+import { countUnread, findNotifications, inbox, notificationFeed } from '../../core/inbox/notifications'
+import { noteSpans, notificationColumns } from '../../present/inbox'
+import { line, muted } from '../../present/kit/document'
+import { calendar } from '../../present/kit/format'
+import { followInputs, printFeed, streamContext } from '../follow'
+import { handToBrowser } from '../hand-over'
+
+const open = actionCommand({
+  name: 'open',
+  summary: 'Open what a notification is about, and mark it as read',
+  details: 'In a pipe, or where there is no browser, it prints the address. A pinned one stays pinned.',
+  examples: ['astra notifications open 11'],
+  inputs: { id: required(text('<id>', 'Its id')) },
+  async run(ctx, { id }, perform) {
+    const { notificationPath } = await import('../../core/inbox/notification-routing')
+    const [notification] = await findNotifications(ctx, [await ctx.io.idOf(id)])
+    if (!notification) throw new Error('a notification was neither found nor reported missing')
+    const url = ctx.settings.dashboardUrl + (notificationPath(notification) ?? '/')
+    return handToBrowser(ctx, await perform(openNotification, { url, notification }))
+  },
+})
+
+const watch = standaloneCommand({
+  name: 'watch',
+  summary: 'Print new notifications as they arrive, until Ctrl-C',
+  details: 'In a pipe it prints one JSON record a line. It waits out an outage, and prints none twice.',
+  examples: ['astra notifications watch', 'astra notifications watch --interval 30s --jq .event'],
+  inputs: followInputs('2m'),
+  async run(run, { interval = 2 * MINUTE, limit }) {
+    await printFeed(run, notificationFeed(await streamContext(run)), {
+      noun: 'notifications',
+      interval,
+      limit,
+      show: (notification) => ({
+        data: notification,
+        text: ({ now }) => [
+          line(muted(`${notification.id}  ${calendar(notification.createdAt, { now })}  `), ...noteSpans(notification)),
+        ],
+      }),
+    })
+    return EXIT.ok
+  },
+})
 
 const list = listCommand({
   name: 'list',

@@ -1,6 +1,6 @@
 import { command } from '../../cli/command'
 import { count } from '../../cli/input'
-import { postBlocks } from '../../present/inbox/getting-started'
+import { postBlocks } from '../../present/inbox'
 
 export const commands = command({
   name: 'whats-new',

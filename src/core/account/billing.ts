@@ -1,10 +1,12 @@
 import type { Plan, Subscription } from '../../api/account/billing'
 import type { User } from '../../api/account/users'
 import { collectAll, where, type Listing } from '../../api/listing'
+import type { Project } from '../../api/pentest/projects'
 import { SUBSCRIPTION_STATUSES } from '../../api/vocabulary'
 import { once } from '../../base/async'
 import { AstraError, invalid } from '../../base/errors'
 import { entryOf, isOneOf } from '../../base/json'
+import { DAY, timeOf } from '../../base/time'
 import type { Context } from '../context'
 import { find } from '../find'
 import { ifReadable } from './teams'
@@ -77,4 +79,18 @@ export function upgradeRefusal(subscription: Subscription, user: User): AstraErr
   return new AstraError('forbidden', `Only the owner of ${subscriptionName(subscription)} can upgrade it.`, {
     hint: 'Ask whoever made the subscription.',
   })
+}
+
+export interface Trial {
+  /** Until billing starts by itself. Null when the server does not say. */
+  daysLeft: number | null
+  /** Only whoever made the subscription is offered the upgrade. */
+  canUpgrade: boolean
+}
+
+export function trialOf({ subscription }: Project, user: User, now: number): Trial | undefined {
+  if (subscription?.status !== 'trialing' || (subscription.plan?.trialDays ?? 0) <= 0) return undefined
+  const end = timeOf(subscription.trialEndsAt)
+  const days = subscription.trialDaysRemaining ?? (end === null ? null : Math.ceil((end - now) / DAY))
+  return { daysLeft: days === null ? null : Math.max(0, days), canUpgrade: subscription.createdBy?.id === user.id }
 }

@@ -1,8 +1,13 @@
+import type { TwoFactorOptions } from '../../api/account/users'
+import { collectAll } from '../../api/listing'
+import { readBackHints } from '../../api/records/absent'
+import { wasSent } from '../../api/records/source'
 import { advice, astra } from '../../base/advice'
 import { AstraError, invalid } from '../../base/errors'
-import { entryOf } from '../../base/json'
+import { entryOf, keysOf } from '../../base/json'
 import { knownTimeZone } from '../../base/time'
 import { isLoopback } from '../../base/validate'
+import type { Context } from '../context'
 
 const MAX_NAME_LENGTH = 255
 
@@ -58,4 +63,65 @@ export function webAddress(address: string | null, what: string): string {
   throw new AstraError('bad_reply', `The server gave no https address for ${what}.`, {
     hint: advice`Use the web dashboard for this: ${astra('open')}`,
   })
+}
+
+const ALERTS = {
+  'scan.progress': 'A scan moves on',
+  'scan.summary': 'The summary of a finished scan',
+  'scan.certificate': 'A certificate is issued',
+  'scan.auditor': 'An auditor is assigned',
+  'scan.auth': 'A scan cannot sign in to its target',
+  vuln: 'An issue is found',
+  'vuln.status': 'An issue changes status',
+  'vuln.comment': 'An issue gets a comment',
+  'project.summary': 'The summary of a project',
+  'team.member': 'The team changes',
+  integration: 'Integrations',
+  'subscription.payment': 'Payments',
+  updates: 'Product news',
+}
+export const ALERT_TYPES = keysOf(ALERTS)
+
+export interface AlertSetting {
+  type: string
+  /** Both are null when the server holds no setting for the type, so that its own default applies. */
+  id: string | null
+  enabled: boolean | null
+  description: string | null
+}
+
+/** One row for each type: the known ones, then any other that the server has. */
+export async function alertSettings({ api }: Context): Promise<AlertSetting[]> {
+  const rows = await collectAll(api.alerts.list((await api.users.me()).id), 'alert settings')
+  return [...new Set([...ALERT_TYPES, ...rows.flatMap((row) => row.type ?? [])])].map((type) => {
+    const row = rows.find((other) => other.type === type)
+    return { type, id: row?.id ?? null, enabled: row?.enabled ?? null, description: entryOf(ALERTS, type) ?? null }
+  })
+}
+
+export interface TwoFactorStatus extends TwoFactorOptions {
+  enabled: boolean
+  authenticator: boolean
+}
+
+/** `lacking` names the fields that the reply should have had. */
+export function unreadableReply(message: string, reply: object, lacking: object): AstraError {
+  return new AstraError('bad_reply', message, {
+    hint: [...readBackHints(reply, lacking), advice`Use the web dashboard for this: ${astra('open', 'security')}`],
+  })
+}
+
+export async function twoFactorStatus({ api }: Context): Promise<TwoFactorStatus> {
+  const options = await api.twoFactor.options()
+  // A reply that we cannot read must not pass for "off".
+  if (!wasSent(options, 'methods'))
+    throw unreadableReply('The server did not say which second factors the account has.', options, { methods: [] })
+  const { methods } = options
+  return { ...options, enabled: methods.length > 0, authenticator: methods.some((method) => method.startsWith('totp')) }
+}
+
+export function parseAuthenticatorCode(text: string): string {
+  const code = text.replace(/[\s-]/g, '')
+  if (/^(\d{6}|\d{8})$/.test(code)) return code
+  throw invalid('The code must be 6 or 8 digits.', 'Type what the authenticator shows now.')
 }

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import { invalid } from '../../base/errors'
-import type { Commit } from '../../base/git'
-import { readLimited } from '../../base/input'
-import { LIMITS } from '../../base/limits'
+import type { Commit } from '../../base/reading/git'
+import { readLimited } from '../../base/reading/input'
+import { LIMITS } from '../../base/reading/limits'
 import { decodeText } from '../../base/text'
 import type { ProjectSettings } from './project-yaml'
 

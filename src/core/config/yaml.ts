@@ -14,7 +14,7 @@ import {
   type Document,
 } from 'yaml'
 import { invalid } from '../../base/errors'
-import { LIMITS } from '../../base/limits'
+import { LIMITS } from '../../base/reading/limits'
 import { withCommas } from '../../base/text'
 
 export interface Yaml {

@@ -1,5 +1,4 @@
-import type { Login } from '../../api/firewall/logins'
-import type { Threat } from '../../api/firewall/threats'
+import type { Login, Threat } from '../../api/firewall/attacks'
 import type { PagingOptions } from '../../api/http/paging'
 import { where, type Listing } from '../../api/listing'
 import { dateFormat, DAY, isoSeconds, parseDay, SECOND, timeOf } from '../../base/time'

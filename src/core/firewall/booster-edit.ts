@@ -1,5 +1,5 @@
 // Changing some of a booster's conditions, and keeping the rest.
-import type { Booster } from '../../api/firewall/boosters'
+import type { Booster } from '../../api/firewall/rules'
 import { advice, option } from '../../base/advice'
 import { invalid } from '../../base/errors'
 import { keysOf } from '../../base/json'

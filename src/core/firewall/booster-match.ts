@@ -1,5 +1,5 @@
 // What the plugin makes of boosters: which it skips, and which match a visitor.
-import type { Booster } from '../../api/firewall/boosters'
+import type { Booster } from '../../api/firewall/rules'
 import { comparisonOf, MAX_DEPTH, operationOf, subjectOf, unfilledVariables } from './booster-logic'
 import { contains, networkAt, readNetwork, type Network } from './ip/network'
 

@@ -1,6 +1,6 @@
 // Putting boosters to work: what has to be written, whether that needs consent, and what will stand in their way.
 import { isDeepStrictEqual } from 'node:util'
-import type { Booster, BoosterFields } from '../../api/firewall/boosters'
+import type { Booster, BoosterFields } from '../../api/firewall/rules'
 import type { Site } from '../../api/firewall/sites'
 import { advice, astra } from '../../base/advice'
 import { AstraError, invalid } from '../../base/errors'

@@ -2,7 +2,7 @@ import type { UpdateJob } from '../../api/firewall/plugin'
 import type { Site } from '../../api/firewall/sites'
 import type { Context } from '../context'
 import { history } from './jobs'
-import { missedPushes, type MissedPush } from './missed-pushes'
+import { missedPushes, type MissedPush } from './sync'
 
 export interface PluginStatus extends Pick<Site, 'id' | 'domain' | 'state' | 'cms' | 'workerVersion' | 'gkSync'> {
   latestVersion: string | null

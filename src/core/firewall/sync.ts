@@ -1,14 +1,41 @@
 // The plugin keeps its rules and settings for a day. A sync makes it fetch them now, and stops a running malware scan.
 import type { Site, SyncStatus } from '../../api/firewall/sites'
-import { advice, astra } from '../../base/advice'
+import { advice, astra, type Message } from '../../base/advice'
 import { AstraError, hasCode, messageOf, throwIfFatal } from '../../base/errors'
-import { SECOND } from '../../base/time'
+import { DAY, isoSeconds, SECOND, timeOf } from '../../base/time'
+import type { MissedPush, MissedPushStore } from '../../store/firewall/missed-pushes'
 import type { Context } from '../context'
 import { siteName } from '../names'
 import { pollUntil } from '../poll'
-import { connectionRefusal } from './jobs'
+import { connectionRefusal, lacksPlugin } from './jobs'
 import { runningScan } from './malware'
-import { forgetMissedPush, rememberMissedPush } from './missed-pushes'
+
+// Changes that the service has and a site's plugin may not, as far as this machine knows.
+
+export type { MissedPush }
+
+async function storeOf({ config, settings }: Context): Promise<MissedPushStore> {
+  const { MissedPushStore } = await import('../../store/firewall/missed-pushes')
+  return new MissedPushStore(config.dir, settings.origin)
+}
+
+/** By site id. After a day the plugin has fetched the change by itself. */
+export async function missedPushes(ctx: Context): Promise<Map<string, MissedPush>> {
+  return new Map([...(await (await storeOf(ctx)).all())].filter(([, { at }]) => ctx.now() - (timeOf(at) ?? 0) < DAY))
+}
+
+/** A plugin that is installed later starts with the rules as they are then. */
+export async function rememberMissedPush(ctx: Context, site: Site, reason: string): Promise<void> {
+  if (!lacksPlugin(site)) await (await storeOf(ctx)).save(site.id, { at: isoSeconds(ctx.now()), reason })
+}
+
+export async function forgetMissedPush(ctx: Context, site: Site): Promise<void> {
+  return (await storeOf(ctx)).forget(site.id)
+}
+
+export function missedPushWarning(site: Site, { reason }: MissedPush): Message {
+  return advice`The plugin on ${siteName(site)} may not have the latest change. ${reason} To push it: ${astra('sites sync', site.id)}`
+}
 
 /** A server that has no list of scans cannot be asked, and that must not rule out every sync. */
 export async function syncWouldStopScan(ctx: Context, site: Site): Promise<boolean> {

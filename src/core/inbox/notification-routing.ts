@@ -1,5 +1,5 @@
 import type { User } from '../../api/account/users'
-import type { Notification } from '../../api/inbox/notifications'
+import type { Notification } from '../../api/inbox'
 import { idFromIri } from '../../api/records/source'
 import type { NotificationEvent } from '../../api/vocabulary'
 import { entryOf } from '../../base/json'

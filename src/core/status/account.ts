@@ -15,7 +15,7 @@ import { isAnalyst } from '../account/roles'
 import type { Context } from '../context'
 import { auditWithId, needsAuditor } from '../pentest/audits'
 import { hasDeadline } from '../pentest/deadlines'
-import { unfinishedAudits } from '../pentest/workload'
+import { unfinishedAudits } from '../pentest/queue'
 import { Collector, type Findings, type ProjectRef } from './items'
 
 const TRIAL_NOTICE_DAYS = 7

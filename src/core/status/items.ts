@@ -1,5 +1,5 @@
 // What `status` finds: items that need the user, and doubts about whether there are more.
-import type { MalwareFinding } from '../../api/firewall/malware'
+import type { MalwareFinding } from '../../api/firewall/plugin'
 import type { Site } from '../../api/firewall/sites'
 import type { Audit } from '../../api/pentest/audits'
 import type { Issue } from '../../api/pentest/issues'

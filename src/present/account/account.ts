@@ -1,10 +1,23 @@
+import type { Member, Organization, Team } from '../../api/account/teams'
 import type { User } from '../../api/account/users'
 import { ROLES } from '../../api/vocabulary'
 import { entryOf } from '../../base/json'
-import type { AlertSetting } from '../../core/account/alerts'
+import type { AlertSetting, TwoFactorStatus } from '../../core/account/profile'
 import { personName } from '../../core/names'
-import { bold, fields, line, muted, toned, type Block, type Column, type Format, type Span } from '../kit/document'
-import { calendar } from '../kit/format'
+import {
+  bold,
+  fields,
+  indented,
+  line,
+  muted,
+  toned,
+  warning,
+  type Block,
+  type Column,
+  type Format,
+  type Span,
+} from '../kit/document'
+import { calendar, dateColumn, idColumn, words } from '../kit/format'
 
 const ROLE_NAMES = {
   [ROLES.admin]: 'Admin',
@@ -52,3 +65,67 @@ export const namedAlertColumns: Column<AlertSetting>[] = [
   { header: 'Alert', value: (row) => row.description ?? row.type, shrinkTo: 20 },
   sentColumn,
 ]
+
+const METHODS = { totp_google: 'Authenticator', totp_other: 'Authenticator (8 digits)', email: 'Emailed code' }
+
+export function twoFactorDetail({ enabled, methods, backupCodesLeft }: TwoFactorStatus): Block {
+  return fields(
+    ['Two-factor sign-in', enabled ? toned('On', 'good') : toned('Off', 'warn')],
+    ['Methods', methods.map((method) => entryOf(METHODS, method) ?? method).join(', ')],
+    ['Backup codes left', enabled ? backupCodesLeft?.toString() : null],
+  )
+}
+
+/** Two modules to a character, with the light ones drawn: right as it is on a dark terminal. */
+export async function qrLines(uri: string): Promise<string[]> {
+  // Leaving out what authenticators assume anyway makes the code a size or two smaller.
+  const short = uri.replace(/&(algorithm=SHA1|digits=6|period=30)(?=&|$)/g, '')
+  const { data } = (await import('uqr')).encode(short, { ecc: 'L', border: 2 })
+  return data.flatMap((row, y) =>
+    y % 2 === 1
+      ? []
+      : [row.map((isDark, x) => '█▀▄ '.charAt(Number(isDark) * 2 + Number(data[y + 1]?.[x] ?? true))).join('')],
+  )
+}
+
+export function inGroups(secret: string): string {
+  return secret.replace(/.{4}(?=.)/g, '$& ')
+}
+
+export function backupCodeBlocks(codes: string[]): Block[] {
+  if (codes.length === 0) return [warning('The server sent no backup codes. Look for them in the web dashboard.')]
+  return [
+    'Keep these backup codes somewhere safe. Each works once, and they are not shown again.',
+    '',
+    ...codes.map((code) => indented(code)),
+  ]
+}
+
+export const groupColumns: Column<Team | Organization>[] = [
+  idColumn,
+  { header: 'Name', value: (row) => row.name, shrinkTo: 20 },
+  dateColumn('Created', (row) => row.createdAt),
+]
+
+export const memberColumns: Column<Member>[] = [
+  idColumn,
+  { header: 'Email', value: (row) => row.member?.email, shrinkTo: 24 },
+  {
+    header: 'Name',
+    value: ({ member }) => [member?.firstName, member?.lastName].filter(Boolean).join(' '),
+    shrinkTo: 14,
+  },
+  { header: 'Role', value: (row) => row.role, show: (row) => words(row.role) },
+  dateColumn('Joined', (row) => row.createdAt),
+]
+
+export function teamDetail({ id, name, organization, limits, createdAt }: Team, format: Format): Block[] {
+  return [
+    line(bold(name ?? 'Team'), muted(`  team ${id}`)),
+    fields(
+      ['Organization', organization && (organization.name ?? organization.id)],
+      ['Integration limit', limits.integrationLimit?.toString()],
+      ['Created', calendar(createdAt, format)],
+    ),
+  ]
+}

@@ -1,11 +1,10 @@
-import type { Login } from '../../api/firewall/logins'
-import type { Attacker, AttackOrigin, Threat } from '../../api/firewall/threats'
-import type { WafRule } from '../../api/firewall/waf-rules'
+import type { Attacker, AttackOrigin, Login, Threat } from '../../api/firewall/attacks'
+import type { WafRule } from '../../api/firewall/rules'
 import { visible, withCommas } from '../../base/text'
 import { dateFormat } from '../../base/time'
 import { loginResult, payloadOf, type DayCount } from '../../core/firewall/attacks'
 import { countryName } from '../../core/firewall/countries'
-import type { OnSite } from '../../core/fleet'
+import type { OnSite } from '../../core/firewall/fleet'
 import type { Period } from '../kit/charts'
 import {
   bold,

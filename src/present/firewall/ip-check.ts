@@ -2,9 +2,9 @@ import { astra } from '../../base/advice'
 import { plural } from '../../base/text'
 import { describeRule } from '../../core/firewall/booster-logic'
 import { boosterName } from '../../core/firewall/boosters'
+import { alike } from '../../core/firewall/fleet'
 import type { AddressCheck, SiteCheck } from '../../core/firewall/ip/check'
 import type { BoosterCheck, Verdict } from '../../core/firewall/ip/verdict'
-import { alike } from '../../core/fleet'
 import {
   bold,
   heading,
@@ -20,8 +20,8 @@ import {
   type Tone,
 } from '../kit/document'
 import { loginColumns, threatColumns } from './attacks'
-import { sameFor } from './fleet'
 import { ipRuleColumns } from './ip-rules'
+import { sameFor } from './sites'
 
 const RECENT = 5
 

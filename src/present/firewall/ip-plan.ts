@@ -2,14 +2,14 @@
 import { option } from '../../base/advice'
 import { groupBy } from '../../base/json'
 import { plural, withCommas } from '../../base/text'
+import { alike } from '../../core/firewall/fleet'
 import type { Held } from '../../core/firewall/ip/held'
 import { addressIn, stepsOf, type Plan, type Step } from '../../core/firewall/ip/plan'
 import type { UndoneRun, UndoPlan } from '../../core/firewall/ip/undo'
-import { alike } from '../../core/fleet'
 import { siteName } from '../../core/names'
 import { firstOf, heading, indented, muted, toned, warning, type Block, type Format, type Tone } from '../kit/document'
 import { relative } from '../kit/format'
-import { sameFor } from './fleet'
+import { sameFor } from './sites'
 
 export const SIGNS: Record<Step['action'], [sign: string, tone: Tone]> = {
   add: ['+', 'good'],

@@ -1,4 +1,4 @@
-import type { IpRule } from '../../api/firewall/ip-rules'
+import type { IpRule } from '../../api/firewall/rules'
 import { withCommas } from '../../base/text'
 import type { RunSummary } from '../../core/firewall/ip/history'
 import { isExpired } from '../../core/firewall/ip/rules'

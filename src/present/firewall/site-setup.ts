@@ -3,7 +3,6 @@ import { advice, astra, type Message, type Spell } from '../../base/advice'
 import { REDACTED } from '../../base/secrets'
 import { plural } from '../../base/text'
 import { sitePath } from '../../core/dashboard'
-import { cmsLabel, installStep } from '../../core/firewall/platforms'
 import {
   isDefault,
   SETTINGS,
@@ -13,6 +12,7 @@ import {
   type Settings,
   type SettingValue,
 } from '../../core/firewall/settings'
+import { cmsLabel, installStep } from '../../core/firewall/sites'
 import { siteName } from '../../core/names'
 import { fields, heading, indented, muted, type Block, type Column } from '../kit/document'
 import { words } from '../kit/format'

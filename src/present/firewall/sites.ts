@@ -1,9 +1,57 @@
 import type { Site } from '../../api/firewall/sites'
-import { cmsLabel } from '../../core/firewall/platforms'
+import { plural } from '../../base/text'
+import { alike, gistOf, mentions, someOf, type SiteRef } from '../../core/firewall/fleet'
 import { protectionOf, type Protection, type ProtectionStatus } from '../../core/firewall/protection'
+import { cmsLabel } from '../../core/firewall/sites'
 import { siteName } from '../../core/names'
-import { bold, fields, line, muted, toned, type Block, type Column, type Format, type Span } from '../kit/document'
+import {
+  bold,
+  fields,
+  heading,
+  indented,
+  line,
+  muted,
+  toned,
+  type Block,
+  type Column,
+  type Format,
+  type Span,
+} from '../kit/document'
 import { calendar, codeColumn, dateColumn, idColumn, named, words } from '../kit/format'
+
+// How the results of several sites read together.
+
+export const siteColumn: Column<{ site: SiteRef | null }> = {
+  header: 'Site',
+  value: ({ site }) => site?.domain ?? site?.id,
+  shrinkTo: 16,
+}
+
+/** For a table with a row for each site. */
+export const siteRowColumns: Column<{ site: SiteRef }>[] = [
+  { header: 'ID', value: ({ site }) => site.id, show: ({ site }) => muted(site.id) },
+  siteColumn,
+]
+
+/** People find the site beside the id. For scripts it goes last, so that every other field keeps its place. */
+export function withSiteColumn<T>(columns: Column<T>[], forPeople: boolean): Column<T & { site: SiteRef | null }>[] {
+  const at = forPeople ? 1 : columns.length
+  return [...columns.slice(0, at), siteColumn, ...columns.slice(at)]
+}
+
+export function sameFor(names: readonly string[]): Block[] {
+  return names.length > 0 ? [indented(muted(`The same for ${plural(names.length, 'more site')}: `), someOf(names))] : []
+}
+
+/** What is said of each site. Sites of which the same is said, but for their names, are shown once. */
+export function sideBySide(all: readonly { site: Site; blocks: Block[] }[]): Block[] {
+  const groups = alike(all, ({ site, blocks }) => gistOf(blocks, site))
+  return groups.flatMap(([{ site, blocks }, ...others]) => {
+    if (blocks.length === 0) return []
+    const rest = others.map((other) => other.site)
+    return [...(mentions(blocks, site) ? [] : [heading(siteName(site))]), ...blocks, ...sameFor(rest.map(siteName))]
+  })
+}
 
 const PROTECTION_TONES = { off: 'danger', monitoring: 'warn', blocking: 'good' } as const
 

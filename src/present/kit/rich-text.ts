@@ -2,7 +2,7 @@
 import { createContext, Script } from 'node:vm'
 import { convert } from 'html-to-text'
 import { getDefaults, Lexer, Tokenizer, type MarkedToken, type Token, type Tokens } from 'marked'
-import { LIMITS } from '../../base/limits'
+import { LIMITS } from '../../base/reading/limits'
 import { plural } from '../../base/text'
 import { bold, muted, toned, type Block, type Span, type Styled } from './document'
 

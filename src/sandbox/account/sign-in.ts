@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto'
-import { TOTP } from 'otpauth'
+import { Secret, TOTP } from 'otpauth'
 import type { OpenCall } from '../engine/call'
-import { denied, Refusal, reply } from '../engine/errors'
+import { denied, Refusal, reply, violation } from '../engine/errors'
 import type { Router } from '../engine/router'
 import type { Challenge } from '../sessions'
 import type { Row } from '../state'
@@ -95,7 +95,7 @@ function passwordGrant({ world, body, headers }: OpenCall): unknown {
   return reply(sessions.grant(user.id), 200, trusted ? { 'set-cookie': sessions.trustDevice(user.id) } : {})
 }
 
-export function acceptCode(user: User, challenge: Challenge, type: string, code: string): boolean {
+function acceptCode(user: User, challenge: Challenge, type: string, code: string): boolean {
   if (type === 'backup_code') {
     const known = user.backupCodes?.includes(code) ?? false
     if (known) user.backupCodes = user.backupCodes?.filter((other) => other !== code)
@@ -109,4 +109,39 @@ export function acceptCode(user: User, challenge: Challenge, type: string, code:
 /** An authenticator follows the real clock, not the sandbox's. */
 export function authenticator(secret: string | undefined, methods: string[]): TOTP {
   return new TOTP({ secret, digits: methods.includes('totp_other') ? 8 : 6 })
+}
+
+const BACKUP_CODES = 8
+
+export function serveTwoFactor(router: Router): void {
+  router.on('GET', '/api/2fa/options', ({ user }) => ({
+    methods: user.methods,
+    backupCodesLeft: user.backupCodes?.length ?? 0,
+  }))
+
+  router.on('POST', '/api/2fa/enable', ({ user }) => {
+    if (user.totpSecret) throw violation('type', 'An authenticator is already set up.')
+    const secret = (user.pendingSecret = new Secret({ size: 20 }).base32)
+    return { secret, qrContent: new TOTP({ issuer: 'Sandbox', label: user.email, secret }).toString() }
+  })
+
+  router.on('POST', '/api/2fa/confirm', ({ user, body }) => {
+    const { pendingSecret } = user
+    if (!pendingSecret) throw violation('code', 'No authenticator is being set up.')
+    if (authenticator(pendingSecret, []).validate({ token: String(body.code), window: 1 }) === null)
+      throw violation('code', 'The one-time code is incorrect.')
+    const backupCodes = Array.from({ length: BACKUP_CODES }, () => `${randomInt(1000, 9999)}-${randomInt(1000, 9999)}`)
+    const methods = ['totp_google', ...user.methods]
+    Object.assign(user, { totpSecret: pendingSecret, pendingSecret: undefined, methods, backupCodes })
+    return { backupCodes }
+  })
+
+  router.on('POST', '/api/2fa/disable', ({ user, body }) => {
+    const isProven = [...user.methods, 'backup_code'].some((type) =>
+      acceptCode(user, { user: user.id }, type, String(body.code)),
+    )
+    if (user.totpSecret && !isProven) throw violation('code', 'The one-time code is incorrect.')
+    Object.assign(user, { totpSecret: undefined, methods: [], backupCodes: undefined })
+    return { success: true }
+  })
 }

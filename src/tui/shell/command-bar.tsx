@@ -16,9 +16,8 @@ import { projectsQuery, sitesQuery } from '../queries'
 import { pathOfIssue } from '../screens/pentest/issue-data'
 import { errorBlock } from '../status'
 import { useProvided, useUi } from '../ui'
-import { actionChoices } from '../widgets/action-menu'
 import { useListView, usePaused } from '../widgets/list-view'
-import { Picker, type Choice } from '../widgets/picker'
+import { actionChoices, Picker, type Choice } from '../widgets/picker'
 
 const ADDRESS = /^(https?:\/\/|\/)/i
 const MOST_ISSUES = 20

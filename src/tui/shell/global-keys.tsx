@@ -1,12 +1,14 @@
 import { useQueryClient } from '@tanstack/react-query'
-import { useContext, useEffect, useRef } from 'react'
+import { useContext, useEffect, useRef, useState, type ReactElement } from 'react'
 import { signOut } from '../../actions/account/sign-in'
 import { createTicket } from '../../actions/inbox/tickets'
 import { interrupted } from '../../base/errors'
 import { plural } from '../../base/text'
 import { HOME_PATH } from '../../core/dashboard'
+import { bold, heading, muted, type Block } from '../../present/kit/document'
+import { pad } from '../../present/kit/width'
 import { fetched } from '../data'
-import { defineKeys, useKeys } from '../keys'
+import { defineKeys, keyLabel, KeyMapContext, useKeys, type Binding } from '../keys'
 import type { Area, Page } from '../pages'
 import { withdrawLoad } from '../refresh'
 import { areasFor, menuOf, menuPageOf, pathTo } from '../router'
@@ -19,10 +21,41 @@ import { KeptContext, useProvided, useUi } from '../ui'
 import { Confirm } from '../widgets/confirm'
 import { countDrafts } from '../widgets/form'
 import { performs } from '../widgets/perform'
+import { Reader } from '../widgets/reader'
 import { CommandBar } from './command-bar'
-import { Help } from './help'
 import { defaultQuery, type LoadedRecords, type Trail } from './navigation'
 import { AuditSwitcher, ProjectSwitcher, SiteSwitcher } from './switchers'
+
+const KEY_WIDTH = 16
+
+function helpBlocks(all: Binding[], search: string): Block[] {
+  const bindings = all.filter((binding) => {
+    const text = `${keyLabel(binding)} ${binding.does} ${binding.command ?? ''} ${binding.group}`.toLowerCase()
+    return search.split(/\s+/).every((word) => text.includes(word))
+  })
+  if (bindings.length === 0) return ['No key here matches.']
+  const groups = [...new Set(bindings.map((binding) => binding.group))]
+  const row = (binding: Binding): Block => ({
+    kind: 'text',
+    hanging: KEY_WIDTH,
+    spans: [
+      bold(pad(keyLabel(binding), KEY_WIDTH)),
+      typeof binding.handler === 'string' ? muted(`${binding.does}. ${binding.handler}`) : binding.does,
+    ],
+  })
+  return groups.flatMap((group, index) => [
+    ...(index > 0 ? [''] : []),
+    heading(group),
+    ...bindings.filter((binding) => binding.group === group).map(row),
+  ])
+}
+
+/** The keys of the screen below, with the reason for each one that is unavailable. */
+function Help(): ReactElement {
+  const map = useProvided(KeyMapContext)
+  const [bindings] = useState(() => map.bindings(0))
+  return <Reader title="Keys" blocks={(search) => helpBlocks(bindings, search)} width={84} />
+}
 
 const GLOBAL_KEYS = defineKeys('Everywhere', 'Everywhere', {
   command: { keys: [':'], does: 'Find any screen or action, or paste a dashboard URL', hint: 'commands' },

@@ -15,7 +15,7 @@ import { ChosenContext, KeptContext, SizeContext, UiContext, useApp, useSize, us
 import { DetailPane } from '../widgets/detail-pane'
 import { useDialogs, WithDialogs } from '../widgets/dialog'
 import { Lines } from '../widgets/lines'
-import { Loading } from '../widgets/loading'
+import { Loading } from '../widgets/reader'
 import { useBannerLines } from './banners'
 import { Freshness } from './freshness'
 import { useGlobalKeys } from './global-keys'

@@ -1,8 +1,23 @@
 // The fields of a form that are chosen from, not typed in.
 import { bold, muted } from '../../present/kit/document'
+import { words } from '../../present/kit/format'
 import { clip, type Line } from '../../present/kit/layout'
-import { items } from './form-values'
 import type { Typed } from './text-field'
+
+// Reading what was typed into a form.
+
+/** A list with commas. */
+export function items(text: string): string[] {
+  return text
+    .split(',')
+    .map((item) => item.trim())
+    .filter(Boolean)
+}
+
+/** A field's choices, from values that read well as words. */
+export function worded(values: readonly string[]): Record<string, string> {
+  return Object.fromEntries(values.map((value) => [value, words(value)]))
+}
 
 /** Each value with its label. */
 type Labels = Readonly<Record<string, string>>

@@ -7,7 +7,6 @@ import { withCommas } from '../../base/text'
 import { line, muted, toned, type Block, type Column, type Format, type Span } from '../../present/kit/document'
 import { clip, layout, type Line } from '../../present/kit/layout'
 import { useRows, type GivenRows, type ListQuery, type Rows } from '../data'
-import { useFreshInView } from '../in-view'
 import { defineKeys, useKeys, type Handlers, type KeyTable } from '../keys'
 import { errorBlock, RETRY } from '../status'
 import { ChosenContext, useKept, useSize, useUi, type Size } from '../ui'
@@ -22,6 +21,7 @@ import {
   type Term,
   type Vocabulary,
 } from './filter'
+import { useFreshInView } from './in-view'
 import { Lines } from './lines'
 import { DeleteView, SaveView, sortLabel, SortMenu, useListView, usePaused } from './list-view'
 import { START, useCursor } from './movement'

@@ -1,15 +1,64 @@
 import { useMemo, useState, type ReactElement } from 'react'
 import { bold, muted, toned, type Block, type Span } from '../../present/kit/document'
 import { layout } from '../../present/kit/layout'
-import { ranked } from '../../present/kit/search'
-import { widthOf } from '../../present/kit/width'
-import { defineKeys, useKeys } from '../keys'
+import { pad, widthOf } from '../../present/kit/width'
+import {
+  defineKeys,
+  keyLabel,
+  KeyMapContext,
+  useKeys,
+  type Binding,
+  type KeyMap,
+  type KeySpec,
+  type KeyTable,
+} from '../keys'
+import { fire } from '../keys/reader'
 import type { Key } from '../terminal/keyboard'
-import { useApp } from '../ui'
+import { useApp, useProvided, type App } from '../ui'
 import { Dialog, useClose, useDialogRoom } from './dialog'
 import { clamp, windowTop } from './movement'
 import { spread } from './panel'
 import { edited, fieldLine, typed } from './text-field'
+
+interface Searchable {
+  label: string
+  about?: string | undefined
+  /** Other names, which count only from their start. An id counts only whole. */
+  also?: string[]
+}
+
+function hasInOrder(text: string, letters: string): boolean {
+  let from = 0
+  for (const letter of letters) if ((from = text.indexOf(letter, from) + 1) === 0) return false
+  return true
+}
+
+/** Lower is better. Undefined when it does not match at all. */
+function distance({ label, about = '', also = [] }: Searchable, wanted: string): number | undefined {
+  const name = label.toLowerCase()
+  const others = also.map((other) => other.toLowerCase())
+  // The same rank as the label's own, so that the order of the items decides between them.
+  if (name === wanted || others.includes(wanted)) return 0
+  if (name.startsWith(wanted)) return 1
+  if (name.includes(wanted) || (/\D/.test(wanted) && others.some((other) => other.startsWith(wanted)))) return 2
+  const all = `${name} ${about.toLowerCase()}`
+  if (wanted.split(/\s+/).every((word) => all.includes(word))) return 3
+  // The fewer letters are left out, the closer it is.
+  return hasInOrder(name, wanted) ? 4 + name.length : undefined
+}
+
+/** What matches the text, the closest first. Letters may be left out: `ipr` finds `ip-rules`. */
+export function ranked<T extends Searchable>(items: readonly T[], text: string): readonly T[] {
+  const wanted = text.trim().toLowerCase()
+  if (wanted === '') return items
+  return items
+    .flatMap((item) => {
+      const rank = distance(item, wanted)
+      return rank === undefined ? [] : [{ item, rank }]
+    })
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ item }) => item)
+}
 
 export interface Choice {
   label: string
@@ -117,5 +166,34 @@ export function Select<T>({ title, options, now, onChoose }: SelectProps<T>): Re
     current: JSON.stringify(value) === JSON.stringify(now),
     choose: () => onChoose(value),
   }))
+  return <Picker title={title} choices={choices} />
+}
+
+export const MENU_KEY: KeySpec = { keys: ['m'], does: 'List everything that can be done with it', hint: 'more' }
+
+/** The page's actions that have a name, to be chosen rather than pressed. */
+export function actionChoices(map: KeyMap, app: App, wanted: (binding: Binding) => boolean = () => true): Choice[] {
+  return map.bindings(0).flatMap((binding): Choice[] => {
+    const { command, does, keys, handler } = binding
+    if (!command || !wanted(binding)) return []
+    // The screen may have changed since the list opened, so the action is looked up again.
+    const run = (): void =>
+      fire(map.bindings(0).find((now) => now.command === command) ?? binding, { name: keys[0] ?? '' }, app)
+    const note = keys.length > 0 ? muted(pad(keyLabel(binding, 1), 6, 'right')) : undefined
+    return [{ label: command, about: does, note, choose: typeof handler === 'string' ? handler : run }]
+  })
+}
+
+/** The actions of one key table, with those that have no key of their own. */
+export function ActionMenu({ title, table }: { title: string; table: KeyTable }): ReactElement {
+  const app = useApp()
+  const map = useProvided(KeyMapContext)
+  const [choices] = useState(() => {
+    const all = actionChoices(map, app, ({ group }) => group === table.title)
+    const refused = all.flatMap(({ choose, label }) =>
+      typeof choose === 'string' ? [{ label, about: `✗ ${choose}`, choose }] : [],
+    )
+    return [...all.filter(({ choose }) => typeof choose !== 'string'), ...refused]
+  })
   return <Picker title={title} choices={choices} />
 }

@@ -1,7 +1,10 @@
-import type { ReactElement } from 'react'
-import type { Block } from '../../present/kit/document'
+import { useEffect, useEffectEvent, useState, type ReactElement } from 'react'
+import { withdrawable } from '../../api/http/withdrawal'
+import { line, muted, type Block } from '../../present/kit/document'
 import { layout } from '../../present/kit/layout'
 import { defineKeys, useKeys } from '../keys'
+import { errorBlock } from '../status'
+import { useApp } from '../ui'
 import { Dialog, useClose, useDialogRoom } from './dialog'
 import { useScroll } from './movement'
 import { useSearch } from './text-search'
@@ -25,4 +28,25 @@ export function Reader({ title, blocks, width }: Props): ReactElement {
   const all = layout(typeof blocks === 'function' ? blocks(text) : blocks, room.width)
   const { lines, where } = useScroll(all, room.height - prompt.length)
   return <Dialog title={title} facts={[where]} room={room} lines={[...prompt, ...lines]} />
+}
+
+/**
+ * A dialog that needs something from the server first. It opens at once, so that keys which are typed ahead cannot
+ * act on the page below.
+ */
+export function Loading({ load }: { load: () => Promise<ReactElement> }): ReactElement {
+  const { notice, spell } = useApp()
+  const [shown, setShown] = useState(<Reader title="One moment" blocks={[line(muted('Loading…'))]} />)
+  const start = useEffectEvent((signal: AbortSignal): void => {
+    withdrawable(signal, load).then(setShown, (error: unknown) => {
+      notice(error)
+      setShown(<Reader title="Could not load" blocks={[errorBlock(error, spell)]} />)
+    })
+  })
+  useEffect(() => {
+    const closed = new AbortController()
+    start(closed.signal)
+    return () => closed.abort()
+  }, [])
+  return shown
 }

@@ -1,7 +1,7 @@
 import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { Journal } from '../../../src/store/journal'
+import { Journal } from '../../../src/store/firewall/journal'
 import { hosts, isRuleWrite, refusal } from '../ip/support'
 import { FIXTURES, names, SAMPLE, SHOP, withFile } from './support'
 

@@ -1,17 +1,95 @@
 import { where } from '../../../api/listing'
-import { listCommand } from '../../../cli/command'
-import { toggle } from '../../../cli/input'
-import { isExpired, tagOf } from '../../../core/firewall/ip/rules'
+import { AstraError, invalid } from '../../../base/errors'
+import { plural } from '../../../base/text'
+import { command, listCommand } from '../../../cli/command'
+import { required, text, toggle } from '../../../cli/input'
+import { checkAddress, RECENT_MS } from '../../../core/firewall/ip/check'
+import { parseOneEntry } from '../../../core/firewall/ip/entry'
+import { exportCsv, exportRules } from '../../../core/firewall/ip/export'
+import { snapshotSites } from '../../../core/firewall/ip/plan'
+import { isExpired, tagOf, unplacedWarning } from '../../../core/firewall/ip/rules'
+import { explainReference } from '../../../core/firewall/references'
+import { checkBlocks } from '../../../present/firewall/ip-check'
 import { ipRuleColumns } from '../../../present/firewall/ip-rules'
-import { fleetOf, severalSites } from '../../targets'
+import { warning } from '../../../present/kit/document'
+import { fleetOf, severalSites, sitesOf } from '../../targets'
 import { listOn } from '../fleet'
-import { sitePage } from '../shared'
-import { check } from './check'
+import { since, sitePage } from '../shared'
 import { add, remove, update } from './edit'
-import { exportList } from './export'
 import { onlyTag, onlyType } from './flags'
 import { importList, parse, sync } from './lists'
 import { history, undo } from './runs'
+
+const check = command({
+  name: 'check',
+  summary: 'Find out why an address is blocked',
+  details:
+    'It looks at every site, unless you name some, and shows the rules that contain the address, the boosters that may apply, and its recent threats and logins.',
+  examples: ['astra ip-rules check 198.51.100.23', 'astra ip-rules check 2001:db8::7 --since 30d --json'],
+  inputs: {
+    address: required(text('<address>', 'An IP address')),
+    ...severalSites,
+    since: since('How far back to look for threats and logins', '7d'),
+  },
+  async run(ctx, input) {
+    const typed = await ctx.io.idOf(input.address)
+    const explained = await explainReference(ctx, typed)
+    if (explained) throw invalid(explained.message, explained.hint)
+    const address = parseOneEntry(typed)
+    const sites = await sitesOf(ctx, { ...input, allSites: input.allSites || input.site.length === 0 })
+    const found = await checkAddress(
+      ctx,
+      sites,
+      address,
+      input.since === undefined ? RECENT_MS : ctx.now() - input.since,
+    )
+    const error =
+      found.problems.length > 0
+        ? new AstraError('incomplete', 'Part of the answer could not be read.', { hint: found.problems })
+        : undefined
+    const { spell } = ctx.io
+    const spelled = found.sites.map((site) => ({ ...site, caveats: site.caveats.map(spell) }))
+    const data = { ...found, sites: spelled, problems: found.problems.map(spell) }
+    return { data, text: (format) => checkBlocks(found, format), error }
+  },
+})
+
+const exportList = command({
+  name: 'export',
+  summary: 'Print the rules in force, as a list that import reads back',
+  details:
+    'Text has one address a line and one type, block by default. With --format csv or --json, both types come with their notes and expiries: read them back with import --use-columns.',
+  examples: [
+    'astra ip-rules export --site shop.example.com > blocked.txt',
+    'astra ip-rules export --all-sites --format csv > rules.csv',
+  ],
+  inputs: { ...severalSites, type: onlyType, tag: onlyTag },
+  async run(ctx, input) {
+    const sites = await sitesOf(ctx, input)
+    const snapshots = await snapshotSites(ctx, sites)
+    const isText = ctx.format === 'table'
+    const withSite = input.allSites || sites.length > 1
+    const { rows: all, unreadable } = exportRules(snapshots, {
+      type: input.type,
+      tag: input.tag,
+      withSite,
+      now: ctx.now(),
+    })
+    // A bare address cannot say whether it is blocked or trusted, so text never mixes the two.
+    const rows = isText ? all.filter((row) => row.type === (input.type ?? 'block')) : all
+    const notices = [
+      rows.length < all.length &&
+        `Left out ${plural(all.length - rows.length, 'trust rule')}. Use --type trust, --format csv or --json.`,
+      unreadable.length > 0 && `Left out for want of a valid address or type: rule ${unreadable.join(', ')}.`,
+      ...snapshots.flatMap(({ site, unplaced }) => unplacedWarning(site, unplaced)),
+    ].flatMap((text) => (text ? [warning(ctx.io.spell(text))] : []))
+    if (ctx.format !== 'csv')
+      return { data: rows, text: [], raw: [...new Set(rows.map((row) => row.ipAddress))].join('\n'), notices }
+    await ctx.io.write(exportCsv(rows, withSite))
+    ctx.io.notice(...notices)
+    return 0
+  },
+})
 
 const list = listCommand({
   name: 'list',

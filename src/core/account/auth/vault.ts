@@ -1,9 +1,9 @@
 import { advice, astra, option } from '../../../base/advice'
 import { AstraError, hasCode } from '../../../base/errors'
 import { parseChoice } from '../../../base/validate'
+import type { CredentialPlace, Credentials, CredentialStore } from '../../../store/account/credentials'
+import type { Waiter } from '../../../store/account/keytar'
 import type { ConfigStore, StoreKind } from '../../../store/config'
-import type { CredentialPlace, Credentials, CredentialStore } from '../../../store/credentials'
-import type { Waiter } from '../../../store/keytar'
 import { withLock } from '../../../store/lock'
 import { STORE_KINDS } from '../../../store/profiles'
 import type { ProfileState } from '../../config/profile'
@@ -47,7 +47,7 @@ export class Vault {
 
   /** A run with ASTRA_TOKEN never asks, and so loads none of this. */
   async storeOf(kind: StoreKind): Promise<CredentialStore> {
-    const { CredentialStore } = await import('../../../store/credentials')
+    const { CredentialStore } = await import('../../../store/account/credentials')
     return new CredentialStore(this.settings.demo ? 'file' : kind, this.place)
   }
 

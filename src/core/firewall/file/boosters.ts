@@ -1,11 +1,11 @@
 // Boosters in a firewall file: which of a site's each one is, and what differs.
 import { isDeepStrictEqual } from 'node:util'
-import type { Booster } from '../../../api/firewall/boosters'
+import type { Booster } from '../../../api/firewall/rules'
 import { RULE_TYPES } from '../../../api/vocabulary'
 import { advice, astra } from '../../../base/advice'
 import { AstraError } from '../../../base/errors'
 import { isOneOf } from '../../../base/json'
-import type { BoosterState, SiteChange } from '../../../store/site-changes'
+import type { BoosterState, SiteChange } from '../../../store/firewall/site-changes'
 import { completed, isSameRule } from '../booster-logic'
 import { addressesIn, withHealth, type CheckedBooster } from '../booster-match'
 import { boosterName, dangerOf } from '../boosters'

@@ -1,5 +1,5 @@
 // `trust` and `block` in a firewall file. They are about the rules in force that have no tag.
-import type { IpRule } from '../../../api/firewall/ip-rules'
+import type { IpRule } from '../../../api/firewall/rules'
 import type { Site } from '../../../api/firewall/sites'
 import type { RuleType } from '../../../api/vocabulary'
 import { groupBy } from '../../../base/json'

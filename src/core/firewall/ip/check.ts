@@ -1,8 +1,7 @@
 // Everything that may explain why an address is blocked, for whoever has been paged about it.
-import type { IpRule } from '../../../api/firewall/ip-rules'
-import type { Login } from '../../../api/firewall/logins'
+import type { Login, Threat } from '../../../api/firewall/attacks'
+import type { IpRule } from '../../../api/firewall/rules'
 import type { Site } from '../../../api/firewall/sites'
-import type { Threat } from '../../../api/firewall/threats'
 import { collectAll } from '../../../api/listing'
 import type { Message } from '../../../base/advice'
 import { mapInParallel } from '../../../base/async'
@@ -12,14 +11,21 @@ import type { Context } from '../../context'
 import { siteName } from '../../names'
 import { loginsOf, threatsOf } from '../attacks'
 import { boostersOf } from '../boosters'
-import { missedPushes, missedPushWarning, type MissedPush } from '../missed-pushes'
 import type { Protection } from '../protection'
+import { missedPushes, missedPushWarning, type MissedPush } from '../sync'
 import { blockingOf, staleWarning } from './effects'
 import { rulesContaining, rulesInside } from './match'
 import { overlaps, readNetwork, type Network } from './network'
 import { isExpired, rulesOf, unplacedWarning, type SiteRules } from './rules'
-import { boostersFor, decide, type BoosterCheck, type Decision, type Facts, type Verdict } from './verdict'
-import { unclearWarning } from './whitelist'
+import {
+  boostersFor,
+  decide,
+  unclearWarning,
+  type BoosterCheck,
+  type Decision,
+  type Facts,
+  type Verdict,
+} from './verdict'
 
 export const RECENT_MS = 7 * DAY
 

@@ -1,7 +1,7 @@
 // A write that was sent twice can leave two rules, if its run was stopped or the first try came very late.
 import { groupBy } from '../../../base/json'
 import { timeOf } from '../../../base/time'
-import type { RuleState } from '../../../store/journal'
+import type { RuleState } from '../../../store/firewall/journal'
 import type { Context } from '../../context'
 import { readableRuns, RECENT_RUNS } from './history'
 import type { Plan } from './plan'

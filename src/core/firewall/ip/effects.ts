@@ -1,5 +1,5 @@
 // What a person should know about a change: a rule can be stored and still block nobody.
-import type { IpRule, IpRuleFields } from '../../../api/firewall/ip-rules'
+import type { IpRule, IpRuleFields } from '../../../api/firewall/rules'
 import type { RuleType } from '../../../api/vocabulary'
 import { advice, astra, type Message, type Options } from '../../../base/advice'
 import { mapInParallel } from '../../../base/async'
@@ -7,14 +7,14 @@ import { throwIfFatal } from '../../../base/errors'
 import { groupBy } from '../../../base/json'
 import { inWords, plural } from '../../../base/text'
 import type { Context } from '../../context'
-import { aboutSites } from '../../fleet'
 import { siteName } from '../../names'
+import { aboutSites } from '../fleet'
 import { lacksPlugin, noPluginWarnings } from '../jobs'
 import { protectionOf, type Protection } from '../protection'
 import { containerAmong, type Network } from './network'
 import type { Misfit, Plan, Removal, SiteSnapshot, Wanted } from './plan'
 import { addressOf, isExpired, networkOf, shows, tagOf, unplacedWarning } from './rules'
-import { readWhitelist, unclearWarning, type Whitelist } from './whitelist'
+import { readWhitelist, unclearWarning, type Whitelist } from './verdict'
 
 /** The two settings that can disarm a block. */
 export async function blockingOf(

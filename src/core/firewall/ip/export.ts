@@ -1,7 +1,7 @@
 import type { RuleType } from '../../../api/vocabulary'
 import { csvCell } from '../../../base/text'
 import { isoSeconds, timeOf } from '../../../base/time'
-import type { RuleState } from '../../../store/journal'
+import type { RuleState } from '../../../store/firewall/journal'
 import { siteName } from '../../names'
 import { FORMULA_GUARD } from './formats/columns'
 import type { Network } from './network'

@@ -2,7 +2,7 @@ import type { Listing } from '../../../api/listing'
 import { advice, astra } from '../../../base/advice'
 import { AstraError, hasCode } from '../../../base/errors'
 import { timeOf } from '../../../base/time'
-import { Journal, type JournalRun, type JournalStep } from '../../../store/journal'
+import { Journal, type JournalRun, type JournalStep } from '../../../store/firewall/journal'
 import type { Context } from '../../context'
 
 export interface RunSummary {

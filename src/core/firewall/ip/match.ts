@@ -1,5 +1,5 @@
 // Finds the rules that a person means by an address or an id.
-import type { IpRule } from '../../../api/firewall/ip-rules'
+import type { IpRule } from '../../../api/firewall/rules'
 import { advice, astra } from '../../../base/advice'
 import { AstraError } from '../../../base/errors'
 import { groupBy } from '../../../base/json'

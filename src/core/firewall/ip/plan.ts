@@ -1,5 +1,5 @@
 // Works out what has to change. Nothing here writes.
-import type { IpRule, IpRuleFields } from '../../../api/firewall/ip-rules'
+import type { IpRule, IpRuleFields } from '../../../api/firewall/rules'
 import type { Site } from '../../../api/firewall/sites'
 import { collect } from '../../../api/listing'
 import { refuseIfMissing } from '../../../api/records/absent'

@@ -1,4 +1,4 @@
-import type { IpRule } from '../../../api/firewall/ip-rules'
+import type { IpRule } from '../../../api/firewall/rules'
 import type { Site } from '../../../api/firewall/sites'
 import type { RuleType } from '../../../api/vocabulary'
 import { advice, option } from '../../../base/advice'

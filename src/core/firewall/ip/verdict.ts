@@ -1,10 +1,38 @@
 // What a site does to an address, in the plugin's order: trust rules and the whitelist, block rules, its own automatic
 // bans, then boosters. Monitoring disarms every block.
-import type { IpRule } from '../../../api/firewall/ip-rules'
+import type { IpRule } from '../../../api/firewall/rules'
+import { isList, isRecord } from '../../../base/json'
 import { holdsFor, matches, type CheckedBooster, type Visitor } from '../booster-match'
 import type { Protection } from '../protection'
-import { contains, overlaps, type Network } from './network'
-import type { Whitelist } from './whitelist'
+import { contains, overlaps, readNetwork, type Network } from './network'
+
+// A site's `astraWhitelist`, which the plugin trusts as it does a trust rule.
+
+export interface Whitelist {
+  networks: Network[]
+  /** An entry that is no address or network to us. The plugin may make more of it, so it could let anyone through. */
+  unclear: string | undefined
+}
+
+export function readWhitelist(sent: unknown): Whitelist {
+  // PHP writes a list with gaps as an object.
+  if (!isList(sent) && !isRecord(sent)) return { networks: [], unclear: sent ? JSON.stringify(sent) : undefined }
+  const entries = Object.values(sent).filter((entry) => entry !== null && entry !== '')
+  const read = entries.map((entry) => (typeof entry === 'string' ? readNetwork(entry) : 'not text'))
+  const unclear = entries.find((_, index) => typeof read[index] === 'string')
+  return {
+    networks: read.filter((network) => typeof network !== 'string'),
+    unclear: unclear === undefined ? undefined : JSON.stringify(unclear),
+  }
+}
+
+export function unclearWarning(site: string, { unclear }: Whitelist): string[] {
+  return unclear === undefined
+    ? []
+    : [
+        `Astra's whitelist for ${site} holds ${unclear.slice(0, 80)}, which cannot be read and may let a blocked address through.`,
+      ]
+}
 
 /**
  * `not_enforced`: it would be blocked, but the site is not blocking. `partly`: it depends on the request or, for a

@@ -1,9 +1,15 @@
 // Works out the corrections for a server. It only reads: storing them is the caller's step, after consent.
+import { existsSync } from 'node:fs'
 import { pathOf } from '../../../api/http/paths'
 import { uncorrected, type Corrections } from '../../../api/wire/corrections'
-import { entryOf } from '../../../base/json'
-import { plural } from '../../../base/text'
+import { invalid } from '../../../base/errors'
+import { entryOf, parseJson, valueAt } from '../../../base/json'
+import { readLimited } from '../../../base/reading/input'
+import { LIMITS } from '../../../base/reading/limits'
+import { decodeText, plural } from '../../../base/text'
 import type { Config } from '../../../store/config'
+import { encodeCorrections } from '../../../store/corrections-file'
+import { writePrivate } from '../../../store/files'
 import { storeCorrections, storedCorrections } from '../../config/corrections'
 import { examine, type OnProgress } from './examine'
 import { learnPaths } from './learn-paths'
@@ -118,4 +124,21 @@ export function storeRepair(config: Config, origin: string, { changes }: Repair)
   for (const route of ourRoots().flatMap(({ routes }) => routes))
     if (lingering.some(({ name }) => name === `routes.${route}`))
       storeCorrections(config, origin, { [`routes.${route}`]: pathOf(route, wanted) })
+}
+
+/** An earlier export is replaced, and any other file is kept. */
+export async function checkExportPath(path: string): Promise<void> {
+  if (!existsSync(path)) return
+  const text = decodeText(await readLimited(path, LIMITS.correctionsBytes))
+  const file = parseJson(text)
+  if (text.trim() !== '' && !(valueAt(file, ['origin']) && valueAt(file, ['corrections'])))
+    throw invalid(`${path} is there already, and is not a file of corrections.`, 'Give another name, or remove it.')
+}
+
+/** Gives the corrections that were written. One for a route that no longer exists is left out. */
+export async function writeExport(path: string, origin: string, inForce: Corrections): Promise<Corrections> {
+  const known = uncorrected()
+  const corrections = Object.fromEntries(Object.entries(inForce).filter(([key]) => known.has(key)))
+  await writePrivate(path, encodeCorrections({ origin, corrections }))
+  return corrections
 }

@@ -6,7 +6,7 @@ import type { Findings } from './next-step'
 import type { Server } from './server'
 
 export { checkMachine, checkNode, failedCheck } from './checks'
-export { checkExportPath } from './export'
+export { checkExportPath } from './fix'
 export { planRepair } from './fix'
 export { readHar } from './har'
 export { blockedJobs } from './jobs'

@@ -1,7 +1,7 @@
 import type { ReactElement } from 'react'
 import { setAlerts } from '../../../actions/account/account'
 import { listingOf } from '../../../api/listing'
-import { alertSettings, type AlertSetting } from '../../../core/account/alerts'
+import { alertSettings, type AlertSetting } from '../../../core/account/profile'
 import { namedAlertColumns } from '../../../present/account/account'
 import type { ListQuery } from '../../data'
 import { defineKeys } from '../../keys'

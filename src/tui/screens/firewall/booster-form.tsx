@@ -10,8 +10,8 @@ import { METHODS, parseHost, parsePath, type Conditions } from '../../../core/fi
 import { parseCountry } from '../../../core/firewall/countries'
 import { siteName } from '../../../core/names'
 import { useUi } from '../../ui'
+import { items, worded } from '../../widgets/choice-fields'
 import { Form, type Field } from '../../widgets/form'
-import { items, worded } from '../../widgets/form-values'
 import { perform } from '../../widgets/perform'
 
 type Kind = (typeof CONDITION_KINDS)[number]

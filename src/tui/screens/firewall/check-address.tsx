@@ -1,14 +1,21 @@
 import type { ReactElement } from 'react'
 import { checkAddress, RECENT_MS } from '../../../core/firewall/ip/check'
 import { parseOneEntry } from '../../../core/firewall/ip/entry'
-import { hasNoThreat } from '../../../core/firewall/references'
+import { explainReference, hasNoThreat } from '../../../core/firewall/references'
 import { findSites } from '../../../core/lookup'
 import { checkBlocks } from '../../../present/firewall/ip-check'
 import { warning } from '../../../present/kit/document'
-import { useUi } from '../../ui'
+import { useUi, type Ui } from '../../ui'
 import { Form } from '../../widgets/form'
 import { Reader } from '../../widgets/reader'
-import { showReference } from './reference'
+
+/** Explains a block page's reference that has no threat record. False for any other text. */
+export async function showReference({ ctx, open, spell }: Ui, typed: string): Promise<boolean> {
+  const explained = await explainReference(ctx, typed)
+  if (!explained) return false
+  open(<Reader title="Block page reference" width={100} blocks={[explained.message, ...explained.hint.map(spell)]} />)
+  return true
+}
 
 export function CheckAddress({ initial }: { initial?: string | undefined }): ReactElement {
   const ui = useUi()

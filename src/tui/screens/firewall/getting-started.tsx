@@ -11,7 +11,7 @@ import { siteQuery } from '../../queries'
 import { useUi } from '../../ui'
 import { DetailPane } from '../../widgets/detail-pane'
 import { useSubject } from '../../widgets/subject'
-import { CREDENTIALS_KEY, showCredentials } from './credentials'
+import { CREDENTIALS_KEY, showCredentials } from './site-actions'
 
 const KEYS = defineKeys('Firewall', 'Getting started', {
   overview: { keys: ['enter'], does: 'Go to the site, once its plugin has connected', hint: 'overview' },

@@ -1,21 +1,24 @@
-import type { ReactElement } from 'react'
+import { useState, type ReactElement } from 'react'
 import { importLists } from '../../../actions/firewall/ip-lists'
 import { removeRules, undoRun, updateRules } from '../../../actions/firewall/ip-rules'
-import type { IpRule, IpRuleFields } from '../../../api/firewall/ip-rules'
+import type { IpRule, IpRuleFields } from '../../../api/firewall/rules'
 import type { Site } from '../../../api/firewall/sites'
 import { RULE_TYPES } from '../../../api/vocabulary'
+import { pathFrom } from '../../../base/shell'
 import { parseChoice } from '../../../base/validate'
 import { sitePath } from '../../../core/dashboard'
+import { LIST_FORMATS } from '../../../core/firewall/ip/formats/row'
 import { findRun } from '../../../core/firewall/ip/history'
 import { parseExpiry } from '../../../core/firewall/ip/rules'
+import { readSources } from '../../../core/firewall/ip/sources'
+import { siteName } from '../../../core/names'
 import { ipRuleColumns } from '../../../present/firewall/ip-rules'
 import { defineKeys, deleteKey } from '../../keys'
 import { useUi } from '../../ui'
 import { Form } from '../../widgets/form'
 import { ListScreen } from '../../widgets/list-screen'
 import { offer, perform, performs } from '../../widgets/perform'
-import { ADDRESS_KEYS, addressActions, LISTED_STEPS, ruleFields } from './rule-form'
-import { ImportRules } from './rule-import'
+import { ADDRESS_KEYS, addressActions, defaultsFrom, LISTED_STEPS, ruleFields } from './rule-form'
 
 const KEYS = defineKeys('Firewall', 'IP rules', {
   ...ADDRESS_KEYS,
@@ -83,6 +86,41 @@ function EditRule({ site, rule }: { site: Site; rule: IpRule }): ReactElement {
         }
         if (Object.keys(fields).length === 0) return ui.warn('Nothing was changed.')
         return perform(ui, running, updateRules, { sites: [site], picked: [rule], fields })
+      }}
+    />
+  )
+}
+
+const FORMATS = { detect: 'Detect it', ...Object.fromEntries(LIST_FORMATS.map((format) => [format, format])) }
+
+function ImportRules({ site }: { site: Site }): ReactElement {
+  const ui = useUi()
+  const { ctx } = ui
+  const [fields] = useState(() => ruleFields(ctx.now(), { type: 'block', note: '', expires: '' }))
+  return (
+    <Form
+      title={`Import a list into ${siteName(site)}`}
+      intro={['You see the plan before anything changes.']}
+      draft={`import ${site.id}`}
+      fields={{
+        source: { label: 'List', placeholder: 'A file, or an https URL', required: true },
+        ...fields,
+        format: { label: 'Format', choices: FORMATS },
+        column: { label: 'Column', placeholder: 'Only if several hold addresses' },
+        invalid: { label: 'Bad lines', choices: { stop: 'Stop', skip: 'Skip them' } },
+      }}
+      onSubmit={async (values, running) => {
+        running.relabel('Reading the list')
+        const defaults = defaultsFrom(values, ctx.now())
+        const options = {
+          type: defaults.type,
+          format: LIST_FORMATS.find((format) => format === values.format),
+          column: values.column.trim() || undefined,
+          skipInvalid: values.invalid === 'skip',
+        }
+        const lists = await readSources(ctx, [pathFrom(values.source)], options)
+        running.relabel('Planning')
+        return perform(ui, running, importLists, { ...defaults, lists, sites: [site], listed: LISTED_STEPS })
       }}
     />
   )

@@ -18,10 +18,15 @@ import { useUi } from '../../ui'
 import { DetailPane } from '../../widgets/detail-pane'
 import { performs } from '../../widgets/perform'
 import { useSubject } from '../../widgets/subject'
-import { CREDENTIALS_KEY, showCredentials } from './credentials'
-import { PROTECTION_KEY, ProtectionMenu } from './protection'
 import { EditSettings, settingsQuery } from './settings-form'
-import { SITE_KEYS, siteActions } from './site-forms'
+import {
+  CREDENTIALS_KEY,
+  PROTECTION_KEY,
+  ProtectionMenu,
+  showCredentials,
+  SITE_KEYS,
+  siteActions,
+} from './site-actions'
 
 const KEYS = defineKeys('Firewall', "A site's settings", {
   edit: { keys: ['e'], does: 'Edit the settings', hint: 'edit', command: 'edit', action: changeSettings },

@@ -8,8 +8,7 @@ import { siteQuery, sitesQuery } from '../../queries'
 import { useUi } from '../../ui'
 import { ListScreen, oneAtATime } from '../../widgets/list-screen'
 import { useStatus } from '../home/status-query'
-import { PROTECTION_KEY, ProtectionMenu } from './protection'
-import { AddSite, homeOf, SITE_KEYS, siteActions } from './site-forms'
+import { AddSite, homeOf, PROTECTION_KEY, ProtectionMenu, SITE_KEYS, siteActions } from './site-actions'
 
 const KEYS = defineKeys('Firewall', 'Sites', {
   protection: PROTECTION_KEY,

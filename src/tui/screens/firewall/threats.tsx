@@ -15,7 +15,7 @@ import { useKept, useUi } from '../../ui'
 import { Form } from '../../widgets/form'
 import { ListScreen } from '../../widgets/list-screen'
 import { Select } from '../../widgets/picker'
-import { showReference } from './reference'
+import { showReference } from './check-address'
 import { ADDRESS_KEYS, addressActions } from './rule-form'
 
 const KEYS = defineKeys('Firewall', 'Threats', {

@@ -11,7 +11,7 @@ import type { Item, Subject } from '../../../core/status/items'
 import type { OfferedAction } from '../../keys'
 import type { Ui } from '../../ui'
 import { performs } from '../../widgets/perform'
-import { AuditorPicker } from '../pentest/assign-auditor'
+import { AuditorPicker } from '../pentest/auditor-actions'
 import { ResolveMenu } from '../pentest/issue-resolve'
 
 export function subjectPath({ site, project }: Subject): string | undefined {

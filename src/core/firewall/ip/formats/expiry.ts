@@ -1,5 +1,5 @@
+import { readDate } from '../../../../base/reading/written-date'
 import { DAY, HOUR, MINUTE, SECOND } from '../../../../base/time'
-import { readDate } from '../../../../base/written-date'
 
 const NEVER = /^(never|permanent(ly)?|perm|forever|indefinite(ly)?|no expiry|none|null|n\/?a|[-–—]|-1s?|0s?)$/i
 const UNITS: [RegExp, number][] = [

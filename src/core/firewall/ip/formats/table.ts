@@ -1,5 +1,5 @@
 import { advice, option, type Message } from '../../../../base/advice'
-import { sheetRows, UnclosedQuote, type SheetRow } from '../../../../base/sheet'
+import { sheetRows, UnclosedQuote, type SheetRow } from '../../../../base/reading/sheet'
 import { foldName } from '../../../../base/text'
 import { holdsEntry, isEntry, resemblesAddress } from '../entry'
 import { isName } from '../network'

@@ -2,7 +2,7 @@
 import { gunzipSync } from 'node:zlib'
 import { Unzip, UnzipInflate, unzipSync, type UnzipFileInfo } from 'fflate'
 import { systemCode } from '../../../../base/errors'
-import { MAX_INPUT_BYTES } from '../../../../base/input'
+import { MAX_INPUT_BYTES } from '../../../../base/reading/input'
 import { decodeText } from '../../../../base/text'
 import { MAX_LINES, pastLimit, refuseMoreThan } from './limits'
 import { NotAList } from './row'

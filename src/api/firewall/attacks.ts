@@ -1,0 +1,62 @@
+import type { PagingOptions } from '../http/paging'
+import type { Listing } from '../listing'
+import { need } from '../records/absent'
+import { Resource } from '../records/resource'
+import type { Read } from '../wire'
+
+export type Threat = Read<'threats'>
+export type Attacker = Read<'attackers'>
+export type AttackOrigin = Read<'attack-origins'>
+
+export interface ThreatFilter {
+  site?: string
+  blockRefId?: string
+  blockingStatus?: readonly string[]
+  /** These two only narrow the list on the server. `core/firewall/attacks` checks them. */
+  ipAddress?: string
+  after?: string
+}
+
+export class Threats extends Resource {
+  readonly view = this.byId('threats.view')
+
+  list({ after, ...rest }: ThreatFilter, paging?: PagingOptions): Listing<Threat> {
+    const filter = { ...rest, 'createdAt[after]': after }
+    return this.many('threats.list', { filter, paging, needs: ['ipAddress', 'createdAt'] })
+  }
+
+  /** How many a site has from one time up to another, and the highest id among them. The server may not say how many. */
+  async tally(site: string, from: string, until: string): Promise<{ count: number | null; top: string | undefined }> {
+    const filter = { site, 'createdAt[after]': from, 'createdAt[strictly_before]': until, 'order[id]': 'desc' }
+    for await (const { rows, total } of this.many('threats.list', { filter, paging: { pageSize: 1 } }))
+      return { count: total, top: rows[0]?.id }
+    return { count: null, top: undefined }
+  }
+
+  async topAttackers(site: string, days: number): Promise<Attacker[]> {
+    const rows = await this.rows('sites.top-attackers', { id: site, filter: { dateOffset: days } })
+    return need(this.client, rows, ['ipAddress', 'count'])
+  }
+
+  async origins(site: string, days: number): Promise<AttackOrigin[]> {
+    const rows = await this.rows('sites.attack-origin', { id: site, filter: { dateOffset: days } })
+    return need(this.client, rows, ['country', 'count'])
+  }
+}
+
+/** An attempt to sign in to a protected site, not to Astra. */
+export type Login = Read<'logins'>
+
+export interface LoginFilter {
+  site?: string
+  /** These two only narrow the list on the server. `core/firewall/attacks` checks them. */
+  ipAddress?: string
+  after?: string
+}
+
+export class Logins extends Resource {
+  list({ after, ...rest }: LoginFilter, paging?: PagingOptions): Listing<Login> {
+    const filter = { ...rest, 'loggedAt[after]': after }
+    return this.many('logins.list', { filter, paging, needs: ['ipAddress', 'loggedAt', 'success'] })
+  }
+}

@@ -1,0 +1,80 @@
+import { AstraError } from '../../base/errors'
+import { parseJson } from '../../base/json'
+import { unconfirmed } from '../http/failures'
+import type { PagingOptions } from '../http/paging'
+import type { Listing } from '../listing'
+import { Resource } from '../records/resource'
+import type { NotificationState } from '../vocabulary'
+import type { Read } from '../wire'
+
+export type Notification = Read<'notifications'>
+
+export interface NotificationFilter {
+  recipient: string
+  state?: readonly NotificationState[]
+  notificationType?: 'todo'
+  event?: readonly string[]
+}
+
+export class Notifications extends Resource {
+  readonly view = this.byId('notifications.view')
+
+  list(filter: NotificationFilter, paging?: PagingOptions): Listing<Notification> {
+    return this.many('notifications.list', { filter, paging })
+  }
+
+  setState(id: string, state: NotificationState): Promise<Notification> {
+    return this.one('notifications.update', { id, body: { state } })
+  }
+
+  async readAll(): Promise<void> {
+    await this.send('notifications.read-all')
+  }
+}
+
+export interface TicketPayload {
+  /** The IRI of the site or project that the ticket is about. */
+  resource?: string
+  subject: string
+  type: string
+  ticketStatus: 2
+  priority: 2
+  /** HTML. */
+  description: string
+  sendAsEmail: false
+  tags: []
+  cc: string[]
+}
+
+export class Tickets extends Resource {
+  /** Only a 200 means that the ticket exists, and a web page with that status is a proxy's, not the service's. */
+  async create(user: string, body: TicketPayload): Promise<unknown> {
+    const reply = await this.client.send(this.target('tickets.create', { id: user }), {
+      body: this.bodyOf('tickets.create', body),
+    })
+    const text = reply.body.toString().trim()
+    const json = text === '' ? null : parseJson(text)
+    if (reply.status === 200 && json !== undefined) return json
+    const answer = reply.status === 200 ? 'something that is not JSON' : `${reply.status} instead of 200`
+    throw unconfirmed(new AstraError('bad_reply', `The server answered with ${answer}.`))
+  }
+}
+
+export interface Post {
+  id: string | null
+  title: string
+  /** HTML. */
+  content: string
+  postUrl: string | null
+}
+
+export class News extends Resource {
+  /** As on the dashboard, a post counts only when it has a title, a text and a picture. */
+  async posts(): Promise<Post[]> {
+    return (await this.rows('news.posts')).flatMap(({ id, translations: [first] }) =>
+      first?.title && first.content && first.images.length > 0
+        ? [{ id, title: first.title, content: first.content, postUrl: first.postUrl }]
+        : [],
+    )
+  }
+}

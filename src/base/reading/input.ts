@@ -1,0 +1,41 @@
+import { createReadStream } from 'node:fs'
+import { isAbsolute, relative, sep } from 'node:path'
+import { addAbortSignal, type Readable } from 'node:stream'
+import { AstraError, interrupted, invalid, messageOf, systemCode } from '../errors'
+import { entryOf } from '../json'
+
+export const MAX_INPUT_BYTES = 64 * 1024 * 1024
+
+const CAUSES = { ENOENT: 'there is no such file', EISDIR: 'it is a folder', EACCES: 'permission is denied' }
+
+/** All of a stream, refused as soon as it passes the limit. `name` is what to call it in an error. */
+export async function readStream(stream: Readable, name: string, limit: number, signal?: AbortSignal): Promise<Buffer> {
+  const chunks: Buffer[] = []
+  let size = 0
+  try {
+    for await (const chunk of (signal ? addAbortSignal(signal, stream) : stream) as AsyncIterable<Buffer | string>) {
+      const bytes = typeof chunk === 'string' ? Buffer.from(chunk) : chunk
+      size += bytes.length
+      if (size > limit)
+        throw invalid(
+          `${name} is larger than the limit of ${limit / 1024 / 1024} MiB.`,
+          'Check that it is the right input, or split it.',
+        )
+      chunks.push(bytes)
+    }
+  } catch (error) {
+    if (error instanceof AstraError) throw error
+    if (signal?.aborted) throw interrupted()
+    throw invalid(`Cannot read ${name}: ${entryOf(CAUSES, systemCode(error)) ?? messageOf(error)}.`, 'Check the path.')
+  }
+  return Buffer.concat(chunks)
+}
+
+export function readLimited(path: string, limit: number = MAX_INPUT_BYTES): Promise<Buffer> {
+  return readStream(createReadStream(path), path, limit)
+}
+
+export function isWithin(folder: string, path: string): boolean {
+  const way = relative(folder, path)
+  return way.split(sep)[0] !== '..' && !isAbsolute(way)
+}

@@ -1,0 +1,67 @@
+// CSV as spreadsheets save it.
+import { CsvError, parse } from 'csv-parse/sync'
+import { rawLinesOf } from '../text'
+
+export interface SheetRow {
+  line: number
+  cells: string[]
+}
+
+export class UnclosedQuote extends Error {
+  constructor(line: number) {
+    super(`has a quote that is not closed, at or above line ${line}`)
+  }
+}
+
+const PART = 16 * 1024
+const LONGEST_PART = 4 * 1024 * 1024
+
+/** `above` is the number of lines before the text. */
+function quotedRows(text: string, delimiter: string, above: number, relaxed: boolean = false): SheetRow[] {
+  const rows: SheetRow[] = []
+  try {
+    parse(text, {
+      delimiter,
+      record_delimiter: '\n',
+      relax_column_count: true,
+      relax_quotes: relaxed,
+      skip_empty_lines: true,
+      ltrim: relaxed,
+      on_record: (cells: string[], { lines }) => {
+        const breaks = cells.join('').match(/\n/g)?.length ?? 0
+        const line = above + lines - breaks
+        // Among stray quotes, a cell that runs over lines has more likely swallowed the rows below it.
+        if (relaxed && breaks > 0) throw new UnclosedQuote(line)
+        rows.push({ line, cells })
+        return null
+      },
+    })
+    return rows
+  } catch (error) {
+    if (!(error instanceof CsvError)) throw error
+    if (relaxed) throw new UnclosedQuote(above + Number(error.lines))
+    return quotedRows(text, delimiter, above, true)
+  }
+}
+
+/** The end of a line some way on, that is not inside quotes. */
+function endOfPart(text: string, start: number): number {
+  let isQuoted = false
+  for (let at = start; at < text.length; at++) {
+    if (text[at] === '"') isQuoted = !isQuoted
+    else if (text[at] === '\n' && at - start > (isQuoted ? LONGEST_PART : PART)) return at + 1
+  }
+  return text.length
+}
+
+/** The rows of a text whose lines end in `\n`. It is parsed in parts, so that a million rows are never held at once. */
+export function* sheetRows(text: string, delimiter: string): Generator<SheetRow> {
+  for (let start = 0, above = 0; start < text.length;) {
+    const part = text.slice(start, endOfPart(text, start))
+    // The parser builds an error for each row of another width, which makes a sheet's empty rows very slow.
+    if (part.includes('"')) yield* quotedRows(part, delimiter, above)
+    else for (const { line, text: row } of rawLinesOf(part)) yield { line: above + line, cells: row.split(delimiter) }
+    start += part.length
+    above += part.split('\n').length - 1
+  }
+}

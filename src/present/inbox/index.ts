@@ -1,0 +1,74 @@
+import type { Notification, Post } from '../../api/inbox'
+import { entryOf } from '../../base/json'
+import type { Step } from '../../core/inbox/checklist'
+import {
+  bold,
+  fields,
+  heading,
+  line,
+  muted,
+  toned,
+  warning,
+  type Block,
+  type Column,
+  type Format,
+  type Span,
+} from '../kit/document'
+import { dateColumn, idColumn } from '../kit/format'
+
+const ENTITIES = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'", nbsp: ' ' }
+
+function decodeEntities(html: string): string {
+  return html.replace(
+    /&(?:#(\d{1,6})|#x([0-9a-f]{1,5})|(\w+));/gi,
+    (whole, decimal?: string, hex?: string, name?: string) =>
+      name
+        ? (entryOf(ENTITIES, name) ?? whole)
+        : String.fromCodePoint(decimal ? Number(decimal) : parseInt(hex ?? '', 16)),
+  )
+}
+
+/** A note's only markup is bold. Any other tag in it comes from a title, and stays as text. */
+export function noteSpans({ note, event }: Notification): Span[] {
+  const parts = (note ?? event ?? '').split(/<\/?(?:b|strong)>/i).map(decodeEntities)
+  return parts.map((text, index) => (index % 2 === 1 ? bold(text) : text))
+}
+
+export function noteText(notification: Notification): string {
+  return noteSpans(notification)
+    .map((span) => (typeof span === 'string' ? span : span.text))
+    .join('')
+}
+
+const STATES = { open: bold('Unread'), closed: muted('Read'), pinned: 'Pinned' }
+
+export const notificationColumns: Column<Notification>[] = [
+  idColumn,
+  { header: 'State', value: (row) => row.state, show: (row) => entryOf(STATES, row.state) ?? row.state ?? '' },
+  { header: 'Note', value: noteText, shrinkTo: 44 },
+  dateColumn('When', (row) => row.createdAt),
+  { header: 'Project', value: (row) => row.project?.name ?? row.project?.id, optional: true },
+]
+
+export const stepColumns: Column<Step>[] = [
+  { header: 'Step', value: (row) => row.id, show: (row) => muted(row.id) },
+  { header: 'Tour', value: (row) => row.title, shrinkTo: 29 },
+  {
+    header: 'State',
+    value: (row) => (row.available ? 'available' : 'blocked'),
+    show: (row) => (row.available ? toned('Ready', 'good') : muted('Not yet')),
+  },
+]
+
+export function stepDetail({ title, about, reason, command }: Step, { spell }: Format): Block[] {
+  return [heading(title), about, '', reason ? warning(reason) : fields(['Try', spell(command)])]
+}
+
+export async function postBlocks({ title, content, postUrl }: Post): Promise<Block[]> {
+  const { richText } = await import('../kit/rich-text')
+  return [
+    heading(title),
+    ...richText(`<div>${content}</div>`),
+    ...(postUrl ? [line(muted(`Read more: ${postUrl}`))] : []),
+  ]
+}

@@ -1,0 +1,101 @@
+import { spawn } from 'node:child_process'
+import { existsSync } from 'node:fs'
+import { createRequire as resolverFor } from 'node:module'
+import { join } from 'node:path'
+import { advice, astra } from '../../base/advice'
+import { Deadline } from '../../base/async'
+import { AstraError, interrupted } from '../../base/errors'
+import { isRecord, parseJson } from '../../base/json'
+
+const SERVICE = 'astra-terminal'
+const MAX_WAIT_MS = 15_000
+/** Long enough to type a password into the keychain's dialog, and shorter than others wait for our lock. */
+const DIALOG_WAIT_MS = 90_000
+const SLOW_MS = 2000
+
+// A frozen keyring blocks the process that calls it, even on its way out. So keytar runs in a child that we can
+// kill, and secrets reach it through a pipe, never through its arguments.
+const CHILD = `
+const { keytar, service, calls } = JSON.parse(require('fs').readFileSync(0, 'utf8'));
+(async () => {
+  let value;
+  for (const [method, ...args] of calls) value = await require(keytar)[method](service, ...args);
+  return { value };
+})().catch((error) => ({ error: error.message })).then((reply) => process.stdout.write(JSON.stringify(reply)))`
+
+export type KeytarCall = [method: 'getPassword' | 'setPassword' | 'deletePassword', account: string, secret?: string]
+
+/** Whoever is waiting for a slow keychain. */
+export interface Waiter {
+  /** Called again and again while the wait lasts. */
+  tell: (text: string) => void
+  hasLeft: () => boolean
+}
+
+export interface KeytarOptions {
+  env: NodeJS.ProcessEnv
+  timeoutMs: number
+  waiter?: Waiter
+}
+
+/** Makes the calls in turn, and gives the last one's value. */
+export async function callKeytar(calls: KeytarCall[], { env, timeoutMs, waiter }: KeytarOptions): Promise<unknown> {
+  if (process.platform === 'linux' && !hasSessionBus(env)) throw unusable('there is no D-Bus session')
+  const request = JSON.stringify({ keytar: findKeytar(), service: SERVICE, calls })
+  // Detached, so that Ctrl-C in the terminal cannot cut off the saving of a new token.
+  const child = spawn(process.execPath, ['-e', CHILD], {
+    env: { ...env, NODE_OPTIONS: undefined, NODE_EXTRA_CA_CERTS: undefined },
+    stdio: ['pipe', 'pipe', 'ignore'],
+    detached: true,
+    windowsHide: true,
+  })
+  let gaveUp: AstraError | undefined
+  const giveUp = (error: AstraError): void => {
+    gaveUp ??= error
+    child.kill('SIGKILL')
+  }
+  const mayAsk = mayShowDialog(env)
+  const waitMs = mayAsk ? DIALOG_WAIT_MS : Math.min(Math.max(timeoutMs, 3000), MAX_WAIT_MS)
+  const deadline = new Deadline(waitMs, () => giveUp(unusable(`it did not answer within ${waitMs / 1000}s`)))
+  const whileSlow = setInterval(() => {
+    if (waiter?.hasLeft()) giveUp(interrupted())
+    else if (mayAsk) waiter?.tell('Waiting for the keychain. It may be asking for your password in another window.')
+  }, SLOW_MS)
+  let output = ''
+  child.stdout.setEncoding('utf8').on('data', (chunk: string) => (output += chunk))
+  child.stdin.on('error', () => undefined).end(request)
+  await new Promise((resolve) => child.on('close', resolve).on('error', resolve))
+  deadline.clear()
+  clearInterval(whileSlow)
+
+  const reply = parseJson(output)
+  if (!isRecord(reply)) throw gaveUp ?? unusable('its helper crashed')
+  if (typeof reply.error !== 'string') return reply.value
+  throw unusable(/locked/i.test(reply.error) ? 'it is locked' : reply.error)
+}
+
+/** Windows' Credential Manager never asks, and a Linux keyring needs a desktop to ask on. */
+function mayShowDialog(env: NodeJS.ProcessEnv): boolean {
+  return process.platform === 'darwin' || (process.platform !== 'win32' && Boolean(env.DISPLAY || env.WAYLAND_DISPLAY))
+}
+
+function hasSessionBus(env: NodeJS.ProcessEnv): boolean {
+  return Boolean(env.DBUS_SESSION_BUS_ADDRESS || (env.XDG_RUNTIME_DIR && existsSync(join(env.XDG_RUNTIME_DIR, 'bus'))))
+}
+
+function findKeytar(): string {
+  try {
+    return resolverFor(import.meta.url).resolve('keytar')
+  } catch {
+    throw unusable('the optional keytar package is not installed')
+  }
+}
+
+function unusable(why: string): AstraError {
+  return new AstraError('keychain', `The keychain cannot be used: ${why}.`, {
+    hint: [
+      'Unlock or start it, then try again. A sign-in that it holds is still there.',
+      advice`Or keep tokens in a file that only you can read: ${astra('login', { credentialStore: 'file' })}`,
+    ],
+  })
+}

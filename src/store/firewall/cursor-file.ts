@@ -1,0 +1,40 @@
+// Where a watch of threats has got to. It holds ids and dates, and nothing of the attacks themselves.
+import { stat } from 'node:fs/promises'
+import * as z from 'zod'
+import { invalid } from '../../base/errors'
+import { decodeStored, readIfPresent, writePrivate } from '../files'
+
+const VERSION = 1
+
+const date = z.iso.datetime()
+const schema = z.object({
+  version: z.literal(VERSION),
+  origin: z.string(),
+  /** Where a site starts that has not been read yet. */
+  start: date,
+  sites: z.record(
+    z.string(),
+    z.object({
+      from: date,
+      /** How many threats before `from` have been printed, by their day in UTC. */
+      days: z.record(z.iso.date(), z.int().positive()),
+      /** The highest id among those. */
+      top: z.string().nullable(),
+      /** The others that have been printed, by id, with their dates. */
+      printed: z.record(z.string(), date.nullable()),
+    }),
+  ),
+})
+export type Cursor = Omit<z.infer<typeof schema>, 'version'>
+
+/** Undefined when the file is missing, or empty as `mktemp` leaves it. */
+export async function readCursor(path: string): Promise<Cursor | undefined> {
+  if ((await stat(path).catch(() => undefined))?.isFile() === false)
+    throw invalid(`${path} is not a plain file, so it cannot be a cursor.`, 'Name a file, which need not exist yet.')
+  const text = await readIfPresent(path)
+  return text ? decodeStored(text, { version: VERSION, schema }, path) : undefined
+}
+
+export function writeCursor(path: string, { origin, start, sites }: Cursor): Promise<void> {
+  return writePrivate(path, `${JSON.stringify({ version: VERSION, origin, start, sites })}\n`)
+}

@@ -1,0 +1,238 @@
+// One file for each run that changed a firewall, a JSON value a line. A step is written before its request leaves and
+// again when its answer is in, so even a killed run can be accounted for.
+import { appendFileSync, closeSync, existsSync, fsyncSync, mkdirSync, openSync } from 'node:fs'
+import { rm, stat, truncate } from 'node:fs/promises'
+import { join } from 'node:path'
+import * as z from 'zod'
+import { systemCode } from '../../base/errors'
+import { parseJson } from '../../base/json'
+import { storageFailure } from '../failure'
+import { decodeStored, folderFor, namesIn, readIfPresent } from '../files'
+import { siteChange } from './site-changes'
+
+/** Version 2 adds changes to protection, settings and boosters. A run with rules alone is still written as version 1. */
+const VERSION = 2
+
+const header = z.object({
+  version: z.literal([1, VERSION]),
+  command: z.string(),
+  startedAt: z.string(),
+  sites: z.array(z.object({ id: z.string(), name: z.string() })),
+  sources: z.array(z.string()),
+  tag: z.string().nullable(),
+  undoes: z.string().nullable(),
+  planned: z.number(),
+  /** The same for two applies of one file with the same options. */
+  job: z.string().optional(),
+  /** The run of the same job that was stopped before this one. */
+  finishes: z.string().optional(),
+})
+export type RunHeader = Omit<z.infer<typeof header>, 'version'>
+
+const ruleState = z.object({
+  type: z.string().nullable(),
+  ipAddress: z.string().nullable(),
+  note: z.string().nullable(),
+  expiresAt: z.string().nullable(),
+})
+export type RuleState = z.infer<typeof ruleState>
+
+const intent = z.object({
+  step: z.number(),
+  at: z.string(),
+  site: z.string(),
+  /** Null for a rule that is yet to be made. */
+  id: z.string().nullable(),
+  before: ruleState.nullable(),
+  after: ruleState.nullable(),
+  /** The id that the rule had before it was removed, when an undo brings it back. */
+  restores: z.string().optional(),
+})
+export type Intent = Omit<z.infer<typeof intent>, 'step'>
+
+const siteIntent = z.object({ step: z.number(), at: z.string(), site: z.string(), change: siteChange })
+type SiteIntent = Omit<z.infer<typeof siteIntent>, 'step'>
+
+const answer = z.object({
+  step: z.number(),
+  outcome: z.enum(['done', 'failed']),
+  id: z.string().optional(),
+  after: ruleState.optional(),
+})
+const ending = z.object({ finishedAt: z.string(), status: z.enum(['done', 'partial', 'failed', 'interrupted']) })
+type Ending = z.infer<typeof ending>
+const entry = z.union([answer, intent, siteIntent, ending])
+
+export interface JournalStep extends Intent {
+  /** `unknown`: the request may have left, but no answer was recorded. */
+  outcome: 'done' | 'failed' | 'unknown'
+}
+
+export type JournalSiteStep = SiteIntent & Pick<JournalStep, 'outcome'>
+
+export interface JournalRun extends RunHeader {
+  id: string
+  /** Null while it runs, and for ever if it was killed. */
+  ending: Ending | null
+  steps: JournalStep[]
+  siteSteps: JournalSiteStep[]
+  /** The numbers of the lines that could not be read. */
+  badLines: number[]
+  /** The rules that it changed in a way which those lines no longer tell. */
+  lost: string[]
+}
+
+/** A line that a full disk cut short may have the next one joined to it. */
+function lastEntryIn(line: string): z.infer<typeof entry> | undefined {
+  const start = Math.max(line.lastIndexOf('{"step":'), line.lastIndexOf('{"finishedAt":'))
+  return entry.safeParse(parseJson(line.slice(start))).data
+}
+
+/** A run's file, open for writing. Writes are synchronous: a line must be with the system before its request leaves. */
+export class RunLog {
+  private steps = 0
+  private isTorn = false
+  /** For each site, how many steps have not failed. */
+  private readonly writes = new Map<string, number>()
+
+  constructor(
+    readonly id: string,
+    private readonly path: string,
+    private readonly file: number,
+  ) {}
+
+  append(value: z.infer<typeof entry | typeof header>): void {
+    try {
+      appendFileSync(this.file, `${this.isTorn ? '\n' : ''}${JSON.stringify(value)}\n`)
+      this.isTorn = false
+    } catch (error) {
+      this.isTorn = true
+      throw storageFailure('write', this.path, error)
+    }
+  }
+
+  /** Gives the function that records the step's outcome. */
+  intend(step: Intent | SiteIntent): (outcome: 'done' | 'failed', id?: string, after?: RuleState) => void {
+    const number = ++this.steps
+    this.append({ step: number, ...step })
+    const count = (more: number): unknown => this.writes.set(step.site, (this.writes.get(step.site) ?? 0) + more)
+    count(1)
+    return (outcome, id, after) => {
+      if (outcome === 'failed') count(-1)
+      this.afterTheFact(() => this.append({ step: number, outcome, id, after }))
+    }
+  }
+
+  mayHaveChanged(site: string): boolean {
+    return (this.writes.get(site) ?? 0) > 0
+  }
+
+  finish(end: Ending): void {
+    this.afterTheFact(() => (this.append(end), fsyncSync(this.file)))
+    closeSync(this.file)
+  }
+
+  /** A change that was made is not called a failure because the disk is full. It reads back as `unknown`. */
+  private afterTheFact(write: () => void): void {
+    try {
+      write()
+    } catch {
+      // If the fault lasts, the next intent meets it and stops the run.
+    }
+  }
+}
+
+export class Journal {
+  readonly dir: string
+
+  /** A profile may be another account, so each has its own. */
+  constructor(stateDir: string, profile: string, origin: string) {
+    this.dir = join(stateDir, 'journal', profile, folderFor(origin))
+  }
+
+  static async ofEveryProfile(stateDir: string, origin: string): Promise<Journal[]> {
+    const journals = (await namesIn(join(stateDir, 'journal'))).map((name) => new Journal(stateDir, name, origin))
+    return journals.filter(({ dir }) => existsSync(dir))
+  }
+
+  /** Newest first. */
+  async ids(): Promise<string[]> {
+    const names = await namesIn(this.dir)
+    return names.flatMap((name) => /^(\d+)\.ndjson$/.exec(name)?.[1] ?? []).sort((a, b) => Number(b) - Number(a))
+  }
+
+  async begin(run: RunHeader, hasSiteSteps: boolean = false): Promise<RunLog> {
+    const [last = '0'] = await this.ids()
+    for (let id = Number(last) + 1; ; id++) {
+      const path = this.pathOf(String(id))
+      try {
+        mkdirSync(this.dir, { recursive: true, mode: 0o700 })
+        const log = new RunLog(String(id), path, openSync(path, 'ax', 0o600))
+        log.append({ version: hasSiteSteps ? VERSION : 1, ...run })
+        return log
+      } catch (error) {
+        // Another process has just taken this number.
+        if (systemCode(error) !== 'EEXIST' || !(await this.ids()).includes(String(id)))
+          throw storageFailure('write', path, error)
+      }
+    }
+  }
+
+  /** Undefined when there is no such run, or it was stopped before its first line was whole. */
+  async read(id: string): Promise<JournalRun | undefined> {
+    const path = this.pathOf(id)
+    const text = /^\d+$/.test(id) ? await readIfPresent(path) : undefined
+    if (!text?.includes('\n')) return undefined
+    const [first = '', ...lines] = text.split('\n')
+    const run = decodeStored(first, { version: VERSION, schema: header }, path)
+    const steps = new Map<number, JournalStep>()
+    const siteSteps = new Map<number, JournalSiteStep>()
+    let end: Ending | null = null
+    const badLines: number[] = []
+    const lost: string[] = []
+    for (const [index, line] of lines.entries()) {
+      if (line.trim() === '') continue
+      const whole = entry.safeParse(parseJson(line)).data
+      // A last line that was cut short is what a kill leaves, and is no damage.
+      if (!whole && index < lines.length - 1) badLines.push(index + 2)
+      const data = whole ?? lastEntryIn(line)
+      if (!data) continue
+      if ('finishedAt' in data) end = data
+      else if ('change' in data) siteSteps.set(data.step, { ...data, outcome: 'unknown' })
+      else if ('site' in data) steps.set(data.step, { ...data, outcome: 'unknown' })
+      else {
+        const [step, siteStep] = [steps.get(data.step), siteSteps.get(data.step)]
+        if (siteStep) {
+          siteStep.outcome = data.outcome
+          if (siteStep.change.kind === 'booster') siteStep.change.id ??= data.id ?? null
+        } else if (step)
+          steps.set(data.step, {
+            ...step,
+            outcome: data.outcome,
+            id: data.id ?? step.id,
+            after: data.after ?? step.after,
+          })
+        else if (data.id !== undefined) lost.push(data.id)
+      }
+    }
+    return { ...run, id, ending: end, steps: [...steps.values()], siteSteps: [...siteSteps.values()], badLines, lost }
+  }
+
+  /** When the run's last line was written. */
+  async writtenAt(id: string): Promise<number> {
+    return (await stat(this.pathOf(id)).catch(() => undefined))?.mtimeMs ?? 0
+  }
+
+  /** The newest run leaves an empty file, so that its number is never given to another. */
+  async remove(id: string): Promise<void> {
+    const path = this.pathOf(id)
+    const isNewest = !existsSync(this.pathOf(String(Number(id) + 1))) && (await this.ids())[0] === id
+    await (isNewest ? truncate(path) : rm(path, { force: true })).catch((error: unknown) => {
+      throw storageFailure('write', path, error)
+    })
+  }
+
+  private pathOf(id: string): string {
+    return join(this.dir, `${id}.ndjson`)
+  }
+}

@@ -1,0 +1,43 @@
+// A refresh reads only the head of a long list. The rows further down are read again when they are on the screen.
+import { useEffect, useEffectEvent } from 'react'
+import { shared } from '../../api/http/withdrawal'
+import { readAgain } from '../../api/records/read-again'
+import type { Rows } from '../data'
+import { patchRows, readAt } from '../reading'
+import { useApp, useKept } from '../ui'
+
+/** After each refresh, and each move. */
+const MOST_REQUESTS = 3
+/** So that rows which are only scrolled past cost nothing. */
+const PAUSE_MS = 300
+
+/** When the oldest row on the screen was read, if the last refresh did not reach it. */
+export function useOldestInView(): ReturnType<typeof useKept<number | undefined>> {
+  return useKept<number | undefined>('oldest in view', undefined)
+}
+
+export function useFreshInView<T extends { id: string }>({ behind }: Rows<T>, inView: readonly T[]): void {
+  const { ctx, cache, notice } = useApp()
+  const old = inView.filter((row) => behind && readAt(row) < behind.since).sort((a, b) => readAt(a) - readAt(b))
+  const oldest = old[0] && readAt(old[0])
+  const [, setOldest] = useOldestInView()
+  useEffect(() => {
+    if (oldest === undefined) return
+    setOldest(() => oldest)
+    return () => setOldest(() => undefined)
+  }, [oldest, setOldest])
+
+  const catchUp = useEffectEvent(async (): Promise<void> => {
+    if (!behind) return
+    const since = Date.now()
+    const { fresh, hasLostRow } = await shared(() => readAgain(ctx.api.client, old, MOST_REQUESTS))
+    patchRows(cache, behind.queryKey, fresh, since)
+    if (hasLostRow) await cache.invalidateQueries({ queryKey: behind.queryKey })
+  })
+  const view = old.length > 0 && `${behind?.since} ${inView[0]?.id} ${inView.at(-1)?.id}`
+  useEffect(() => {
+    // After a failure the rows stay old, and the screen says so.
+    const timer = view ? setTimeout(() => void catchUp().catch(notice), PAUSE_MS) : undefined
+    return () => clearTimeout(timer)
+  }, [view, notice])
+}
