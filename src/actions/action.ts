@@ -41,13 +41,6 @@ export interface Watcher {
   tell: (lines: Lines) => void
 }
 
-/** What follows once a step has been made, even if others failed: a push to the plugin, or a wait for a job. */
-export type FollowUp<Data, Step = unknown> = (
-  report: Report<Data>,
-  done: Step[],
-  watcher: Watcher,
-) => Promise<Report<Data>>
-
 /** A change that has been worked out, and not made yet. */
 export interface Change<Data, Preview = Data, Step = unknown, Made = unknown> {
   /** What it does, in the imperative: "Delete 2 boosters of shop.example.com". */
@@ -72,7 +65,8 @@ export interface Change<Data, Preview = Data, Step = unknown, Made = unknown> {
   /** Its result when some steps may have failed. With `alone`, the failure of its one step is thrown instead. */
   report(outcome: BulkOutcome<Step, Made>): Report<Data> | Promise<Report<Data>>
   alone?: true
-  afterwards?(...args: Parameters<FollowUp<Data, Step>>): Promise<Report<Data>>
+  /** What follows once a step has been made, even if others failed: a push to the plugin, or a wait for a job. */
+  afterwards?(report: Report<Data>, done: Step[], watcher: Watcher): Promise<Report<Data>>
 }
 
 /** A report alone means that there is nothing to do. */

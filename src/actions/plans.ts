@@ -4,18 +4,17 @@ import { invalid, type AstraError, type ErrorCode } from '../base/errors'
 import { plural } from '../base/text'
 import type { BulkOutcome } from '../core/bulk'
 import { firstOf, indented, muted, success, type Span } from '../present/kit/document'
-import type { Change, FollowUp, Lines, Plan, Report } from './action'
-
-type Shared<Data, Preview, Step> = Pick<Change<Data, Preview, Step>, 'writes' | 'question' | 'warnings'> & {
-  afterwards?: FollowUp<Data, Step> | undefined
-}
+import type { Change, Lines, Plan, Report } from './action'
 
 /** Any list of steps. It only ties the types of a step and its result together. */
 export function inSteps<Data, Preview, Step, Made>(change: Change<Data, Preview, Step, Made>): Change<Data, Preview> {
   return change
 }
 
-export interface OneChange<Data, Preview, Made> extends Shared<Data, Preview, unknown> {
+export interface OneChange<Data, Preview, Made> extends Pick<
+  Change<Data>,
+  'writes' | 'question' | 'warnings' | 'afterwards'
+> {
   title: string
   /** What `--dry-run --json` prints. */
   planned: Preview
@@ -61,7 +60,7 @@ export interface Changes<T> {
   failed: Failed<{ id: string }>[]
 }
 
-export interface EachChange<T> extends Omit<Shared<Changes<T>, Changes<T>, T>, 'question'> {
+export interface EachChange<T> extends Pick<Change<unknown>, 'warnings'> {
   noun: string
   name: (item: T) => string
   /** With `$` for the count: "Delete $". */
@@ -97,7 +96,6 @@ export function changeEach<T extends { id: string }>(items: readonly T[], spec: 
   const listed = firstOf(steps, (item) => indented(muted(idOf(item)), name(item), ...(about?.(item) ?? [])))
   return inSteps<Changes<T>, Changes<T>, T, T | void>({
     title,
-    writes: spec.writes,
     question: asks ? `${title}?` : undefined,
     warnings: spec.warnings,
     preview: { data: { changed: steps, unchanged, failed: [] }, text: [`${title}:`, ...listed, ...effects] },
@@ -117,7 +115,6 @@ export function changeEach<T extends { id: string }>(items: readonly T[], spec: 
         summary: `${only && !other ? name(only.item) : plural(outcome.done.length, noun)}: ${done}.`,
       }
     },
-    afterwards: spec.afterwards,
   })
 }
 

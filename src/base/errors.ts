@@ -91,11 +91,18 @@ export function explain(error: unknown): AstraError {
   })
 }
 
-export async function orMissing<T>(request: Promise<T>): Promise<T | undefined> {
-  try {
-    return await request
-  } catch (error) {
-    if (hasCode(error, 'not_found')) return undefined
-    throw error
-  }
+/** Undefined if the request fails in one of these ways. Any other failure stands. */
+export function unlessCode<T>(request: Promise<T>, ...codes: ErrorCode[]): Promise<T | undefined> {
+  return request.catch((error: unknown) => {
+    if (!hasCode(error, ...codes)) throw error
+    return undefined
+  })
+}
+
+export function orMissing<T>(request: Promise<T>): Promise<T | undefined> {
+  return unlessCode(request, 'not_found')
+}
+
+export function ifReadable<T>(request: Promise<T>): Promise<T | undefined> {
+  return unlessCode(request, 'forbidden', 'not_found')
 }

@@ -13,6 +13,8 @@ export const EXIT = {
   interrupted: 130,
 } as const
 
+export const EXIT_OF_VERDICT = { pass: EXIT.ok, fail: EXIT.no, inconclusive: EXIT.inconclusive }
+
 export const EXIT_OF_ERROR: Record<ErrorCode, number> = {
   usage: EXIT.usage,
   invalid_input: EXIT.usage,

@@ -124,3 +124,9 @@ export function useKept<T>(key: string | undefined, initial: T): [T, (change: (v
   )
   return [read(), update]
 }
+
+/** A kept choice, and the way to the next one. */
+export function useKeptChoice<T>(name: string, choices: readonly T[], first: T): [T, next: () => void] {
+  const [choice, set] = useKept(name, first)
+  return [choice, () => set((now) => choices[(choices.indexOf(now) + 1) % choices.length] ?? now)]
+}

@@ -4,7 +4,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 
-type Entry = { guard?: string; test: string; failed: boolean; ms: number; met: string[] }
+type Entry = { guard?: string; test: string; failed: boolean; met: string[] }
 
 function runTests(plan?: Record<string, string>) {
   const dir = mkdtempSync(join(tmpdir(), 'astra-guards-'))
@@ -28,7 +28,8 @@ function runTests(plan?: Record<string, string>) {
 }
 
 const whole = runTests()
-const tests = whole.filter(({ test }) => test).sort((a, b) => a.ms - b.ms)
+// A test that meets few guards is likely to be about them.
+const tests = whole.filter(({ test }) => test).sort((a, b) => a.met.length - b.met.length)
 const broken = tests.filter(({ failed }) => failed).map(({ test }) => test)
 if (broken.length > 0) throw new Error(`These fail with every guard in place:\n${broken.join('\n')}`)
 
@@ -41,13 +42,14 @@ const unnoticed = new Map(
 const total = unnoticed.size
 
 // In a round, a test goes without one guard at most, so that its failure has one cause.
-for (let each = 1; [...unnoticed.values()].some((left) => left.length > 0); each *= 3) {
+for (const each of [1, 2, 4, 8, 16, 64]) {
   const plan: Record<string, string> = {}
   for (const [guard, left] of [...unnoticed].sort(([, a], [, b]) => a.length - b.length))
     for (const test of left.filter((test) => !plan[test]).slice(0, each)) {
       plan[test] = guard
       left.splice(left.indexOf(test), 1)
     }
+  if (Object.keys(plan).length === 0) break
   for (const { test, failed } of runTests(plan)) if (failed) unnoticed.delete(plan[test])
   console.log(`${total - unnoticed.size} of ${total} removals fail a test.`)
 }

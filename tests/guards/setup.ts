@@ -63,11 +63,11 @@ if (isFirst)
 const nameOf = (task: RunnerTask): string => (task.suite ? `${nameOf(task.suite)} > ` : '') + task.name
 
 beforeEach(({ task, skip, onTestFinished }) => {
-  const [test, start] = [`${task.file.name} > ${nameOf(task)}`, Date.now()]
+  const test = `${task.file.name} > ${nameOf(task)}`
   if (plan && !plan[test]) skip()
   Object.assign(guards, { met: new Set(), removed: plan?.[test] })
   onTestFinished(() => {
     guards.removed = undefined
-    log({ test, failed: task.result?.state === 'fail', ms: Date.now() - start, met: [...guards.met] })
+    log({ test, failed: task.result?.state === 'fail', met: [...guards.met] })
   })
 })

@@ -21,7 +21,7 @@ import { boosterChangeLines, faultText } from '../../present/firewall/boosters'
 import { muted, success, warning } from '../../present/kit/document'
 import type { Plan } from '../action'
 import { changeEach, deleteEach, nothingToChange, oneChange, type Changes, type EachChange } from '../plans'
-import { pushingAction, pushTo, type Pushing } from './push'
+import { pushingAction, type Pushing } from './push'
 
 const ADD_WORDS = {
   add: { verb: 'Add', done: 'added' },
@@ -70,7 +70,6 @@ export const addBooster = pushingAction({
         summary: `The booster is ${done}, to ${effect}.`,
         text: [success(`Booster ${data.id} is ${done}, to ${effect}.`)],
       }),
-      afterwards: pushTo(ctx, () => site, input),
     })
   },
 })
@@ -130,7 +129,6 @@ export const editBooster = pushingAction({
       repeatable: true,
       make: () => updateBooster(ctx, booster, fields),
       done: (data) => ({ data, text: [success(`Changed ${which}.`), ...lines] }),
-      afterwards: pushTo(ctx, () => site, input),
     })
   },
 })
@@ -164,7 +162,6 @@ export const enableBoosters = pushingAction({
       effects: dangers.map(warning),
       warnings,
       make: (booster) => switchBooster(ctx, booster, true),
-      afterwards: pushTo(ctx, () => site, input),
     })
   },
 })
@@ -182,7 +179,6 @@ export const disableBoosters = pushingAction({
       isDone: ({ status }) => status === false,
       asks: false,
       make: (booster) => switchBooster(ctx, booster, false),
-      afterwards: pushTo(ctx, () => input.site, input),
     }),
 })
 
@@ -197,6 +193,5 @@ export const deleteBoosters = pushingAction({
       title: `Delete $ of ${siteName(input.site)}`,
       isDone: ({ deletedAt }) => deletedAt !== null,
       make: (booster) => deleteBooster(ctx, input.site, booster),
-      afterwards: pushTo(ctx, () => input.site, input),
     }),
 })

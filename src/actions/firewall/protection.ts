@@ -13,7 +13,7 @@ import { PROTECTION_MEANS, protectionLabel } from '../../present/firewall/sites'
 import { indented, muted, success } from '../../present/kit/document'
 import type { Plan } from '../action'
 import { failedRows, inSteps, type Changes } from '../plans'
-import { pushingAction, pushTo, type Pushing } from './push'
+import { pushingAction, type Pushing } from './push'
 
 interface ProtectionInput extends Pushing {
   sites: readonly Site[]
@@ -78,7 +78,6 @@ export const setProtection = pushingAction({
         warnings:
           level !== 'blocking' && outcome.done.some(({ item }) => !lacksPlugin(item)) ? [PROTECTION_MEANS[level]] : [],
       }),
-      afterwards: pushTo(ctx, (site: Site) => site, input, sites),
     })
   },
 })

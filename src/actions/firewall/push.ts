@@ -10,7 +10,7 @@ import { lacksPlugin, noPluginWarnings } from '../../core/firewall/jobs'
 import { missedPushes, pushToPlugin, skipPush, type Push } from '../../core/firewall/sync'
 import { pushSummary } from '../../present/firewall/plugin'
 import { success } from '../../present/kit/document'
-import { isChange, type Action, type FollowUp, type Plan, type Report } from '../action'
+import { isChange, type Action, type Plan, type Report } from '../action'
 import { inSteps } from '../plans'
 
 /** Part of the input of every action that the plugin has to hear of. */
@@ -58,19 +58,6 @@ export function withPushes<Data>(report: Report<Data>, pushes: readonly Push[], 
   }
 }
 
-/** Pushes to each site that a step changed, and to those of `others` that are owed a push. */
-export function pushTo<Data, Step>(
-  ctx: Context,
-  siteOf: (step: Step) => Site,
-  input: Pushing,
-  others: readonly Site[] = [],
-): FollowUp<Data, Step> {
-  return async (report, steps) => {
-    const sites = [...steps.map(siteOf), ...(await sitesOwedAPush(ctx, others, input))]
-    return withPushes(report, await pushAll(ctx, sites, input), input)
-  }
-}
-
 /** For a plan with nothing to change: it still makes the pushes that its sites are owed. */
 export async function catchUp<Data>(
   ctx: Context,
@@ -102,7 +89,7 @@ export async function catchUp<Data>(
   })
 }
 
-/** An action whose plan uses `pushTo`. `sites` are those that it is about, whether or not it changes them. */
+/** An action that ends with a push. `sites` are those that it is about, whether or not it changes them. */
 export function pushingAction<Input extends Subject & Pushing, Data, Preview = Data, Subject = Input>({
   sites,
   ...declared
@@ -113,11 +100,19 @@ export function pushingAction<Input extends Subject & Pushing, Data, Preview = D
   Subject
 > {
   async function plan(ctx: Context, input: Input): Promise<Plan<Data, Data | Preview>> {
-    const own = await declared.plan(ctx, input)
-    const planned = { ...own, warnings: [...(own.warnings ?? []), ...noPluginWarnings(sites(input))] }
-    if (!isChange(planned)) return catchUp(ctx, planned, sites(input), input)
-    // If every step fails, no follow-up comes to add the key.
-    return { ...planned, report: async (outcome) => withPushes(await planned.report(outcome), [], input) }
+    const [own, all] = [await declared.plan(ctx, input), sites(input)]
+    const planned = { ...own, warnings: [...(own.warnings ?? []), ...noPluginWarnings(all)] }
+    if (!isChange(planned)) return catchUp(ctx, planned, all, input)
+    return {
+      ...planned,
+      // If every step fails, no follow-up comes to add the key.
+      report: async (outcome) => withPushes(await planned.report(outcome), [], input),
+      async afterwards(report, done) {
+        const changed = 'areSites' in planned.make ? all.filter((site) => done.includes(site)) : all
+        const owed = await sitesOwedAPush(ctx, all, input)
+        return withPushes(report, await pushAll(ctx, [...changed, ...owed], input), input)
+      },
+    }
   }
   return { ...declared, plan } as Action<Input, Data & Pushed, Data | Preview, Subject>
 }

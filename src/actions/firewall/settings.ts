@@ -18,7 +18,7 @@ import { settingChangeLine, settingsBlock } from '../../present/firewall/site-se
 import { heading, success } from '../../present/kit/document'
 import type { Plan } from '../action'
 import { oneChange } from '../plans'
-import { pushingAction, pushTo, type Pushing } from './push'
+import { pushingAction, type Pushing } from './push'
 
 /** A list is changed entry by entry, so that whatever else it holds by now stays. */
 export interface ListEdit {
@@ -102,7 +102,6 @@ export const changeSettings = pushingAction({
       repeatable: true,
       make: () => writeSettings(ctx, site, wanted),
       done: (data) => ({ data, summary, text: [success(summary), ...lines] }),
-      afterwards: pushTo(ctx, () => site, input),
     })
   },
 })

@@ -1,5 +1,5 @@
 import { once } from '../../base/async'
-import { hasCode } from '../../base/errors'
+import { unlessCode } from '../../base/errors'
 import type { Listing } from '../listing'
 import { mention } from '../records/absent'
 import { Resource } from '../records/resource'
@@ -26,7 +26,7 @@ export class Users extends Resource {
 
   /** Like `me`, for what can go on without it. Undefined where the server does not say who is signed in. */
   meIfKnown(): Promise<User | undefined> {
-    this.accountIfKnown ??= once(() => this.me().catch(unlessUnserved))
+    this.accountIfKnown ??= once(() => unlessCode(this.me(), ...UNSERVED))
     return this.accountIfKnown()
   }
 
@@ -39,7 +39,7 @@ export class Users extends Resource {
   async timeZone(): Promise<string | null> {
     const me = await this.meIfKnown()
     if (!me || me.timezone) return me?.timezone ?? null
-    return (await this.one('users.data', { id: me.id }).catch(unlessUnserved))?.timezone ?? null
+    return (await unlessCode(this.one('users.data', { id: me.id }), ...UNSERVED))?.timezone ?? null
   }
 
   /** An address that signs the account in to the support portal. */
@@ -48,11 +48,8 @@ export class Users extends Resource {
   }
 }
 
-/** A call that the server does not answer as we expect gives nothing. Any other failure stands. */
-function unlessUnserved(error: unknown): undefined {
-  if (hasCode(error, 'no_route', 'not_found', 'forbidden', 'rejected', 'bad_reply', 'server')) return undefined
-  throw error
-}
+/** The failures of a call that the server does not answer as we expect. */
+const UNSERVED = ['no_route', 'not_found', 'forbidden', 'rejected', 'bad_reply', 'server'] as const
 
 export type Alert = Read<'alerts'>
 

@@ -1,5 +1,4 @@
 import { resolve } from 'node:path'
-import { explain } from '../../base/errors'
 import { LIMITS } from '../../base/reading/limits'
 import { decodeText, plural } from '../../base/text'
 import { actionCommand, command, standaloneCommand, type Result } from '../../cli/command'
@@ -8,7 +7,7 @@ import { parsed, required, text, texts, toggle } from '../../cli/input'
 import type { Io } from '../../cli/io'
 import type { FirewallFile } from '../../core/firewall/file/read'
 import { success, warning } from '../../present/kit/document'
-import { report, writeReport } from '../report-file'
+import { report, withReport } from '../report-file'
 import { typedSites } from '../targets'
 import { allowHeld, applying, listedIn } from './ip-rules/flags'
 
@@ -73,25 +72,15 @@ const plan = command({
       import('../../present/firewall/file-plan'),
       import('../../cli/perform'),
     ])
-    const publish = async (markdown: () => string): Promise<void> => {
-      const failure = input.report && (await writeReport(resolve(ctx.cwd, input.report), markdown()))
-      if (failure) throw failure
-    }
-    // An earlier run's report must not pass for this one's, however this one ends.
-    await publish(() => unfinishedMarkdown(input.file, 'The run was stopped, or is still going.'))
-    try {
-      const { markdown, ...planned } = await planReport(ctx, {
-        ...input,
-        file: await read(io, input.file),
-        sites: await typedSites(ctx, input),
-      })
-      await publish(() => markdown(io.spell))
-      const differs = planned.data.changes.length + planned.data.extras.length > 0
-      return { ...resultOf(ctx, planned), ...(input.check && differs && { exit: EXIT.no }) }
-    } catch (error) {
-      await publish(() => unfinishedMarkdown(input.file, explain(error).message))
-      throw error
-    }
+    const [{ markdown, ...planned }, publish] = await withReport(
+      input.report && resolve(ctx.cwd, input.report),
+      (reason) => unfinishedMarkdown(input.file, reason),
+      async () => planReport(ctx, { ...input, file: await read(io, input.file), sites: await typedSites(ctx, input) }),
+    )
+    const unwritable = await publish(() => markdown(io.spell))
+    if (unwritable) throw unwritable
+    const differs = planned.data.changes.length + planned.data.extras.length > 0
+    return { ...resultOf(ctx, planned), ...(input.check && differs && { exit: EXIT.no }) }
   },
 })
 

@@ -1,14 +1,11 @@
 import { resolve } from 'node:path'
 import { SEVERITIES } from '../../api/vocabulary'
-import { explain, type AstraError } from '../../base/errors'
 import { command } from '../../cli/command'
-import { EXIT } from '../../cli/exit-codes'
+import { EXIT, EXIT_OF_VERDICT } from '../../cli/exit-codes'
 import { choice } from '../../cli/input'
 import { readStatus, verdictOf } from '../../core/status'
 import { statusBlocks, statusJson, statusMarkdown, unfinishedReport } from '../../present/status'
-import { report, writeReport } from '../report-file'
-
-const EXITS = { pass: EXIT.ok, fail: EXIT.no, inconclusive: EXIT.inconclusive }
+import { report, withReport } from '../report-file'
 
 export const commands = command({
   name: 'status',
@@ -22,27 +19,19 @@ export const commands = command({
   },
   async run(ctx, { failOn, report }) {
     const { io } = ctx
-    const path = report === undefined ? undefined : resolve(ctx.cwd, report)
-    const publish = async (text: () => string): Promise<AstraError | undefined> =>
-      path === undefined ? undefined : writeReport(path, text())
-    // An earlier run's report must not pass for this one's, however this one ends.
-    const unwritable = await publish(() => unfinishedReport('The run was stopped, or is still going.', io.format))
-    if (unwritable) throw unwritable
-
     const progress = io.progress('Reading')
-    const status = await readStatus(ctx, { failOn, onProgress: progress.update })
-      .catch(async (error: unknown) => {
-        await publish(() => unfinishedReport(explain(error).message, io.format))
-        throw error
-      })
-      .finally(progress.stop)
+    const [status, publish] = await withReport(
+      report && resolve(ctx.cwd, report),
+      (reason) => unfinishedReport(reason, io.format),
+      () => readStatus(ctx, { failOn, onProgress: progress.update }).finally(progress.stop),
+    )
     const error = await publish(() => statusMarkdown(status, io.format))
     const verdict = verdictOf(status, failOn)
     return {
       data: statusJson(status, io.spell),
       text: (format) => statusBlocks(status, format, { commandsApart: io.isTerminal }),
       error,
-      exit: verdict === 'pass' && error ? EXIT.usage : EXITS[verdict],
+      exit: verdict === 'pass' && error ? EXIT.usage : EXIT_OF_VERDICT[verdict],
     }
   },
 })

@@ -4,12 +4,11 @@ import { collectAll, where, type Listing } from '../../api/listing'
 import type { Project } from '../../api/pentest/projects'
 import { SUBSCRIPTION_STATUSES } from '../../api/vocabulary'
 import { once } from '../../base/async'
-import { AstraError, invalid } from '../../base/errors'
+import { AstraError, ifReadable, invalid } from '../../base/errors'
 import { entryOf, isOneOf } from '../../base/json'
 import { DAY, timeOf } from '../../base/time'
 import type { Context } from '../context'
 import { find } from '../find'
-import { ifReadable } from './teams'
 
 /** The status that each change should end in. The service's own list is not known, so other words are sent too. */
 export const STATE_CHANGES = { pause: 'paused_billing', resume: 'active', cancel: 'deleted' }

@@ -3,7 +3,7 @@ import { collectAll, listingOf, type Listing } from '../../api/listing'
 import type { Project } from '../../api/pentest/projects'
 import { advice, astra, option } from '../../base/advice'
 import { mapInParallel } from '../../base/async'
-import { AstraError, hasCode } from '../../base/errors'
+import { AstraError, ifReadable } from '../../base/errors'
 import type { Context } from '../context'
 import { find, findEach, type Kind } from '../find'
 import { personName } from '../names'
@@ -21,14 +21,6 @@ export function groupOf(kind: Group['kind'], { id, name }: Team | Organization):
 
 export function memberName({ id, member }: Member): string {
   return member ? (member.email ?? personName(member)) : `member ${id}`
-}
-
-/** Undefined for a record that the account may not read, or that is gone. */
-export function ifReadable<T>(request: Promise<T>): Promise<T | undefined> {
-  return request.catch((error: unknown) => {
-    if (hasCode(error, 'forbidden', 'not_found')) return undefined
-    throw error
-  })
 }
 
 async function teamsWithIds({ api }: Context, ids: (string | undefined)[]): Promise<Team[]> {

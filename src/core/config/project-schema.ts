@@ -1,7 +1,7 @@
 // The keys of `.astra.yml`. Every value arrives as text, and is read by the same code that reads its flag.
 import * as z from 'zod'
 import { SCAN_TYPES, SEVERITIES, STANDARDS } from '../../api/vocabulary'
-import { AstraError } from '../../base/errors'
+import { throwIfFatal } from '../../base/errors'
 import { isList, isRecord } from '../../base/json'
 import { parseDay, parseDuration } from '../../base/time'
 import { parseChoice } from '../../base/validate'
@@ -22,21 +22,22 @@ function filled(problem: string): z.ZodString {
     .refine((text) => !/^(|~|null|Null|NULL)$/.test(text), problem)
 }
 
-/** A value that a flag's parser reads. Its refusal becomes this key's problem. */
-function read<In, Out>(schema: z.ZodType<In>, problem: string, parse: (value: In) => Out): z.ZodType<Out> {
+/** A value that a flag's parser reads. Its refusal becomes the key's problem, in the parser's words unless others are given. */
+export function parsedBy<In, Out>(schema: z.ZodType<In>, parse: (value: In) => Out, problem?: string): z.ZodType<Out> {
   return schema.transform((value, ctx) => {
     try {
       return parse(value)
     } catch (error) {
-      if (!(error instanceof AstraError)) throw error
-      ctx.addIssue(problem)
+      throwIfFatal(error)
+      const sentences = [error.message, ...error.hint.filter((hint) => typeof hint === 'string')]
+      ctx.addIssue(problem ?? `is wrong. ${sentences.join(' ').replace(/[.?]$/, '')}`)
       return z.NEVER
     }
   })
 }
 
 function scalar<T>(problem: string, parse: (text: string, what: string) => T): z.ZodType<T> {
-  return read(z.string(problem), problem, (text) => parse(text, ''))
+  return parsedBy(z.string(problem), (text) => parse(text, ''), problem)
 }
 
 function oneOf<T extends string>(choices: readonly T[]): z.ZodType<T> {
@@ -55,7 +56,7 @@ function pairs<T>(problem: string, parse: (pairs: string[]) => T): z.ZodType<T> 
     if (!isRecord(value)) return itemsOf(value)
     return Object.entries(value).map(([key, item]) => (typeof item === 'string' ? `${key}=${item}` : item))
   }
-  return read(z.preprocess(asPairs, z.array(z.string(problem), problem)), problem, parse)
+  return parsedBy(z.preprocess(asPairs, z.array(z.string(problem), problem)), parse, problem)
 }
 
 const name = filled('must be a name or an id')

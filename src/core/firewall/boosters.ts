@@ -5,7 +5,7 @@ import { collectAll, listingOf, where } from '../../api/listing'
 import type { RuleType } from '../../api/vocabulary'
 import { advice, astra } from '../../base/advice'
 import { mapInParallel } from '../../base/async'
-import { hasCode, invalid } from '../../base/errors'
+import { invalid, unlessCode } from '../../base/errors'
 import { newestFirst } from '../../base/time'
 import { parseChoice } from '../../base/validate'
 import { addAndConfirm, removeAndConfirm, writeAndConfirm } from '../confirm-write'
@@ -45,10 +45,7 @@ export async function boostersOf(ctx: Context, site: Site): Promise<CheckedBoost
 /** A list may leave out fields that the item has, and a booster without its condition would read as skipped. */
 async function whole(ctx: Context, booster: Booster): Promise<Booster> {
   if (booster.site && booster.jsonLogicFormat.rule !== null) return booster
-  return ctx.api.boosters.view(booster.id).catch((error: unknown) => {
-    if (hasCode(error, 'no_route', 'not_found')) return booster
-    throw error
-  })
+  return (await unlessCode(ctx.api.boosters.view(booster.id), 'no_route', 'not_found')) ?? booster
 }
 
 /** It is on, and does what it says. */

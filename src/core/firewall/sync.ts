@@ -1,7 +1,7 @@
 // The plugin keeps its rules and settings for a day. A sync makes it fetch them now, and stops a running malware scan.
 import type { Site, SyncStatus } from '../../api/firewall/sites'
 import { advice, astra, type Message } from '../../base/advice'
-import { AstraError, hasCode, messageOf, throwIfFatal } from '../../base/errors'
+import { AstraError, messageOf, throwIfFatal, unlessCode } from '../../base/errors'
 import { DAY, isoSeconds, SECOND, timeOf } from '../../base/time'
 import type { MissedPush, MissedPushStore } from '../../store/firewall/missed-pushes'
 import type { Context } from '../context'
@@ -39,12 +39,7 @@ export function missedPushWarning(site: Site, { reason }: MissedPush): Message {
 
 /** A server that has no list of scans cannot be asked, and that must not rule out every sync. */
 export async function syncWouldStopScan(ctx: Context, site: Site): Promise<boolean> {
-  try {
-    return (await runningScan(ctx, site)) !== undefined
-  } catch (error) {
-    if (hasCode(error, 'no_route')) return false
-    throw error
-  }
+  return (await unlessCode(runningScan(ctx, site), 'no_route')) !== undefined
 }
 
 /** How long the plugin is given to report a sync that was sent twice. */

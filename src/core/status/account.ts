@@ -8,7 +8,7 @@ import { missingFieldError, supply } from '../../api/records/absent'
 import { sourceOf } from '../../api/records/source'
 import { isRuledOut } from '../../api/wire/corrections'
 import { astra } from '../../base/advice'
-import { hasCode } from '../../base/errors'
+import { unlessCode } from '../../base/errors'
 import { plural } from '../../base/text'
 import { DAY, timeOf } from '../../base/time'
 import { isAnalyst } from '../account/roles'
@@ -103,14 +103,11 @@ async function checkAudits(ctx: Context, found: Collector): Promise<void> {
 type Subscription = NonNullable<Project['subscription']>
 
 async function checkTrials(ctx: Context, projects: readonly Project[], found: Collector): Promise<void> {
-  const subscriptions: Subscription[] = await collectAll(ctx.api.billing.subscriptions(), 'subscriptions').then(
-    (rows) => ctx.api.need(rows, 'status'),
-    (error: unknown) => {
-      // Someone who may not see the billing still sees each project's own subscription.
-      if (hasCode(error, 'forbidden')) return projects.flatMap(({ subscription }) => subscription ?? [])
-      throw error
-    },
-  )
+  const listed = await unlessCode(collectAll(ctx.api.billing.subscriptions(), 'subscriptions'), 'forbidden')
+  // Someone who may not see the billing still sees each project's own subscription.
+  const subscriptions = listed
+    ? await ctx.api.need(listed, 'status')
+    : projects.flatMap((one) => one.subscription ?? [])
   for (const { id, status, trialDaysRemaining, trialEndsAt } of subscriptions) {
     if (status === null) found.doubt('The server did not say which subscriptions are on trial.')
     if (!/trial/i.test(status ?? '')) continue

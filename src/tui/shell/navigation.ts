@@ -1,6 +1,6 @@
 import { useCallback, useEffect, useState } from 'react'
 import type { User } from '../../api/account/users'
-import { hasCode } from '../../base/errors'
+import { hasCode, unlessCode } from '../../base/errors'
 import { siteRefusal } from '../../core/account/guards'
 import { findProject, findSite } from '../../core/lookup'
 import { useData, type Loaded, type Query } from '../data'
@@ -46,12 +46,8 @@ export function defaultQuery(kind: 'site' | 'project'): Query<string | null> {
     key: ['default', kind],
     background: true,
     async load(ctx) {
-      try {
-        return (await (kind === 'site' ? findSite(ctx) : findProject(ctx))).id
-      } catch (error) {
-        if (hasCode(error, 'ambiguous', 'not_found')) return null
-        throw error
-      }
+      const found: Promise<{ id: string }> = kind === 'site' ? findSite(ctx) : findProject(ctx)
+      return (await unlessCode(found, 'ambiguous', 'not_found'))?.id ?? null
     },
   }
 }

@@ -4,6 +4,7 @@ import { choice, commaList, count, parsed, text, texts, toggle, withDefault } fr
 import { DEFAULT_CONCURRENCY } from '../../../core/bulk'
 import { LIST_FORMATS } from '../../../core/firewall/ip/formats/row'
 import { parseTag } from '../../../core/firewall/ip/sync'
+import { noSync } from '../shared'
 
 export const type = withDefault(choice('--type <type>', 'The type of rule', RULE_TYPES), 'block')
 export const onlyType = choice('--type <type>', 'Only rules of this type', RULE_TYPES)
@@ -17,7 +18,7 @@ export const allowHeld = commaList(
 
 /** For every command that changes rules. */
 export const applying = {
-  noSync: toggle('--no-sync', "Do not push the change to the site's plugin"),
+  noSync,
   concurrency: withDefault(count('--concurrency <n>', 'How many writes to have in flight', 1, 64), DEFAULT_CONCURRENCY),
 }
 

@@ -4,7 +4,7 @@ import type { User } from '../../../api/account/users'
 import { collect } from '../../../api/listing'
 import type { CodeType } from '../../../api/vocabulary'
 import { advice, astra, option } from '../../../base/advice'
-import { AstraError, hasCode, invalid, throwIfFatal } from '../../../base/errors'
+import { AstraError, hasCode, invalid, throwIfFatal, unlessCode } from '../../../base/errors'
 
 export const CODE_METHODS = ['authenticator', 'email', 'backup'] as const
 export type CodeMethod = (typeof CODE_METHODS)[number]
@@ -63,10 +63,7 @@ export async function beginSignIn(api: Api, attempt: Attempt): Promise<Granted |
 }
 
 async function signInWithoutClient(api: Api, email: string, password: string): Promise<Granted> {
-  const reply = await api.auth.plainLogin(email, password).catch((error: unknown) => {
-    if (hasCode(error, 'no_route', 'not_found', 'bad_reply')) return undefined
-    throw error
-  })
+  const reply = await unlessCode(api.auth.plainLogin(email, password), 'no_route', 'not_found', 'bad_reply')
   if (reply?.kind === 'tokens') return { kind: 'granted', tokens: reply.tokens, email }
   const said = reply?.kind === 'refused' && reply.message ? `: ${reply.message}` : '.'
   throw new AstraError('sign_in_failed', `Signing in without a client id did not work${said}`, { hint: NO_CLIENT_HINT })

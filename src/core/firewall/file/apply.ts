@@ -1,10 +1,9 @@
 // Makes a plan's writes as one run of the journal, in an order in which nobody is shut out on the way.
-import type { Site } from '../../../api/firewall/sites'
 import { interrupted } from '../../../base/errors'
 import { groupBy } from '../../../base/json'
-import { LeftAlone, NotTried, runEach, type BulkOutcome } from '../../bulk'
+import { LeftAlone, NotTried, runEach } from '../../bulk'
 import type { Context } from '../../context'
-import { beginRun, writeRules, type ApplyOptions, type RunLabel } from '../ip/apply'
+import { beginRun, writeRules, type Applied, type ApplyOptions, type RunLabel } from '../ip/apply'
 import { emptyPlan, type Step } from '../ip/plan'
 import type { FilePlan } from './plan'
 import type { FileStep, RuleStep, SiteStep } from './steps'
@@ -13,14 +12,7 @@ import { SiteWriter } from './write-site'
 /** `duplicate`: the server holds another rule against it. */
 export type Made = 'changed' | 'was_done' | 'duplicate'
 
-export interface AppliedFile extends BulkOutcome<FileStep, Made> {
-  run: string
-  /** The sites that were, or may have been, changed. */
-  touched: Site[]
-  warnings: string[]
-  /** Where a rule may stand twice. */
-  doubts: string[]
-}
+export type AppliedFile = Applied<FileStep, Made>
 
 /** A site's steps of one stage wait until those of the stages before it have been made. */
 const STAGES = ['relax', 'trust', 'tighten', 'block', 'remove', 'enforce'] as const

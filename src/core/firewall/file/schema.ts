@@ -2,11 +2,12 @@
 // docs/firewall.schema.json says the same to editors.
 import * as z from 'zod'
 import { RULE_TYPES, type RuleType } from '../../../api/vocabulary'
-import { AstraError, invalid } from '../../../base/errors'
+import { invalid } from '../../../base/errors'
 import { isDeeperThan } from '../../../base/json'
 import { readDate } from '../../../base/reading/written-date'
 import { isoSeconds, parseDuration } from '../../../base/time'
 import { parseChoice, parseCount } from '../../../base/validate'
+import { parsedBy } from '../../config/project-schema'
 import { MAX_DEPTH, operationOf } from '../booster-logic'
 import { parseHost, parseMethod, parsePath, parseUserAgent, ruleFrom } from '../boosters'
 import { parseCountry } from '../countries'
@@ -21,20 +22,6 @@ import { DEFAULT, KEYS } from './settings'
 const MAPPING = 'must hold keys and values'
 const ONE_VALUE = 'must be one value'
 
-/** The parser's refusal becomes the key's problem. */
-function read<In, Out>(schema: z.ZodType<In>, parse: (value: In) => Out): z.ZodType<Out> {
-  return schema.transform((value, ctx) => {
-    try {
-      return parse(value)
-    } catch (error) {
-      if (!(error instanceof AstraError)) throw error
-      const sentences = [error.message, ...error.hint.filter((hint) => typeof hint === 'string')]
-      ctx.addIssue(`is wrong. ${sentences.join(' ').replace(/[.?]$/, '')}`)
-      return z.NEVER
-    }
-  })
-}
-
 /** A key with nothing after it is refused: read as left out, it would pass a check of what it seems to manage. */
 function optional<T>(schema: z.ZodType<T>, instead: string = 'Give one'): z.ZodOptional<z.ZodType<T>> {
   const given = z.unknown().refine((value) => value !== '', `has no value. ${instead}, or take the key out`)
@@ -47,7 +34,7 @@ const text = z.string({ error: ({ input }) => (input === undefined ? 'is missing
 const filled = text.refine((value) => value.trim() !== '', 'is empty')
 
 function scalar<T>(parse: (text: string, what: string) => T): z.ZodType<T> {
-  return read(text, (value) => parse(value, 'It'))
+  return parsedBy(text, (value) => parse(value, 'It'))
 }
 
 function word<const T extends string>(choices: readonly T[]): z.ZodType<T> {
@@ -148,7 +135,7 @@ export interface WantedBooster {
   isVerbatim: boolean
 }
 
-export const boosterSchema = read(
+export const boosterSchema = parsedBy(
   boosterKeys,
   ({ name, action, enabled = true, priority, rule, ...given }): WantedBooster => {
     const isVerbatim = rule !== undefined
@@ -170,7 +157,7 @@ const boosters = listOf(boosterSchema).superRefine((list, ctx) => {
 
 const feedKeys = z.strictObject(
   {
-    sources: listOf(read(filled, parseSource), 1),
+    sources: listOf(parsedBy(filled, parseSource), 1),
     type: optional(word(RULE_TYPES)),
     expires: optional(scalar(parseDuration)),
     note,
@@ -202,7 +189,7 @@ const settingKeys = z.strictObject(
   MAPPING,
 )
 
-const settings = read(settingKeys, (given) => {
+const settings = parsedBy(settingKeys, (given) => {
   for (const [count, length] of PAIRS.map(([one, other]) => [KEYS[one], KEYS[other]] as const))
     if ([given[count], given[length]].includes(null) && (given[count] ?? given[length]))
       throw invalid(

@@ -43,7 +43,7 @@ export interface ApplyOptions {
   assertHeld: () => void
 }
 
-export interface Applied extends BulkOutcome<Step, StepResult> {
+export interface Applied<Item = Step, Result = StepResult> extends BulkOutcome<Item, Result> {
   /** The run's number in the journal, which has none for a plan with no step. */
   run: string
   /** The sites that were, or may have been, changed. */

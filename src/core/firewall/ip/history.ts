@@ -1,6 +1,6 @@
 import type { Listing } from '../../../api/listing'
 import { advice, astra } from '../../../base/advice'
-import { AstraError, hasCode } from '../../../base/errors'
+import { AstraError, hasCode, unlessCode } from '../../../base/errors'
 import { timeOf } from '../../../base/time'
 import { Journal, type JournalRun, type JournalStep } from '../../../store/firewall/journal'
 import type { Context } from '../../context'
@@ -103,10 +103,7 @@ export async function findRun(ctx: Context, id?: string, command?: string): Prom
 }
 
 export function readIfWhole(journal: Journal, id: string): Promise<JournalRun | undefined> {
-  return journal.read(id).catch((error: unknown) => {
-    if (!hasCode(error, 'damaged_file')) throw error
-    return undefined
-  })
+  return unlessCode(journal.read(id), 'damaged_file')
 }
 
 /** Newest first, without those that are damaged. */

@@ -4,7 +4,7 @@ import { HeldTooLong } from '../../../api/http/pacer'
 import { collectAll } from '../../../api/listing'
 import { readBackHints } from '../../../api/records/absent'
 import { advice, astra } from '../../../base/advice'
-import { AstraError, hasCode, orMissing } from '../../../base/errors'
+import { AstraError, hasCode, orMissing, unlessCode } from '../../../base/errors'
 import { isoSeconds, MINUTE } from '../../../base/time'
 import type { Intent, RuleState, RunLog } from '../../../store/firewall/journal'
 import { LeftAlone } from '../../bulk'
@@ -49,11 +49,8 @@ async function findInList(ctx: Context, { id, site, ipAddress }: IpRule): Promis
 }
 
 /** Null if it is gone. A 404 may also mean that the path is wrong, so only the list can tell. */
-function readAgain(ctx: Context, rule: IpRule): Promise<IpRule | null> {
-  return ctx.api.ipRules.view(rule.id).catch((error: unknown) => {
-    if (!hasCode(error, 'not_found', 'no_route')) throw error
-    return findInList(ctx, rule)
-  })
+async function readAgain(ctx: Context, rule: IpRule): Promise<IpRule | null> {
+  return (await unlessCode(ctx.api.ipRules.view(rule.id), 'not_found', 'no_route')) ?? findInList(ctx, rule)
 }
 
 async function removeRule(ctx: Context, rule: IpRule): Promise<IpRule> {

@@ -8,18 +8,17 @@ import { loginColumns, loginDetail } from '../../../present/firewall/attacks'
 import { lockoutRule } from '../../../present/firewall/site-setup'
 import { muted } from '../../../present/kit/document'
 import { useData } from '../../data'
-import { defineKeys, type KeySpec } from '../../keys'
-import { useKept, useUi } from '../../ui'
+import { defineKeys } from '../../keys'
+import { useKeptChoice, useUi } from '../../ui'
 import { ListScreen } from '../../widgets/list-screen'
 import { ADDRESS_KEYS, addressActions } from './rule-form'
 import { EditSettings, settingsQuery } from './settings-form'
 
-const PERIOD_KEY: KeySpec = { keys: ['d'], does: 'Show the last 7, 30 or 90 days', hint: 'days', command: 'period' }
 const PERIODS = [7, 30, 90]
 
 const LOGIN_KEYS = defineKeys('Firewall', 'Login protection', {
   ...ADDRESS_KEYS,
-  period: PERIOD_KEY,
+  period: { keys: ['d'], does: 'Show the last 7, 30 or 90 days', hint: 'days', command: 'period' },
   thresholds: {
     keys: ['e'],
     does: 'Change how many failed logins lead to a block, and for how long',
@@ -29,14 +28,9 @@ const LOGIN_KEYS = defineKeys('Firewall', 'Login protection', {
   },
 })
 
-function usePeriod(): [days: number, next: () => void] {
-  const [days, setDays] = useKept('attack period', 7)
-  return [days, () => setDays((now) => PERIODS[(PERIODS.indexOf(now) + 1) % PERIODS.length] ?? now)]
-}
-
 export function LoginsScreen({ site }: { site: Site }): ReactElement {
   const ui = useUi()
-  const [days, nextPeriod] = usePeriod()
+  const [days, nextPeriod] = useKeptChoice('attack period', PERIODS, 7)
   const { data: settings, error } = useData(settingsQuery(site))
   const filter = { site: site.id, sinceMs: days * DAY }
   const only = ['loginFailureThreshold', 'loginBlockDuration'] as const
@@ -52,11 +46,7 @@ export function LoginsScreen({ site }: { site: Site }): ReactElement {
       bulk
       keys={LOGIN_KEYS}
       actions={({ rows }) => ({
-        ...addressActions(
-          ui,
-          site,
-          rows.map((row) => row.ipAddress),
-        ),
+        ...addressActions(ui, site, rows),
         period: nextPeriod,
         thresholds: settings
           ? () => ui.open(<EditSettings site={site} settings={settings} only={only} />)

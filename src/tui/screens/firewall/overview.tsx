@@ -16,7 +16,7 @@ import { compact, relative } from '../../../present/kit/format'
 import { layout, safe, type Line } from '../../../present/kit/layout'
 import { useData } from '../../data'
 import { defineKeys, useKeys } from '../../keys'
-import { useKept, useSize, useUi, type Size } from '../../ui'
+import { useSize, useKeptChoice, useUi, type Size } from '../../ui'
 import { Lines } from '../../widgets/lines'
 import { beside, inside, panel, split } from '../../widgets/panel'
 import { useSubject } from '../../widgets/subject'
@@ -65,7 +65,7 @@ function latestPanel(threats: Threat[], format: Format, size: Size): Line[] {
 
 export function SiteOverview({ site }: { site: Site }): ReactElement {
   const ui = useUi()
-  const [days, setDays] = useKept('period', 14)
+  const [days, nextPeriod] = useKeptChoice('period', PERIODS, 14)
   const about = [site.id, days]
   const attacks = useData({ key: ['attacks', ...about], load: (ctx) => history(ctx, site, days, ui.format().timeZone) })
   const origins = useData({ key: ['origins', ...about], load: ({ api }) => api.threats.origins(site.id, days) })
@@ -81,7 +81,7 @@ export function SiteOverview({ site }: { site: Site }): ReactElement {
   const attackers = useTopAttackers(site, days, attackerSize)
   useKeys(KEYS, {
     protection: () => ui.open(<ProtectionMenu site={site} />),
-    period: () => setDays(() => PERIODS[(PERIODS.indexOf(days) + 1) % PERIODS.length] ?? days),
+    period: nextPeriod,
   })
   useSubject({ ids: [site.id], command: ['sites', 'view', site.id] })
 

@@ -23,20 +23,20 @@ export const ADDRESS_KEYS = {
   check: { keys: ['c'], does: 'Find out why an address is blocked, on any site', hint: 'check', command: 'check' },
 } satisfies Record<string, KeySpec>
 
-/** The handlers for `ADDRESS_KEYS`. The form opens with the given addresses in it. */
+/** The handlers for `ADDRESS_KEYS`. The form opens with the rows' addresses in it. */
 export function addressActions(
   { open }: Ui,
   site: Site,
-  addresses: readonly (string | null | undefined)[] = [],
+  rows: readonly { ipAddress: string | null }[] = [],
   onDone?: () => void,
 ): Handlers<keyof typeof ADDRESS_KEYS> {
-  const known = [...new Set(addresses)].filter(Boolean).join(' ')
+  const known = [...new Set(rows.map(({ ipAddress }) => ipAddress))].filter(Boolean).join(' ')
   const form = (type: RuleType) => (): void =>
     open(<AddRules site={site} type={type} addresses={known} onDone={onDone} />)
   return {
     block: form('block'),
     trust: form('trust'),
-    check: () => open(<CheckAddress initial={addresses[0] ?? undefined} />),
+    check: () => open(<CheckAddress initial={rows[0]?.ipAddress ?? undefined} />),
   }
 }
 
@@ -89,19 +89,10 @@ function AddRules({ site, type, addresses, onDone }: AddRulesProps): ReactElemen
         },
         ...fields,
       }}
-      onSubmit={(values, running) =>
-        perform(
-          ui,
-          running,
-          addRules,
-          {
-            sites: [site],
-            networks: parseEntries([values.address]),
-            ...defaultsFrom(values, ctx.now()),
-          },
-          { onDone },
-        )
-      }
+      onSubmit={(values, running) => {
+        const input = { sites: [site], networks: parseEntries([values.address]), ...defaultsFrom(values, ctx.now()) }
+        return perform(ui, running, addRules, input, { onDone })
+      }}
     />
   )
 }

@@ -162,11 +162,7 @@ export function ThreatsScreen({ site }: { site: Site }): ReactElement {
       bulk
       keys={KEYS}
       actions={({ rows }) => ({
-        ...addressActions(
-          ui,
-          site,
-          rows.map((row) => row.ipAddress),
-        ),
+        ...addressActions(ui, site, rows),
         period: ref ? () => setView((now) => ({ ...now, ref: '' })) : askPeriod,
         narrow: () => ui.open(<NarrowForm site={site} />),
         reference: askReference,

@@ -47,7 +47,7 @@ export function useTopAttackers(site: Site, days: number, size: Size): Line[] {
   const height = Math.max(1, room.height - 1)
   const { row, index, top, moveTo } = useCursor(worst, height, useKept(`attacker ${site.id}`, START))
   const [marks, setMarks] = useKept(`marked attackers ${site.id}`, NO_MARKS)
-  const marked = worst.filter(({ id }) => marks.includes(id)).map(({ ipAddress }) => ipAddress)
+  const marked = worst.filter(({ id }) => marks.includes(id))
   const showThreats = useThreatsFrom(site)
 
   const address = row?.ipAddress
@@ -56,7 +56,7 @@ export function useTopAttackers(site: Site, days: number, size: Size): Line[] {
     moveTo(index + 1)
   }
   useKeys(KEYS, {
-    ...addressActions(ui, site, marked.length > 0 ? marked : [address], () => setMarks(() => NO_MARKS)),
+    ...addressActions(ui, site, marked.length > 0 ? marked : row && [row], () => setMarks(() => NO_MARKS)),
     open: address ? () => showThreats(address, days) : undefined,
     mark: address ? () => toggle(address) : undefined,
   })
