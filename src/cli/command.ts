@@ -5,7 +5,7 @@ import { hasCode, invalid, type AstraError } from '../base/errors'
 import type { Block, Column, Format } from '../present/kit/document'
 import type { CliContext } from './host'
 import { count, NoInput, readInputs, toggle, type Input, type Inputs, type Values } from './input'
-import type { ListSpec, Result } from './result'
+import type { ListSpec, Result } from './output'
 import type { Run } from './run'
 
 export type { Result }

@@ -7,8 +7,8 @@ import { warning } from '../present/kit/document'
 import { EXIT } from './exit-codes'
 import type { CliContext } from './host'
 import type { Progress } from './io'
+import type { Result } from './output'
 import { progressLog } from './output/progress-log'
-import type { Result } from './result'
 
 export interface WriteFlags {
   dryRun: boolean

@@ -10,9 +10,8 @@ import type { CliContext, Host } from './host'
 import { NoInput } from './input'
 import { asksForJson, formatOf, runOptionsOf, type Globals } from './input/global-flags'
 import { Io } from './io'
-import { Output } from './output'
+import { Output, type ListSpec, type Result } from './output'
 import { waitLog } from './output/progress-log'
-import type { ListSpec, Result } from './result'
 
 /** One run of one command: builds its context on demand, prints its result, and turns any failure into an exit code. */
 export class Run {

@@ -1,20 +1,43 @@
 import { resolve } from 'node:path'
 import * as z from 'zod'
 import type { TokenProvider } from '../api/http/client'
+import type { Spell } from '../base/advice'
 import { AstraError, invalid } from '../base/errors'
 import { DAY, parseDuration } from '../base/time'
 import { parseOrigin } from '../base/validate'
 import { parseToken } from '../core/account/auth/sign-in'
 import { loadProjectFile } from '../core/config/project-file'
-import { createContext } from '../core/context'
+import { gateSchema } from '../core/config/project-schema'
+import { createContext, type Context } from '../core/context'
+import { runGate } from '../core/pentest/gate/gate'
+import { gateJson } from '../core/pentest/gate/result'
 import { readStatus } from '../core/status'
 import { statusJson } from '../present/status'
 import { Calls, publicError, spellFor } from './calls'
 import { firewallOf, ipRulesOf } from './firewall'
-import { gate } from './gate'
-import { checked, flag, text } from './options'
+import { checked, flag, oneOrMore, text } from './options'
 import { recordsOf } from './records'
-import type { Client, ClientOptions } from './types'
+import type { Client, ClientOptions, GateResult, GateResults } from './types'
+
+const choiceSchema = z.looseObject({ project: oneOrMore.optional(), allProjects: flag })
+const policySchema = gateSchema.omit({ report: true })
+
+/** The file's schema reads every value from text. */
+function asText(policy: object): unknown {
+  return JSON.parse(JSON.stringify(policy, (_, value: unknown) => (typeof value === 'boolean' ? String(value) : value)))
+}
+
+async function gate(ctx: Context, options: unknown, spell: Spell): Promise<GateResult | GateResults> {
+  const { project, allProjects, ...policy } = checked(choiceSchema, options)
+  if (allProjects && project) throw invalid('project cannot go with allProjects.', 'Leave one of them out.')
+  const { waivers, ...flags } = checked(policySchema, asText(policy))
+  const found = await ctx.projectFile()
+  const file = waivers ? { ...found, gate: { ...found.gate, waivers } } : found
+  const request = { ...flags, projects: allProjects ? ('all' as const) : [project ?? []].flat() }
+  const run = await runGate({ ...ctx, projectFile: () => Promise.resolve(file) }, request, { spell })
+  // The shape of the result must not hang on the length of an array.
+  return gateJson({ ...run, isSeveral: run.isSeveral || Array.isArray(project) })
+}
 
 const optionsSchema = z
   .strictObject({

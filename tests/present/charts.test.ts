@@ -3,8 +3,7 @@ import type { Threat } from '../../src/api/firewall/attacks'
 import { attacksPerDay } from '../../src/core/firewall/attacks'
 import { dayPeriods } from '../../src/present/firewall/attacks'
 import { barChart, columnChart, gauge, stages } from '../../src/present/kit/charts'
-import { lineWidth, type Line } from '../../src/present/kit/layout'
-import { paint } from '../../src/present/kit/paint'
+import { lineWidth, paint, type Line } from '../../src/present/kit/layout'
 
 const plain = (lines: Line[]) => lines.map((line) => paint(line, false).trimEnd())
 const bars = (...values: number[]) => values.map((value) => ({ label: 'x', value }))

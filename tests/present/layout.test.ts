@@ -4,8 +4,7 @@ import { describe, expect, it } from 'vitest'
 import { csvCell, decodeText, safeJsonText, visible } from '../../src/base/text'
 import { fields, table, type Block } from '../../src/present/kit/document'
 import { calendar, compact, relative, scoreTone } from '../../src/present/kit/format'
-import { layout } from '../../src/present/kit/layout'
-import { paint } from '../../src/present/kit/paint'
+import { layout, paint } from '../../src/present/kit/layout'
 import { richText } from '../../src/present/kit/rich-text'
 
 const plain = (blocks: Block[], width: number) => layout(blocks, width).map((line) => paint(line, false).trimEnd())

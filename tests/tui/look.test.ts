@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { paint } from '../../src/present/kit/paint'
+import { paint } from '../../src/present/kit/layout'
 import { issueColumns } from '../../src/present/pentest/issues'
 import { menuOf } from '../../src/tui/router'
 import { AREAS } from '../../src/tui/screens'

@@ -10,7 +10,6 @@ import { planCopyRemovals } from '../../core/firewall/ip/copies'
 import { alreadyThere, handChangeWarnings } from '../../core/firewall/ip/effects'
 import { loadHoldCheck } from '../../core/firewall/ip/held'
 import { findRun, journalOf, runsFinishedBefore } from '../../core/firewall/ip/history'
-import { matchRules } from '../../core/firewall/ip/match'
 import {
   planAdditions,
   planRemovals,
@@ -21,7 +20,7 @@ import {
   type SiteSnapshot,
   type Wanted,
 } from '../../core/firewall/ip/plan'
-import { noteFor, refuseHeld, tagOf } from '../../core/firewall/ip/rules'
+import { matchRules, noteFor, refuseHeld, tagOf } from '../../core/firewall/ip/rules'
 import { refuseOversized } from '../../core/firewall/ip/safeguards'
 import { planUndo } from '../../core/firewall/ip/undo'
 import { siteName } from '../../core/names'

@@ -1,15 +1,33 @@
+import type { Lines, Report } from '../../actions/action'
 import { blocksOf } from '../../actions/runner'
 import { collect, incomplete, type Listing } from '../../api/listing'
 import { meanwhile } from '../../base/async'
+import type { AstraError } from '../../base/errors'
 import { isList, isRecord } from '../../base/json'
 import { redact } from '../../base/secrets'
 import { csvCell, safeJsonText, visible, visibleLines, withCommas } from '../../base/text'
 import { line, muted, table, type Column } from '../../present/kit/document'
 import type { Globals, OutputFormat } from '../input/global-flags'
 import type { Io } from '../io'
-import type { ListSpec, Result } from '../result'
-import { applyJq, checkJq } from './jq'
-import { cellText, checkFields, fieldText, pickFields } from './select-fields'
+import { applyJq, cellText, checkFields, checkJq, fieldText, pickFields } from './select'
+
+// What a command hands back to be printed.
+
+export interface Result<Data = unknown> extends Pick<Report<Data>, 'data' | 'text' | 'raw' | 'revealsSecrets'> {
+  /** Printed in place of `text` as a list is: fitted to a terminal, tab-separated in a pipe. */
+  table?: { rows: unknown[]; columns: Column<unknown>[] }
+  /** For stderr, after the result. */
+  notices?: Lines
+  exit?: number
+  /** Reported after the result, and decides the exit code unless `exit` does. */
+  error?: AstraError | undefined
+}
+
+export interface ListSpec<T> {
+  /** In the plural: "IP rules". */
+  noun: string
+  columns: Column<T>[]
+}
 
 /** Shows text that is taller than the terminal in `PAGER`. Says whether it did. */
 async function page({ host, isTerminal }: Io, text: string): Promise<boolean> {

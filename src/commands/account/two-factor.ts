@@ -6,7 +6,7 @@ import type { CliContext } from '../../cli/host'
 import { parsed, text } from '../../cli/input'
 import { parseAuthenticatorCode, twoFactorStatus } from '../../core/account/profile'
 import { inGroups, qrLines, twoFactorDetail } from '../../present/account/account'
-import { wantsColour } from '../../present/kit/paint'
+import { wantsColour } from '../../present/kit/layout'
 
 const MAX_WRONG_CODES = 3
 

@@ -4,7 +4,7 @@ import { standaloneCommand } from '../../cli/command'
 import { EXIT } from '../../cli/exit-codes'
 import { text } from '../../cli/input'
 import { parseAddress } from '../../core/dashboard'
-import { wantsColour } from '../../present/kit/paint'
+import { wantsColour } from '../../present/kit/layout'
 
 export const commands = standaloneCommand({
   name: 'ui',

@@ -1,8 +1,8 @@
 // Loaded only when there is a file to read.
 import type * as z from 'zod'
 import { advice, option } from '../../base/advice'
-import { parseCheckedYaml } from './checked-yaml'
 import { projectSchema } from './project-schema'
+import { parseCheckedYaml } from './yaml'
 
 export type ProjectSettings = z.infer<typeof projectSchema>
 

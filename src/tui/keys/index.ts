@@ -35,17 +35,13 @@ export interface KeySpec {
   action?: OfferedAction
 }
 
-export function addKey(does: string, command: string, action: OfferedAction, hint: string = 'add'): KeySpec {
-  return { keys: ['+'], does, hint, command, action }
+/** The usual key of an action: in the footer as `hint`, and in the command bar under that name or another. */
+export function actionKey(action: OfferedAction, key: string, does: string, hint: string, command?: string): KeySpec {
+  return { keys: [key], does, hint, command: command ?? hint, action }
 }
 
-export function deleteKey(
-  does: string,
-  action: OfferedAction,
-  hint: string = 'delete',
-  command: string = 'delete',
-): KeySpec {
-  return { keys: ['d', 'delete'], does, hint, command, action }
+export function deleteKey(action: OfferedAction, does: string, hint: string = 'delete'): KeySpec {
+  return { keys: ['d', 'delete'], does, hint, command: 'delete', action }
 }
 
 /** The chapters of docs/keys.md. A key of an earlier one gives way to the same key of a later one. */

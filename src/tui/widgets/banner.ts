@@ -1,6 +1,5 @@
 import { bold, muted, toned, type Tone } from '../../present/kit/document'
-import { clip, layout, lineWidth, type Line } from '../../present/kit/layout'
-import { paint } from '../../present/kit/paint'
+import { clip, layout, lineWidth, paint, type Line } from '../../present/kit/layout'
 import type { OfferedAction } from '../keys'
 import { spread } from './panel'
 import type { Choice } from './picker'

@@ -1,7 +1,7 @@
 import { Box, Transform } from 'ink'
 import { createContext, useContext, type ReactElement } from 'react'
 import type { Styled, Tone } from '../../present/kit/document'
-import { paint } from '../../present/kit/paint'
+import { paint } from '../../present/kit/layout'
 import { useApp, useSize } from '../ui'
 
 /** A span of a laid-out line. A text field's caret is drawn in reverse, and so, where there is colour, is the selection's bar. */

@@ -6,7 +6,7 @@ import { parseJson } from '../../../base/json'
 import { readLimited } from '../../../base/reading/input'
 import { LIMITS } from '../../../base/reading/limits'
 import { decodeText } from '../../../base/text'
-import { parseCheckedYaml } from '../../config/checked-yaml'
+import { parseCheckedYaml } from '../../config/yaml'
 import { fileSchema, type Entry } from './schema'
 
 export interface FirewallFile {

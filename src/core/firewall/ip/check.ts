@@ -14,9 +14,8 @@ import { boostersOf } from '../boosters'
 import type { Protection } from '../protection'
 import { missedPushes, missedPushWarning, type MissedPush } from '../sync'
 import { blockingOf, staleWarning } from './effects'
-import { rulesContaining, rulesInside } from './match'
 import { overlaps, readNetwork, type Network } from './network'
-import { isExpired, rulesOf, unplacedWarning, type SiteRules } from './rules'
+import { isExpired, rulesContaining, rulesInside, rulesOf, unplacedWarning, type SiteRules } from './rules'
 import {
   boostersFor,
   decide,

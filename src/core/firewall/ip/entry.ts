@@ -1,6 +1,6 @@
 // One entry of a list, in any of the ways that people write an address, a network or a range.
 import { invalid } from '../../../base/errors'
-import { MAX_ENTRIES } from './formats/limits'
+import { MAX_ENTRIES } from './formats/row'
 import { cover, networkAt, readNetwork, type Network } from './network'
 
 export interface Entry {

@@ -5,9 +5,16 @@ import { entryOf } from '../../../base/json'
 import { detectFormat, sampleOf, separatorOf } from './formats/detect'
 import { Gathering, type LineOutcome, type ListEntry, type Rejected } from './formats/gathering'
 import { readJson, readJsonLines } from './formats/json'
-import { MAX_ENTRIES, MAX_LINES, refuseMoreThan } from './formats/limits'
 import { GRAMMARS, readLines } from './formats/lines'
-import { NotAList, type ListFormat, type ReadOptions, type Row } from './formats/row'
+import {
+  MAX_ENTRIES,
+  MAX_LINES,
+  NotAList,
+  refuseMoreThan,
+  type ListFormat,
+  type ReadOptions,
+  type Row,
+} from './formats/row'
 import { readTable } from './formats/table'
 import { textOf } from './formats/unpack'
 

@@ -3,12 +3,19 @@ import { X509Certificate } from 'node:crypto'
 import { readFile } from 'node:fs/promises'
 import { resolve } from 'node:path'
 import { engines } from '../../../../package.json'
-import { routes } from '../../../api/wire'
+import { resources, routes, type ResourceName } from '../../../api/wire'
+import type { Corrections } from '../../../api/wire/corrections'
 import { advice, astra, type Message } from '../../../base/advice'
 import { throwIfFatal } from '../../../base/errors'
 import { naturally, plural } from '../../../base/text'
 import { DEFAULT_API_URL, proxiesFrom } from '../../config/settings'
 import type { Context } from '../../context'
+import { gatherEvidence, type Evidence } from './evidence'
+import { learnFields } from './learn-fields'
+import { Lessons } from './lessons'
+import { probeRoutes, type Probe } from './probe'
+import type { Server } from './server'
+import { gatherSteps, learnTransitions, type Step } from './transitions'
 
 export interface Check {
   check: 'node' | 'config' | 'keychain' | 'proxy' | 'connection' | 'sign-in'
@@ -118,4 +125,27 @@ export async function checkMachine(ctx: Context): Promise<Checkup> {
   // A token may be good although the account's own route is wrong, and the other routes are then worth trying.
   const isSignedIn = account.status === 'ok' || /^(no_route|not_found|bad_reply|server|forbidden)/.test(account.detail)
   return { checks: [checkNode(), ...local, reached, account], isReachable, isSignedIn }
+}
+
+// One look at a server, with a given set of corrections.
+
+export type OnProgress = (done: number, total: number) => void
+
+export interface Examination {
+  corrections: Corrections
+  probe: Probe
+  evidence: Map<ResourceName, Evidence>
+  steps: Step[]
+  /** The same corrections, with the names and words that the replies call for. */
+  lessons: Lessons
+}
+
+export async function examine(server: Server, corrections: Corrections, onProgress?: OnProgress): Promise<Examination> {
+  const probe = await probeRoutes(server.api.with({ corrections }), server, onProgress)
+  const evidence = gatherEvidence(server, probe, corrections)
+  const lessons = new Lessons(corrections)
+  for (const [resource, found] of evidence) learnFields(lessons, resource, resources[resource].fields, found)
+  const steps = await gatherSteps(server, probe, lessons.corrections)
+  learnTransitions(lessons, steps)
+  return { corrections, probe, evidence, steps, lessons }
 }

@@ -12,7 +12,7 @@ import {
   subscriptionDetail,
 } from '../../../present/account/billing'
 import { words } from '../../../present/kit/format'
-import { defineKeys } from '../../keys'
+import { actionKey, defineKeys } from '../../keys'
 import { useUi, type Ui } from '../../ui'
 import { ListScreen } from '../../widgets/list-screen'
 import { performs } from '../../widgets/perform'
@@ -22,38 +22,14 @@ export const SUBSCRIPTIONS_PATH = '/my-account/subscriptions'
 export const RECEIPTS_PATH = `${SUBSCRIPTIONS_PATH}/receipts`
 
 const SUBSCRIPTION_KEYS = defineKeys('Account', 'Subscriptions', {
-  upgrade: {
-    keys: ['u'],
-    does: 'Upgrade it, if you are its owner',
-    hint: 'upgrade',
-    command: 'upgrade',
-    action: checkOut,
-  },
-  change: {
-    keys: ['c'],
-    does: 'Pause, resume or cancel it',
-    hint: 'change',
-    command: 'change-subscription',
-    action: setSubscriptionState,
-  },
+  upgrade: actionKey(checkOut, 'u', 'Upgrade it, if you are its owner', 'upgrade'),
+  change: actionKey(setSubscriptionState, 'c', 'Pause, resume or cancel it', 'change', 'change-subscription'),
   receipts: { keys: ['r'], does: 'List the receipts', hint: 'receipts', command: 'receipts' },
 })
 
 const PLAN_KEYS = defineKeys('Account', 'Plans', {
-  buy: {
-    keys: ['b'],
-    does: 'Buy the plan, and pay in the browser',
-    hint: 'buy',
-    command: 'checkout',
-    action: checkOut,
-  },
-  subscribe: {
-    keys: ['c'],
-    does: 'Subscribe without paying now',
-    hint: 'subscribe',
-    command: 'subscribe',
-    action: subscribe,
-  },
+  buy: actionKey(checkOut, 'b', 'Buy the plan, and pay in the browser', 'buy', 'checkout'),
+  subscribe: actionKey(subscribe, 'c', 'Subscribe without paying now', 'subscribe'),
 })
 
 function buys(ui: Ui, plan: Plan, subscription: Subscription | null): Choice['choose'] {

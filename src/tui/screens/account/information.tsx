@@ -2,7 +2,7 @@ import { useMemo, type ReactElement } from 'react'
 import { updateAccount, verifyAccount } from '../../../actions/account/account'
 import { parseName, timeZones } from '../../../core/account/profile'
 import { accountDetail } from '../../../present/account/account'
-import { defineKeys, useKeys } from '../../keys'
+import { actionKey, defineKeys, useKeys } from '../../keys'
 import { useUi } from '../../ui'
 import { DetailPane } from '../../widgets/detail-pane'
 import { Form } from '../../widgets/form'
@@ -11,15 +11,9 @@ import { Picker } from '../../widgets/picker'
 import { useSubject } from '../../widgets/subject'
 
 const KEYS = defineKeys('Account', 'Information', {
-  edit: { keys: ['e'], does: 'Change your name', hint: 'name', command: 'edit-name', action: updateAccount },
-  zone: { keys: ['t'], does: 'Choose your time zone', hint: 'time zone', command: 'time-zone', action: updateAccount },
-  verify: {
-    keys: ['v'],
-    does: 'Verify the account',
-    hint: 'verify',
-    command: 'verify-account',
-    action: verifyAccount,
-  },
+  edit: actionKey(updateAccount, 'e', 'Change your name', 'name', 'edit-name'),
+  zone: actionKey(updateAccount, 't', 'Choose your time zone', 'time zone', 'time-zone'),
+  verify: actionKey(verifyAccount, 'v', 'Verify the account', 'verify', 'verify-account'),
 })
 
 function NameForm(): ReactElement {

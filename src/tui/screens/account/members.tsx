@@ -10,7 +10,7 @@ import { projectName } from '../../../core/names'
 import { memberColumns } from '../../../present/account/account'
 import { line, muted } from '../../../present/kit/document'
 import { useData, type Query } from '../../data'
-import { defineKeys, type Handler, type Handlers, type KeyTable } from '../../keys'
+import { actionKey, defineKeys, type Handler, type Handlers, type KeyTable } from '../../keys'
 import { useKept, useUi } from '../../ui'
 import { DetailPane } from '../../widgets/detail-pane'
 import { Form } from '../../widgets/form'
@@ -21,26 +21,14 @@ import { Picker } from '../../widgets/picker'
 export const MEMBERS_PATH = '/my-account/teams'
 
 const TEAM_KEYS = defineKeys('Account', 'Members', {
-  invite: { keys: ['i'], does: 'Add someone to the team', hint: 'invite', command: 'invite', action: inviteTo.team },
-  remove: {
-    keys: ['d'],
-    does: 'Take the member out of the team',
-    hint: 'remove',
-    command: 'remove-member',
-    action: removeMembers,
-  },
-  rename: { keys: ['e'], does: 'Rename the team', hint: 'rename', command: 'rename-team', action: renameTeam },
+  invite: actionKey(inviteTo.team, 'i', 'Add someone to the team', 'invite'),
+  remove: actionKey(removeMembers, 'd', 'Take the member out of the team', 'remove', 'remove-member'),
+  rename: actionKey(renameTeam, 'e', 'Rename the team', 'rename', 'rename-team'),
   change: { keys: ['c'], does: 'Choose another team', hint: 'team', command: 'choose-team' },
 })
 
 const ORGANIZATION_KEYS = defineKeys('Account', 'Organization', {
-  invite: {
-    keys: ['i'],
-    does: 'Add someone to the organization',
-    hint: 'invite',
-    command: 'invite',
-    action: inviteTo.organization,
-  },
+  invite: actionKey(inviteTo.organization, 'i', 'Add someone to the organization', 'invite'),
   projects: {
     keys: ['P'],
     does: 'List the projects of all its teams',

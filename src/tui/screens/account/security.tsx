@@ -6,7 +6,7 @@ import { parseAuthenticatorCode, twoFactorStatus, type TwoFactorStatus } from '.
 import { inGroups, qrLines, twoFactorDetail } from '../../../present/account/account'
 import { layout } from '../../../present/kit/layout'
 import { useData, type Query } from '../../data'
-import { defineKeys, useKeys } from '../../keys'
+import { actionKey, defineKeys, useKeys } from '../../keys'
 import { useUi } from '../../ui'
 import { DetailPane } from '../../widgets/detail-pane'
 import { Dialog, useClose, useDialogRoom } from '../../widgets/dialog'
@@ -16,27 +16,15 @@ import { perform, performs } from '../../widgets/perform'
 import { useSubject } from '../../widgets/subject'
 
 const KEYS = defineKeys('Account', 'Security', {
-  enable: {
-    keys: ['e'],
-    does: 'Set up an authenticator',
-    hint: 'enable 2FA',
-    command: 'enable-2fa',
-    action: enableTwoFactor,
-  },
-  disable: {
-    keys: ['d'],
-    does: 'Turn two-factor sign-in off',
-    hint: 'disable 2FA',
-    command: 'disable-2fa',
-    action: disableTwoFactor,
-  },
-  everywhere: {
-    keys: ['L'],
-    does: 'End every sign-in of the account',
-    hint: 'sign out everywhere',
-    command: 'sign-out-everywhere',
-    action: signOutEverywhere,
-  },
+  enable: actionKey(enableTwoFactor, 'e', 'Set up an authenticator', 'enable 2FA', 'enable-2fa'),
+  disable: actionKey(disableTwoFactor, 'd', 'Turn two-factor sign-in off', 'disable 2FA', 'disable-2fa'),
+  everywhere: actionKey(
+    signOutEverywhere,
+    'L',
+    'End every sign-in of the account',
+    'sign out everywhere',
+    'sign-out-everywhere',
+  ),
 })
 
 const statusQuery: Query<TwoFactorStatus> = { key: ['two-factor'], load: twoFactorStatus }

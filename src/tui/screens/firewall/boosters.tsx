@@ -10,23 +10,23 @@ import type { Site } from '../../../api/firewall/sites'
 import { listingOf } from '../../../api/listing'
 import { boostersOf } from '../../../core/firewall/boosters'
 import { boosterColumns, boosterDetail } from '../../../present/firewall/boosters'
-import { addKey, defineKeys, deleteKey, type Handler } from '../../keys'
+import { actionKey, defineKeys, deleteKey, type Handler } from '../../keys'
 import { useUi } from '../../ui'
 import { ListScreen, oneAtATime } from '../../widgets/list-screen'
 import { offer, performs } from '../../widgets/perform'
 import { AddBooster, EditBooster } from './booster-form'
 
 const KEYS = defineKeys('Firewall', 'Boosters', {
-  add: addKey('Add a booster, such as a block on countries', 'add-booster', addBooster),
-  edit: { keys: ['e'], does: 'Edit the booster', hint: 'edit', command: 'edit', action: editBooster },
-  toggle: {
-    keys: ['t'],
-    does: 'Turn the marked boosters, or this one, on or off. One that the plugin skips is repaired',
-    hint: 'on/off',
-    command: 'toggle',
-    action: enableBoosters,
-  },
-  remove: deleteKey('Delete the marked boosters, or this one', deleteBoosters),
+  add: actionKey(addBooster, '+', 'Add a booster, such as a block on countries', 'add', 'add-booster'),
+  edit: actionKey(editBooster, 'e', 'Edit the booster', 'edit'),
+  toggle: actionKey(
+    enableBoosters,
+    't',
+    'Turn the marked boosters, or this one, on or off. One that the plugin skips is repaired',
+    'on/off',
+    'toggle',
+  ),
+  remove: deleteKey(deleteBoosters, 'Delete the marked boosters, or this one'),
 })
 
 export function BoostersScreen({ site }: { site: Site }): ReactElement {

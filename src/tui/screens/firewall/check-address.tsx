@@ -1,7 +1,7 @@
 import type { ReactElement } from 'react'
+import { explainReference, hasNoThreat } from '../../../core/firewall/attacks'
 import { checkAddress, RECENT_MS } from '../../../core/firewall/ip/check'
 import { parseOneEntry } from '../../../core/firewall/ip/entry'
-import { explainReference, hasNoThreat } from '../../../core/firewall/references'
 import { findSites } from '../../../core/lookup'
 import { checkBlocks } from '../../../present/firewall/ip-check'
 import { warning } from '../../../present/kit/document'

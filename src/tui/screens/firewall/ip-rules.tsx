@@ -13,7 +13,7 @@ import { parseExpiry } from '../../../core/firewall/ip/rules'
 import { readSources } from '../../../core/firewall/ip/sources'
 import { siteName } from '../../../core/names'
 import { ipRuleColumns } from '../../../present/firewall/ip-rules'
-import { defineKeys, deleteKey } from '../../keys'
+import { actionKey, defineKeys, deleteKey } from '../../keys'
 import { useUi } from '../../ui'
 import { Form } from '../../widgets/form'
 import { ListScreen } from '../../widgets/list-screen'
@@ -22,22 +22,10 @@ import { ADDRESS_KEYS, addressActions, defaultsFrom, LISTED_STEPS, ruleFields } 
 
 const KEYS = defineKeys('Firewall', 'IP rules', {
   ...ADDRESS_KEYS,
-  edit: { keys: ['e'], does: 'Edit the rule', hint: 'edit', command: 'edit', action: updateRules },
-  remove: deleteKey('Remove the marked rules, or this one', removeRules, 'remove', 'remove'),
-  import: {
-    keys: ['i'],
-    does: 'Import a list from a file or a URL',
-    hint: 'import',
-    command: 'import',
-    action: importLists,
-  },
-  undo: {
-    keys: ['u'],
-    does: 'Undo the last change to IP rules',
-    hint: 'undo',
-    command: 'undo',
-    action: undoRun,
-  },
+  edit: actionKey(updateRules, 'e', 'Edit the rule', 'edit'),
+  remove: { ...deleteKey(removeRules, 'Remove the marked rules, or this one', 'remove'), command: 'remove' },
+  import: actionKey(importLists, 'i', 'Import a list from a file or a URL', 'import'),
+  undo: actionKey(undoRun, 'u', 'Undo the last change to IP rules', 'undo'),
 })
 
 export function IpRulesScreen({ site }: { site: Site }): ReactElement {

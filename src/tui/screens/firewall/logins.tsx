@@ -8,7 +8,7 @@ import { loginColumns, loginDetail } from '../../../present/firewall/attacks'
 import { lockoutRule } from '../../../present/firewall/site-setup'
 import { muted } from '../../../present/kit/document'
 import { useData } from '../../data'
-import { defineKeys } from '../../keys'
+import { actionKey, defineKeys } from '../../keys'
 import { useKeptChoice, useUi } from '../../ui'
 import { ListScreen } from '../../widgets/list-screen'
 import { ADDRESS_KEYS, addressActions } from './rule-form'
@@ -19,13 +19,13 @@ const PERIODS = [7, 30, 90]
 const LOGIN_KEYS = defineKeys('Firewall', 'Login protection', {
   ...ADDRESS_KEYS,
   period: { keys: ['d'], does: 'Show the last 7, 30 or 90 days', hint: 'days', command: 'period' },
-  thresholds: {
-    keys: ['e'],
-    does: 'Change how many failed logins lead to a block, and for how long',
-    hint: 'limits',
-    command: 'thresholds',
-    action: changeSettings,
-  },
+  thresholds: actionKey(
+    changeSettings,
+    'e',
+    'Change how many failed logins lead to a block, and for how long',
+    'limits',
+    'thresholds',
+  ),
 })
 
 export function LoginsScreen({ site }: { site: Site }): ReactElement {

@@ -8,7 +8,7 @@ import { parseEntries } from '../../../core/firewall/ip/entry'
 import type { Defaults } from '../../../core/firewall/ip/plan'
 import { parseExpiry } from '../../../core/firewall/ip/rules'
 import { siteName } from '../../../core/names'
-import type { Handlers, KeySpec } from '../../keys'
+import { actionKey, type Handlers, type KeySpec } from '../../keys'
 import { useUi, type Ui } from '../../ui'
 import { Form, type Field } from '../../widgets/form'
 import { perform } from '../../widgets/perform'
@@ -18,8 +18,8 @@ import { CheckAddress } from './check-address'
 export const LISTED_STEPS = 200
 
 export const ADDRESS_KEYS = {
-  block: { keys: ['b'], does: 'Block an address', hint: 'block', command: 'block', action: addRules },
-  trust: { keys: ['t'], does: 'Trust an address', hint: 'trust', command: 'trust', action: addRules },
+  block: actionKey(addRules, 'b', 'Block an address', 'block'),
+  trust: actionKey(addRules, 't', 'Trust an address', 'trust'),
   check: { keys: ['c'], does: 'Find out why an address is blocked, on any site', hint: 'check', command: 'check' },
 } satisfies Record<string, KeySpec>
 

@@ -13,7 +13,7 @@ import { settingsBlock, setupPath } from '../../../present/firewall/site-setup'
 import { siteDetail } from '../../../present/firewall/sites'
 import { warning } from '../../../present/kit/document'
 import { useData } from '../../data'
-import { defineKeys, useKeys } from '../../keys'
+import { actionKey, defineKeys, useKeys } from '../../keys'
 import { useUi } from '../../ui'
 import { DetailPane } from '../../widgets/detail-pane'
 import { performs } from '../../widgets/perform'
@@ -29,10 +29,10 @@ import {
 } from './site-actions'
 
 const KEYS = defineKeys('Firewall', "A site's settings", {
-  edit: { keys: ['e'], does: 'Edit the settings', hint: 'edit', command: 'edit', action: changeSettings },
+  edit: actionKey(changeSettings, 'e', 'Edit the settings', 'edit'),
   protection: PROTECTION_KEY,
-  sync: { keys: ['S'], does: 'Make the plugin fetch its rules now', hint: 'sync', command: 'sync', action: syncSites },
-  update: { keys: ['u'], does: 'Update the plugin', hint: 'update', command: 'update-plugin', action: updatePlugin },
+  sync: actionKey(syncSites, 'S', 'Make the plugin fetch its rules now', 'sync'),
+  update: actionKey(updatePlugin, 'u', 'Update the plugin', 'update', 'update-plugin'),
   reinstall: { keys: ['i'], does: 'Show how to re-install the plugin', hint: 're-install', command: 'reinstall' },
   credentials: CREDENTIALS_KEY,
   ...SITE_KEYS,

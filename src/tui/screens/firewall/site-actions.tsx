@@ -12,7 +12,7 @@ import { credentialRows, setupPath } from '../../../present/firewall/site-setup'
 import { PROTECTION_MEANS } from '../../../present/firewall/sites'
 import { fields } from '../../../present/kit/document'
 import { words } from '../../../present/kit/format'
-import type { Handlers, KeySpec } from '../../keys'
+import { actionKey, type Handlers, type KeySpec } from '../../keys'
 import { useUi, type Ui } from '../../ui'
 import { Confirm } from '../../widgets/confirm'
 import { Form } from '../../widgets/form'
@@ -22,7 +22,7 @@ import { Picker } from '../../widgets/picker'
 import { Reader } from '../../widgets/reader'
 
 export const SITE_KEYS = {
-  rename: { keys: ['r'], does: 'Rename the site', hint: 'rename', command: 'rename-site', action: updateSite },
+  rename: actionKey(updateSite, 'r', 'Rename the site', 'rename', 'rename-site'),
   remove: { keys: ['D'], does: 'Delete the site', command: 'delete-site', action: deleteSite },
 } satisfies Record<string, KeySpec>
 
@@ -68,13 +68,7 @@ function RenameSite({ site }: { site: Site }): ReactElement {
   )
 }
 
-export const PROTECTION_KEY: KeySpec = {
-  keys: ['m'],
-  does: 'Change the protection mode',
-  hint: 'mode',
-  command: 'protection',
-  action: setProtection,
-}
+export const PROTECTION_KEY: KeySpec = actionKey(setProtection, 'm', 'Change the protection mode', 'mode', 'protection')
 
 interface Props {
   site: Site

@@ -3,7 +3,7 @@ import { addSite } from '../../../actions/firewall/sites'
 import { siteDetail } from '../../../present/firewall/sites'
 import { siteHealthBlocks, siteHealthColumns } from '../../../present/health'
 import { useSeed } from '../../data'
-import { addKey, defineKeys } from '../../keys'
+import { actionKey, defineKeys } from '../../keys'
 import { siteQuery, sitesQuery } from '../../queries'
 import { useUi } from '../../ui'
 import { ListScreen, oneAtATime } from '../../widgets/list-screen'
@@ -12,7 +12,7 @@ import { AddSite, homeOf, PROTECTION_KEY, ProtectionMenu, SITE_KEYS, siteActions
 
 const KEYS = defineKeys('Firewall', 'Sites', {
   protection: PROTECTION_KEY,
-  add: addKey('Add a site', 'add-site', addSite),
+  add: actionKey(addSite, '+', 'Add a site', 'add', 'add-site'),
   ...SITE_KEYS,
 })
 

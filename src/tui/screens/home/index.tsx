@@ -13,7 +13,7 @@ import { relative } from '../../../present/kit/format'
 import { issueDetail } from '../../../present/pentest/issue-detail'
 import { severityLabel } from '../../../present/pentest/issues'
 import { headline, leftOutSentences, subjectName } from '../../../present/status'
-import { accountRefusal, defineKeys } from '../../keys'
+import { accountRefusal, actionKey, defineKeys } from '../../keys'
 import { plainPage, type Page } from '../../pages'
 import { useUi } from '../../ui'
 import { ListScreen } from '../../widgets/list-screen'
@@ -28,7 +28,7 @@ const KEYS = defineKeys('Home', 'What needs you', {
     does: 'Do what the row needs: resolve, start blocking, reconnect, sync, update, scan or assign',
     command: 'remedy',
   },
-  comment: { keys: ['c'], does: 'Comment on the issue', hint: 'comment', command: 'comment', action: commentOnIssues },
+  comment: actionKey(commentOnIssues, 'c', 'Comment on the issue', 'comment'),
 })
 
 /** An item, or without one, something that could not be read. */

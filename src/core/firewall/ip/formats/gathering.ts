@@ -7,9 +7,8 @@ import { addressesIn, readEntry, withoutPort, type Entry } from '../entry'
 import { contains, readNetwork, type Network } from '../network'
 import { Exceptions } from './exceptions'
 import { readExpiry } from './expiry'
-import { pastLimit } from './limits'
 import { Notices } from './notices'
-import type { Listing, Row } from './row'
+import { pastLimit, type Listing, type Row } from './row'
 
 export interface ListEntry {
   network: Network

@@ -5,8 +5,7 @@ import { foldName } from '../../../../base/text'
 import { addressesIn, resemblesAddress } from '../entry'
 import { actionOfName, wordsOf } from './action-words'
 import { choicesHint, Layout, namesAddress, namesNote, SHOWN_CHOICES } from './columns'
-import { pastLimit } from './limits'
-import { NotAList, type Action, type ReadOptions } from './row'
+import { NotAList, pastLimit, type Action, type ReadOptions } from './row'
 
 const DEEPEST = 64
 const MAX_PLACES = 50_000

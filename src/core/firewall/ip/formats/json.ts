@@ -5,8 +5,16 @@ import { actionOfName } from './action-words'
 import { differByFamily, Layout, namesAddress } from './columns'
 import { isComment } from './grammar'
 import { chooseLeaves, hintFor, Place, reshaped, survey, type Leaf } from './json-lists'
-import { MAX_ENTRIES, refuseMoreThan } from './limits'
-import { linesOf, NotAList, type Reading, type ReadOptions, type Row, type Said } from './row'
+import {
+  linesOf,
+  MAX_ENTRIES,
+  NotAList,
+  refuseMoreThan,
+  type Reading,
+  type ReadOptions,
+  type Row,
+  type Said,
+} from './row'
 
 /** A row without its number. One that is not `listed` lies outside the chosen lists. */
 type Item = Omit<Row, 'line'> & { listed: boolean }

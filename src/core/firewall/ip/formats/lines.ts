@@ -5,8 +5,7 @@ import { actionOfWord } from './action-words'
 import { lengthDoubt } from './columns'
 import { FIREWALLS } from './firewalls'
 import { hashIn, isComment, NO_ADDRESS, otherLine, type Grammar } from './grammar'
-import { LONGEST_ROW } from './limits'
-import { linesOf, type ListFormat, type Reading, type Row, type Said } from './row'
+import { linesOf, LONGEST_ROW, type ListFormat, type Reading, type Row, type Said } from './row'
 import { SERVERS } from './servers'
 
 export type LineFormat = Exclude<ListFormat, 'csv' | 'tsv' | 'ranges' | 'json' | 'ndjson'>

@@ -5,8 +5,7 @@ import { holdsEntry, isEntry, resemblesAddress } from '../entry'
 import { isName } from '../network'
 import { actionOfWord, agreed } from './action-words'
 import { choicesHint, differByFamily, FORMULA_GUARD, Layout, namesAddress, namesNote } from './columns'
-import { LONGEST_ROW } from './limits'
-import { linesOf, NotAList, type Action, type Reading, type ReadOptions, type Row } from './row'
+import { linesOf, LONGEST_ROW, NotAList, type Action, type Reading, type ReadOptions, type Row } from './row'
 
 /** The columns to take. With `end`, the one column holds the start of a range. */
 interface Choice {

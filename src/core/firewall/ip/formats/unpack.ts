@@ -4,8 +4,7 @@ import { Unzip, UnzipInflate, unzipSync, type UnzipFileInfo } from 'fflate'
 import { systemCode } from '../../../../base/errors'
 import { MAX_INPUT_BYTES } from '../../../../base/reading/input'
 import { decodeText } from '../../../../base/text'
-import { MAX_LINES, pastLimit, refuseMoreThan } from './limits'
-import { NotAList } from './row'
+import { MAX_LINES, NotAList, pastLimit, refuseMoreThan } from './row'
 
 const CHUNK = 16 * 1024
 

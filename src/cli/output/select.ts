@@ -1,0 +1,84 @@
+import { invalid, messageOf } from '../../base/errors'
+import { entryOf, isList, isRecord, parseJson } from '../../base/json'
+import { safeJsonText, visibleLines } from '../../base/text'
+
+/** What a dotted name leads to. Through a list, it leads to a list. */
+function follow(value: unknown, [key, ...rest]: string[]): unknown {
+  if (key === undefined) return value
+  if (isList(value)) return value.map((item) => follow(item, [key, ...rest]) ?? null)
+  return isRecord(value) ? follow(entryOf(value, key), rest) : undefined
+}
+
+function valueAt(record: unknown, field: string): unknown {
+  return follow(record, field.split('.'))
+}
+
+/** Refuses a field that no row has. A misspelt name would otherwise read as null, and look like an answer. */
+export function checkFields(rows: readonly unknown[], fields: readonly string[]): void {
+  for (const field of fields) {
+    let values = rows
+    for (const key of field.split('.')) {
+      const records = values.flat().filter(isRecord)
+      const known = new Set(records.flatMap(Object.keys))
+      if (records.length > 0 && !known.has(key))
+        throw invalid(`There is no field "${field}".`, `In place of "${key}", choose from: ${[...known].join(', ')}`)
+      values = records.map((record) => record[key])
+    }
+  }
+}
+
+export function pickFields(row: unknown, fields: readonly string[]): unknown {
+  return fields.length === 0 ? row : Object.fromEntries(fields.map((field) => [field, valueAt(row, field) ?? null]))
+}
+
+/** A value as one cell. A relation stands as its id. */
+export function cellText(value: unknown): string {
+  if (value === null || value === undefined) return ''
+  if (typeof value === 'string') return value
+  if (isList(value)) return value.map(cellText).join(',')
+  return isRecord(value) && typeof value.id === 'string' ? value.id : JSON.stringify(value)
+}
+
+export function fieldText(row: unknown, field: string): string {
+  return cellText(valueAt(row, field))
+}
+
+async function run(json: string, expression: string): Promise<string> {
+  const { raw } = await import('jq-wasm')
+  const exitCode = process.exitCode
+  try {
+    // The leading space keeps an expression such as "-1" from being read as one of jq's own options.
+    return await raw(json, ` ${expression}`, ['-c'])
+  } catch (error) {
+    const reason = messageOf(error)
+      .split('\n')[0]
+      ?.replace(/^.*jq: error( \(.*?\))?: |\s*\(Unix shell.*$|:$/g, '')
+    throw invalid(
+      `The --jq expression failed: ${reason}`,
+      'Run the command with --json to see what the expression is given.',
+    )
+  } finally {
+    // The compiled jq sets the process's exit code as if it were the whole program.
+    process.exitCode = exitCode
+  }
+}
+
+/** Fails on an expression that does not compile, so that the mistake is met before any write. */
+export async function checkJq(expression: string): Promise<void> {
+  await run('null', `empty | (${expression}\n)`)
+}
+
+/** One result a line. Strings are printed without quotes. */
+export async function applyJq(data: unknown, expression: string): Promise<string> {
+  // jq refuses a whole document over half a surrogate pair.
+  const json = JSON.stringify(data ?? null, (_, value: unknown) =>
+    typeof value === 'string' ? value.replace(/\p{Cs}/gu, '\ufffd') : value,
+  )
+  const results = (await run(json, expression)).split('\n').filter(Boolean)
+  return results
+    .map((result) => {
+      const value = parseJson(result)
+      return `${typeof value === 'string' ? visibleLines(value) : safeJsonText(result)}\n`
+    })
+    .join('')
+}
