@@ -1,8 +1,8 @@
 // Writes the generated files. With --check, it writes nothing and fails if one is stale.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
-import { allCommands } from '../src/cli/command-tree'
+import { allCommands } from './docs/command-tree'
 import { areas } from '../src/commands'
-import { keysDoc } from '../src/tui/keys/doc'
+import { keysDoc } from './docs/keys'
 import { apiPage } from './docs/api'
 import { commandsPage } from './docs/commands'
 import { surfaceOf } from './docs/surface'

@@ -1,4 +1,4 @@
-import type { PlacedCommand } from '../../src/cli/command-tree'
+import type { PlacedCommand } from './command-tree'
 import { EXIT_OF_ERROR } from '../../src/cli/exit-codes'
 import { describeInput, type Input } from '../../src/cli/input'
 import { globalFlags } from '../../src/cli/input/global-flags'

@@ -83,12 +83,26 @@ export function systemCode(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined
 }
 
+export function causeOf(error: unknown): string {
+  return systemCode(error) ?? messageOf(error)
+}
+
 export function explain(error: unknown): AstraError {
   if (error instanceof AstraError) return error
   return new AstraError('bug', `astra hit a bug of its own: ${messageOf(error)}`, {
     hint: advice`Please report it, with the output of the same command under ${option('verbose')}.`,
     cause: error,
   })
+}
+
+/** What a check of some input throws, if anything. */
+export function refusalIn(check: () => unknown): AstraError | undefined {
+  try {
+    return void check()
+  } catch (error) {
+    throwIfFatal(error)
+    return error
+  }
 }
 
 /** Undefined if the request fails in one of these ways. Any other failure stands. */

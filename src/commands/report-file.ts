@@ -1,7 +1,6 @@
 // `--report markdown=FILE`.
-import { mkdir, writeFile } from 'node:fs/promises'
-import { dirname } from 'node:path'
-import { explain, invalid, messageOf, systemCode, type AstraError } from '../base/errors'
+import { explain, invalid, type AstraError } from '../base/errors'
+import { writeNamed } from '../base/reading/input'
 import { inertInLog } from '../base/text'
 import { parsed } from '../cli/input'
 
@@ -13,21 +12,6 @@ function parseReportFile(text: string, flag: string): string {
   throw invalid(`${flag} cannot be "${text}".`, 'Write it as markdown=FILE, such as markdown=weekly.md.')
 }
 
-/** Gives the failure, if there is one. */
-async function writeReport(path: string, text: string): Promise<AstraError | undefined> {
-  try {
-    await mkdir(dirname(path), { recursive: true })
-    // Pipelines print their reports.
-    await writeFile(path, inertInLog(text))
-    return undefined
-  } catch (error) {
-    return invalid(
-      `Could not write the report to ${path} (${systemCode(error) ?? messageOf(error)}).`,
-      'Check the path, its permissions and the free disk space.',
-    )
-  }
-}
-
 /**
  * Does the work, and gives a way to write its report. Until then the file says why there is none, since an earlier
  * run's report must not pass for this one's.
@@ -37,8 +21,12 @@ export async function withReport<T>(
   unfinished: (reason: string) => string,
   work: () => Promise<T>,
 ): Promise<[T, publish: (text: () => string) => Promise<AstraError | undefined>]> {
-  const publish = async (text: () => string): Promise<AstraError | undefined> =>
-    path === undefined ? undefined : writeReport(path, text())
+  async function publish(text: () => string): Promise<AstraError | undefined> {
+    // Pipelines print their reports.
+    const cause = path && (await writeNamed(path, () => inertInLog(text())))
+    const hint = 'Check the path, its permissions and the free disk space.'
+    return cause ? invalid(`Could not write the report to ${path} (${cause}).`, hint) : undefined
+  }
   const unwritable = await publish(() => unfinished('The run was stopped, or is still going.'))
   if (unwritable) throw unwritable
   try {

@@ -1,4 +1,13 @@
-import { defaultTheme, extendTheme, ProgressBar, Spinner, StatusMessage, ThemeProvider, type Theme } from '@inkjs/ui'
+import {
+  Badge,
+  defaultTheme,
+  extendTheme,
+  ProgressBar,
+  Spinner,
+  StatusMessage,
+  ThemeProvider,
+  type Theme,
+} from '@inkjs/ui'
 import { Box } from 'ink'
 import { createContext, useContext, useEffect, useMemo, useState, type ReactElement } from 'react'
 import type { Pacer } from '../api/http/pacer'
@@ -9,7 +18,7 @@ import { keysOf } from '../base/json'
 import { SECOND } from '../base/time'
 import { muted, success, toned, warning, type Block } from '../present/kit/document'
 import { clip, layout, paint, type Line } from '../present/kit/layout'
-import { useApp, useSize, type App } from './ui'
+import { useAfter, useApp, useSize, type App } from './ui'
 import { Lines } from './widgets/lines'
 import { padded } from './widgets/panel'
 
@@ -50,10 +59,7 @@ export function useStatusState(
   const [toast, setToast] = useState<Block[]>()
   const [jobs, setJobs] = useState<{ job: object; label: string; percent: number | undefined }[]>([])
   const [running] = useState(() => new Set<AbortController>())
-  useEffect(() => {
-    const timer = toast ? setTimeout(() => setToast(undefined), TOAST_MS) : undefined
-    return () => clearTimeout(timer)
-  }, [toast])
+  useAfter(TOAST_MS, toast, () => setToast(undefined))
 
   const calls = useMemo(
     (): StatusCalls => ({
@@ -151,11 +157,29 @@ function themeFor(colour: boolean): Theme {
   const config = ({ variant }: { variant: keyof typeof MARKS }): { icon: string } => ({ icon: MARKS[variant] })
   return extendTheme(defaultTheme, {
     components: {
+      Badge: { styles: colour ? {} : { container: plain, label: plain } },
       Spinner: { styles: { frame: plain } },
       ProgressBar: { styles: { completed: plain, remaining: plain } },
       StatusMessage: { config, styles: colour ? {} : { icon: plain } },
     },
   })
+}
+
+/** Over the screen's first line, from the column `at`. */
+export function Badges({ labels, at }: { labels: string[]; at: number }): ReactElement {
+  const { colour } = useApp().controls
+  return (
+    <ThemeProvider theme={useMemo(() => themeFor(colour), [colour])}>
+      <Box position="absolute" marginLeft={at} gap={1}>
+        {labels.map((label) => (
+          // A plain string would be put in capitals.
+          <Badge key={label} color="yellow">
+            <>{label}</>
+          </Badge>
+        ))}
+      </Box>
+    </ThemeProvider>
+  )
 }
 
 /** `idle` has the line while there is nothing to say. */

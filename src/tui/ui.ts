@@ -4,6 +4,8 @@ import {
   createContext,
   useCallback,
   useContext,
+  useEffect,
+  useEffectEvent,
   useInsertionEffect,
   useState,
   type Context as Provided,
@@ -129,4 +131,14 @@ export function useKept<T>(key: string | undefined, initial: T): [T, (change: (v
 export function useKeptChoice<T>(name: string, choices: readonly T[], first: T): [T, next: () => void] {
   const [choice, set] = useKept(name, first)
   return [choice, () => set((now) => choices[(choices.indexOf(now) + 1) % choices.length] ?? now)]
+}
+
+/** Runs `work` once `cause` has stayed the same for this long. Without a cause, nothing runs. */
+export function useAfter(ms: number, cause: unknown, work: () => unknown): void {
+  const run = useEffectEvent(work)
+  const start = useEffectEvent(() => setTimeout(() => void run(), ms))
+  useEffect(() => {
+    const timer = cause ? start() : undefined
+    return () => clearTimeout(timer)
+  }, [cause])
 }

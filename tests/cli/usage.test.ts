@@ -1,5 +1,5 @@
 import { describe, expect, it, test } from 'vitest'
-import { allCommands } from '../../src/cli/command-tree'
+import { allCommands } from '../../scripts/docs/command-tree'
 import { areas } from '../../src/commands'
 import { setUp, user } from '../support/cli'
 

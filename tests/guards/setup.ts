@@ -51,14 +51,7 @@ function loosen(name: string, action: any) {
   }
 }
 
-function loosenAll(name: string, value: any) {
-  if (typeof value !== 'object' || value === null) return
-  if (value.command && value.plan) loosen(name, value)
-  else for (const [key, inner] of Object.entries(value)) loosenAll(name ? `${name}.${key}` : key, inner)
-}
-
-if (isFirst)
-  for (const load of Object.values(import.meta.glob('../../src/actions/*/*.ts'))) loosenAll('', { ...(await load()) })
+if (isFirst) for (const { name, action } of (await import('../support/actions')).allActions) loosen(name, action)
 
 const nameOf = (task: RunnerTask): string => (task.suite ? `${nameOf(task.suite)} > ` : '') + task.name
 

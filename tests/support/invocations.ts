@@ -1,7 +1,7 @@
 // A way to run every command, taken from the command tree so that a new command cannot be missed.
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { allCommands } from '../../src/cli/command-tree'
+import { allCommands } from '../../scripts/docs/command-tree'
 import { areas } from '../../src/commands'
 import { argv, user, type setUp } from './cli'
 

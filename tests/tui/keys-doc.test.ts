@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { keyTables } from '../../src/tui/keys'
-import { keysDoc } from '../../src/tui/keys/doc'
+import { keysDoc } from '../../scripts/docs/keys'
 import { AREAS } from '../../src/tui/screens'
 
 test('docs/keys.md is up to date (npm run docs)', () => {

@@ -3,7 +3,7 @@ import { paint } from '../../src/present/kit/layout'
 import { issueColumns } from '../../src/present/pentest/issues'
 import { menuOf } from '../../src/tui/router'
 import { AREAS } from '../../src/tui/screens'
-import { headerLines } from '../../src/tui/shell/header'
+import { headerOf } from '../../src/tui/shell/header'
 import { tableLines } from '../../src/tui/widgets/table'
 import { openUi } from '../support/ui'
 
@@ -67,7 +67,7 @@ test.each([50, 64, 80, 100, 140, 200])('at %i columns, every tab is named and st
           hasSites: true,
           settings: {},
         }
-        const lines = headerLines(facts as never, width).map((line) => paint(line, false))
+        const lines = headerOf(facts as never, width).lines.map((line) => paint(line, false))
         return entries.map(({ key, page: { title, short = title } }) => {
           const name = new RegExp(`${key}:(${title}|${short})([ \\]]|\\[|$)`)
           const row = lines.findIndex((line) => name.test(line))

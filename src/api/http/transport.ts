@@ -4,7 +4,7 @@ import { gunzip } from 'node:zlib'
 import type { Dispatcher } from 'undici'
 import { advice, option, type Message } from '../../base/advice'
 import { Deadline } from '../../base/async'
-import { AstraError, interrupted, messageOf, systemCode } from '../../base/errors'
+import { AstraError, causeOf, interrupted, messageOf, systemCode } from '../../base/errors'
 import type { Method } from '../wire'
 import { Connections, type Proxies } from './connections'
 import { Multipart } from './multipart'
@@ -148,7 +148,7 @@ function wayTo(url: URL, proxy: string | undefined): string {
 
 /** Why there was no connection to send the request on. */
 function connectFailure(error: unknown, url: URL, proxy: string | undefined): TransportError {
-  const code = systemCode(error) ?? messageOf(error)
+  const code = causeOf(error)
   const failure = (message: string, hint: string, worthRetrying: boolean): TransportError =>
     new TransportError('network', message, hint, false, worthRetrying)
   if (CERTIFICATE.test(code)) {

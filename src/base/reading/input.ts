@@ -1,7 +1,8 @@
 import { createReadStream } from 'node:fs'
-import { isAbsolute, relative, sep } from 'node:path'
+import { mkdir, writeFile } from 'node:fs/promises'
+import { dirname, isAbsolute, relative, sep } from 'node:path'
 import { addAbortSignal, type Readable } from 'node:stream'
-import { AstraError, interrupted, invalid, messageOf, systemCode } from '../errors'
+import { AstraError, causeOf, interrupted, invalid, messageOf, systemCode } from '../errors'
 import { entryOf } from '../json'
 
 export const MAX_INPUT_BYTES = 64 * 1024 * 1024
@@ -38,4 +39,11 @@ export function readLimited(path: string, limit: number = MAX_INPUT_BYTES): Prom
 export function isWithin(folder: string, path: string): boolean {
   const way = relative(folder, path)
   return way.split(sep)[0] !== '..' && !isAbsolute(way)
+}
+
+/** Writes a file that the user has named, with its folders. Gives the cause if that fails. */
+export function writeNamed(path: string, text: () => string): Promise<string | undefined> {
+  return mkdir(dirname(path), { recursive: true })
+    .then(() => writeFile(path, text()))
+    .then(() => undefined, causeOf)
 }

@@ -1,6 +1,6 @@
 import { signIn } from '../../actions/account/sign-in'
 import { advice, astra } from '../../base/advice'
-import { AstraError, hasCode, invalid } from '../../base/errors'
+import { AstraError, hasCode, invalid, refusalIn } from '../../base/errors'
 import { openInBrowser } from '../../base/programs'
 import { parseEmail } from '../../base/validate'
 import { actionCommand } from '../../cli/command'
@@ -134,6 +134,7 @@ async function converse(ctx: CliContext, login: Login, input: Input): Promise<Si
       hint: advice`Pass --email and --password-stdin, or pipe a token to: ${astra('login', { withToken: true })}`,
     })
   }
+  const emailProblem = (answer: string): string | undefined => refusalIn(() => parseEmail(answer))?.message
   const email = known ?? (await (await io.prompts()).text('Email', emailProblem, ctx.profile.here.account))
   const password = input.passwordStdin
     ? (await io.readStdin()).replace(/\r?\n$/, '')
@@ -148,13 +149,4 @@ async function converse(ctx: CliContext, login: Login, input: Input): Promise<Si
       ? step
       : await passCodeStep(ctx, login, step, resumed ? { ...input, method: 'email' } : input),
   )
-}
-
-function emailProblem(answer: string): string | undefined {
-  try {
-    return void parseEmail(answer)
-  } catch (error) {
-    if (error instanceof AstraError) return error.message
-    throw error
-  }
 }

@@ -3,7 +3,7 @@ import type { Settings } from '../../core/config/settings'
 import { ALL_ISSUES_PATH } from '../../core/dashboard'
 import { unreadBadge } from '../../core/inbox/notification-routing'
 import { auditName, personName, projectName, siteName } from '../../core/names'
-import { bold, muted, toned, type Span } from '../../present/kit/document'
+import { bold, muted, type Span } from '../../present/kit/document'
 import { clip, lineWidth, safe, type Line } from '../../present/kit/layout'
 import type { PageRecords, Place } from '../pages'
 import { areasFor, menuOf, menuPageOf } from '../router'
@@ -21,6 +21,13 @@ interface Facts {
   settings: Settings
 }
 
+interface Header {
+  lines: Line[]
+  /** They are drawn as badges, for which the first line has room from the column `modesAt`. */
+  modes: string[]
+  modesAt: number
+}
+
 /** Brackets mark the current one where there is no colour. */
 export function tab(title: string, current: boolean): Span {
   return current ? bold(`[${title}]`, 'accent') : ` ${title} `
@@ -30,15 +37,17 @@ function widthOfSpans(spans: Span[]): number {
   return lineWidth(clip(spans, 1000))
 }
 
-function areaLine({ user, place, unread, settings }: Facts, width: number): Line {
+function areaLine(
+  { user, place, unread, settings }: Facts,
+  width: number,
+): Pick<Header, 'modes' | 'modesAt'> & { line: Line } {
   const areas = [bold(' astra  '), ...areasFor(user).map((area) => tab(area.title, area === place.area))]
-  const modes = [settings.demo && 'demo', settings.readOnly && 'read-only'].flatMap((mode) =>
-    mode ? [toned(`${mode}  `, 'warn')] : [],
-  )
+  const modes = [...(settings.demo ? ['demo'] : []), ...(settings.readOnly ? ['read-only'] : [])]
+  const room = modes.map((mode) => ' '.repeat(mode.length + 3))
   const bell = unread ? [bold(`${unreadBadge(unread)} unread `)] : []
-  const who = muted(`${user.email ?? personName(user)}${unread ? '  ' : ' '}`)
-  const whole = [...modes, who, ...bell]
-  return spread(areas, widthOfSpans([...areas, ...whole]) < width ? whole : [...modes, ...bell], width)
+  const whole = [...room, muted(`${user.email ?? personName(user)}${unread ? '  ' : ' '}`), ...bell]
+  const right = widthOfSpans([...areas, ...whole]) < width ? whole : [...room, ...bell]
+  return { line: spread(areas, right, width), modes, modesAt: width - widthOfSpans(right) }
 }
 
 /** The names that the switchers change. */
@@ -99,6 +108,7 @@ function pageLines(facts: Facts, width: number): Line[] {
   return about ? [chosenNames(facts, about, width), ...menu] : menu
 }
 
-export function headerLines(facts: Facts, width: number): Line[] {
-  return [areaLine(facts, width), ...pageLines(facts, width)]
+export function headerOf(facts: Facts, width: number): Header {
+  const { line, ...modes } = areaLine(facts, width)
+  return { lines: [line, ...pageLines(facts, width)], ...modes }
 }

@@ -10,7 +10,7 @@ import { projectName } from '../../core/names'
 import { line, muted } from '../../present/kit/document'
 import { useData } from '../data'
 import { hasSitesQuery, unreadQuery } from '../queries'
-import { StatusLine, useStatusHeight } from '../status'
+import { Badges, StatusLine, useStatusHeight } from '../status'
 import { ChosenContext, KeptContext, SizeContext, UiContext, useApp, useSize, useUi, type Ui } from '../ui'
 import { DetailPane } from '../widgets/detail-pane'
 import { useDialogs, WithDialogs } from '../widgets/dialog'
@@ -19,7 +19,7 @@ import { Loading } from '../widgets/reader'
 import { useBannerLines } from './banners'
 import { Freshness } from './freshness'
 import { useGlobalKeys } from './global-keys'
-import { headerLines } from './header'
+import { headerOf } from './header'
 import { usePageRecords, useTrail, type LoadedRecords, type Trail } from './navigation'
 import { Footer, NoScreen } from './notices'
 
@@ -75,15 +75,14 @@ function Frame({ trail, statusHeight }: { trail: Trail; statusHeight: number }):
   // What the poll has counted must be in the drawer too.
   useEffect(() => void client.invalidateQueries({ queryKey: ['rows', 'inbox'] }), [client, unread])
   useGlobalKeys(trail, records, hasSites)
-  const top = [
-    ...headerLines({ user, place, records, hasSites, unread, settings: ctx.settings }, width),
-    ...useBannerLines(place.page?.needs ? records : {}, width),
-  ]
+  const { lines, modes, modesAt } = headerOf({ user, place, records, hasSites, unread, settings: ctx.settings }, width)
+  const top = [...lines, ...useBannerLines(place.page?.needs ? records : {}, width)]
   const pageHeight = height - top.length - statusHeight - 1
   const room = useMemo(() => ({ width, height: pageHeight }), [width, pageHeight])
   return (
     <>
       <Lines lines={top} />
+      <Badges labels={modes} at={modesAt} />
       <Box height={pageHeight + statusHeight} flexDirection="column" flexShrink={0}>
         <SizeContext value={room}>
           <ChosenContext value={(records.site ?? records.project)?.id}>

@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useState, type ReactElement } from 'react'
+import { useMemo, useState, type ReactElement } from 'react'
 import { incomplete } from '../../api/listing'
 import type { Project } from '../../api/pentest/projects'
 import { siteRefusal } from '../../core/account/guards'
@@ -13,7 +13,7 @@ import type { Page, Place } from '../pages'
 import { auditsQuery, projectQuery, projectsQuery, siteQuery, sitesQuery } from '../queries'
 import { menuPageOf, pathTo } from '../router'
 import { errorBlock } from '../status'
-import { useApp, useUi } from '../ui'
+import { useAfter, useApp, useUi } from '../ui'
 import { Picker, type Choice } from '../widgets/picker'
 
 const DEBOUNCE_MS = 500
@@ -41,10 +41,7 @@ function Switcher<T extends { id: string }>({
   const [wanted, setWanted] = useState(1)
   const [search, setSearch] = useState('')
   const { rows, end, error, loading } = useRows(query, wanted)
-  useEffect(() => {
-    const timer = search ? setTimeout(() => setWanted(Infinity), DEBOUNCE_MS) : undefined
-    return () => clearTimeout(timer)
-  }, [search])
+  useAfter(DEBOUNCE_MS, search, () => setWanted(Infinity))
   const [toChoice] = useState(() => choiceOf)
   const choices = useMemo(() => [...(first ? [first] : []), ...rows.map(toChoice)], [first, rows, toChoice])
   const onLook = (text: string, nearEnd: boolean): void => {

@@ -1,10 +1,10 @@
 // A refresh reads only the head of a long list. The rows further down are read again when they are on the screen.
-import { useEffect, useEffectEvent } from 'react'
+import { useEffect } from 'react'
 import { shared } from '../../api/http/withdrawal'
 import { readAgain } from '../../api/records/read-again'
 import type { Rows } from '../data'
 import { patchRows, readAt } from '../reading'
-import { useApp, useKept } from '../ui'
+import { useAfter, useApp, useKept } from '../ui'
 
 /** After each refresh, and each move. */
 const MOST_REQUESTS = 3
@@ -27,17 +27,14 @@ export function useFreshInView<T extends { id: string }>({ behind }: Rows<T>, in
     return () => setOldest(() => undefined)
   }, [oldest, setOldest])
 
-  const catchUp = useEffectEvent(async (): Promise<void> => {
+  async function catchUp(): Promise<void> {
     if (!behind) return
     const since = Date.now()
     const { fresh, hasLostRow } = await shared(() => readAgain(ctx.api.client, old, MOST_REQUESTS))
     patchRows(cache, behind.queryKey, fresh, since)
     if (hasLostRow) await cache.invalidateQueries({ queryKey: behind.queryKey })
-  })
+  }
   const view = old.length > 0 && `${behind?.since} ${inView[0]?.id} ${inView.at(-1)?.id}`
-  useEffect(() => {
-    // After a failure the rows stay old, and the screen says so.
-    const timer = view ? setTimeout(() => void catchUp().catch(notice), PAUSE_MS) : undefined
-    return () => clearTimeout(timer)
-  }, [view, notice])
+  // After a failure the rows stay old, and the screen says so.
+  useAfter(PAUSE_MS, view, () => catchUp().catch(notice))
 }

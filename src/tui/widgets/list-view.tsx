@@ -1,8 +1,8 @@
 // A list's filter and sort: remembered from run to run, and saved under a name.
-import { useEffect, useState, type ReactElement } from 'react'
+import { useState, type ReactElement } from 'react'
 import { muted } from '../../present/kit/document'
 import type { ListView } from '../../store/config'
-import { useKept, useUi } from '../ui'
+import { useAfter, useKept, useUi } from '../ui'
 import { fieldOf, type Sort } from './filter'
 import { Form } from './form'
 import { Picker } from './picker'
@@ -30,10 +30,7 @@ export function useListView(): [ListView, (view: ListView, pathname?: string) =>
 /** The text as it was when the typing last paused, so that not every letter asks the server. */
 export function usePaused(text: string): string {
   const [paused, setPaused] = useState(text)
-  useEffect(() => {
-    const timer = setTimeout(() => setPaused(text), PAUSE_MS)
-    return () => clearTimeout(timer)
-  }, [text])
+  useAfter(PAUSE_MS, text !== paused && `typed ${text}`, () => setPaused(text))
   return paused
 }
 

@@ -1,6 +1,6 @@
 // The corrections that are being worked out, and what had to be left open.
 import { checkCorrections, uncorrected, type Corrections } from '../../../api/wire/corrections'
-import { hasCode } from '../../../base/errors'
+import { refusalIn } from '../../../base/errors'
 import { entryOf } from '../../../base/json'
 
 /** Something that only the user can settle. Each choice is the corrections that would say so. */
@@ -37,12 +37,6 @@ export class Lessons {
   }
 
   private allows(choice: Corrections): boolean {
-    try {
-      checkCorrections({ ...this.corrections, ...choice }, Object.keys(choice))
-      return true
-    } catch (error) {
-      if (hasCode(error, 'invalid_input')) return false
-      throw error
-    }
+    return !refusalIn(() => checkCorrections({ ...this.corrections, ...choice }, Object.keys(choice)))
   }
 }

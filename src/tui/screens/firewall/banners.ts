@@ -1,4 +1,3 @@
-import { useEffect } from 'react'
 import { reconnectSite, syncSites } from '../../../actions/firewall/connection'
 import { updatePlugin } from '../../../actions/firewall/jobs'
 import { setProtection } from '../../../actions/firewall/protection'
@@ -8,7 +7,7 @@ import { sitePath } from '../../../core/dashboard'
 import { pluginStatus, type PluginStatus } from '../../../core/firewall/plugin'
 import { protectionOf, type Protection } from '../../../core/firewall/protection'
 import { useData } from '../../data'
-import { useKept, useUi, type Ui } from '../../ui'
+import { useAfter, useKept, useUi, type Ui } from '../../ui'
 import type { Banner } from '../../widgets/banner'
 import { performs } from '../../widgets/perform'
 
@@ -57,10 +56,7 @@ function useConnectionBanner(site: Site | undefined): Banner | undefined {
   const ui = useUi()
   const { ctx } = ui
   const [lockedUntil, setLockedUntil] = useKept(`reconnect ${site?.id}`, 0)
-  useEffect(() => {
-    const timer = lockedUntil ? setTimeout(() => setLockedUntil(() => 0), lockedUntil - ctx.now()) : undefined
-    return () => clearTimeout(timer)
-  }, [lockedUntil, setLockedUntil, ctx])
+  useAfter(lockedUntil - ctx.now(), lockedUntil, () => setLockedUntil(() => 0))
   if (site?.state !== 'disconnected') return undefined
 
   const reconnect = performs(ui, reconnectSite, { site })

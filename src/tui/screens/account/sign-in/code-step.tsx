@@ -11,7 +11,7 @@ import {
 } from '../../../../core/account/auth/sign-in'
 import { muted } from '../../../../present/kit/document'
 import { defineKeys, useKeys } from '../../../keys'
-import { useApp } from '../../../ui'
+import { useAfter, useApp } from '../../../ui'
 import { Dialog } from '../../../widgets/dialog'
 import { useForm } from '../../../widgets/form'
 import { Picker } from '../../../widgets/picker'
@@ -71,11 +71,7 @@ export function CodeStep({ flow, login, challenge, onBack }: CodeStepProps): Rea
 
   const { code } = form.values
   const isDue = method !== 'backup' && !codeProblem(challenge, method, code) && !form.task.error && !form.task.running
-  const submit = useEffectEvent(form.submit)
-  useEffect(() => {
-    const timer = isDue ? setTimeout(() => void submit(), AUTO_SUBMIT_MS) : undefined
-    return () => clearTimeout(timer)
-  }, [isDue, code])
+  useAfter(AUTO_SUBMIT_MS, isDue && code, form.submit)
 
   const choices = methods
     .filter((other) => other !== method)

@@ -1,4 +1,4 @@
-import type { Area, Command } from './command'
+import type { Area, Command } from '../../src/cli/command'
 
 export interface PlacedCommand {
   /** The words after `astra`. */

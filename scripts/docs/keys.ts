@@ -1,7 +1,7 @@
-import '../app'
-import { keyLabel, keyTables, SECTIONS, type KeySpec, type KeyTable } from '.'
-import { menuOf } from '../router'
-import { AREAS } from '../screens'
+import '../../src/tui/app'
+import { keyLabel, keyTables, SECTIONS, type KeySpec, type KeyTable } from '../../src/tui/keys'
+import { menuOf } from '../../src/tui/router'
+import { AREAS } from '../../src/tui/screens'
 
 function code(text: string): string {
   return `\`${text}\``
