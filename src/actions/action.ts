@@ -13,8 +13,8 @@ export type Lines = (Block | Advice)[]
 export interface Report<Data> {
   /** What `--json` prints. */
   data: Data
-  /** What people read. */
-  text: Lines | ((format: Format) => Lines | Promise<Lines>)
+  /** What people read, unless there is `raw`. */
+  text?: Lines | ((format: Format) => Lines | Promise<Lines>)
   /** One sentence in place of `text`, for a face with little room. */
   summary?: string | undefined
   /** Printed in place of `text`, byte for byte but for unsafe characters, and never wrapped. */

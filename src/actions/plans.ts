@@ -24,7 +24,7 @@ export interface OneChange<Data, Preview, Made> extends Pick<
   repeatable: boolean
   make: () => Promise<Made>
   /** A sentence that says what was done, when the record that was made is the whole result. */
-  done: Made extends Data ? (made: Made) => string | Report<Data> : (made: Made) => Report<Data>
+  done: (made: Made) => Report<Data> | (Made extends Data ? string : never)
 }
 
 export function oneChange<Data, Preview, Made = Data>(spec: OneChange<Data, Preview, Made>): Change<Data, Preview> {

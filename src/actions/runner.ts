@@ -109,7 +109,7 @@ function failureOf<Data, Preview>(
 }
 
 /** A report's text, with its next steps as this face offers them. */
-export async function blocksOf({ text }: Pick<Report<unknown>, 'text'>, format: Format): Promise<Block[]> {
+export async function blocksOf({ text = [] }: Pick<Report<unknown>, 'text'>, format: Format): Promise<Block[]> {
   const lines = typeof text === 'function' ? await text(format) : text
   return lines.map((line) => (line instanceof Advice ? format.spell(line) : line))
 }

@@ -11,7 +11,7 @@ import type { Run } from './run'
 export type { Result }
 
 export function tableResult<Data, T>(data: Data, rows: T[], columns: Column<T>[]): Result<Data> {
-  return { data, text: [], table: { rows, columns: columns as Column<unknown>[] } }
+  return { data, table: { rows, columns: columns as Column<unknown>[] } }
 }
 
 export function detailResult<Data>(data: Data, detail: (data: Data, format: Format) => Block[]): Result<Data> {

@@ -124,7 +124,7 @@ export class Run {
       this.io.isTerminal &&
       (await (await import('../base/programs')).openInBrowser(url, this.host.env))
     return this.finish(
-      { data: { url }, text: [], raw: url },
+      { data: { url }, raw: url },
       settings.demo && !this.output.isJson
         ? 'The sandbox has no web pages.'
         : opened

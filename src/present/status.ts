@@ -4,6 +4,7 @@ import type { Spell } from '../base/advice'
 import { groupBy } from '../base/json'
 import { plural, withCommas } from '../base/text'
 import { isoSeconds } from '../base/time'
+import { someOf } from '../core/firewall/fleet'
 import { projectName, siteName } from '../core/names'
 import { inline, table as markdownTable } from '../core/pentest/gate/reports/markdown'
 import type { Status } from '../core/status'
@@ -26,7 +27,7 @@ import {
   type Span,
   type Styled,
 } from './kit/document'
-import { relative } from './kit/format'
+import { labelColumn, relative } from './kit/format'
 import { severityLabel } from './pentest/issues'
 
 const NAMES_IN_A_DOUBT = 3
@@ -78,8 +79,8 @@ export function malwareLabel({ malware, doubts }: SiteStatus, format: Format): S
 export const siteStatusColumns: Column<SiteStatus>[] = [
   { header: 'Site', value: siteName, shrinkTo: 20 },
   healthColumn,
-  { header: 'Protection', value: (site) => site.protection, show: (site) => protectionLabel(site.protection) },
-  { header: 'Plugin', value: (site) => site.state, show: (site) => siteStateLabel(site.state), optional: true },
+  labelColumn('Protection', (site) => site.protection, protectionLabel),
+  labelColumn('Plugin', (site) => site.state, siteStateLabel, { optional: true }),
   { header: 'Malware', value: (site) => site.malware?.findings, show: malwareLabel, shrinkTo: 12 },
 ]
 
@@ -87,8 +88,7 @@ export const siteStatusColumns: Column<SiteStatus>[] = [
 export function doubtSentences(doubts: readonly Doubt[], spell: Spell): string[] {
   return [...groupBy(doubts, ({ message }) => spell(message))].map(([text, sharing]) => {
     const names = sharing.filter(({ site, project }) => site ?? project).map(subjectName)
-    const more = names.length > NAMES_IN_A_DOUBT ? ` and ${withCommas(names.length - NAMES_IN_A_DOUBT)} more` : ''
-    return names.length > 0 ? `${names.slice(0, NAMES_IN_A_DOUBT).join(', ')}${more}: ${text}` : text
+    return names.length > 0 ? `${someOf(names, NAMES_IN_A_DOUBT)}: ${text}` : text
   })
 }
 

@@ -107,7 +107,6 @@ export const checkOut = action({
       make: async () => webAddress(await api.billing.checkout(plan, subscription ?? undefined), 'the payment page'),
       done: (url) => ({
         data: { ...purchase, url },
-        text: [],
         raw: url,
         summary: 'The payment page is ready.',
         notes: ['Nothing has been paid yet.'],

@@ -13,7 +13,7 @@ import { pollUntil } from '../../core/poll'
 import { malwareReport } from '../../present/firewall/plugin'
 import { success } from '../../present/kit/document'
 import { action, type Plan, type Report, type Watcher } from '../action'
-import { inSteps } from '../plans'
+import { oneChange } from '../plans'
 
 interface JobInput {
   site: Site
@@ -74,19 +74,16 @@ async function planJob<Job extends { id: string }, Data>(
   if (running && !waitMs) return started(running)
 
   let job = running
-  return inSteps<Data, Data, string, Job>({
+  const start = (): Promise<Job> =>
+    addAndConfirm('job', {}, create, list, { isIt: () => true, missing: 'it lists nothing new' })
+  return oneChange<Data, Data, Job>({
     title,
     writes: running ? null : undefined,
-    preview: { data: kind.data(running), text: [running ? summary : `This would start ${what}.`] },
-    steps: [title],
-    name: () => title,
-    alone: true,
+    planned: kind.data(running),
+    would: running ? summary : `This would start ${what}.`,
     repeatable: true,
-    make: {
-      each: async () =>
-        (job ??= await addAndConfirm('job', {}, create, list, { isIt: () => true, missing: 'it lists nothing new' })),
-    },
-    report: () => started(job),
+    make: async () => (job ??= await start()),
+    done: started,
     async afterwards(report, _, watcher) {
       if (!waitMs || !job) return report
       const { id } = job
@@ -107,14 +104,10 @@ async function planJob<Job extends { id: string }, Data>(
   })
 }
 
-function refusal({ site }: JobInput): AstraError | undefined {
-  return connectionRefusal(site)
-}
-
 export const scanForMalware = action({
   command: 'malware scan',
   writes: 'malware-scans.create',
-  refusal,
+  refusal: ({ site }: JobInput) => connectionRefusal(site),
   async plan(ctx, input: JobInput): Promise<Plan<MalwareStatus>> {
     const { site } = input
     const before = await malwareStatus(ctx, site)
@@ -153,7 +146,7 @@ interface PluginUpdate {
 export const updatePlugin = action({
   command: 'plugin update',
   writes: 'update-jobs.create',
-  refusal,
+  refusal: ({ site }: JobInput) => connectionRefusal(site),
   async plan(ctx, input: JobInput): Promise<Plan<PluginUpdate>> {
     const [{ site }, name] = [input, siteName(input.site)]
     const before = await pluginStatus(ctx, site)

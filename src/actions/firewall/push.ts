@@ -9,9 +9,10 @@ import { alike, siteNames } from '../../core/firewall/fleet'
 import { lacksPlugin, noPluginWarnings } from '../../core/firewall/jobs'
 import { missedPushes, pushToPlugin, skipPush, type Push } from '../../core/firewall/sync'
 import { pushSummary } from '../../present/firewall/plugin'
-import { success } from '../../present/kit/document'
+import { success, type Block, type Format } from '../../present/kit/document'
 import { isChange, type Action, type Plan, type Report } from '../action'
 import { inSteps } from '../plans'
+import { blocksOf } from '../runner'
 
 /** Part of the input of every action that the plugin has to hear of. */
 export interface Pushing {
@@ -78,13 +79,9 @@ export async function catchUp<Data>(
     repeatable: true,
     async report(): Promise<Report<Data>> {
       const pushes = await pushAll(ctx, owed, input)
-      const { text } = report
       const pushed = pushSummary(pushes).map(success)
-      const told: Report<Data>['text'] = async (format) => [
-        ...(typeof text === 'function' ? await text(format) : text),
-        ...pushed,
-      ]
-      return withPushes({ ...report, text: told }, pushes, input)
+      const text = async (format: Format): Promise<Block[]> => [...(await blocksOf(report, format)), ...pushed]
+      return withPushes({ ...report, text }, pushes, input)
     },
   })
 }

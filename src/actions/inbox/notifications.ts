@@ -109,7 +109,6 @@ export const openNotification = action({
       make: async () => (marks ? setState(ctx, notification, 'closed') : notification),
       done: (now) => ({
         data: { url, notification: now },
-        text: [],
         raw: url,
         notes: marks ? ['Marked as read.'] : [],
       }),

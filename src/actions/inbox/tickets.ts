@@ -100,7 +100,6 @@ export const enterPortal = action({
       make: async () => webAddress(await users.supportPortal(user.id), 'the support portal'),
       done: (url) => ({
         data: { url },
-        text: [],
         raw: url,
         summary: 'Made a sign-in link.',
         notes: ['The link signs in as you, so do not share it.'],

@@ -23,7 +23,7 @@ export const sendRequest = action({
     const { route, url } = target
     const send = async (): Promise<Report<unknown>> => {
       const { text, json } = await api.client.read(target, { body })
-      return { data: json, text: [], raw: text }
+      return { data: json, raw: text }
     }
     if (!route.writes) return send()
     const shown = Buffer.isBuffer(body) ? parseJson(body.toString()) : (body ?? null)

@@ -62,7 +62,7 @@ const token = command({
   async run(ctx) {
     await signedInAccount(ctx.api)
     const value = await ctx.session.token()
-    return { data: { token: value }, text: [], raw: value, revealsSecrets: true }
+    return { data: { token: value }, raw: value, revealsSecrets: true }
   },
 })
 

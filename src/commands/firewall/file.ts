@@ -47,7 +47,6 @@ const exportCommand = command({
     const left = skipped.map(({ site, reason }) => ({ site, text: `Left out. ${reason}` }))
     return {
       data: file,
-      text: [],
       raw: text.trimEnd(),
       notices: siteWarnings([...left, ...warnings]).map(warning),
       exit: skipped.some(({ code }) => code) ? EXIT.partial : EXIT.ok,

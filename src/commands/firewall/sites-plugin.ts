@@ -39,7 +39,6 @@ export const credentials = viewCommand({
     const width = Math.max(0, ...rows.map(([key]) => key.length))
     return {
       data: ctx.showSecrets ? given : Object.fromEntries(rows),
-      text: [],
       // A secret that is wrapped cannot be copied.
       raw: rows.map(([key, value]) => `${key.padEnd(width)}  ${value}`).join('\n'),
       notices: rows.some(([, value]) => value === REDACTED) ? ['Add --show-secrets to see them.'] : [],

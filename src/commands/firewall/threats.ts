@@ -63,7 +63,7 @@ const watch = standaloneCommand({
         interval,
         limit,
         once,
-        show: (attack) => ({ data: attack, text: [], raw: attackLine(attack) }),
+        show: (attack) => ({ data: attack, raw: attackLine(attack) }),
       })
     })
     return EXIT.ok

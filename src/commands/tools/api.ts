@@ -94,5 +94,5 @@ function printed({ showSecrets, io }: CliContext, json: unknown, asItCame?: stri
 
 async function allMembers(ctx: CliContext, target: Target): Promise<Result> {
   const { rows, problem } = await collect(ctx.api.members(target))
-  return { data: rows, text: [], raw: printed(ctx, rows), error: problem ? incomplete('members', problem) : undefined }
+  return { data: rows, raw: printed(ctx, rows), error: problem ? incomplete('members', problem) : undefined }
 }

@@ -75,7 +75,7 @@ function scriptCommand(shell: Shell): Command {
     summary: `Print the completion script for ${shell}`,
     details: `It completes commands, flags and their values, and the names of your sites and projects. To install it: ${install}`,
     examples: [`astra completion ${shell}`],
-    run: () => Promise.resolve({ data: { shell, script }, text: [], raw: script }),
+    run: () => Promise.resolve({ data: { shell, script }, raw: script }),
   })
 }
 

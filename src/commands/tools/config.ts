@@ -20,7 +20,7 @@ const get = command({
   inputs: { key },
   run(ctx, input) {
     const value = settingAt(input.key).read(ctx.config.current, ctx.settings) ?? null
-    return { data: { key: input.key, value }, text: [], raw: [value ?? []].flat().join('\n') }
+    return { data: { key: input.key, value }, raw: [value ?? []].flat().join('\n') }
   },
 })
 

@@ -93,7 +93,7 @@ const serve = standaloneCommand({
           `  ${email.padEnd(26)} ${password}${totpSecret ? `  authenticator secret ${totpSecret}` : ''}`,
       ),
     ].join('\n')
-    await run.finish({ data: { url, client, token, accounts: rows }, text: [], raw, revealsSecrets: true })
+    await run.finish({ data: { url, client, token, accounts: rows }, raw, revealsSecrets: true })
     if (!run.host.signal.aborted) await once(run.host.signal, 'abort')
     await sandbox.close()
     return EXIT.ok

@@ -23,10 +23,8 @@ export function subscriptionName({ id, name }: Pick<Subscription, 'id' | 'name'>
 
 export function findPlan({ api }: Context, typed: string): Promise<Plan> {
   const label = (plan: Plan): string => plan.slug ?? planName(plan)
-  return find(
-    { noun: 'plan', list: () => api.billing.plans(), names: (plan) => [plan.slug, plan.internalName], label },
-    typed,
-  )
+  const names = (plan: Plan): (string | null)[] => [plan.slug, plan.internalName]
+  return find({ noun: 'plan', list: () => api.billing.plans(), names, label }, typed)
 }
 
 /** Fills in a plan that came as a bare link. */

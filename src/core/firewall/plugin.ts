@@ -45,22 +45,10 @@ export async function pluginStatus(ctx: Context, site: Site): Promise<PluginStat
   return statusOf(site, site.cms ? await ctx.api.plugin.latestVersion(site.cms) : null, await missedPushes(ctx))
 }
 
-function statusOf(
-  { id, domain, state, cms, workerVersion, gkSync }: Site,
-  latestVersion: string | null,
-  missed: Map<string, MissedPush>,
-): PluginStatus {
-  return {
-    id,
-    domain,
-    state,
-    cms,
-    workerVersion,
-    gkSync,
-    latestVersion,
-    outdated: isOlder(workerVersion, latestVersion),
-    missedPush: missed.get(id) ?? null,
-  }
+function statusOf(site: Site, latestVersion: string | null, missed: Map<string, MissedPush>): PluginStatus {
+  const { id, domain, state, cms, workerVersion, gkSync } = site
+  const [outdated, missedPush] = [isOlder(workerVersion, latestVersion), missed.get(id) ?? null]
+  return { id, domain, state, cms, workerVersion, gkSync, latestVersion, outdated, missedPush }
 }
 
 /** Newest first. */

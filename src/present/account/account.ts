@@ -17,7 +17,7 @@ import {
   type Format,
   type Span,
 } from '../kit/document'
-import { calendar, dateColumn, idColumn, words } from '../kit/format'
+import { calendar, dateColumn, idColumn, labelColumn, words } from '../kit/format'
 
 const ROLE_NAMES = {
   [ROLES.admin]: 'Admin',
@@ -115,7 +115,7 @@ export const memberColumns: Column<Member>[] = [
     value: ({ member }) => [member?.firstName, member?.lastName].filter(Boolean).join(' '),
     shrinkTo: 14,
   },
-  { header: 'Role', value: (row) => row.role, show: (row) => words(row.role) },
+  labelColumn('Role', (row) => row.role, words),
   dateColumn('Joined', (row) => row.createdAt),
 ]
 

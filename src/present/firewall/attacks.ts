@@ -19,7 +19,7 @@ import {
   type Format,
   type Span,
 } from '../kit/document'
-import { calendar, dateColumn, idColumn, words } from '../kit/format'
+import { calendar, dateColumn, idColumn, labelColumn, words } from '../kit/format'
 import { severityLabel } from '../pentest/issues'
 
 const addressColumn: Column<{ ipAddress: string | null }> = { header: 'Address', value: (row) => row.ipAddress }
@@ -28,12 +28,7 @@ const countryCodeColumn: Column<{ country: string | null }> = {
   value: (row) => row.country,
   optional: true,
 }
-const countryColumn: Column<{ country: string | null }> = {
-  header: 'Country',
-  value: (row) => row.country,
-  show: (row) => countryName(row.country),
-  shrinkTo: 10,
-}
+const countryColumn = labelColumn('Country', (row: AttackOrigin) => row.country, countryName, { shrinkTo: 10 })
 const countColumn: Column<{ count: number | null }> = {
   header: 'Attacks',
   value: (row) => row.count,
@@ -54,11 +49,7 @@ export const threatColumns: Column<Threat>[] = [
   { ...dateColumn('When', (threat: Threat) => threat.createdAt), optional: undefined },
   addressColumn,
   countryCodeColumn,
-  {
-    header: 'Status',
-    value: (threat) => threat.blockingStatus,
-    show: (threat) => blockingLabel(threat.blockingStatus),
-  },
+  labelColumn('Status', (threat) => threat.blockingStatus, blockingLabel),
   { header: 'Payload', value: payloadOf, shrinkTo: 14 },
   { header: 'URL', value: (threat) => threat.attackedUrl, shrinkTo: 32, optional: true },
 ]
@@ -143,6 +134,6 @@ export const wafRuleColumns: Column<WafRule>[] = [
   idColumn,
   { header: 'Rule', value: (rule) => rule.rule, shrinkTo: 20 },
   { header: 'Evaluator', value: (rule) => rule.evaluator },
-  { header: 'Severity', value: (rule) => rule.severity, show: (rule) => severityLabel(rule.severity) },
+  labelColumn('Severity', (rule) => rule.severity, severityLabel),
   { header: 'Log only', value: (rule) => rule.logOnly, show: (rule) => (rule.logOnly ? toned('yes', 'warn') : '') },
 ]

@@ -13,7 +13,7 @@ import {
   type Format,
   type Span,
 } from '../kit/document'
-import { calendar, idColumn } from '../kit/format'
+import { calendar, idColumn, labelColumn } from '../kit/format'
 import { ruleTypeLabel } from './ip-rules'
 
 /** Why a booster does not do what it says, and how to mend it. */
@@ -43,7 +43,7 @@ export const boosterColumns: Column<CheckedBooster>[] = [
   idColumn,
   { header: 'Name', value: (booster) => booster.name, shrinkTo: 16 },
   { header: 'Status', value: statusValue, show: statusLabel },
-  { header: 'Action', value: (booster) => booster.action, show: (booster) => ruleTypeLabel(booster.action) },
+  labelColumn('Action', (booster) => booster.action, ruleTypeLabel),
   { header: 'Priority', value: (booster) => booster.priority, align: 'right', optional: true },
   { header: 'Condition', value: (booster) => describeRule(booster.jsonLogicFormat.rule), shrinkTo: 24 },
 ]

@@ -3,7 +3,7 @@ import { withCommas } from '../../base/text'
 import type { RunSummary } from '../../core/firewall/ip/history'
 import { isExpired } from '../../core/firewall/ip/rules'
 import { bold, muted, toned, type Column, type Span } from '../kit/document'
-import { dateColumn, idColumn, relative } from '../kit/format'
+import { dateColumn, idColumn, labelColumn, relative } from '../kit/format'
 
 /** Neither type is good or bad news. Trust stands out, since it lets a visitor past the firewall. */
 export function ruleTypeLabel(type: string | null): Span {
@@ -13,11 +13,7 @@ export function ruleTypeLabel(type: string | null): Span {
 export const ipRuleColumns: Column<IpRule>[] = [
   idColumn,
   { header: 'Address', value: (rule) => rule.ipAddress },
-  {
-    header: 'Type',
-    value: (rule) => rule.type,
-    show: (rule) => ruleTypeLabel(rule.type),
-  },
+  labelColumn('Type', (rule) => rule.type, ruleTypeLabel),
   { header: 'Note', value: (rule) => rule.note, shrinkTo: 10 },
   {
     header: 'Expires',

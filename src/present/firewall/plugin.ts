@@ -19,7 +19,7 @@ import {
   type Format,
   type Span,
 } from '../kit/document'
-import { calendar, dateColumn, idColumn, relative, words } from '../kit/format'
+import { calendar, dateColumn, idColumn, labelColumn, relative, words } from '../kit/format'
 import { severityLabel } from '../pentest/issues'
 import { domainColumn, stateColumn } from './sites'
 
@@ -52,7 +52,7 @@ export const pluginColumns: Column<PluginStatus>[] = [
     show: ({ gkSync, missedPush }) =>
       gkSync === false ? toned('no', 'warn') : missedPush ? toned('push missed', 'warn') : gkSync ? 'yes' : '',
   },
-  { header: 'CMS', value: (status) => status.cms, show: (status) => cmsLabel(status.cms), optional: true },
+  labelColumn('CMS', (status) => status.cms, cmsLabel, { optional: true }),
 ]
 
 export const updateJobColumns: Column<UpdateJob>[] = [
@@ -68,7 +68,7 @@ export function updateLabel(job: UpdateJob, format: Format): Span {
 
 export const malwareFindingColumns: Column<MalwareFinding>[] = [
   idColumn,
-  { header: 'Severity', value: (finding) => finding.severity, show: (finding) => severityLabel(finding.severity) },
+  labelColumn('Severity', (finding) => finding.severity, severityLabel),
   { header: 'Type', value: (finding) => finding.type, optional: true },
   { header: 'Finding', value: (finding) => finding.shortMsg, shrinkTo: 16 },
   { header: 'Path', value: (finding) => finding.path, shrinkTo: 30 },
@@ -112,11 +112,7 @@ export const malwareStatusColumns: Column<MalwareStatus>[] = [
   },
   dateColumn('Last finished', ({ finished }) => finished?.createdAt ?? null),
   { header: 'Findings', value: ({ finished, findings }) => finished && findings.length, align: 'right' },
-  {
-    header: 'Worst',
-    value: ({ findings: [worst] }) => worst?.severity,
-    show: ({ findings: [worst] }) => (worst ? severityLabel(worst.severity) : ''),
-  },
+  labelColumn('Worst', ({ findings: [worst] }) => worst?.severity, severityLabel),
 ]
 
 const VERDICT_TONES = { pass: 'good', fail: 'danger', inconclusive: 'warn' } as const

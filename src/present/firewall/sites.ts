@@ -17,7 +17,7 @@ import {
   type Format,
   type Span,
 } from '../kit/document'
-import { calendar, codeColumn, dateColumn, idColumn, named, words } from '../kit/format'
+import { calendar, codeColumn, dateColumn, idColumn, labelColumn, named, words } from '../kit/format'
 
 // How the results of several sites read together.
 
@@ -28,10 +28,7 @@ export const siteColumn: Column<{ site: SiteRef | null }> = {
 }
 
 /** For a table with a row for each site. */
-export const siteRowColumns: Column<{ site: SiteRef }>[] = [
-  { header: 'ID', value: ({ site }) => site.id, show: ({ site }) => muted(site.id) },
-  siteColumn,
-]
+export const siteRowColumns: Column<{ site: SiteRef }>[] = [labelColumn('ID', ({ site }) => site.id, muted), siteColumn]
 
 /** People find the site beside the id. For scripts it goes last, so that every other field keeps its place. */
 export function withSiteColumn<T>(columns: Column<T>[], forPeople: boolean): Column<T & { site: SiteRef | null }>[] {
@@ -74,22 +71,14 @@ export const domainColumn: Column<{ domain: string | null }> = {
   value: (site) => site.domain,
   shrinkTo: 20,
 }
-export const stateColumn: Column<{ state: string | null }> = {
-  header: 'State',
-  value: (site) => site.state,
-  show: (site) => siteStateLabel(site.state),
-}
+export const stateColumn: Column<{ state: string | null }> = labelColumn('State', (site) => site.state, siteStateLabel)
 
 export const siteColumns: Column<Site>[] = [
   idColumn,
   domainColumn,
   { header: 'Name', value: (site) => site.name, shrinkTo: 12, optional: true },
   stateColumn,
-  {
-    header: 'Protection',
-    value: (site) => protectionOf(site.options),
-    show: (site) => protectionLabel(protectionOf(site.options)),
-  },
+  labelColumn('Protection', (site) => protectionOf(site.options), protectionLabel),
   { ...codeColumn('CMS', (site: Site) => site.cms, cmsLabel), optional: true },
   dateColumn('Added', (site) => site.createdAt),
 ]
@@ -97,7 +86,7 @@ export const siteColumns: Column<Site>[] = [
 export const protectionColumns: Column<ProtectionStatus>[] = [
   idColumn,
   domainColumn,
-  { header: 'Protection', value: (status) => status.protection, show: (status) => protectionLabel(status.protection) },
+  labelColumn('Protection', (status) => status.protection, protectionLabel),
   stateColumn,
 ]
 

@@ -14,7 +14,7 @@ import {
   type Format,
   type Span,
 } from '../kit/document'
-import { dateColumn, idColumn } from '../kit/format'
+import { dateColumn, idColumn, labelColumn } from '../kit/format'
 
 const ENTITIES = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'", nbsp: ' ' }
 
@@ -51,7 +51,7 @@ export const notificationColumns: Column<Notification>[] = [
 ]
 
 export const stepColumns: Column<Step>[] = [
-  { header: 'Step', value: (row) => row.id, show: (row) => muted(row.id) },
+  labelColumn('Step', (row) => row.id, muted),
   { header: 'Tour', value: (row) => row.title, shrinkTo: 29 },
   {
     header: 'State',

@@ -1,6 +1,6 @@
 import { entryOf } from '../../base/json'
 import { dateFormat, DAY, HOUR, MINUTE, timeOf } from '../../base/time'
-import { muted, type Column, type Format, type Tone } from './document'
+import { muted, type Column, type Format, type Span, type Tone } from './document'
 
 const AGES: [size: number, unit: string][] = [
   [365 * DAY, 'y'],
@@ -53,6 +53,17 @@ export function named(code: string | null, { showsNames }: Format, nameOf?: (cod
   return nameOf?.(code) ?? entryOf(NAMES, code) ?? words(code)
 }
 
+/** The raw value for pipes, and its label for people. A row that the value does not apply to gives undefined. */
+export function labelColumn<T, V extends string | null>(
+  header: string,
+  value: (row: T) => V | undefined,
+  label: (value: V) => Span,
+  more?: Pick<Column<T>, 'optional' | 'shrinkTo'>,
+): Column<T> {
+  const show = (known: V | undefined): Span => (known === undefined ? '' : label(known))
+  return { header, value, show: (row) => show(value(row)), ...more }
+}
+
 export function codeColumn<T>(
   header: string,
   value: (row: T) => string | null,
@@ -65,7 +76,7 @@ export function scoreTone(score: number): Tone {
   return score < 25 ? 'danger' : score < 50 ? 'caution' : score < 75 ? 'warn' : 'good'
 }
 
-export const idColumn: Column<{ id: string }> = { header: 'ID', value: (row) => row.id, show: (row) => muted(row.id) }
+export const idColumn: Column<{ id: string }> = labelColumn('ID', (row) => row.id, muted)
 
 export function dateColumn<T>(header: string, value: (row: T) => string | null): Column<T> {
   return { header, value, show: (row, format) => muted(relative(value(row), format)), optional: true }

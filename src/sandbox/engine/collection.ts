@@ -53,15 +53,11 @@ export const byId = withIds(exact)
 export const boolean: Filter = ([value = ''], field) =>
   /^(true|false|1|0)$/.test(value) ? (row) => row[field] === (value === 'true' || value === '1') : undefined
 
-/** For a parameter such as `createdAt[after]`. */
-export const after: Filter = ([value = ''], parameter) => {
-  const [field, since] = [parameter.replace('[after]', ''), Date.parse(value)]
-  return Number.isNaN(since) ? undefined : (row) => Date.parse(String(row[field])) >= since
-}
-
-export const strictlyBefore: Filter = ([value = ''], parameter) => {
-  const [field, until] = [parameter.replace('[strictly_before]', ''), Date.parse(value)]
-  return Number.isNaN(until) ? undefined : (row) => Date.parse(String(row[field])) < until
+/** For a parameter such as `createdAt[after]` or `createdAt[strictly_before]`. */
+export const byDate: Filter = ([value = ''], parameter) => {
+  const [[field = '', side], limit] = [parameter.split('['), Date.parse(value)]
+  const fits = (time: number): boolean => (side === 'after]' ? time >= limit : time < limit)
+  return Number.isNaN(limit) ? undefined : (row) => fits(Date.parse(String(row[field])))
 }
 
 /** As PHP reads a query: `a[]=1&a[]=2` is a list, and of `a=1&a=2` only the last counts. */

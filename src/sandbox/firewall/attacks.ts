@@ -1,6 +1,6 @@
 import { BlockList, isIPv4 } from 'node:net'
 import { itemOf, type Call } from '../engine/call'
-import { after, boolean, byId, exact, partial, strictlyBefore } from '../engine/collection'
+import { boolean, byId, exact, partial, byDate } from '../engine/collection'
 import type { Router } from '../engine/router'
 import type { Row } from '../state'
 import { DAY, MINUTE, timestamp, type World } from '../world'
@@ -27,12 +27,12 @@ export function serveAttacks(router: Router): void {
       ...common,
       blockingStatus: exact,
       blockRefId: exact,
-      'createdAt[after]': after,
-      'createdAt[strictly_before]': strictlyBefore,
+      'createdAt[after]': byDate,
+      'createdAt[strictly_before]': byDate,
     },
   })
   router.resource('logins', {
-    filters: { ...common, username: partial(), success: boolean, blocked: boolean, 'loggedAt[after]': after },
+    filters: { ...common, username: partial(), success: boolean, blocked: boolean, 'loggedAt[after]': byDate },
   })
   router.on('GET', '/api/waf/sites/:id/top-attackers', (call) => tally(call, 'ipAddress').slice(0, TOP_ATTACKERS))
   router.on('GET', '/api/waf/sites/:id/attack-origin', (call) =>

@@ -8,12 +8,11 @@ import { isList } from '../../base/json'
 import { withCommas } from '../../base/text'
 import { success, warning, type Block } from '../../present/kit/document'
 import { defineKeys, useKeys, type Handler } from '../keys'
-import { useApp, type Ui } from '../ui'
+import { useApp, type Running, type Ui } from '../ui'
 import { Confirm, STILL_WORKING } from './confirm'
 import { useClose } from './dialog'
 import { Form } from './form'
 import { Reader } from './reader'
-import type { Running } from './task'
 
 export interface PerformOptions<Data> {
   /** Asks even where the plan needs no consent, since one key is easy to hit. A text is the question to ask then. */

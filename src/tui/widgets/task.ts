@@ -2,8 +2,6 @@ import { useRef, useState } from 'react'
 import { hasCode, invalid } from '../../base/errors'
 import { useApp, type Running } from '../ui'
 
-export type { Running }
-
 /** A write. A string that it gives becomes the toast; false keeps the dialog. */
 export type Work = (running: Running) => Promise<string | false | void>
 

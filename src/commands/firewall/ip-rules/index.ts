@@ -84,7 +84,7 @@ const exportList = command({
       ...snapshots.flatMap(({ site, unplaced }) => unplacedWarning(site, unplaced)),
     ].flatMap((text) => (text ? [warning(ctx.io.spell(text))] : []))
     if (ctx.format !== 'csv')
-      return { data: rows, text: [], raw: [...new Set(rows.map((row) => row.ipAddress))].join('\n'), notices }
+      return { data: rows, raw: [...new Set(rows.map((row) => row.ipAddress))].join('\n'), notices }
     await ctx.io.write(exportCsv(rows, withSite))
     ctx.io.notice(...notices)
     return 0

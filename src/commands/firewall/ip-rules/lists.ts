@@ -66,7 +66,6 @@ export const parse = command({
     const notices = noticesOf(list).map(ctx.io.spell)
     return {
       data: { format, networks, duplicates, rejected, notices, ...(input.explain && { lines }) },
-      text: [],
       // A pipeline that ignores our exit code must not go on with part of the list.
       raw: input.explain ? explanation(lines) : error ? '' : networks.join('\n'),
       notices: error ? [] : [...notices.map(warning), ...(ctx.io.isTerminal ? [line(muted(summary))] : [])],

@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Site } from '../../../api/firewall/sites'
 import { mapInParallel } from '../../../base/async'
+import { unlessCode } from '../../../base/errors'
 import { groupBy, isOneOf } from '../../../base/json'
 import type { JournalRun, JournalSiteStep, JournalStep } from '../../../store/firewall/journal'
 import type { SiteChange } from '../../../store/firewall/site-changes'
@@ -9,7 +10,7 @@ import type { Context } from '../../context'
 import { siteRef } from '../fleet'
 import { planCopyRemovals } from '../ip/copies'
 import type { HoldCheck } from '../ip/held'
-import { findRun, journalOf, readIfWhole } from '../ip/history'
+import { findRun, journalOf } from '../ip/history'
 import { stepsOf } from '../ip/plan'
 import { addressOf } from '../ip/rules'
 import { planUndo } from '../ip/undo'
@@ -82,7 +83,7 @@ function joinRuns(earlier: JournalRun, later: WholeRun): WholeRun {
 export async function findWholeRun(ctx: Context, id: string | undefined): Promise<WholeRun> {
   let whole: WholeRun = { ...(await findRun(ctx, id, 'apply')), parts: [] }
   for (let next = whole.finishes; next !== undefined && !whole.parts.includes(next);) {
-    const earlier = await readIfWhole(journalOf(ctx), next)
+    const earlier = await unlessCode(journalOf(ctx).read(next), 'damaged_file')
     if (earlier) whole = joinRuns(earlier, whole)
     next = earlier?.finishes
   }

@@ -102,15 +102,11 @@ export async function findRun(ctx: Context, id?: string, command?: string): Prom
   })
 }
 
-export function readIfWhole(journal: Journal, id: string): Promise<JournalRun | undefined> {
-  return unlessCode(journal.read(id), 'damaged_file')
-}
-
 /** Newest first, without those that are damaged. */
 export async function* readableRuns(ctx: Context, most?: number): AsyncIterable<JournalRun> {
   const journal = journalOf(ctx)
   for (const id of (await journal.ids()).slice(0, most)) {
-    const run = await readIfWhole(journal, id)
+    const run = await unlessCode(journal.read(id), 'damaged_file')
     if (run) yield run
   }
 }

@@ -1,13 +1,13 @@
 // Runs that share a config folder take turns on a site, whatever their profile.
 import { join } from 'node:path'
-import { AstraError } from '../../../base/errors'
+import { AstraError, unlessCode } from '../../../base/errors'
 import { SECOND } from '../../../base/time'
 import { folderFor } from '../../../store/files'
 import { Journal } from '../../../store/firewall/journal'
 import { withLocks } from '../../../store/lock'
 import type { Context } from '../../context'
 import { LINGER } from './apply'
-import { readIfWhole, RECENT_RUNS } from './history'
+import { RECENT_RUNS } from './history'
 
 interface Turn {
   /** Stays the same until another run begins. */
@@ -20,7 +20,7 @@ interface Turn {
 async function outwaitStoppedRuns(ctx: Context, journal: Journal, siteIds: readonly string[]): Promise<void> {
   for (const id of (await journal.ids()).slice(0, RECENT_RUNS)) {
     const left = (await journal.writtenAt(id)) + LINGER - ctx.now()
-    const run = left > 0 ? await readIfWhole(journal, id) : undefined
+    const run = left > 0 ? await unlessCode(journal.read(id), 'damaged_file') : undefined
     if (!run || (run.ending && run.ending.status !== 'interrupted')) continue
     if ([...run.steps, ...run.siteSteps].some(({ site, outcome }) => outcome === 'unknown' && siteIds.includes(site)))
       await ctx.wait(Math.min(left, LINGER), ctx.signal)
