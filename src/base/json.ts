@@ -15,6 +15,25 @@ export function parseJson(text: string): unknown {
   }
 }
 
+export function looksLikeJson(text: string): boolean {
+  return /^\s*[{[]/.test(text)
+}
+
+/**
+ * About how many values JSON text holds: its commas, objects and arrays. Parsing takes memory by these and not by
+ * bytes, and counting them takes none.
+ */
+export function valuesIn(text: string): number {
+  let count = 0
+  for (let at = 0, isInString = false; at < text.length; at++) {
+    const char = text[at]
+    if (char === '"') isInString = !isInString
+    else if (char === '\\') at++
+    else if (!isInString && (char === ',' || char === '{' || char === '[')) count++
+  }
+  return count
+}
+
 export function isDeeperThan(depth: number, value: unknown): boolean {
   if (typeof value !== 'object' || value === null) return false
   return depth === 0 || Object.values(value).some((inner) => isDeeperThan(depth - 1, inner))

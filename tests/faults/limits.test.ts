@@ -56,6 +56,45 @@ describe('input past its limit is refused, and nothing is written', () => {
   })
 })
 
+describe('JSON with too many values is refused before it is parsed, in a small heap', () => {
+  const SMALL_HEAP = { env: { NODE_OPTIONS: '--max-old-space-size=128' } }
+  const empties = (count: number) => `[${'{},'.repeat(count)}{}]`
+  const recording = (content: object) =>
+    JSON.stringify({
+      log: { entries: [{ request: { method: 'GET', url: 'https://a.test/' }, response: { content } }] },
+    })
+
+  it.each([
+    ['doctor --fix --har input', '3,000,000', () => `{"log":{"entries":${empties(4_000_000)}}}`],
+    ['doctor --fix --har input', '3,000,000', () => recording({ encoding: 'base64', text: btoa(empties(4_000_000)) })],
+    ['gate -p 1 --baseline-file input', '500,000', () => `{"version":1,"projects":${empties(4_000_000)}}`],
+    ['threats watch -s 1 --once --cursor input', '500,000', () => empties(4_000_000)],
+  ])('%s', async (line, limit, text) => {
+    const { built, dir } = await setUp()
+    writeFileSync(join(dir, 'input'), text())
+    expect(await built(line, SMALL_HEAP)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(`${limit} JSON values`),
+    })
+  })
+
+  it("a server's reply", async () => {
+    const { built, sandbox } = await setUp()
+    sandbox.intercept = async () => new Response(empties(4_000_000))
+    expect(await built('sites list', SMALL_HEAP)).toMatchObject({
+      code: 5,
+      stderr: expect.stringContaining('JSON values'),
+    })
+  })
+
+  it('commas and brackets within a text do not count', async () => {
+    const { astra, dir } = await setUp()
+    const issues = [{ severity: 'low', title: `"\\${',{['.repeat(200_000)}` }]
+    writeFileSync(join(dir, 'input'), JSON.stringify({ version: 1, projects: [{ id: '1', issues }] }))
+    expect((await astra('gate -p 1 --baseline-file input --json')).json.verdict).toBe('fail')
+  })
+})
+
 describe('YAML within the limits', () => {
   it('can hold 2,000 waivers', async () => {
     const { astra, dir } = await setUp()

@@ -53,6 +53,18 @@ test.each([
   expect(await missed()).toBeNull()
 })
 
+test.each([
+  ['ip-rules add 192.0.2.1 -s 1', 'ip-rules add 192.0.2.1 -s 1 -s 2'],
+  ['protection set off -s 1', 'protection set off -s 1 -s 2'],
+  ['ip-rules add 192.0.2.1 -s 1', 'firewall apply f.yml'],
+])('what %s left is pushed by %s, which changes only the other site', async (first, second) => {
+  const { astra, file, missed } = await world()
+  file('f.yml', 'version: 1\nsites:\n  - match: [shop.example.com, blog.example.com]\n    block: [192.0.2.1]')
+  await astra(`${first} --yes --no-sync`)
+  const { pushes } = (await astra(`${second} --yes --json`)).json
+  expect([pushes, await missed()]).toEqual([[expect.anything(), ...pushed], null])
+})
+
 test('a push that was turned off is owed until the site is synced, but a refused change owes none', async () => {
   const { astra, sandbox, missed } = await world()
   expect((await astra('ip-rules add 192.0.2.1 --no-sync --json')).json.pushes).toMatchObject([{ outcome: 'skipped' }])

@@ -242,7 +242,7 @@ describe('u', () => {
     await ui.see('3 issues: now Accept Risk')
     issue(ui, '43').status = 'solved'
     await ui.press('u')
-    await ui.see(/Issue 43 stays Solved: it has been changed since/)
+    await ui.see(/Issue 43 stays Solved: it has been changed since[^]*Undo the status change of 2 issues\?/)
     await ui.press('y')
     await ui.see('2 issues: back as before')
     expect(['41', '43', '44'].map((id) => issue(ui, id).status)).toEqual(['unsolved', 'solved', 'under_review'])

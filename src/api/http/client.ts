@@ -1,11 +1,13 @@
 import { advice, astra, type Message } from '../../base/advice'
 import { AstraError, invalid, throwIfFatal } from '../../base/errors'
 import { keysOf, parseJson } from '../../base/json'
+import { LIMITS } from '../../base/reading/limits'
 import { REDACTED } from '../../base/secrets'
+import { withCommas } from '../../base/text'
 import { routes, type Method, type Route, type RouteName } from '../wire'
 import type { Corrections } from '../wire/corrections'
 import { Translator } from '../wire/translate'
-import { CHECK_ADDRESS, failureOf, isWebPage, unconfirmed, type Asked } from './failures'
+import { CHECK_ADDRESS, failureOf, isTooBulky, isWebPage, unconfirmed, type Asked } from './failures'
 import { readContext } from './hydra'
 import { Multipart } from './multipart'
 import { Pacer } from './pacer'
@@ -190,6 +192,11 @@ export class Client {
       token = renewed.token
       reply = await this.withRetries(target, call, token)
       if (renewed.fresh) break
+    }
+    if (isTooBulky(reply)) {
+      const message = `The reply to ${url.pathname} has more than the limit of ${withCommas(LIMITS.replyValues)} JSON values.`
+      const error = new AstraError('bad_reply', message, { hint: 'Ask for less at a time.' })
+      throw route.writes ? unconfirmed(error) : error
     }
     const secrets = [token, ...(call.secrets ?? [])]
     return { reply, asked: { name, method: route.method, url, writes: route.writes, secrets } }

@@ -1,6 +1,7 @@
 import { advice, astra, type Message } from '../../base/advice'
 import { AstraError, type ErrorCode } from '../../base/errors'
-import { parseJson } from '../../base/json'
+import { looksLikeJson, parseJson, valuesIn } from '../../base/json'
+import { LIMITS } from '../../base/reading/limits'
 import { scrub } from '../../base/secrets'
 import { routes, type Method, type RouteName } from '../wire'
 import { readErrorText, refusedFields } from './hydra'
@@ -36,6 +37,12 @@ export function serverText(reply: Incoming, secrets: Asked['secrets']): string |
   const json = parseJson(raw)
   const text = json === undefined ? (/^[^<{[]/.test(raw) ? raw : undefined) : readErrorText(json)
   return text && scrub(text, secrets).replace(/\r?\n/g, '; ').slice(0, 1000)
+}
+
+/** Whether parsing it could use up the memory. */
+export function isTooBulky({ body }: Incoming): boolean {
+  const text = body.length > LIMITS.replyValues ? body.toString() : ''
+  return looksLikeJson(text) && valuesIn(text) > LIMITS.replyValues
 }
 
 export function isWebPage(reply: Incoming): boolean {

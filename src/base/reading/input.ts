@@ -3,7 +3,8 @@ import { mkdir, writeFile } from 'node:fs/promises'
 import { dirname, isAbsolute, relative, sep } from 'node:path'
 import { addAbortSignal, type Readable } from 'node:stream'
 import { AstraError, causeOf, interrupted, invalid, messageOf, systemCode } from '../errors'
-import { entryOf } from '../json'
+import { entryOf, valuesIn } from '../json'
+import { withCommas } from '../text'
 
 export const MAX_INPUT_BYTES = 64 * 1024 * 1024
 
@@ -46,4 +47,14 @@ export function writeNamed(path: string, text: () => string): Promise<string | u
   return mkdir(dirname(path), { recursive: true })
     .then(() => writeFile(path, text()))
     .then(() => undefined, causeOf)
+}
+
+/** Gives a check for the JSON texts of one input, which refuses them once they hold too many values between them. */
+export function valueLimit(name: string, limit: number): (text: string) => string {
+  let count = 0
+  return (text) => {
+    if ((count += valuesIn(text)) <= limit) return text
+    const message = `${name} has more than the limit of ${withCommas(limit)} JSON values.`
+    throw invalid(message, 'Check that it is the right input, or split it.')
+  }
 }

@@ -22,8 +22,14 @@ export const LIMITS = {
   ids: 100_000,
   secretBytes: MIB,
   baselineFileBytes: 16 * MIB,
+  baselineFileValues: 500_000,
   correctionsBytes: MIB,
+  cursorBytes: 32 * MIB,
+  cursorValues: 500_000,
   recordingBytes: 64 * MIB,
+  /** Those of the bodies in it count too. */
+  recordingValues: 3_000_000,
+  replyValues: 3_000_000,
   /** The server's text is never refused. Past these, it is shown without formatting, without line breaks, and cut. */
   formattedCharacters: 100_000,
   shownLines: 100_000,

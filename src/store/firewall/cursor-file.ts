@@ -1,8 +1,11 @@
 // Where a watch of threats has got to. It holds ids and dates, and nothing of the attacks themselves.
 import { stat } from 'node:fs/promises'
 import * as z from 'zod'
-import { invalid } from '../../base/errors'
-import { decodeStored, readIfPresent, writePrivate } from '../files'
+import { invalid, systemCode } from '../../base/errors'
+import { readLimited, valueLimit } from '../../base/reading/input'
+import { LIMITS } from '../../base/reading/limits'
+import { storageFailure } from '../failure'
+import { decodeStored, writePrivate } from '../files'
 
 const VERSION = 1
 
@@ -29,10 +32,14 @@ export type Cursor = Omit<z.infer<typeof schema>, 'version'>
 
 /** Undefined when the file is missing, or empty as `mktemp` leaves it. */
 export async function readCursor(path: string): Promise<Cursor | undefined> {
-  if ((await stat(path).catch(() => undefined))?.isFile() === false)
+  const info = await stat(path).catch((error: unknown) => {
+    if (systemCode(error) !== 'ENOENT') throw storageFailure('read', path, error)
+  })
+  if (info?.isFile() === false)
     throw invalid(`${path} is not a plain file, so it cannot be a cursor.`, 'Name a file, which need not exist yet.')
-  const text = await readIfPresent(path)
-  return text ? decodeStored(text, { version: VERSION, schema }, path) : undefined
+  if (!info?.size) return undefined
+  const text = (await readLimited(path, LIMITS.cursorBytes)).toString()
+  return decodeStored(valueLimit(path, LIMITS.cursorValues)(text), { version: VERSION, schema }, path)
 }
 
 export function writeCursor(path: string, { origin, start, sites }: Cursor): Promise<void> {

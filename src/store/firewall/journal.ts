@@ -4,7 +4,7 @@ import { appendFileSync, closeSync, existsSync, fsyncSync, mkdirSync, openSync }
 import { rm, stat, truncate } from 'node:fs/promises'
 import { join } from 'node:path'
 import * as z from 'zod'
-import { systemCode } from '../../base/errors'
+import { refusalIn, systemCode, type AstraError } from '../../base/errors'
 import { parseJson } from '../../base/json'
 import { storageFailure } from '../failure'
 import { decodeStored, folderFor, namesIn, readIfPresent } from '../files'
@@ -80,12 +80,21 @@ export interface JournalRun extends RunHeader {
   badLines: number[]
   /** The rules that it changed in a way which those lines no longer tell. */
   lost: string[]
+  /** Set when its first line cannot be read. Its steps are known then, but not what kind of run it was. */
+  damage: AstraError | undefined
 }
 
 /** A line that a full disk cut short may have the next one joined to it. */
 function lastEntryIn(line: string): z.infer<typeof entry> | undefined {
   const start = Math.max(line.lastIndexOf('{"step":'), line.lastIndexOf('{"finishedAt":'))
   return entry.safeParse(parseJson(line.slice(start))).data
+}
+
+/** As much of a lost first line as the steps tell. */
+function headerFrom(steps: readonly { site: string; at: string }[]): RunHeader {
+  const sites = [...new Set(steps.map(({ site }) => site))].map((id) => ({ id, name: `site ${id}` }))
+  const startedAt = steps[0]?.at ?? ''
+  return { command: 'unknown', startedAt, sites, sources: [], tag: null, undoes: null, planned: steps.length }
 }
 
 /** A run's file, open for writing. Writes are synchronous: a line must be with the system before its request leaves. */
@@ -183,18 +192,22 @@ export class Journal {
     const path = this.pathOf(id)
     const text = /^\d+$/.test(id) ? await readIfPresent(path) : undefined
     if (!text?.includes('\n')) return undefined
-    const [first = '', ...lines] = text.split('\n')
-    const run = decodeStored(first, { version: VERSION, schema: header }, path)
+    const lines = text.split('\n')
+    const [first = ''] = lines
+    const readHeader = (): RunHeader => decodeStored(first, { version: VERSION, schema: header }, path)
+    const damage = refusalIn(readHeader)
+    // The steps of a newer format may mean something else.
+    if (damage && Number(/"version":(\d+)/.exec(first)?.[1]) > VERSION) throw damage
     const steps = new Map<number, JournalStep>()
     const siteSteps = new Map<number, JournalSiteStep>()
     let end: Ending | null = null
     const badLines: number[] = []
     const lost: string[] = []
     for (const [index, line] of lines.entries()) {
-      if (line.trim() === '') continue
+      if (line.trim() === '' || (index === 0 && !damage)) continue
       const whole = entry.safeParse(parseJson(line)).data
       // A last line that was cut short is what a kill leaves, and is no damage.
-      if (!whole && index < lines.length - 1) badLines.push(index + 2)
+      if (!whole && index < lines.length - 1) badLines.push(index + 1)
       const data = whole ?? lastEntryIn(line)
       if (!data) continue
       if ('finishedAt' in data) end = data
@@ -215,7 +228,11 @@ export class Journal {
         else if (data.id !== undefined) lost.push(data.id)
       }
     }
-    return { ...run, id, ending: end, steps: [...steps.values()], siteSteps: [...siteSteps.values()], badLines, lost }
+    const all = [...steps.values(), ...siteSteps.values()]
+    if (damage && all.length === 0) throw damage
+    const run = damage ? headerFrom(all) : readHeader()
+    const found = { steps: [...steps.values()], siteSteps: [...siteSteps.values()], badLines, lost, damage }
+    return { ...run, id, ending: end, ...found }
   }
 
   /** When the run's last line was written. */

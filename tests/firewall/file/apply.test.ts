@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { cpSync, readFileSync, readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { Journal } from '../../../src/store/firewall/journal'
@@ -221,5 +221,22 @@ test('boosters of one name come back once each, under ids that the server gives 
   // As after an undo that was stopped before it had brought back the first B.
   sandbox.state.boosters.splice(1, 1)
   expect(await undo()).toMatchObject({ changes: [{ action: 'add', to: { priority: 2 } }], skipped: [] })
+  expect(await exported()).toBe(before)
+})
+
+test('an apply whose journal has lost its first line is undone whole, once it is named', async () => {
+  const { astra, policy, apply, exported, stored } = await withFile()
+  const before = await exported()
+  policy({ protection: 'monitoring', block: ['203.0.113.9'] })
+  await apply()
+  const path = stored('/1.ndjson')[0]!
+  writeFileSync(path, readFileSync(path, 'utf8').slice(40))
+  expect(await astra('firewall undo --yes')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('firewall undo 1'),
+  })
+  // It may have finished an earlier apply, which only that line would say.
+  const { code, json } = await astra('firewall undo 1 --yes --json')
+  expect([code, json.changes.length]).toEqual([6, 2])
   expect(await exported()).toBe(before)
 })

@@ -103,6 +103,37 @@ describe('one bad line in a journal', () => {
     expect(stderr).toContain(`Rule ${second.id}: the journal no longer tells`)
   })
 
+  test.each([
+    ['cut short', (first: string) => `${first.slice(0, 30)}\n`],
+    ['cut short, with the first step joined to it', (first: string) => first.slice(0, 30)],
+    ['overwritten with zeros', (first: string) => `${'\0'.repeat(first.length)}\n`],
+    ['gone', () => ''],
+  ])('costs no step if it is the first, and is %s. The run has to be named', async (_, damage) => {
+    const { astra, stored, addresses, seed } = await withRules()
+    seed('198.51.100.1')
+    await astra('ip-rules add 192.0.2.1')
+    await astra(`ip-rules add ${hosts(3).join(' ')} -s 1 -s 2 --yes`)
+    const path = stored('/2.ndjson')[0]!
+    writeFileSync(
+      path,
+      readFileSync(path, 'utf8').replace(/^(.*)\n/, (_, first) => damage(first)),
+    )
+
+    const unnamed = await astra('ip-rules undo --yes --json')
+    expect([unnamed.code, unnamed.error.hint]).toEqual([2, expect.stringContaining('astra ip-rules undo 2')])
+    expect((await astra('ip-rules history --json')).json[0]).toMatchObject({ status: 'damaged', added: 6 })
+    expect((await astra('ip-rules undo 2 --yes')).code).toBe(0)
+    expect([addresses('1'), addresses('2')]).toEqual([['192.0.2.1', '198.51.100.1'], []])
+  })
+
+  test('is not read past if it says that a newer astra wrote the rest', async () => {
+    const { astra, stored, addresses } = await withRules()
+    await astra('ip-rules add 192.0.2.1')
+    const path = stored('/1.ndjson')[0]!
+    writeFileSync(path, readFileSync(path, 'utf8').replace(/^.*/, '{"version":3,"comm'))
+    expect([(await astra('ip-rules undo 1 --yes')).code, addresses()]).toEqual([2, ['192.0.2.1']])
+  })
+
   test('does not stand in the way of earlier runs if it is all that a run wrote', async () => {
     const { astra, stored, addresses } = await withRules()
     await astra('ip-rules add 192.0.2.1')

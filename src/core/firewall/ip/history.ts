@@ -46,7 +46,7 @@ function summarise(id: string, run: JournalRun | undefined, undoneBy: string | u
     id,
     command,
     startedAt,
-    status: run ? (run.ending?.status ?? 'unfinished') : 'damaged',
+    status: run && !run.damage ? (run.ending?.status ?? 'unfinished') : 'damaged',
     sites,
     sources,
     tag,
@@ -57,6 +57,13 @@ function summarise(id: string, run: JournalRun | undefined, undoneBy: string | u
     undoes,
     undoneBy: undoneBy ?? null,
   }
+}
+
+function damageOf({ id, siteSteps }: JournalRun, { code, message }: AstraError): AstraError {
+  const undo = astra(siteSteps.length > 0 ? 'firewall undo' : 'ip-rules undo', id)
+  return new AstraError(code, message, {
+    hint: advice`Its first line is lost, but its steps can be read. To see them, and to reverse them: ${undo}`,
+  })
 }
 
 /** Newest first. A damaged file is listed as such and reported, and hides none of the others. */
@@ -70,6 +77,7 @@ export async function* listRuns(
   for (const id of await journal.ids()) {
     try {
       const run = await journal.read(id)
+      if (run?.damage) onDamage(damageOf(run, run.damage))
       if (run?.undoes && run.ending?.status === 'done' && !undoneBy.has(id)) undoneBy.set(run.undoes, id)
       const undo = undoneBy.get(id)
       if (run?.finishes && undo) undoneBy.set(run.finishes, undo)
@@ -92,6 +100,8 @@ export async function findRun(ctx: Context, id?: string, command?: string): Prom
   const journal = journalOf(ctx)
   for (const candidate of id === undefined ? await journal.ids() : [id.trim()]) {
     const run = await journal.read(candidate)
+    // It may have been an undo, or another kind of run than is meant, so it has to be named.
+    if (id === undefined && run?.damage) throw damageOf(run, run.damage)
     if (id === undefined && command !== undefined && run?.command !== command) continue
     const didSomething =
       run && (run.lost.length > 0 || [...run.steps, ...run.siteSteps].some((step) => step.outcome !== 'failed'))
@@ -136,7 +146,7 @@ export async function stepsSince(ctx: Context, run: JournalRun): Promise<Journal
 /** Oldest first. A run that was killed, or is still going, has not finished. */
 export async function runsFinishedBefore(ctx: Context, time: number): Promise<string[]> {
   const ids: string[] = []
-  for await (const { id, ending } of readableRuns(ctx))
-    if ((timeOf(ending?.finishedAt) ?? Infinity) < time) ids.push(id)
+  for await (const { id, ending, damage } of readableRuns(ctx))
+    if (!damage && (timeOf(ending?.finishedAt) ?? Infinity) < time) ids.push(id)
   return ids.reverse()
 }

@@ -2,7 +2,9 @@
 import { METHODS, routes, type Method } from '../../../api/wire'
 import { plainName } from '../../../api/wire/similar-names'
 import { invalid } from '../../../base/errors'
-import { isList, isOneOf, isRecord, parseJson, valueAt } from '../../../base/json'
+import { isList, isOneOf, isRecord, looksLikeJson, parseJson, valueAt } from '../../../base/json'
+import { valueLimit } from '../../../base/reading/input'
+import { LIMITS } from '../../../base/reading/limits'
 import { decodeText } from '../../../base/text'
 
 export interface Exchange {
@@ -34,10 +36,12 @@ function isId(part: string, before: string): boolean {
   return !/^([a-z_-]{1,40}|v\d)$/i.test(part) || before.endsWith('s')
 }
 
-function bodyOf(holder: unknown): unknown {
+type Parse = (text: string) => unknown
+
+function bodyOf(holder: unknown, parse: Parse): unknown {
   const text = valueAt(holder, ['text'])
   if (typeof text !== 'string') return undefined
-  return parseJson(valueAt(holder, ['encoding']) === 'base64' ? Buffer.from(text, 'base64').toString() : text)
+  return parse(valueAt(holder, ['encoding']) === 'base64' ? Buffer.from(text, 'base64').toString() : text)
 }
 
 interface Entry {
@@ -48,7 +52,7 @@ interface Entry {
   startedAt: number
 }
 
-function readEntry(entry: unknown): Entry[] {
+function readEntry(entry: unknown, parse: Parse): Entry[] {
   const [request, response] = [valueAt(entry, ['request']), valueAt(entry, ['response'])]
   if (!isRecord(request) || !isRecord(response)) return []
   const { method, url: address } = request
@@ -62,9 +66,9 @@ function readEntry(entry: unknown): Entry[] {
     path: masked.join('/'),
     id: parts[masked.indexOf('{id}')],
     query: url.searchParams,
-    sent: bodyOf(request.postData),
+    sent: bodyOf(request.postData, parse),
     status: Number(response.status),
-    reply: bodyOf(response.content),
+    reply: bodyOf(response.content, parse),
   }
   return [
     {
@@ -79,11 +83,14 @@ function readEntry(entry: unknown): Entry[] {
 
 /** The requests to the API: those to `origin` if there are any, else those to whichever origin answered as the API does. */
 export function readHar(bytes: Uint8Array, name: string, origin: string): Recording {
-  const file = parseJson(decodeText(bytes))
+  const limited = valueLimit(name, LIMITS.recordingValues)
+  // A script has many commas too, and is never parsed.
+  const parse: Parse = (text) => (looksLikeJson(text) ? parseJson(limited(text)) : undefined)
+  const file = parse(decodeText(bytes))
   if (file === undefined) throw invalid(`${name} is not whole JSON, so it is cut short or is no HAR file.`, HOW)
   const listed = valueAt(file, ['log', 'entries'])
   if (!isList(listed)) throw invalid(`${name} is not a HAR file: it has no log.entries.`, HOW)
-  const entries = listed.flatMap(readEntry)
+  const entries = listed.flatMap((entry) => readEntry(entry, parse))
   const counts = new Map<string, number>()
   for (const entry of entries) if (entry.isLinkedData) counts.set(entry.origin, (counts.get(entry.origin) ?? 0) + 1)
   const isOurs = entries.some((entry) => entry.origin === origin && (entry.isJson || entry.isLinkedData))
