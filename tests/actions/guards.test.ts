@@ -36,7 +36,7 @@ test.each([
   [`findings add 55 --url https://example.com/${'a'.repeat(2048)}`, 'at most 2048 characters'],
   ['projects setup 5 --file setup.yml --dry-run', 'Cannot read'],
   ['doctor --export setup.yml', 'is not a file of corrections'],
-])('%.60s is refused', async (line, why) => {
+])('refuses bad input (%#): $1', async (line, why) => {
   const { astra, file, dir, writes } = await withRules()
   const setup = 'login-recording: { file: missing.json }'
   file('setup.yml', setup)

@@ -1,6 +1,6 @@
 // Notes which guards each test meets or, given a round's plan, takes one guard away from each test that it names.
 import { appendFileSync, readFileSync } from 'node:fs'
-import { beforeEach, type RunnerTask } from 'vitest'
+import { beforeEach } from 'vitest'
 
 const { ASTRA_GUARDS_PLAN, ASTRA_GUARDS_LOG } = process.env
 const plan: Record<string, string> | undefined =
@@ -53,10 +53,8 @@ function loosen(name: string, action: any) {
 
 if (isFirst) for (const { name, action } of (await import('../support/actions')).allActions) loosen(name, action)
 
-const nameOf = (task: RunnerTask): string => (task.suite ? `${nameOf(task.suite)} > ` : '') + task.name
-
 beforeEach(({ task, skip, onTestFinished }) => {
-  const test = `${task.file.name} > ${nameOf(task)}`
+  const test = `${task.file.name} > ${task.name} (${task.id})`
   if (plan && !plan[test]) skip()
   Object.assign(guards, { met: new Set(), removed: plan?.[test] })
   onTestFinished(() => {

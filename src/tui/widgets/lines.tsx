@@ -48,7 +48,7 @@ function draw(line: readonly Cell[], colour: boolean): string {
 }
 
 /**
- * Draws lines that `present/layout` has already escaped and fitted. They go in through a transform, since Ink would
+ * Draws lines that `present/kit/layout` has already escaped and fitted. They go in through a transform, since Ink would
  * otherwise measure and wrap each of them again, which is a third of the cost of a frame.
  */
 export function Lines({ lines }: { lines: readonly (readonly Cell[])[] }): ReactElement | null {
