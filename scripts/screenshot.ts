@@ -19,7 +19,14 @@ const THEMES = {
   light: { back: '#ffffff', text: '#1f2328', colours: { 1: '#cf222e', 2: '#116329', 5: '#8250df', 6: '#1b7c83' } },
 }
 const theme = themeName === 'light' ? THEMES.light : THEMES.dark
-const PALETTE: Record<number, string> = { ...theme.colours, 68: '#5f87d7', 136: '#af8700', 166: '#d75f00' }
+const PALETTE: Record<number, string> = {
+  ...theme.colours,
+  0: '#000000',
+  3: '#d7ba5a',
+  68: '#5f87d7',
+  136: '#af8700',
+  166: '#d75f00',
+}
 
 /** Each key, and what shows that it has been taken. */
 const STEPS: [keys: string, shows: RegExp][] = [
@@ -105,8 +112,8 @@ function svgOf(lines: IBufferCell[][]): string {
       runs.push({ style, end: column + 1, xs: [...(run?.xs ?? []), x.toFixed(1)], text: (run?.text ?? '') + char })
     }
     const bar = cells.flatMap((cell, column) =>
-      cell.isInverse()
-        ? `<rect x="${(MARGIN + column * CELL.width).toFixed(1)}" y="${y}" width="${CELL.width + 0.5}" height="${CELL.height}" fill="${colourOf(cell)}"/>`
+      cell.isInverse() || !cell.isBgDefault()
+        ? `<rect x="${(MARGIN + column * CELL.width).toFixed(1)}" y="${y}" width="${CELL.width + 0.5}" height="${CELL.height}" fill="${cell.isInverse() ? colourOf(cell) : PALETTE[cell.getBgColor()]}"/>`
         : [],
     )
     const words = runs.map(

@@ -157,3 +157,8 @@ test('a change that the server drops is reported in the words of the screen', as
   await ui.press('enter')
   await ui.see(/Unsolved,[\s│]+not[\s│]+In[\s│]+review/)
 })
+
+test('a mode is a badge in the first line, and leaves the areas whole', async () => {
+  const ui = await openUi('/', { flags: { readOnly: true }, size: [80, 24] })
+  await ui.see(/^ astra .* Account +read-only {2}5 unread/)
+})

@@ -46,7 +46,8 @@ function areaLine(
   const room = modes.map((mode) => ' '.repeat(mode.length + 3))
   const bell = unread ? [bold(`${unreadBadge(unread)} unread `)] : []
   const whole = [...room, muted(`${user.email ?? personName(user)}${unread ? '  ' : ' '}`), ...bell]
-  const right = widthOfSpans([...areas, ...whole]) < width ? whole : [...room, ...bell]
+  const brief = [...room, ...bell]
+  const right = [whole, brief, room].find((spans) => widthOfSpans([...areas, ...spans]) < width) ?? brief
   return { line: spread(areas, right, width), modes, modesAt: width - widthOfSpans(right) }
 }
 
