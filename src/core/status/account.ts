@@ -100,8 +100,6 @@ async function checkAudits(ctx: Context, found: Collector): Promise<void> {
   }
 }
 
-type Subscription = NonNullable<Project['subscription']>
-
 async function checkTrials(ctx: Context, projects: readonly Project[], found: Collector): Promise<void> {
   const listed = await unlessCode(collectAll(ctx.api.billing.subscriptions(), 'subscriptions'), 'forbidden')
   // Someone who may not see the billing still sees each project's own subscription.
