@@ -119,6 +119,7 @@ export async function createContext(
     projectFile: (at) => (at ? loadProjectFile(cwd, options.projectFile, at) : projectFile()),
     async close(): Promise<void> {
       await session.settled()
+      await config.settled()
       await transport.close()
       await demo?.close()
     },

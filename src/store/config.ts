@@ -10,6 +10,8 @@ export type { Config, ListView, OriginState, Profile, Selection, StoreKind } fro
 
 /** `config.json`: settings and selections, never a secret. Keys that this version does not know are kept. */
 export class ConfigStore {
+  private lastUpdate: Promise<unknown> = Promise.resolve()
+
   private constructor(
     readonly dir: string,
     private latest: Config,
@@ -31,8 +33,19 @@ export class ConfigStore {
     this.latest = await read(this.dir)
   }
 
+  /** Changes are made in the order that they were asked for, whether or not anyone waits for them. */
+  update(change: (config: Config) => void): Promise<void> {
+    const update = this.lastUpdate.then(() => this.write(change))
+    this.lastUpdate = update.catch(() => undefined)
+    return update
+  }
+
+  async settled(): Promise<void> {
+    await this.lastUpdate
+  }
+
   /** Applies `change` to the file as it is now, so that two processes never undo each other's change. */
-  async update(change: (config: Config) => void): Promise<void> {
+  private async write(change: (config: Config) => void): Promise<void> {
     const { writeConfig } = await import('./config-file')
     await withLock(this.path, async () => {
       const next = await read(this.dir)

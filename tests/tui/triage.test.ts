@@ -109,6 +109,14 @@ describe('the filter', () => {
     await ui.see('No field "owner"')
   })
 
+  test('that was typed last is the one kept, even on leaving at once', async () => {
+    const ui = await openUi(ISSUES)
+    await ui.see('Issues · 13')
+    for (const text of ['a', 'b', 'c', 'd', 'last']) await filter(ui, text)
+    await ui.ctx.close()
+    expect(readFileSync(join(ui.configDir, 'config.json'), 'utf8')).toContain('"filter": "last"')
+  })
+
   test('that excludes a status is copied as a command with the same rows', async () => {
     const ui = await openUi(ISSUES)
     await ui.see('Issues · 13')
