@@ -95,6 +95,17 @@ describe('JSON with too many values is refused before it is parsed, in a small h
   })
 })
 
+it('a page of more than 200,000 rows is refused before they are read', async () => {
+  const { built, sandbox } = await setUp()
+  const members = Array.from({ length: 200_001 }, (_, id) => ({ id }))
+  sandbox.intercept = async () => Response.json({ 'hydra:member': members })
+  expect(await built('sites list --json', { env: { NODE_OPTIONS: '--max-old-space-size=128' } })).toMatchObject({
+    code: 5,
+    stdout: '',
+    stderr: expect.stringContaining('limit of 200,000 rows'),
+  })
+})
+
 describe('YAML within the limits', () => {
   it('can hold 2,000 waivers', async () => {
     const { astra, dir } = await setUp()

@@ -1,6 +1,8 @@
 import { advice, astra, option } from '../../base/advice'
 import { AstraError } from '../../base/errors'
 import { isList, isRecord } from '../../base/json'
+import { LIMITS } from '../../base/reading/limits'
+import { withCommas } from '../../base/text'
 
 export interface Collection {
   members: unknown[]
@@ -30,6 +32,10 @@ export function readCollection(body: unknown): Collection {
     throw new AstraError('bad_reply', 'The server answered with something other than a list.', {
       hint: advice`Check the API address (${astra('auth status')}). ${option('verbose')} shows the request, and ${astra('api')} its reply.`,
     })
+  }
+  if (members.length > LIMITS.replyRows) {
+    const message = `The server sent more than the limit of ${withCommas(LIMITS.replyRows)} rows in one page.`
+    throw new AstraError('bad_reply', message, { hint: 'Narrow the list with a filter.' })
   }
   const total = hydra(body, 'totalItems')
   const next = hydra(hydra(body, 'view'), 'next')

@@ -30,6 +30,8 @@ export const LIMITS = {
   /** Those of the bodies in it count too. */
   recordingValues: 3_000_000,
   replyValues: 3_000_000,
+  /** A row that is only an id is few values, but is read into a whole record. */
+  replyRows: 200_000,
   /** The server's text is never refused. Past these, it is shown without formatting, without line breaks, and cut. */
   formattedCharacters: 100_000,
   shownLines: 100_000,
