@@ -6,6 +6,7 @@ import { setUp } from '../support/cli'
 const MIB = 1024 * 1024
 const lines = (count: number, line: (at: number) => string) =>
   Array.from({ length: count }, (_, at) => line(at)).join('\n')
+const heapOf = (megabytes: number) => ({ env: { NODE_OPTIONS: `--max-old-space-size=${megabytes}` } })
 const SETUP = 'projects setup 5 --file input'
 const CONFIG = 'sites list --config input'
 
@@ -57,7 +58,7 @@ describe('input past its limit is refused, and nothing is written', () => {
 })
 
 describe('JSON with too many values is refused before it is parsed, in a small heap', () => {
-  const SMALL_HEAP = { env: { NODE_OPTIONS: '--max-old-space-size=128' } }
+  const SMALL_HEAP = heapOf(128)
   const empties = (count: number) => `[${'{},'.repeat(count)}{}]`
   const recording = (content: object) =>
     JSON.stringify({
@@ -99,7 +100,7 @@ it('a page of more than 200,000 rows is refused before they are read', async () 
   const { built, sandbox } = await setUp()
   const members = Array.from({ length: 200_001 }, (_, id) => ({ id }))
   sandbox.intercept = async () => Response.json({ 'hydra:member': members })
-  expect(await built('sites list --json', { env: { NODE_OPTIONS: '--max-old-space-size=128' } })).toMatchObject({
+  expect(await built('sites list --json', heapOf(128))).toMatchObject({
     code: 5,
     stdout: '',
     stderr: expect.stringContaining('limit of 200,000 rows'),
@@ -131,7 +132,7 @@ describe('heavy text from the server is shown, in a small heap', () => {
     world.sandbox.state.issues.find(({ id }) => id === '41')!.description = description
     return world
   }
-  const SMALL_HEAP = { env: { NODE_OPTIONS: '--max-old-space-size=256' } }
+  const SMALL_HEAP = heapOf(256)
 
   it.each([
     [

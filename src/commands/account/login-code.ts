@@ -1,4 +1,4 @@
-import { AstraError, hasCode } from '../../base/errors'
+import { AstraError, throwIfFatal } from '../../base/errors'
 import type { CliContext } from '../../cli/host'
 import type { Login } from '../../core/account/auth/login'
 import {
@@ -89,7 +89,8 @@ async function askForCode(
       method = await prompts.choose('Which kind of code?', ways)
       shouldSend = method === 'email'
     } catch (error) {
-      if (!(error instanceof AstraError) || hasCode(error, 'interrupted') || ++wrong >= MAX_WRONG_CODES) throw error
+      throwIfFatal(error)
+      if (++wrong >= MAX_WRONG_CODES) throw error
       io.warn(error.message)
     }
   }
