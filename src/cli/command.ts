@@ -1,10 +1,10 @@
 // The four shapes that a command can have. A command gives a value; the kit adds formats, consent and exit codes.
 import type { Action } from '../actions/action'
 import type { Listing } from '../api/listing'
-import { hasCode, invalid, type AstraError } from '../base/errors'
+import { hasCode, type AstraError } from '../base/errors'
 import type { Block, Column, Format } from '../present/kit/document'
 import type { CliContext } from './host'
-import { count, NoInput, readInputs, toggle, type Input, type Inputs, type Values } from './input'
+import { count, readInputs, toggle, type Input, type Inputs, type Values } from './input'
 import type { ListSpec, Result } from './output'
 import type { Run } from './run'
 
@@ -32,6 +32,8 @@ export interface Command {
 interface Basics<I extends Inputs> extends Pick<Command, 'name' | 'summary' | 'details' | 'examples'> {
   /** Arguments in their order, and flags. */
   inputs?: I
+  /** Whether its exit code is an answer, such as a verdict. Empty stdin is then an error. */
+  answers?: (input: Values<I>) => unknown
 }
 
 type Handler<I extends Inputs, T> = (ctx: CliContext, input: Values<I>) => T | Promise<T>
@@ -58,22 +60,19 @@ function define<I extends Inputs, Extra extends Inputs>(
     details,
     examples,
     inputs: { ...inputs, ...extra },
-    execute: (run, typed) => execute(run, readInputs(inputs, typed), readInputs(extra, typed)),
+    execute(run, typed) {
+      const input = readInputs(inputs, typed)
+      run.io.isAnswering = Boolean(spec.answers?.(input))
+      return execute(run, input, readInputs(extra, typed))
+    },
   }
 }
 
 /** Anything that is neither a list, a view nor a write. It may print as it goes and give only an exit code. */
 export function command<I extends Inputs>(spec: Basics<I> & { run: Handler<I, Result | number> }): Command {
-  return define(spec, {}, async (run, input) => {
-    try {
-      return await run.finish(await spec.run(await run.context(), input))
-    } catch (error) {
-      // The exit code of such a command may be an answer, as the gate's is, so doing nothing cannot be a 0.
-      throw error instanceof NoInput
-        ? invalid('stdin is empty, so there is nothing to work on.', 'Check the command that feeds it.')
-        : error
-    }
-  })
+  return define({ answers: () => true, ...spec }, {}, async (run, input) =>
+    run.finish(await spec.run(await run.context(), input)),
+  )
 }
 
 /** A command that needs no config, sign-in or server. */

@@ -25,6 +25,8 @@ export class Io {
   unsent: Draft | undefined
   /** Something has been changed, so that a later failure cannot have an exit code which says that nothing was. */
   hasChanged = false
+  /** The exit code is an answer, as the gate's is, so doing nothing for want of ids cannot be a 0. */
+  isAnswering = false
   readonly spell: Spell
   private readonly doubts: Message[] = []
   private stdinTaken = false
@@ -188,8 +190,9 @@ export class Io {
       return fields[0] ?? ''
     })
     const ids = values.flatMap((value) => (value === '-' ? piped : [value]))
-    if (ids.length === 0) throw new NoInput()
-    return ids
+    if (ids.length > 0) return ids
+    if (!this.isAnswering) throw new NoInput()
+    throw invalid('stdin is empty, so there is nothing to work on.', 'Check the command that feeds it.')
   }
 
   /** Like `idsOf`, for a command that takes exactly one. */

@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { describe, expect, it, test } from 'vitest'
 import { allCommands } from '../../scripts/docs/command-tree'
 import { areas } from '../../src/commands'
@@ -164,4 +166,18 @@ test.each([
   const { astra, writes } = await setUp()
   const { stderr } = await astra('boosters disable 1 -s 1', { env: { ASTRA_READ_ONLY: value } })
   expect([stderr.includes('read-only'), writes().length === 0]).toEqual([stops, stops])
+})
+
+it.each([
+  'gate --project -',
+  'audits watch -',
+  'certificates verify -',
+  'checklist report --project -',
+  'malware status --site - --fail-on high',
+  'firewall export --site -',
+  'ip-rules sync list.txt --tag drop --check --site -',
+])('%s exits 2 on an empty stdin, since a 0 would be its answer', async (line) => {
+  const { astra, dir } = await setUp()
+  writeFileSync(join(dir, 'list.txt'), '198.51.100.7')
+  expect(await astra(line)).toMatchObject({ code: 2, stdout: '', stderr: expect.stringContaining('stdin is empty') })
 })

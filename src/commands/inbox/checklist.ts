@@ -17,6 +17,7 @@ export const commands = viewCommand({
   examples: ['astra checklist --project Storefront', 'astra checklist resolution'],
   inputs: { step: choice('[step]', 'One tour', TOUR_NAMES), project },
   web: () => '/getting-started',
+  answers: ({ step }) => step,
   async load(ctx, input) {
     const [found, user] = await Promise.all([projectOf(ctx, input.project), ctx.api.users.me()])
     const checklist = checklistOf(user, found, (await orMissing(currentAudit(ctx, found))) ?? null)

@@ -122,6 +122,7 @@ export const sync = actionCommand({
     allowHeld,
     ...applying,
   },
+  answers: ({ check }) => check,
   async run(ctx, input, perform) {
     const { tag = null, expires: lifetimeMs } = input
     if (input.allRules === (tag !== null))
