@@ -1,4 +1,4 @@
-import { advice, option, type Message } from './advice'
+import { advice, option, type Message, type Spell } from './advice'
 
 /** The `code` of a `--json` error. Scripts match on these, so a code is never renamed. */
 export type ErrorCode =
@@ -54,6 +54,11 @@ export class AstraError extends Error {
     this.hint = [details.hint ?? []].flat()
     this.status = details.status
     this.mayHaveArrived = details.mayHaveArrived ?? false
+  }
+
+  /** The same failure, with further next steps. */
+  withHint(...more: Message[]): AstraError {
+    return new AstraError(this.code, this.message, { hint: [...this.hint, ...more], cause: this.cause })
   }
 }
 
@@ -119,4 +124,12 @@ export function orMissing<T>(request: Promise<T>): Promise<T | undefined> {
 
 export function ifReadable<T>(request: Promise<T>): Promise<T | undefined> {
   return unlessCode(request, 'forbidden', 'not_found')
+}
+
+/** An error as programs get it. */
+export function errorJson(
+  { code, message, hint }: AstraError,
+  spell: Spell,
+): { code: ErrorCode; message: string; hint: string | null } {
+  return { code, message, hint: hint.map(spell).join('\n') || null }
 }

@@ -106,3 +106,8 @@ export function naturally(a: string, b: string): number {
   collator ??= new Intl.Collator('en', { numeric: true })
   return collator.compare(a, b)
 }
+
+/** The first few, and a last item that counts the rest. */
+export function firstFew<T>(items: readonly T[], most: number): (T | string)[] {
+  return items.length > most ? [...items.slice(0, most), `and ${withCommas(items.length - most)} more`] : [...items]
+}

@@ -63,3 +63,9 @@ export function parseCount(text: string, what: string, min: number = 1, max: num
   const range = max === Number.MAX_SAFE_INTEGER ? `${min} or more` : `from ${min} to ${max}`
   throw invalid(`${what} cannot be "${text}".`, `Give a whole number, ${range}.`)
 }
+
+/** For options that exclude each other, by their names. False and an empty list count as not given. */
+export function refuseTogether(options: Record<string, unknown>): void {
+  const [one, other] = Object.keys(options).filter((name) => [options[name] ?? false].flat().some((it) => it !== false))
+  if (other) throw invalid(`${one} cannot go with ${other}.`, 'Leave one of them out.')
+}

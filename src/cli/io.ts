@@ -1,7 +1,7 @@
 import { resolve } from 'node:path'
 import type { Lines } from '../actions/action'
 import { Advice, type Message, type Options, type Spell } from '../base/advice'
-import { AstraError, invalid } from '../base/errors'
+import { AstraError, errorJson, invalid } from '../base/errors'
 import { MAX_INPUT_BYTES, readLimited, readStream } from '../base/reading/input'
 import { LIMITS } from '../base/reading/limits'
 import { decodeText, inertInLog, safeJsonText, visible, visibleLines, withCommas } from '../base/text'
@@ -100,17 +100,14 @@ export class Io {
   }
 
   report(error: AstraError, { asJson, withStack }: { asJson: boolean; withStack?: boolean }): void {
-    const { code, message } = error
-    const hint = error.hint.map(this.spell)
+    const { code, message, hint } = error
     this.clearProgress()
     if (asJson)
-      this.host.stderr.write(
-        `${inertInLog(safeJsonText(JSON.stringify({ error: { code, message, hint: hint.join('\n') || null } })))}\n`,
-      )
+      this.host.stderr.write(`${inertInLog(safeJsonText(JSON.stringify({ error: errorJson(error, this.spell) })))}\n`)
     else
       this.notice(
         { kind: 'text', spans: [bold('✗ ', 'danger'), message], hanging: 2 },
-        ...hint.map((text): Block => ({ kind: 'text', spans: [text], indent: 2 })),
+        ...hint.map((text): Block => ({ kind: 'text', spans: [this.spell(text)], indent: 2 })),
       )
     if (withStack && code === 'bug' && error.cause instanceof Error)
       this.host.stderr.write(`${visibleLines(error.cause.stack ?? '')}\n`)
@@ -154,17 +151,22 @@ export class Io {
     return readStream(this.host.stdin, 'stdin', limit, this.host.signal)
   }
 
+  /** The text of a file or of stdin, and what to call it in a message. */
+  async readFile(source: string, limit: number): Promise<{ name: string; text: string }> {
+    return { name: source === '-' ? 'stdin' : source, text: decodeText(await this.readSource(source, limit)) }
+  }
+
   async readStdin(limit: number = LIMITS.secretBytes): Promise<string> {
-    return decodeText(await this.readSource('-', limit))
+    return (await this.readFile('-', limit)).text
   }
 
   /** Text that is written for the server, from a file or from stdin. */
   async readText(source: string): Promise<string> {
-    const text = decodeText(await this.readSource(source, LIMITS.textBytes))
+    const { name, text } = await this.readFile(source, LIMITS.textBytes)
     // The last line's own break starts no new line.
     if (text.split(/\r\n(?!$)|\r(?!\n|$)|\n(?!$)/, LIMITS.textLines + 1).length <= LIMITS.textLines) return text
     throw invalid(
-      `${source === '-' ? 'stdin' : source} has more than the limit of ${withCommas(LIMITS.textLines)} lines.`,
+      `${name} has more than the limit of ${withCommas(LIMITS.textLines)} lines.`,
       'Shorten it, and upload the rest as an attachment.',
     )
   }

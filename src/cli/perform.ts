@@ -20,8 +20,7 @@ export function resultOf<Data>(
   { warnings = [], notes = [], error, ...report }: Report<Data>,
 ): Result<Data> {
   // With --json, an error is all that stderr holds.
-  if (error && isJson)
-    return { ...report, error: new AstraError(error.code, error.message, { hint: [...error.hint, ...warnings] }) }
+  if (error && isJson) return { ...report, error: error.withHint(...warnings) }
   return { ...report, error, notices: [...warnings.map((text) => warning(io.spell(text))), ...notes] }
 }
 
@@ -91,9 +90,7 @@ export async function perform<Input extends Subject, Data, Preview, Subject>(
   const result = resultOf(ctx, {
     ...report,
     warnings: [...(showsPlan ? [] : warnings), ...(report.warnings ?? [])],
-    error: stoppedPartWay
-      ? new AstraError(error.code, error.message, { hint: [...error.hint, howToGoOn(plan)] })
-      : error,
+    error: stoppedPartWay ? error.withHint(howToGoOn(plan)) : error,
   })
   if (isJson) await ctx.api.mention([result.data].flat().flatMap((record) => (isRecord(record) ? [record] : [])))
   return isPartial && !isInterrupted ? { ...result, exit: isInDoubt ? EXIT.inconclusive : EXIT.partial } : result

@@ -3,6 +3,7 @@ import type { Site } from '../api/firewall/sites'
 import type { Audit } from '../api/pentest/audits'
 import type { Project } from '../api/pentest/projects'
 import { invalid } from '../base/errors'
+import { refuseTogether } from '../base/validate'
 import { actionCommand, type Command } from '../cli/command'
 import type { CliContext } from '../cli/host'
 import { required, text, texts, toggle, type Values } from '../cli/input'
@@ -33,7 +34,7 @@ export async function siteOf(ctx: CliContext, typed: string | undefined): Promis
 
 /** What was given as `--site`, which is nothing with `--all-sites`. */
 export async function typedSites(ctx: CliContext, { site, allSites }: Values<typeof severalSites>): Promise<string[]> {
-  if (allSites && site.length > 0) throw invalid('--site cannot go with --all-sites.', 'Leave one of them out.')
+  refuseTogether({ '--site': site, '--all-sites': allSites })
   return [...new Set(await ctx.io.idsOf(site))]
 }
 
@@ -92,4 +93,9 @@ export function eitherOf(argument: string | undefined, flag: string | undefined)
 export async function auditPage(ctx: CliContext, typed: ProjectAndAudit, page: string): Promise<string> {
   const found = await auditOf(ctx, typed)
   return projectPath(found.project?.id ?? (await projectOf(ctx, typed.project)).id, page, found.id)
+}
+
+/** `--web` for one of a project's pages. */
+export function projectPage(page?: string): (ctx: CliContext, input: ProjectAndAudit) => Promise<string> {
+  return async (ctx, input) => projectPath((await projectOf(ctx, input.project)).id, page)
 }

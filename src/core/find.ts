@@ -1,8 +1,9 @@
 // Turns what a person typed (an id, a name or a dashboard URL) into exactly one record.
-import { listEnd, collect, distinct, incomplete, type Listing } from '../api/listing'
+import { listEnd, collect, distinct, incomplete, type Listing, collectAll } from '../api/listing'
 import { advice, astra, type Message } from '../base/advice'
 import { mapInParallel } from '../base/async'
 import { AstraError, hasCode, invalid, orMissing } from '../base/errors'
+import { firstFew } from '../base/text'
 import { idsIn, parseAddress, type DashboardIds } from './dashboard'
 
 const MAX_CANDIDATES = 10
@@ -86,8 +87,9 @@ export async function findById<T>(
 }
 
 export function candidates<T extends { id: string }>(kind: Kind<T>, rows: T[]): string[] {
-  const lines = rows.slice(0, MAX_CANDIDATES).map((row) => `  ${row.id}  ${kind.label(row)}`)
-  return rows.length > MAX_CANDIDATES ? [...lines, `  and ${rows.length - MAX_CANDIDATES} more`] : lines
+  return firstFew(rows, MAX_CANDIDATES).map(
+    (row) => `  ${typeof row === 'string' ? row : `${row.id}  ${kind.label(row)}`}`,
+  )
 }
 
 /** Looks up several names, reading any list once, and gives each record once. */
@@ -102,4 +104,22 @@ export async function findEach<T extends { id: string }>(kind: Kind<T>, typed: r
       find({ ...kind, list, search: typed.length > 1 ? undefined : kind.search }, name),
     ),
   )
+}
+
+/** The account's one record of a kind. `choose` says how to name one, where it has several. */
+export async function findOnly<T extends { id: string }>(
+  kind: Kind<T>,
+  has: 'has' | 'is in',
+  choose: Message,
+): Promise<T> {
+  const { noun } = kind
+  const rows = await collectAll(await kind.list(), `${noun}s`)
+  if (rows.length > 1)
+    throw new AstraError('ambiguous', `Which ${noun}? This account ${has} ${rows.length}.`, {
+      hint: [choose, ...candidates(kind, rows)],
+    })
+  if (rows[0]) return rows[0]
+  throw new AstraError('not_found', `This account ${has} no ${noun}${has === 'has' ? 's' : ''}.`, {
+    hint: advice`${astra('whoami')} shows which account this is.`,
+  })
 }

@@ -10,7 +10,7 @@ import { AstraError, invalid, orMissing } from '../base/errors'
 import { newestFirst } from '../base/time'
 import type { Context } from './context'
 import { idsIn, parseAddress } from './dashboard'
-import { candidates, find, findById, findEach, fold, looksLikeId, type Kind } from './find'
+import { candidates, find, findById, findEach, findOnly, fold, looksLikeId, type Kind } from './find'
 import { isGlob, matchesSite } from './firewall/sites'
 import { auditName, issueName, projectName, siteName } from './names'
 
@@ -24,24 +24,14 @@ async function findDefault<T extends { id: string }>(ctx: Context, kind: Kind<T>
   const chosen = ctx.profile.here[key]
   if (chosen) return findById(kind, chosen.id, advice`It was the default ${key}. Choose another with: ${use}`)
   const sample = ctx.demo && (await orMissing(find(kind, ctx.demo.defaults[key])).catch(() => undefined))
-  if (sample) return sample
-
-  const rows = await collectAll(await kind.list(), `${key}s`)
-  if (rows.length === 1 && rows[0]) return rows[0]
-  if (rows.length === 0)
-    throw new AstraError('not_found', `This account has no ${key}s.`, {
-      hint: advice`${astra('whoami')} shows which account this is.`,
-    })
-  throw new AstraError('ambiguous', `Which ${key}? This account has ${rows.length}.`, {
-    hint: [advice`Pass ${option(key)}, or set a default with: ${use}`, ...candidates(kind, rows)],
-  })
+  return sample ?? findOnly(kind, 'has', advice`Pass ${option(key)}, or set a default with: ${use}`)
 }
 
 function siteKind({ api }: Context): Kind<Site> {
   return {
     noun: 'site',
     inUrl: 'site',
-    view: (id) => api.sites.view(id),
+    view: api.sites.view,
     list: () => api.sites.list(),
     search: (name) => api.sites.search(name),
     names: (site) => [site.domain, site.name],
@@ -77,7 +67,7 @@ export function findProject(ctx: Context, typed?: string): Promise<Project> {
   const kind: Kind<Project> = {
     noun: 'project',
     inUrl: 'project',
-    view: (id) => projects.view(id),
+    view: projects.view,
     list: () => projects.list(),
     search: (name) => projects.list({ name }),
     names: (project) => [project.name],
@@ -121,7 +111,7 @@ export function auditKind(ctx: Context, project: string | undefined): Kind<Audit
   return {
     noun: 'audit',
     inUrl: 'audit',
-    view: (id) => audits.view(id),
+    view: audits.view,
     list: async () => audits.list({ project: (await projectInScope(ctx, project))?.id }),
     search: async (name) => audits.list({ project: (await projectInScope(ctx, project))?.id, name }),
     names: (audit) => [audit.name],
@@ -150,7 +140,7 @@ function issueKind(ctx: Context, scope: ProjectAndAudit): Kind<Issue> {
   return {
     noun: 'issue',
     inUrl: 'issue',
-    view: (id) => issues.view(id),
+    view: issues.view,
     list: async () => issues.list({ audit: (await findAudit(ctx, scope)).id }),
     names: (issue) => [issue.title, issue.slug],
     label: issueName,
@@ -173,10 +163,12 @@ export async function findIssues(
   return issues
 }
 
-function lookUpIssue(ctx: Context, typed: string, scope: ProjectAndAudit): Promise<Issue> {
-  const kind = issueKind(ctx, scope)
+async function lookUpIssue(ctx: Context, typed: string, scope: ProjectAndAudit): Promise<Issue> {
+  const [kind, word] = [issueKind(ctx, scope), typed.trim()]
   // A number is never a title, and looking for one would ask for a project that has nothing to do with it.
-  return looksLikeId(typed.trim()) ? findById(kind, typed.trim()) : findOrView(kind, typed)
+  if (looksLikeId(word)) return findById(kind, word)
+  // Ids are opaque, so a word that matches no name in the scope may still be an id from outside it.
+  return (/^[\w-]+$/.test(word) && (await orMissing(ctx.api.issues.view(word)))) || find(kind, typed)
 }
 
 /** An id finds an issue anywhere. Whoever also named a project or an audit expects it to be there. */
@@ -191,10 +183,4 @@ async function checkInScope(ctx: Context, issues: readonly Issue[], scope: Proje
     ? [option('audit'), auditName(audit)]
     : [option('project'), project && projectName(project)]
   throw invalid(`Issue ${stray.id} does not belong to ${name}.`, advice`Check the id, or leave out ${flag}.`)
-}
-
-/** Ids are opaque, so a word that matches no name in the scope may still be an id from outside it. */
-async function findOrView<T extends { id: string }>(kind: Kind<T>, typed: string): Promise<T> {
-  const word = typed.trim()
-  return (/^[\w-]+$/.test(word) && kind.view && (await orMissing(kind.view(word)))) || find(kind, typed)
 }

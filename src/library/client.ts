@@ -4,7 +4,7 @@ import type { TokenProvider } from '../api/http/client'
 import type { Spell } from '../base/advice'
 import { AstraError, invalid } from '../base/errors'
 import { DAY, parseDuration } from '../base/time'
-import { parseOrigin } from '../base/validate'
+import { parseOrigin, refuseTogether } from '../base/validate'
 import { parseToken } from '../core/account/auth/sign-in'
 import { loadProjectFile } from '../core/config/project-file'
 import { gateSchema } from '../core/config/project-schema'
@@ -29,7 +29,7 @@ function asText(policy: object): unknown {
 
 async function gate(ctx: Context, options: unknown, spell: Spell): Promise<GateResult | GateResults> {
   const { project, allProjects, ...policy } = checked(choiceSchema, options)
-  if (allProjects && project) throw invalid('project cannot go with allProjects.', 'Leave one of them out.')
+  refuseTogether({ project, allProjects })
   const { waivers, ...flags } = checked(policySchema, asText(policy))
   const found = await ctx.projectFile()
   const file = waivers ? { ...found, gate: { ...found.gate, waivers } } : found
@@ -65,7 +65,7 @@ async function open(options: ClientOptions): Promise<Calls> {
   for (const name of ['token', 'profile'] as const)
     if (name in options && token === undefined && profile === undefined)
       throw invalid(`The option ${name} is undefined.`, 'Check that its value reaches this program, or leave it out.')
-  if (noConfig && config) throw invalid('config cannot go with noConfig.', 'Leave one of them out.')
+  refuseTogether({ config, noConfig })
 
   const cwd = resolve(given.cwd ?? '')
   const env = {

@@ -16,6 +16,7 @@ import { findSites } from '../core/lookup'
 import type { Calls } from './calls'
 import { checked, flag, oneOf, oneOrMore, text, texts } from './options'
 import type { Client } from './types'
+import { refuseTogether } from '../base/validate'
 
 const siteSchema = z.strictObject({ site: oneOrMore.optional(), allSites: flag, noSync: flag })
 const importSchema = siteSchema.extend({
@@ -31,7 +32,7 @@ const syncSchema = importSchema.extend({ tag: text, allowMassRemoval: flag })
 const removalSchema = siteSchema.extend({ addresses: texts.min(1, 'is empty'), type: oneOf(RULE_TYPES).optional() })
 
 function sitesOf(ctx: Context, { site, allSites }: z.infer<typeof siteSchema>): Promise<Site[]> {
-  if (allSites && site) throw invalid('site cannot go with allSites.', 'Leave one of them out.')
+  refuseTogether({ site, allSites })
   return findSites(ctx, allSites ? 'all' : site === undefined ? undefined : [site].flat())
 }
 

@@ -5,7 +5,7 @@ import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/s
 import * as z from 'zod'
 import { version } from '../../package.json'
 import type { Message, Spell } from '../base/advice'
-import { explain } from '../base/errors'
+import { errorJson, explain } from '../base/errors'
 import type { Context } from '../core/context'
 import { forOneCall, plainJson } from '../core/tools/one-call'
 import { readProjectFile } from './files'
@@ -33,8 +33,7 @@ function serverOf(ctx: Context, { projectFile, spell }: ServerOptions): McpServe
     try {
       return { content: [{ type: 'text', text: await page() }] }
     } catch (failure) {
-      const { code, message, hint } = explain(failure)
-      const error = { code, message, hint: hint.map(spell).join('\n') || null }
+      const error = errorJson(explain(failure), spell)
       return { isError: true, content: [{ type: 'text', text: firstPage({ error }) }] }
     }
   }

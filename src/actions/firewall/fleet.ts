@@ -239,7 +239,7 @@ export function onEachSite<Input extends Subject, Data, Preview, Subject>(
           const again = advice`To try only those again, name each with ${option('site')}.`
           return reportOf(
             { ...standingWith(changed), failed },
-            error && gotSomewhere ? new AstraError(error.code, error.message, { hint: [...error.hint, again] }) : error,
+            error && gotSomewhere ? error.withHint(again) : error,
             true,
           )
         },

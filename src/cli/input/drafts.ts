@@ -28,5 +28,5 @@ export async function withTextKept(
     () => [`Your text was kept. ${howToSend(flag, quoted(path, shell), shell)}`],
     () => ['Your text could not be kept in a file, so here it is:', ...text.split('\n')],
   )
-  return new AstraError(error.code, error.message, { hint: [...error.hint, ...kept], cause: error.cause })
+  return error.withHint(...kept)
 }

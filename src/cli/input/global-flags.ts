@@ -1,7 +1,7 @@
-import { invalid } from '../../base/errors'
 import { DAY } from '../../base/time'
 import type { RunOptions } from '../../core/config/settings'
 import { choice, commaList, duration, text, toggle, type Values } from '.'
+import { refuseTogether } from '../../base/validate'
 
 export const FORMATS = ['table', 'json', 'ndjson', 'csv'] as const
 export type OutputFormat = (typeof FORMATS)[number]
@@ -27,15 +27,13 @@ export const globalFlags = {
 export type Globals = Values<typeof globalFlags>
 
 export function formatOf({ format, json, jq }: Globals): OutputFormat {
-  if ((json || jq !== undefined) && (format === 'table' || format === 'csv')) {
-    throw invalid(`--format ${format} cannot go with ${json ? '--json' : '--jq'}.`, 'Leave one of them out.')
-  }
+  if (format === 'table' || format === 'csv')
+    refuseTogether({ [`--format ${format}`]: true, [json ? '--json' : '--jq']: json || jq })
   return format ?? (json || jq !== undefined ? 'json' : 'table')
 }
 
 export function runOptionsOf(flags: Globals): RunOptions {
-  if (flags.noConfig && flags.config !== undefined)
-    throw invalid('--config cannot go with --no-config.', 'Leave one of them out.')
+  refuseTogether({ '--config': flags.config, '--no-config': flags.noConfig })
   const { profile, apiUrl, demo, readOnly } = flags
   // A timer holds at most 24 days, and fires at once when given more.
   const timeoutMs = flags.timeout && Math.min(flags.timeout, DAY)

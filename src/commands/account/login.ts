@@ -2,7 +2,7 @@ import { signIn } from '../../actions/account/sign-in'
 import { advice, astra } from '../../base/advice'
 import { AstraError, hasCode, invalid, refusalIn } from '../../base/errors'
 import { openInBrowser } from '../../base/programs'
-import { parseEmail } from '../../base/validate'
+import { parseEmail, refuseTogether } from '../../base/validate'
 import { actionCommand } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
 import { choice, parsed, text, toggle, type Values } from '../../cli/input'
@@ -85,14 +85,13 @@ export const commands = actionCommand({
   ],
   inputs,
   run(ctx, input, perform) {
-    const [way, other] = [
-      input.withToken && '--with-token',
-      input.google && '--google',
-      input.microsoft && '--microsoft',
-      (input.email || input.passwordStdin || input.otp || input.method || input.trustDevice) &&
-        'the flags of a password sign-in',
-    ].filter(Boolean)
-    if (other) throw invalid(`${way} cannot go with ${other}.`, 'Use one way or the other.')
+    refuseTogether({
+      '--with-token': input.withToken,
+      '--google': input.google,
+      '--microsoft': input.microsoft,
+      'the flags of a password sign-in':
+        input.email || input.passwordStdin || input.otp || input.method || input.trustDevice,
+    })
     return perform(signIn, { converse: async () => converse(ctx, await prepare(ctx, input), input) })
   },
 })

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
 import { LIMITS } from '../../base/reading/limits'
-import { decodeText, plural } from '../../base/text'
+import { plural } from '../../base/text'
 import { actionCommand, command, standaloneCommand, type Result } from '../../cli/command'
 import { EXIT } from '../../cli/exit-codes'
 import { parsed, required, text, texts, toggle } from '../../cli/input'
@@ -9,7 +9,7 @@ import type { FirewallFile } from '../../core/firewall/file/read'
 import { success, warning } from '../../present/kit/document'
 import { report, withReport } from '../report-file'
 import { typedSites } from '../targets'
-import { allowHeld, applying, listedIn } from './ip-rules/flags'
+import { allowHeld, allowMassRemoval, applying, listedIn } from './ip-rules/flags'
 
 const file = required(text('<file>', 'The firewall file, or - for stdin'))
 const narrowing = {
@@ -29,7 +29,7 @@ const planning = {
 async function read(io: Io, name: string): Promise<FirewallFile> {
   const { parseFirewallFile, readFirewallFile } = await import('../../core/firewall/file/read')
   if (name !== '-') return readFirewallFile(name, io.host.cwd)
-  return parseFirewallFile(decodeText(await io.readSource(name, LIMITS.firewallFileBytes)), 'stdin', io.host.cwd)
+  return parseFirewallFile(await io.readStdin(LIMITS.firewallFileBytes), 'stdin', io.host.cwd)
 }
 
 const exportCommand = command({
@@ -94,7 +94,7 @@ const apply = actionCommand({
   ],
   inputs: {
     ...planning,
-    allowMassRemoval: toggle('--allow-mass-removal', 'Go on although more than half of the rules on a site would go'),
+    allowMassRemoval,
     checksum: text('--checksum <checksum>', 'Change nothing unless the plan is the one with this checksum'),
     ...applying,
   },

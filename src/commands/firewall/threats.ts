@@ -4,14 +4,13 @@ import type { Site } from '../../api/firewall/sites'
 import { listingOf } from '../../api/listing'
 import { BLOCKING_STATUSES } from '../../api/vocabulary'
 import { advice, astra, option } from '../../base/advice'
-import { AstraError, invalid, orMissing } from '../../base/errors'
+import { AstraError, invalid } from '../../base/errors'
 import { DAY, parseDuration, SECOND } from '../../base/time'
 import { listCommand, standaloneCommand, viewCommand } from '../../cli/command'
 import { EXIT } from '../../cli/exit-codes'
 import type { CliContext } from '../../cli/host'
 import { choices, parsed, required, text, toggle } from '../../cli/input'
 import { sitePath, SITES_PATH } from '../../core/dashboard'
-import { noSuchId } from '../../core/find'
 import { explainReference, threatsOf } from '../../core/firewall/attacks'
 import { parseCountry } from '../../core/firewall/countries'
 import type { Fleet } from '../../core/firewall/fleet'
@@ -20,6 +19,7 @@ import { followInputs, printFeed, streamContext } from '../follow'
 import { fleetOf, severalSites } from '../targets'
 import { listOn } from './fleet'
 import { attackInputs, listAttacks, parsePastDate, since, sitePage } from './shared'
+import { findById } from '../../core/find'
 
 function parseFile(value: string, name: string): string {
   if (value.trim() !== '' && value !== '-') return value
@@ -113,13 +113,8 @@ async function threatOf(ctx: CliContext, typed: string): Promise<Threat> {
   const id = await ctx.io.idOf(typed)
   const explained = await explainReference(ctx, id)
   if (explained) throw new AstraError('not_found', explained.message, { hint: explained.hint })
-  const threat = await orMissing(ctx.api.threats.view(id))
-  if (threat) return threat
-  throw noSuchId(
-    'threat',
-    id,
-    advice`See ${astra('threats list')}. For a block page's reference, add ${option('ref')} to it.`,
-  )
+  const hint = advice`See ${astra('threats list')}. For a block page's reference, add ${option('ref')} to it.`
+  return findById({ noun: 'threat', view: ctx.api.threats.view }, id, hint)
 }
 
 const view = viewCommand({

@@ -1,8 +1,8 @@
 import { createTicket, enterPortal } from '../../actions/inbox/tickets'
 import { TICKET_CATEGORIES } from '../../api/vocabulary'
-import { AstraError, invalid } from '../../base/errors'
+import { AstraError } from '../../base/errors'
 import { keysOf } from '../../base/json'
-import { parseEmail } from '../../base/validate'
+import { parseEmail, refuseTogether } from '../../base/validate'
 import { actionCommand } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
 import { choice, parsed, text, withDefault } from '../../cli/input'
@@ -26,8 +26,7 @@ const create = actionCommand({
     project: text('-p, --project <project>', 'The project that it is about'),
   },
   async run(ctx, { category, cc, ...input }, perform) {
-    if (input.site !== undefined && input.project !== undefined)
-      throw invalid('A ticket can be about a site or a project, not both.', 'Leave one of them out.')
+    refuseTogether({ '--site': input.site, '--project': input.project })
     const site = input.site === undefined ? undefined : await siteOf(ctx, input.site)
     const project = input.project === undefined ? undefined : await projectOf(ctx, input.project)
     const subject = input.subject ?? (await ask(ctx, 'Subject'))

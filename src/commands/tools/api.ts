@@ -5,7 +5,7 @@ import { invalid } from '../../base/errors'
 import { isDeeperThan, parseJson } from '../../base/json'
 import { LIMITS } from '../../base/reading/limits'
 import { redact } from '../../base/secrets'
-import { decodeText, safeJsonText } from '../../base/text'
+import { safeJsonText } from '../../base/text'
 import { checkUrlLength } from '../../base/validate'
 import { actionCommand, type Result } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
@@ -74,8 +74,8 @@ function bodyOf(pairs: [string, unknown][]): Record<string, unknown> {
 }
 
 async function readBody(ctx: CliContext, source: string): Promise<Buffer> {
-  const json = decodeText(await ctx.io.readSource(source, LIMITS.requestBodyBytes))
-  const [name, body] = [source === '-' ? 'stdin' : source, parseJson(json)]
+  const { name, text: json } = await ctx.io.readFile(source, LIMITS.requestBodyBytes)
+  const body = parseJson(json)
   if (body === undefined) throw invalid(`${name} is not valid JSON.`, 'Nothing was sent. Check it with: jq . FILE')
   if (isDeeperThan(LIMITS.requestBodyDepth, body))
     throw invalid(

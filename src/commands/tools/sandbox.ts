@@ -6,6 +6,7 @@ import { standaloneCommand } from '../../cli/command'
 import { EXIT } from '../../cli/exit-codes'
 import { choice, count, duration, parsed, toggle, withDefault } from '../../cli/input'
 import { success } from '../../present/kit/document'
+import { refuseTogether } from '../../base/validate'
 
 const MAX_ROWS = 1_000_000
 const DIALECT_NAMES = ['spec', 'renamed', 'docs-refused', 'closed', 'second'] as const
@@ -54,8 +55,7 @@ const serve = standaloneCommand({
   async run(run, { tokenLife, scanTime, dialect, secondDialect, rateLimit, rateWindow, attack, ...options }) {
     if (rateWindow && !rateLimit)
       throw invalid('--rate-window needs --rate-limit.', 'Add one, such as --rate-limit 60/m.')
-    if (secondDialect && dialect && dialect !== 'second')
-      throw invalid(`--second-dialect cannot be used with --dialect ${dialect}.`, 'Pass only one of them.')
+    refuseTogether({ '--second-dialect': secondDialect, [`--dialect ${dialect}`]: dialect !== 'second' && dialect })
     const { DIALECTS, startSandbox } = await import('../../sandbox')
     const sandbox = await startSandbox({
       ...options,

@@ -51,7 +51,7 @@ export async function findSubscription(ctx: Context, typed: string): Promise<Sub
   const found = await find<Subscription>(
     {
       noun: 'subscription',
-      view: (id) => billing.subscription(id),
+      view: billing.subscription,
       list: () => billing.subscriptions(),
       names: (row) => [row.name],
       label: (row) => [row.name, row.status].filter(Boolean).join(', '),

@@ -1,11 +1,11 @@
 import type { Member, Organization, Team } from '../../api/account/teams'
 import { collectAll, listingOf, type Listing } from '../../api/listing'
 import type { Project } from '../../api/pentest/projects'
-import { advice, astra, option } from '../../base/advice'
+import { advice, option } from '../../base/advice'
 import { mapInParallel } from '../../base/async'
-import { AstraError, ifReadable } from '../../base/errors'
+import { ifReadable } from '../../base/errors'
 import type { Context } from '../context'
-import { find, findEach, type Kind } from '../find'
+import { find, findEach, findOnly, type Kind } from '../find'
 import { personName } from '../names'
 
 /** A team or an organization: something that has members. */
@@ -43,25 +43,13 @@ async function findGroup<T extends Team | Organization>(
   kind: Pick<Kind<T>, 'view' | 'list'> & { noun: Group['kind'] },
   typed: string | undefined,
 ): Promise<T> {
-  const { noun } = kind
-  const label = (row: T): string => groupOf(noun, row).name
-  if (typed !== undefined) return find({ ...kind, names: (row) => [row.name], label }, typed)
-  const rows = await collectAll(await kind.list(), `${noun}s`)
-  if (rows.length === 1 && rows[0]) return rows[0]
-  throw rows.length === 0
-    ? new AstraError('not_found', `This account is in no ${noun}.`, {
-        hint: advice`${astra('whoami')} shows which account this is.`,
-      })
-    : new AstraError('ambiguous', `Which ${noun}? This account is in ${rows.length}.`, {
-        hint: [
-          advice`Pass ${option(noun === 'team' ? 'team' : 'org')} with one of:`,
-          ...rows.slice(0, 10).map((row) => `  ${row.id}  ${label(row)}`),
-        ],
-      })
+  const whole: Kind<T> = { ...kind, names: (row) => [row.name], label: (row) => groupOf(kind.noun, row).name }
+  const choose = advice`Pass ${option(kind.noun === 'team' ? 'team' : 'org')} with one of:`
+  return typed === undefined ? findOnly(whole, 'is in', choose) : find(whole, typed)
 }
 
 export function findTeam(ctx: Context, typed?: string): Promise<Team> {
-  return findGroup({ noun: 'team', view: (id) => ctx.api.teams.view(id), list: () => listingOf(myTeams(ctx)) }, typed)
+  return findGroup({ noun: 'team', view: ctx.api.teams.view, list: () => listingOf(myTeams(ctx)) }, typed)
 }
 
 export function findOrganization({ api }: Context, typed?: string): Promise<Organization> {

@@ -1,6 +1,6 @@
 import type { Corrections } from '../../api/wire/corrections'
 import { astra, type Spell } from '../../base/advice'
-import { plural } from '../../base/text'
+import { firstFew, plural } from '../../base/text'
 import type { Check } from '../../core/tools/doctor/checks'
 import type { Change, Repair } from '../../core/tools/doctor/fix'
 import type { Job, JobName, JobStatus } from '../../core/tools/doctor/jobs'
@@ -49,14 +49,15 @@ function row(mark: Span, title: string, ...spans: Span[]): Block {
   return { kind: 'text', spans: [mark, title.padEnd(INDENT - 2), ...spans], hanging: INDENT }
 }
 
-function firstFew(items: string[], most: number, separator: string): string {
-  return [...items.slice(0, most), ...(items.length > most ? [`and ${items.length - most} more`] : [])].join(separator)
-}
-
 export function jobBlocks(jobs: Job[]): Block[] {
   return jobs.map(({ job, status, reasons }) => {
     const [mark, verdict] = VERDICTS[status]
-    return row(mark, JOBS[job], verdict, muted(reasons.length > 0 ? `: ${firstFew(reasons, MOST_REASONS, '; ')}` : ''))
+    return row(
+      mark,
+      JOBS[job],
+      verdict,
+      muted(reasons.length > 0 ? `: ${firstFew(reasons, MOST_REASONS).join('; ')}` : ''),
+    )
   })
 }
 
@@ -91,7 +92,7 @@ export function routeBlocks(reports: RouteReport[]): Block[] {
     ...(counts.length > 0
       ? [row(having('working').length > 0 ? MARKS.ok : MARKS.skipped, 'Reads', counts.join(', '))]
       : []),
-    ...(lost.length > 0 ? [row(MARKS.problem, 'No path', firstFew(lost, MOST_ROUTES, ', '))] : []),
+    ...(lost.length > 0 ? [row(MARKS.problem, 'No path', firstFew(lost, MOST_ROUTES).join(', '))] : []),
     ...firstOf(
       faulty,
       ({ route, status, detail }) =>

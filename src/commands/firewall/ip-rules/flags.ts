@@ -16,6 +16,11 @@ export const allowHeld = commaList(
   'Include this network although it is held back; may be repeated',
 )
 
+export const allowMassRemoval = toggle(
+  '--allow-mass-removal',
+  'Go on although more than half of the rules on a site would go',
+)
+
 /** For every command that changes rules. */
 export const applying = {
   noSync,

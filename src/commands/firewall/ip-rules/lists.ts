@@ -12,7 +12,7 @@ import type { Source, SourceOptions } from '../../../core/firewall/ip/sources'
 import { parseTag } from '../../../core/firewall/ip/sync'
 import { line, muted, warning } from '../../../present/kit/document'
 import { severalSites, sitesOf } from '../../targets'
-import { allowHeld, applying, expires, listedIn, note, reading, type } from './flags'
+import { allowHeld, allowMassRemoval, applying, expires, listedIn, note, reading, type } from './flags'
 
 type Reading = Values<typeof reading> & { type?: RuleType }
 
@@ -117,7 +117,7 @@ export const sync = actionCommand({
       'Let rules expire after this long; each sync renews those past half of it',
     ),
     check: toggle('--check', 'Change nothing, and exit 1 if there is something to add or remove'),
-    allowMassRemoval: toggle('--allow-mass-removal', 'Go on although more than half of the rules on a site would go'),
+    allowMassRemoval,
     ...reading,
     allowHeld,
     ...applying,

@@ -3,7 +3,7 @@ import { resolve } from 'node:path'
 import { advice, option, type Message } from '../../../base/advice'
 import { invalid, type AstraError } from '../../../base/errors'
 import { readLimited } from '../../../base/reading/input'
-import { plural, withCommas } from '../../../base/text'
+import { firstFew, plural, withCommas } from '../../../base/text'
 import type { Context } from '../../context'
 import { download, feedName } from './download'
 import { parseList, type ListOptions, type ParsedList } from './parse-list'
@@ -65,11 +65,10 @@ export function noticesOf(source: Source): Message[] {
 
 function describeRejected({ rejected, format }: Source): string[] {
   const unit = format === 'json' ? 'record' : 'line'
-  const lines = rejected
-    .slice(0, SHOWN_REJECTS)
-    .map(({ line, text, reason }) => `${unit} ${line}: "${text}": ${reason}`)
-  const more = rejected.length - SHOWN_REJECTS
-  return more > 0 ? [...lines, `and ${withCommas(more)} more`] : lines
+  return firstFew(
+    rejected.map(({ line, text, reason }) => `${unit} ${line}: "${text}": ${reason}`),
+    SHOWN_REJECTS,
+  )
 }
 
 /** Refuses a list that has no address, or a rejected line that the user has not chosen to skip. */

@@ -1,6 +1,6 @@
 // What the columns of a table, or the fields of a JSON record, mean.
 import { advice, option, type Message } from '../../../../base/advice'
-import { foldName, withCommas } from '../../../../base/text'
+import { firstFew, foldName, withCommas } from '../../../../base/text'
 import { isoSeconds } from '../../../../base/time'
 import { readEntry } from '../entry'
 import { actionOfName, actionOfVerb, actionOfWord, agreed } from './action-words'
@@ -59,11 +59,8 @@ export function differByFamily(names: readonly string[]): boolean {
 
 /** The hint for a source that holds several lists. */
 export function choicesHint(choices: readonly { columns: string[]; count: number }[]): Message[] {
-  const lines = choices
-    .slice(0, SHOWN_CHOICES)
-    .map(({ columns, count }) => advice`${option('column', columns)} (${withCommas(count)})`)
-  const more = choices.length > SHOWN_CHOICES ? [`and ${withCommas(choices.length - SHOWN_CHOICES)} more`] : []
-  return [advice`Pass one or more of these, or ${option('column', '*')} for all:`, ...lines, ...more]
+  const lines = choices.map(({ columns, count }) => advice`${option('column', columns)} (${withCommas(count)})`)
+  return [advice`Pass one or more of these, or ${option('column', '*')} for all:`, ...firstFew(lines, SHOWN_CHOICES)]
 }
 
 /** A number beside an address is taken for a count. This says so when it could be the network's length. */
