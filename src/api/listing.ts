@@ -1,4 +1,5 @@
 import { AstraError } from '../base/errors'
+import { distinctBy } from '../base/json'
 
 /** A list's last word. `problem` says why rows may be missing. */
 export type ListEnd = { complete: true } | { complete: false; problem: string }
@@ -77,5 +78,5 @@ export async function* sorted<T>(listing: Listing<T>, compare: (a: T, b: T) => n
 
 /** Each record once. */
 export function distinct<T extends { id: string }>(rows: readonly T[]): T[] {
-  return [...new Map(rows.map((row) => [row.id, row])).values()]
+  return distinctBy(rows, ({ id }) => id)
 }

@@ -66,6 +66,11 @@ export function hasCode<C extends ErrorCode>(error: unknown, ...codes: C[]): err
   return error instanceof AstraError && codes.some((code) => code === error.code)
 }
 
+/** Whether a write failed in a way that leaves open whether the server applied it. */
+export function gotNoAnswer(error: unknown): error is AstraError {
+  return error instanceof AstraError && error.mayHaveArrived
+}
+
 /** For code that goes on after a failure. It must not after a bug, an interrupt, or one of `fatal`. */
 export function throwIfFatal(error: unknown, ...fatal: ErrorCode[]): asserts error is AstraError {
   if (!(error instanceof AstraError) || error.code === 'interrupted' || fatal.includes(error.code)) throw error

@@ -7,6 +7,7 @@ import type { Host } from './host'
 import { describeInput, nameOf, readInputs, type InputOutline } from './input'
 import { asksForJson, globalFlags } from './input/global-flags'
 import { outlinesOf, type Outline } from './outline'
+import { capitalised } from '../base/text'
 
 const FIRST_STEPS = `
 Get started:
@@ -131,7 +132,7 @@ function usageError(error: CommanderError, node: Node): AstraError {
   // The value of a mistyped --flag=value may be a secret.
   const problem = first.replace(/^(unknown option '[^=]*)=.*/, "$1'").replace(/\.$/, '')
   const path = [node.parent?.parent, node.parent, node].flatMap((level) => level?.name() ?? [])
-  return new AstraError('usage', `${problem.charAt(0).toUpperCase()}${problem.slice(1)}.`, {
+  return new AstraError('usage', `${capitalised(problem)}.`, {
     hint: [...suggestions.map((line) => line.replace(/^\(|\)$/g, '')), `See: ${path.join(' ')} --help`],
   })
 }

@@ -2,7 +2,7 @@
 import { collectAll, type Listing } from '../api/listing'
 import { readBackHints } from '../api/records/absent'
 import { stepsIn, type Message } from '../base/advice'
-import { AstraError, hasCode, orMissing, throwIfFatal } from '../base/errors'
+import { AstraError, gotNoAnswer, hasCode, orMissing, throwIfFatal } from '../base/errors'
 import { inWords } from '../base/text'
 import { timeOf } from '../base/time'
 
@@ -25,7 +25,7 @@ export async function writeAndConfirm<T>(steps: {
     const reply = await steps.write()
     if (reply !== undefined && steps.shows(reply)) return reply
   } catch (error) {
-    if (!(error instanceof AstraError && error.mayHaveArrived)) throw error
+    if (!gotNoAnswer(error)) throw error
     failure = error
   }
 

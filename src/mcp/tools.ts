@@ -13,7 +13,6 @@ import { parseDuration } from '../base/time'
 import type { Context } from '../core/context'
 import { explainReference, payloadOf, threatsOf } from '../core/firewall/attacks'
 import { readFirewallFile } from '../core/firewall/file/read'
-import { isWebAddress } from '../core/firewall/file/schema'
 import { checkAddress } from '../core/firewall/ip/check'
 import { parseOneEntry } from '../core/firewall/ip/entry'
 import { parseNetwork } from '../core/firewall/ip/network'
@@ -24,6 +23,7 @@ import { projectJson, resultOfNoRun } from '../core/pentest/gate/result'
 import { readStatus } from '../core/status'
 import { statusJson } from '../present/status'
 import { inWorkingFolder } from './files'
+import { isWebAddress } from '../core/firewall/ip/download'
 
 export interface Tool<Input = unknown> {
   name: string

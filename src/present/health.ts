@@ -14,6 +14,7 @@ import {
   heading,
   line,
   muted,
+  textOf,
   toned,
   warning,
   type Block,
@@ -42,11 +43,7 @@ function columnMaker<S extends { id: string }>(known: readonly S[], pending: str
       const status = byId.get(id)
       return status ? label(status) : muted(pending)
     }
-    const value = (row: { id: string }): string => {
-      const span = show(row)
-      return typeof span === 'string' ? span : span.text
-    }
-    return { header, show, value }
+    return { header, show, value: (row) => textOf(show(row)) }
   }
 }
 

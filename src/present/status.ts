@@ -19,6 +19,7 @@ import {
   line,
   muted,
   table,
+  textOf,
   toned,
   warning,
   type Block,
@@ -172,12 +173,12 @@ export function unfinishedReport(reason: string, format: Format): string {
 export function statusMarkdown(status: Status, format: Format): string {
   // Nothing can be escaped in a code span, and an id is the server's text.
   const code = (text: string): string => (/^[\w .:/=-]+$/.test(text) ? `\`${text}\`` : inline(text))
-  const textOf = (span: Span): string => inline(typeof span === 'string' ? span : span.text)
+
   const tableOf = <T>(title: string, columns: Column<T>[], rows: readonly T[]): string[] =>
     markdownTable(
       title,
       columns.map(({ header }) => header),
-      rows.map((row) => columns.map((column) => textOf(cellOf(column, row, format)))),
+      rows.map((row) => columns.map((column) => inline(textOf(cellOf(column, row, format))))),
     )
   const items = status.items.map((item) => [
     ...[item.severity, subjectName(item), item.summary].map(inline),

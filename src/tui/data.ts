@@ -11,7 +11,7 @@ import { useEffect, useEffectEvent, useState } from 'react'
 import type { Pacer } from '../api/http/pacer'
 import type { PagingOptions } from '../api/http/paging'
 import { shared } from '../api/http/withdrawal'
-import type { ListEnd, Listing } from '../api/listing'
+import { incomplete, type ListEnd, type Listing } from '../api/listing'
 import type { Spell } from '../base/advice'
 import { isRecord } from '../base/json'
 import { MINUTE } from '../base/time'
@@ -192,4 +192,9 @@ export function useRows<T extends { id: string }>(query: ListQuery<T> | GivenRow
   const total = data?.end?.complete ? rows.length : (data?.total ?? null)
   const behind = data?.uneven && !query.isLog ? { queryKey, since: data.uneven.headReadAt } : undefined
   return { rows, total, loading: !data && !problem, end: data?.end, error: problem, behind }
+}
+
+/** Why some of a list's rows may be missing, if they may. */
+export function problemOf({ error, end }: Rows<unknown>, noun: string): unknown {
+  return error ?? (end && !end.complete && incomplete(noun, end.problem))
 }

@@ -8,6 +8,7 @@ import type { Message } from '../base/advice'
 import { invalid, orMissing } from '../base/errors'
 import { MINUTE, SECOND } from '../base/time'
 import { issuePath } from '../core/dashboard'
+import { type PluginStatus, pluginStatus } from '../core/firewall/plugin'
 import { countUnread } from '../core/inbox/notifications'
 import { currentAudit, findIssue } from '../core/lookup'
 import { projectName } from '../core/names'
@@ -85,4 +86,8 @@ export const unreadQuery: Query<number> = {
   load: countUnread,
   background: true,
   every: () => 2 * MINUTE,
+}
+
+export function pluginQuery(site: Site): Query<PluginStatus> {
+  return { key: ['plugin', site.id, site.workerVersion], load: (ctx) => pluginStatus(ctx, site) }
 }

@@ -1,7 +1,8 @@
 // Any action for one site, as an action for a fleet: one plan, one question, and no site's failure stops another.
 import type { Site } from '../../api/firewall/sites'
 import { advice, option } from '../../base/advice'
-import { AstraError, type ErrorCode } from '../../base/errors'
+import type { AstraError } from '../../base/errors'
+import type { ErrorCode } from '../../base/errors'
 import { isList, isRecord } from '../../base/json'
 import { plural } from '../../base/text'
 import { runEach } from '../../core/bulk'

@@ -14,7 +14,7 @@ import {
   planAdditions,
   planRemovals,
   planUpdates,
-  requireNotes,
+  requireRuleFields,
   sitesOfRules,
   snapshotSites,
   type SiteSnapshot,
@@ -86,7 +86,7 @@ async function choose(
   { type, tag }: Narrowing = {},
 ): Promise<[SiteSnapshot[], IpRule[]]> {
   const snapshots = await snapshotSites(ctx, sites, { forRemoval: true })
-  if (tag) await requireNotes(ctx, snapshots)
+  if (tag) await requireRuleFields(ctx, snapshots, 'note')
   const rules = snapshots
     .flatMap((snapshot) => snapshot.rules)
     .filter((rule) => (!type || rule.type === type) && (!tag || tagOf(rule.note) === tag))

@@ -8,7 +8,14 @@ import { applyPlan, changesIn, type Applied, type ApplyOptions, type RunLabel } 
 import { planWarnings } from '../../core/firewall/ip/effects'
 import type { Held } from '../../core/firewall/ip/held'
 import type { Rejected } from '../../core/firewall/ip/parse-list'
-import { addressIn, emptyPlan, stepsOf, type Plan as RulePlan, type Step } from '../../core/firewall/ip/plan'
+import {
+  addressIn,
+  emptyPlan,
+  stateAfter,
+  stepsOf,
+  type Plan as RulePlan,
+  type Step,
+} from '../../core/firewall/ip/plan'
 import { stateOf } from '../../core/firewall/ip/rules'
 import { planInTurn } from '../../core/firewall/ip/turns'
 import type { UndoPlan } from '../../core/firewall/ip/undo'
@@ -69,18 +76,15 @@ export interface Proposal {
 const ROUTES = { add: 'ip-rules.create', update: 'ip-rules.update', remove: 'ip-rules.delete' } as const
 
 function rowOf(step: Step, id: string | undefined = step.action === 'add' ? undefined : step.rule.id): RuleRow {
-  const [had, gets] = [
-    step.action === 'add' ? undefined : step.rule,
-    step.action === 'remove' ? undefined : step.fields,
-  ]
-  const row = {
+  const { type, note, expiresAt } = stateAfter(step)
+  return {
+    ...(id && { id }),
     site: siteRef(step.site),
     ipAddress: addressIn(step),
-    type: gets?.type ?? had?.type ?? null,
-    note: (gets?.note === undefined ? had?.note : gets.note) || null,
-    expiresAt: (gets?.expiresAt === undefined ? had?.expiresAt : gets.expiresAt) ?? null,
+    type,
+    note: note || null,
+    expiresAt,
   }
-  return id ? { id, ...row } : row
 }
 
 function dataOf(

@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { AstraError } from '../../base/errors'
+import type { AstraError } from '../../base/errors'
 import { quoted, type Shell } from '../../base/shell'
 import { writePrivate } from '../../store/files'
 

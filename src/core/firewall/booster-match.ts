@@ -1,5 +1,5 @@
 // What the plugin makes of boosters: which it skips, and which match a visitor.
-import type { Booster } from '../../api/firewall/rules'
+import type { Booster, BoosterFields } from '../../api/firewall/rules'
 import { comparisonOf, MAX_DEPTH, operationOf, subjectOf, unfilledVariables } from './booster-logic'
 import { contains, networkAt, readNetwork, type Network } from './ip/network'
 
@@ -13,6 +13,12 @@ export type CheckedBooster = Booster & Health
 
 export function withHealth(booster: Booster): CheckedBooster {
   return { ...booster, ...healthOf(booster) }
+}
+
+/** What the plugin would make of a booster with these fields. */
+export function unsaved(fields: BoosterFields): CheckedBooster {
+  const jsonLogicFormat = { ...fields.jsonLogicFormat, data: fields.jsonLogicFormat.data ?? null }
+  return withHealth({ id: '', '@id': null, site: null, deletedAt: null, createdAt: null, ...fields, jsonLogicFormat })
 }
 
 function healthOf({ deletedAt, jsonLogicFormat: logic }: Booster): Health {

@@ -9,7 +9,7 @@ import type { Context } from '../context'
 import { fold } from '../find'
 import { siteName } from '../names'
 import { completed, isSameRule, starWarnings } from './booster-logic'
-import { addressesIn, matches, visitorsNamedBy, withHealth, type CheckedBooster } from './booster-match'
+import { addressesIn, matches, unsaved, visitorsNamedBy, withHealth, type CheckedBooster } from './booster-match'
 import {
   addBooster,
   boosterName,
@@ -56,10 +56,7 @@ export async function planAdd(
   )
   const twin = twins.find((one) => one.status && !needsRepair(one)) ?? twins.find((one) => one.status) ?? twins[0]
   if (!twin) {
-    const unsaved = { id: '', '@id': null, site: null, deletedAt: null, createdAt: isoSeconds(ctx.now()) }
-    const cautions = await cautionsFor(ctx, site, all, [
-      withHealth({ ...unsaved, ...draft, jsonLogicFormat: completed(draft.jsonLogicFormat) }),
-    ])
+    const cautions = await cautionsFor(ctx, site, all, [{ ...unsaved(draft), createdAt: isoSeconds(ctx.now()) }])
     return {
       change: 'add',
       fields: draft,

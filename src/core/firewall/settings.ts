@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import type { Site, SiteSettings } from '../../api/firewall/sites'
 import { invalid } from '../../base/errors'
 import { isOneOf, isRecord, keysOf, valueAt, withValueAt } from '../../base/json'
-import { inWords } from '../../base/text'
+import { capitalised, inWords } from '../../base/text'
 import { MINUTE, parseDuration } from '../../base/time'
 import { writeAndConfirm } from '../confirm-write'
 import type { Context } from '../context'
@@ -60,7 +60,7 @@ function isCustom({ waf }: SiteSettings, pair: Pair): boolean {
 
 function thresholdsInForce(settings: SiteSettings): Settings['thresholdsInForce'] {
   const { customThresholds, defaultThresholds } = settings.waf
-  const level = (settings.securityLevel ?? '').toLowerCase().replace(/^./, (first) => first.toUpperCase())
+  const level = capitalised((settings.securityLevel ?? '').toLowerCase())
   const inForce = (name: Threshold): number | null =>
     isDefault(settings, name) ? Number(valueAt(defaultThresholds, [name + level])) || null : customThresholds[name]
   return {

@@ -10,6 +10,7 @@ import {
   indented,
   line,
   muted,
+  recordHeading,
   toned,
   warning,
   type Block,
@@ -33,7 +34,7 @@ const ROLE_NAMES = {
 
 export function userDetail(user: User, ...more: [string, Span | null][]): Block[] {
   return [
-    line(bold(user.email ?? personName(user)), muted(`  user ${user.id}`)),
+    recordHeading(user.email ?? personName(user), 'user', user),
     fields(
       ['Name', personName(user)],
       ['Roles', user.roles.map((role) => entryOf(ROLE_NAMES, role) ?? role).join(', ')],

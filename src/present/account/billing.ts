@@ -6,7 +6,7 @@ import {
   bold,
   fields,
   line,
-  muted,
+  recordHeading,
   toned,
   type Block,
   type Column,
@@ -78,7 +78,7 @@ export const subscriptionColumns: Column<Subscription>[] = [
 export function subscriptionDetail(row: Subscription, format: Format): Block[] {
   const { plan } = row
   return [
-    row.name ? line(bold(row.name), muted(`  subscription ${row.id}`)) : line(bold(`Subscription ${row.id}`)),
+    row.name ? recordHeading(row.name, 'subscription', row) : line(bold(`Subscription ${row.id}`)),
     fields(
       ['Status', statusOf(row)],
       ['Plan', plan && planName(plan)],

@@ -13,6 +13,7 @@ import {
   indented,
   line,
   muted,
+  recordHeading,
   toned,
   type Block,
   type Column,
@@ -72,7 +73,7 @@ function excerpt(title: string, text: string | null): Block[] {
 /** The raw request may hold a visitor's password, so it is left out unless asked for. */
 export function threatDetail(threat: Threat, format: Format, showRequest: boolean = false): Block[] {
   return [
-    line(bold(`Attack from ${threat.ipAddress ?? 'an unknown address'}`), muted(`  threat ${threat.id}`)),
+    recordHeading(`Attack from ${threat.ipAddress ?? 'an unknown address'}`, 'threat', threat),
     fields(
       ['Status', blockingLabel(threat.blockingStatus)],
       ['When', calendar(threat.createdAt, format)],

@@ -2,11 +2,10 @@ import { describeRule } from '../../core/firewall/booster-logic'
 import type { CheckedBooster } from '../../core/firewall/booster-match'
 import { boosterName } from '../../core/firewall/boosters'
 import {
-  bold,
   fields,
   indented,
-  line,
   muted,
+  recordHeading,
   toned,
   type Block,
   type Column,
@@ -50,7 +49,7 @@ export const boosterColumns: Column<CheckedBooster>[] = [
 
 export function boosterDetail(booster: CheckedBooster, format: Format): Block[] {
   return [
-    line(bold(boosterName(booster)), muted(`  booster ${booster.id}`)),
+    recordHeading(boosterName(booster), 'booster', booster),
     fields(
       ['Status', statusLabel(booster)],
       ['Problem', faultText(booster)],

@@ -1,7 +1,7 @@
 // A plan as a diff, and what came of it. The commands and the interface show the same lines.
 import { option } from '../../base/advice'
 import { groupBy } from '../../base/json'
-import { plural, withCommas } from '../../base/text'
+import { capitalised, plural, withCommas } from '../../base/text'
 import { alike } from '../../core/firewall/fleet'
 import type { Held } from '../../core/firewall/ip/held'
 import { addressIn, stepsOf, type Plan, type Step } from '../../core/firewall/ip/plan'
@@ -102,7 +102,7 @@ export function doneSummary(steps: readonly Step[], updated: string = 'changed')
     .filter(({ count }) => count > 0)
     .map(({ verb, count }, at) => `${verb} ${at === 0 ? plural(count, 'rule') : withCommas(count)}`)
   const sentence = `${new Intl.ListFormat('en-GB').format(parts)} on ${sitesName(steps)}.`
-  return sentence.charAt(0).toUpperCase() + sentence.slice(1)
+  return capitalised(sentence)
 }
 
 export function stepName(step: Step): string {

@@ -5,12 +5,11 @@ import { protectionOf, type Protection, type ProtectionStatus } from '../../core
 import { cmsLabel } from '../../core/firewall/sites'
 import { siteName } from '../../core/names'
 import {
-  bold,
   fields,
   heading,
   indented,
-  line,
   muted,
+  recordHeading,
   toned,
   type Block,
   type Column,
@@ -97,7 +96,7 @@ export function siteDetail(site: Site, format: Format, plugin: { version?: Span;
       ? toned(`No${site.gkSyncErrorReason ? `: ${site.gkSyncErrorReason}` : ''}`, 'warn')
       : calendar(site.lastSyncedAt, format)
   return [
-    line(bold(siteName(site)), muted(`  site ${site.id}`)),
+    recordHeading(siteName(site), 'site', site),
     fields(
       ['Name', site.name],
       ['URL', site.url],

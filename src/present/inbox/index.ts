@@ -7,6 +7,7 @@ import {
   heading,
   line,
   muted,
+  textOf,
   toned,
   warning,
   type Block,
@@ -35,9 +36,7 @@ export function noteSpans({ note, event }: Notification): Span[] {
 }
 
 export function noteText(notification: Notification): string {
-  return noteSpans(notification)
-    .map((span) => (typeof span === 'string' ? span : span.text))
-    .join('')
+  return noteSpans(notification).map(textOf).join('')
 }
 
 const STATES = { open: bold('Unread'), closed: muted('Read'), pinned: 'Pinned' }

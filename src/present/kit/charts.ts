@@ -1,5 +1,6 @@
 // Charts as laid-out lines. Each carries its figures, so that none depends on colour.
 import { AUDIT_PROGRESS, FINISHED_PROGRESS } from '../../api/vocabulary'
+import { isOneOf } from '../../base/json'
 import { bold, muted, toned, type Span, type Tone } from './document'
 import { compact, scoreTone } from './format'
 import { clip, lineWidth, safe, type Line } from './layout'
@@ -144,7 +145,7 @@ export function stages(audit: { mode: string | null; progress: string | null }, 
     ([, from]) => from !== 'reaudit' || audit.progress === 'reaudit',
   )
   const at = all.findLastIndex(([, from]) => AUDIT_PROGRESS.indexOf(from) <= reached)
-  const isFinished = FINISHED_PROGRESS.some((progress) => progress === audit.progress)
+  const isFinished = isOneOf(FINISHED_PROGRESS, audit.progress)
   return all.map(([name], index) => {
     if (index === at && cancelled) return bold(`✗ ${name}`, 'warn')
     if (index < at || at === all.length - 1) return toned(`✓ ${name}`, 'good')

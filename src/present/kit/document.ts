@@ -1,6 +1,7 @@
 // How a result reads, as data. Text in here is raw: `layout` escapes all of it, so nothing can reach a screen unescaped.
 
 import type { Spell } from '../../base/advice'
+import { withCommas } from '../../base/text'
 
 /**
  * Each has one meaning. From `critical` to `good`, they say how bad a thing is. `active` is work under way, `code` is
@@ -49,6 +50,10 @@ export type Block =
   /** Someone's own table, of which nothing may be cut. Its first row is its header. */
   | { kind: 'grid'; rows: Span[][][]; indent: number }
 
+export function textOf(span: Span): string {
+  return typeof span === 'string' ? span : span.text
+}
+
 export function toned(text: string, tone: Tone | undefined): Styled {
   return { text, tone }
 }
@@ -71,6 +76,11 @@ export function indented(...spans: Span[]): Block {
 
 export function heading(text: string): Block {
   return line(bold(text))
+}
+
+/** Above a record's fields: its name, and then "audit 16". */
+export function recordHeading(name: string, noun: string, { id }: { id: string }): Block {
+  return line(bold(name), muted(`  ${noun} ${id}`))
 }
 
 export function success(text: string): Block {
@@ -101,8 +111,6 @@ export function table<T>(columns: Column<T>[], rows: readonly T[], format: Forma
 
 /** The first few of many, and a line that counts the rest. */
 export function firstOf<T>(items: readonly T[], show: (item: T) => Block, most: number = 20): Block[] {
-  const shown = items.slice(0, most).map(show)
-  return items.length > most
-    ? [...shown, indented(muted(`and ${(items.length - most).toLocaleString('en-US')} more`))]
-    : shown
+  const more = items.length > most ? [indented(muted(`and ${withCommas(items.length - most)} more`))] : []
+  return [...items.slice(0, most).map(show), ...more]
 }

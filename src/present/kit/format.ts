@@ -1,4 +1,5 @@
 import { entryOf } from '../../base/json'
+import { capitalised } from '../../base/text'
 import { dateFormat, DAY, HOUR, MINUTE, timeOf } from '../../base/time'
 import { muted, type Column, type Format, type Span, type Tone } from './document'
 
@@ -40,8 +41,7 @@ export function compact(count: number): string {
 
 /** `pending_setup` as "Pending setup". */
 export function words(value: string | null): string {
-  const text = value?.replaceAll('_', ' ') ?? ''
-  return text.charAt(0).toUpperCase() + text.slice(1)
+  return capitalised(value?.replaceAll('_', ' ') ?? '')
 }
 
 /** The codes whose names `words` cannot work out. */

@@ -1,36 +1,35 @@
-import { assignAuditors } from '../../actions/pentest/auditors'
 import { plural } from '../../base/text'
 import { trialOf } from '../../core/account/billing'
 import { isAnalyst } from '../../core/account/roles'
 import { isCancelled, needsAuditor } from '../../core/pentest/audits'
 import type { Line } from '../../present/kit/layout'
 import { cancelledNotice } from '../../present/pentest/audits'
-import { accountRefusal, defineKeys, useKeys } from '../keys'
+import { defineKeys, useKeys } from '../keys'
 import type { PageRecords } from '../pages'
 import { useSiteBanners } from '../screens/firewall/banners'
-import { AuditorPicker } from '../screens/pentest/auditor-actions'
+import { picksAuditor } from '../screens/pentest/auditor-actions'
 import { useKept, useUi, type Ui } from '../ui'
 import { bannerLines, type Banner } from '../widgets/banner'
-import { Picker, type Choice } from '../widgets/picker'
+import { Picker } from '../widgets/picker'
 
 const BANNER_KEYS = defineKeys('Everywhere', 'Banners', {
   act: { keys: ['!'], does: 'Do what a banner offers. With several, choose which', command: 'banner' },
   dismiss: { keys: ['x'], does: 'Dismiss the trial banner', command: 'dismiss' },
 })
 
-function pentestBanners({ project, audit }: PageRecords, { user, format, browse, open }: Ui): Banner[] {
+function pentestBanners({ project, audit }: PageRecords, ui: Ui): Banner[] {
+  const { user, format, browse } = ui
   const banners: Banner[] = []
   if (audit && isCancelled(audit)) banners.push({ text: cancelledNotice(audit, format()), tone: 'warn' })
   if (audit && audit.id === project?.currentAudit?.id && needsAuditor(audit) && isAnalyst(user)) {
-    const run = (): void => open(<AuditorPicker audit={audit} />)
-    const offer = { label: 'Assign Auditor', run, action: assignAuditors }
+    const offer = { label: 'Assign Auditor', choose: picksAuditor(ui, audit) }
     banners.push({ text: 'This audit has no auditor yet.', tone: 'warn', offer })
   }
   const trial = project && trialOf(project, user, format().now)
   if (trial) {
     const { daysLeft, canUpgrade } = trial
     const when = daysLeft === null ? 'when it ends' : daysLeft === 0 ? 'today' : `in ${plural(daysLeft, 'day')}`
-    const offer = canUpgrade ? { label: 'Upgrade', run: () => browse('/my-account/subscriptions') } : undefined
+    const offer = canUpgrade ? { label: 'Upgrade', choose: () => browse('/my-account/subscriptions') } : undefined
     banners.push({ text: `Trial: billing starts by itself ${when}.`, tone: 'active', offer, dismissible: true })
   }
   return banners
@@ -42,9 +41,7 @@ export function useBannerLines(records: PageRecords, width: number): Line[] {
   const [dismissed, setDismissed] = useKept('trial dismissed', false)
   const all = [...useSiteBanners(records.site), ...pentestBanners(records, ui)]
   const banners = all.filter((banner) => !(banner.dismissible && dismissed))
-  const choices = banners.flatMap(({ offer }): Choice[] =>
-    offer ? [{ label: offer.label, choose: accountRefusal(ui, offer.action) ?? offer.run }] : [],
-  )
+  const choices = banners.flatMap(({ offer }) => offer ?? [])
   useKeys(BANNER_KEYS, {
     act: choices.length > 1 ? () => ui.open(<Picker title="Needs attention" choices={choices} />) : choices[0]?.choose,
     dismiss: banners.some((banner) => banner.dismissible) ? () => setDismissed(() => true) : undefined,

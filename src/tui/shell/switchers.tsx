@@ -1,5 +1,4 @@
 import { useMemo, useState, type ReactElement } from 'react'
-import { incomplete } from '../../api/listing'
 import type { Project } from '../../api/pentest/projects'
 import { siteRefusal } from '../../core/account/guards'
 import { projectPath, sitePath } from '../../core/dashboard'
@@ -8,7 +7,7 @@ import { siteStateLabel } from '../../present/firewall/sites'
 import { line, muted } from '../../present/kit/document'
 import { relative, words } from '../../present/kit/format'
 import { auditKind, progressLabel } from '../../present/pentest/audits'
-import { useRows, useSeed, type ListQuery } from '../data'
+import { problemOf, useRows, useSeed, type ListQuery } from '../data'
 import type { Page, Place } from '../pages'
 import { auditsQuery, projectQuery, projectsQuery, siteQuery, sitesQuery } from '../queries'
 import { menuPageOf, pathTo } from '../router'
@@ -40,7 +39,8 @@ function Switcher<T extends { id: string }>({
   const { spell } = useApp()
   const [wanted, setWanted] = useState(1)
   const [search, setSearch] = useState('')
-  const { rows, end, error, loading } = useRows(query, wanted)
+  const list = useRows(query, wanted)
+  const { rows, end, loading } = list
   useAfter(DEBOUNCE_MS, search, () => setWanted(Infinity))
   const [toChoice] = useState(() => choiceOf)
   const choices = useMemo(() => [...(first ? [first] : []), ...rows.map(toChoice)], [first, rows, toChoice])
@@ -48,7 +48,7 @@ function Switcher<T extends { id: string }>({
     setSearch(text)
     if (nearEnd) setWanted(Math.max(wanted, rows.length + 1))
   }
-  const problem = error ?? (end && !end.complete && incomplete(noun, end.problem))
+  const problem = problemOf(list, noun)
   const waiting = loading
     ? 'Loading…'
     : search && !end

@@ -1,14 +1,13 @@
 import { bold, muted, toned, type Tone } from '../../present/kit/document'
 import { clip, layout, lineWidth, paint, type Line } from '../../present/kit/layout'
-import type { OfferedAction } from '../keys'
 import { spread } from './panel'
 import type { Choice } from './picker'
 
 export interface Banner {
   text: string
   tone: Tone
-  /** What its key does. `run` may be the reason why that is unavailable. */
-  offer?: { label: string; run: Choice['choose']; action?: OfferedAction } | undefined
+  /** What its key does. */
+  offer?: Choice | undefined
   /** It can be dismissed until the interface is next started. */
   dismissible?: boolean
 }
@@ -16,7 +15,7 @@ export interface Banner {
 export function bannerLines(banners: readonly Banner[], width: number): Line[] {
   return banners.flatMap(({ text, tone, offer, dismissible }) => {
     const keys = [
-      ...(offer ? [bold(' !'), typeof offer.run === 'string' ? muted(` ${offer.label} `) : ` ${offer.label} `] : []),
+      ...(offer ? [bold(' !'), typeof offer.choose === 'string' ? muted(` ${offer.label} `) : ` ${offer.label} `] : []),
       ...(dismissible ? [bold(' x'), muted(' dismiss ')] : []),
     ]
     const [first = [], ...more] = layout([text.trim()], width - lineWidth(clip(keys, width)) - 3)

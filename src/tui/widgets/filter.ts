@@ -2,8 +2,8 @@
 import { entryOf } from '../../base/json'
 import { naturally } from '../../base/text'
 import { severityRank } from '../../core/pentest/issues'
-import { cellOf, type Column, type Format } from '../../present/kit/document'
-import { shownColumns, textOf } from './table'
+import { cellOf, textOf, type Column, type Format } from '../../present/kit/document'
+import { shownColumns } from './table'
 
 export interface Term {
   /** As it was typed. */

@@ -13,6 +13,7 @@ import { Dialog, useClose, useDialogRoom } from './dialog'
 import { clamp } from './movement'
 import { SIGNING_IN, useTask, type Task, type Work } from './task'
 import { areaLines, edited, fieldLine, typed, type Typed } from './text-field'
+import { keysOf } from '../../base/json'
 
 export interface Field {
   label: string
@@ -77,6 +78,19 @@ export interface FormState<Name extends string> {
   clear: () => void
 }
 
+function initialText({ initial, choices = {} }: Field): string {
+  return initial ?? Object.keys(choices)[0] ?? ''
+}
+
+/** The values that differ from what their fields started with. */
+export function changedIn<Name extends string>(
+  fields: Record<Name, Field>,
+  values: Values<Name>,
+): Partial<Values<Name>> {
+  const changed = keysOf(values).filter((name) => values[name].trim() !== initialText(fields[name]).trim())
+  return Object.fromEntries(changed.map((name) => [name, values[name].trim()])) as Partial<Values<Name>>
+}
+
 type Entered = Partial<Record<string, Typed>>
 
 /** The fields that have been typed in, and not sent yet. */
@@ -100,7 +114,7 @@ export function useForm<Name extends string>(
   const [entered, setEntered] = useDraft(draft)
   const [focus, setFocus] = useState(() => (signsIn && Object.values<Field>(fields)[0]?.initial ? 1 : 0))
   const rows = Object.entries<Field>(fields).map(([name, field]) => {
-    const text = field.initial ?? Object.keys(field.choices ?? {})[0] ?? ''
+    const text = initialText(field)
     const state = entered[name] ?? { text, caret: field.caret ?? (field.boxes ? 0 : text.length) }
     return { ...field, name, state }
   })
@@ -208,13 +222,13 @@ export function useForm<Name extends string>(
   return { values, lines: [...lines, ...failure], task, submit, clear }
 }
 
-interface Props<Name extends string> extends FormSpec<Name> {
+export interface FormProps<Name extends string> extends FormSpec<Name> {
   title: string
   /** What sending it will do. */
   intro?: Block[]
 }
 
-export function Form<Name extends string>({ title, intro = [], ...spec }: Props<Name>): ReactElement {
+export function Form<Name extends string>({ title, intro = [], ...spec }: FormProps<Name>): ReactElement {
   const close = useClose()
   const room = useDialogRoom(Object.values<Field>(spec.fields).some((field) => field.tall) ? 100 : 72)
   const above = intro.length > 0 ? [...layout(intro, room.width).slice(0, Math.floor(room.height / 2)), []] : []

@@ -1,12 +1,10 @@
 import { Box } from 'ink'
 import { useContext, useMemo, useState, type ReactElement } from 'react'
-import { incomplete } from '../../api/listing'
-import type { Spell } from '../../base/advice'
 import { keysOf } from '../../base/json'
 import { withCommas } from '../../base/text'
 import { line, muted, toned, type Block, type Column, type Format, type Span } from '../../present/kit/document'
 import { clip, layout, type Line } from '../../present/kit/layout'
-import { useRows, type GivenRows, type ListQuery, type Rows } from '../data'
+import { problemOf, useRows, type GivenRows, type ListQuery, type Rows } from '../data'
 import { defineKeys, useKeys, type Handlers, type KeyTable } from '../keys'
 import { errorBlock, RETRY } from '../status'
 import { ChosenContext, useKept, useSize, useUi, type Size } from '../ui'
@@ -158,7 +156,8 @@ export function ListScreen<T extends { id: string }, Name extends string>(
   const [listSize, previewSize] = preview && size.width >= WIDE ? split(size, props.share ?? 0.58) : [size]
   const room = inside(listSize)
   const notice = props.notice ? layout([props.notice], room.width).slice(0, 3) : []
-  const trouble = [...notice, ...troubleLines(list, title, room.width, spell)]
+  const problem = problemOf(list, title.toLowerCase())
+  const trouble = [...notice, ...layout(problem ? [errorBlock(problem, spell, RETRY)] : [], room.width).slice(0, 4)]
   const look = { width: room.width - 2, focused: true, placeholder: 'Words, field:value, -excluded' }
   const stray = unknownField(terms)
   const fieldList = `Fields: ${fields.join(' ')}`
@@ -289,11 +288,6 @@ function countOf({ rows, total, end, error }: Rows<unknown>, shown: number, filt
   if (error && rows.length === 0) return undefined
   const all = total === null ? `${withCommas(rows.length)}${end?.complete ? '' : '+'}` : withCommas(total)
   return muted(filtered ? `${withCommas(shown)} of ${all}${end || error ? '' : ', searching'}` : all)
-}
-
-function troubleLines({ error, end }: Rows<unknown>, title: string, width: number, spell: Spell): Line[] {
-  const problem = error ?? (end && !end.complete && incomplete(title.toLowerCase(), end.problem))
-  return problem ? layout([errorBlock(problem, spell, RETRY)], width).slice(0, 4) : []
 }
 
 function emptyLines({ end, error }: Rows<unknown>, sentence: string, room: Size): Line[] {

@@ -1,18 +1,20 @@
 // An action in the interface: the greyed key, the question, the progress, and what came of it.
-import { useEffect, useEffectEvent, useRef, type ReactElement } from 'react'
+import { useEffect, useEffectEvent } from 'react'
 import { isChange, type Action, type Change, type Report, type Watcher } from '../../actions/action'
 import { blocksOf, carryOut, planOf } from '../../actions/runner'
 import { stepsIn } from '../../base/advice'
 import { AstraError, invalid } from '../../base/errors'
 import { isList } from '../../base/json'
 import { withCommas } from '../../base/text'
-import { success, warning, type Block } from '../../present/kit/document'
-import { defineKeys, useKeys, type Handler } from '../keys'
+import { success, warning } from '../../present/kit/document'
+import { accountRefusal, defineKeys, useKeys } from '../keys'
 import { useApp, type Running, type Ui } from '../ui'
 import { Confirm, STILL_WORKING } from './confirm'
 import { useClose } from './dialog'
-import { Form } from './form'
+import { Form, type Field } from './form'
 import { Reader } from './reader'
+import type { Choice } from './picker'
+import { whileWriting } from './task'
 
 export interface PerformOptions<Data> {
   /** Asks even where the plan needs no consent, since one key is easy to hit. A text is the question to ask then. */
@@ -67,19 +69,23 @@ class Performance<Input extends Subject, Data, Preview, Subject> {
     // The dialog's own title says it already.
     const preview = (await blocksOf(plan.preview, ui.format())).filter((block) => block !== `${plan.title}:`)
     const body = [...warnings, ...preview]
-    if (options.byName !== undefined) {
-      const make = (again: Running): Promise<unknown> => this.make(plan, again, [])
-      ui.open(<ConsentByName title={plan.title} body={body} name={options.byName} make={make} />)
-      return false
-    }
+    const { byName } = options
+    // After a failure the question stays, and another yes takes only what is left.
+    let left: Change<Data, Preview> | undefined = plan
+    const goAhead = async (again: Running): Promise<void> =>
+      void (await this.make(left, again, [], (rest) => (left = rest)))
     const question = plan.question ?? (typeof options.ask === 'string' ? options.ask : 'Go ahead?')
     ui.open(
-      <Consent
-        change={plan}
-        question={question}
-        body={body}
-        make={(change, again, retry) => this.make(change, again, [], retry)}
-      />,
+      byName === undefined ? (
+        <Confirm title={plan.title} body={body} question={question} onYes={goAhead} />
+      ) : (
+        <Form
+          title={plan.title}
+          intro={[...body, '', `To go ahead, type ${byName}`]}
+          fields={{ name: nameField(byName) }}
+          onSubmit={(_, again) => goAhead(again)}
+        />
+      ),
     )
     return false
   }
@@ -154,50 +160,12 @@ function hasId(step: unknown): step is { id: string } {
   return typeof step === 'object' && step !== null && 'id' in step
 }
 
-interface ConsentProps<Data, Preview> {
-  change: Change<Data, Preview>
-  question: string
-  body: Block[]
-  make: (
-    change: Change<Data, Preview> | undefined,
-    running: Running,
-    retry: (rest: Change<Data, Preview> | undefined) => void,
-  ) => Promise<unknown>
-}
-
-/** After a failure the question stays, and another yes takes only what is left. */
-function Consent<Data, Preview>({ change, question, body, make }: ConsentProps<Data, Preview>): ReactElement {
-  const left = useRef<Change<Data, Preview>>(change) as { current: Change<Data, Preview> | undefined }
-  return (
-    <Confirm
-      title={change.title}
-      body={body}
-      question={question}
-      onYes={async (running) => void (await make(left.current, running, (rest) => (left.current = rest)))}
-    />
-  )
-}
-
-interface ByNameProps {
-  title: string
-  body: Block[]
-  name: string
-  make: (running: Running) => Promise<unknown>
-}
-
-function ConsentByName({ title, body, name, make }: ByNameProps): ReactElement {
+function nameField(name: string): Field {
   const check = (text: string): void => {
     if (text.trim().toLowerCase() !== name.trim().toLowerCase())
       throw invalid(`That is not ${name}.`, 'Esc leaves things as they are.')
   }
-  return (
-    <Form
-      title={title}
-      intro={[...body, '', `To go ahead, type ${name}`]}
-      fields={{ name: { label: 'Name', required: true, check } }}
-      onSubmit={async (_, running) => void (await make(running))}
-    />
-  )
+  return { label: 'Name', required: true, check }
 }
 
 /**
@@ -218,13 +186,19 @@ export function perform<Input extends Subject, Data, Preview, Subject>(
   return new Performance(ui, action, input, { ...options, onDone }).start(running).then(() => false)
 }
 
-/** A key's handler for an action: its refusal, or else `handler`, which may open a form for the rest of the input. */
+/** A key's handler for an action: what rules it out, or else `handler`, which may open a form for the rest of the input. */
 export function offer<Input extends Subject, Data, Preview, Subject>(
+  ui: Ui,
   action: Action<Input, Data, Preview, Subject>,
   subject: NoInfer<Subject>,
-  handler: NonNullable<Handler>,
-): NonNullable<Handler> {
-  return action.refusal?.(subject)?.message ?? handler
+  handler: () => unknown,
+): Choice['choose'] {
+  return accountRefusal(ui, action) ?? action.refusal?.(subject)?.message ?? handler
+}
+
+/** Does what a handler does, or says why it cannot. */
+export function press({ warn }: Ui, handler: Choice['choose']): unknown {
+  return typeof handler === 'string' ? warn(handler) : handler()
 }
 
 /** A key's handler that performs an action whose whole input is known. */
@@ -233,20 +207,16 @@ export function performs<Input extends Subject, Data, Preview, Subject>(
   action: Action<Input, Data, Preview, Subject>,
   input: Input,
   options: PerformOptions<Data> = {},
-): string | (() => Promise<unknown>) {
+): Choice['choose'] {
   const work = (running: Running): Promise<unknown> => perform(ui, running, action, input, options)
   const run = async (): Promise<void> => {
     if (options.ask) return ui.open(<Planning work={work} />)
     const request = `${action.command} ${JSON.stringify(input)}`
     if (underWay.has(request)) return ui.warn(STILL_WORKING)
     underWay.add(request)
-    let afterwards = ui.refresh
-    const skipRefresh = (): void => void (afterwards = () => undefined)
-    await ui
-      .busy('Working', (job) => work({ ...job, skipRefresh }))
-      .finally(() => (underWay.delete(request), afterwards()))
+    await whileWriting(ui, 'Working', work).finally(() => underWay.delete(request))
   }
-  return action.refusal?.(input)?.message ?? run
+  return offer(ui, action, input, run)
 }
 
 /** So that a key which is pressed twice does not start the same thing twice. */

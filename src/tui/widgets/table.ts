@@ -1,5 +1,5 @@
 // The rows of a list as lines. Only those in view are ever looked at.
-import { cellOf, muted, toned, type Column, type Format, type Span } from '../../present/kit/document'
+import { cellOf, muted, textOf, toned, type Column, type Format, type Span } from '../../present/kit/document'
 import { idColumn } from '../../present/kit/format'
 import { fitColumns, tableRow, type Line } from '../../present/kit/layout'
 import { selectionBar, type Cell } from './lines'
@@ -12,10 +12,6 @@ const GUTTER = 3
 /** Without the id. */
 export function shownColumns<T>(columns: Column<T>[]): Column<T>[] {
   return columns.filter((column) => column.header !== idColumn.header)
-}
-
-export function textOf(span: Span): string {
-  return typeof span === 'string' ? span : span.text
 }
 
 /** One made-up row that has each column's longest cell. */

@@ -1,6 +1,6 @@
 import { useRef, useState } from 'react'
 import { hasCode, invalid } from '../../base/errors'
-import { useApp, type Running } from '../ui'
+import { useApp, type App, type Running } from '../ui'
 
 /** A write. A string that it gives becomes the toast; false keeps the dialog. */
 export type Work = (running: Running) => Promise<string | false | void>
@@ -15,9 +15,19 @@ export interface Task {
 
 export const SIGNING_IN = 'Signing in'
 
+/** Under the spinner. Even a failure may have changed something, so the screen is then reloaded, unless the work says not to. */
+export function whileWriting<T>(
+  { busy, refresh }: App,
+  label: string,
+  work: (running: Running) => Promise<T>,
+): Promise<T> {
+  let isFresh = false
+  return busy(label, (job) => work({ ...job, skipRefresh: () => (isFresh = true) })).finally(() => isFresh || refresh())
+}
+
 /** A dialog's write: one at a time, with its failure kept for the dialog to show. */
 export function useTask(label: string = 'Working'): Task {
-  const { busy, say, notice, refresh } = useApp()
+  const app = useApp()
   const [running, setRunning] = useState(false)
   const [error, setError] = useState<unknown>()
   const started = useRef(false)
@@ -27,14 +37,13 @@ export function useTask(label: string = 'Working'): Task {
     started.current = true
     setRunning(true)
     setError(undefined)
-    let afterwards = refresh
-    const skipRefresh = (): void => void (afterwards = () => undefined)
+
     try {
-      const outcome = await busy(label, (job) => work({ ...job, skipRefresh }))
-      if (outcome) say(outcome)
+      const outcome = await whileWriting(app, label, work)
+      if (outcome) app.say(outcome)
       return outcome !== false
     } catch (thrown) {
-      notice(thrown)
+      app.notice(thrown)
       // The dialog is seen again only after the new sign-in.
       setError(
         hasCode(thrown, 'not_signed_in') && label !== SIGNING_IN
@@ -45,8 +54,6 @@ export function useTask(label: string = 'Working'): Task {
     } finally {
       started.current = false
       setRunning(false)
-      // Even a failure may have changed something.
-      afterwards()
     }
   }
   return { running, error, setError, run }

@@ -7,7 +7,7 @@ import { AstraError } from '../../../base/errors'
 import { isOneOf } from '../../../base/json'
 import type { BoosterState, SiteChange } from '../../../store/firewall/site-changes'
 import { completed, isSameRule } from '../booster-logic'
-import { addressesIn, withHealth, type CheckedBooster } from '../booster-match'
+import { addressesIn, unsaved } from '../booster-match'
 import { boosterName, dangerOf } from '../boosters'
 import type { Held, HoldCheck } from '../ip/held'
 import type { Network } from '../ip/network'
@@ -34,15 +34,9 @@ export function stateOf({ name, action, status, priority, jsonLogicFormat }: Boo
   return { name, action, status, priority, jsonLogicFormat }
 }
 
-function checked(state: BoosterState): CheckedBooster {
-  const { rule, data = null } = state.jsonLogicFormat
-  const unsaved = { id: '', '@id': null, site: null, deletedAt: null, createdAt: null }
-  return withHealth({ ...unsaved, ...state, jsonLogicFormat: { rule, data } })
-}
-
 /** The plugin skips it, or misreads it. */
 export function isFaulty(state: BoosterState): boolean {
-  return checked(state).fault !== null
+  return unsaved(state).fault !== null
 }
 
 /** Whether each path in it has all the spellings that the plugin may see. */
@@ -71,7 +65,7 @@ export function byContent(a: BoosterState, b: BoosterState): number {
 }
 
 export function dangerIn(state: BoosterState): string[] {
-  return dangerOf(checked(state), 'the site')
+  return dangerOf(unsaved(state), 'the site')
 }
 
 /** The held-back addresses that the change would begin to block. */

@@ -23,7 +23,8 @@ import { parseFirewallFile } from './read'
 import { untaggedRules } from './rules'
 import { boosterSchema } from './schema'
 import { DEFAULT, KEYS, minutesText, storedValue } from './settings'
-import { readSite, requireRuleFields, SITES_AT_ONCE, type SiteState } from './site-state'
+import { readSite, SITES_AT_ONCE, type SiteState } from './site-state'
+import { requireRuleFields } from '../ip/plan'
 
 export interface Exported extends Pick<FilePlan, 'skipped' | 'warnings'> {
   file: { version: 1; sites: unknown[] }
@@ -214,7 +215,7 @@ export async function exportFile(ctx: Context, named: readonly string[] = []): P
 
   const parts = { settings: true, boosters: true, rules: true }
   const states = await mapInParallel(sites, (site) => readSite(ctx, site, parts), SITES_AT_ONCE)
-  await requireRuleFields(ctx, states)
+  await requireRuleFields(ctx, states, 'note', 'expiresAt')
   const now = ctx.now()
   const file = { version: 1 as const, sites: entriesOf(states, now) }
   const text = textOf(file)

@@ -7,10 +7,10 @@ import { hasCode, invalid } from '../../../base/errors'
 import { isWithin, readLimited } from '../../../base/reading/input'
 import { plural } from '../../../base/text'
 import type { Context } from '../../context'
-import { download, feedName, parseFeedUrl } from '../ip/download'
+import { download, feedName, isWebAddress, parseFeedUrl } from '../ip/download'
 import { parseList, type ListEntry, type ParsedList } from '../ip/parse-list'
 import type { FirewallFile } from './read'
-import { isWebAddress, type Feed } from './schema'
+import type { Feed } from './schema'
 
 export interface FeedContents {
   entries: ListEntry[]

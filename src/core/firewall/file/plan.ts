@@ -13,7 +13,7 @@ import { siteName } from '../../names'
 import { siteRef, type SiteRef } from '../fleet'
 import { loadHoldCheck, type Held, type HoldCheck } from '../ip/held'
 import { containerAmong } from '../ip/network'
-import { addressIn, stepsOf, type SiteSnapshot } from '../ip/plan'
+import { addressIn, requireRuleFields, stepsOf, type SiteSnapshot } from '../ip/plan'
 import { isExpired, networkOf } from '../ip/rules'
 import { MOST_RULES } from '../ip/safeguards'
 import { planSync } from '../ip/sync'
@@ -29,7 +29,7 @@ import type { FirewallFile } from './read'
 import { diffRules } from './rules'
 import type { Feed } from './schema'
 import { diffSettings, ownValues } from './settings'
-import { readSite, requireRuleFields, SITES_AT_ONCE, type SiteState } from './site-state'
+import { readSite, SITES_AT_ONCE, type SiteState } from './site-state'
 import { rowsOf, type ChangeRow, type FileStep } from './steps'
 
 export interface PlanOptions {
@@ -233,7 +233,7 @@ export async function compare(ctx: Context, wanted: Wanted): Promise<FilePlan> {
   if (hasCode(stoppedBy, 'interrupted', 'not_signed_in')) throw stoppedBy
   if (failed[0] && done.length === 0) throw failed[0].error
   const states = done.map(({ result }) => result)
-  await requireRuleFields(ctx, states)
+  await requireRuleFields(ctx, states, 'note', 'expiresAt')
 
   const unread = failed.map(({ item: [site], error }) => ({
     site: siteRef(site),

@@ -1,6 +1,6 @@
 // What a file asks of one site: the entries that match it, taken in order.
 import type { RuleType } from '../../../api/vocabulary'
-import { groupBy } from '../../../base/json'
+import { distinctBy, groupBy } from '../../../base/json'
 import { fold } from '../../find'
 import { completed, starWarnings } from '../booster-logic'
 import { containerAmong } from '../ip/network'
@@ -23,7 +23,10 @@ export interface Policy extends Record<RuleType, WantedRule[] | undefined> {
 /** The lists as one, in which a later item replaces an earlier one of its name. */
 function joinLists<T>(lists: (T[] | undefined)[], nameOf: (item: T) => string): T[] | undefined {
   if (lists.every((list) => list === undefined)) return undefined
-  return [...new Map(lists.flatMap((list = []) => list.map((item) => [nameOf(item), item]))).values()]
+  return distinctBy(
+    lists.flatMap((list = []) => list),
+    nameOf,
+  )
 }
 
 export function policyOf(entries: readonly Entry[]): Policy {

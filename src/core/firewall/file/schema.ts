@@ -11,7 +11,7 @@ import { parsedBy } from '../../config/project-schema'
 import { MAX_DEPTH, operationOf } from '../booster-logic'
 import { parseHost, parseMethod, parsePath, parseUserAgent, ruleFrom } from '../boosters'
 import { parseCountry } from '../countries'
-import { parseFeedUrl } from '../ip/download'
+import { isWebAddress, parseFeedUrl } from '../ip/download'
 import { parseNetwork } from '../ip/network'
 import { parseExpiry, tagOf } from '../ip/rules'
 import { parseTag } from '../ip/sync'
@@ -82,10 +82,6 @@ function parseEnd(value: string): string | null {
 function parseSource(source: string): string {
   if (isWebAddress(source)) parseFeedUrl(source)
   return source
-}
-
-export function isWebAddress(source: string): boolean {
-  return /^\s*([a-z][a-z\d+.-]+:\/\/|https?:)/i.test(source)
 }
 
 const ruleKeys = z.strictObject(

@@ -43,12 +43,3 @@ export async function readSite(
     })
   return { site, settings, boosters, rules, unplaced, blocks: [] }
 }
-
-/** Without its note a feed's rule would pass for an extra, and without its expiry a dead rule for a live one. */
-export async function requireRuleFields(ctx: Context, states: readonly SiteState[]): Promise<void> {
-  await refuseIfMissing(
-    ctx.api.client,
-    states.flatMap(({ rules }) => rules),
-    ['note', 'expiresAt'],
-  )
-}

@@ -4,7 +4,7 @@ import type { Site } from '../../../api/firewall/sites'
 import type { RuleType } from '../../../api/vocabulary'
 import type { BoosterState, SiteChange } from '../../../store/firewall/site-changes'
 import { siteRef, type SiteRef } from '../fleet'
-import { addressIn, type Step } from '../ip/plan'
+import { addressIn, stateAfter, type Step } from '../ip/plan'
 import { tagOf } from '../ip/rules'
 import type { Protection } from '../protection'
 import { SETTINGS, type SettingValue } from '../settings'
@@ -49,17 +49,11 @@ export type ChangeRow =
   | (Row<'rule', RuleValue> & { feed: string | null })
 
 function ruleRow(step: RuleStep): ChangeRow {
-  const had = step.action === 'add' ? undefined : step.rule
-  const from = had ? { type: had.type, note: had.note || null, expiresAt: had.expiresAt } : null
-  const gets = step.action === 'remove' ? undefined : step.fields
-  const to = gets && {
-    type: gets.type ?? from?.type ?? null,
-    note: (gets.note === undefined ? from?.note : gets.note) || null,
-    expiresAt: (gets.expiresAt === undefined ? from?.expiresAt : gets.expiresAt) ?? null,
-  }
-  const { action, site } = step
+  const valueOf = ({ type, note, expiresAt }: RuleValue): RuleValue => ({ type, note: note || null, expiresAt })
+  const from = step.action === 'add' ? null : valueOf(step.rule)
+  const to = step.action === 'remove' ? null : valueOf(stateAfter(step))
   const feed = tagOf((to ?? from)?.note) ?? null
-  return { site: siteRef(site), kind: 'rule', action, name: addressIn(step), from, to: to ?? null, feed }
+  return { site: siteRef(step.site), kind: 'rule', action: step.action, name: addressIn(step), from, to, feed }
 }
 
 function boosterRow({ site, from, to, isPlaced }: StepOf<'booster'>): ChangeRow {

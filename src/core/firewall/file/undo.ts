@@ -20,6 +20,7 @@ import { boosterChange, dangerIn, findBooster, heldBy, isSameBooster, type SiteB
 import { emptyFilePlan, type FilePlan } from './plan'
 import { KEYS, storedValue, type StoredSettings } from './settings'
 import { readSite, SITES_AT_ONCE } from './site-state'
+import { distinct } from '../../../api/listing'
 
 // An apply that was stopped and the run that finished it are one change to the user, and are undone as one.
 
@@ -61,7 +62,7 @@ function joinRuns(earlier: JournalRun, later: WholeRun): WholeRun {
     ...later,
     parts: [earlier.id, ...later.parts],
     finishes: earlier.id,
-    sites: [...new Map([...earlier.sites, ...later.sites].map((site) => [site.id, site])).values()],
+    sites: distinct([...earlier.sites, ...later.sites]),
     steps: joinSteps(
       earlier.steps,
       later.steps,

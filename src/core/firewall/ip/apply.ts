@@ -3,7 +3,7 @@ import type { IpRule } from '../../../api/firewall/rules'
 import type { Site } from '../../../api/firewall/sites'
 import { distinct } from '../../../api/listing'
 import { mapInParallel } from '../../../base/async'
-import { AstraError, hasCode, throwIfFatal } from '../../../base/errors'
+import { AstraError, gotNoAnswer, hasCode, throwIfFatal } from '../../../base/errors'
 import { groupBy } from '../../../base/json'
 import { plural } from '../../../base/text'
 import { isoSeconds, SECOND } from '../../../base/time'
@@ -16,7 +16,7 @@ import { journalOf, stoppedRunOf } from './history'
 import { addressIn, stepsOf, type Addition, type Plan, type Step } from './plan'
 import { addressOf, rulesAt, rulesOf, shows, stateOf, tagOf } from './rules'
 import { alreadyReplaced } from './safeguards'
-import { gotNoAnswer, removeCopy, RuleWriter, type StepResult } from './write-rule'
+import { removeCopy, RuleWriter, type StepResult } from './write-rule'
 
 /** How long a write that got no answer is given to arrive before it is sent again. */
 export const RESEND_AFTER = 2 * SECOND

@@ -13,6 +13,10 @@ export function feedName(source: string): string {
   return source.replace(/[?#].*/s, '').replace(/[^/]*@/, '')
 }
 
+export function isWebAddress(source: string): boolean {
+  return /^\s*([a-z][a-z\d+.-]+:\/\/|https?:)/i.test(source)
+}
+
 /** Whoever can alter a list on its way can block anyone, so plain http is for this machine alone. */
 function isSecure(url: URL, from: URL = url): boolean {
   return url.protocol === 'https:' || (url.protocol === 'http:' && isLoopback(url) && from.protocol === 'http:')

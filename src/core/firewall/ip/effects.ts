@@ -4,8 +4,9 @@ import type { RuleType } from '../../../api/vocabulary'
 import { advice, astra, type Message, type Options } from '../../../base/advice'
 import { mapInParallel } from '../../../base/async'
 import { throwIfFatal } from '../../../base/errors'
-import { groupBy } from '../../../base/json'
+import { distinctBy, groupBy } from '../../../base/json'
 import { inWords, plural } from '../../../base/text'
+import type { Site } from '../../../api/firewall/sites'
 import type { Context } from '../../context'
 import { siteName } from '../../names'
 import { aboutSites } from '../fleet'
@@ -19,7 +20,7 @@ import { readWhitelist, unclearWarning, type Whitelist } from './verdict'
 /** The two settings that can disarm a block. */
 export async function blockingOf(
   ctx: Context,
-  site: SiteSnapshot['site'],
+  site: Site,
 ): Promise<{ protection: Protection | null; whitelist: Whitelist }> {
   const settings = await ctx.api.sites.settings(site.id)
   return { protection: protectionOf(settings), whitelist: readWhitelist(settings.astraWhitelist) }
@@ -39,7 +40,7 @@ export async function orWarning<T extends Message>(
 }
 
 /** Why the plugin may not have the rules that the service has. */
-export function staleWarning(site: SiteSnapshot['site']): Message[] {
+export function staleWarning(site: Site): Message[] {
   const name = siteName(site)
   if (lacksPlugin(site)) return noPluginWarnings([site])
   if (site.state === 'disconnected')
@@ -51,8 +52,12 @@ export function staleWarning(site: SiteSnapshot['site']): Message[] {
     : []
 }
 
-function onSite(site: SiteSnapshot['site']): Options {
+function onSite(site: Site): Options {
   return { site: site.domain ?? site.id }
+}
+
+function likewise({ length }: readonly unknown[], noun: string): string {
+  return length > 0 ? ` The same goes for ${plural(length, `other ${noun}`)}.` : ''
 }
 
 type Rule = Pick<IpRule, 'type' | 'ipAddress'> & Pick<IpRuleFields, 'expiresAt'>
@@ -65,7 +70,7 @@ function ruleFor(rules: readonly Rule[], type: RuleType, now: number): (network:
 
 /** The networks that an earlier step of the plugin decides otherwise: trust and the whitelist come first, then block rules. */
 export function overruled(
-  site: SiteSnapshot['site'],
+  site: Site,
   wanted: Partial<Record<RuleType, readonly Network[]>>,
   { rules, whitelist }: { rules: readonly Rule[]; whitelist: Whitelist },
   now: number,
@@ -79,11 +84,10 @@ export function overruled(
     winner: string,
     winnerFor: (network: Network) => Network | undefined,
   ): string[] => {
-    const [first, ...others] = distinctNetworks(networks.filter((network) => winnerFor(network)))
+    const [first, ...others] = distinctBy(networks.filter(winnerFor), ({ text }) => text)
     if (!first) return []
-    const more = others.length > 0 ? ` The same goes for ${plural(others.length, 'other network')}.` : ''
     return [
-      `${verb} ${first.text} has no effect on ${siteName(site)}: ${winner} for ${winnerFor(first)?.text} wins.${more}`,
+      `${verb} ${first.text} has no effect on ${siteName(site)}: ${winner} for ${winnerFor(first)?.text} wins.${likewise(others, 'network')}`,
     ]
   }
   const untrusted = trust.filter((network) => !trustFor(network) && !entryFor(network))
@@ -93,10 +97,6 @@ export function overruled(
     ...(block.length > 0 ? unclearWarning(siteName(site), whitelist) : []),
     ...(untrusted.length > 0 ? loses('Trusting', untrusted, 'the block rule', ruleFor(rules, 'block', now)) : []),
   ]
-}
-
-function distinctNetworks(networks: readonly Network[]): Network[] {
-  return [...new Map(networks.map((network) => [network.text, network])).values()]
 }
 
 /** Gives a site's rules as they will be once the plan has been carried out. */
@@ -136,8 +136,7 @@ function misfitWarnings({ misfits }: Plan): string[] {
   return [...groupBy(misfits, ({ because }) => because).values()].flatMap(([first, ...others]) => {
     if (!first) return []
     const { site, rule, because } = first
-    const more = others.length > 0 ? ` The same goes for ${plural(others.length, 'other rule')}.` : ''
-    return `Rule ${rule.id} for ${addressOf(rule)} on ${siteName(site)} ${MISFITS[because]}.${more}`
+    return `Rule ${rule.id} for ${addressOf(rule)} on ${siteName(site)} ${MISFITS[because]}.${likewise(others, 'rule')}`
   })
 }
 
@@ -203,8 +202,9 @@ async function stillBlocked(
     const [first, ...others] = covered.filter((network) => !entryFor(network))
     if (!first) return []
     const state = protection === 'blocking' && whitelist.unclear === undefined ? 'stays blocked' : 'is still covered'
-    const more = others.length > 0 ? ` The same goes for ${plural(others.length, 'other network')}.` : ''
-    return [`${first.text} ${state} on ${siteName(site)} by the rule for ${blockFor(first)?.text}.${more}`]
+    return [
+      `${first.text} ${state} on ${siteName(site)} by the rule for ${blockFor(first)?.text}.${likewise(others, 'network')}`,
+    ]
   })
 }
 

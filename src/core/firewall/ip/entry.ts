@@ -1,5 +1,6 @@
 // One entry of a list, in any of the ways that people write an address, a network or a range.
 import { invalid } from '../../../base/errors'
+import { distinctBy } from '../../../base/json'
 import { MAX_ENTRIES } from './formats/row'
 import { cover, networkAt, readNetwork, type Network } from './network'
 
@@ -121,7 +122,7 @@ export function parseEntries(typed: readonly string[]): Network[] {
     )
   })
   if (networks.length === 0) throw invalid('No address was given.', 'Is a shell variable unset?')
-  return [...new Map(networks.map((network) => [network.text, network])).values()]
+  return distinctBy(networks, ({ text }) => text)
 }
 
 export function parseOneEntry(typed: string): Network {

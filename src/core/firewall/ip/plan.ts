@@ -7,12 +7,24 @@ import type { RuleType } from '../../../api/vocabulary'
 import { mapInParallel } from '../../../base/async'
 import { orMissing } from '../../../base/errors'
 import { groupBy } from '../../../base/json'
+import type { RuleState } from '../../../store/firewall/journal'
 import type { Context } from '../../context'
 import { findSite } from '../../lookup'
 import type { Held, HoldCheck } from './held'
 import type { Network } from './network'
 import type { ListEntry } from './parse-list'
-import { addressOf, checkUpdate, endOf, isExpired, networkOf, rulesOf, shows, tagOf, type SiteRules } from './rules'
+import {
+  addressOf,
+  checkUpdate,
+  endOf,
+  isExpired,
+  networkOf,
+  rulesOf,
+  shows,
+  stateOf,
+  tagOf,
+  type SiteRules,
+} from './rules'
 
 export interface Addition {
   action: 'add'
@@ -86,6 +98,12 @@ export function addressIn(step: Step): string {
   return step.action === 'add' ? step.fields.ipAddress : addressOf(step.rule)
 }
 
+/** The rule as the step leaves it, or as it was before its removal. */
+export function stateAfter(step: Step): RuleState {
+  const given = Object.entries(step.action === 'remove' ? {} : step.fields).filter(([, value]) => value !== undefined)
+  return stateOf({ ...(step.action !== 'add' && step.rule), ...Object.fromEntries(given) })
+}
+
 /** Each site with all of its rules. A list that comes back short stops the plan. */
 export async function snapshotSites(
   ctx: Context,
@@ -99,13 +117,17 @@ export async function snapshotSites(
   )
 }
 
-/** Without notes no rule would count as a tag's own, and every run would add them all again. */
-export async function requireNotes(ctx: Context, snapshots: readonly SiteSnapshot[]): Promise<void> {
-  await refuseIfMissing(
-    ctx.api.client,
-    snapshots.flatMap(({ rules }) => rules),
-    ['note'],
-  )
+/**
+ * Without notes no rule would count as a tag's own, and every run would add them all again. Without expiries, a dead
+ * rule would pass for a live one.
+ */
+export async function requireRuleFields(
+  { api }: Context,
+  snapshots: readonly SiteSnapshot[],
+  ...fields: ('note' | 'expiresAt')[]
+): Promise<void> {
+  const rules = snapshots.flatMap((snapshot) => snapshot.rules)
+  await refuseIfMissing(api.client, rules, fields)
 }
 
 /** The sites that hold the rules with these ids. An id that no rule has is left for the caller to report. */
@@ -170,12 +192,8 @@ export async function planImport(
   const plan: Plan = { ...emptyPlan(), held, snapshots: await snapshotSites(ctx, [...targets.values()]) }
   // A block that was meant to end must not be stored as one that never does.
   if (defaults.expiresAt || allowed.some((entry) => entry.expiresAt))
-    await refuseIfMissing(
-      ctx.api.client,
-      plan.snapshots.flatMap(({ rules }) => rules),
-      ['expiresAt'],
-    )
-  if (defaults.tag) await requireNotes(ctx, plan.snapshots)
+    await requireRuleFields(ctx, plan.snapshots, 'expiresAt')
+  if (defaults.tag) await requireRuleFields(ctx, plan.snapshots, 'note')
   for (const { site, rules, blocks } of plan.snapshots) {
     const isChosen = sites.some(({ id }) => id === site.id)
     const inForce = groupBy(

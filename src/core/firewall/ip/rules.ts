@@ -1,7 +1,7 @@
 import type { IpRule, IpRuleFields } from '../../../api/firewall/rules'
 import type { Site } from '../../../api/firewall/sites'
 import type { PagingOptions } from '../../../api/http/paging'
-import { collectAll } from '../../../api/listing'
+import { collectAll, type Listing } from '../../../api/listing'
 import { correctionOf, supply } from '../../../api/records/absent'
 import type { RuleType } from '../../../api/vocabulary'
 import { advice, astra, option, type Message } from '../../../base/advice'
@@ -60,8 +60,8 @@ export interface SiteRules {
 }
 
 /** A list may leave out the site that a rule's item has. */
-async function placed(ctx: Context, rules: IpRule[]): Promise<IpRule[]> {
-  return (await supply(ctx.api.client, rules, ['site'])).rows
+async function placed(ctx: Context, listing: Listing<IpRule>, what: string): Promise<IpRule[]> {
+  return (await supply(ctx.api.client, await collectAll(listing, what), ['site'])).rows
 }
 
 /** `own` are the ids of rules that are known to be the site's, whatever the server says. */
@@ -71,10 +71,7 @@ export async function rulesOf(
   own: ReadonlySet<string | null> = new Set(),
   paging?: PagingOptions,
 ): Promise<SiteRules> {
-  const listed = await placed(
-    ctx,
-    await collectAll(ctx.api.ipRules.list({ site: site.id }, paging), `IP rules of ${siteName(site)}`),
-  )
+  const listed = await placed(ctx, ctx.api.ipRules.list({ site: site.id }, paging), `IP rules of ${siteName(site)}`)
   const all = listed.map((rule) => (!rule.site && own.has(rule.id) ? { ...rule, site } : rule))
   await ctx.api.mention(all, 'expiresAt')
   return { rules: all.filter((rule) => rule.site?.id === site.id), unplaced: all.filter((rule) => !rule.site).length }
@@ -120,8 +117,8 @@ export function stateOf({ type, ipAddress, note, expiresAt }: Partial<RuleState>
 
 /** A site's rules for exactly this network, expired ones too. */
 export async function rulesAt(ctx: Context, site: Site, { type, ipAddress }: IpRuleFields): Promise<IpRule[]> {
-  const rules = await collectAll(ctx.api.ipRules.list({ site: site.id, type, ipAddress }), 'IP rules')
-  return (await placed(ctx, rules)).filter((rule) => rule.site?.id === site.id && shows(rule, { type, ipAddress }))
+  const rules = await placed(ctx, ctx.api.ipRules.list({ site: site.id, type, ipAddress }), 'IP rules')
+  return rules.filter((rule) => rule.site?.id === site.id && shows(rule, { type, ipAddress }))
 }
 
 /** A change of type must pass the same guard as a new rule of that type. */

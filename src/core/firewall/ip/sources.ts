@@ -5,7 +5,7 @@ import { invalid, type AstraError } from '../../../base/errors'
 import { readLimited } from '../../../base/reading/input'
 import { firstFew, plural, withCommas } from '../../../base/text'
 import type { Context } from '../../context'
-import { download, feedName } from './download'
+import { download, feedName, isWebAddress } from './download'
 import { parseList, type ListOptions, type ParsedList } from './parse-list'
 import { MOST_RULES } from './safeguards'
 
@@ -25,9 +25,7 @@ export interface Source extends ParsedList {
 export async function readSource(ctx: Context, source: string, options: SourceOptions): Promise<Source> {
   const { readLocal = (path) => readLimited(resolve(ctx.cwd, path)) } = options
   // A mistyped URL is no file, and must not be echoed as one: its query may hold a key.
-  const isUrl =
-    /^\s*([a-z][a-z\d+.-]+:\/\/|https?:)/i.test(source) ||
-    (/\?.*=/.test(source) && !existsSync(resolve(ctx.cwd, source)))
+  const isUrl = isWebAddress(source) || (/\?.*=/.test(source) && !existsSync(resolve(ctx.cwd, source)))
   const name = isUrl ? feedName(source) : source === '-' ? 'stdin' : source
   const bytes = await (isUrl ? download(ctx, source) : readLocal(source))
   // A feed must not be able to trust an attacker or pick a site.

@@ -10,7 +10,7 @@ import type { Context } from '../../context'
 import { siteName } from '../../names'
 import type { HoldCheck } from './held'
 import type { ListEntry } from './parse-list'
-import { emptyPlan, requireNotes, screen, sitesNamedIn, snapshotSites, type Plan, type SiteSnapshot } from './plan'
+import { emptyPlan, requireRuleFields, screen, sitesNamedIn, snapshotSites, type Plan, type SiteSnapshot } from './plan'
 import { addressOf, endOf, isExpired, networkOf, noteFor, tagOf } from './rules'
 
 export interface SyncOptions {
@@ -52,7 +52,7 @@ export async function planSync(
   const inside = entries.filter((entry) => (entry.type ?? type) === type && sites.some((site) => isFor(entry, site)))
   const [allowed, held] = screen(inside, type, check)
   const snapshots = given ?? (await snapshotSites(ctx, sites, { forRemoval: true }))
-  if (tag !== null) await requireNotes(ctx, snapshots)
+  if (tag !== null) await requireRuleFields(ctx, snapshots, 'note')
   const plan: SyncPlan = { ...emptyPlan(), held, snapshots, outside: entries.length - inside.length, drained: [] }
   const now = ctx.now()
   const renewed = lifetimeMs === undefined ? undefined : isoSeconds(now + lifetimeMs)

@@ -1,7 +1,7 @@
 // An undo is planned from the rules as they are now, so it is safe to run twice and after other people's changes.
 import type { IpRule } from '../../../api/firewall/rules'
 import type { Site } from '../../../api/firewall/sites'
-import { correctionOf, refuseIfMissing } from '../../../api/records/absent'
+import { correctionOf } from '../../../api/records/absent'
 import { RULE_TYPES } from '../../../api/vocabulary'
 import { advice } from '../../../base/advice'
 import { mapInParallel } from '../../../base/async'
@@ -13,7 +13,7 @@ import type { Context } from '../../context'
 import { siteName } from '../../names'
 import type { HoldCheck } from './held'
 import { stepsSince } from './history'
-import { emptyPlan, snapshotSites, type Plan, type SiteSnapshot } from './plan'
+import { emptyPlan, requireRuleFields, snapshotSites, type Plan, type SiteSnapshot } from './plan'
 import { addressOf, isExpired, networkOf, shows, tagOf } from './rules'
 
 export type UndoneRun = Omit<JournalRun, 'steps' | 'siteSteps'>
@@ -170,11 +170,7 @@ export async function planUndo(ctx: Context, run: JournalRun, check: HoldCheck):
   // A rule whose note or expiry cannot be read would pass for one that is already as it was.
   const states = run.steps.flatMap(({ before, after }) => (before && after ? [before, after] : []))
   const changed = (['note', 'expiresAt'] as const).filter((field) => states.some((state) => state[field] !== null))
-  await refuseIfMissing(
-    ctx.api.client,
-    snapshots.flatMap(({ rules }) => rules),
-    changed,
-  )
+  await requireRuleFields(ctx, snapshots, ...changed)
   const additions = (await stepsSince(ctx, run)).filter((step) => !step.before && step.outcome === 'done')
   const history = {
     claimed: new Set([...run.steps, ...additions].map((step) => step.id)),

@@ -4,14 +4,14 @@ import { HeldTooLong } from '../../../api/http/pacer'
 import { collectAll } from '../../../api/listing'
 import { readBackHints } from '../../../api/records/absent'
 import { advice, astra } from '../../../base/advice'
-import { AstraError, hasCode, orMissing, unlessCode } from '../../../base/errors'
+import { AstraError, gotNoAnswer, hasCode, orMissing, unlessCode } from '../../../base/errors'
 import { isoSeconds, MINUTE } from '../../../base/time'
 import type { Intent, RuleState, RunLog } from '../../../store/firewall/journal'
 import { LeftAlone } from '../../bulk'
 import { writeAndConfirm } from '../../confirm-write'
 import type { Context } from '../../context'
 import { siteName } from '../../names'
-import type { Addition, Removal, Step, Update } from './plan'
+import { stateAfter, type Addition, type Removal, type Step, type Update } from './plan'
 import { isExpired, rulesAt, shows, stateOf, tagOf } from './rules'
 
 /** The rule that a step made, changed or removed; the one that stood in its way; or that someone else was first. */
@@ -37,10 +37,6 @@ const PATIENCE = 5 * MINUTE
 /** A rule with a field that the user has ruled out is not even sent. */
 function wasNotWritten(error: unknown): boolean {
   return hasCode(error, ...REFUSALS, 'unknown_field')
-}
-
-export function gotNoAnswer(error: unknown): error is AstraError {
-  return error instanceof AstraError && error.mayHaveArrived
 }
 
 async function findInList(ctx: Context, { id, site, ipAddress }: IpRule): Promise<IpRule | null> {
@@ -171,8 +167,8 @@ export class RuleWriter {
     const { ctx, unansweredChanges } = this
     const { rule } = step
     const fields = step.action === 'update' && step.fields
-    const given = Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined))
-    const intent = { id: rule.id, before: stateOf(rule), after: fields ? stateOf({ ...rule, ...given }) : null }
+
+    const intent = { id: rule.id, before: stateOf(rule), after: fields ? stateAfter(step) : null }
     const unanswered = unansweredChanges.get(rule.id)
     for (const deadline = ctx.now() + PATIENCE; ;) {
       const current = await readAgain(ctx, rule)

@@ -5,10 +5,10 @@ import { accountDetail } from '../../../present/account/account'
 import { actionKey, defineKeys, useKeys } from '../../keys'
 import { useUi } from '../../ui'
 import { DetailPane } from '../../widgets/detail-pane'
-import { Form } from '../../widgets/form'
-import { perform, performs } from '../../widgets/perform'
+import { performs } from '../../widgets/perform'
 import { Picker } from '../../widgets/picker'
 import { useSubject } from '../../widgets/subject'
+import { ActionForm } from '../../widgets/action-form'
 
 const KEYS = defineKeys('Account', 'Information', {
   edit: actionKey(updateAccount, 'e', 'Change your name', 'name', 'edit-name'),
@@ -19,18 +19,17 @@ const KEYS = defineKeys('Account', 'Information', {
 function NameForm(): ReactElement {
   const ui = useUi()
   return (
-    <Form
+    <ActionForm
       title="Your name"
       fields={{
         first: { label: 'First name', required: true, initial: ui.user.firstName ?? '' },
         last: { label: 'Last name', required: true, initial: ui.user.lastName ?? '' },
       }}
-      onSubmit={({ first, last }, running) =>
-        perform(ui, running, updateAccount, {
-          firstName: parseName(first, 'The first name'),
-          lastName: parseName(last, 'The last name'),
-        })
-      }
+      action={updateAccount}
+      input={({ first, last }) => ({
+        firstName: parseName(first, 'The first name'),
+        lastName: parseName(last, 'The last name'),
+      })}
     />
   )
 }

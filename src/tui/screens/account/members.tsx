@@ -13,10 +13,10 @@ import { useData, type Query } from '../../data'
 import { actionKey, defineKeys, type Handler, type Handlers, type KeyTable } from '../../keys'
 import { useKept, useUi } from '../../ui'
 import { DetailPane } from '../../widgets/detail-pane'
-import { Form } from '../../widgets/form'
 import { ListScreen } from '../../widgets/list-screen'
-import { perform, performs } from '../../widgets/perform'
+import { performs } from '../../widgets/perform'
 import { Picker } from '../../widgets/picker'
+import { ActionForm } from '../../widgets/action-form'
 
 export const MEMBERS_PATH = '/my-account/teams'
 
@@ -41,10 +41,9 @@ const ORGANIZATION_KEYS = defineKeys('Account', 'Organization', {
 type Named = Pick<Team, 'id' | '@id' | 'name' | 'createdAt'>
 
 function InviteForm({ group }: { group: Group }): ReactElement {
-  const ui = useUi()
   const nameIn = (text: string): string | undefined => (text.trim() ? parseName(text, 'The name') : undefined)
   return (
-    <Form
+    <ActionForm
       title={`Invite to ${group.name}`}
       draft={`invite ${group.kind} ${group.id}`}
       fields={{
@@ -52,14 +51,13 @@ function InviteForm({ group }: { group: Group }): ReactElement {
         first: { label: 'First name', placeholder: 'If they have no account yet' },
         last: { label: 'Last name' },
       }}
-      onSubmit={({ email, first, last }, running) =>
-        perform(ui, running, inviteTo[group.kind], {
-          group,
-          email: parseEmail(email),
-          firstName: nameIn(first),
-          lastName: nameIn(last),
-        })
-      }
+      action={inviteTo[group.kind]}
+      input={({ email, first, last }) => ({
+        group,
+        email: parseEmail(email),
+        firstName: nameIn(first),
+        lastName: nameIn(last),
+      })}
     />
   )
 }
@@ -110,10 +108,11 @@ export function TeamScreen(): ReactElement {
   const ui = useUi()
   const rename = (team: Team): void =>
     ui.open(
-      <Form
+      <ActionForm
         title="Rename the team"
         fields={{ name: { label: 'Name', required: true, initial: team.name ?? '' } }}
-        onSubmit={({ name }, running) => perform(ui, running, renameTeam, { team, name: parseName(name, 'The name') })}
+        action={renameTeam}
+        input={({ name }) => ({ team, name: parseName(name, 'The name') })}
       />,
     )
   return (

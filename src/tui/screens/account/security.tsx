@@ -10,10 +10,11 @@ import { actionKey, defineKeys, useKeys } from '../../keys'
 import { useUi } from '../../ui'
 import { DetailPane } from '../../widgets/detail-pane'
 import { Dialog, useClose, useDialogRoom } from '../../widgets/dialog'
-import { Form, useForm } from '../../widgets/form'
+import { useForm } from '../../widgets/form'
 import { padded } from '../../widgets/panel'
 import { perform, performs } from '../../widgets/perform'
 import { useSubject } from '../../widgets/subject'
+import { ActionForm } from '../../widgets/action-form'
 
 const KEYS = defineKeys('Account', 'Security', {
   enable: actionKey(enableTwoFactor, 'e', 'Set up an authenticator', 'enable 2FA', 'enable-2fa'),
@@ -60,13 +61,14 @@ function Enrol({ secret, qr }: { secret: string; qr: string[] }): ReactElement {
 }
 
 function CodeToDisable(): ReactElement {
-  const ui = useUi()
   return (
-    <Form
+    <ActionForm
       title="Turn two-factor sign-in off"
       intro={[WITHOUT_TWO_FACTOR]}
       fields={{ code: { label: 'Code', required: true, once: true, placeholder: 'An authenticator or backup code' } }}
-      onSubmit={({ code }, running) => perform(ui, running, disableTwoFactor, { code }, { agreed: true })}
+      action={disableTwoFactor}
+      input={({ code }) => ({ code })}
+      agreed
     />
   )
 }

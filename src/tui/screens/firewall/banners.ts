@@ -4,20 +4,21 @@ import { setProtection } from '../../../actions/firewall/protection'
 import type { Site } from '../../../api/firewall/sites'
 import { SECOND } from '../../../base/time'
 import { sitePath } from '../../../core/dashboard'
-import { pluginStatus, type PluginStatus } from '../../../core/firewall/plugin'
+import type { PluginStatus } from '../../../core/firewall/plugin'
 import { protectionOf, type Protection } from '../../../core/firewall/protection'
 import { useData } from '../../data'
+import { accountRefusal } from '../../keys'
+import { pluginQuery } from '../../queries'
 import { useAfter, useKept, useUi, type Ui } from '../../ui'
 import type { Banner } from '../../widgets/banner'
-import { performs } from '../../widgets/perform'
+import { performs, press } from '../../widgets/perform'
 
 const LOCKOUT_MS = 10 * SECOND
 
 function protectionBanner(site: Site, ui: Ui): Banner | undefined {
   const offer = (label: string, level: Protection): Banner['offer'] => ({
     label,
-    action: setProtection,
-    run: performs(ui, setProtection, { sites: [site], level }, { ask: true }),
+    choose: performs(ui, setProtection, { sites: [site], level }, { ask: true }),
   })
   const level = protectionOf(site.options)
   if (level === 'monitoring')
@@ -35,11 +36,11 @@ function protectionBanner(site: Site, ui: Ui): Banner | undefined {
 function outdatedBanner(site: Site, plugin: PluginStatus | undefined, ui: Ui): Banner | undefined {
   if (!plugin?.outdated) return undefined
   const onDone = (): void => ui.go(sitePath(site.id, 'settings'))
-  const run = performs(ui, updatePlugin, { site }, { ask: true, onDone })
+  const choose = performs(ui, updatePlugin, { site }, { ask: true, onDone })
   return {
     text: `The plugin is outdated: ${plugin.workerVersion}, and ${plugin.latestVersion} is out.`,
     tone: 'warn',
-    offer: { label: 'Update Plugin', action: updatePlugin, run },
+    offer: { label: 'Update Plugin', choose },
   }
 }
 
@@ -48,7 +49,7 @@ function syncBanner(site: Site, ui: Ui): Banner | undefined {
   return {
     text: `Not synced with the plugin. ${site.gkSyncErrorReason ?? ''}`,
     tone: 'warn',
-    offer: { label: 'Sync Now', action: syncSites, run: performs(ui, syncSites, { sites: [site] }) },
+    offer: { label: 'Sync Now', choose: performs(ui, syncSites, { sites: [site] }) },
   }
 }
 
@@ -62,7 +63,7 @@ function useConnectionBanner(site: Site | undefined): Banner | undefined {
   const reconnect = performs(ui, reconnectSite, { site })
   const retry = (): unknown => {
     setLockedUntil(() => ctx.now() + LOCKOUT_MS)
-    return typeof reconnect === 'string' ? ui.warn(reconnect) : reconnect()
+    return press(ui, reconnect)
   }
   const wait = 'Wait 10 seconds between tries. Meanwhile, check that the site is up and that its plugin is active.'
   // The plugin goes on with the settings that it has, which protect the site only if they block.
@@ -70,15 +71,13 @@ function useConnectionBanner(site: Site | undefined): Banner | undefined {
   return {
     text: `The plugin is disconnected.${still} ${site.disconnectedMessage ?? ''}`,
     tone: 'danger',
-    offer: { label: 'Retry Connection', action: reconnectSite, run: lockedUntil ? wait : retry },
+    offer: { label: 'Retry Connection', choose: accountRefusal(ui, reconnectSite) ?? (lockedUntil ? wait : retry) },
   }
 }
 
 export function useSiteBanners(site: Site | undefined): Banner[] {
   const ui = useUi()
-  const plugin = useData(
-    site && { key: ['plugin', site.id, site.workerVersion], load: (ctx) => pluginStatus(ctx, site) },
-  )
+  const plugin = useData(site && pluginQuery(site))
   const connection = useConnectionBanner(site)
   if (!site) return []
   const banners = [connection, protectionBanner(site, ui), syncBanner(site, ui), outdatedBanner(site, plugin.data, ui)]

@@ -9,10 +9,9 @@ import type { CheckedBooster } from '../../../core/firewall/booster-match'
 import { METHODS, parseHost, parsePath, type Conditions } from '../../../core/firewall/boosters'
 import { parseCountry } from '../../../core/firewall/countries'
 import { siteName } from '../../../core/names'
-import { useUi } from '../../ui'
 import { items, worded } from '../../widgets/choice-fields'
-import { Form, type Field } from '../../widgets/form'
-import { perform } from '../../widgets/perform'
+import type { Field } from '../../widgets/form'
+import { ActionForm } from '../../widgets/action-form'
 
 type Kind = (typeof CONDITION_KINDS)[number]
 
@@ -53,9 +52,8 @@ function conditionsFrom(typed: Partial<Record<string, string>>): Conditions {
 }
 
 export function AddBooster({ site }: { site: Site }): ReactElement {
-  const ui = useUi()
   return (
-    <Form
+    <ActionForm
       title={`New booster on ${siteName(site)}`}
       intro={[INTRO]}
       draft={`booster ${site.id}`}
@@ -64,20 +62,18 @@ export function AddBooster({ site }: { site: Site }): ReactElement {
         action: ACTION,
         name: { label: 'Name', placeholder: 'What it does, unless you give one' },
       }}
-      onSubmit={(typed, running) =>
-        perform(ui, running, addBooster, {
-          ...conditionsFrom(typed),
-          site,
-          name: typed.name,
-          action: parseChoice(typed.action, RULE_TYPES, 'The action'),
-        })
-      }
+      action={addBooster}
+      input={(typed) => ({
+        ...conditionsFrom(typed),
+        site,
+        name: typed.name,
+        action: parseChoice(typed.action, RULE_TYPES, 'The action'),
+      })}
     />
   )
 }
 
 export function EditBooster({ site, booster }: { site: Site; booster: CheckedBooster }): ReactElement {
-  const ui = useUi()
   const { rule } = booster.jsonLogicFormat
   const now = rule === null ? {} : conditionsOf(rule)
   const priorityOf = (text: string): number => parseCount(text, 'The priority', 0, HIGHEST_PRIORITY)
@@ -88,27 +84,23 @@ export function EditBooster({ site, booster }: { site: Site; booster: CheckedBoo
     priority: { label: 'Priority', initial: String(booster.priority ?? ''), check: priorityOf },
   }
   return (
-    <Form
+    <ActionForm
       title={`Edit booster ${booster.id} of ${siteName(site)}`}
       intro={[now ? INTRO : `Its condition is more than this form can hold, and stays: ${describeRule(rule)}.`]}
       draft={`edit booster ${booster.id}`}
       fields={fields}
-      onSubmit={async (typed, running) => {
-        // Only what was changed is given, so that a value with a comma in it stays whole.
-        const changed = Object.fromEntries(Object.entries(typed).filter(([key, text]) => text !== fields[key]?.initial))
-        if (Object.keys(changed).length === 0) return ui.warn('Nothing was changed.')
-        const { action, name, priority } = changed
-        return perform(ui, running, editBooster, {
-          ...conditionsFrom(changed),
-          site,
-          booster,
-          how: 'replace',
-          without: CONDITION_KINDS.filter((kind) => /^[\s,]*$/.test(changed[kind] ?? 'kept')),
-          action: action ? parseChoice(action, RULE_TYPES, 'The action') : undefined,
-          name: name?.trim(),
-          priority: priority?.trim() ? priorityOf(priority) : undefined,
-        })
-      }}
+      action={editBooster}
+      edits
+      input={(_, { action, name, priority, ...changed }) => ({
+        ...conditionsFrom(changed),
+        site,
+        booster,
+        name,
+        how: 'replace' as const,
+        without: CONDITION_KINDS.filter((kind) => /^[\s,]*$/.test(changed[kind] ?? 'kept')),
+        action: action ? parseChoice(action, RULE_TYPES, 'The action') : undefined,
+        priority: priority ? priorityOf(priority) : undefined,
+      })}
     />
   )
 }

@@ -51,7 +51,7 @@ export function BoostersScreen({ site }: { site: Site }): ReactElement {
           ...oneAtATime(boosters, {
             edit:
               booster &&
-              offer(editBooster, { site, booster }, () => ui.open(<EditBooster site={site} booster={booster} />)),
+              offer(ui, editBooster, { site, booster }, () => ui.open(<EditBooster site={site} booster={booster} />)),
           }),
           toggle: change(
             boosters.every(({ status, skipped }) => status && !skipped) ? disableBoosters : enableBoosters,

@@ -1,7 +1,7 @@
 import { useState, type ReactElement } from 'react'
 import { importLists } from '../../../actions/firewall/ip-lists'
 import { removeRules, undoRun, updateRules } from '../../../actions/firewall/ip-rules'
-import type { IpRule, IpRuleFields } from '../../../api/firewall/rules'
+import type { IpRule } from '../../../api/firewall/rules'
 import type { Site } from '../../../api/firewall/sites'
 import { RULE_TYPES } from '../../../api/vocabulary'
 import { pathFrom } from '../../../base/shell'
@@ -19,6 +19,7 @@ import { Form } from '../../widgets/form'
 import { ListScreen } from '../../widgets/list-screen'
 import { offer, perform, performs } from '../../widgets/perform'
 import { ADDRESS_KEYS, addressActions, defaultsFrom, LISTED_STEPS, ruleFields } from './rule-form'
+import { ActionForm } from '../../widgets/action-form'
 
 const KEYS = defineKeys('Firewall', 'IP rules', {
   ...ADDRESS_KEYS,
@@ -47,7 +48,8 @@ export function IpRulesScreen({ site }: { site: Site }): ReactElement {
         ...addressActions(ui, site),
         import: () => ui.open(<ImportRules site={site} />),
         undo,
-        edit: row && offer(updateRules, { sites, picked: [row] }, () => ui.open(<EditRule site={site} rule={row} />)),
+        edit:
+          row && offer(ui, updateRules, { sites, picked: [row] }, () => ui.open(<EditRule site={site} rule={row} />)),
         remove:
           rows[0] &&
           performs(ui, removeRules, { sites, picked: rows, listed }, { ask: true, onDone: () => unmark(rows) }),
@@ -57,24 +59,24 @@ export function IpRulesScreen({ site }: { site: Site }): ReactElement {
 }
 
 function EditRule({ site, rule }: { site: Site; rule: IpRule }): ReactElement {
-  const ui = useUi()
-  const { ctx } = ui
+  const { ctx } = useUi()
   const before = { type: rule.type ?? '', note: rule.note ?? '', expires: rule.expiresAt ?? '' }
   return (
-    <Form
+    <ActionForm
       title={`Edit ${rule.ipAddress ?? `rule ${rule.id}`}`}
       draft={`edit rule ${rule.id}`}
       fields={ruleFields(ctx.now(), before)}
-      onSubmit={async ({ type, note, expires }, running) => {
-        // Only what was changed is sent, so that someone else's change to the rest stands.
-        const fields: Partial<IpRuleFields> = {
-          ...(type !== before.type && { type: parseChoice(type, RULE_TYPES, 'The type') }),
-          ...(note !== before.note && { note: note.trim() || null }),
-          ...(expires !== before.expires && { expiresAt: parseExpiry(expires.trim() || 'never', ctx.now()) }),
-        }
-        if (Object.keys(fields).length === 0) return ui.warn('Nothing was changed.')
-        return perform(ui, running, updateRules, { sites: [site], picked: [rule], fields })
-      }}
+      action={updateRules}
+      edits
+      input={(_, { type, note, expires }) => ({
+        sites: [site],
+        picked: [rule],
+        fields: {
+          ...(type && { type: parseChoice(type, RULE_TYPES, 'The type') }),
+          ...(note !== undefined && { note: note || null }),
+          ...(expires !== undefined && { expiresAt: parseExpiry(expires || 'never', ctx.now()) }),
+        },
+      })}
     />
   )
 }

@@ -10,9 +10,9 @@ import { parseExpiry } from '../../../core/firewall/ip/rules'
 import { siteName } from '../../../core/names'
 import { actionKey, type Handlers, type KeySpec } from '../../keys'
 import { useUi, type Ui } from '../../ui'
-import { Form, type Field } from '../../widgets/form'
-import { perform } from '../../widgets/perform'
+import type { Field } from '../../widgets/form'
 import { CheckAddress } from './check-address'
+import { ActionForm } from '../../widgets/action-form'
 
 /** How many steps a plan's dialog lists. */
 export const LISTED_STEPS = 200
@@ -72,11 +72,10 @@ interface AddRulesProps {
 }
 
 function AddRules({ site, type, addresses, onDone }: AddRulesProps): ReactElement {
-  const ui = useUi()
-  const { ctx } = ui
+  const { ctx } = useUi()
   const [fields] = useState(() => ruleFields(ctx.now(), { type, note: '', expires: '' }))
   return (
-    <Form
+    <ActionForm
       title={`New IP rule on ${siteName(site)}`}
       draft={`rule ${site.id} ${type} ${addresses}`}
       fields={{
@@ -89,10 +88,13 @@ function AddRules({ site, type, addresses, onDone }: AddRulesProps): ReactElemen
         },
         ...fields,
       }}
-      onSubmit={(values, running) => {
-        const input = { sites: [site], networks: parseEntries([values.address]), ...defaultsFrom(values, ctx.now()) }
-        return perform(ui, running, addRules, input, { onDone })
-      }}
+      action={addRules}
+      input={(values) => ({
+        sites: [site],
+        networks: parseEntries([values.address]),
+        ...defaultsFrom(values, ctx.now()),
+      })}
+      onDone={onDone}
     />
   )
 }

@@ -16,9 +16,8 @@ import { siteName } from '../../../core/names'
 import { SETTING_LABELS } from '../../../present/firewall/site-setup'
 import { words } from '../../../present/kit/format'
 import type { Query } from '../../data'
-import { useUi } from '../../ui'
-import { Form, type Field } from '../../widgets/form'
-import { perform } from '../../widgets/perform'
+import type { Field } from '../../widgets/form'
+import { ActionForm } from '../../widgets/action-form'
 
 export function settingsQuery(site: Site): Query<Settings> {
   return { key: ['settings', site.id], load: (ctx) => settingsOf(ctx, site) }
@@ -84,7 +83,6 @@ interface Props {
 }
 
 export function EditSettings({ site, settings, only = SETTINGS }: Props): ReactElement {
-  const ui = useUi()
   const values = settingValues(settings)
   const rows = only.map((setting) => ({
     setting,
@@ -93,18 +91,19 @@ export function EditSettings({ site, settings, only = SETTINGS }: Props): ReactE
       : valueRow(setting, values[setting])),
   }))
   return (
-    <Form
+    <ActionForm
       title={`Settings of ${siteName(site)}`}
       draft={`settings ${site.id} ${only.join()}`}
       fields={Object.fromEntries(rows.map(({ setting, field }) => [setting, field]))}
-      onSubmit={(typed, running) => {
+      action={changeSettings}
+      input={(typed) => {
         // Only what was changed is sent, so that someone else's change to the rest stands.
         const input: SettingsInput = { site, values: {} }
         for (const { setting, field, change } of rows) {
           const text = typed[setting] ?? field.initial
           if (text !== field.initial) change(text, input)
         }
-        return perform(ui, running, changeSettings, input)
+        return input
       }}
     />
   )

@@ -6,7 +6,7 @@ import type { Site } from '../../../api/firewall/sites'
 import { SECOND } from '../../../base/time'
 import { SITES_PATH } from '../../../core/dashboard'
 import { outcomeOf } from '../../../core/firewall/jobs'
-import { pluginStatus, updateJobs } from '../../../core/firewall/plugin'
+import { updateJobs } from '../../../core/firewall/plugin'
 import { settingWarnings } from '../../../core/firewall/settings'
 import { updateLabel, versionLabel } from '../../../present/firewall/plugin'
 import { settingsBlock, setupPath } from '../../../present/firewall/site-setup'
@@ -27,6 +27,7 @@ import {
   SITE_KEYS,
   siteActions,
 } from './site-actions'
+import { pluginQuery } from '../../queries'
 
 const KEYS = defineKeys('Firewall', "A site's settings", {
   edit: actionKey(changeSettings, 'e', 'Edit the settings', 'edit'),
@@ -46,7 +47,7 @@ export function SettingsScreen({ site }: { site: Site }): ReactElement {
     load: (ctx) => updateJobs(ctx, site),
     every: (all) => outcomeOf(all?.[0]?.status ?? null) === 'running' && 2 * SECOND,
   })
-  const plugin = useData({ key: ['plugin', site.id, site.workerVersion], load: (ctx) => pluginStatus(ctx, site) })
+  const plugin = useData(pluginQuery(site))
   const [job] = jobs.data ?? []
   useRefreshAfter(outcomeOf(job?.status ?? null) === 'running')
 

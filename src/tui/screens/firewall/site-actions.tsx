@@ -15,11 +15,11 @@ import { words } from '../../../present/kit/format'
 import { actionKey, type Handlers, type KeySpec } from '../../keys'
 import { useUi, type Ui } from '../../ui'
 import { Confirm } from '../../widgets/confirm'
-import { Form } from '../../widgets/form'
 import type { Selection } from '../../widgets/list-screen'
-import { perform, performs } from '../../widgets/perform'
+import { performs } from '../../widgets/perform'
 import { Picker } from '../../widgets/picker'
 import { Reader } from '../../widgets/reader'
+import { ActionForm } from '../../widgets/action-form'
 
 export const SITE_KEYS = {
   rename: actionKey(updateSite, 'r', 'Rename the site', 'rename', 'rename-site'),
@@ -40,7 +40,7 @@ export function homeOf(site: Site): string {
 export function AddSite(): ReactElement {
   const ui = useUi()
   return (
-    <Form
+    <ActionForm
       title="Add a site"
       draft="new site"
       fields={{
@@ -48,22 +48,21 @@ export function AddSite(): ReactElement {
         cms: { label: 'Built on', choices: Object.fromEntries(CMS_NAMES.map((cms) => [cms, cmsLabel(cms)])) },
         name: { label: 'Name', placeholder: 'Its domain, unless you give one' },
       }}
-      onSubmit={({ address, cms, name }, running) => {
-        const input = { url: parseSiteUrl(address), cms, name: name.trim() || undefined }
-        return perform(ui, running, addSite, input, { onDone: (site) => ui.go(homeOf(site)) })
-      }}
+      action={addSite}
+      input={({ address, cms }, { name }) => ({ url: parseSiteUrl(address), cms, name })}
+      onDone={(site) => ui.go(homeOf(site))}
     />
   )
 }
 
 function RenameSite({ site }: { site: Site }): ReactElement {
-  const ui = useUi()
   return (
-    <Form
+    <ActionForm
       title={`Rename ${siteName(site)}`}
       draft={`rename site ${site.id}`}
       fields={{ name: { label: 'Name', initial: site.name ?? '', required: true } }}
-      onSubmit={({ name }, running) => perform(ui, running, updateSite, { site, name: parseSiteName(name) })}
+      action={updateSite}
+      input={({ name }) => ({ site, name: parseSiteName(name) })}
     />
   )
 }

@@ -13,7 +13,7 @@ import { relative } from '../../../present/kit/format'
 import { issueDetail } from '../../../present/pentest/issue-detail'
 import { severityLabel } from '../../../present/pentest/issues'
 import { headline, leftOutSentences, subjectName } from '../../../present/status'
-import { accountRefusal, actionKey, defineKeys } from '../../keys'
+import { actionKey, defineKeys } from '../../keys'
 import { plainPage, type Page } from '../../pages'
 import { useUi } from '../../ui'
 import { ListScreen } from '../../widgets/list-screen'
@@ -134,7 +134,7 @@ function HomeScreen(): ReactElement {
         const remedy = row?.item && remedyFor(ui, row.item)
         const issue = row?.item?.records?.issue
         return {
-          remedy: remedy ? (accountRefusal(ui, remedy.action) ?? remedy.run) : row && 'Enter opens this one.',
+          remedy: remedy?.choose ?? (row && 'Enter opens this one.'),
           comment: issue && (() => ui.open(<CommentForm issues={[issue]} />)),
         }
       }}

@@ -2,16 +2,16 @@
 import { reconnectSite, syncSites } from '../../../actions/firewall/connection'
 import { scanForMalware, updatePlugin } from '../../../actions/firewall/jobs'
 import { setProtection } from '../../../actions/firewall/protection'
-import { assignAuditors } from '../../../actions/pentest/auditors'
 import { resolveIssues } from '../../../actions/pentest/resolve'
-import type { Site } from '../../../api/firewall/sites'
+import { entryOf } from '../../../base/json'
 import { issuePath, projectPath, sitePath } from '../../../core/dashboard'
 import { CERTIFICATES_PATH } from '../../../core/pentest/certificates'
 import type { Item, Subject } from '../../../core/status/items'
-import type { OfferedAction } from '../../keys'
+import { accountRefusal } from '../../keys'
 import type { Ui } from '../../ui'
 import { performs } from '../../widgets/perform'
-import { AuditorPicker } from '../pentest/auditor-actions'
+import type { Choice } from '../../widgets/picker'
+import { picksAuditor } from '../pentest/auditor-actions'
 import { ResolveMenu } from '../pentest/issue-resolve'
 
 export function subjectPath({ site, project }: Subject): string | undefined {
@@ -28,42 +28,28 @@ export function itemPath(item: Item): string | undefined {
   return kind === 'trial_ending' ? '/my-account/subscriptions' : subjectPath(item)
 }
 
-export interface Remedy {
-  /** In the imperative, and short enough for the footer. */
-  label: string
-  action: OfferedAction
-  /** A string says why it cannot be done. */
-  run: string | (() => unknown)
-}
-
-/** The rows change by themselves, so each of these asks first, and names its site. */
-function siteRemedy(ui: Ui, command: string | undefined, site: Site): Remedy | undefined {
-  const ask = { ask: true }
-  switch (command) {
-    case 'protection set': {
-      const run = performs(ui, setProtection, { sites: [site], level: 'blocking' }, ask)
-      return { label: 'start blocking', action: setProtection, run }
-    }
-    case 'sites reconnect':
-      return { label: 'reconnect', action: reconnectSite, run: performs(ui, reconnectSite, { site }, ask) }
-    case 'sites sync':
-      return { label: 'sync', action: syncSites, run: performs(ui, syncSites, { sites: [site] }, ask) }
-    case 'plugin update':
-      return { label: 'update plugin', action: updatePlugin, run: performs(ui, updatePlugin, { site }, ask) }
-    case 'malware scan':
-    case 'malware findings': {
-      const label = command === 'malware scan' ? 'scan' : 'scan again'
-      return { label, action: scanForMalware, run: performs(ui, scanForMalware, { site }, ask) }
-    }
-    default:
-      return undefined
-  }
-}
-
-export function remedyFor(ui: Ui, { kind, command, records = {} }: Item): Remedy | undefined {
+/** Its label is in the imperative, and short enough for the footer. */
+export function remedyFor(ui: Ui, { kind, command, records = {} }: Item): Choice | undefined {
   const { issue, audit, site } = records
-  if (issue) return { label: 'resolve', action: resolveIssues, run: () => ui.open(<ResolveMenu issues={[issue]} />) }
-  if (audit && kind === 'audit_unassigned')
-    return { label: 'assign', action: assignAuditors, run: () => ui.open(<AuditorPicker audit={audit} />) }
-  return site && siteRemedy(ui, command.command, site)
+  if (issue)
+    return {
+      label: 'resolve',
+      choose: accountRefusal(ui, resolveIssues) ?? (() => ui.open(<ResolveMenu issues={[issue]} />)),
+    }
+  if (audit && kind === 'audit_unassigned') return { label: 'assign', choose: picksAuditor(ui, audit) }
+  if (!site) return undefined
+  // The rows change by themselves, so each of these asks first, and names its site.
+  const [ask, sites] = [{ ask: true }, [site]]
+  const remedies = {
+    'protection set': {
+      label: 'start blocking',
+      choose: performs(ui, setProtection, { sites, level: 'blocking' }, ask),
+    },
+    'sites reconnect': { label: 'reconnect', choose: performs(ui, reconnectSite, { site }, ask) },
+    'sites sync': { label: 'sync', choose: performs(ui, syncSites, { sites }, ask) },
+    'plugin update': { label: 'update plugin', choose: performs(ui, updatePlugin, { site }, ask) },
+    'malware scan': { label: 'scan', choose: performs(ui, scanForMalware, { site }, ask) },
+    'malware findings': { label: 'scan again', choose: performs(ui, scanForMalware, { site }, ask) },
+  }
+  return entryOf(remedies, command.command)
 }

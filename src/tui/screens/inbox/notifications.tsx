@@ -1,7 +1,6 @@
 import { useState, type ReactElement } from 'react'
 import { markAllRead, markAs } from '../../../actions/inbox/notifications'
 import type { Notification } from '../../../api/inbox'
-import { incomplete } from '../../../api/listing'
 import { entryOf } from '../../../base/json'
 import { inboxTabs, notificationPath, unreadBadge } from '../../../core/inbox/notification-routing'
 import { inbox } from '../../../core/inbox/notifications'
@@ -9,7 +8,7 @@ import { noteSpans, noteText } from '../../../present/inbox'
 import { bold, line, muted } from '../../../present/kit/document'
 import { relative } from '../../../present/kit/format'
 import { clip, layout } from '../../../present/kit/layout'
-import { useData, useRows } from '../../data'
+import { problemOf, useData, useRows } from '../../data'
 import { accountRefusal, defineKeys, useKeys } from '../../keys'
 import { unreadQuery } from '../../queries'
 import { tab } from '../../shell/header'
@@ -51,7 +50,7 @@ export function NotificationDrawer(): ReactElement {
     { key: ['inbox', title], load: (_, paging) => inbox(ctx, filter, paging) },
     position[0].index + 2 * room.height,
   )
-  const problem = list.error ?? (list.end && !list.end.complete && incomplete('notifications', list.end.problem))
+  const problem = problemOf(list, 'notifications')
   const ending = list.rows.length === 0 ? 'No notifications here.' : 'You have seen them all.'
   const below = layout(
     problem ? [errorBlock(problem, spell, RETRY)] : [line(muted(list.end ? `    ${ending}` : ''))],

@@ -7,9 +7,9 @@ import { projectName, siteName } from '../../../core/names'
 import { accountRefusal } from '../../keys'
 import type { PageRecords } from '../../pages'
 import { useUi } from '../../ui'
-import { Form } from '../../widgets/form'
-import { perform, performs } from '../../widgets/perform'
+import { performs } from '../../widgets/perform'
 import { Picker } from '../../widgets/picker'
+import { ActionForm } from '../../widgets/action-form'
 
 const HELP_ARTICLES = 'https://help.getastra.com'
 const SUPPORT_EMAIL = 'help@getastra.com'
@@ -18,8 +18,7 @@ export function SupportMenu({ records }: { records: PageRecords }): ReactElement
   const ui = useUi()
   const { open, browse } = ui
   const ticket = accountRefusal(ui, createTicket) ?? (() => open(<TicketForm records={records} />))
-  const portal =
-    accountRefusal(ui, enterPortal) ?? performs(ui, enterPortal, {}, { onDone: ({ url }) => void browse(url) })
+  const portal = performs(ui, enterPortal, {}, { onDone: ({ url }) => void browse(url) })
   const choices = [
     { label: 'Write a ticket', choose: ticket },
     { label: 'Support portal', about: 'signs you in', choose: portal },
@@ -30,10 +29,9 @@ export function SupportMenu({ records }: { records: PageRecords }): ReactElement
 }
 
 export function TicketForm({ records: { site, project } }: { records: PageRecords }): ReactElement {
-  const ui = useUi()
   const here = site ? siteName(site) : project && projectName(project)
   return (
-    <Form
+    <ActionForm
       title="Support ticket"
       draft="ticket"
       fields={{
@@ -43,11 +41,13 @@ export function TicketForm({ records: { site, project } }: { records: PageRecord
         about: { label: 'About', choices: { ...(here && { here }), account: 'My account' } },
         cc: { label: 'CC', placeholder: 'One email address, if any', lowerCase: true, check: parseEmail },
       }}
-      onSubmit={({ about, cc, ...draft }, running) => {
-        const category = parseChoice(draft.category, keysOf(TICKET_CATEGORIES), 'The category')
-        const subject = about === 'here' ? { site, project } : {}
-        return perform(ui, running, createTicket, { ...draft, ...subject, category, cc: cc.trim() || undefined })
-      }}
+      action={createTicket}
+      input={({ about, ...draft }, { cc }) => ({
+        ...draft,
+        ...(about === 'here' && { site, project }),
+        category: parseChoice(draft.category, keysOf(TICKET_CATEGORIES), 'The category'),
+        cc,
+      })}
     />
   )
 }
