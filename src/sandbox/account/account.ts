@@ -1,7 +1,15 @@
 import * as z from 'zod'
-import { itemOf, requireRole, resolveIri, validate, type Call } from '../engine/call'
+import {
+  itemOf,
+  requireRole,
+  requireSelf,
+  requireStaff,
+  resolveIri,
+  shortText,
+  validate,
+  type Call,
+} from '../engine/call'
 import { byId, exact } from '../engine/collection'
-import { denied } from '../engine/errors'
 import type { Router } from '../engine/router'
 import { serialize } from '../engine/serialize'
 import { iriOf, PERSON } from '../schema'
@@ -46,12 +54,7 @@ const ticket = z.object({
   cc: z.array(z.email().max(320)).max(1),
 })
 
-const name = z.string().trim().min(1).max(255).optional()
-const profile = z.object({ firstName: name, lastName: name, timezone: name })
-
-function requireSelf({ id, user }: Call): void {
-  if (id !== user.id) throw denied()
-}
+const profile = z.object({ firstName: shortText, lastName: shortText, timezone: shortText }).partial()
 
 function everyone(call: Call): Row<'users'>[] {
   requireRole(call, 'ROLE_EMPLOYEE')
@@ -59,7 +62,7 @@ function everyone(call: Call): Row<'users'>[] {
 }
 
 function auditors(call: Call): Row<'users'>[] {
-  requireRole(call, 'ROLE_EMPLOYEE', 'ROLE_VAPT_ANALYST')
+  requireStaff(call)
   const role = call.url.searchParams.get('role') ?? 'ROLE_VAPT_ANALYST'
   return call.world.state.users.filter((user) => user.roles.includes(role))
 }

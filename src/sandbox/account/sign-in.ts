@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto'
 import { Secret, TOTP } from 'otpauth'
-import type { OpenCall } from '../engine/call'
-import { denied, Refusal, reply, violation } from '../engine/errors'
+import { requireSelf, type OpenCall } from '../engine/call'
+import { Refusal, reply, violation } from '../engine/errors'
 import type { Router } from '../engine/router'
 import type { Challenge } from '../sessions'
 import type { Row } from '../state'
@@ -34,9 +34,9 @@ export function serveSignIn(router: Router): void {
   router.open('POST', '/api/auth/google', ({ world, body }) => singleSignOn(world, body.id_token))
   router.open('GET', '/api/auth/microsoft/check', ({ world, url }) => singleSignOn(world, url.searchParams.get('code')))
 
-  router.on('GET', '/api/users/:id/revoke-all-access-tokens', ({ world, user, id }) => {
-    if (id !== user.id) throw denied()
-    world.sessions.revokeAll(id)
+  router.on('GET', '/api/users/:id/revoke-all-access-tokens', (call) => {
+    requireSelf(call)
+    call.world.sessions.revokeAll(call.id)
     return { success: true }
   })
 }

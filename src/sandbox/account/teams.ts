@@ -1,9 +1,8 @@
 import * as z from 'zod'
-import { itemOf, validate, type Call } from '../engine/call'
+import { itemOf, shortText, validate, type Call } from '../engine/call'
 import { byId } from '../engine/collection'
-import { reply, violation } from '../engine/errors'
-import type { Router } from '../engine/router'
-import { serialize } from '../engine/serialize'
+import { violation } from '../engine/errors'
+import { created, type Router } from '../engine/router'
 import { secret } from '../sessions'
 import type { Row } from '../state'
 
@@ -23,7 +22,7 @@ function invitee({ world, body }: Call): Row<'users'> {
 
 export function serveTeams(router: Router): void {
   router.resource('teams', {
-    update: ({ body }) => validate(z.object({ name: z.string().trim().min(1).max(255).optional() }), body),
+    update: ({ body }) => validate(z.object({ name: shortText.optional() }), body),
   })
 
   router.on('POST', '/api/teams/:id/users', (call) => {
@@ -32,17 +31,16 @@ export function serveTeams(router: Router): void {
     if (world.state.teamMembers.some((row) => row.team === team && row.member === user.id))
       throw violation('email', 'This user is already a member of the team.')
     user.team ||= team
-    const row = world.insert('teamMembers', { team, member: user.id, role: 'member' })
-    return reply(serialize(world, 'teamMembers', row), 201)
+    return created(call, 'teamMembers', world.insert('teamMembers', { team, member: user.id, role: 'member' }))
   })
 
-  router.resource('teamMembers', { filters: { team: byId, member: byId } })
-  router.on('DELETE', '/api/team-members/:id', (call) => {
-    const { id, team, member, role } = itemOf(call, 'teamMembers')
-    if (role === 'owner') throw violation('member', 'The owner of a team cannot be removed from it.')
-    call.world.remove('teamMembers', id)
-    const user = call.world.find('users', member)
-    if (user?.team === team) user.team = ''
+  router.resource('teamMembers', {
+    filters: { team: byId, member: byId },
+    delete({ world }, { team, member, role }) {
+      if (role === 'owner') throw violation('member', 'The owner of a team cannot be removed from it.')
+      const user = world.find('users', member)
+      if (user?.team === team) user.team = ''
+    },
   })
 
   router.resource('organizations', {})
@@ -53,6 +51,6 @@ export function serveTeams(router: Router): void {
     if (world.state.organizationMembers.some((row) => row.organization === organization && row.member === member))
       throw violation('email', 'This user is already a member of the organization.')
     const row = world.insert('organizationMembers', { organization, member, role: 'member', createdBy: call.user.id })
-    return reply(serialize(world, 'organizationMembers', row), 201)
+    return created(call, 'organizationMembers', row)
   })
 }

@@ -1,4 +1,4 @@
-import type * as z from 'zod'
+import * as z from 'zod'
 import { schema } from '../schema'
 import type { AnyRow, Row, TableName } from '../state'
 import type { Field } from '../tables/fields'
@@ -32,20 +32,38 @@ export function requireRole({ user }: Call, ...roles: string[]): void {
   if (!user.roles.some((role) => role === 'ROLE_ADMIN' || roles.includes(role))) throw denied()
 }
 
-/** Staff see everything, and others what belongs to their team. */
+export function requireSelf({ id, user }: Call): void {
+  if (id !== user.id) throw denied()
+}
+
+export function requireStaff(call: Call): void {
+  requireRole(call, 'ROLE_EMPLOYEE', 'ROLE_VAPT_ANALYST')
+}
+
+/** Staff see everything, and others what belongs to their team. A comment is under an issue or under a project. */
 export function visibleTo(call: Call, table: TableName): (row: AnyRow) => boolean {
-  const { world, user } = call
+  const { user } = call
   if (table === 'notifications') return (row) => row.recipient === user.id
   if (table === 'alerts') return (row) => row.user === user.id
   if (user.roles.some((role) => STAFF.test(role))) return () => true
   if (table === 'teams') return (row) => row.id === user.team
+  if (table === 'comments') {
+    const [seesIssue, seesProject] = [seesParent(call, 'issues'), seesParent(call, 'projects')]
+    return ({ issue, project }) => (issue ? seesIssue(issue) : seesProject(project))
+  }
   const { parent, relations } = schema[table]
   const to = parent && relations?.[parent]?.to
   if (!to) return () => true
   if (to === 'teams') return (row) => (row[parent] ?? COMPANY) === user.team
+  const sees = seesParent(call, to)
+  return (row) => sees(row[parent])
+}
+
+function seesParent(call: Call, to: TableName): (id: unknown) => boolean {
+  const { world, user } = call
   const parentVisible = visibleTo(call, to)
   const known = new Map<unknown, boolean>()
-  return ({ [parent]: id }) => {
+  return (id) => {
     if (!known.has(id)) {
       const row = world.find(to, id)
       known.set(id, row ? parentVisible(row) : user.team === COMPANY)
@@ -60,6 +78,8 @@ export function itemOf<T extends TableName>(call: Call, table: T): Row<T> {
   if (!row || !visibleTo(call, table)(row)) throw notFound()
   return row
 }
+
+export const shortText = z.string().trim().min(1).max(255)
 
 const BLANK = 'This value should not be blank.'
 const NO_CHOICE = 'The value you selected is not a valid choice.'

@@ -2,7 +2,7 @@ import { Hono } from 'hono'
 import { schema, TABLES } from '../schema'
 import { isObject, type Row, type TableName } from '../state'
 import type { World } from '../world'
-import { itemOf, type Call, type OpenCall } from './call'
+import { itemOf, requireStaff, type Call, type OpenCall } from './call'
 import { collection, forgetSelection, type Filter } from './collection'
 import { denied, Refusal, reply } from './errors'
 import { METHODS, operationAt, type Method, type Operation } from './operation'
@@ -19,12 +19,25 @@ export interface Resource<T extends TableName> {
   create?: (call: Call) => Row<T>
   /** Gives the fields to change. */
   update?: (call: Call, row: Row<T>) => object
-  delete?: true
+  /** A function may refuse, or do what goes with the removal. */
+  delete?: true | ((call: Call, row: Row<T>) => void)
+  /** Its writes are for staff alone. */
+  forStaff?: true
 }
 
 export function signedIn({ world, headers }: OpenCall): Row<'users'> | undefined {
   const token = /^Bearer (.+)$/.exec(headers.get('authorization') ?? '')?.[1]
   return world.find('users', world.sessions.userOf(token ?? ''))
+}
+
+export function created<T extends TableName>({ world }: Call, table: T, row: Row<T>): Response {
+  return reply(serialize(world, table, row), 201)
+}
+
+/** Changes the row that the path names, and gives the reply. */
+export function change<T extends TableName>(call: Call, table: T, fieldsFor: (row: Row<T>) => object): unknown {
+  const row = itemOf(call, table)
+  return serialize(call.world, table, Object.assign(row, fieldsFor(row)))
 }
 
 export const rejected = (): Response => new Response('The resource server rejected the request.', { status: 401 })
@@ -88,19 +101,24 @@ export class Router {
     this.on('GET', path, (call) => collection(call, table, { filters, only, rows: rows?.(call) })).filters = filters
   }
 
-  resource<T extends TableName>(table: T, { filters, create, update, delete: deletes }: Resource<T>): void {
+  resource<T extends TableName>(table: T, { filters, create, update, delete: deletes, forStaff }: Resource<T>): void {
     const { world } = this
     const { path } = schema[table]
+    const write = (method: Method, tail: string, handler: Handler<Call>): unknown =>
+      this.on(method, path + tail, (call) => {
+        if (forStaff) requireStaff(call)
+        return handler(call)
+      })
     this.list(table, filters)
     this.on('GET', `${path}/:id`, (call) => serialize(world, table, itemOf(call, table)))
-    if (create) this.on('POST', path, (call) => reply(serialize(world, table, create(call)), 201))
-    if (update) {
-      this.on('PATCH', `${path}/:id`, (call) => {
+    if (create) write('POST', '', (call) => created(call, table, create(call)))
+    if (update) write('PATCH', '/:id', (call) => change(call, table, (row) => update(call, row)))
+    if (deletes)
+      write('DELETE', '/:id', (call) => {
         const row = itemOf(call, table)
-        return serialize(world, table, Object.assign(row, update(call, row)))
+        if (deletes !== true) deletes(call, row)
+        removeWithChildren(world, table, row.id)
       })
-    }
-    if (deletes) this.on('DELETE', `${path}/:id`, (call) => removeWithChildren(world, table, itemOf(call, table).id))
   }
 
   private serve(method: Method, path: string, handler: (call: OpenCall, text: string) => unknown): Operation {

@@ -1,6 +1,6 @@
 import { isIP } from 'node:net'
 import * as z from 'zod'
-import { resolveIri, validate } from '../engine/call'
+import { resolveIri, shortText, validate } from '../engine/call'
 import { byId, exact, partial } from '../engine/collection'
 import { violation } from '../engine/errors'
 import type { Router } from '../engine/router'
@@ -25,7 +25,7 @@ const ipRule = z.object({
 const ipRuleChanges = ipRule.partial()
 
 const booster = z.object({
-  name: z.string().trim().min(1).max(255),
+  name: shortText,
   action,
   status: z.boolean(),
   priority: z.int().min(0),

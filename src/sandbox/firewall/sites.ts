@@ -1,5 +1,5 @@
 import * as z from 'zod'
-import { itemOf, validate } from '../engine/call'
+import { itemOf, shortText, validate } from '../engine/call'
 import { partial } from '../engine/collection'
 import { violation } from '../engine/errors'
 import type { Router } from '../engine/router'
@@ -12,7 +12,7 @@ const CMS = /^(wordpress|joomla|opencart[1-3]|drupal[78]|magento[12]|prestashop1
 
 const site = z.object({
   url: z.url({ protocol: /^https?$/ }).max(2048),
-  name: z.string().trim().min(1).max(255).optional(),
+  name: shortText.optional(),
   cms: z.string().regex(CMS).optional(),
 })
 
