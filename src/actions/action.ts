@@ -63,7 +63,7 @@ export interface Change<Data, Preview = Data, Step = unknown, Made = unknown> {
   /** Whether doing it again after a failure does only what is left. It is false for an email or an upload. */
   repeatable: boolean
   /** Its result when some steps may have failed. With `alone`, the failure of its one step is thrown instead. */
-  report(outcome: BulkOutcome<Step, Made>): Report<Data> | Promise<Report<Data>>
+  report(outcome: BulkOutcome<Step, Made>, done: Step[]): Report<Data> | Promise<Report<Data>>
   alone?: true
   /** What follows once a step has been made, even if others failed: a push to the plugin, or a wait for a job. */
   afterwards?(report: Report<Data>, done: Step[], watcher: Watcher): Promise<Report<Data>>

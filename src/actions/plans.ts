@@ -29,7 +29,7 @@ export interface OneChange<Data, Preview, Made> extends Pick<
 
 export function oneChange<Data, Preview, Made = Data>(spec: OneChange<Data, Preview, Made>): Change<Data, Preview> {
   const { planned, would, make, done, ...shared } = spec
-  return inSteps<Data, Preview, unknown, Made>({
+  return inSteps({
     ...shared,
     preview: { data: planned, text: typeof would === 'string' ? [would] : would },
     steps: [spec.title],
@@ -94,7 +94,7 @@ export function changeEach<T extends { id: string }>(items: readonly T[], spec: 
   if (steps.length === 0) return { data: { changed: [], unchanged, failed: [] }, text: already }
   const title = spec.title.replace('$', plural(steps.length, noun))
   const listed = firstOf(steps, (item) => indented(muted(idOf(item)), name(item), ...(about?.(item) ?? [])))
-  return inSteps<Changes<T>, Changes<T>, T, T | void>({
+  return inSteps({
     title,
     question: asks ? `${title}?` : undefined,
     warnings: spec.warnings,
@@ -103,16 +103,16 @@ export function changeEach<T extends { id: string }>(items: readonly T[], spec: 
     name: ({ id }) => `${noun} ${id}`,
     make: { each: make },
     repeatable: spec.repeatable ?? true,
-    report(outcome) {
-      const [only, other] = outcome.done
+    report(outcome, made) {
+      const [only, other] = made
       return {
         data: {
           changed: outcome.done.map(({ item, result }) => result ?? item),
           unchanged,
           failed: failedRows(outcome, spec.brief ?? (({ id }) => ({ id }))),
         },
-        text: [...firstOf(outcome.done, ({ item }) => success(`${idOf(item)}${name(item)}: ${done}`)), ...already],
-        summary: `${only && !other ? name(only.item) : plural(outcome.done.length, noun)}: ${done}.`,
+        text: [...firstOf(made, (item) => success(`${idOf(item)}${name(item)}: ${done}`)), ...already],
+        summary: `${only && !other ? name(only) : plural(made.length, noun)}: ${done}.`,
       }
     },
   })

@@ -48,7 +48,7 @@ export async function carryOut<Data, Preview>(
   const failure = failureOf(change, outcome)
   if (failure && change.alone) throw failure
   const done = outcome.done.map(({ item }) => item)
-  const made = await change.report(outcome)
+  const made = await change.report(outcome, done)
   const report = change.afterwards && done.length > 0 ? await change.afterwards(made, done, watcher) : made
   const steps = outcome.failed.map(({ item }) => item)
   return {

@@ -77,3 +77,9 @@ export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map
 export function distinctBy<T>(items: readonly T[], keyOf: (item: T) => string): T[] {
   return [...new Map(items.map((item) => [keyOf(item), item])).values()]
 }
+
+/** The value under a key, which is made and kept the first time that it is asked for. */
+export function kept<K, V>(map: Map<K, V>, key: K, make: () => V): V {
+  if (!map.has(key)) map.set(key, make())
+  return map.get(key) as V
+}

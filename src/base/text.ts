@@ -115,3 +115,8 @@ export function naturally(a: string, b: string): number {
 export function firstFew<T>(items: readonly T[], most: number): (T | string)[] {
   return items.length > most ? [...items.slice(0, most), `and ${withCommas(items.length - most)} more`] : [...items]
 }
+
+/** The text of a JSON file. */
+export function jsonFile(value: unknown): string {
+  return `${safeJsonText(JSON.stringify(value, null, 2))}\n`
+}

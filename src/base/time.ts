@@ -54,6 +54,11 @@ export function knownTimeZone(name: string | null | undefined): string | undefin
   }
 }
 
+/** The day in UTC: 2030-01-31. */
+export function isoDay(time: number): string {
+  return isoSeconds(time).slice(0, 10)
+}
+
 /** Whole seconds, which is all that the server keeps. */
 export function isoSeconds(time: number): string {
   return new Date(time).toISOString().replace(/\.\d+Z$/, 'Z')

@@ -2,7 +2,7 @@
 import { isChange, type Action, type Change, type Report, type Watcher } from '../actions/action'
 import { blocksOf, carryOut, planOf } from '../actions/runner'
 import { AstraError } from '../base/errors'
-import { isRecord } from '../base/json'
+import { isRecord, kept } from '../base/json'
 import { warning } from '../present/kit/document'
 import { EXIT } from './exit-codes'
 import type { CliContext } from './host'
@@ -41,8 +41,7 @@ async function watched<T>(ctx: CliContext, work: (watcher: Watcher) => Promise<T
     return await work({
       signal,
       progress(label, done, total) {
-        const bar = bars.get(label) ?? io.progress(label)
-        bars.set(label, bar)
+        const bar = kept(bars, label, () => io.progress(label))
         bar.update(done, total)
       },
       news: progressLog(ctx),

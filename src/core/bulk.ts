@@ -4,12 +4,14 @@ import { isPassing } from './poll'
 
 export const DEFAULT_CONCURRENCY = 8
 
+export type OnProgress = (done: number, total: number) => void
+
 export interface BulkOptions {
   concurrency?: number | undefined
   signal?: AbortSignal | undefined
   /** The items are sites. However many fail for reasons of their own, that says nothing of the next. */
   areSites?: boolean | undefined
-  onProgress?: ((finished: number, total: number) => void) | undefined
+  onProgress?: OnProgress | undefined
 }
 
 export interface BulkOutcome<T, R> {

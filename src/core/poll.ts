@@ -9,7 +9,7 @@ const LONGEST_PAUSE = 15 * SECOND
 const MAX_FAILURES_IN_A_ROW = 20
 
 /** Hears how a wait is going. The same news may come many times. */
-export type OnProgress = (news: string) => void
+export type OnNews = (news: string) => void
 
 /** A failure that the next attempt may well not meet. */
 export function isPassing(error: unknown): error is AstraError {
@@ -46,7 +46,7 @@ export async function* poll<T>(
  */
 export async function pollUntil<T>(
   ctx: Context,
-  steps: { first: T; look: () => Promise<T>; isDone: (seen: T) => boolean; deadline: number; onProgress?: OnProgress },
+  steps: { first: T; look: () => Promise<T>; isDone: (seen: T) => boolean; deadline: number; onProgress?: OnNews },
 ): Promise<T> {
   const { first, look, isDone, deadline, onProgress } = steps
   const pause = (looks: number): number =>

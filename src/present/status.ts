@@ -178,17 +178,19 @@ export function statusMarkdown(status: Status, format: Format): string {
     markdownTable(
       title,
       columns.map(({ header }) => header),
-      rows.map((row) => columns.map((column) => inline(textOf(cellOf(column, row, format))))),
+      rows.map((row) => columns.map((column) => textOf(cellOf(column, row, format)))),
     )
   const items = status.items.map((item) => [
-    ...[item.severity, subjectName(item), item.summary].map(inline),
-    code(format.spell(item.command)),
+    item.severity,
+    subjectName(item),
+    item.summary,
+    { markdown: code(format.spell(item.command)) },
   ])
-  const doubts = doubtSentences(status.doubts, format.spell).map((text) => [inline(text)])
+
   return reportOf(
     [
       [headline(status).text, ...leftOutSentences(status)].join(' '),
-      ...markdownTable('What astra could not tell', ['Cause'], doubts),
+      ...markdownTable('What astra could not tell', ['Cause'], doubtSentences(status.doubts, format.spell)),
       ...markdownTable('What needs you', ['Severity', 'Where', 'What', 'Next'], items),
       ...tableOf('Projects', projectStatusColumns, status.projects),
       ...tableOf('Sites', siteStatusColumns, status.sites),

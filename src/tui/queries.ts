@@ -8,7 +8,7 @@ import type { Message } from '../base/advice'
 import { invalid, orMissing } from '../base/errors'
 import { MINUTE, SECOND } from '../base/time'
 import { issuePath } from '../core/dashboard'
-import { type PluginStatus, pluginStatus } from '../core/firewall/plugin'
+import { pluginReader, type PluginStatus } from '../core/firewall/plugin'
 import { countUnread } from '../core/inbox/notifications'
 import { currentAudit, findIssue } from '../core/lookup'
 import { projectName } from '../core/names'
@@ -89,5 +89,5 @@ export const unreadQuery: Query<number> = {
 }
 
 export function pluginQuery(site: Site): Query<PluginStatus> {
-  return { key: ['plugin', site.id, site.workerVersion], load: (ctx) => pluginStatus(ctx, site) }
+  return { key: ['plugin', site.id, site.workerVersion], load: (ctx) => pluginReader(ctx)(site) }
 }

@@ -101,15 +101,14 @@ export const setAlerts = action({
         describe: () => `the ${alertName(change)} is not ${enabled ? 'on' : 'off'}`,
       })
     }
-    return inSteps<AlertChanges, AlertChanges, AlertChange, unknown>({
+    return inSteps({
       title: 'Set alerts',
       preview: { data: { changed: steps, failed: [] }, text: steps.map((row) => `${alertIs(row, 'would be')}.`) },
       steps,
       name: alertName,
       make: { each },
       repeatable: true,
-      report(outcome) {
-        const changed = outcome.done.map(({ item }) => item)
+      report(outcome, changed) {
         return {
           data: { changed, failed: failedRows(outcome, ({ type }) => ({ type })) },
           text: (format) => changed.map((row) => success(`${alertIs(row, 'is now', format)}.`)),

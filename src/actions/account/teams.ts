@@ -89,7 +89,7 @@ export const removeMembers = action({
     const me = await users.me()
     const isMe = (row: Member): boolean => row.member?.id === me.id
     const title = `Remove ${plural(members.length, 'member')} from ${team.name}`
-    return inSteps<Removed, Removed, Member, void>({
+    return inSteps({
       title,
       question: `${title}?`,
       preview: {
@@ -115,8 +115,7 @@ export const removeMembers = action({
       },
       // Naming someone who has been removed is an error.
       repeatable: false,
-      report(outcome) {
-        const removed = outcome.done.map(({ item }) => item)
+      report(outcome, removed) {
         return {
           data: { removed, failed: failedRows(outcome, ({ id }) => ({ id })) },
           text: removed.map((row) => success(`Removed ${memberName(row)}.`)),

@@ -44,7 +44,7 @@ export const syncSites = action({
     const notes = skipped.map((site) => `Left out ${siteName(site)}, which is not connected.`)
     const title = `Sync ${plural(ready.length, 'site')}`
     const stopping = scanning.length > 0 ? `, and stop ${plural(scanning.length, 'malware scan')}` : ''
-    return inSteps<Synced, Synced, Site, unknown>({
+    return inSteps({
       title,
       question: stopping || steps.length > 1 ? `${title}${stopping}?` : undefined,
       preview: {
@@ -62,9 +62,9 @@ export const syncSites = action({
       make: { each: unlessFailed(read.failed, (site) => syncSite(ctx, site)), areSites: true },
       // A second run syncs every site again.
       repeatable: false,
-      report: (outcome) => ({
-        data: { ...data, synced: outcome.done.map(({ item }) => siteRef(item)), failed: failedRows(outcome, siteRef) },
-        text: firstOf(outcome.done, ({ item }) => success(`${siteName(item)} is synced with its plugin.`)),
+      report: (outcome, done) => ({
+        data: { ...data, synced: done.map(siteRef), failed: failedRows(outcome, siteRef) },
+        text: firstOf(done, (site) => success(`${siteName(site)} is synced with its plugin.`)),
         notes,
       }),
     })

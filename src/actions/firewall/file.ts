@@ -4,7 +4,7 @@ import { advice, astra, option, type Message, type Spell } from '../../base/advi
 import { AstraError, hasCode, invalid } from '../../base/errors'
 import { plural } from '../../base/text'
 import type { Context } from '../../core/context'
-import { applyFilePlan, type AppliedFile, type Made } from '../../core/firewall/file/apply'
+import { applyFilePlan, type AppliedFile } from '../../core/firewall/file/apply'
 import {
   compare,
   planFile,
@@ -191,7 +191,7 @@ async function planRun(ctx: Context, input: RunInput, run: FileRun): Promise<Pla
     return applied
   }
   const { length } = data.changes
-  return inSteps<AppliedData, AppliedData, FileStep, Made>({
+  return inSteps({
     title: run.title,
     writes:
       first.kind === 'rule' ? 'ip-rules.create' : first.kind === 'booster' ? 'boosters.update' : 'sites.set-settings',

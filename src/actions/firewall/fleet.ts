@@ -214,7 +214,7 @@ export function onEachSite<Input extends Subject, Data, Preview, Subject>(
         ({ change }) => change.question !== undefined || (fleet.sites.length > 1 && change.writes !== null),
       )
       const cannot = before.failed.map(({ item, error }) => ({ site: item, messages: [error.message] }))
-      return inSteps<FleetChanges, FleetChanges, string, Awaited<ReturnType<typeof makeAll>>>({
+      return inSteps({
         title,
         question: asks ? `${title}${cannot.length > 0 ? `, and not on ${cannot.length} that failed` : ''}?` : undefined,
         warnings: [

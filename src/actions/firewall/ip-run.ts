@@ -19,7 +19,6 @@ import {
 import { stateOf } from '../../core/firewall/ip/rules'
 import { planInTurn } from '../../core/firewall/ip/turns'
 import type { UndoPlan } from '../../core/firewall/ip/undo'
-import type { StepResult } from '../../core/firewall/ip/write-rule'
 import type { Push } from '../../core/firewall/sync'
 import { diffBlocks, doneSummary, planBlocks, planSummary, stepName } from '../../present/firewall/ip-plan'
 import { pushSummary } from '../../present/firewall/plugin'
@@ -204,7 +203,7 @@ export async function runOf(
     result = withPushes(resultOf(fresh, outcome, pushes), pushes, input)
     return outcome
   }
-  return inSteps<RuleChanges, RuleChanges, Step, StepResult>({
+  return inSteps({
     // The plan's last line, which has these counts, may be scrolled out of sight.
     title: `${title}: ${planSummary(plan).slice(0, -1)}`,
     writes: ROUTES[steps[0].action],

@@ -7,7 +7,7 @@ import { addAndConfirm } from '../../core/confirm-write'
 import type { Context } from '../../core/context'
 import { connectionRefusal, outcomeOf, type Outcome } from '../../core/firewall/jobs'
 import { malwareScans, malwareStatus, scanOutcome, scanProgress, type MalwareStatus } from '../../core/firewall/malware'
-import { pluginStatus, updateJobs, type PluginStatus } from '../../core/firewall/plugin'
+import { pluginReader, updateJobs, type PluginStatus } from '../../core/firewall/plugin'
 import { siteName } from '../../core/names'
 import { pollUntil } from '../../core/poll'
 import { malwareReport } from '../../present/firewall/plugin'
@@ -149,7 +149,7 @@ export const updatePlugin = action({
   refusal: ({ site }: JobInput) => connectionRefusal(site),
   async plan(ctx, input: JobInput): Promise<Plan<PluginUpdate>> {
     const [{ site }, name] = [input, siteName(input.site)]
-    const before = await pluginStatus(ctx, site)
+    const before = await pluginReader(ctx)(site)
     return planJob<UpdateJob, PluginUpdate>(ctx, input, {
       title: `Update the plugin on ${name}`,
       what: `an update of ${name} to ${before.latestVersion ?? 'the latest version'}`,
@@ -164,7 +164,7 @@ export const updatePlugin = action({
       showProgress: (job, { news }) => news(`The update is ${job.status}.`),
       data: (job) => ({ plugin: before, job: job ?? null }),
       async ended(job) {
-        const plugin = await pluginStatus(ctx, await ctx.api.sites.view(site.id))
+        const plugin = await pluginReader(ctx)(await ctx.api.sites.view(site.id))
         const done = success(`The update is complete. ${name} reports ${version(plugin)}.`)
         return { data: { plugin, job }, text: outcomeOf(job.status) === 'done' ? [done] : [] }
       },

@@ -63,20 +63,14 @@ export const setProtection = pushingAction({
       name: siteName,
       make: { each: unlessFailed(unread, (site) => writeProtection(ctx, site, level)), areSites: true },
       repeatable: true,
-      report: (outcome) => ({
+      report: (outcome, done) => ({
         data: {
           changed: outcome.done.map(({ result }) => result),
           unchanged,
           failed: failedRows(outcome, siteRef),
         },
-        text: [
-          ...(outcome.done[0]
-            ? [success(`Protection of ${siteNames(outcome.done.map(({ item }) => item))} is now ${level}.`)]
-            : []),
-          ...already,
-        ],
-        warnings:
-          level !== 'blocking' && outcome.done.some(({ item }) => !lacksPlugin(item)) ? [PROTECTION_MEANS[level]] : [],
+        text: [...(done[0] ? [success(`Protection of ${siteNames(done)} is now ${level}.`)] : []), ...already],
+        warnings: level !== 'blocking' && !done.every(lacksPlugin) ? [PROTECTION_MEANS[level]] : [],
       }),
     })
   },

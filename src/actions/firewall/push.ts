@@ -103,7 +103,7 @@ export function pushingAction<Input extends Subject & Pushing, Data, Preview = D
     return {
       ...planned,
       // If every step fails, no follow-up comes to add the key.
-      report: async (outcome) => withPushes(await planned.report(outcome), [], input),
+      report: async (outcome, done) => withPushes(await planned.report(outcome, done), [], input),
       async afterwards(report, done) {
         const changed = 'areSites' in planned.make ? all.filter((site) => done.includes(site)) : all
         const owed = await sitesOwedAPush(ctx, all, input)

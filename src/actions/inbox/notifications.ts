@@ -37,7 +37,7 @@ function marking(
       const steps = notifications.filter((row) => row.state !== state)
       const unchanged = notifications.filter((row) => row.state === state)
       if (steps.length === 0) return { data: { changed: [], unchanged, failed: [] }, text: [`Already ${word}.`] }
-      return inSteps<Marked, Marked, Notification, Notification>({
+      return inSteps({
         title: `Mark ${counted(steps)}`,
         preview: {
           data: { changed: steps.map((row) => ({ ...row, to: state })), unchanged, failed: [] },

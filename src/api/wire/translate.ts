@@ -1,7 +1,7 @@
 // Turns the server's names and words into ours on the way in, and ours into the server's on the way out.
 import { advice, astra } from '../../base/advice'
 import { AstraError } from '../../base/errors'
-import { entryOf, isList, isRecord } from '../../base/json'
+import { entryOf, isList, isRecord, kept } from '../../base/json'
 import { asList } from '../http/hydra'
 import type { Query } from '../http/paths'
 import { fieldsUnder, resources, type Fields, type ResourceName } from '.'
@@ -61,22 +61,20 @@ export class Translator {
   }
 
   private translated(owner: string, fields: Fields): Translated[] {
-    const known = this.known.get(owner)
-    if (known) return known
-    const made = Object.entries(fields).map(([name, field]) => {
-      const placed = { owner, name, field }
-      const pairs = Object.keys(field.words ?? {}).map((word) => ({
-        word,
-        theirs: wireWord(this.corrections, placed, word),
-      }))
-      // Should two words read the same, the one that was not corrected wins.
-      pairs.sort((a, b) => Number(a.word === a.theirs) - Number(b.word === b.theirs))
-      const ourWords = new Map(pairs.map(({ word, theirs }) => [plainName(theirs), word]))
-      const isPlain = ourWords.size === 0 && !field.list && !field.fields && !field.to
-      return { ...placed, theirs: wireName(this.corrections, placed), ourWords, isPlain }
-    })
-    this.known.set(owner, made)
-    return made
+    return kept(this.known, owner, () =>
+      Object.entries(fields).map(([name, field]) => {
+        const placed = { owner, name, field }
+        const pairs = Object.keys(field.words ?? {}).map((word) => ({
+          word,
+          theirs: wireWord(this.corrections, placed, word),
+        }))
+        // Should two words read the same, the one that was not corrected wins.
+        pairs.sort((a, b) => Number(a.word === a.theirs) - Number(b.word === b.theirs))
+        const ourWords = new Map(pairs.map(({ word, theirs }) => [plainName(theirs), word]))
+        const isPlain = ourWords.size === 0 && !field.list && !field.fields && !field.to
+        return { ...placed, theirs: wireName(this.corrections, placed), ourWords, isPlain }
+      }),
+    )
   }
 
   private under(one: Translated): Translated[] {

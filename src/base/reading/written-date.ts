@@ -1,6 +1,6 @@
 // Dates as people and spreadsheets write them. It loads a library, so it is kept apart from time.ts.
 import { strict } from 'chrono-node/en'
-import { isoSeconds, parseDay, SECOND, timeOf } from '../time'
+import { isoDay, parseDay, SECOND, timeOf } from '../time'
 
 export interface WrittenDate {
   /** The day as it was written, in the form 2031-03-04. */
@@ -55,7 +55,7 @@ export function readDate(written: string): WrittenDate | string {
     .replace(/^(\d{4})[/.](\d\d)[/.](\d\d)|^(20\d\d)(\d\d)(\d\d)$/, '$1$4-$2$5-$3$6')
   if (/^\d{10}(\.\d+|\d{3})?$/.test(text)) {
     const time = /^\d{13}$/.test(text) ? Number(text) : Number(text) * SECOND
-    return { day: isoSeconds(time).slice(0, 10), time }
+    return { day: isoDay(time), time }
   }
   if (/^[\d.]+$/.test(text) && Number(text) > 0) return 'is a bare number; in a spreadsheet, format the cell as a date'
   const numbers = IN_NUMBERS.exec(text)

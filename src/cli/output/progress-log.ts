@@ -1,6 +1,6 @@
 import type { Wait } from '../../api/http/pacer'
 import { MINUTE, SECOND } from '../../base/time'
-import type { OnProgress } from '../../core/poll'
+import type { OnNews } from '../../core/poll'
 import { line, muted } from '../../present/kit/document'
 import type { CliContext } from '../host'
 import type { Io } from '../io'
@@ -9,7 +9,7 @@ import type { Io } from '../io'
 const REPEAT_AFTER = MINUTE
 
 /** Tells a wait's news on stderr, a line at a time and with the time that has passed, so that it reads well in a log. */
-export function progressLog(ctx: CliContext): OnProgress {
+export function progressLog(ctx: CliContext): OnNews {
   const started = ctx.now()
   const toldAt = new Map<string, number>()
   return (news) => {

@@ -23,6 +23,7 @@ import {
   routeBlocks,
   unsettledBlocks,
 } from '../../present/tools/doctor'
+import type { OnProgress } from '../../core/bulk'
 
 const loadDoctor = (): Promise<typeof import('../../core/tools/doctor')> => import('../../core/tools/doctor')
 
@@ -62,10 +63,7 @@ async function report(format: Format, findings: Findings, done: Block[] = []): P
   }
 }
 
-async function withProgress<T>(
-  { io }: CliContext,
-  work: (update: (done: number, total: number) => void) => Promise<T>,
-): Promise<T> {
+async function withProgress<T>({ io }: CliContext, work: (update: OnProgress) => Promise<T>): Promise<T> {
   const progress = io.progress('Trying routes')
   return work((done, total) => (done < total ? progress.update(done, total) : progress.stop())).finally(progress.stop)
 }

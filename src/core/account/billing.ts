@@ -85,9 +85,16 @@ export interface Trial {
   canUpgrade: boolean
 }
 
+export function trialDaysLeft(
+  trial: Pick<Subscription, 'trialDaysRemaining' | 'trialEndsAt'>,
+  now: number,
+): number | null {
+  const end = timeOf(trial.trialEndsAt)
+  const days = trial.trialDaysRemaining ?? (end === null ? null : Math.ceil((end - now) / DAY))
+  return days && Math.max(0, days)
+}
+
 export function trialOf({ subscription }: Project, user: User, now: number): Trial | undefined {
   if (subscription?.status !== 'trialing' || (subscription.plan?.trialDays ?? 0) <= 0) return undefined
-  const end = timeOf(subscription.trialEndsAt)
-  const days = subscription.trialDaysRemaining ?? (end === null ? null : Math.ceil((end - now) / DAY))
-  return { daysLeft: days === null ? null : Math.max(0, days), canUpgrade: subscription.createdBy?.id === user.id }
+  return { daysLeft: trialDaysLeft(subscription, now), canUpgrade: subscription.createdBy?.id === user.id }
 }

@@ -56,14 +56,14 @@ export function buildRule(conditions: Partial<Record<Subject, readonly string[]>
 /** What `buildRule` would make this rule from. Undefined for a rule that it cannot make. */
 export function conditionsOf(rule: unknown): Partial<Record<Subject, string[]>> | undefined {
   const partsOf = (whole: unknown, joiner: string): unknown[] => {
-    const operation = operationOf(whole)
-    return operation?.operator === joiner ? operation.operands : [whole]
+    const { operator, operands } = operationOf(whole)
+    return operator === joiner ? operands : [whole]
   }
   const conditions: Partial<Record<Subject, string[]>> = {}
   for (const part of partsOf(rule, 'and')) {
     const { subject = 'request.userAgent', values } = comparisonOf(part) ?? {}
     if (!isOneOf(keysOf(SUBJECTS), subject)) return undefined
-    const texts = values ?? partsOf(part, 'or').map((test) => String(operationOf(test)?.operands[0]))
+    const texts = values ?? partsOf(part, 'or').map((test) => String(operationOf(test).operands[0]))
     conditions[subject] = subject === 'request.uriPath' ? pathsAmong(texts).map(withOneSlash) : texts
   }
   const [only, other] = partsOf(rule, 'and')
@@ -76,7 +76,7 @@ function starredPaths(rule: unknown, depth: number = 0): string[] {
   const comparison = comparisonOf(rule)
   if (comparison?.subject === 'request.uriPath')
     return pathsAmong(comparison.values).filter((path) => path.includes('*'))
-  return depth > MAX_DEPTH ? [] : (operationOf(rule)?.operands ?? []).flatMap((part) => starredPaths(part, depth + 1))
+  return depth > MAX_DEPTH ? [] : operationOf(rule).operands.flatMap((part) => starredPaths(part, depth + 1))
 }
 
 export function starWarnings(rule: unknown): string[] {
@@ -86,9 +86,11 @@ export function starWarnings(rule: unknown): string[] {
   )
 }
 
-export function operationOf(rule: unknown): { operator: string; operands: unknown[] } | undefined {
+/** The operator is empty for what is no operation. */
+export function operationOf(rule: unknown): { operator: string; operands: unknown[] } {
   const [entry, other] = isRecord(rule) ? Object.entries(rule) : []
-  return entry && !other ? { operator: entry[0], operands: isList(entry[1]) ? entry[1] : [entry[1]] } : undefined
+  const [operator, operands] = entry && !other ? entry : ['', []]
+  return { operator, operands: isList(operands) ? operands : [operands] }
 }
 
 /** Whether two rules ask the same, whatever the order of their choices and however many spellings a path has. */
@@ -103,7 +105,7 @@ function fingerprint(rule: unknown, depth: number = 0): string {
     const choices = subject === 'request.uriPath' ? pathsAmong(values).map(withOneSlash) : values
     return JSON.stringify([subject, negated, [...new Set(choices)].sort()])
   }
-  const { operator = '', operands = [] } = operationOf(rule) ?? {}
+  const { operator, operands } = operationOf(rule)
   if (depth > MAX_DEPTH || !['and', 'or'].includes(operator)) return JSON.stringify(rule)
   return `${operator}(${operands
     .map((operand) => fingerprint(operand, depth + 1))
@@ -112,13 +114,14 @@ function fingerprint(rule: unknown, depth: number = 0): string {
 }
 
 export function subjectOf(operand: unknown): string | undefined {
-  const { operator, operands = [] } = operationOf(operand) ?? {}
+  const { operator, operands } = operationOf(operand)
   return operator === 'var' && operands.length === 1 && typeof operands[0] === 'string' ? operands[0] : undefined
 }
 
 /** A test of one subject against fixed values, which is what nearly every rule is made of. */
 export function comparisonOf(rule: unknown): { subject: string; values: string[]; negated: boolean } | undefined {
-  const { operator = '', operands: [left, right] = [] } = operationOf(rule) ?? {}
+  const { operator, operands } = operationOf(rule)
+  const [left, right] = operands
   const isEquality = /^[=!]==?$/.test(operator)
   const [variable, fixed] = isEquality && subjectOf(left) === undefined ? [right, left] : [left, right]
   const subject = subjectOf(variable)
@@ -138,7 +141,7 @@ export function describeRule(rule: unknown, depth: number = 0): string {
       subject === 'ip.country' ? values.map(countryName) : subject === 'request.uriPath' ? pathsAmong(values) : values
     return `${label(subject)} is ${negated ? 'not ' : ''}${shown.length === 1 ? '' : 'one of '}${shown.join(', ')}`
   }
-  const { operator, operands = [] } = operationOf(rule) ?? {}
+  const { operator, operands } = operationOf(rule)
   const [part, whole] = [operands[0], subjectOf(operands[1])]
   if (operator === 'in' && typeof part === 'string' && whole) return `${label(whole)} contains ${part}`
   if (operator === '!') return `not (${describeRule(part, depth + 1)})`
@@ -152,7 +155,7 @@ const LOOPS = ['all', 'some', 'none', 'map', 'filter', 'reduce']
 
 function variablesOf(rule: unknown, depth: number = 0): string[] {
   if (depth > MAX_DEPTH) return []
-  const { operator = '', operands = isList(rule) ? rule : [] } = operationOf(rule) ?? {}
+  const { operator, operands } = isList(rule) ? { operator: '', operands: rule } : operationOf(rule)
   if (operator === 'var') return typeof operands[0] === 'string' && operands[0] !== '' ? [operands[0]] : []
   const inner = LOOPS.includes(operator) ? operands.slice(0, 1) : operands
   return [...new Set(inner.flatMap((operand) => variablesOf(operand, depth + 1)))]
@@ -181,7 +184,7 @@ function withEverySpelling(rule: unknown, depth: number = 0): unknown {
     const test = { in: [{ var: subject }, [...all]] }
     return negated ? { '!': test } : test
   }
-  const { operator = '', operands = [] } = operationOf(rule) ?? {}
+  const { operator, operands } = operationOf(rule)
   if (depth > MAX_DEPTH || !['and', 'or'].includes(operator)) return rule
   return { [operator]: operands.map((operand) => withEverySpelling(operand, depth + 1)) }
 }

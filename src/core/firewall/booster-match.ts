@@ -54,7 +54,7 @@ export function holdsFor(rule: unknown, visitor: Visitor, depth: number = 0): bo
     )
     return comparison.negated ? not(result) : result
   }
-  const { operator, operands = [] } = operationOf(rule) ?? {}
+  const { operator, operands } = operationOf(rule)
   const [part, whole] = [operands[0], subjectOf(operands[1])]
   if (operator === 'in' && typeof part === 'string' && whole)
     return visitor.unfilled?.includes(whole) ? false : visitor.request?.[whole]?.includes(part)
@@ -126,7 +126,7 @@ export function addressesIn(rule: unknown, depth: number = 0): Network[] {
   const comparison = comparisonOf(rule)
   if (comparison?.subject === 'ip.address' && !comparison.negated)
     return comparison.values.map((value) => readNetwork(value)).filter((address) => typeof address !== 'string')
-  const { operator = '', operands = [] } = operationOf(rule) ?? {}
+  const { operator, operands } = operationOf(rule)
   if (depth > MAX_DEPTH || operator === '!') return []
   return operands.flatMap((operand) => addressesIn(operand, depth + 1))
 }
@@ -136,7 +136,7 @@ const MAX_VISITORS = 1000
 
 /** The visitors that a rule names: each combination of its addresses, countries, paths and methods. */
 export function visitorsNamedBy(rule: unknown): Visitor[] {
-  const { operator, operands = [] } = operationOf(rule) ?? {}
+  const { operator, operands } = operationOf(rule)
   let visitors: Visitor[] = [{}]
   for (const part of operator === 'and' ? operands : [rule]) {
     const comparison = comparisonOf(part)

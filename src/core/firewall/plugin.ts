@@ -1,5 +1,7 @@
 import type { UpdateJob } from '../../api/firewall/plugin'
 import type { Site } from '../../api/firewall/sites'
+import { once } from '../../base/async'
+import { kept } from '../../base/json'
 import type { Context } from '../context'
 import { history } from './jobs'
 import { missedPushes, type MissedPush } from './sync'
@@ -29,26 +31,23 @@ export function isOlder(version: string | null, than: string | null): boolean | 
   return false
 }
 
+export type LatestVersion = (site: Site) => Promise<string | null>
+
 /** Asks for each CMS's latest version once. */
-export async function pluginStatuses(ctx: Context, sites: readonly Site[]): Promise<PluginStatus[]> {
-  const missed = await missedPushes(ctx)
-  const latest = new Map<string, Promise<string | null>>()
-  return Promise.all(
-    sites.map(async (site) => {
-      if (site.cms && !latest.has(site.cms)) latest.set(site.cms, ctx.api.plugin.latestVersion(site.cms))
-      return statusOf(site, (await latest.get(site.cms ?? '')) ?? null, missed)
-    }),
-  )
+export function latestVersions({ api }: Context): LatestVersion {
+  const known = new Map<string, Promise<string | null>>()
+  return async ({ cms }) => (cms ? kept(known, cms, () => api.plugin.latestVersion(cms)) : null)
 }
 
-export async function pluginStatus(ctx: Context, site: Site): Promise<PluginStatus> {
-  return statusOf(site, site.cms ? await ctx.api.plugin.latestVersion(site.cms) : null, await missedPushes(ctx))
-}
-
-function statusOf(site: Site, latestVersion: string | null, missed: Map<string, MissedPush>): PluginStatus {
-  const { id, domain, state, cms, workerVersion, gkSync } = site
-  const [outdated, missedPush] = [isOlder(workerVersion, latestVersion), missed.get(id) ?? null]
-  return { id, domain, state, cms, workerVersion, gkSync, latestVersion, outdated, missedPush }
+/** For several sites, it reads only once what they share. */
+export function pluginReader(ctx: Context): (site: Site) => Promise<PluginStatus> {
+  const [latestOf, readMissed] = [latestVersions(ctx), once(() => missedPushes(ctx))]
+  return async (site) => {
+    const { id, domain, state, cms, workerVersion, gkSync } = site
+    const [latestVersion, missedPush] = [await latestOf(site), (await readMissed()).get(id) ?? null]
+    const outdated = isOlder(workerVersion, latestVersion)
+    return { id, domain, state, cms, workerVersion, gkSync, latestVersion, outdated, missedPush }
+  }
 }
 
 /** Newest first. */

@@ -4,7 +4,7 @@ import type { Site } from '../../api/firewall/sites'
 import { collect, incomplete } from '../../api/listing'
 import { invalid } from '../../base/errors'
 import { groupBy } from '../../base/json'
-import { HOUR, isoSeconds, newestFirst, timeOf } from '../../base/time'
+import { HOUR, isoDay, isoSeconds, newestFirst, timeOf } from '../../base/time'
 import { readCursor, writeCursor, type Cursor } from '../../store/firewall/cursor-file'
 import { withLock } from '../../store/lock'
 import type { Context } from '../context'
@@ -26,7 +26,7 @@ function placeAt(from: string): Place {
 }
 
 function dayOf({ createdAt }: Dated): string {
-  return isoSeconds(timeOf(createdAt) ?? 0).slice(0, 10)
+  return isoDay(timeOf(createdAt) ?? 0)
 }
 
 /** Numbers are in their order. Any other ids are in some order, which is all that a proof of being new takes. */

@@ -11,6 +11,7 @@ import { astra } from '../../base/advice'
 import { unlessCode } from '../../base/errors'
 import { plural } from '../../base/text'
 import { DAY, timeOf } from '../../base/time'
+import { trialDaysLeft } from '../account/billing'
 import { isAnalyst } from '../account/roles'
 import type { Context } from '../context'
 import { auditWithId, needsAuditor } from '../pentest/audits'
@@ -106,11 +107,11 @@ async function checkTrials(ctx: Context, projects: readonly Project[], found: Co
   const subscriptions = listed
     ? await ctx.api.need(listed, 'status')
     : projects.flatMap((one) => one.subscription ?? [])
-  for (const { id, status, trialDaysRemaining, trialEndsAt } of subscriptions) {
+  for (const subscription of subscriptions) {
+    const { id, status } = subscription
     if (status === null) found.doubt('The server did not say which subscriptions are on trial.')
     if (!/trial/i.test(status ?? '')) continue
-    const end = timeOf(trialEndsAt)
-    const days = trialDaysRemaining ?? (end === null ? null : Math.ceil((end - ctx.now()) / DAY))
+    const days = trialDaysLeft(subscription, ctx.now())
     if (days === null) found.doubt(`The server did not say when the trial of subscription ${id} ends.`)
     else if (days <= TRIAL_NOTICE_DAYS)
       found.add({
@@ -118,7 +119,7 @@ async function checkTrials(ctx: Context, projects: readonly Project[], found: Co
         severity: 'low',
         summary: `The trial ends ${inDays(days)}.`,
         command: astra('subscriptions view', id),
-        project: refTo(projects.find(({ subscription }) => subscription?.id === id)),
+        project: refTo(projects.find((one) => one.subscription?.id === id)),
       })
   }
 }

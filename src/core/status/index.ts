@@ -3,7 +3,9 @@ import { collect, incomplete, listingOf, type Listing } from '../../api/listing'
 import type { Severity } from '../../api/vocabulary'
 import { mapInParallel } from '../../base/async'
 import { hasCode, type AstraError } from '../../base/errors'
+import type { OnProgress } from '../bulk'
 import type { Context } from '../context'
+import type { Verdict } from '../pentest/gate/judge'
 import { severityRank } from '../pentest/issues'
 import { readAccount, type AccountReading } from './account'
 import { Collector, isPartialFailure, worstFirst, type Findings } from './items'
@@ -25,7 +27,7 @@ export interface StatusOptions {
   /** Each is called as soon as that site or project has been read, with its items and doubts. */
   onSite?: (site: SiteStatus) => void
   onProject?: (project: ProjectStatus) => void
-  onProgress?: (done: number, total: number) => void
+  onProgress?: OnProgress
 }
 
 /** Its items and doubts include those of every project and site. */
@@ -100,7 +102,7 @@ async function listArea<T>(listing: Listing<T>, noun: AreaList<T>['noun'], found
 }
 
 /** An item at `failOn` or above beats a doubt. */
-export function verdictOf({ items, doubts }: Findings, failOn: Severity | undefined): 'fail' | 'inconclusive' | 'pass' {
+export function verdictOf({ items, doubts }: Findings, failOn: Severity | undefined): Verdict {
   if (failOn && items.some(({ severity }) => severityRank(severity) <= severityRank(failOn))) return 'fail'
   return doubts.length > 0 ? 'inconclusive' : 'pass'
 }

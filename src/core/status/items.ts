@@ -9,7 +9,7 @@ import { joined, type Message, type NextStep } from '../../base/advice'
 import { AstraError, hasCode } from '../../base/errors'
 import { naturally } from '../../base/text'
 import { timeOf } from '../../base/time'
-import { severityRank } from '../pentest/issues'
+import { bySeverity } from '../pentest/issues'
 
 /** Among items of one severity, this is their order. */
 export const ITEM_KINDS = [
@@ -105,7 +105,7 @@ export function isPartialFailure(error: unknown): error is AstraError {
 export function worstFirst(a: Item, b: Item): number {
   const since = (item: Item): number => timeOf(item.since) ?? Number.MAX_SAFE_INTEGER
   return (
-    severityRank(a.severity) - severityRank(b.severity) ||
+    bySeverity(a, b) ||
     ITEM_KINDS.indexOf(a.kind) - ITEM_KINDS.indexOf(b.kind) ||
     since(a) - since(b) ||
     naturally(a.command.args.join(), b.command.args.join())

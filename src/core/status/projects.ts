@@ -11,6 +11,7 @@ import { DAY, newestFirst, timeOf } from '../../base/time'
 import type { Context } from '../context'
 import { issueName } from '../names'
 import { lapse } from '../pentest/certificates'
+import type { Verdict } from '../pentest/gate/judge'
 import { mayBeOpen, severityRank } from '../pentest/issues'
 import { hasTested, readStanding, withFirstAppearance, type Standing, type StandingIssue } from '../pentest/standing'
 import { listAudits } from '../pentest/standing/readings'
@@ -126,7 +127,7 @@ export async function readProject(
 }
 
 /** What the gate would probably say under its default policy. Only the gate itself may say "pass". */
-export function provisionalVerdict({ open, doubts, auditedAt }: ProjectStatus): 'fail' | 'inconclusive' | 'pass' {
+export function provisionalVerdict({ open, doubts, auditedAt }: ProjectStatus): Verdict {
   if (open && open.critical > 0) return 'fail'
   return !open || doubts.length > 0 || auditedAt === null ? 'inconclusive' : 'pass'
 }

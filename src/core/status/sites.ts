@@ -3,12 +3,11 @@ import { advice, astra } from '../../base/advice'
 import { once } from '../../base/async'
 import { plural } from '../../base/text'
 import type { Context } from '../context'
-import { isSetUp } from '../firewall/jobs'
+import { lacksPlugin } from '../firewall/jobs'
 import { malwareStatus, scanOutcome } from '../firewall/malware'
-import { isOlder } from '../firewall/plugin'
+import { isOlder, latestVersions, type LatestVersion } from '../firewall/plugin'
 import { protectionOf, type Protection } from '../firewall/protection'
 import { missedPushes } from '../firewall/sync'
-import { severityRank } from '../pentest/issues'
 import { Collector, healthOf, worstFirst, type Findings, type Health, type SiteRef } from './items'
 
 /** Null is "not known", never "none". */
@@ -19,16 +18,9 @@ export interface SiteStatus extends SiteRef, Findings, Pick<Site, 'state' | 'wor
   malware: { scannedAt: string | null; findings: number } | null
 }
 
-type LatestVersion = (cms: string) => Promise<string | null>
-
 /** Reads sites' status, and asks for each CMS's latest plugin once. */
 export function siteReader(ctx: Context): (site: Site) => Promise<SiteStatus> {
-  const versions = new Map<string, Promise<string | null>>()
-  const latestVersion: LatestVersion = (cms) => {
-    const version = versions.get(cms) ?? ctx.api.plugin.latestVersion(cms)
-    versions.set(cms, version)
-    return version
-  }
+  const latestVersion = latestVersions(ctx)
   const readMissed = once(() => missedPushes(ctx))
   return async (listed) => {
     const found = new Collector({ site: listed })
@@ -60,13 +52,9 @@ export function siteReader(ctx: Context): (site: Site) => Promise<SiteStatus> {
   }
 }
 
-function awaitsSetUp(site: Site): boolean {
-  return site.state !== null && !isSetUp(site)
-}
-
 /** A list may leave out fields that the item has. */
 function isListedWhole(site: Site): boolean {
-  return awaitsSetUp(site) || ![site.state, site.cms, site.workerVersion, site.gkSync].includes(null)
+  return lacksPlugin(site) || ![site.state, site.cms, site.workerVersion, site.gkSync].includes(null)
 }
 
 function withReason(sentence: string, reason: string | null): string {
@@ -75,7 +63,7 @@ function withReason(sentence: string, reason: string | null): string {
 
 function checkConnection(site: Site, found: Collector): void {
   if (site.state === null) found.doubt('The server did not say whether the plugin is connected.')
-  else if (awaitsSetUp(site))
+  else if (lacksPlugin(site))
     found.add({
       kind: 'plugin_not_set_up',
       severity: 'high',
@@ -100,8 +88,8 @@ function checkConnection(site: Site, found: Collector): void {
 }
 
 async function checkVersion(site: Site, latestVersion: LatestVersion, found: Collector): Promise<void> {
-  if (awaitsSetUp(site)) return
-  const latest = site.cms ? await latestVersion(site.cms) : null
+  if (lacksPlugin(site)) return
+  const latest = await latestVersion(site)
   const isOutdated = isOlder(site.workerVersion, latest)
   if (isOutdated === null) found.doubt("The server did not give both the plugin's version and the latest one.")
   if (isOutdated)
@@ -115,7 +103,7 @@ async function checkVersion(site: Site, latestVersion: LatestVersion, found: Col
 
 async function checkProtection(ctx: Context, site: Site, found: Collector): Promise<Protection | null> {
   const listed = protectionOf(site.options)
-  if (listed === null && awaitsSetUp(site)) return null
+  if (listed === null && lacksPlugin(site)) return null
   const level = listed ?? protectionOf(await ctx.api.sites.settings(site.id))
   const command = astra('protection set', 'blocking', { site: site.id })
   if (level === null) found.doubt('The server did not say whether protection is on and blocking.')
@@ -140,14 +128,14 @@ async function checkMalware(ctx: Context, site: Site, found: Collector): Promise
       summary: `The last malware scan has ${plural(findings.length, 'finding')}.`,
       command: astra('malware findings', options),
       since: finished?.createdAt ?? null,
-      records: { findings: findings.toSorted((a, b) => severityRank(a.severity) - severityRank(b.severity)) },
+      records: { findings },
     })
   if (latest && (!latest.site || !latest.createdAt))
     found.doubt(advice`The server did not say which malware scan is the site's newest. See: ${astra('doctor')}`)
   else if (latest && scanOutcome(latest) === 'unknown')
     found.doubt(`The newest malware scan is in a state that astra does not know: "${latest.state ?? ''}".`)
   else if (finished) return { scannedAt: finished.createdAt, findings: findings.length }
-  else if (!awaitsSetUp(site))
+  else if (!lacksPlugin(site))
     found.add({
       kind: 'never_scanned',
       severity: 'low',

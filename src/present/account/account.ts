@@ -18,7 +18,7 @@ import {
   type Format,
   type Span,
 } from '../kit/document'
-import { calendar, dateColumn, idColumn, labelColumn, words } from '../kit/format'
+import { calendar, createdColumn, idColumn, labelColumn, words } from '../kit/format'
 
 const ROLE_NAMES = {
   [ROLES.admin]: 'Admin',
@@ -105,7 +105,7 @@ export function backupCodeBlocks(codes: string[]): Block[] {
 export const groupColumns: Column<Team | Organization>[] = [
   idColumn,
   { header: 'Name', value: (row) => row.name, shrinkTo: 20 },
-  dateColumn('Created', (row) => row.createdAt),
+  createdColumn('Created'),
 ]
 
 export const memberColumns: Column<Member>[] = [
@@ -117,7 +117,7 @@ export const memberColumns: Column<Member>[] = [
     shrinkTo: 14,
   },
   labelColumn('Role', (row) => row.role, words),
-  dateColumn('Joined', (row) => row.createdAt),
+  createdColumn('Joined'),
 ]
 
 export function teamDetail({ id, name, organization, limits, createdAt }: Team, format: Format): Block[] {

@@ -14,7 +14,7 @@ import {
   type Span,
   type Tone,
 } from '../kit/document'
-import { calendar, codeColumn, dateColumn, idColumn, words } from '../kit/format'
+import { calendar, codeColumn, createdColumn, idColumn, words } from '../kit/format'
 
 const TONES: Record<string, Tone> = { active: 'good', past_due_billing: 'danger', disputed: 'danger', deleted: 'muted' }
 
@@ -72,7 +72,7 @@ export const subscriptionColumns: Column<Subscription>[] = [
   },
   { header: 'Status', value: (row) => row.status, show: statusOf },
   { header: 'Trial', value: (row) => row.trialEndsAt, show: trialLeft, optional: true },
-  dateColumn('Started', (row) => row.createdAt),
+  createdColumn('Started'),
 ]
 
 export function subscriptionDetail(row: Subscription, format: Format): Block[] {

@@ -20,7 +20,7 @@ import {
   type Format,
   type Span,
 } from '../kit/document'
-import { calendar, dateColumn, idColumn, labelColumn, words } from '../kit/format'
+import { calendar, createdColumn, dateColumn, idColumn, labelColumn, words } from '../kit/format'
 import { severityLabel } from '../pentest/issues'
 
 const addressColumn: Column<{ ipAddress: string | null }> = { header: 'Address', value: (row) => row.ipAddress }
@@ -47,7 +47,7 @@ function blockingLabel(status: string | null): Span {
 
 export const threatColumns: Column<Threat>[] = [
   idColumn,
-  { ...dateColumn('When', (threat: Threat) => threat.createdAt), optional: undefined },
+  { ...createdColumn('When'), optional: undefined },
   addressColumn,
   countryCodeColumn,
   labelColumn('Status', (threat) => threat.blockingStatus, blockingLabel),

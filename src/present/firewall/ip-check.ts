@@ -4,7 +4,7 @@ import { describeRule } from '../../core/firewall/booster-logic'
 import { boosterName } from '../../core/firewall/boosters'
 import { alike } from '../../core/firewall/fleet'
 import type { AddressCheck, SiteCheck } from '../../core/firewall/ip/check'
-import type { BoosterCheck, Verdict } from '../../core/firewall/ip/verdict'
+import type { BoosterCheck, AddressVerdict } from '../../core/firewall/ip/verdict'
 import {
   bold,
   heading,
@@ -28,7 +28,7 @@ const RECENT = 5
 function verdictLabel({ verdict, decidedBy, missedPush }: SiteCheck): Span {
   const by = decidedBy === 'whitelist' ? "Astra's whitelist" : `a ${decidedBy}`
   const partly = { rule: 'Has rules for parts of it', whitelist: `Partly on ${by}`, booster: 'Depends on the request' }
-  const labels: Record<Verdict, [string, Tone]> = {
+  const labels: Record<AddressVerdict, [string, Tone]> = {
     blocked: [`Blocked by ${by}`, 'danger'],
     trusted: [decidedBy === 'rule' ? 'Trusted' : `Trusted by ${by}`, 'good'],
     not_enforced: [`Has a block ${decidedBy}, but the site is not blocking`, 'warn'],

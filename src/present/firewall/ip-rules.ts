@@ -3,7 +3,7 @@ import { withCommas } from '../../base/text'
 import type { RunSummary } from '../../core/firewall/ip/history'
 import { isExpired } from '../../core/firewall/ip/rules'
 import { bold, muted, toned, type Column, type Span } from '../kit/document'
-import { dateColumn, idColumn, labelColumn, relative } from '../kit/format'
+import { createdColumn, idColumn, labelColumn, relative } from '../kit/format'
 
 /** Neither type is good or bad news. Trust stands out, since it lets a visitor past the firewall. */
 export function ruleTypeLabel(type: string | null): Span {
@@ -21,7 +21,7 @@ export const ipRuleColumns: Column<IpRule>[] = [
     show: (rule, format) =>
       isExpired(rule, format.now) ? toned('expired', 'warn') : relative(rule.expiresAt, format) || muted('never'),
   },
-  dateColumn('Added', (rule) => rule.createdAt),
+  createdColumn('Added'),
 ]
 
 const STATUS_TONES = {

@@ -19,7 +19,7 @@ import {
   type Format,
   type Span,
 } from '../kit/document'
-import { calendar, dateColumn, idColumn, labelColumn, relative, words } from '../kit/format'
+import { calendar, createdColumn, dateColumn, idColumn, labelColumn, relative, words } from '../kit/format'
 import { severityLabel } from '../pentest/issues'
 import { domainColumn, stateColumn } from './sites'
 
@@ -58,7 +58,7 @@ export const pluginColumns: Column<PluginStatus>[] = [
 export const updateJobColumns: Column<UpdateJob>[] = [
   idColumn,
   { header: 'Status', value: (job) => job.status, show: (job) => outcomeLabel(job.status, outcomeOf(job.status)) },
-  dateColumn('Started', (job) => job.createdAt),
+  createdColumn('Started'),
 ]
 
 export function updateLabel(job: UpdateJob, format: Format): Span {

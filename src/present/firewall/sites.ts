@@ -16,7 +16,7 @@ import {
   type Format,
   type Span,
 } from '../kit/document'
-import { calendar, codeColumn, dateColumn, idColumn, labelColumn, named, words } from '../kit/format'
+import { calendar, codeColumn, createdColumn, idColumn, labelColumn, named, words } from '../kit/format'
 
 // How the results of several sites read together.
 
@@ -79,7 +79,7 @@ export const siteColumns: Column<Site>[] = [
   stateColumn,
   labelColumn('Protection', (site) => protectionOf(site.options), protectionLabel),
   { ...codeColumn('CMS', (site: Site) => site.cms, cmsLabel), optional: true },
-  dateColumn('Added', (site) => site.createdAt),
+  createdColumn('Added'),
 ]
 
 export const protectionColumns: Column<ProtectionStatus>[] = [

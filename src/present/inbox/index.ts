@@ -15,7 +15,7 @@ import {
   type Format,
   type Span,
 } from '../kit/document'
-import { dateColumn, idColumn, labelColumn } from '../kit/format'
+import { createdColumn, idColumn, labelColumn } from '../kit/format'
 
 const ENTITIES = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'", nbsp: ' ' }
 
@@ -45,7 +45,7 @@ export const notificationColumns: Column<Notification>[] = [
   idColumn,
   { header: 'State', value: (row) => row.state, show: (row) => entryOf(STATES, row.state) ?? row.state ?? '' },
   { header: 'Note', value: noteText, shrinkTo: 44 },
-  dateColumn('When', (row) => row.createdAt),
+  createdColumn('When'),
   { header: 'Project', value: (row) => row.project?.name ?? row.project?.id, optional: true },
 ]
 

@@ -78,6 +78,10 @@ export function scoreTone(score: number): Tone {
 
 export const idColumn: Column<{ id: string }> = labelColumn('ID', (row) => row.id, muted)
 
+export function createdColumn(header: string): Column<{ createdAt: string | null }> {
+  return dateColumn(header, (row) => row.createdAt)
+}
+
 export function dateColumn<T>(header: string, value: (row: T) => string | null): Column<T> {
   return { header, value, show: (row, format) => muted(relative(value(row), format)), optional: true }
 }

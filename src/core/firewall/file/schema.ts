@@ -114,7 +114,10 @@ const boosterKeys = z.strictObject(
     userAgents: condition(parseUserAgent),
     rule: z
       .unknown()
-      .refine((logic) => operationOf(logic) || typeof logic === 'boolean', 'must be JsonLogic, with one operator')
+      .refine(
+        (logic) => operationOf(logic).operator || typeof logic === 'boolean',
+        'must be JsonLogic, with one operator',
+      )
       .refine((logic) => !isDeeperThan(2 * MAX_DEPTH, logic), 'is nested too deeply')
       .optional(),
   },

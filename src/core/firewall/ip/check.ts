@@ -23,7 +23,7 @@ import {
   type BoosterCheck,
   type Decision,
   type Facts,
-  type Verdict,
+  type AddressVerdict,
 } from './verdict'
 
 export const RECENT_MS = 7 * DAY
@@ -67,7 +67,7 @@ function rulesAbout(
 }
 
 export interface SiteVerdicts {
-  verdictFor: (ipAddress: string, country: string | null) => Verdict
+  verdictFor: (ipAddress: string, country: string | null) => AddressVerdict
   /** The plugin may not have the rules that the verdicts come from. */
   mayBeBehind: boolean
 }
@@ -80,11 +80,11 @@ export async function verdictsOn(ctx: Context, site: Site): Promise<SiteVerdicts
     blockingOf(ctx, site),
     missedPushes(ctx),
   ])
-  const judge = (address: Network, country: string | undefined): Verdict => {
+  const judge = (address: Network, country: string | undefined): AddressVerdict => {
     const { rules } = rulesAbout(address, all, ctx.now())
     return decide({ address, rules, blocking, boosters: boostersFor(allBoosters, { address, country }) }).verdict
   }
-  const known = new Map<string, Verdict>()
+  const known = new Map<string, AddressVerdict>()
   return {
     mayBeBehind: missed.has(site.id) || staleWarning(site).length > 0,
     verdictFor(ipAddress, country) {

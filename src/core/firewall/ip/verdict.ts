@@ -38,10 +38,10 @@ export function unclearWarning(site: string, { unclear }: Whitelist): string[] {
  * `not_enforced`: it would be blocked, but the site is not blocking. `partly`: it depends on the request or, for a
  * network, on the address.
  */
-export type Verdict = 'trusted' | 'blocked' | 'not_enforced' | 'partly' | 'no_rule' | 'unknown'
+export type AddressVerdict = 'trusted' | 'blocked' | 'not_enforced' | 'partly' | 'no_rule' | 'unknown'
 
 export interface Decision {
-  verdict: Verdict
+  verdict: AddressVerdict
   decidedBy: 'rule' | 'whitelist' | 'booster' | null
 }
 

@@ -16,6 +16,7 @@ import { Lessons } from './lessons'
 import { probeRoutes, type Probe } from './probe'
 import type { Server } from './server'
 import { gatherSteps, learnTransitions, type Step } from './transitions'
+import type { OnProgress } from '../../bulk'
 
 export interface Check {
   check: 'node' | 'config' | 'keychain' | 'proxy' | 'connection' | 'sign-in'
@@ -128,8 +129,6 @@ export async function checkMachine(ctx: Context): Promise<Checkup> {
 }
 
 // One look at a server, with a given set of corrections.
-
-export type OnProgress = (done: number, total: number) => void
 
 export interface Examination {
   corrections: Corrections

@@ -2,7 +2,7 @@
 import { refusedFields } from '../../../api/http/hydra'
 import { routes, type ResourceName, type RouteName } from '../../../api/wire'
 import type { Corrections } from '../../../api/wire/corrections'
-import { isRecord, keysOf } from '../../../base/json'
+import { isRecord, kept, keysOf } from '../../../base/json'
 import { succeeded } from './har'
 import type { Property } from './openapi'
 import { membersOf, type Probe } from './probe'
@@ -47,8 +47,7 @@ export function gatherEvidence(
   for (const route of keysOf(routes)) {
     const { of, signIn, gives, body, method } = routes[route]
     if (!of || signIn || route === 'plugin.versions') continue
-    const evidence = all.get(of) ?? noEvidence()
-    all.set(of, evidence)
+    const evidence = kept(all, of, noEvidence)
     const [sample, operation] = [samples.get(route), server.documented(route, corrections)]
     const recorded = server.recorded(route, corrections)
     const answered = recorded.filter(succeeded)

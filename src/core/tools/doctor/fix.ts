@@ -11,11 +11,12 @@ import type { Config } from '../../../store/config'
 import { encodeCorrections } from '../../../store/corrections-file'
 import { writePrivate } from '../../../store/files'
 import { storeCorrections, storedCorrections } from '../../config/corrections'
-import { examine, type OnProgress } from './checks'
+import { examine } from './checks'
 import { learnPaths } from './learn-paths'
 import { Lessons, type Question } from './lessons'
 import { ourRoots, placeOf } from './roots'
 import type { Server } from './server'
+import type { OnProgress } from '../../bulk'
 
 export interface Move {
   from: string

@@ -1,6 +1,7 @@
 // What the command needs, which it loads in one go when it runs.
 import { NO_SUCH_FIELD, type Corrections } from '../../../api/wire/corrections'
-import { examine, type OnProgress } from './checks'
+import type { OnProgress } from '../../bulk'
+import { examine } from './checks'
 import { judgeJobs, type Findings } from './jobs'
 import type { Server } from './server'
 

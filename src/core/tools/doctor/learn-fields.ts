@@ -24,17 +24,18 @@ function kindOf(value: unknown): Kind | undefined {
   return isRecord(value) ? ('@id' in value ? 'link' : 'map') : undefined
 }
 
+const KINDS_FOR: Record<Field['kind'], Kind[] | undefined> = {
+  text: ['text', 'link'],
+  number: ['number', 'text'],
+  flag: ['flag', 'map'],
+  link: ['link', 'map'],
+  map: ['map'],
+  any: undefined,
+}
+
 function kindsFor(name: string, { kind, list }: Field): Kind[] | undefined {
   if (list) return ['list', 'map']
-  if (kind === 'text') return name.endsWith('At') ? ['date', 'number'] : ['text', 'link']
-  return kind === 'any'
-    ? undefined
-    : (
-        { number: ['number', 'text'], flag: ['flag', 'map'], link: ['link', 'map'], map: ['map'] } satisfies Record<
-          string,
-          Kind[]
-        >
-      )[kind]
+  return kind === 'text' && name.endsWith('At') ? ['date', 'number'] : KINDS_FOR[kind]
 }
 
 function valuesOf({ rows, recordedRows }: Evidence, theirs: string): unknown[] {
@@ -88,10 +89,7 @@ function learnReadFields(lessons: Lessons, fields: PlacedField[], evidence: Evid
   const possible = (one: PlacedField): string[] => unclaimed().filter((name) => couldBe(one, name, evidence))
   const alike = new Map(lost.map((one) => [one, similarNames(one.name, possible(one).filter(isName))]))
   const ask = (one: PlacedField, names: string[]): void =>
-    lessons.ask(
-      `Which is the ${one.name} of ${one.owner}?`,
-      names.map((name) => ({ [keyOf(one)]: name })),
-    )
+    lessons.askFor(keyOf(one), `Which is the ${one.name} of ${one.owner}?`, names)
 
   for (const [one, names] of alike) {
     const [first, second] = names
@@ -122,11 +120,7 @@ function learnSentField(lessons: Lessons, one: PlacedField, { bodies }: Evidence
     const others = names.filter((name) => name === usual || !ours.includes(name))
     const found = one.field.as !== undefined && others.length === 1 ? others : similarNames(usual, others)
     if (found.length === 1) lessons.set(keyOf(one), found[0])
-    else
-      lessons.ask(
-        `Which is the ${one.name} of ${body.route}?`,
-        found.map((name) => ({ [keyOf(one)]: name })),
-      )
+    else lessons.askFor(keyOf(one), `Which is the ${one.name} of ${body.route}?`, found)
   }
 }
 

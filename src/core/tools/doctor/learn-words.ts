@@ -4,6 +4,7 @@ import { routes } from '../../../api/wire'
 import { wireName, wireWord, type PlacedField } from '../../../api/wire/corrections'
 import { plainName } from '../../../api/wire/similar-names'
 import { entryOf } from '../../../base/json'
+import { capitalised } from '../../../base/text'
 import type { Evidence, Row } from './evidence'
 import type { Lessons } from './lessons'
 
@@ -24,7 +25,7 @@ const MOST_QUESTIONS = 8
 const STYLES: ((word: string) => string)[] = [
   (word) => word,
   (word) => word.toUpperCase(),
-  (word) => word.charAt(0).toUpperCase() + word.slice(1),
+  capitalised,
   (word) => word.replaceAll('_', '-'),
   (word) => word.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()),
 ]
@@ -69,11 +70,7 @@ export function learnWords(lessons: Lessons, one: PlacedField, evidence: Evidenc
     met.add(word)
     if (found.includes(spelling(word))) continue
     if (found.length === 1) lessons.set(wordKey(one, word), found[0])
-    else
-      lessons.ask(
-        `How is ${word} spelt in ${one.owner}?`,
-        found.map((theirs) => ({ [wordKey(one, word)]: theirs })),
-      )
+    else lessons.askFor(wordKey(one, word), `How is ${word} spelt in ${one.owner}?`, found)
   }
 
   // A word that no row happens to hold is spelt as the others are.

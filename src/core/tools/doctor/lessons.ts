@@ -36,6 +36,12 @@ export class Lessons {
     if (allowed.length > 0) this.questions.push({ about, choices: allowed })
   }
 
+  /** Asks which of these values one key has. */
+  askFor(key: string, about: string, values: string[]): void {
+    const choices = values.map((value) => ({ [key]: value }))
+    this.ask(about, choices)
+  }
+
   private allows(choice: Corrections): boolean {
     return !refusalIn(() => checkCorrections({ ...this.corrections, ...choice }, Object.keys(choice)))
   }

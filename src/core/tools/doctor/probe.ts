@@ -9,6 +9,7 @@ import { mapInParallel } from '../../../base/async'
 import type { AstraError } from '../../../base/errors'
 import { hasCode, throwIfFatal } from '../../../base/errors'
 import { isList, isRecord, keysOf } from '../../../base/json'
+import type { OnProgress } from '../../bulk'
 import { linksIn, parentOf } from './links'
 import type { Server } from './server'
 import { isOwnRecord, shapeFaults, type Sample } from './shape'
@@ -165,11 +166,7 @@ function failure({ code, status }: AstraError, hadId: boolean): Finding {
   return { status: code === 'not_found' || code === 'rejected' ? 'no_data' : 'failed', detail }
 }
 
-export async function probeRoutes(
-  api: Api,
-  server?: Server,
-  onProgress?: (done: number, total: number) => void,
-): Promise<Probe> {
+export async function probeRoutes(api: Api, server?: Server, onProgress?: OnProgress): Promise<Probe> {
   // Whatever the table says, this client refuses to write.
   const prober = new Prober(api.with({ readOnly: true }), server)
   const names = readRoutes()

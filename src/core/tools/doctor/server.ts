@@ -4,6 +4,7 @@ import { fillPath, methodOf, pathOf, writeAt } from '../../../api/http/paths'
 import type { Method, RouteName } from '../../../api/wire'
 import type { Corrections } from '../../../api/wire/corrections'
 import { throwIfFatal } from '../../../base/errors'
+import { kept } from '../../../base/json'
 import { succeeded, type Exchange, type Recording } from './har'
 import { readOpenApi, type Operation } from './openapi'
 
@@ -59,14 +60,12 @@ export class Server {
     const { client } = this.api
     if (writeAt('GET', path.replace(/\?.*/, ''), client.options.corrections))
       return Promise.resolve({ status: undefined })
-    const reply =
-      this.replies.get(path) ??
+    return kept(this.replies, path, () =>
       client.json(client.targetAt('GET', path), { headers }).then(
         (body) => ({ status: 200, body }),
         (error: unknown) => ({ status: statusOf(error) }),
-      )
-    this.replies.set(path, reply)
-    return reply
+      ),
+    )
   }
 
   /** The fields that a context names. A server that has them turned off fails slowly, so a few tries settle it. */
@@ -102,15 +101,13 @@ export class Server {
   private allowedAt(path: string): Promise<string[] | undefined> {
     const { client } = this.api
     const target = { url: client.urlOf(path), route: { method: 'GET', path, writes: false } } as const
-    const methods =
-      this.methods.get(path) ??
+    return kept(this.methods, path, () =>
       client.exchange(target, { method: 'OPTIONS' }).then(
         ({ reply: { status, headers } }) =>
           status === 404 ? [] : (String(headers.allow ?? '').match(/[A-Z]+/g) ?? undefined),
         (error: unknown) => void statusOf(error),
-      )
-    this.methods.set(path, methods)
-    return methods
+      ),
+    )
   }
 }
 

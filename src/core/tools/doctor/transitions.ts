@@ -135,11 +135,7 @@ export function learnTransitions(lessons: Lessons, steps: Step[]): void {
     const names = namesFor(transition, steps)
     if (names.includes(wireWord(lessons.corrections, TRANSITION, transition))) continue
     if (names.length === 1 || names.includes(transition)) lessons.set(key, names.length === 1 ? names[0] : transition)
-    else if (names.length > 1)
-      lessons.ask(
-        `Which transition is ${transition}?`,
-        names.map((name) => ({ [key]: name })),
-      )
+    else if (names.length > 1) lessons.askFor(key, `Which transition is ${transition}?`, names)
     else if (isNamedByTarget && !(key in lessons.corrections))
       lessons.set(key, String(wordFor(TRANSITION_TARGETS[transition])))
   }

@@ -1,7 +1,7 @@
 // The panel of a site's overview that ranks its attackers, and says what the firewall already does with each.
 import type { Site } from '../../../api/firewall/sites'
 import { verdictsOn } from '../../../core/firewall/ip/check'
-import type { Verdict } from '../../../core/firewall/ip/verdict'
+import type { AddressVerdict } from '../../../core/firewall/ip/verdict'
 import { barChart } from '../../../present/kit/charts'
 import { bold, muted, toned } from '../../../present/kit/document'
 import type { Line } from '../../../present/kit/layout'
@@ -23,7 +23,7 @@ const KEYS = defineKeys('Firewall', 'Top attackers', {
 
 export const QUIET: Line[] = [[muted('No attacks in this time.')]]
 
-const VERDICT_WORDS: Record<Verdict, string> = {
+const VERDICT_WORDS: Record<AddressVerdict, string> = {
   blocked: 'blocked',
   trusted: 'trusted',
   not_enforced: 'inactive',

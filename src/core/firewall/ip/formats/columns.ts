@@ -1,7 +1,7 @@
 // What the columns of a table, or the fields of a JSON record, mean.
 import { advice, option, type Message } from '../../../../base/advice'
 import { firstFew, foldName, withCommas } from '../../../../base/text'
-import { isoSeconds } from '../../../../base/time'
+import { isoDay } from '../../../../base/time'
 import { readEntry } from '../entry'
 import { actionOfName, actionOfVerb, actionOfWord, agreed } from './action-words'
 import type { Action, Reading, Said } from './row'
@@ -94,7 +94,7 @@ export class Layout {
   ) {
     this.folded = names.map(foldName)
     this.named = names.map(actionOfName)
-    this.today = isoSeconds(now).slice(0, 10)
+    this.today = isoDay(now)
     const placesOf = (patterns: RegExp[]): number[] => [
       ...new Set(patterns.flatMap((pattern) => this.folded.flatMap((name, at) => (pattern.test(name) ? [at] : [])))),
     ]

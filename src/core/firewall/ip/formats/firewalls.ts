@@ -1,4 +1,5 @@
 // The rules and address sets of packet filters.
+import { kept } from '../../../../base/json'
 import { resemblesAddress } from '../entry'
 import { actionOfName, actionOfVerb, agreed } from './action-words'
 import {
@@ -29,8 +30,7 @@ class Sets {
   }
 
   actionOf(name: string = ''): Action | undefined {
-    if (!this.named.has(name)) this.named.set(name, actionOfName(name))
-    return this.uses.get(name) ?? this.named.get(name)
+    return this.uses.get(name) ?? kept(this.named, name, () => actionOfName(name))
   }
 }
 

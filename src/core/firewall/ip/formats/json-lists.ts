@@ -1,6 +1,6 @@
 // Finds the lists of addresses in JSON by its structure, and chooses among them.
 import type { Message } from '../../../../base/advice'
-import { groupBy, isList, isRecord } from '../../../../base/json'
+import { groupBy, isList, isRecord, kept } from '../../../../base/json'
 import { foldName } from '../../../../base/text'
 import { addressesIn, resemblesAddress } from '../entry'
 import { actionOfName, wordsOf } from './action-words'
@@ -55,9 +55,7 @@ export class Place {
       this.isArray = true
       return this
     }
-    const child = this.children.get(key) ?? new Place(this.all, this, key)
-    this.children.set(key, child)
-    return child
+    return kept(this.children, key, () => new Place(this.all, this, key))
   }
 
   get ancestors(): Place[] {

@@ -1,5 +1,5 @@
 import type { Message } from '../../../../base/advice'
-import { isList, isRecord, parseJson, valueAt } from '../../../../base/json'
+import { isList, isRecord, kept, parseJson, valueAt } from '../../../../base/json'
 import { addressesIn, readEntry, withoutPort } from '../entry'
 import { actionOfName } from './action-words'
 import { differByFamily, Layout, namesAddress } from './columns'
@@ -150,14 +150,8 @@ class Lists {
   }
 
   private hintAt(place: Place, leaves: Leaf[]): Message[] {
-    const hint =
-      this.hints.get(place) ??
-      hintFor(
-        leaves.map((leaf) => [leaf]),
-        this.root,
-      )
-    this.hints.set(place, hint)
-    return hint
+    const groups = (): Leaf[][] => leaves.map((leaf) => [leaf])
+    return kept(this.hints, place, () => hintFor(groups(), this.root))
   }
 }
 
