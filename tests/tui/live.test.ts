@@ -1,4 +1,5 @@
 import { beforeEach, expect, test, vi } from 'vitest'
+import { setUp } from '../support/cli'
 import { openUi } from '../support/ui'
 
 type Ui = Awaited<ReturnType<typeof openUi>>
@@ -101,4 +102,24 @@ test('an issue far down a long list is read again while it is in view, and the s
   ui.sandbox.intercept = async () => Response.json({ detail: 'No.' }, { status: 403 })
   await ui.press(...Array(16).fill('pgup'))
   await ui.see('Some of these rows were read 1m ago')
+})
+
+test('an audit that only its item calls cancelled stays so when its neighbours are read again', async () => {
+  const dialect = { tables: { audits: { itemOnly: ['cancelledAt'] } } }
+  const world = await setUp({ quirks: { dialect } })
+  const { audits } = world.sandbox.state
+  const scan = { ...audits.find(({ id }) => id === '14')!, cancelledAt: null }
+  for (let n = 1; n <= 250; n++) {
+    const createdAt = new Date(Date.parse(scan.createdAt) + n * 60_000).toISOString()
+    audits.push({ ...scan, id: String(100 + n), name: `Night ${n}`, progress: 'completed', createdAt })
+  }
+  const ui = await openUi('/vapt/4/scans', { world })
+  await ui.see('Night 250')
+  await ui.press('G')
+  await ui.see(/Full scan.*Cancelled/)
+  await quiet(ui)
+  audits.find(({ id }) => id === '101')!.name = 'Renamed elsewhere'
+  vi.advanceTimersByTime(61_000)
+  await ui.see('Renamed elsewhere')
+  expect(ui.screen()).toMatch(/Full scan.*Cancelled[^]*Some of these rows were read 1m ago/)
 })

@@ -18,6 +18,11 @@ export function inheritPage(row: object, earlier: object): void {
   if (page && !pages.has(row)) pages.set(row, page)
 }
 
+/** False for a row that was completed from elsewhere, as from its item. Its page alone would lose what that added. */
+export function isAsListed(row: object): boolean {
+  return pages.has(row)
+}
+
 export interface ReadAgain<T> {
   /** With the other rows of their pages. */
   fresh: T[]

@@ -1,7 +1,7 @@
 // A refresh reads only the head of a long list. The rows further down are read again when they are on the screen.
 import { useEffect } from 'react'
 import { shared } from '../../api/http/withdrawal'
-import { readAgain } from '../../api/records/read-again'
+import { isAsListed, readAgain } from '../../api/records/read-again'
 import type { Rows } from '../data'
 import { patchRows, readAt } from '../reading'
 import { useAfter, useApp, useKept } from '../ui'
@@ -16,7 +16,7 @@ export function useOldestInView(): ReturnType<typeof useKept<number | undefined>
   return useKept<number | undefined>('oldest in view', undefined)
 }
 
-export function useFreshInView<T extends { id: string }>({ behind }: Rows<T>, inView: readonly T[]): void {
+export function useFreshInView<T extends { id: string }>({ rows, behind }: Rows<T>, inView: readonly T[]): void {
   const { ctx, cache, notice } = useApp()
   const old = inView.filter((row) => behind && readAt(row) < behind.since).sort((a, b) => readAt(a) - readAt(b))
   const oldest = old[0] && readAt(old[0])
@@ -31,7 +31,9 @@ export function useFreshInView<T extends { id: string }>({ behind }: Rows<T>, in
     if (!behind) return
     const since = Date.now()
     const { fresh, hasLostRow } = await shared(() => readAgain(ctx.api.client, old, MOST_REQUESTS))
-    patchRows(cache, behind.queryKey, fresh, since)
+    const listed = new Set(rows.filter(isAsListed).map(({ id }) => id))
+    const newer = fresh.filter(({ id }) => listed.has(id))
+    patchRows(cache, behind.queryKey, newer, since)
     if (hasLostRow) await cache.invalidateQueries({ queryKey: behind.queryKey })
   }
   const view = old.length > 0 && `${behind?.since} ${inView[0]?.id} ${inView.at(-1)?.id}`
