@@ -74,11 +74,11 @@ export function Providers({ ctx, controls, onLeave, notice, children }: Provider
   const [status, statusCalls] = useStatusState({
     notice,
     spell,
-    pacer: ctx.api.client.pacer,
+    client: ctx.api.client,
     signal: ctx.signal,
     width,
   })
-  useLayoutEffect(() => ctx.api.client.onNotice(statusCalls.warn), [ctx, statusCalls])
+
   // The cache's timers would keep the process alive, and each query that loses its last reader starts one.
   useEffect(() => () => void setImmediate(() => client.clear()), [client])
 

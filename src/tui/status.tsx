@@ -9,10 +9,11 @@ import {
   type Theme,
 } from '@inkjs/ui'
 import { Box } from 'ink'
-import { createContext, useContext, useEffect, useMemo, useState, type ReactElement } from 'react'
+import { createContext, useContext, useEffect, useLayoutEffect, useMemo, useState, type ReactElement } from 'react'
+import type { Client } from '../api/http/client'
 import type { Pacer } from '../api/http/pacer'
 import { withdrawable } from '../api/http/withdrawal'
-import { stepsIn, type Spell } from '../base/advice'
+import { stepsIn, type Message, type Spell } from '../base/advice'
 import { explain, hasCode } from '../base/errors'
 import { keysOf } from '../base/json'
 import { SECOND } from '../base/time'
@@ -32,9 +33,11 @@ const BAR_CELLS = 24
 export function errorBlock(error: unknown, spell: Spell, next?: string): Block {
   const { message, hint, code } = explain(error)
   const steps = hint.filter((step) => code === 'bug' || stepsIn(step).every(({ command }) => command)).map(spell)
-  const rest = [...steps, ...(next ? [next] : [])].map((step) =>
-    muted(` ${step.startsWith(' ') ? `${step.trim()};` : step}`),
-  )
+  const rest = [...steps, ...(next ? [next] : [])].map((step, at, all) => {
+    // A step that ends in a command must not run on into the next.
+    const runsOn = at < all.length - 1 && !/[.:?]$/.test(step)
+    return muted(` ${step.trim()}${step.startsWith(' ') ? ';' : runsOn ? ' ·' : ''}`)
+  })
   return { kind: 'text', spans: [toned('✗ ', 'danger'), message, ...rest], hanging: 2 }
 }
 
@@ -53,13 +56,18 @@ export const StatusContext = createContext<Status>({ toast: undefined, working: 
 type StatusCalls = Pick<App, 'say' | 'warn' | 'toast' | 'fail' | 'busy' | 'stop'>
 
 export function useStatusState(
-  app: Pick<App, 'notice' | 'spell'> & { pacer: Pacer; signal: AbortSignal; width: () => number },
+  app: Pick<App, 'notice' | 'spell'> & { client: Client; signal: AbortSignal; width: () => number },
 ): [Status, StatusCalls] {
-  const { notice, spell, pacer, signal, width } = app
-  const [toast, setToast] = useState<Block[]>()
+  const { notice, spell, client, signal, width } = app
+  const [own, setToast] = useState<Block[]>()
+  // A doubt about a reply may come at any moment, so it stands under the toast and never in its place.
+  const [doubt, setDoubt] = useState<Message>()
+  useLayoutEffect(() => client.onNotice(setDoubt), [client])
   const [jobs, setJobs] = useState<{ job: object; label: string; percent: number | undefined }[]>([])
   const [running] = useState(() => new Set<AbortController>())
-  useAfter(TOAST_MS, toast, () => setToast(undefined))
+  useAfter(TOAST_MS, own, () => setToast(undefined))
+  useAfter(TOAST_MS, doubt, () => setDoubt(undefined))
+  const toast = useMemo(() => (doubt ? [...(own ?? []), warning(spell(doubt))] : own), [own, doubt, spell])
 
   const calls = useMemo(
     (): StatusCalls => ({
@@ -94,7 +102,7 @@ export function useStatusState(
     [notice, spell, signal, width, running],
   )
   const { label: working, percent } = jobs.at(-1) ?? {}
-  const limited = useRateLimit(pacer)
+  const limited = useRateLimit(client.pacer)
   return [useMemo(() => ({ toast, working, percent, limited }), [toast, working, percent, limited]), calls]
 }
 

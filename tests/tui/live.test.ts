@@ -123,3 +123,23 @@ test('an audit that only its item calls cancelled stays so when its neighbours a
   await ui.see('Renamed elsewhere')
   expect(ui.screen()).toMatch(/Full scan.*Cancelled[^]*Some of these rows were read 1m ago/)
 })
+
+test('a doubt about a reply stands under a refusal, not in its place', async () => {
+  const world = await setUp({ quirks: { dialect: { tables: { ipRules: { drop: ['note'] } } } } })
+  let release = () => {}
+  const held = new Promise<void>((resolve) => (release = resolve))
+  world.sandbox.intercept = (request, next) => (request.url.includes('ip-rules') ? held.then(next) : next())
+  const ui = await openUi('/waf/1/ip-rules', { world, flags: { readOnly: true } })
+  await ui.see('c check')
+  await ui.press('b')
+  await ui.see(/[!✗] .*read-only/i)
+  release()
+  await ui.see('The server gave no')
+  expect(ui.screen()).toMatch(/[!✗] .*read-only[^]*The server gave no/i)
+})
+
+test('a next step that ends in a command is set apart from the one after it', async () => {
+  const quirks = { dialect: { tables: { ipRules: { drop: ['site'] } } } }
+  const ui = await openUi('/waf/1/ip-rules', { quirks, size: [250, 24] })
+  await ui.see('fields.ip-rules.site NAME · To look for such names: astra doctor --fix · Ctrl-R tries again.')
+})
