@@ -105,14 +105,19 @@ export function explain(error: unknown): AstraError {
   })
 }
 
-/** What a check of some input throws, if anything. */
-export function refusalIn(check: () => unknown): AstraError | undefined {
+/** What reading some input gives, or else the refusal that it throws. */
+export function orRefusal<T>(read: () => T): T | AstraError {
   try {
-    return void check()
+    return read()
   } catch (error) {
     throwIfFatal(error)
     return error
   }
+}
+
+/** What a check of some input throws, if anything. */
+export function refusalIn(check: () => unknown): AstraError | undefined {
+  return orRefusal(() => void check())
 }
 
 /** Undefined if the request fails in one of these ways. Any other failure stands. */

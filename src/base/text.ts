@@ -111,9 +111,10 @@ export function naturally(a: string, b: string): number {
   return collator.compare(a, b)
 }
 
-/** The first few, and a last item that counts the rest. */
-export function firstFew<T>(items: readonly T[], most: number): (T | string)[] {
-  return items.length > most ? [...items.slice(0, most), `and ${withCommas(items.length - most)} more`] : [...items]
+/** The first few as `show` puts them, and a last item that counts the rest. */
+export function firstFew<T, Shown>(items: readonly T[], most: number, show: (item: T) => Shown): (Shown | string)[] {
+  const shown = items.slice(0, most).map(show)
+  return items.length > most ? [...shown, `and ${withCommas(items.length - most)} more`] : shown
 }
 
 /** The text of a JSON file. */

@@ -1,5 +1,5 @@
 import { invalid } from './errors'
-import { entryOf } from './json'
+import { entryOf, kept } from './json'
 
 export const SECOND = 1000
 export const MINUTE = 60 * SECOND
@@ -40,10 +40,7 @@ const formats = new Map<string, Intl.DateTimeFormat>()
 
 /** Making a format costs far more than using it, so each is made once. */
 export function dateFormat(options: Intl.DateTimeFormatOptions): Intl.DateTimeFormat {
-  const key = JSON.stringify(options)
-  const format = formats.get(key) ?? new Intl.DateTimeFormat('en-GB', options)
-  formats.set(key, format)
-  return format
+  return kept(formats, JSON.stringify(options), () => new Intl.DateTimeFormat('en-GB', options))
 }
 
 export function knownTimeZone(name: string | null | undefined): string | undefined {

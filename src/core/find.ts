@@ -87,9 +87,7 @@ export async function findById<T>(
 }
 
 export function candidates<T extends { id: string }>(kind: Kind<T>, rows: T[]): string[] {
-  return firstFew(rows, MAX_CANDIDATES).map(
-    (row) => `  ${typeof row === 'string' ? row : `${row.id}  ${kind.label(row)}`}`,
-  )
+  return firstFew(rows, MAX_CANDIDATES, (row) => `${row.id}  ${kind.label(row)}`).map((line) => `  ${line}`)
 }
 
 /** Looks up several names, reading any list once, and gives each record once. */

@@ -1,6 +1,6 @@
 import { advice, astra, type Message } from '../../base/advice'
 import { AstraError, invalid, throwIfFatal } from '../../base/errors'
-import { keysOf, parseJson } from '../../base/json'
+import { kept, keysOf, parseJson } from '../../base/json'
 import { LIMITS } from '../../base/reading/limits'
 import { REDACTED } from '../../base/secrets'
 import { withCommas } from '../../base/text'
@@ -119,14 +119,12 @@ export class Client {
 
   /** The fields that a resource's JSON-LD context names, null ones included. Undefined where it cannot be had. */
   fieldsIn(context: string): Promise<string[] | undefined> {
-    const fields =
-      this.contexts.get(context) ??
+    return kept(this.contexts, context, () =>
       shared(() => this.json(this.targetAt('GET', context))).then(readContext, (error: unknown) => {
         throwIfFatal(error)
         return undefined
-      })
-    this.contexts.set(context, fields)
-    return fields
+      }),
+    )
   }
 
   /** Sends notices to another listener from now on. */

@@ -1,5 +1,5 @@
 import type { Site, SiteSettings } from '../../api/firewall/sites'
-import { AstraError, hasCode } from '../../base/errors'
+import { AstraError, throwIfFatal } from '../../base/errors'
 import { writeAndConfirm } from '../confirm-write'
 import type { Context } from '../context'
 import { siteName } from '../names'
@@ -35,8 +35,8 @@ export function writeProtection(ctx: Context, site: Site, level: Protection): Pr
       // The mode goes first, so that a site which is to be monitored never blocks, even for a moment.
       if (level !== 'off') await sites.setSetting(site.id, 'protectionMode', level)
       await sites.setSetting(site.id, 'protectionEnabled', level !== 'off').catch(async (error: unknown) => {
-        if (level === 'off' || !(error instanceof AstraError) || error.mayHaveArrived || hasCode(error, 'interrupted'))
-          throw error
+        throwIfFatal(error)
+        if (level === 'off' || error.mayHaveArrived) throw error
         // The mode has been written, which is all that a site whose protection was on needed.
         if ((await protectionStatus(ctx, site)).protection === level) return
         throw new AstraError(

@@ -56,7 +56,7 @@ export function jobBlocks(jobs: Job[]): Block[] {
       mark,
       JOBS[job],
       verdict,
-      muted(reasons.length > 0 ? `: ${firstFew(reasons, MOST_REASONS).join('; ')}` : ''),
+      muted(reasons.length > 0 ? `: ${firstFew(reasons, MOST_REASONS, String).join('; ')}` : ''),
     )
   })
 }
@@ -92,7 +92,7 @@ export function routeBlocks(reports: RouteReport[]): Block[] {
     ...(counts.length > 0
       ? [row(having('working').length > 0 ? MARKS.ok : MARKS.skipped, 'Reads', counts.join(', '))]
       : []),
-    ...(lost.length > 0 ? [row(MARKS.problem, 'No path', firstFew(lost, MOST_ROUTES).join(', '))] : []),
+    ...(lost.length > 0 ? [row(MARKS.problem, 'No path', firstFew(lost, MOST_ROUTES, String).join(', '))] : []),
     ...firstOf(
       faulty,
       ({ route, status, detail }) =>

@@ -4,7 +4,7 @@ import { appendFileSync, closeSync, existsSync, fsyncSync, mkdirSync, openSync }
 import { rm, stat, truncate } from 'node:fs/promises'
 import { join } from 'node:path'
 import * as z from 'zod'
-import { refusalIn, systemCode, type AstraError } from '../../base/errors'
+import { orRefusal, systemCode, AstraError } from '../../base/errors'
 import { parseJson } from '../../base/json'
 import { storageFailure } from '../failure'
 import { decodeStored, folderFor, namesIn, readIfPresent } from '../files'
@@ -194,8 +194,8 @@ export class Journal {
     if (!text?.includes('\n')) return undefined
     const lines = text.split('\n')
     const [first = ''] = lines
-    const readHeader = (): RunHeader => decodeStored(first, { version: VERSION, schema: header }, path)
-    const damage = refusalIn(readHeader)
+    const decoded = orRefusal(() => decodeStored(first, { version: VERSION, schema: header }, path))
+    const damage = decoded instanceof AstraError ? decoded : undefined
     // The steps of a newer format may mean something else.
     if (damage && Number(/"version":(\d+)/.exec(first)?.[1]) > VERSION) throw damage
     const steps = new Map<number, JournalStep>()
@@ -230,7 +230,7 @@ export class Journal {
     }
     const all = [...steps.values(), ...siteSteps.values()]
     if (damage && all.length === 0) throw damage
-    const run = damage ? headerFrom(all) : readHeader()
+    const run = decoded instanceof AstraError ? headerFrom(all) : decoded
     const found = { steps: [...steps.values()], siteSteps: [...siteSteps.values()], badLines, lost, damage }
     return { ...run, id, ending: end, ...found }
   }

@@ -6,6 +6,7 @@ import { collectAll } from '../../../api/listing'
 import type { Message } from '../../../base/advice'
 import { mapInParallel } from '../../../base/async'
 import { throwIfFatal } from '../../../base/errors'
+import { kept } from '../../../base/json'
 import { DAY } from '../../../base/time'
 import type { Context } from '../../context'
 import { siteName } from '../../names'
@@ -90,9 +91,7 @@ export async function verdictsOn(ctx: Context, site: Site): Promise<SiteVerdicts
     verdictFor(ipAddress, country) {
       const address = readNetwork(ipAddress)
       if (typeof address === 'string') return 'unknown'
-      const verdict = known.get(ipAddress) ?? judge(address, country ?? undefined)
-      known.set(ipAddress, verdict)
-      return verdict
+      return kept(known, ipAddress, () => judge(address, country ?? undefined))
     },
   }
 }

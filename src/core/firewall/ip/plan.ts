@@ -100,8 +100,10 @@ export function addressIn(step: Step): string {
 
 /** The rule as the step leaves it, or as it was before its removal. */
 export function stateAfter(step: Step): RuleState {
-  const given = Object.entries(step.action === 'remove' ? {} : step.fields).filter(([, value]) => value !== undefined)
-  return stateOf({ ...(step.action !== 'add' && step.rule), ...Object.fromEntries(given) })
+  const had: Partial<RuleState> = step.action === 'add' ? {} : step.rule
+  const gets: Partial<RuleState> = step.action === 'remove' ? {} : step.fields
+  const { type = had.type, ipAddress = had.ipAddress, note = had.note, expiresAt = had.expiresAt } = gets
+  return stateOf({ type, ipAddress, note, expiresAt })
 }
 
 /** Each site with all of its rules. A list that comes back short stops the plan. */

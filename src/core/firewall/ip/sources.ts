@@ -63,10 +63,7 @@ export function noticesOf(source: Source): Message[] {
 
 function describeRejected({ rejected, format }: Source): string[] {
   const unit = format === 'json' ? 'record' : 'line'
-  return firstFew(
-    rejected.map(({ line, text, reason }) => `${unit} ${line}: "${text}": ${reason}`),
-    SHOWN_REJECTS,
-  )
+  return firstFew(rejected, SHOWN_REJECTS, ({ line, text, reason }) => `${unit} ${line}: "${text}": ${reason}`)
 }
 
 /** Refuses a list that has no address, or a rejected line that the user has not chosen to skip. */

@@ -59,8 +59,12 @@ export function differByFamily(names: readonly string[]): boolean {
 
 /** The hint for a source that holds several lists. */
 export function choicesHint(choices: readonly { columns: string[]; count: number }[]): Message[] {
-  const lines = choices.map(({ columns, count }) => advice`${option('column', columns)} (${withCommas(count)})`)
-  return [advice`Pass one or more of these, or ${option('column', '*')} for all:`, ...firstFew(lines, SHOWN_CHOICES)]
+  const lines = firstFew(
+    choices,
+    SHOWN_CHOICES,
+    ({ columns, count }) => advice`${option('column', columns)} (${withCommas(count)})`,
+  )
+  return [advice`Pass one or more of these, or ${option('column', '*')} for all:`, ...lines]
 }
 
 /** A number beside an address is taken for a count. This says so when it could be the network's length. */
