@@ -76,14 +76,9 @@ const ROUTES = { add: 'ip-rules.create', update: 'ip-rules.update', remove: 'ip-
 
 function rowOf(step: Step, id: string | undefined = step.action === 'add' ? undefined : step.rule.id): RuleRow {
   const { type, note, expiresAt } = stateAfter(step)
-  return {
-    ...(id && { id }),
-    site: siteRef(step.site),
-    ipAddress: addressIn(step),
-    type,
-    note: note || null,
-    expiresAt,
-  }
+  // A plain literal takes less memory than one that starts with a spread, and a plan may have 500,000 of them.
+  const row = { site: siteRef(step.site), ipAddress: addressIn(step), type, note: note || null, expiresAt }
+  return id ? { id, ...row } : row
 }
 
 function dataOf(
