@@ -70,7 +70,7 @@ class FilteredList {
   }
 
   private without(filter: Query, leavesOut: (condition: Condition) => boolean): Query {
-    const keys = this.rowFilter.conditions.filter(leavesOut).map(({ key }) => key)
+    const keys = this.rowFilter.conditions.filter(leavesOut).map((condition) => condition.filter)
     return Object.fromEntries(Object.entries(filter).filter(([key]) => !keys.includes(key)))
   }
 
@@ -83,7 +83,7 @@ class FilteredList {
       about = reply
       if (call.paging?.keepsPages) for (const member of reply.members) urls.set(member, url)
     }
-    const isApplied = (key: string): boolean =>
+    const isApplied = ({ filter: key }: Condition): boolean =>
       entryOf(filter, key) !== undefined &&
       about?.filters.includes(client.translator.filterName(resourceOf(name), key).name) === true
     for await (const page of readPages(client, target, call.paging, onReply)) {
@@ -92,7 +92,7 @@ class FilteredList {
         notePage(row, name, urls.get(page.rows[at]))
         urls.delete(page.rows[at])
       }
-      const matching = await rowFilter.select(rows, rowFilter.conditions.map(({ key }) => key).filter(isApplied))
+      const matching = await rowFilter.select(rows, rowFilter.conditions.filter(isApplied))
       this.hasDroppedRows ||= matching.length < rows.length
       const completed = await completeRows(client, matching, call.paging?.shows)
       yield { ...page, rows: completed, total: this.hasDroppedRows ? null : page.total }
@@ -109,7 +109,7 @@ class FilteredList {
       return readCollection(await client.call(name, { id: call.id, query })).total
     }
     const unfiltered = this.without(this.filter, hasWords)
-    const everyWord = Object.fromEntries(doubted.map(({ key, words }): [string, QueryValue] => [key, words]))
+    const everyWord = Object.fromEntries(doubted.map(({ filter, words }): [string, QueryValue] => [filter, words]))
     const [all, known] = await Promise.all([count(unfiltered), count({ ...unfiltered, ...everyWord })])
     return all !== null && all === known
   }

@@ -29,6 +29,9 @@ export class Condition {
   readonly words: string[]
 
   constructor(
+    /** The filter's name. It is the same as `key` unless the route's table says otherwise. */
+    readonly filter: string,
+    /** The name of the field that rows are checked by. */
     readonly key: string,
     readonly field: Field,
     readonly check: Filter['check'],
@@ -80,12 +83,17 @@ export class Condition {
 }
 
 function buildConditions(name: RouteName, filter: Query): Condition[] {
-  return Object.entries(filter).flatMap(([key, value]) => {
-    const check = routes[name].filters?.[key]?.check ?? 'narrows'
+  return Object.entries(filter).flatMap(([filterName, value]) => {
+    const { check = 'narrows', field: key = filterName } = routes[name].filters?.[filterName] ?? {}
     const field = resources[resourceOf(name)].fields[key]
     if (value === undefined || value === null || check === 'narrows' || !field) return []
-    return [new Condition(key, field, check, typeof value === 'object' ? value : [String(value)])]
+    return [new Condition(filterName, key, field, check, typeof value === 'object' ? value : [String(value)])]
   })
+}
+
+/** Whether fields that no row has are real but null: the server describes them, and their items have been read too. */
+function isKnownToExist({ described, resource }: Pick<Absence<Row>, 'described' | 'resource'>): boolean {
+  return described && itemRouteOf(resource) !== undefined
 }
 
 /** The error for a row that has no value in a field that a filter needs. */
@@ -123,15 +131,20 @@ export class RowFilter {
     this.conditions = buildConditions(name, filter)
   }
 
-  /** Returns the matching rows. `applied` names the filters that were sent and that the server claims to support. */
-  async select(listed: Row[], applied: readonly string[] = []): Promise<Row[]> {
+  /**
+   * Returns the matching rows. `applied` holds the conditions that were sent and that the server claims to support. That
+   * claim is trusted only for a relation: API Platform ignores a declared filter when it cannot use the value, such as a
+   * word where it expects an id.
+   */
+  async select(listed: Row[], applied: readonly Condition[] = []): Promise<Row[]> {
     const { conditions, options } = this
-    const rows = await this.supplyFields(listed, applied)
+    const trusted = applied.filter(({ field }) => field.kind === 'link').map(({ key }) => key)
+    const rows = await this.supplyFields(listed, trusted)
     if (conditions.length === 0) return rows
     const tested = rows.map((row) => ({ row, matches: conditions.map((one) => one.test(row)) }))
     for (const [at, { key }] of conditions.entries())
       if (tested.some(({ matches }) => matches[at] === 'no')) this.ignored.add(key)
-    const blanks = conditions.map((one) => this.judgeBlank(one, applied.includes(one.key)))
+    const blanks = conditions.map((one) => this.judgeBlank(one, trusted.includes(one.key)))
     return tested.flatMap(({ row, matches: found }) => {
       const matches = found.map((match, at) => match ?? blanks[at])
       if (matches.includes('no')) return []
@@ -160,15 +173,15 @@ export class RowFilter {
   notifyDoubts(): void {
     const { client, absence } = this
     const absent = absence?.absent.filter((key) => !this.shown.has(key)) ?? []
-    if (absence && absent.length > 0) client.notify(absenceNotice(absence, absent))
+    if (absence && absent.length > 0 && !isKnownToExist(absence)) client.notify(absenceNotice(absence, absent))
     for (const one of this.conditions.filter(({ unknownWords }) => unknownWords.length > 0)) {
       const { what, hint } = this.describeWords(one)
       client.notify(advice`${what} were left out. ${hint}`)
     }
   }
 
-  /** Reads the rows' items if the list lacks a field that is needed, or that the server does not filter by. */
-  private async supplyFields(listed: Row[], applied: readonly string[]): Promise<Row[]> {
+  /** Reads the rows' items if the list lacks a field that is needed, or that a filter must be checked by. */
+  private async supplyFields(listed: Row[], trusted: readonly string[]): Promise<Row[]> {
     const { shown } = this
     const { needs = [] } = this.options
     const keys = this.conditions.map(({ key }) => key)
@@ -177,7 +190,7 @@ export class RowFilter {
     }
     noteShown(listed)
     const isUnreadableHere = (key: string): boolean => listed.some((row) => isUnreadable(row, key))
-    const unfiltered = keys.filter((key) => !applied.includes(key) && !isUnreadableHere(key))
+    const unfiltered = keys.filter((key) => !trusted.includes(key) && !isUnreadableHere(key))
     const needed = [...new Set([...needs, ...unfiltered])].filter((key) => !shown.has(key))
     if (needed.length === 0 || listed.length === 0) return listed
     const { rows, absence } = await supply(this.client, listed, needed)
@@ -186,12 +199,11 @@ export class RowFilter {
   }
 
   /** Decides whether a row matches when it has no value for a condition's field. */
-  private judgeBlank({ key, field, check }: Condition, isApplied: boolean): Match {
+  private judgeBlank({ key, field, check }: Condition, isTrusted: boolean): Match {
     const isShown = this.shown.has(key) || (this.absence !== undefined && !this.absence.absent.includes(key))
-    if (check === 'has' && !field.always) return isApplied && !isShown ? 'yes' : 'no'
-    // The server's own filter is trusted for a field that it never returns, and for a relation that a row omits.
-    if (isApplied && !this.ignored.has(key) && (!isShown || field.kind === 'link')) return 'yes'
-    const isKnownToBeNull = isShown || (this.absence?.described === true && itemRouteOf(this.resource) !== undefined)
+    if (check === 'has' && !field.always) return isTrusted && !isShown ? 'yes' : 'no'
+    if (isTrusted && !this.ignored.has(key)) return 'yes'
+    const isKnownToBeNull = isShown || (this.absence !== undefined && isKnownToExist(this.absence))
     return !field.always && isKnownToBeNull ? 'no' : 'unchecked'
   }
 
@@ -246,7 +258,7 @@ export function checkedWhere<T extends object>(
         const blank = isRequired && rows.find((row) => !wasSent(row, name))
         if (resource && blank) throw blankFieldError(resource, blank, name, absence?.unclaimed)
       }
-      if (absence) client.notify(absenceNotice(absence, absence.absent))
+      if (absence && !isKnownToExist(absence)) client.notify(absenceNotice(absence, absence.absent))
       yield { ...page, rows }
     }
   }

@@ -44,6 +44,8 @@ export interface ResourceSpec {
  */
 export interface Filter {
   check: 'equals' | 'has' | 'contains' | 'narrows'
+  /** The field that rows are checked by, if its name is not the filter's. */
+  field?: string
   evidence: WireEvidence
 }
 

@@ -1,9 +1,9 @@
 import type { Member, Organization, Team } from '../../api/account/teams'
 import { collectAll, listingOf, type Listing } from '../../api/listing'
 import type { Project } from '../../api/pentest/projects'
-import { advice, option } from '../../base/advice'
+import { advice, astra, option } from '../../base/advice'
 import { mapInParallel } from '../../base/async'
-import { ifReadable } from '../../base/errors'
+import { AstraError, ifReadable } from '../../base/errors'
 import type { Context } from '../context'
 import { find, findEach, findOnly, type RecordKind } from '../find'
 import { personName } from '../names'
@@ -86,9 +86,17 @@ export async function listOrganizationProjects(ctx: Context, organization: Organ
     ctx,
     projects.map((project) => project.team?.id),
   )
-  const elsewhere = (await ctx.api.ensureRowFields(teams, 'organization')).filter(
-    (team) => team.organization?.id !== organization.id,
+  const owners = new Map(
+    (await ctx.api.ensureRowFields(teams, 'organization')).map((team) => [team.id, team.organization]),
   )
-  // If the account cannot read a project's team, the server's filter is trusted.
-  return projects.filter(({ team }) => team && !elsewhere.some(({ id }) => id === team.id))
+  const unknown = projects.find(({ team }) => team && !owners.has(team.id))
+  if (unknown)
+    throw new AstraError(
+      'unknown_field',
+      `The team of project ${unknown.id} cannot be read, so its organization is not known.`,
+      {
+        hint: advice`${astra('projects list')} shows all of your projects. ${astra('doctor')} checks the route for teams.`,
+      },
+    )
+  return projects.filter(({ team }) => team && owners.get(team.id)?.id === organization.id)
 }

@@ -247,6 +247,48 @@ describe('a list with missing fields', () => {
     expect([full.includes('blocking'), (await astra('sites list')).stdout]).toEqual([true, full])
   })
 
+  it('does not rely on a filter that the server declares and then ignores', async () => {
+    const line = 'issues list -a 16 --severity low'
+    const { astra, sandbox } = await speaking({ tables: { issues: { itemOnly: ['severity'] } } })
+    sandbox.intercept = (request, next) => {
+      const url = new URL(request.url)
+      const filters = [...url.searchParams.keys()].filter((key) => key.startsWith('severity'))
+      for (const key of filters) url.searchParams.delete(key)
+      return filters.length > 0 ? fetch(url, { headers: request.headers }) : next()
+    }
+    expect(ids((await astra(`${line} --json`)).json)).toEqual(await rightIds(line))
+    sandbox.quirks.dialect = { tables: { issues: { drop: ['severity'] } } }
+    expect(await astra(line)).toMatchObject({ code: 6, stdout: '' })
+  })
+
+  it("shows no other audit's sitemap", async () => {
+    const { astra, sandbox } = await setUp()
+    rewrite(sandbox, '/api/vapt/sitemaps', (body) => ({
+      ...body,
+      'hydra:member': body['hydra:member'].map((row: any) => ({ ...row, audit: undefined })),
+    }))
+    expect(await astra('audits sitemap 16')).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('shop.example.com'),
+    })
+    sandbox.quirks.ignoreFilters = true
+    expect(await astra('audits sitemap 16')).toMatchObject({ code: 6, stdout: '' })
+  })
+
+  it('lists no project under an organization when its team cannot be read', async () => {
+    const { astra, sandbox } = await setUp({ quirks: { ignoreFilters: true } })
+    sandbox.intercept = async (request, next) =>
+      request.url.includes('/teams/') ? Response.json({}, { status: 403 }) : next()
+    expect(await astra('orgs projects')).toMatchObject({ code: 6, stdout: '' })
+  })
+
+  it('takes every issue as unassigned, without a notice, when the server describes the field', async () => {
+    const { astra, sandbox } = await setUp()
+    for (const issue of sandbox.state.issues) issue.assignedTo = null
+    const { json, stderr } = await astra('issues list -a 16 --assignee none --json')
+    expect([ids(json), stderr]).toEqual([await rightIds('issues list -a 16'), ''])
+  })
+
   it('matches no label that it cannot see', async () => {
     const { astra } = await speaking({ tables: { issues: { drop: ['labels'] } }, closed: 'all' })
     expect(await astra('issues list -a 16 --label pci_dss')).toMatchObject({ code: 6, stdout: '' })
