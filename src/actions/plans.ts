@@ -102,7 +102,6 @@ export function changeEach<T extends { id: string }>(items: readonly T[], spec: 
     question: asks ? `${title}?` : undefined,
     diagnostics: spec.diagnostics,
     preview: { data: { changed: steps, unchanged, failed: [] }, text: [`${title}:`, ...listed, ...effects] },
-    hasDetailedPreview: effects.length > 0 || about !== undefined,
     steps,
     name: ({ id }) => `${noun} ${id}`,
     make: { each: make },

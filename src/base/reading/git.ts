@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os'
 import { dirname, join, relative, sep } from 'node:path'
 import { promisify } from 'node:util'
 import type { Message } from '../advice'
+import type { Diagnostic } from '../diagnostic'
 import { interrupted, invalid, systemCode } from '../errors'
 import { isRecord } from '../json'
 import { isWithin } from './input'
@@ -18,7 +19,7 @@ export interface Commit {
   /** The real path of the working tree. */
   root: string
   /** Says why the commit may be older than its branch, if it may be. */
-  warning?: string
+  diagnostics?: Diagnostic[]
   /** Returns the path's name in the repository, or undefined if the path does not lead into the working tree. */
   locate(path: string): Promise<string | undefined>
   /** Returns undefined when the commit has no such file. */
@@ -36,7 +37,7 @@ interface Place {
 /** Git ran and failed. The message is git's own reason. */
 class GitFailure extends Error {}
 
-type Git = (...args: string[]) => Promise<{ bytes: Buffer; text: string; warnings: string }>
+type Git = (...args: string[]) => Promise<{ bytes: Buffer; text: string; stderr: string }>
 
 function createGit({ cwd, env, signal }: Place, ...options: string[]): Git {
   const settings = {
@@ -52,7 +53,7 @@ function createGit({ cwd, env, signal }: Place, ...options: string[]): Git {
     try {
       const all = ['-C', cwd, '--literal-pathspecs', '--no-replace-objects', ...options, ...args]
       const { stdout, stderr } = await promisify(execFile)('git', all, settings)
-      return { bytes: stdout, text: stdout.toString().replace(/\n$/, ''), warnings: stderr.toString() }
+      return { bytes: stdout, text: stdout.toString().replace(/\n$/, ''), stderr: stderr.toString() }
     } catch (error) {
       if (signal.aborted) throw interrupted()
       if (systemCode(error) === 'ENOENT') throw new GitFailure('git is not installed')
@@ -79,9 +80,9 @@ async function findRoot(git: Git): Promise<string> {
 export function openCommit(place: Place, ref: string): Promise<Commit> {
   const git = createGit(place, '-c', 'core.warnAmbiguousRefs=true')
   const open = async (): Promise<Commit> => {
-    const { text: id, warnings } = await git('rev-parse', '--verify', '--end-of-options', `${ref}^{commit}`)
+    const { text: id, stderr } = await git('rev-parse', '--verify', '--end-of-options', `${ref}^{commit}`)
     const [root, isMisleading] = await Promise.all([findRoot(git), isNamedLikeAnotherRef(git, ref)])
-    if (isMisleading || warnings.includes('is ambiguous'))
+    if (isMisleading || stderr.includes('is ambiguous'))
       throw invalid(
         `The git ref "${ref}" is ambiguous: a tag or a branch has the same name as another ref.`,
         'Give the full name, such as refs/remotes/origin/main, and check who made the tag or the branch.',
@@ -135,8 +136,8 @@ export function openBranch(place: Place, remote: RemoteBranch, hint: Message): P
       const ref = `origin/${remote.branch}`
       const copy = await git('show-ref', '--verify', '--hash', `refs/remotes/${ref}`).catch(() => undefined)
       if (!copy) throw error
-      const warning = `${remote.branch} could not be fetched (${error.message}), so the checkout's ${ref} was read.`
-      return { ...createCommit(git, { id: copy.text, ref, root }), warning }
+      const message = `${remote.branch} could not be fetched (${error.message}), so the checkout's ${ref} was read.`
+      return { ...createCommit(git, { id: copy.text, ref, root }), diagnostics: [{ level: 'info', message }] }
     }
   }
   return explainFailure(open(), `The policy of the branch ${remote.branch} cannot be read`, hint)

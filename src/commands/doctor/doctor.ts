@@ -14,11 +14,11 @@ import type { Repair } from '../../core/doctor/fix'
 import { suggestDoctorStep, type Diagnosis } from '../../core/doctor/jobs'
 import type { OpenQuestion } from '../../core/doctor/lessons'
 import { warning, type Block, type Format } from '../../present/kit/document'
-import { formatCommandLine, createAdviceFormatter } from '../../present/kit/next-steps'
 import {
   changeBlocks,
   checkBlocks,
   choiceLabel,
+  formatPublicAdvice,
   jobBlocks,
   repairData,
   routeBlocks,
@@ -28,9 +28,6 @@ import type { OnProgress } from '../../core/bulk'
 
 const loadDoctor = (): Promise<typeof import('../../core/doctor')> => import('../../core/doctor')
 const loadRecorders = (): Promise<typeof import('./recording')> => import('./recording')
-
-/** Formats advice without the profile or API URL, because the JSON output goes into bug reports. */
-const formatPublicAdvice = createAdviceFormatter((step) => formatCommandLine(step, { accountOptions: {}, env: {} }))
 
 async function report(format: Format, findings: Diagnosis, done: Block[] = []): Promise<Result> {
   const { checks, jobs, routes, repair } = findings
@@ -170,7 +167,11 @@ export async function runDoctor(
     env: ctx.settings.demo ? {} : ctx.env,
     cwd: ctx.cwd,
   })
-  if (ctx.env.ASTRA_CORRECTIONS) repair.notes.push('The file in ASTRA_CORRECTIONS still comes before what was stored.')
+  if (ctx.env.ASTRA_CORRECTIONS)
+    repair.diagnostics.push({
+      level: 'warning',
+      message: 'The file in ASTRA_CORRECTIONS overrides the stored corrections.',
+    })
   return conclude(inForce, repair, await renderReport(stored, ctx.io.format))
 }
 

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs'
 import { pathOf } from '../../api/http/paths'
 import { listDefaultCorrections, type Corrections } from '../../api/wire/corrections'
+import { asWarnings, type Diagnostic } from '../../base/diagnostic'
 import { invalid } from '../../base/errors'
 import { entryOf, parseJson, valueAt } from '../../base/json'
 import { readLimited } from '../../base/reading/input'
@@ -38,7 +39,7 @@ export interface Repair {
   moves: Move[]
   /** The questions that the user did not answer. */
   questions: OpenQuestion[]
-  notes: string[]
+  diagnostics: Diagnostic[]
 }
 
 export interface Helpers {
@@ -73,12 +74,12 @@ function diffPaths(before: Corrections, after: Corrections): Move[] {
   })
 }
 
-function describeRecording({ recording, api }: Server): string[] {
+function checkRecording({ recording, api }: Server): Diagnostic[] {
   const unreadable = recording?.unreadable ?? 0
-  return [
+  return asWarnings([
     recording && recording.origin !== api.client.options.origin && 'The recording is of another API origin.',
     unreadable > 0 && `The recording has ${plural(unreadable, 'response')} with a missing or cut body.`,
-  ].filter((note) => typeof note === 'string')
+  ])
 }
 
 /** Plans the corrections. Paths are learnt first, because fields and enum values are read from the corrected paths. */
@@ -113,7 +114,7 @@ export async function planRepair(server: Server, { answer, onProgress }: Helpers
     changes: diffCorrections(before, names.corrections),
     moves: diffPaths(before, names.corrections),
     questions: [...paths.questions, ...names.questions],
-    notes: [...paths.notes, ...names.notes, ...describeRecording(server)],
+    diagnostics: [...paths.diagnostics, ...names.diagnostics, ...checkRecording(server)],
   }
 }
 

@@ -6,6 +6,7 @@ import {
   type Corrections,
   type PlacedField,
 } from '../../api/wire/corrections'
+import type { Diagnostic } from '../../base/diagnostic'
 import { findRefusal } from '../../base/errors'
 import { entryOf } from '../../base/json'
 
@@ -24,8 +25,8 @@ export function fieldKey({ owner, name }: PlacedField): string {
 export class Lessons {
   corrections: Corrections
   readonly questions: OpenQuestion[] = []
-  /** Remarks about what could not be learnt. They are safe to publish. */
-  readonly notes: string[] = []
+  /** Warnings about what could not be learnt. They are safe to publish. */
+  readonly diagnostics: Diagnostic[] = []
   private readonly defaults = listDefaultCorrections()
 
   constructor(start: Corrections) {
@@ -43,7 +44,11 @@ export class Lessons {
       this.corrections = Object.fromEntries(Object.entries(this.corrections).filter(([one]) => one !== key))
     else if (value === entryOf(this.corrections, key)) return
     else if (this.allows({ [key]: value })) this.corrections = { ...this.corrections, [key]: value }
-    else this.notes.push(`What was found for ${key} clashes with another name or path, so it was left alone.`)
+    else
+      this.diagnostics.push({
+        level: 'warning',
+        message: `What was found for ${key} clashes with another name or path, so it was left alone.`,
+      })
   }
 
   /** Whether a correction other than `none` is in force for the key. The docs alone never replace such a correction. */

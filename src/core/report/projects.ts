@@ -138,7 +138,8 @@ export async function readProjectFigures(
 async function readHistory(ctx: Context, standing: StandingAudits, parts: PartReader): Promise<AuditSnapshot[] | null> {
   const snapshots = await parts.attempt('history', readAllAudits(ctx, standing))
   const [problem] =
-    snapshots?.flatMap((snapshot) => snapshot.doubt ?? explainUnlistedIssues(snapshot, 'critical') ?? []) ?? []
+    snapshots?.flatMap((snapshot) => snapshot.incompleteReason ?? explainUnlistedIssues(snapshot, 'critical') ?? []) ??
+    []
   return problem ? parts.markUnread('history', problem) : snapshots
 }
 

@@ -120,8 +120,8 @@ export async function readProject(
       : await history.date(wanted)
     // The gate is also inconclusive when nothing has been tested. That is not a failed read, so it shows as `untested`.
     for (const gap of gaps) found.addInconclusive(gap)
-    if (history.doubt && !gaps.includes(history.doubt))
-      found.addInconclusive(advice`The issues' ages are unknown. ${history.doubt}`)
+    if (history.incompleteReason && !gaps.includes(history.incompleteReason))
+      found.addInconclusive(advice`The issues' ages are unknown. ${history.incompleteReason}`)
     for (const issue of dated.filter(isOpen)) {
       const remarks = [
         issue.firstSeenAt

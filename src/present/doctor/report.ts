@@ -20,6 +20,7 @@ import {
   type Format,
   type Span,
 } from '../kit/document'
+import { createAdviceFormatter, formatCommandLine } from '../kit/next-steps'
 
 const TITLES: Record<MachineCheck['check'], string> = {
   node: 'Node',
@@ -109,8 +110,8 @@ export function choiceLabel(choice: Corrections): string {
   return `${key} = ${value}`
 }
 
-/** Shows a repair's open questions and notes. */
-export function unsettledBlocks({ questions, notes }: Repair, { formatAdvice }: Format): Block[] {
+/** Shows a repair's open questions and warnings. */
+export function unsettledBlocks({ questions, diagnostics }: Repair, { formatAdvice }: Format): Block[] {
   const asked = questions.flatMap(({ about, choices, examples = [] }) => [
     warning(about),
     ...examples.map((example) => indented(muted(`Such as: ${example}`))),
@@ -121,20 +122,26 @@ export function unsettledBlocks({ questions, notes }: Repair, { formatAdvice }: 
       }),
     ),
   ])
-  return [...asked, ...notes.map(warning)]
+  return [...asked, ...diagnostics.map(({ message }) => warning(formatAdvice(message)))]
 }
 
-export type RepairData = Pick<Repair, 'notes' | 'questions'> & {
+/** Formats advice without the profile or API URL, because the JSON output goes into bug reports. */
+export const formatPublicAdvice: FormatAdvice = createAdviceFormatter((step) =>
+  formatCommandLine(step, { accountOptions: {}, env: {} }),
+)
+
+export type RepairData = Pick<Repair, 'questions'> & {
+  notes: string[]
   fixed: Repair['moves']
   corrections: CorrectionChange[]
 }
 
 /** Builds a repair's JSON. A question's examples are omitted, because they are titles of findings. */
 export function repairData(repair: Repair | undefined): RepairData {
-  const { moves = [], notes = [], changes = [], questions = [] } = repair ?? {}
+  const { moves = [], diagnostics = [], changes = [], questions = [] } = repair ?? {}
   return {
     fixed: moves,
-    notes,
+    notes: diagnostics.map(({ message }) => formatPublicAdvice(message)),
     corrections: changes,
     questions: questions.map(({ about, choices }) => ({ about, choices })),
   }

@@ -20,7 +20,7 @@ export function buildSummary({ sites, projects, sla, doubts }: ReportFigures): D
   return {
     anchor: 'summary',
     title: 'Summary',
-    warnings: [
+    callouts: [
       ...(doubts.length > 0 ? [`This report is incomplete: ${plural(doubts.length, 'part')} could not be read.`] : []),
       ...(untested > 0 ? [`${plural(untested, 'project has', 'projects have')} not been fully tested.`] : []),
     ],
@@ -36,7 +36,7 @@ export function buildSummary({ sites, projects, sla, doubts }: ReportFigures): D
   }
 }
 
-function listMethodNotes({ sites, projects, sla, generatedAt }: ReportFigures): string[] {
+function describeMethods({ sites, projects, sla, generatedAt }: ReportFigures): string[] {
   const today = formatDate(generatedAt)
   const deadlines = Object.entries(sla).map(([severity, text]) => {
     const days = parseDuration(text, 'The deadline') / DAY
@@ -73,6 +73,6 @@ export function buildDocument(report: ReportFigures, title: string = 'Security r
       ...sortProjects(projects).flatMap((project) => buildProjectSections(project, sla, isAlone)),
       ...sortSites(sites).flatMap((site) => buildSiteSections(site, isAlone)),
     ],
-    notes: listMethodNotes(report),
+    methods: describeMethods(report),
   }
 }

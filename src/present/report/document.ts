@@ -48,7 +48,8 @@ export interface DocumentSection {
   /** The small heading above the title, such as "Website". */
   category?: string
   title: string
-  warnings: string[]
+  /** Paragraphs that are highlighted under the title. */
+  callouts: string[]
   figures: KeyFigure[]
   blocks: ReportBlock[]
 }
@@ -59,7 +60,7 @@ export interface ReportDocument {
   subtitle: string
   sections: DocumentSection[]
   /** How the figures were worked out. */
-  notes: string[]
+  methods: string[]
 }
 
 export const UNKNOWN = 'Unknown'

@@ -76,13 +76,13 @@ function Block({ block }: { block: ReportBlock }): ReactElement {
 }
 
 function Section({ section }: { section: DocumentSection }): ReactElement {
-  const { anchor, category, title, warnings, figures, blocks } = section
+  const { anchor, category, title, callouts, figures, blocks } = section
   return (
     <section id={anchor} className={blocks.some(({ kind }) => kind === 'table') ? undefined : 'unbroken'}>
       <div className="opening unbroken">
         {category && <p className="category">{category}</p>}
         <h2>{escapeControls(title)}</h2>
-        {warnings.map((text) => (
+        {callouts.map((text) => (
           <p key={text} className="warning">
             {text}
           </p>
@@ -106,7 +106,7 @@ function Section({ section }: { section: DocumentSection }): ReactElement {
   )
 }
 
-export function renderHtml({ title, period, subtitle, sections, notes }: ReportDocument): string {
+export function renderHtml({ title, period, subtitle, sections, methods }: ReportDocument): string {
   const page = (
     <html lang="en">
       <head>
@@ -128,7 +128,7 @@ export function renderHtml({ title, period, subtitle, sections, notes }: ReportD
           ))}
           <footer className="unbroken">
             <h3>About these figures</h3>
-            {notes.map((note) => (
+            {methods.map((note) => (
               <p key={note}>{note}</p>
             ))}
           </footer>

@@ -3,17 +3,17 @@ import { withCommas } from '../../base/text'
 import { escapeMarkdownText, table } from '../../core/pentest/gate/reports/markdown'
 import { getCellText, type ReportBlock, type ReportDocument, type DocumentSection } from './document'
 
-export function renderMarkdown({ title, period, subtitle, sections, notes }: ReportDocument): string {
+export function renderMarkdown({ title, period, subtitle, sections, methods }: ReportDocument): string {
   const head = [`# ${escapeMarkdownText(title)}: ${period}`, '', subtitle]
-  const end = ['', '## About these figures', '', ...notes.map((note) => `- ${note}`)]
+  const end = ['', '## About these figures', '', ...methods.map((note) => `- ${note}`)]
   return `${[...head, ...sections.flatMap(renderSection), ...end].join('\n')}\n`
 }
 
-function renderSection({ category, title, warnings, figures, blocks }: DocumentSection): string[] {
+function renderSection({ category, title, callouts, figures, blocks }: DocumentSection): string[] {
   return [
     '',
     `## ${category ? `${category}: ` : ''}${escapeMarkdownText(title)}`,
-    ...warnings.flatMap((text) => ['', `> **Note:** ${text}`]),
+    ...callouts.flatMap((text) => ['', `> **Note:** ${text}`]),
     ...(figures.length > 0 ? [''] : []),
     ...figures.map(
       ({ label, value, note }) =>

@@ -221,7 +221,7 @@ export function buildProjectSections(project: ProjectFigures, sla: Sla, isAlone:
   const firstSeen: [string, (issue: ReportedIssue) => string] = ['First seen', (issue) => formatDate(issue.firstSeenAt)]
   const describeDue = ({ id, dueAt }: ReportedIssue): ReportCell =>
     overdue.has(id) ? { text: `Overdue since ${formatDate(dueAt)}`, tone: 'critical' } : dueAt ? formatDate(dueAt) : '–'
-  const warnings = [
+  const callouts = [
     project.tested === false && 'No finished audit has tested the whole project, so it may have issues not shown here.',
     project.state === 'paused' && 'Testing of this project is paused.',
     ...project.unread.map((part) => UNREAD_TEXTS[part]),
@@ -231,7 +231,7 @@ export function buildProjectSections(project: ProjectFigures, sla: Sla, isAlone:
       anchor: `project-${project.id}`,
       category: 'Pentest project',
       title: projectName(project),
-      warnings: warnings.filter((text) => text !== false),
+      callouts: callouts.filter((text) => text !== false),
       figures: isBlank(project) ? [] : [...buildProjectTotals([project], sla), describeTimeToFix(project)],
       blocks: dropEmptyTables([
         buildAgeTable(open),

@@ -159,7 +159,7 @@ export function buildSiteSections(site: SiteFigures, isAlone: boolean): Document
       anchor: `site-${site.id}`,
       category: 'Website',
       title: siteName(site),
-      warnings: [
+      callouts: [
         ...(isConnected ? [] : ['The firewall plugin is not connected, so attacks may have gone unrecorded.']),
         ...site.unread.map((part) => UNREAD_TEXTS[part]),
       ],
