@@ -1,4 +1,4 @@
-import { isRebindable, keyLabel, keyTables, SECTIONS, type KeyTable } from '../../src/tui/keys'
+import { keyLabel, keyTables, SECTIONS, type KeyTable } from '../../src/tui/keys'
 import { listKeyActions } from '../../src/tui/keys/catalog'
 import { listMenuEntries } from '../../src/tui/router'
 import { AREAS } from '../../src/tui/screens'
@@ -18,7 +18,7 @@ function formatKeyTable(table: KeyTable): string[] {
     spec.keys.length > 0 ? keyLabel(spec).split(' ').map(code).join(' ') : '',
     spec.does,
     spec.command ? code(`:${spec.command}`) : '',
-    isRebindable(table, spec) ? code(`keys.${name}`) : '',
+    spec.fixed ? '' : code(`keys.${name}`),
   ])
   const dropEmptyColumns = (cells: string[]): string[] => cells.filter((_, index) => rows.some((row) => row[index]))
   return [`### ${table.title}`, markdownTable(dropEmptyColumns(header), rows.map(dropEmptyColumns))]

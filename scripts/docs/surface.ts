@@ -8,7 +8,6 @@ import type { Input } from '../../src/cli/input'
 import { globalFlags } from '../../src/cli/input/global-flags'
 import { GATE_OPTIONS } from '../../src/core/pentest/gate/options'
 import { THEME_NAMES } from '../../src/store/profiles'
-import { isRebindable } from '../../src/tui/keys'
 import { listKeyActions } from '../../src/tui/keys/catalog'
 
 /** The variables that the source names, found in the source so that none can be forgotten. */
@@ -91,6 +90,6 @@ export function surfaceOf(commands: PlacedCommand[]): string[] {
     ...Object.keys(GATE_OPTIONS).map((name) => `export astra-terminal GateOptions.${name}`),
     ...Object.keys(routes).map((name) => `route ${name}`),
     ...THEME_NAMES.map((name) => `setting theme=${name}`),
-    ...listKeyActions().flatMap(({ name, table, spec }) => (isRebindable(table, spec) ? [`setting keys.${name}`] : [])),
+    ...listKeyActions().flatMap(({ name, spec }) => (spec.fixed ? [] : [`setting keys.${name}`])),
   ]
 }

@@ -8,9 +8,10 @@ const CHECK_MS = 500
 /**
  * Calls `onClosed` when the reader has gone, and returns a function that stops watching.
  *
- * An empty write fails on a closed socket, but Linux accepts it on a closed pipe. Only poll(2) reports that case, and
- * Node does not expose it. GNU `tail -f` polls its output and dies of SIGPIPE, so an idle `tail` shares the pipe. Where
- * neither check works, the command ends at its next row.
+ * An empty write fails on a closed socket. It also fails on a closed pipe on macOS and the BSDs, whose `pipe_write`
+ * checks for a reader before it looks at the length. Linux accepts the write, and reports the closed pipe only through
+ * poll(2), which Node does not expose. GNU `tail -f` polls its output and dies of SIGPIPE, so on Linux an idle `tail`
+ * shares the pipe. Where neither check works, the command ends at its next row.
  */
 export function watchForClosedOutput(stdout: Writable & { fd?: number }, onClosed: () => void): () => void {
   const timer = setInterval(() => stdout.write('', (error) => error && onClosed()), CHECK_MS).unref()

@@ -12,7 +12,7 @@ const tablesOf = (...sections: string[]) => keyTables.filter((table) => sections
 const specsOf = (tables: typeof keyTables) => tables.flatMap((table) => Object.values(table.keys))
 
 test('every table has its own short name, because the name is part of a public setting', () => {
-  const names = keyTables.filter(({ section }) => !['Dialogs', 'Sign-in'].includes(section)).map(({ name }) => name)
+  const names = keyTables.map(({ name }) => name)
   expect(names).toEqual([...new Set(names)])
   expect(names.filter((name) => !/^[a-z]+(-[a-z]+){0,2}$/.test(name))).toEqual([])
 })

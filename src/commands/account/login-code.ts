@@ -1,6 +1,12 @@
 import { advice, astra } from '../../base/advice'
 import { AstraError, invalid, throwIfFatal } from '../../base/errors'
 import type { CliContext } from '../../cli/host'
+import {
+  createAskingCodeProvider,
+  MAX_WRONG_CODES,
+  removeCodeSeparators,
+  validateFormCode,
+} from '../../core/account/auth/form-code'
 import type { SignInFlow } from '../../core/account/auth/login'
 import {
   answerChallenge,
@@ -14,9 +20,8 @@ import {
   type Granted,
 } from '../../core/account/auth/sign-in'
 import { createCodeProvider } from '../../core/account/auth/unattended'
-import type { FormAnswers } from '../../core/account/browser/form'
+import type { CodeRequest, FormAnswers } from '../../core/account/browser/form'
 
-const MAX_WRONG_CODES = 3
 const NAMES: Record<CodeMethod, string> = {
   authenticator: 'Authenticator code',
   email: 'Emailed code',
@@ -60,10 +65,16 @@ export async function passCodeStep(
 
 /** Gives the codes for the dashboard's own form: from `--otp`, from ASTRA_TOTP_SECRET, or by prompt. */
 export function createFormCodeProvider({ api, env, io }: CliContext, flags: CodeFlags): FormAnswers['provideCode'] {
-  const fromSecret = createCodeProvider(api, env.ASTRA_TOTP_SECRET)
-  let wrong = 0
+  const prompt = async (request: CodeRequest): Promise<string> => {
+    if (request.refusal) io.warn(request.refusal.message)
+    const question = `${NAMES[request.isEmailed ? 'email' : 'authenticator']} (${request.digits} digits)`
+    return (await io.prompts()).text(question, (answer) => validateFormCode(request, answer))
+  }
+  const provideCode = io.canPrompt
+    ? createAskingCodeProvider({ api, env }, prompt)
+    : createCodeProvider(api, env.ASTRA_TOTP_SECRET)
   return async (request) => {
-    const { digits, isEmailed, refusal } = request
+    const { isEmailed, refusal } = request
     const method = isEmailed ? 'email' : 'authenticator'
     if (flags.trustDevice || (flags.method ?? method) !== method) {
       throw invalid("Without an OAuth client, astra can enter only the account's first kind of code.", [
@@ -71,11 +82,9 @@ export function createFormCodeProvider({ api, env, io }: CliContext, flags: Code
         advice`Or choose on the dashboard itself: ${astra('login', { browser: true })}`,
       ])
     }
-    if (flags.otp === undefined && (!io.canPrompt || (env.ASTRA_TOTP_SECRET && !isEmailed))) return fromSecret(request)
-    if (refusal && (flags.otp !== undefined || ++wrong >= MAX_WRONG_CODES)) throw refusal
-    if (refusal) io.warn(refusal.message)
-    const code = flags.otp ?? (await (await io.prompts()).text(`${NAMES[method]} (${digits} digits)`))
-    return code.replace(/[\s-]/g, '')
+    if (flags.otp === undefined) return provideCode(request)
+    if (refusal) throw refusal
+    return removeCodeSeparators(flags.otp)
   }
 }
 

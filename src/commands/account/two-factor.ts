@@ -4,11 +4,10 @@ import { AstraError, hasCode } from '../../base/errors'
 import { actionCommand, viewCommand, type Perform, type Result } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
 import { parsed, text } from '../../cli/input'
+import { MAX_WRONG_CODES } from '../../core/account/auth/form-code'
 import { parseAuthenticatorCode, loadTwoFactorStatus } from '../../core/account/profile'
 import { inGroups, qrLines, twoFactorDetail } from '../../present/account/account'
 import { wantsColour } from '../../present/kit/layout'
-
-const MAX_WRONG_CODES = 3
 
 const status = viewCommand({
   name: 'status',

@@ -35,6 +35,8 @@ export interface KeySpec {
   action?: OfferedAction
   /** The user cannot rebind the keys, because the handler depends on which key was pressed. */
   fixed?: true
+  /** The action never applies while a text field has the focus, so it may have any key even in a table with fields. */
+  outsideText?: true
 }
 
 /** Builds the usual key for an action. The footer shows `hint`, and the command bar shows `command` or else `hint`. */
@@ -65,19 +67,25 @@ export interface KeyTable<Name extends string = string> {
   title: string
   /** The table's part of a setting's name: `ip-rules` in `keys.ip-rules.block`. */
   name: string
+  /** The table is active while the user types one line of text, or several lines. */
+  field?: 'line' | 'lines'
   keys: Record<Name, KeySpec>
 }
 
 /** Every key table that has been defined. docs/keys.md is generated from this list. */
 export const keyTables: KeyTable[] = []
 
-/** Defines a key table. The title and the property names form the public setting names, so they must not change. */
+/**
+ * Defines a key table. Its name, which defaults to the title, and the property names form the public setting names, so
+ * they must not change.
+ */
 export function defineKeys<Name extends string>(
   section: Section,
   title: string,
   keys: Record<Name, KeySpec>,
+  options: Partial<Pick<KeyTable, 'name' | 'field'>> = {},
 ): KeyTable<Name> {
-  const table = { section, title, name: title.toLowerCase().replace(/[^a-z\d]+/g, '-'), keys }
+  const table = { section, title, name: title.toLowerCase().replace(/[^a-z\d]+/g, '-'), keys, ...options }
   keyTables.push(table)
   return table
 }
@@ -87,9 +95,9 @@ export function nameAction(table: KeyTable, property: string): string {
   return `${table.name}.${property.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`
 }
 
-/** Dialogs and the sign-in screen take typed text and confirm writes, so their keys are fixed. */
-export function isRebindable({ section }: KeyTable, spec: KeySpec): boolean {
-  return !spec.fixed && section !== 'Dialogs' && section !== 'Sign-in'
+/** Dialogs and the sign-in screen have no global keys and no command bar. */
+export function isDialogTable({ section }: KeyTable): boolean {
+  return section === 'Dialogs' || section === 'Sign-in'
 }
 
 /** The keys that the user has chosen, by the action's public name. */
@@ -133,7 +141,9 @@ export class KeyMap {
   resolve<Name extends string>(table: KeyTable<Name>, name: Name): KeySpec {
     const spec = table.keys[name]
     const keys = this.hasOverrides && entryOf(this.overrides, nameAction(table, name))
-    return keys ? { ...spec, keys } : spec
+    if (!keys) return spec
+    const takesPastedEnter = spec.keys.includes('pasted-enter') && keys.includes('enter')
+    return { ...spec, keys: takesPastedEnter ? [...keys, 'pasted-enter'] : keys }
   }
 
   set(owner: object, group: KeyGroup | undefined): void {
@@ -173,7 +183,7 @@ export interface KeyOptions {
   onText?: (key: Key) => void
   /** Blocks the other keys of the same layer, for example while the user types a filter. */
   modal?: boolean
-  /** Footer hints, by key name, that replace the hints in the table. */
+  /** Footer hints, by key name, that replace the hints in the table. An empty string hides a hint. */
   hints?: Partial<Record<string, string | undefined>> | undefined
 }
 

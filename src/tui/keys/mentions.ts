@@ -1,11 +1,11 @@
 // Keeps sentences such as "Press b to block an address" true after the user has rebound a key.
 import { useSyncExternalStore } from 'react'
 import { useProvided } from '../ui'
-import { keyLabel, KeyMapContext, type Binding } from '.'
+import { keyLabel, KeyMapContext, type Binding, type KeyTable } from '.'
 
 /** Matches a key at the start of an instruction: "Press b to", ", or i for", "Ctrl-R tries", "Esc clears". */
 const MENTION =
-  /(?<=^|[.,] |[Pp]ress | or )(Ctrl-[A-Z]|Esc|Tab|Enter|Space|\S)(?= (to|for|tries|reads|clears|loads|leads) )/g
+  /(?<=^|[.,] |[Pp]ress | or )(Ctrl-[A-Z]|Esc|Tab|Enter|Space|\S)(?= (to|for|tries|reads|clears|loads|leads|leaves|quits) )/g
 
 /** Returns the key that replaces a default key, or undefined if the default key still works. */
 function findCurrentKey(defaultKey: string, bindings: readonly Binding[]): string | undefined {
@@ -31,4 +31,14 @@ export function useKeyLabel(defaultKey: string): string {
     map.subscribe,
     () => (map.hasOverrides && findCurrentKey(defaultKey, map.bindings(0))) || defaultKey,
   )
+}
+
+/** Formats a key for use in a sentence: `y`, `Enter` or `Ctrl-O`. */
+export function formatKeyName(key: string): string {
+  return key.length > 1 ? key.replace(/(?<=^|-)[a-z]/g, (letter) => letter.toUpperCase()) : key
+}
+
+/** Returns the name of the first key of a dialog's action, for use in a sentence. */
+export function useKeyName<Name extends string>(table: KeyTable<Name>, name: NoInfer<Name>): string {
+  return formatKeyName(useProvided(KeyMapContext).resolve(table, name).keys[0] ?? '')
 }

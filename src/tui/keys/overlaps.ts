@@ -1,5 +1,5 @@
 // Says which key tables can be active together, and so must not share a key.
-import type { KeyTable } from '.'
+import { isDialogTable, type KeyTable } from '.'
 
 /** Each group lists tables that one screen or dialog binds together. A test opens every page to check the groups. */
 const GROUPS = [
@@ -14,15 +14,18 @@ const GROUPS = [
   ['ground-control', 'audit-actions'],
   ['moving', 'questions'],
   ['moving', 'notifications'],
-  ['moving', 'search', 'help-and-other-text'],
+  ['moving', 'search', 'reader'],
+  ['forms', 'first-run', 'sign-in-password'],
+  ['forms', 'sign-in-code'],
+  ['first-run', 'sign-in-browser'],
 ]
 
-function isOnPage({ section }: KeyTable): boolean {
-  return section !== 'Dialogs' && section !== 'Sign-in'
+function isOnEveryPage({ section, name }: KeyTable): boolean {
+  return section === 'Everywhere' || section === 'Lists and pages' || name === 'rate-limit'
 }
 
-function isOnEveryPage({ section }: KeyTable): boolean {
-  return section === 'Everywhere' || section === 'Lists and pages'
+function isOnPage(table: KeyTable): boolean {
+  return !isDialogTable(table) || isOnEveryPage(table)
 }
 
 export function canOverlap(a: KeyTable, b: KeyTable): boolean {

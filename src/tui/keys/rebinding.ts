@@ -1,9 +1,10 @@
 // Checks the user's key bindings against the key tables. The tables are complete only after `../app` has loaded.
 import { advice, astra } from '../../base/advice'
-import { AstraError, invalid } from '../../base/errors'
+import { findRefusal, invalid } from '../../base/errors'
 import { entryOf } from '../../base/json'
 import { parseKeyList } from '../../core/config/interface'
-import { isRebindable, keyTables, nameAction, type KeyOverrides, type KeySpec, type KeyTable } from '.'
+import { isTextKey } from '../widgets/text-field'
+import { isDialogTable, keyTables, nameAction, type KeyOverrides, type KeySpec, type KeyTable } from '.'
 import { toLatinKey } from './layouts'
 import { canOverlap } from './overlaps'
 
@@ -24,9 +25,9 @@ export function listKeyActions(): KeyAction[] {
 export function findKeyAction(name: string): KeyAction {
   const actions = listKeyActions()
   const found = actions.find((action) => action.name === name)
-  if (found && isRebindable(found.table, found.spec)) return found
-  if (found) throw invalid(`keys.${name} cannot be changed.`, 'Page numbers, and keys inside dialogs, are fixed.')
-  const names = actions.filter(({ table, spec }) => isRebindable(table, spec)).map((action) => action.name)
+  if (found && !found.spec.fixed) return found
+  if (found) throw invalid(`keys.${name} cannot be changed.`, 'The page numbers are fixed.')
+  const names = actions.filter(({ spec }) => !spec.fixed).map((action) => action.name)
   const sameAction = names.filter((other) => other.endsWith(`.${name.split('.').at(-1)}`))
   const sameTable = names.filter((other) => other.startsWith(`${name.split('.')[0]}.`))
   const closest = (sameTable.length > 0 ? sameTable : sameAction).map((other) => `keys.${other}`)
@@ -36,8 +37,21 @@ export function findKeyAction(name: string): KeyAction {
   ])
 }
 
+/** Throws if the keys would leave a dialog's action out of reach, or take a key away from a text field. */
+function refuseUnusableKeys({ name, table, spec }: KeyAction, keys: readonly string[]): void {
+  if (keys.length === 0 && isDialogTable(table))
+    throw invalid(`keys.${name} needs a key, because dialogs and the sign-in screen have no command bar.`)
+  if (!table.field || spec.outsideText) return
+  const key = keys.find((own) => isTextKey(own, table.field === 'lines') && !spec.keys.includes(own))
+  if (key === undefined) return
+  throw invalid(
+    `keys.${name} cannot use ${key}, because that key types or edits text there.`,
+    'Choose a key that a text field does not use, such as ctrl-g or f2.',
+  )
+}
+
 /** Throws if the action shares a key with another action that can be active on the same screen. */
-export function refuseClash(action: KeyAction, overrides: KeyOverrides): void {
+function refuseClash(action: KeyAction, overrides: KeyOverrides): void {
   const listKeys = ({ name, spec }: KeyAction): readonly string[] => entryOf(overrides, name) ?? spec.keys
   for (const other of listKeyActions()) {
     if (other.name === action.name || !canOverlap(action.table, other.table)) continue
@@ -49,9 +63,9 @@ export function refuseClash(action: KeyAction, overrides: KeyOverrides): void {
     const otherName = `keys.${other.name}`
     throw invalid(
       `keys.${action.name} and ${otherName} would both use ${key}.`,
-      isRebindable(other.table, other.spec)
-        ? advice`Choose another key, or free this one first: ${astra('config set', otherName, 'none')}`
-        : `Choose another key, because ${otherName} is fixed.`,
+      other.spec.fixed
+        ? `Choose another key, because ${otherName} is fixed.`
+        : advice`Choose another key, or free this one first: ${astra('config set', otherName, isDialogTable(other.table) ? 'KEY' : 'none')}`,
     )
   }
 }
@@ -61,25 +75,38 @@ export function checkKeyChange(stored: KeyOverrides, name: string, typed: string
   const { [name]: old, ...others } = stored
   // A stored name that this version does not know must still be removable.
   if (typed === undefined && old && !listKeyActions().some((action) => action.name === name)) return
-  refuseClash(findKeyAction(name), typed === undefined ? others : { ...others, [name]: parseKeyList(typed) })
+  const action = findKeyAction(name)
+  if (typed === undefined) return refuseClash(action, others)
+  const keys = parseKeyList(typed)
+  refuseUnusableKeys(action, keys)
+  refuseClash(action, { ...others, [name]: keys })
 }
 
 /**
- * Checks stored bindings, which a manual edit or a new version's defaults can have made invalid. A binding with an
- * unknown name or key is dropped. A clashing binding is kept. Both are reported in `errors`.
+ * Checks stored bindings, which a manual edit or a new version's defaults can have made invalid. An invalid binding is
+ * dropped, and a clashing binding of a page is kept. A clash in a dialog could turn "no" into "yes" or leave no way out,
+ * so it restores the default keys of all dialogs. Each case is reported in `errors`.
  */
 export function loadKeyOverrides(stored: KeyOverrides = {}): { overrides: KeyOverrides; errors: string[] } {
   const overrides: Record<string, string[]> = {}
   const errors: string[] = []
-  for (const [name, keys] of Object.entries(stored)) {
-    try {
-      const action = findKeyAction(name)
-      overrides[name] = keys.flatMap(parseKeyList)
-      refuseClash(action, { ...stored, ...overrides })
-    } catch (error) {
-      if (!(error instanceof AstraError)) throw error
-      errors.push(error.message)
-    }
+  const actions: KeyAction[] = []
+  const passes = (check: () => void): boolean => {
+    const refusal = findRefusal(check)
+    if (refusal) errors.push(refusal.message)
+    return !refusal
   }
-  return { overrides, errors }
+  for (const [name, typed] of Object.entries(stored)) {
+    passes(() => {
+      const action = findKeyAction(name)
+      const keys = typed.flatMap(parseKeyList)
+      refuseUnusableKeys(action, keys)
+      overrides[name] = keys
+      actions.push(action)
+    })
+  }
+  const clashing = actions.filter((action) => !passes(() => refuseClash(action, overrides)))
+  const resetsDialogs = clashing.some(({ table }) => isDialogTable(table))
+  const kept = actions.filter(({ table }) => !resetsDialogs || !isDialogTable(table))
+  return { overrides: Object.fromEntries(kept.map(({ name }) => [name, overrides[name] ?? []])), errors }
 }

@@ -45,9 +45,14 @@ const GLOBAL_KEYS = defineKeys('Everywhere', 'Global', {
   quit: { keys: ['q'], does: 'Quit. Ctrl-C quits from anywhere, and Ctrl-Z suspends', command: 'quit' },
 })
 
-const HELD_KEYS = defineKeys('Dialogs', 'While a rate limit holds work back', {
-  stop: { keys: ['esc'], does: 'Drop what has not been sent', hint: 'stop' },
-})
+const HELD_KEYS = defineKeys(
+  'Dialogs',
+  'While a rate limit holds work back',
+  {
+    stop: { keys: ['esc'], does: 'Drop what has not been sent', hint: 'stop' },
+  },
+  { name: 'rate-limit' },
+)
 
 /** Binds the keys that work on every page, and returns the navigation that the header's tabs use too. */
 export function useGlobalKeys({ before, back }: Trail, records: LoadedRecords, hasSites: boolean): Navigation {

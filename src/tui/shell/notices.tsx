@@ -7,7 +7,7 @@ import { bold, line, muted } from '../../present/kit/document'
 import { layout } from '../../present/kit/layout'
 import { useData, type DataQuery } from '../data'
 import { defineKeys, LayerContext, useKeys } from '../keys'
-import { useKeyMentions } from '../keys/mentions'
+import { useKeyMentions, useKeyName } from '../keys/mentions'
 import { useFreshness } from './freshness'
 import { errorBlock, RETRY } from './message-line'
 import { useApp, useSize, useUi, type Size } from '../ui'
@@ -25,10 +25,15 @@ export function Footer(): ReactElement {
   return <Lines lines={[useContext(CoveredContext) ? [] : spread([' ', ...hints], right, width)]} />
 }
 
-const WAITING_KEYS = defineKeys('Sign-in', 'While connecting', {
-  retry: { keys: ['ctrl-r'], does: 'Try again' },
-  quit: { keys: ['q'], does: 'Quit' },
-})
+const WAITING_KEYS = defineKeys(
+  'Sign-in',
+  'While connecting',
+  {
+    retry: { keys: ['ctrl-r'], does: 'Try again' },
+    quit: { keys: ['q'], does: 'Quit' },
+  },
+  { name: 'connecting' },
+)
 
 /**
  * A placeholder for when the server does not say who is signed in. It has no roles, so no action is disabled for it.
@@ -83,7 +88,8 @@ function OnlyQuit(): null {
 const TOP_LAYER = 1000
 
 export function TooSmall({ size, least }: { size: Size; least: Size }): ReactElement {
-  const text = `This window is ${size.width}x${size.height}, and astra needs ${least.width}x${least.height}. Enlarge it, or press q.`
+  const quitKey = useKeyName(WAITING_KEYS, 'quit')
+  const text = `This window is ${size.width}x${size.height}, and astra needs ${least.width}x${least.height}. Enlarge it, or press ${quitKey}.`
   return (
     <LayerContext value={TOP_LAYER}>
       <OnlyQuit />

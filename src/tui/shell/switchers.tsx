@@ -54,7 +54,7 @@ function Switcher<T extends { id: string }>({
     : search && !end
       ? `Searching all ${noun}…`
       : rows.length === 0
-        ? `There are no ${noun} yet. Esc goes back.`
+        ? `There are no ${noun} yet.`
         : undefined
   const remark = problem ? errorBlock(problem, formatAdvice) : waiting ? line(muted(`  ${waiting}`)) : undefined
   return <Picker title={title} placeholder={placeholder} choices={choices} remark={remark} onLook={onLook} />

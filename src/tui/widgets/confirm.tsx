@@ -2,6 +2,7 @@ import type { ReactElement } from 'react'
 import { bold, line, type Block } from '../../present/kit/document'
 import { layout } from '../../present/kit/layout'
 import { defineKeys, useKeys } from '../keys'
+import { formatKeyName } from '../keys/mentions'
 import { errorBlock } from '../shell/message-line'
 import type { Key } from '../terminal/keyboard'
 import { useApp } from '../ui'
@@ -10,7 +11,7 @@ import { useScroll } from './movement'
 import { useTask, type Work } from './task'
 
 const CONFIRM_KEYS = defineKeys('Dialogs', 'Questions', {
-  yes: { keys: ['y'], does: 'Go ahead. Enter does not, and nor does a paste', hint: 'yes' },
+  yes: { keys: ['y'], does: 'Go ahead. A paste never does', hint: 'yes' },
   no: {
     keys: ['esc', 'n', 'q'],
     does: 'Leave things as they are. During a change, drop what has not been sent',
@@ -21,8 +22,8 @@ const CONFIRM_KEYS = defineKeys('Dialogs', 'Questions', {
 export const STILL_WORKING = 'Still working. Ctrl-C quits without waiting.'
 
 /** Explains why a key was ignored. Without bracketed paste, keys that arrive together may be pasted text. */
-export function explainIgnoredKey(key: string): string {
-  return `That ${key} came together with other keys, as a paste would. Press it again to go ahead.`
+export function explainIgnoredKey({ name }: Key): string {
+  return `That ${formatKeyName(name.replace('pasted-', ''))} came together with other keys, as a paste would. Press it again to go ahead.`
 }
 
 interface Props {
@@ -39,8 +40,8 @@ export function Confirm({ title, body = [], question, onYes }: Props): ReactElem
   const close = useClose()
   const room = useDialogRoom()
   const task = useTask()
-  const yes = async ({ burst }: Key): Promise<void> => {
-    if (burst) warn(explainIgnoredKey('y'))
+  const yes = async (key: Key): Promise<void> => {
+    if (key.burst) warn(explainIgnoredKey(key))
     else if (await task.run(onYes)) close()
   }
   useKeys(CONFIRM_KEYS, task.running ? { yes: STILL_WORKING, no: stop } : { yes, no: close })

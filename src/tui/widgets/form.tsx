@@ -4,6 +4,7 @@ import { bold, muted, toned, type Block } from '../../present/kit/document'
 import { layout, type Line } from '../../present/kit/layout'
 import { pad } from '../../present/kit/width'
 import { defineKeys, useKeys } from '../keys'
+import { useKeyName } from '../keys/mentions'
 import { errorBlock } from '../shell/message-line'
 import type { Key } from '../terminal/keyboard'
 import { useApp, useRemembered, type Running, type Size } from '../ui'
@@ -53,17 +54,23 @@ export interface FormSpec<Name extends string> {
   onSubmit: (values: FormValues<Name>, running: Running & { finish: () => void }) => ReturnType<Work>
 }
 
-const FORM_KEYS = defineKeys('Dialogs', 'Forms', {
-  enter: { keys: ['enter'], does: 'Send the form, or go to the next field that is needed', hint: 'send' },
-  send: { keys: ['ctrl-s'], does: 'Send it from a long text, where Enter starts a new line', hint: 'send' },
-  next: { keys: ['tab'], does: 'Go to the next field', hint: 'next' },
-  previous: { keys: ['shift-tab'], does: 'Go to the field before' },
-  tick: { keys: ['space'], does: 'Tick a box or clear it, or change a choice', hint: 'tick' },
-  change: { keys: ['right', 'left'], does: 'Change a choice, or go to another box', hint: 'choose' },
-  editor: { keys: ['ctrl-e'], does: 'Write a long text in $VISUAL or $EDITOR', hint: 'editor' },
-  clear: { keys: ['ctrl-l'], does: 'Clear the form' },
-  cancel: { keys: ['esc'], does: 'Close it. What you typed is there when you open it again', hint: 'close' },
-})
+export const FORM_KEYS = defineKeys(
+  'Dialogs',
+  'Forms',
+  {
+    enter: { keys: ['enter'], does: 'Send the form, or go to the next field that is needed', hint: 'send' },
+    send: { keys: ['ctrl-s'], does: 'Send it from a long text, where Enter starts a new line', hint: 'send' },
+    next: { keys: ['tab'], does: 'Go to the next field', hint: 'next' },
+    previous: { keys: ['shift-tab'], does: 'Go to the field before' },
+    tick: { keys: ['space'], does: 'Tick a box or clear it, or change a choice', hint: 'tick', outsideText: true },
+    nextChoice: { keys: ['right'], does: 'Go to the next choice or box', hint: 'choose', outsideText: true },
+    previousChoice: { keys: ['left'], does: 'Go to the previous choice or box', outsideText: true },
+    editor: { keys: ['ctrl-e'], does: 'Write a long text in $VISUAL or $EDITOR', hint: 'editor' },
+    clear: { keys: ['ctrl-l'], does: 'Clear the form' },
+    cancel: { keys: ['esc'], does: 'Close it. What you typed is there when you open it again', hint: 'close' },
+  },
+  { field: 'lines' },
+)
 
 interface FormOptions {
   onDone?: () => void
@@ -113,6 +120,7 @@ export function useForm<Name extends string>(
 ): FormState<Name> {
   const { controls, warn, formatAdvice, stop } = useApp()
   const task = useTask(signsIn ? SIGNING_IN : undefined)
+  const tickKey = useKeyName(FORM_KEYS, 'tick')
   const [entered, setEntered] = useDraft(draft)
   const [focus, setFocus] = useState(() => (signsIn && Object.values<FormField>(fields)[0]?.initial ? 1 : 0))
   const rows = Object.entries<FormField>(fields).map(([name, field]) => {
@@ -144,7 +152,8 @@ export function useForm<Name extends string>(
       try {
         if (state.text.trim()) check?.(state.text)
         else if (required && index > at) return setFocus(index)
-        else if (required) throw invalid(boxes ? `${label}: tick at least one, with Space.` : `${label} is needed.`)
+        else if (required)
+          throw invalid(boxes ? `${label}: tick at least one, with ${tickKey}.` : `${label} is needed.`)
       } catch (error) {
         setFocus(index)
         return task.setError(error)
@@ -162,12 +171,10 @@ export function useForm<Name extends string>(
     }
   }
 
-  const send = ({ burst, name }: Key): unknown =>
-    burst && !signsIn ? warn(explainIgnoredKey(name === 'ctrl-s' ? 'Ctrl-S' : 'Enter')) : submit()
+  const send = (key: Key): unknown => (key.burst && !signsIn ? warn(explainIgnoredKey(key)) : submit())
   const onText = (key: Key): void => {
     if (task.running) return
-    if (key.name === 'ctrl-s' || (key.name === 'pasted-enter' && !current.multiline)) return void send(key)
-    if (key.name === 'space' && current.choices) return change(key)
+    if (key.name === 'pasted-enter' && !current.multiline) return void send(key)
     const isEnter = key.name.endsWith('enter') && current.multiline
     const state =
       current.choices || current.boxes
@@ -176,27 +183,30 @@ export function useForm<Name extends string>(
     if (state !== current.state) set(state)
     else if (key.name === 'up' || key.name === 'down') step(key.name === 'up' ? -1 : 1)
   }
-  const change = ({ name }: Key): void => {
-    if (current.boxes) return set(nextBox(current.boxes, current.state, name === 'left' ? -1 : 1))
+  const change = (by: number): void => {
+    if (current.boxes) return set(nextBox(current.boxes, current.state, by))
     const all = Object.keys(current.choices ?? {})
-    set(createFieldState(all.at((all.indexOf(current.state.text) + (name === 'left' ? -1 : 1)) % all.length) ?? ''))
+    set(createFieldState(all.at((all.indexOf(current.state.text) + by) % all.length) ?? ''))
   }
+  const hasChoices = current.choices ?? current.boxes
+  const tick = (): void => (current.boxes ? set(toggleBox(current.boxes, current.state)) : change(1))
   const writing = current.multiline && (current.required || current.state.text !== '')
   const idle = <T,>(handler: T): T | string => (task.running && handler ? STILL_WORKING : handler)
   useKeys(
     FORM_KEYS,
     {
       enter: idle(writing ? undefined : send),
-      send: idle(writing ? send : undefined),
+      send: idle(send),
       next: rows.length > 1 ? () => step(1) : undefined,
       previous: () => step(-1),
-      tick: idle(current.boxes && (() => set(toggleBox(current.boxes ?? {}, current.state)))),
-      change: idle((current.choices ?? current.boxes) && change),
+      tick: idle(hasChoices && tick),
+      nextChoice: idle(hasChoices && (() => change(1))),
+      previousChoice: idle(hasChoices && (() => change(-1))),
       editor: idle(current.multiline ? () => set(createFieldState(controls.edit(current.state.text))) : undefined),
       clear: idle(clear),
       cancel: task.running && onCancel ? stop : onCancel,
     },
-    { onText },
+    { onText, hints: { send: writing ? undefined : '', tick: current.boxes ? undefined : '' } },
   )
 
   const failure = task.error ? layout(['', errorBlock(task.error, formatAdvice)], room.width) : []

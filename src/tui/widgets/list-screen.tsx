@@ -1,44 +1,27 @@
 import { Box } from 'ink'
-import { useContext, useMemo, useState, type ReactElement } from 'react'
+import { useContext, useMemo, type ReactElement } from 'react'
 import { keysOf } from '../../base/json'
 import { plural, withCommas } from '../../base/text'
-import {
-  line,
-  muted,
-  toned,
-  warning,
-  type Block,
-  type Column,
-  type Format,
-  type Span,
-} from '../../present/kit/document'
+import { line, muted, toned, warning, type Block, type Format, type Span } from '../../present/kit/document'
 import { clip, layout, type Line } from '../../present/kit/layout'
-import { findListError, useRows, type GivenRows, type ListQuery, type LoadedRows } from '../data'
+import { findListError, type LoadedRows } from '../data'
 import { defineKeys, useKeys, type Handlers, type KeyTable } from '../keys'
 import { useKeyMentions } from '../keys/mentions'
 import { errorBlock, RETRY } from '../shell/message-line'
 import { ChosenContext, useRemembered, useSize, useUi, type Size } from '../ui'
-import {
-  fieldOf,
-  fieldsOf,
-  createRowFilter,
-  parseFilter,
-  sortByColumn,
-  findUnknownField,
-  type Sort,
-  type Term,
-  type FilterFields,
-} from './filter'
+import { findUnknownField, type Sort, type Term } from './filter'
 import { useFreshInView } from './in-view'
 import { Lines } from './lines'
-import { DeleteView, SaveView, sortLabel, SortMenu, useIsFilterRestored, useListView, usePaused } from './list-view'
+import { useListRows, type RowSource } from './list-rows'
+import { DeleteView, SaveView, sortLabel, SortMenu, useIsFilterRestored } from './list-view'
 import { START, useCursor } from './movement'
 import { inside, panel, placeholders } from './panel'
 import { usePreviewLayout, usePreviewLines } from './preview'
 import { Reader } from './reader'
 import { useSubject, type Copied } from './subject'
 import { longestCells, shownColumns, tableLines } from './table'
-import { applyEditKey, fieldLine, createFieldState, type TextFieldState } from './text-field'
+import { applyEditKey, fieldLine, type TextFieldState } from './text-field'
+import { TYPING_KEYS } from './text-search'
 
 const LIST_KEYS = defineKeys('Lists and pages', 'Lists', {
   open: { keys: ['enter'], does: 'Open the row', hint: 'open' },
@@ -56,15 +39,6 @@ const LIST_KEYS = defineKeys('Lists and pages', 'Lists', {
   clear: { keys: ['esc'], does: 'Clear the filter, then the marks', hint: 'clear' },
 })
 
-const FILTER_KEYS = defineKeys('Dialogs', 'Typing a filter', {
-  keep: {
-    keys: ['enter', 'pasted-enter', 'down', 'up'],
-    does: 'Keep the filter and go back to the rows',
-    hint: 'keep',
-  },
-  drop: { keys: ['esc'], does: 'Drop the filter', hint: 'drop' },
-})
-
 /** The rows that a list's actions apply to. */
 export interface ListSelection<T> {
   row: T | undefined
@@ -80,26 +54,18 @@ export interface CommandFlagsForView {
   sorts: boolean
 }
 
-export interface ListScreenProps<T, Name extends string> extends FilterFields<T> {
+export interface ListScreenProps<T, Name extends string> extends RowSource<T> {
   title: string
   /** Extra text for the panel's title, after the row count, such as the active filters. */
   facts?: (Span | false | undefined)[]
   /** A notice above the rows that says what the list omits. */
   notice?: Block | undefined
-  /** The source of the rows. A function is called with the filter's terms whenever the typing pauses. */
-  query: ListQuery<T> | GivenRows<T> | ((terms: Term[]) => ListQuery<T>)
-  /** The query applies the filter itself, so filtering does not load the whole list. */
-  filtersItself?: boolean
   /** Shows the id column at any terminal width. */
   keepsIds?: boolean
   /** The fraction of the width that the list takes when the preview is shown. */
   share?: number
   /** If the first row is selected, the selection stays at the top when new rows arrive. */
   staysOnTop?: boolean
-  /** Memoize this array, because the list caches work by its identity. */
-  columns: Column<T>[]
-  /** Replaces the server's order. Setting this loads the whole list. */
-  order?: ((a: T, b: T) => number) | undefined
   /** The sentence shown when the list is empty. It should name the next step. */
   empty: string
   /** Builds the preview that a wide terminal shows beside the list. Without `onOpen`, Enter opens the preview. */
@@ -128,40 +94,15 @@ const NO_MARKS: ReadonlySet<string> = new Set()
 export function ListScreen<T extends { id: string }, Name extends string>(
   props: ListScreenProps<T, Name>,
 ): ReactElement {
-  const { title, order, preview, onOpen, columns: every, rules, wordsIn } = props
+  const { title, preview, onOpen, columns: every, wordsIn } = props
   const { ctx, format, open, place, formatAdvice } = useUi()
   const size = useSize()
   const chosenId = useContext(ChosenContext)
-  const [saved, setView] = useListView()
-  const [draft, setDraft] = useState<TextFieldState>()
-  const typing = draft !== undefined
-  const filter = draft ?? createFieldState(saved.filter)
-  const paused = usePaused(filter.text)
-  const fields = useMemo(() => fieldsOf({ columns: every }), [every])
-  const terms = useMemo(() => parseFilter(filter.text, fields), [filter.text, fields])
-  const queryFor = (asked: Term[]): ListQuery<T> | GivenRows<T> =>
-    typeof props.query === 'function' ? props.query(asked) : props.query
-  const query = queryFor(typing ? parseFilter(paused, fields) : terms)
-  const sortColumn = every.find((column) => fieldOf(column) === saved.sort?.by)
-  const sort = sortColumn && saved.sort
-  const name = JSON.stringify(queryFor([]).key)
-  const position = useRemembered(`position ${name} ${sort ? sortLabel(sort) : ''}`, START)
+  const { name, list, ordered, rows, position, isReordered, sort, ...filtering } = useListRows(props)
+  const { saved, setView, filter, typing, setDraft, fields, terms } = filtering
   const [marks, setMarks] = useRemembered(`marks ${name}`, NO_MARKS)
-
-  const isReordered = order !== undefined || sort !== undefined
-  const needsAll = isReordered || (terms.length > 0 && !props.filtersItself)
-  const list = useRows(query, needsAll ? Infinity : position[0].index + 2 * size.height)
   const withIds = props.keepsIds ?? (size.width >= ROOM_FOR_IDS && (list.rows[0]?.id.length ?? 0) <= SHORT_ID)
   const columns = useMemo(() => (withIds ? every : shownColumns(every)), [every, withIds])
-  const ordered = useMemo(() => {
-    const usual = order ? list.rows.toSorted(order) : list.rows
-    return sortColumn ? sortByColumn(usual, sortColumn, sort?.descending === true) : usual
-  }, [list.rows, order, sortColumn, sort?.descending])
-  const rows = useMemo(
-    () =>
-      terms.length > 0 ? ordered.filter(createRowFilter(terms, { columns: every, rules, wordsIn }, format())) : ordered,
-    [ordered, terms, every, rules, wordsIn, format],
-  )
   const longest = useMemo(() => longestCells(columns, list.rows, format()), [columns, list.rows, format])
   const marked = useMemo(() => (marks.size > 0 ? ordered.filter((row) => marks.has(row.id)) : []), [ordered, marks])
 
@@ -238,7 +179,7 @@ export function ListScreen<T extends { id: string }, Name extends string>(
     deleteView: ctx.profile.here.views?.length ? () => open(<DeleteView />) : undefined,
     clear: filter.text ? () => keep('') : marked.length > 0 ? () => setMarks(() => NO_MARKS) : undefined,
   })
-  useKeys(FILTER_KEYS, typing ? { keep: () => keep(filter.text.trim()), drop: () => keep('') } : undefined, {
+  useKeys(TYPING_KEYS, typing ? { keep: () => keep(filter.text.trim()), drop: () => keep('') } : undefined, {
     modal: true,
     onText: (key) => search(applyEditKey(filter, key)),
   })

@@ -70,7 +70,7 @@ export function SortMenu({ columns }: { columns: readonly { header: string }[] }
       return {
         label: column.header,
         current,
-        note: current ? muted('now; Enter reverses it') : undefined,
+        note: current ? muted('now; choose it again to reverse') : undefined,
         choose: () => setView({ filter, sort: { by, descending: current && !sort.descending } }),
       }
     })

@@ -240,9 +240,14 @@ export function createActionHandler<Input extends Subject, Data, Preview, Subjec
 /** The running requests. Pressing a key twice must not start the same request twice. */
 const runningRequests = new Set<string>()
 
-const PLANNING_KEYS = defineKeys('Dialogs', 'While a change is being planned', {
-  stop: { keys: ['esc'], does: 'Stop waiting for the plan' },
-})
+const PLANNING_KEYS = defineKeys(
+  'Dialogs',
+  'While a change is being planned',
+  {
+    stop: { keys: ['esc'], does: 'Stop waiting for the plan' },
+  },
+  { name: 'planning' },
+)
 
 /** Captures the keyboard until the confirmation opens, so that keys typed ahead cannot act on the page. */
 function Planning({ work }: { work: (running: Running) => Promise<unknown> }): null {

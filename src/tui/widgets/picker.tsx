@@ -75,13 +75,19 @@ export interface PickerChoice {
   choose: (() => unknown) | string
 }
 
-const PICKER_KEYS = defineKeys('Dialogs', 'Switchers, menus and the command bar', {
-  choose: { keys: ['enter', 'pasted-enter'], does: 'Choose. Typing searches', hint: 'choose' },
-  down: { keys: ['down', 'tab', 'ctrl-n'], does: 'Move down', hint: 'move' },
-  up: { keys: ['up', 'shift-tab', 'ctrl-p'], does: 'Move up' },
-  page: { keys: ['pgdn', 'pgup'], does: 'Move a page' },
-  cancel: { keys: ['esc'], does: 'Close it', hint: 'close' },
-})
+const PICKER_KEYS = defineKeys(
+  'Dialogs',
+  'Switchers, menus and the command bar',
+  {
+    choose: { keys: ['enter', 'pasted-enter'], does: 'Choose. Typing searches', hint: 'choose' },
+    down: { keys: ['down', 'tab', 'ctrl-n'], does: 'Move down', hint: 'move' },
+    up: { keys: ['up', 'shift-tab', 'ctrl-p'], does: 'Move up' },
+    pageDown: { keys: ['pgdn'], does: 'Move down a page' },
+    pageUp: { keys: ['pgup'], does: 'Move up a page' },
+    cancel: { keys: ['esc'], does: 'Close it', hint: 'close' },
+  },
+  { name: 'menus', field: 'line' },
+)
 
 const MOST_ROWS = 12
 
@@ -129,8 +135,18 @@ export function Picker({ title, placeholder, choices, fromText, remark, onLook }
     setPosition({ index: 0, top: 0 })
     onLook?.(next.text, false)
   }
-  const page = ({ name }: Key): void => move(name === 'pgup' ? -height : height)
-  useKeys(PICKER_KEYS, { choose, down: () => move(1), up: () => move(-1), page, cancel: close }, { onText })
+  useKeys(
+    PICKER_KEYS,
+    {
+      choose,
+      down: () => move(1),
+      up: () => move(-1),
+      pageDown: () => move(height),
+      pageUp: () => move(-height),
+      cancel: close,
+    },
+    { onText },
+  )
 
   const inView = found.slice(top, top + height)
   const labelWidth = Math.min(room.width / 3, Math.max(0, ...inView.map(({ label }) => widthOf(label))))

@@ -9,9 +9,14 @@ import { Dialog, useClose, useDialogRoom } from './dialog'
 import { useScroll } from './movement'
 import { useSearch } from './text-search'
 
-const READER_KEYS = defineKeys('Dialogs', 'Help and other text', {
-  close: { keys: ['esc', 'q', 'enter', '?'], does: 'Close it', hint: 'close' },
-})
+const READER_KEYS = defineKeys(
+  'Dialogs',
+  'Help and other text',
+  {
+    close: { keys: ['esc', 'q', 'enter', '?'], does: 'Close it', hint: 'close' },
+  },
+  { name: 'reader' },
+)
 
 interface Props {
   title: string

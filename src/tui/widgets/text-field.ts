@@ -23,6 +23,13 @@ function sanitizePaste(pasted: string, multiline: boolean): string {
   return multiline ? text : text.replace(/^\n+|(?<!\n)\n+$/g, '').replace(/[\n\t]+/g, ' ')
 }
 
+const EDITING_KEYS = 'space backspace delete left right home end ctrl-a ctrl-e ctrl-k ctrl-u ctrl-w'.split(' ')
+
+/** Returns whether a text field needs the key with this name, to type or to edit. */
+export function isTextKey(name: string, multiline: boolean): boolean {
+  return [...name].length === 1 || EDITING_KEYS.includes(name) || (multiline && name === 'enter')
+}
+
 /** Applies a key to the text. If the key does not edit, the same object is returned. */
 export function applyEditKey(state: TextFieldState, key: Key, multiline: boolean = false): TextFieldState {
   const { text, caret } = state

@@ -12,10 +12,15 @@ const SEARCH_KEYS = defineKeys('Lists and pages', 'Search', {
   clear: { keys: ['esc'], does: 'Clear the search', hint: 'clear' },
 })
 
-const TYPING_KEYS = defineKeys('Dialogs', 'Typing a search', {
-  keep: { keys: ['enter', 'pasted-enter', 'down', 'up'], does: 'Keep the search', hint: 'keep' },
-  drop: { keys: ['esc'], does: 'Drop the search', hint: 'drop' },
-})
+export const TYPING_KEYS = defineKeys(
+  'Dialogs',
+  'Typing a filter or a search',
+  {
+    keep: { keys: ['enter', 'pasted-enter', 'down', 'up'], does: 'Keep it, and stop typing', hint: 'keep' },
+    drop: { keys: ['esc'], does: 'Drop it', hint: 'drop' },
+  },
+  { name: 'typing', field: 'line' },
+)
 
 export interface Search {
   /** The search text in lower case, or an empty string when there is no search. */

@@ -13,7 +13,6 @@ import { accountRefusal, defineKeys, useKeys } from '../../keys'
 import { unreadQuery } from '../../queries'
 import { tab } from '../../shell/header'
 import { errorBlock, RETRY } from '../../shell/message-line'
-import type { Key } from '../../terminal/keyboard'
 import { useRemembered, useUi } from '../../ui'
 import { Dialog, useClose, useDialogRoom } from '../../widgets/dialog'
 import { makeClickable } from '../../widgets/lines'
@@ -30,11 +29,8 @@ const DRAWER_KEYS = defineKeys('Dialogs', 'Notifications', {
     action: markAs.read,
   },
   readAll: { keys: ['A'], does: 'Mark all as read', hint: 'all read', action: markAllRead },
-  tab: {
-    keys: ['tab', 'right', 'shift-tab', 'left'],
-    does: 'Go to the next tab, or the previous tab',
-    hint: 'tabs',
-  },
+  nextTab: { keys: ['tab', 'right'], does: 'Go to the next tab', hint: 'tabs' },
+  previousTab: { keys: ['shift-tab', 'left'], does: 'Go to the previous tab' },
   refresh: { keys: ['ctrl-r'], does: 'Refresh' },
   close: { keys: ['esc', 'n', 'q'], does: 'Close it', hint: 'close' },
 })
@@ -80,14 +76,14 @@ export function NotificationDrawer(): ReactElement {
     setAt(() => index)
     position[1](START)
   }
-  const turn = ({ name }: Key): void =>
-    openTab((at + tabs.length + (name === 'tab' || name === 'right' ? 1 : -1)) % tabs.length)
+  const turn = (by: number): void => openTab((at + tabs.length + by) % tabs.length)
   useKeys(DRAWER_KEYS, {
     open: row && (() => follow(row)),
     toggle:
       row && createActionHandler(ui, row.state === 'closed' ? markAs.unread : markAs.read, { notifications: [row] }),
     readAll: unread === 0 ? 'Nothing is unread.' : createActionHandler(ui, markAllRead, {}, { ask: true }),
-    tab: turn,
+    nextTab: () => turn(1),
+    previousTab: () => turn(-1),
     refresh,
     close,
   })

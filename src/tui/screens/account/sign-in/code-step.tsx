@@ -11,20 +11,26 @@ import {
 } from '../../../../core/account/auth/sign-in'
 import { muted } from '../../../../present/kit/document'
 import { defineKeys, useKeys } from '../../../keys'
+import { useKeyName } from '../../../keys/mentions'
 import { useAfter, useApp } from '../../../ui'
 import { Dialog } from '../../../widgets/dialog'
-import { useForm } from '../../../widgets/form'
+import { FORM_KEYS, useForm } from '../../../widgets/form'
 import { Picker } from '../../../widgets/picker'
 import { intro, type Flow } from './flow'
 
 const AUTO_SUBMIT_MS = 10 * SECOND
 
-const CODE_KEYS = defineKeys('Sign-in', 'The code', {
-  method: { keys: ['ctrl-o'], does: 'Switch between authenticator, email and backup code', hint: 'other method' },
-  resend: { keys: ['ctrl-r'], does: 'Email a new code', hint: 'resend' },
-})
+const CODE_KEYS = defineKeys(
+  'Sign-in',
+  'The code',
+  {
+    method: { keys: ['ctrl-o'], does: 'Switch between authenticator, email and backup code', hint: 'other method' },
+    resend: { keys: ['ctrl-r'], does: 'Email a new code', hint: 'resend' },
+  },
+  { name: 'sign-in-code', field: 'line' },
+)
 
-const METHODS: Record<CodeMethod, { name: string; ask: string }> = {
+export const METHODS: Record<CodeMethod, { name: string; ask: string }> = {
   authenticator: { name: 'Authenticator code', ask: 'Enter the code from your authenticator app.' },
   email: { name: 'Email code', ask: 'Enter the code that was emailed to you.' },
   backup: { name: 'Backup code', ask: 'Lost your device? Enter one of your backup codes.' },
@@ -86,6 +92,7 @@ export function CodeStep({ flow, login, challenge, onBack }: CodeStepProps): Rea
     method: choices.length > 0 ? () => flow.open(<Picker title="Switch to" choices={choices} />) : undefined,
     resend: method === 'email' ? send : undefined,
   })
-  const due = isDue ? [muted('Enter sends it now. Otherwise it is sent in 10 s.')] : []
+  const sendKey = useKeyName(FORM_KEYS, 'enter')
+  const due = isDue ? [muted(`${sendKey} sends it now. Otherwise it is sent in 10 s.`)] : []
   return <Dialog title={challenge.attempt.email} room={flow.room} lines={[[], ...above, ...form.lines, due]} />
 }

@@ -12,14 +12,19 @@ import { useForm } from '../../../widgets/form'
 import { Picker } from '../../../widgets/picker'
 import { intro, type Begin, type Flow, type Way } from './flow'
 
-const PASSWORD_KEYS = defineKeys('Sign-in', 'Email and password', {
-  reveal: { keys: ['ctrl-t'], does: 'Show or hide the password or the token', hint: 'show/hide' },
-  others: {
-    keys: ['ctrl-o'],
-    does: 'Other ways: a browser window, Google, Microsoft, a pasted token, a forgotten password, a new account, a demo role',
-    hint: 'other ways',
+export const PASSWORD_KEYS = defineKeys(
+  'Sign-in',
+  'Email and password',
+  {
+    reveal: { keys: ['ctrl-t'], does: 'Show or hide the password or the token', hint: 'show/hide' },
+    others: {
+      keys: ['ctrl-o'],
+      does: 'Other ways: a browser window, Google, Microsoft, a pasted token, a forgotten password, a new account, a demo role',
+      hint: 'other ways',
+    },
   },
-})
+  { name: 'sign-in-password', field: 'line' },
+)
 
 const WAYS: Record<Way, { label: string; about?: string }> = {
   browser: { label: 'Sign in on the dashboard', about: 'opens a browser window' },
@@ -40,16 +45,17 @@ interface FirstStepProps {
   way: Exclude<Way, 'browser'>
   store: string | undefined
   email: string | undefined
-  notes: Block[]
+  /** Text above the form, such as why the user must sign in. */
+  preface: Block[]
   begin: Begin
   others: (email: string) => void
 }
 
-export function FirstStep({ flow, way, store, email, notes, begin, others }: FirstStepProps): ReactElement {
+export function FirstStep({ flow, way, store, email, preface, begin, others }: FirstStepProps): ReactElement {
   const { ctx } = useApp()
   const [shown, setShown] = useState(false)
   const lead = way === 'password' ? [`Sign in to ${ctx.settings.origin}`] : listInstructions(ctx, way)
-  const [above, room] = intro([...lead, ...notes], flow.room)
+  const [above, room] = intro([...lead, ...preface], flow.room)
   const secret = { required: true, secret: !shown }
   const form = useForm<string>(
     way !== 'password'

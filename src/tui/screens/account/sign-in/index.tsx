@@ -1,8 +1,8 @@
 import { Box } from 'ink'
 import { useState, type ReactElement } from 'react'
 import type { User } from '../../../../api/account/users'
-import { advice, astra } from '../../../../base/advice'
-import { AstraError, hasCode } from '../../../../base/errors'
+import { hasCode, type AstraError } from '../../../../base/errors'
+import { createAskingCodeProvider } from '../../../../core/account/auth/form-code'
 import { SignInFlow, prefersBrowser } from '../../../../core/account/auth/login'
 import type { Challenge } from '../../../../core/account/auth/sign-in'
 import { lastSingleSignOn } from '../../../../core/account/auth/single-sign-on'
@@ -10,18 +10,25 @@ import type { Context } from '../../../../core/context'
 import { bold, line, muted, warning, type Block } from '../../../../present/kit/document'
 import type { StoreKind } from '../../../../store/config'
 import { defineKeys, useKeys } from '../../../keys'
+import { useKeyName } from '../../../keys/mentions'
 import { errorBlock, MessageLine, useMessageLineHeight } from '../../../shell/message-line'
 import { useApp, useSize } from '../../../ui'
 import { useDialogRoom, useDialogs, WithDialogs } from '../../../widgets/dialog'
-import { BrowserStep } from './browser-step'
+import { BROWSER_KEYS, BrowserStep } from './browser-step'
 import { WithCarousel } from './carousel'
 import { CodeStep } from './code-step'
-import { FirstStep, OtherWays } from './first-step'
+import { FirstStep, OtherWays, PASSWORD_KEYS } from './first-step'
 import type { Flow, Way } from './flow'
+import { askForFormCode } from './form-code'
 
-const FIRST_RUN_KEYS = defineKeys('Sign-in', 'First run', {
-  demo: { keys: ['ctrl-d'], does: 'Try the demo, which has sample data and needs no account', hint: 'demo' },
-})
+const FIRST_RUN_KEYS = defineKeys(
+  'Sign-in',
+  'First run',
+  {
+    demo: { keys: ['ctrl-d'], does: 'Try the demo, which has sample data and needs no account', hint: 'demo' },
+  },
+  { field: 'line' },
+)
 
 interface Props {
   /** The error that brought up the sign-in screen. */
@@ -36,16 +43,6 @@ interface Props {
  */
 function chooseFirstWay(ctx: Context): Way {
   return prefersBrowser(ctx) && ctx.profile.stored?.lastLogin?.method !== 'password' ? 'browser' : 'password'
-}
-
-function refuseCode(): never {
-  throw new AstraError(
-    'code_required',
-    'This account needs a one-time code, which this form takes only with an OAuth client.',
-    {
-      hint: advice`Ctrl-O has the other ways. In a shell: ${astra('login', { email: 'ADDRESS' })}`,
-    },
-  )
 }
 
 export function SignIn({ reason, returning, onDone }: Props): ReactElement {
@@ -76,7 +73,8 @@ export function SignIn({ reason, returning, onDone }: Props): ReactElement {
   }
   const begin = async (typed: string, password: string): Promise<string | undefined> => {
     const login = await flow.prepare()
-    const result = await login.begin(typed, password, refuseCode)
+    const provideCode = createAskingCodeProvider(ctx, (request) => askForFormCode(flow, typed, request))
+    const result = await login.begin(typed, password, provideCode)
     if (result.kind === 'granted') return flow.finish(login, result)
     setEmail(result.attempt.email)
     setChallenged({ login, challenge: result })
@@ -86,14 +84,16 @@ export function SignIn({ reason, returning, onDone }: Props): ReactElement {
   const offersDemo = !ctx.demo && !returning && !challenged
   useKeys(FIRST_RUN_KEYS, { demo: offersDemo ? () => leave('demo') : undefined })
 
-  const notes: Block[] = [
-    ...(offersDemo ? [line('New here? ', bold('Ctrl-D'), ' opens a demo with sample data. It needs no account.')] : []),
-    ...(last && way === last.provider ? [line(muted(`${last.text}. Ctrl-O has the other ways.`))] : []),
+  const demoKey = useKeyName(FIRST_RUN_KEYS, 'demo')
+  const othersKey = useKeyName<'others'>(way === 'browser' ? BROWSER_KEYS : PASSWORD_KEYS, 'others')
+  const preface: Block[] = [
+    ...(offersDemo ? [line('New here? ', bold(demoKey), ' opens a demo with sample data. It needs no account.')] : []),
+    ...(last && way === last.provider ? [line(muted(`${last.text}. ${othersKey} has the other ways.`))] : []),
     ...(returning ? [warning('Your sign-in has expired. Sign in again to go on where you were.')] : []),
     ...(!returning && !store && reason && !reason.message.startsWith('Not signed in')
       ? [errorBlock(reason, formatAdvice)]
       : []),
-    ...(keychainFailed && !store ? [line(muted('Ctrl-O offers to keep the sign-in in a file instead.'))] : []),
+    ...(keychainFailed && !store ? [line(muted(`${othersKey} offers to keep the sign-in in a file instead.`))] : []),
   ]
   const useFile = (): void => {
     setStore('file')
@@ -110,9 +110,9 @@ export function SignIn({ reason, returning, onDone }: Props): ReactElement {
             {challenged ? (
               <CodeStep flow={flow} {...challenged} onBack={() => setChallenged(undefined)} />
             ) : way === 'browser' ? (
-              <BrowserStep {...{ flow, store, notes }} showOtherWays={() => others('')} />
+              <BrowserStep {...{ flow, store, preface }} showOtherWays={() => others('')} />
             ) : (
-              <FirstStep key={way} {...{ flow, way, store, email, notes, begin, others }} />
+              <FirstStep key={way} {...{ flow, way, store, email, preface, begin, others }} />
             )}
           </WithCarousel>
         </Box>
