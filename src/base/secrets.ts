@@ -1,8 +1,15 @@
-import { isList, isRecord } from './json'
+import { getOrInsert, isList, isRecord } from './json'
 
 export const REDACTED = '[redacted]'
 
 const SECRET_KEY = /(token|secret|password|api_?key)$|^(deleteKey|rawHttpRequest|csrf|backupCodes)$/i
+
+/** The rows of a list repeat the same few keys, so each key is tested once. */
+const testedKeys = new Map<string, boolean>()
+
+function isSecretKey(key: string): boolean {
+  return testedKeys.get(key) ?? getOrInsert(testedKeys, key, () => SECRET_KEY.test(key))
+}
 
 /** Redacts secret fields at any depth. A value without secrets is returned without copying. */
 export function redact(value: unknown): unknown {
@@ -16,7 +23,7 @@ export function redact(value: unknown): unknown {
     const field = value[key]
     const holdsText = typeof field === 'string' ? field !== '' : typeof field === 'object' && field !== null
     if (!holdsText) continue
-    const shown = SECRET_KEY.test(key) ? REDACTED : redact(field)
+    const shown = isSecretKey(key) ? REDACTED : redact(field)
     if (shown !== field) (copy ??= { ...value })[key] = shown
   }
   return copy ?? value
