@@ -24,15 +24,10 @@ const SHARED_PATCHES: Patch[] = [
   { importers: ['src'], path: /^undici$/, replacement: 'undici-agents.js' },
   // undici is used only for HTTP/1.1, and is never given a FormData. This saves 7 ms.
   { importers: ['undici'], path: /\/(client-h2|web\/fetch\/body)\.js$/ },
-  // conf is given no schema and no migrations. This saves 20 ms for each command that uses a stored sign-in.
-  { importers: ['conf'], path: /^(ajv\/dist\/2020\.js|ajv-formats|semver)$/ },
 ]
 
 export const PATCHES: Patch[] = [
   ...SHARED_PATCHES,
-  // commander needs child_process only for subcommands that are separate programs. Leaving it out saves 2 ms of help,
-  // and 4 ms on Node 24.
-  { importers: ['commander'], path: /^node:child_process$/ },
   // Not optimising undici's HTTP parser saves 130 ms for each command that makes a request.
   { importers: ['undici'], path: /\/llhttp_simd-wasm\.js$/, replacement: 'http-parser.ts' },
   // Stored outlines save 40 ms of a command's help, and of tab completion.

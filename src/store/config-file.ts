@@ -1,6 +1,4 @@
-// The format of `config.json`. This module is loaded only when the file exists or is about to be created.
-import { dirname } from 'node:path'
-import Conf from 'conf'
+// The format of `config.json`. This module is loaded only when the file exists.
 import * as z from 'zod/mini'
 import { decodeStored } from './files'
 import { STORE_KINDS, THEME_NAMES } from './profiles'
@@ -74,20 +72,7 @@ const consistent = config.check(
   }),
 )
 
-/** Opens the config file. A damaged file causes an error, so it is never overwritten. */
-function confAt(path: string): Conf<Config> {
-  return new Conf<Config>({
-    cwd: dirname(path),
-    configFileMode: 0o600,
-    accessPropertiesByDotNotation: false,
-    deserialize: (text) => decodeStored(text, { version: 1, schema: consistent }, path),
-  })
-}
-
-export function readConfig(path: string): Config {
-  return config.parse(confAt(path).store)
-}
-
-export function writeConfig(path: string, value: Config): void {
-  confAt(path).store = value
+/** Parses the config file. A damaged file causes an error, so it is never overwritten. */
+export function parseConfig(text: string, path: string): Config {
+  return decodeStored(text, { version: 1, schema: consistent }, path)
 }

@@ -1,4 +1,4 @@
-import { accessSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { systemCode } from '../base/errors'
 import type { Config } from './config-file'
@@ -46,13 +46,16 @@ export class ConfigStore {
 
   /** Applies `change` to the file as it is now, so that two processes never undo each other's change. */
   private async write(change: (config: Config) => void): Promise<void> {
-    const { writeConfig } = await import('./config-file')
+    // conf takes 20 ms to load, so it is used only to write.
+    const { default: Conf } = await import('conf')
     await withLock(this.path, async () => {
       const next = await read(this.dir)
       change(next)
       if (next.currentProfile && next.currentProfile !== 'default') profileIn(next, next.currentProfile)
       try {
-        writeConfig(this.path, next)
+        // conf reads the file before it writes. The file was just read, and may have a byte order mark that conf refuses.
+        const options = { cwd: this.dir, configFileMode: 0o600, deserialize: (): Config => next }
+        new Conf<Config>(options).store = next
       } catch (error) {
         throw storageFailure('write', this.path, error)
       }
@@ -67,10 +70,8 @@ function pathIn(dir: string): string {
 
 async function read(dir: string): Promise<Config> {
   try {
-    // Check first, because conf would create the folder, and a command that stores nothing would then need a writable
-    // home.
-    accessSync(pathIn(dir))
-    return (await import('./config-file')).readConfig(pathIn(dir))
+    const text = readFileSync(pathIn(dir), 'utf8')
+    return (await import('./config-file')).parseConfig(text, pathIn(dir))
   } catch (error) {
     if (systemCode(error) === 'ENOENT') return { version: 1, profiles: {} }
     throw storageFailure('read', pathIn(dir), error)
