@@ -2,6 +2,8 @@ import { once } from 'node:events'
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net'
 import { expect, it, onTestFinished } from 'vitest'
 import { setUp } from '../../support/cli'
+import { setUpTls } from '../../support/tls'
+import { hasTool } from '../../support/tools'
 
 /** A SOCKS 5 proxy on loopback that requires a password, and leads only to `port` on loopback. */
 async function startProxy(port: number) {
@@ -35,6 +37,20 @@ it.each(['socks5', 'socks5h'])('goes through a %s proxy, with no warning', async
   expect(await built('sites view 1 --json', { env })).toMatchObject({ code: 0, stderr: '' })
   expect(proxy.passwords).toEqual(['p@ss'])
 })
+
+it.skipIf(!hasTool('openssl'))(
+  'reaches a server over TLS through a SOCKS proxy, and still checks the certificate',
+  async () => {
+    const { run, port, versions } = await setUpTls()
+    const proxy = await startProxy(port)
+    const env = { ASTRA_API_URL: `https://localhost:${port}`, HTTPS_PROXY: `socks5://me:p%40ss@${proxy.host}` }
+    const untrusted = await run('sites view 1', { ...env, NODE_EXTRA_CA_CERTS: '' })
+    expect([untrusted.code, untrusted.stderr, versions.size]).toEqual([5, expect.stringMatching(/certificate/i), 0])
+    proxy.passwords.length = 0
+    expect(await run('sites view 1 --json', env)).toMatchObject({ code: 0, stderr: '', json: { id: '1' } })
+    expect(proxy.passwords).toEqual(['p@ss'])
+  },
+)
 
 it('names a SOCKS proxy that is down, unless the host bypasses it', async () => {
   const { astra, sandbox } = await setUp({ skipsWaits: true })
