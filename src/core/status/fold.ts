@@ -2,9 +2,10 @@
 import { astra, type NextStep } from '../../base/advice'
 import { withCommas } from '../../base/text'
 import { groupInOrder } from '../firewall/fleet'
+import { MAX_SCAN_AGE_DAYS } from '../firewall/malware'
 import type { Status } from '.'
 import type { Item } from './items'
-import { MAX_SCAN_AGE_DAYS, NEVER_SCANNED } from './sites'
+import { NEVER_SCANNED } from './sites'
 
 export interface FoldedItem extends Item {
   /** The items that this row replaces, one for each site. Absent from a row that is a single item. */

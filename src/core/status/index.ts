@@ -12,13 +12,17 @@ import { severityRank } from '../pentest/issues'
 import { readAccount, type AccountReading } from './account'
 import { buildAttackItem, checkAttacks, type AttackCheck } from './attacks'
 import { Collector, classifyHealth, isPartialFailure, worstFirst, type StatusItems } from './items'
+import { checkLeftOutArea } from './left-out'
 import { readProject, type ProjectStatus } from './projects'
 import { createSiteReader, type SiteStatus } from './sites'
 
 const NOTHING_READ: AccountReading = { items: [], diagnostics: [], assigned: new Map(), certificates: [] }
 
 export interface StatusOptions {
-  /** Open issues become items from `high` upward. A lower `failOn` lowers that limit, so the cause of a failure is listed. */
+  /**
+   * Asks for a verdict, which an area that is left out can make inconclusive. Open issues become items from `high` upward.
+   * A lower `failOn` lowers that limit, so the cause of a failure is listed.
+   */
   failOn?: Severity | undefined
   /** Reads these sites in place of all sites. An empty array leaves the sites unread. */
   sites?: Site[] | undefined
@@ -75,6 +79,8 @@ export async function readStatus(ctx: Context, options: StatusOptions = {}): Pro
     ),
     mapInParallel(siteList.rows, async (site) => announce(await readSite(site), onSite)),
   ])
+  const leftOut = [siteList, projectList].filter(({ isLeftOut }) => isLeftOut).map(({ noun }) => noun)
+  if (options.failOn) await Promise.all(leftOut.map((area) => checkLeftOutArea(ctx, area, found)))
   const listed = new Set(projects.map(({ id }) => id))
   const accountItems = options.projects
     ? []
@@ -84,7 +90,7 @@ export async function readStatus(ctx: Context, options: StatusOptions = {}): Pro
     diagnostics: [...new Set([found, account, ...projects, ...sites].flatMap(({ diagnostics }) => diagnostics))],
     projects,
     sites,
-    leftOut: [siteList, projectList].filter(({ isLeftOut }) => isLeftOut).map(({ noun }) => noun),
+    leftOut,
     isPartOfAccount: options.sites !== undefined || options.projects !== undefined || found.diagnostics.length > 0,
   }
   return addAttacks(status, attacks)
@@ -120,7 +126,7 @@ interface AreaList<T> {
   isLeftOut?: boolean
 }
 
-/** Only a 403 proves that the account has no sites or no projects. A 404 may mean that astra has the wrong path. */
+/** Only a 403 leaves an area out. A 404 may mean that astra has the wrong path. */
 async function listArea<T>(listing: Listing<T>, noun: AreaList<T>['noun'], found: Collector): Promise<AreaList<T>> {
   try {
     const { rows, problem } = await collect(listing)

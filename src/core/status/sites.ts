@@ -1,7 +1,6 @@
 import type { Site } from '../../api/firewall/sites'
 import { advice, astra } from '../../base/advice'
 import { once } from '../../base/async'
-import { DAY, timeOf } from '../../base/time'
 import type { Context } from '../context'
 import { adviseOnPlugin, lacksPlugin } from '../firewall/jobs'
 import { describeFindings, loadMalwareStatus, scanOutcome } from '../firewall/malware'
@@ -10,8 +9,6 @@ import { protectionOf, type Protection } from '../firewall/protection'
 import { loadMissedPushes } from '../firewall/sync'
 import { Collector, classifyHealth, worstFirst, type StatusItems, type Health, type StatusSiteRef } from './items'
 
-/** A site is not reported as OK if its last malware scan is older than this. */
-export const MAX_SCAN_AGE_DAYS = 30
 export const NEVER_SCANNED = 'Never scanned for malware.'
 
 /** A null field means "unknown", never "none". */
@@ -125,7 +122,7 @@ async function checkProtection(ctx: Context, site: Site, found: Collector): Prom
 
 async function checkMalware(ctx: Context, site: Site, found: Collector): Promise<SiteStatus['malware']> {
   const status = await loadMalwareStatus(ctx, site)
-  const { latest, finished, findings, doubt } = status
+  const { latest, finished, findings, doubt, outdated } = status
   const options = { site: site.id }
   const scannedAt = (finished ?? latest)?.createdAt ?? null
   if (findings.length > 0)
@@ -137,12 +134,11 @@ async function checkMalware(ctx: Context, site: Site, found: Collector): Promise
       since: scannedAt,
       records: { findings },
     })
-  const days = Math.floor((ctx.now() - (timeOf(finished?.createdAt) ?? ctx.now())) / DAY)
-  if (days > MAX_SCAN_AGE_DAYS)
+  if (outdated)
     found.add({
       kind: 'scan_outdated',
       severity: 'low',
-      summary: `The last finished malware scan is ${days} days old.`,
+      summary: outdated,
       command: adviseOnPlugin(site, astra('malware scan', options)),
       since: scannedAt,
     })

@@ -258,6 +258,20 @@ it('does not call a site OK by a malware scan that is months old', async () => {
   expect([items, sites]).toMatchObject([[{ kind: 'scan_outdated', severity: 'low' }], [{ health: 'attention' }]])
 })
 
+it.each([
+  ['30 days ago', ago(30), 'ok', 0],
+  ['31 days ago', ago(31), 'attention', 6],
+  ['the future', ago(-9), 'unknown', 6],
+  ['an unreadable date', 'last spring', 'unknown', 6],
+])('agrees with the malware commands about a clean scan of %s', async (_, createdAt, health, code) => {
+  const { state, status, astra } = await tidyAccount()
+  for (const scan of state.malwareScans) scan.createdAt = createdAt
+  expect((await status()).json.sites[0].health).toBe(health)
+  for (const line of ['malware status --fail-on critical', 'malware findings'])
+    expect([line, (await astra(`${line} --site 1`)).code]).toEqual([line, code])
+  expect((await astra('malware status --site 1')).stdout.includes('Nothing found')).toBe(code === 0)
+})
+
 it('advises reconnecting a disconnected plugin before any step that needs the plugin', async () => {
   const { state, status, astra } = await tidyAccount()
   await astra('ip-rules add 203.0.113.7 -s 1 --no-sync')
@@ -328,7 +342,7 @@ describe('a part that cannot be read', () => {
   })
 })
 
-describe('an area that the account does not have', () => {
+describe('an area that the account may not list', () => {
   it.each([
     ['waf', 'sites'],
     ['vapt', 'projects'],
@@ -339,6 +353,23 @@ describe('an area that the account does not have', () => {
     const { stdout } = await astra('status')
     expect(stdout).toContain(`may not list ${key}`)
     expect(stdout).not.toContain('Nothing needs you')
+  })
+
+  it.each([
+    ['waf', 'vapt', '--project 1'],
+    ['vapt', 'waf', "--site '*'"],
+  ])('prevents a verdict, unless the account does not have the product: %s', async (area, other, narrowed) => {
+    const { status, sandbox, state } = await tidyAccount()
+    failing(sandbox, new RegExp(`/api/${area}/`), 403)
+    const subscribeTo = (product: string) => state.plans.forEach((plan: any) => (plan.product = product))
+    subscribeTo(area)
+    const { code, json } = await status('--fail-on high')
+    expect([code, json.doubts]).toEqual([6, [expect.stringContaining(narrowed.split(' ')[0]!)]])
+    expect((await status(`--fail-on high ${narrowed}`)).code).toBe(0)
+    subscribeTo(other)
+    expect((await status('--fail-on high')).code).toBe(0)
+    failing(sandbox, new RegExp(`/api/(${area}/|subscriptions)`), 403)
+    expect((await status('--fail-on high')).code).toBe(6)
   })
 
   it('does not make an account with neither area read as clean', async () => {
