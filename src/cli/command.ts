@@ -178,6 +178,8 @@ export interface Noun {
   name: string
   summary: string
   load: () => Promise<{ commands: Command | Command[] }>
+  /** Runs before the noun's command, even if the arguments are refused. It does not run for help. */
+  prepare?: (args: readonly string[], cwd: string) => Promise<void>
 }
 
 export interface CommandGroup {

@@ -89,6 +89,9 @@ export async function runProgram(args: string[], host: Host, areas: CommandGroup
 
   const execute = async (work: (run: import('./run').Run) => Promise<number>): Promise<number> => {
     const { Run } = await import('./run')
+    const nouns = areas.flatMap((area) => area.nouns)
+    const named = chosen?.noun ?? args.flatMap((arg) => nouns.filter(({ name }) => name === arg))[0]
+    await named?.prepare?.(args, host.cwd)
     return Run.guarded(host, args, () => readInputs(globalFlags, valuesOf), work)
   }
   try {
