@@ -54,4 +54,3 @@ export async function setUpTls({ offersHttp2 = true, fault = (() => false) as Fa
   const run = (line: string, more = {}) => world.built(line, { env: { ...env, ...more } })
   return { run, port, sandbox, versions, sockets, usedSockets, countComments }
 }
-

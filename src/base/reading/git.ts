@@ -5,7 +5,6 @@ import { tmpdir } from 'node:os'
 import { dirname, join, relative, sep } from 'node:path'
 import { promisify } from 'node:util'
 import type { Message } from '../advice'
-import type { Diagnostic } from '../diagnostic'
 import { interrupted, invalid, systemCode } from '../errors'
 import { isRecord } from '../json'
 import { isWithin } from './input'
@@ -18,8 +17,6 @@ export interface Commit {
   ref: string
   /** The real path of the working tree. */
   root: string
-  /** Says why the commit may be older than its branch, if it may be. */
-  diagnostics?: Diagnostic[]
   /** Returns the path's name in the repository, or undefined if the path does not lead into the working tree. */
   locate(path: string): Promise<string | undefined>
   /** Returns undefined when the commit has no such file. */
@@ -116,8 +113,8 @@ export interface RemoteBranch {
 }
 
 /**
- * Opens the tip of a branch on the server, since a workspace that is used again may hold an old copy of the branch.
- * The checkout's copy is used only when the server cannot be asked.
+ * Opens the tip of a branch on the server. The checkout's own copy of the branch is never used: in a reused workspace it
+ * may be old, or an earlier job may have run a pull request's code that moved it.
  */
 export function openBranch(place: Place, remote: RemoteBranch, hint: Message): Promise<Commit> {
   const git = createGit(place)
@@ -128,17 +125,7 @@ export function openBranch(place: Place, remote: RemoteBranch, hint: Message): P
     await git('check-ref-format', `refs/heads/${remote.branch}`).catch((error: unknown) => {
       throw error instanceof GitFailure ? new GitFailure('that is not the name of a branch') : error
     })
-    try {
-      return await fetchBranch(place, remote, root)
-    } catch (error) {
-      if (!(error instanceof GitFailure) || remote.url || error.message.includes("couldn't find remote ref"))
-        throw error
-      const ref = `origin/${remote.branch}`
-      const copy = await git('show-ref', '--verify', '--hash', `refs/remotes/${ref}`).catch(() => undefined)
-      if (!copy) throw error
-      const message = `${remote.branch} could not be fetched (${error.message}), so the checkout's ${ref} was read.`
-      return { ...createCommit(git, { id: copy.text, ref, root }), diagnostics: [{ level: 'info', message }] }
-    }
+    return fetchBranch(place, remote, root)
   }
   return explainFailure(open(), `The policy of the branch ${remote.branch} cannot be read`, hint)
 }
