@@ -17,6 +17,7 @@ const GUESSES: Record<string, string[]> = {
   scan: SCAN,
   scans: ['To list the scans of a project: astra audits list', ...SCAN],
   retest: RETEST,
+  reaudit: RETEST.slice(1),
   rescan: [...SCAN, ...RETEST.slice(1)],
   block: BLOCK,
   ban: BLOCK,

@@ -1,4 +1,4 @@
-// The size limits for each kind of input. Each is above real-world sizes and fits in a 512 MB heap. docs/usage.md has
+// The size limits for each kind of input. Each is above real-world sizes and fits in a 512 MB heap. docs/limits.md has
 // the same table.
 
 const MIB = 1024 * 1024

@@ -13,7 +13,7 @@ export const firewall: CommandGroup = {
     { name: 'boosters', summary: 'Block and trust by country, path or user agent', load: () => import('./boosters') },
     {
       name: 'firewall',
-      summary: 'The firewall of every site as one file, its history and undo',
+      summary: 'Plan, apply and undo changes to many sites from one file',
       load: () => import('./file'),
     },
     { name: 'threats', summary: 'Attacks, attackers and where they come from', load: () => import('./threats') },

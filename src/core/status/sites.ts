@@ -98,7 +98,7 @@ async function checkVersion(site: Site, latestVersion: LatestVersion, found: Col
     found.add({
       kind: 'plugin_outdated',
       severity: 'medium',
-      summary: `The plugin is outdated: it is ${site.workerVersion}, and ${latest} is out.`,
+      summary: `The plugin is outdated: version ${site.workerVersion}, and the latest is ${latest}.`,
       command: adviseOnPlugin(site, astra('plugin update', { site: site.id })),
     })
 }

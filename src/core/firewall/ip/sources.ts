@@ -92,8 +92,7 @@ export function findSourceError(source: ListSource, skipInvalid: boolean): Astra
   if (rejected.length === 0 || skipInvalid) return undefined
   return invalid(`${name} has ${plural(rejected.length, 'line')} that cannot be read as ${format}.`, [
     ...lines,
-    'Correct these lines, or skip them.',
-    advice`To skip them, pass ${option('skipInvalid')}.`,
+    advice`Correct these lines, or skip them with ${option('skipInvalid')}.`,
     ...(unread ? [`It has ${unread.count} in all.`, ...unread.hint] : []),
   ])
 }
