@@ -19,11 +19,11 @@ const site = z.object({
 const positive = z.int().positive()
 const paths = z.array(z.string())
 const protection = z
-  .object({ protectionEnabled: z.boolean(), protectionMode: z.enum(['blocking', 'monitoring']) })
+  .object({ protectionEnabled: z.boolean().nullable(), protectionMode: z.enum(['blocking', 'monitoring']).nullable() })
   .partial()
 const settings = z
   .object({
-    securityLevel: z.enum(['low', 'medium', 'high']),
+    securityLevel: z.enum(['low', 'medium', 'high']).nullable(),
     // A JSON column accepts any value, even a value that the plugin cannot use.
     uploadScanner: z.json(),
     scanner: z.object({ ignoredFiles: paths, ignoredPaths: paths }).partial().loose(),

@@ -3,7 +3,7 @@ import * as z from 'zod'
 
 const protection = z.enum(['off', 'monitoring', 'blocking'])
 
-/** Null for a threshold that follows the security level, and for a value that could not be read. */
+/** Null for a value that is not set. A threshold that is not set follows the security level. */
 const settings = z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.array(z.string()), z.null()]))
 
 export const boosterState = z.object({
@@ -18,11 +18,17 @@ export type BoosterState = z.infer<typeof boosterState>
 export const siteChange = z.discriminatedUnion('kind', [
   z.object({
     kind: z.literal('protection'),
+    /** A level is null if the two settings that it consists of are not both usable. */
     from: protection.nullable(),
-    to: protection,
-    /** A site keeps its mode while protection is off, so an exact undo needs the mode as well. */
-    fromMode: z.string().optional(),
-    toMode: z.string().optional(),
+    to: protection.nullable(),
+    /**
+     * The two settings, which an exact undo needs: a site keeps its mode while protection is off, and a new site may
+     * have neither. Null means that a setting is not set, and undefined that it was not recorded.
+     */
+    fromMode: z.string().nullish(),
+    toMode: z.string().nullish(),
+    fromEnabled: z.boolean().nullish(),
+    toEnabled: z.boolean().nullish(),
   }),
   z.object({ kind: z.literal('settings'), from: settings, to: settings }),
   z.object({

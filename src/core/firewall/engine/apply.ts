@@ -17,7 +17,7 @@ import { forgetMissedPush, loadMissedPushes, rememberMissedPush } from '../sync'
 import { openJournal, findStoppedRun } from './history'
 import { Ledger } from './ledger'
 import { Sender, type SendOptions } from './sender'
-import { isRuleStep, type FirewallStep, type RunLabel, type RunResult, type StepResult } from './steps'
+import { isRuleStep, type FirewallStep, type RunLabel, type RunResult, type SiteStep, type StepResult } from './steps'
 import { RuleWriter } from './write-rule'
 
 /** The stages of a run, in order. A site's steps in one stage wait until its steps in all earlier stages are done. */
@@ -36,9 +36,15 @@ function getStage(step: FirewallStep): Stage {
   return step.to.action === 'trust' ? 'trust' : 'tighten'
 }
 
+function unsetsValue(step: SiteStep): boolean {
+  if (step.kind === 'protection') return step.to === null || step.toMode === null
+  return step.kind === 'settings' && step.to.securityLevel === null
+}
+
 /** Whether the failure of a step stops the later stage on its site. */
 function holdsUp(failed: FirewallStep, later: Stage): boolean {
-  if (!isRuleStep(failed)) return true
+  // A server may always refuse to unset a value, which must not prevent the rest of an undo.
+  if (!isRuleStep(failed)) return !unsetsValue(failed)
   // `partitionRemovals` decides for each removal of a rule.
   if (later === 'remove rules') return false
   // A feed entry that the server always rejects must not prevent blocking from ever being turned on.

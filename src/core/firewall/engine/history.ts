@@ -48,7 +48,7 @@ function summarise(id: string, run: JournalRun | undefined, undoneBy: string | u
         key: change.kind === 'protection' ? `${site} ${outcome}` : String(index),
         outcome,
         before: change.kind === 'booster' ? change.from : true,
-        after: change.to,
+        after: change.kind === 'booster' ? change.to : true,
       })),
       ({ key }) => key,
     ),

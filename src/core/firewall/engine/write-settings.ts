@@ -1,6 +1,8 @@
 // Makes one attempt at a protection or settings step. The server accepts one top-level key per request and replaces
 // that key's whole value, so each request is built from a fresh read.
 import { isDeepStrictEqual } from 'node:util'
+import type { Site } from '../../../api/firewall/sites'
+import { advice, astra } from '../../../base/advice'
 import { AstraError, hasCode } from '../../../base/errors'
 import { isRecord, valueAt, withValueAt } from '../../../base/json'
 import { humaniseCode } from '../../../base/text'
@@ -17,6 +19,8 @@ import type { StepOf, StepResult } from './steps'
 
 type SettingsStep = StepOf<'protection' | 'settings'>
 
+const NOT_SET = 'not set'
+
 /** One request, and the change that the journal records for it. */
 interface KeyWrite {
   key: string
@@ -30,29 +34,37 @@ interface KeyWrite {
 function planProtectionWrite(step: StepOf<'protection'>, settings: FirewallSettings): KeyWrite | undefined {
   const { protectionEnabled, protectionMode } = settings
   const level = protectionOf(settings)
-  const mode = step.to === 'off' ? (step.toMode ?? protectionMode) : step.to
-  if (level === step.to && protectionMode === mode) return undefined
-  if (level !== step.from && level !== step.to) throw new Conflict('Protection', level ?? 'unknown', step.to)
-  if (step.fromMode !== undefined && protectionMode !== step.fromMode && protectionMode !== mode)
-    throw new Conflict('The protection mode', protectionMode ?? 'unknown', mode ?? 'unknown')
+  const { toEnabled = step.to !== 'off', toMode = step.to === 'off' ? protectionMode : step.to } = step
+  if (protectionEnabled === toEnabled && protectionMode === toMode) return undefined
+  if (level !== step.from && level !== step.to) throw new Conflict('Protection', level ?? NOT_SET, step.to ?? NOT_SET)
+  if (step.fromMode !== undefined && protectionMode !== step.fromMode && protectionMode !== toMode)
+    throw new Conflict('The protection mode', protectionMode ?? NOT_SET, toMode ?? NOT_SET)
 
   // The mode is set before protection goes on and after it goes off, so that a site never blocks by accident.
-  const setsMode = step.to === 'off' ? protectionEnabled === false : protectionMode !== mode
+  const setsMode = toEnabled ? protectionMode !== toMode : protectionEnabled === toEnabled
   const key = setsMode ? 'protectionMode' : 'protectionEnabled'
-  const value = setsMode ? mode : step.to !== 'off'
+  const value = setsMode ? toMode : toEnabled
   const after = { ...settings, [key]: value }
-  const modes = { fromMode: protectionMode ?? undefined, toMode: after.protectionMode ?? undefined }
   return {
     key,
     value,
-    change: { kind: 'protection', from: level, to: protectionOf(after) ?? step.to, ...modes },
+    change: {
+      kind: 'protection',
+      from: level,
+      to: protectionOf(after),
+      fromMode: protectionMode,
+      toMode: after.protectionMode,
+      fromEnabled: protectionEnabled,
+      toEnabled: after.protectionEnabled,
+    },
     isShown: (read) => read[key] === value,
     describe: (read) => `is ${protectionOf(read) ?? 'in an unknown mode'}`,
   }
 }
 
-/** Sets a nested value. Null removes the key, which makes a threshold follow the security level again. */
+/** Sets a nested value. Null removes a nested key, which makes a threshold follow the security level again. */
 function setValue(holder: unknown, path: readonly string[], value: unknown): unknown {
+  if (path.length === 0) return value
   if (value !== null) return withValueAt(holder, path, value)
   const parent = valueAt(holder, path.slice(0, -1))
   const others = Object.entries(isRecord(parent) ? parent : {}).filter(([name]) => name !== path.at(-1))
@@ -88,8 +100,18 @@ function planSettingsWrite(step: StepOf<'settings'>, { settings, raw }: Settings
 function describePart(step: SettingsStep): string {
   const name = siteName(step.site)
   if (step.kind === 'settings') return `Only some of the settings of ${name} were changed.`
+  if (step.to === null) return `Only one of the two protection settings of ${name} was put back.`
   if (step.to === 'off') return `Protection of ${name} is now off, but its mode was not put back.`
   return `The mode of ${name} is now ${step.to}, but protection is still off.`
+}
+
+/** Explains a server's refusal to unset a value. The service is not known to accept null, which only an undo sends. */
+function explainRefusedUnset(site: Site, { key }: KeyWrite, settings: FirewallSettings, error: AstraError): AstraError {
+  const stays = `${siteName(site)} had no ${key} before, and the server refuses to unset it, so it stays ${String(valueAt(settings, [key]))}.`
+  const command = key.startsWith('protection')
+    ? astra('protection set', 'off', { site: site.id })
+    : astra('sites settings', site.id, { securityLevel: 'medium' })
+  return new AstraError('rejected', `${stays} ${error.message}`, { hint: advice`Choose a value, as in: ${command}` })
 }
 
 export class SettingsWriter {
@@ -125,7 +147,12 @@ export class SettingsWriter {
         throw notConfirmed(`The server accepted the change, but ${siteName(site)} ${write.describe(settings)}.`)
       await ledger.change(step, { change: write.change }, async () => {
         current = await writeAndConfirm({
-          write: () => ctx.api.sites.setSetting(site.id, write.key, write.value),
+          write: () =>
+            ctx.api.sites.setSetting(site.id, write.key, write.value).catch((error: unknown) => {
+              throw write.value === null && hasCode(error, 'rejected')
+                ? explainRefusedUnset(site, write, settings, error)
+                : error
+            }),
           read,
           shows: (after) => write.isShown(after.settings),
           describe: (after) => `${siteName(site)} ${write.describe(after.settings)}`,

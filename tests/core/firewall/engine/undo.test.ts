@@ -43,12 +43,53 @@ test.each(['blocking', 'monitoring'])('a site that was off gets its mode back, w
   expect(site().options).toMatchObject(off)
 })
 
-test('an undo says so when a site had no protection setting to go back to', async () => {
-  const { succeeds, undo } = await withColleague()
-  await succeeds('protection set monitoring -s 6')
-  expect((await undo()).skipped).toMatchObject([
-    { site: { id: '6' }, reason: expect.stringContaining('no usable value before') },
-  ])
+test.each([
+  [null, null, 'blocking'],
+  [null, null, 'off'],
+  [true, null, 'monitoring'],
+  [false, null, 'blocking'],
+  [null, 'blocking', 'monitoring'],
+])('protection of enabled %s and mode %s comes back after %s', async (protectionEnabled, protectionMode, level) => {
+  const { succeeds, undo, site } = await withColleague()
+  site().options = { protectionEnabled, protectionMode }
+  await succeeds(`protection set ${level} --yes --no-sync`)
+  const changed = { ...site().options }
+  expect((await undo()).skipped).toEqual([])
+  expect(site().options).toEqual({ protectionEnabled, protectionMode })
+  expect((await succeeds('firewall history --json')).json[0]).toMatchObject({ updated: 1, removed: 0 })
+  await undo('2')
+  expect(site().options).toEqual(changed)
+})
+
+test('settings that were never set are unset again', async () => {
+  const { succeeds, undo, site } = await withColleague()
+  const { securityLevel, uploadScanner, ...others } = site().settings
+  site().settings = { ...others, uploadScanner: { maxUploadSizeMB: 5 } }
+  await succeeds('sites settings --security-level high --upload-scanner on --no-sync')
+  await undo()
+  expect([site().settings.securityLevel, site().settings.uploadScanner]).toEqual([null, { maxUploadSizeMB: 5 }])
+})
+
+test.each(['update 1 --country BV', 'delete 1'])('a booster without a condition comes back after %s', async (line) => {
+  const { succeeds, undo, booster } = await withColleague()
+  booster('Block AQ').jsonLogicFormat = { rule: null }
+  await succeeds(`boosters ${line} --yes --no-sync`)
+  expect((await undo()).skipped).toEqual([])
+  expect(booster('Block AQ').jsonLogicFormat.rule ?? null).toBeNull()
+})
+
+test('if the server refuses to unset a value, the undo names it and reverses the rest', async () => {
+  const { astra, policy, apply, site, sandbox, addresses } = await withColleague()
+  site().options = {}
+  delete site().settings.securityLevel
+  policy({ protection: 'monitoring', settings: { securityLevel: 'high', uploadScanner: false }, block: ['192.0.2.77'] })
+  await apply()
+  sandbox.intercept = async (request, next) => ((await request.text()).endsWith(':null}') ? refusal(422) : next())
+  const { code, stderr } = await astra('firewall undo --yes')
+  expect([code, addresses(), site().settings.uploadScanner.enabled]).toEqual([7, [], true])
+  expect(stderr).toContain('had no protectionEnabled before, and the server refuses to unset it, so it stays true.')
+  expect(stderr).toContain('had no securityLevel before, and the server refuses to unset it, so it stays high.')
+  expect(stderr).toContain('astra protection set off --site 1')
 })
 
 test('the mode comes back after a run that could not turn protection on', async () => {
