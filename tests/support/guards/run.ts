@@ -1,4 +1,5 @@
 // Removes each guard, question and push of each action in turn, and requires that a test then fails.
+// Usage: `npm run test:guards -- [PATTERN [TEST_FILE...]]`, where PATTERN is a regular expression for the guards' names.
 import { spawnSync } from 'node:child_process'
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
@@ -6,12 +7,14 @@ import { join } from 'node:path'
 
 type Entry = { guard?: string; test: string; failed: boolean; met: string[] }
 
+const [pattern = '', ...chosenFiles] = process.argv.slice(2)
+
 function runTests(plan?: Record<string, string>) {
   const dir = mkdtempSync(join(tmpdir(), 'astra-guards-'))
   const planFile = join(dir, 'plan.json')
   const log = join(dir, 'log')
   writeFileSync(planFile, JSON.stringify(plan ?? {}))
-  const files = new Set(Object.keys(plan ?? {}).map((test) => test.split(' > ')[0]))
+  const files = plan ? new Set(Object.keys(plan).map((test) => test.split(' > ')[0])) : chosenFiles
   spawnSync(
     process.execPath,
     ['node_modules/vitest/vitest.mjs', 'run', '-c', 'tests/support/guards/vitest.config.ts', ...files],
@@ -38,6 +41,7 @@ if (broken.length > 0) throw new Error(`These fail with every guard in place:\n$
 const unnoticed = new Map(
   whole
     .flatMap(({ guard, met }) => guard ?? met)
+    .filter((guard) => new RegExp(pattern).test(guard))
     .map((guard) => [guard, tests.filter(({ met }) => met.includes(guard)).map(({ test }) => test)]),
 )
 const total = unnoticed.size
