@@ -242,7 +242,10 @@ export interface Plan<Changes> {
   /** The same data that `--dry-run --json` prints. */
   preview: Changes
   warnings: string[]
-  /** Applies the change without asking, and returns the data that `--json` prints. A plan can be applied only once. */
+  /**
+   * Applies the change without asking, even if it locks out a user, so check `preview.impact` of a firewall change first.
+   * Returns the data that `--json` prints. A plan can be applied only once.
+   */
   apply(): Promise<Changes>
 }
 

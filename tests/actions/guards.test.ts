@@ -8,6 +8,7 @@ import { withFile } from '../commands/firewall/file/support'
 import { hosts, refusal, withRules } from '../commands/firewall/ip-rules/support'
 import { rewrite } from '../commands/pentest/support'
 import { setUp } from '../support/cli'
+import { inTerminal } from '../support/terminal'
 import { openUi } from '../support/ui'
 
 type World = Awaited<ReturnType<typeof withRules>>
@@ -90,6 +91,16 @@ describe('a record that the server does not place on the site is left alone', ()
     expect(stderr).toContain('so it is left alone')
   })
 
+  test('boosters of several sites', async () => {
+    const world = await withRules()
+    await world.astra('boosters add --country BV --name Both -s 1 -s 2 --yes --no-sync')
+    const sent = world.writes().length
+    without('site', world, /boosters/)
+    const { code, stderr } = await world.astra('boosters delete Both -s 1 -s 2 --yes')
+    expect([code, world.writes().length]).toEqual([4, sent])
+    expect(stderr).toContain('so it is left alone')
+  })
+
   test.each(['e', 'd'])('an IP rule, with the key %s', async (key) => {
     const ui = await openUi('/waf/1/ip-rules', { before: (world) => without('site', world, /ip-rules/) })
     await ui.see('The server gave no site')
@@ -97,6 +108,24 @@ describe('a record that the server does not place on the site is left alone', ()
     await ui.see(/does not say that .* belongs to this site/)
     expect(ui.writes()).toEqual([])
   })
+})
+
+test('a member whom the server does not place in the team is not removed', async () => {
+  const world = await withRules()
+  rewrite(world, /members/, (body) => {
+    for (const row of body['hydra:member']?.slice(1) ?? []) delete row.team
+  })
+  const last = (await world.astra('teams members --json')).json.at(-1)
+  const { code, stderr } = await world.astra(`teams remove ${last.member.email} --yes`)
+  expect([code, world.writes()]).toEqual([2, []])
+  expect(stderr).toContain('The server does not say that')
+})
+
+test('an update of several rules needs consent', async () => {
+  const { astra, seed, writes } = await withRules()
+  for (const address of hosts(2)) seed(address)
+  const { error } = await astra(`ip-rules update ${hosts(2).join(' ')} --note Scraper --json`)
+  expect([error.code, writes()]).toEqual(['consent_required', []])
 })
 
 test('a removal by tag stops where the server has no notes', async () => {
@@ -155,6 +184,42 @@ describe('when another run comes between a plan and its making', () => {
     await world.astra('ip-rules add 192.0.2.1')
     await expect(plan.apply()).rejects.toThrow('Another run has changed shop.example.com')
     expect(world.addresses()).toEqual(['192.0.2.1'])
+  })
+
+  test('a plan that the other run has made needless still sends the push that the run missed', async () => {
+    const world = await withRules()
+    const plan = await (await clientOf(world)).ipRules.planImport({ site: '1', addresses: hosts(1) })
+    world.sandbox.intercept = async ({ url }, next) => (url.endsWith('/sync') ? refusal(422) : next())
+    await world.astra(`ip-rules add ${hosts(1)}`)
+    world.sandbox.intercept = undefined
+    expect(await plan.apply()).toMatchObject({ add: [], pushes: [{ site: { id: '1' } }] })
+  })
+
+  test('the library shows a lock-out on the plan, and refuses one that appears later', async () => {
+    const world = await withRules()
+    const client = await clientOf(world)
+    const planBlock = () => client.ipRules.planImport({ site: '2', addresses: ['192.0.2.0/24'] })
+    const harmless = await planBlock()
+    expect(harmless.preview.impact?.lockedOut).toEqual([])
+    await world.astra('protection set blocking -s 2 --no-sync')
+    await expect(harmless.apply()).rejects.toThrow('would now lock out 192.0.2.10')
+    expect(world.addresses('2')).toEqual([])
+
+    const { preview, warnings } = await planBlock()
+    expect(preview.impact?.lockedOut).toMatchObject([{ ipAddress: '192.0.2.10', username: 'editor' }])
+    expect(warnings.join()).toContain('Would lock out 192.0.2.10')
+  })
+
+  test('turning on blocking does not lock out a user whom the question did not name', async () => {
+    const world = await withRules()
+    const terminal = inTerminal('protection set blocking -s 2 -s 4', world)
+    await terminal.waitFor('on 2 sites?')
+    await world.astra('ip-rules add 192.0.2.0/24 -s 2 --no-sync')
+    await terminal.answer('on 2 sites?', 'y')
+    expect([await terminal.exited, world.sandbox.state.sites[1]!.options]).toMatchObject([
+      6,
+      { protectionMode: 'monitoring' },
+    ])
   })
 
   test('an apply holds the new plan to the checksum too', async () => {

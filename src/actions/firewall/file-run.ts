@@ -6,12 +6,13 @@ import { plural } from '../../base/text'
 import type { Context } from '../../core/context'
 import type { RunLabel, RunResult } from '../../core/firewall/engine/steps'
 import { checkAllSitesRead, type FilePlan } from '../../core/firewall/file/plan'
+import { toSiteTexts } from '../../core/firewall/file/site-diagnostics'
 import { computePlanChecksum, toChangeRows, type ChangeRow, type FileStep } from '../../core/firewall/file/steps'
 import { addressIn } from '../../core/firewall/ip/plan'
 import { siteName } from '../../core/names'
 import {
   describeRow,
-  planBlocks,
+  formatPlanSections,
   planSummary,
   mergeSiteWarnings,
   tallyChanges,
@@ -42,7 +43,7 @@ function buildPlanData(plan: FilePlan): PlanData {
     held,
     skipped,
     unmatched,
-    warnings: [...plan.drained, ...plan.warnings],
+    warnings: [...plan.massRemovals, ...toSiteTexts(plan.diagnostics)],
   }
 }
 
@@ -61,7 +62,8 @@ export function buildPlanPreview(
     data,
     summary: planSummary(data),
     text: ({ formatAdvice }) => [
-      ...planBlocks(data, listPlanSites(plan), formatAdvice, listed),
+      ...formatPlanSections(data, listPlanSites(plan), formatAdvice, listed),
+      planSummary(data),
       ...(data.changes[0] && !isUndo ? [line(muted(`Checksum: ${data.checksum}`))] : []),
     ],
     diagnostics: asWarnings(mergeSiteWarnings(data.warnings)),
@@ -113,7 +115,7 @@ async function readBack(run: FileRun, { touched, failed, done }: RunResult<FileS
   }
 }
 
-async function reportResult(run: FileRun, plan: FilePlan, result: RunResult<FileStep>): Promise<Report<AppliedData>> {
+async function reportResult(run: FileRun, plan: FilePlan, result: RunResult<FileStep>, wasPreviewed: boolean): Promise<Report<AppliedData>> {
   const changes = result.done.flatMap(({ item, result: { changed } }) => (changed ? toChangeRows(item) : []))
   const failed = result.failed.flatMap(({ item, error }) =>
     toChangeRows(item).map((row) => ({ ...row, code: error.code, reason: error.message })),
@@ -122,10 +124,18 @@ async function reportResult(run: FileRun, plan: FilePlan, result: RunResult<File
   const summary = changes[0] ? `${run.label.undoes ? 'Undone' : 'Applied'}: ${tally}.` : undefined
   const unsettled = result.stoppedBy ? undefined : await readBack(run, result)
   const [error, other] = [unsettled, run.checkComplete(plan)].filter((doubt) => doubt !== undefined)
+  const data = { ...buildPlanData(plan), changes, failed, run: result.run }
+  const listChanges = (format: Format): Block[] => [
+    ...(run.intro?.(format, plan) ?? []),
+    ...formatPlanSections(data, listPlanSites(plan), format.formatAdvice),
+  ]
   return {
-    data: { ...buildPlanData(plan), changes, failed, run: result.run },
+    data,
     summary,
-    text: summary ? [success(summary)] : failed[0] ? [] : ['Nothing was left to change.'],
+    text: (format) => [
+      ...(wasPreviewed ? [] : listChanges(format)),
+      ...(summary ? [success(summary)] : failed[0] ? [] : ['Nothing was left to change.']),
+    ],
     diagnostics: other && asInconclusive([other.message, ...other.hint]),
     error,
   }
@@ -138,13 +148,16 @@ async function proposeFileRun(ctx: Context, input: RunInput, run: FileRun): Prom
   if (refusal && !dryRun) throw refusal
   const plain = buildPlanPreview(plan, input.listed, run.label.undoes !== undefined)
   const diagnostics = [...(run.diagnostics ?? []), ...(plain.diagnostics ?? [])]
+  const incomplete = run.checkComplete(plan)
+  // A missing site does not stop the others, so its error is left to the result.
+  const isLeftToResult = hasCode(incomplete, 'not_found') && !dryRun && plan.steps.length > 0
   const preview: Report<AppliedData> = {
     ...plain,
     // An introduction replaces the summary, which does not say which run is meant or what is left unchanged.
     summary: run.intro ? undefined : plain.summary,
     text: async (format) => [...(run.intro?.(format, plan) ?? []), ...(await renderReport(plain, format))],
     diagnostics,
-    error: refusal ?? run.checkComplete(plan),
+    error: refusal ?? (isLeftToResult ? undefined : incomplete),
   }
   const { steps, snapshots } = plan
   const sites = listPlanSites(plan)
@@ -160,7 +173,7 @@ async function proposeFileRun(ctx: Context, input: RunInput, run: FileRun): Prom
     diagnostics,
     preview,
     name: describeStep,
-    report: (result) => reportResult(run, plan, result),
+    report: (result, wasPreviewed) => reportResult(run, plan, result, wasPreviewed),
   })
 }
 

@@ -1,18 +1,20 @@
 // The firewall file: its plan and its apply.
 import type { Site } from '../../api/firewall/sites'
-import { advice, option, type FormatAdvice } from '../../base/advice'
+import { advice, astra, option, type FormatAdvice } from '../../base/advice'
 import { asInfo, listMessages } from '../../base/diagnostic'
-import { invalid, type AstraError } from '../../base/errors'
+import { AstraError, invalid } from '../../base/errors'
 import type { Context } from '../../core/context'
 import { compare, planFile, checkAllSitesRead, type FilePlan } from '../../core/firewall/file/plan'
 import type { FirewallFile } from '../../core/firewall/file/read'
 import { planWave, selectWave } from '../../core/firewall/file/replay'
 import { formatSavedPlan, type SavedPlan } from '../../core/firewall/file/saved-plan'
 import { resolveFirewallFile, type PlanOptions } from '../../core/firewall/file/wanted'
+import { abbreviateNames } from '../../core/firewall/fleet'
 import { loadHoldCheck } from '../../core/firewall/ip/held'
 import { formatRelativeDate } from '../../present/kit/format'
 import { computePlanChecksum } from '../../core/firewall/file/steps'
-import { planMarkdown, mergeSiteWarnings, type PlanData } from '../../present/firewall/file-plan'
+import { mergeSiteWarnings, type PlanData } from '../../present/firewall/file-plan'
+import { formatPlanReport } from '../../present/firewall/file-report'
 import { action, type ActionPlan, type Report } from '../action'
 import { planFileRun, buildPlanPreview, listPlanSites, type AppliedData, type FileRun } from './file-run'
 import { addImpact, reviewImpact } from './impact'
@@ -22,18 +24,30 @@ export interface FileInput extends PlanOptions, Pick<RunInput, 'listed'> {
   file: FirewallFile
 }
 
-/** Reports what an apply would do. It changes nothing. Its `error` is set when a site could not be read. */
+/** Returns an error if the file names a site that does not exist. A user who chose the sites is only told of it. */
+function checkAllMatched({ unmatched }: FilePlan, file: FirewallFile, { sites = [] }: PlanOptions): AstraError | undefined {
+  if (sites.length > 0 || unmatched.length === 0) return undefined
+  const terms = abbreviateNames(unmatched.map((term) => `"${term}"`))
+  return new AstraError('not_found', `${file.name} has a match for ${terms}, which fits no site's domain.`, {
+    hint: [
+      advice`Check the spelling against: ${astra('sites list')}`,
+      advice`If the site was deleted, take it out of the file, or pass ${option('site', '*')}`,
+    ],
+  })
+}
+
+/** Reports what an apply would do. It changes nothing. Its `error` is set when a site could not be read or found. */
 export async function planReport(
   ctx: Context,
   input: FileInput,
 ): Promise<Report<PlanData> & { markdown: (formatAdvice: FormatAdvice) => string; savedPlan: () => string }> {
   const plan = await planFile(ctx, input.file, input)
-  const notes = plan.drained[0] ? [advice`To remove that many, an apply needs ${option('allowMassRemoval')}.`] : []
+  const notes = plan.massRemovals[0] ? [advice`To remove that many, an apply needs ${option('allowMassRemoval')}.`] : []
   const preview = buildPlanPreview(plan, input.listed)
   const review = await reviewImpact(ctx, plan)
   const impact = review ? [...(review.note ? [review.note] : []), ...listMessages(review.diagnostics, 'warning')] : []
   const markdown = (formatAdvice: FormatAdvice): string =>
-    planMarkdown(
+    formatPlanReport(
       input.file.name,
       preview.data,
       listPlanSites(plan),
@@ -44,7 +58,7 @@ export async function planReport(
   return {
     ...(review ? addImpact(preview, review) : preview),
     diagnostics: [...(review?.diagnostics ?? []), ...(preview.diagnostics ?? []), ...asInfo(notes)],
-    error: checkAllSitesRead(plan),
+    error: checkAllSitesRead(plan) ?? checkAllMatched(plan, input.file, input),
     markdown,
     savedPlan,
   }
@@ -68,10 +82,10 @@ function checkChecksum(plan: FilePlan, { checksum }: ApplyOptions): AstraError |
   ])
 }
 
-function checkMassRemoval({ drained }: FilePlan, { allowMassRemoval }: ApplyOptions): AstraError | undefined {
-  if (allowMassRemoval || drained.length === 0) return undefined
+function checkMassRemoval({ massRemovals }: FilePlan, { allowMassRemoval }: ApplyOptions): AstraError | undefined {
+  if (allowMassRemoval || massRemovals.length === 0) return undefined
   return invalid('This apply would remove more than half of some rules or boosters.', [
-    ...mergeSiteWarnings(drained).slice(0, 20),
+    ...mergeSiteWarnings(massRemovals).slice(0, 20),
     advice`Nothing was changed. Check that the file and its sources are complete. If the removal is intended, pass ${option('allowMassRemoval')}.`,
   ])
 }
@@ -105,7 +119,7 @@ async function prepareFileRun(ctx: Context, file: FirewallFile, input: ApplyOpti
     sites: [...wanted.policies.keys()],
     plan: (only) => compare(ctx, { ...wanted, policies: new Map(keepSites(wanted.policies, only)) }),
     refusal: (plan) => checkChecksum(plan, input) ?? checkMassRemoval(plan, input),
-    checkComplete: checkAllSitesRead,
+    checkComplete: (plan) => checkAllSitesRead(plan) ?? checkAllMatched(plan, file, input),
   }
 }
 

@@ -31,7 +31,7 @@ async function reportSites(
   before: FleetProgress,
   proposals: readonly SiteProposal[],
   result: RunResult,
-  total: number,
+  { total, wasPreviewed }: { total: number; wasPreviewed: boolean },
 ): Promise<Report<FleetChanges>> {
   const doneBySite = groupBy(result.done, ({ item }) => item.site.id)
   const failedBySite = groupBy(result.failed, ({ item }) => item.site.id)
@@ -42,7 +42,7 @@ async function reportSites(
     const error = (failed.find((failure) => isStateUnknown(failure.error)) ?? failed[0])?.error
     if (error) after.failed.push({ item: site, error })
     if (done.length > 0)
-      after.changed.push({ site, report: { ...(await change.report({ ...result, done, failed })), error } })
+      after.changed.push({ site, report: { ...(await change.report({ ...result, done, failed }, wasPreviewed)), error } })
   }
   return buildFleetReport(after, summarizeFailures(after.failed, total, result.done.length > 0), true)
 }
@@ -82,7 +82,7 @@ export function inOneRun<Input extends Subject, Data, Preview, Subject>(
       preview,
       name: ({ site }) => siteName(site),
       failures: 'reported',
-      report: (result) => reportSites(before, proposals, result, total),
+      report: (result, wasPreviewed) => reportSites(before, proposals, result, { total, wasPreviewed }),
     }
   }
   return action({

@@ -123,7 +123,7 @@ async function makeAll(
   changes: readonly SiteChange[],
   watcher: Watcher,
   { title, waits }: { title: string; waits: boolean | undefined },
-): Promise<Pick<FleetProgress, 'changed' | 'failed'> & { isPartial: boolean }> {
+): Promise<Pick<FleetProgress, 'changed' | 'failed'>> {
   const watcherOf = (site: Site): Watcher => ({
     ...watcher,
     progress: () => undefined,
@@ -131,11 +131,7 @@ async function makeAll(
   })
   const made = await runEach(
     changes,
-    async ({ site, change }) => {
-      const outcome = await applyChange(ctx, { ...change, afterwards: undefined }, watcherOf(site))
-      if (outcome.error && outcome.done.length === 0) throw outcome.error
-      return outcome
-    },
+    ({ site, change }) => applyChange(ctx, { ...change, afterwards: undefined }, watcherOf(site)),
     { areSites: true, signal: watcher.signal, onProgress: (done, total) => watcher.progress(title, done, total) },
   )
   const followed = await runEach(
@@ -161,7 +157,6 @@ async function makeAll(
       ...made.failed.map(({ item, error }) => ({ item: item.site, error })),
       ...changed.flatMap(({ site, report: { error } }) => (error ? [{ item: site, error }] : [])),
     ],
-    isPartial: made.done.some(({ result }) => result.isPartial),
   }
 }
 
@@ -203,7 +198,7 @@ function mergeDiagnostics(sites: readonly { site: Site; diagnostics: Diagnostic[
 export function summarizeFailures(
   failed: readonly SiteFailure[],
   total: number,
-  isPartial: boolean,
+  isPartial: boolean = false,
 ): AstraError | undefined {
   const gotSomewhere = failed.length < total || isPartial
   const error = combineSiteErrors(failed, total, gotSomewhere)
@@ -212,6 +207,7 @@ export function summarizeFailures(
     : error
 }
 
+/** Repeats an action that makes one write, whose failure is thrown. Firewall changes use `inOneRun` instead. */
 export function onEachSite<Input extends Subject, Data, Preview, Subject>(
   single: Action<Input, Data, Preview, Subject>,
 ): Action<FleetInput<Input>, FleetChanges> {
@@ -260,10 +256,9 @@ export function onEachSite<Input extends Subject, Data, Preview, Subject>(
         report({ done }) {
           const changed = done.flatMap(({ result }) => result.changed)
           const failed = [...before.failed, ...done.flatMap(({ result }) => result.failed)]
-          const isPartial = done.some(({ result }) => result.isPartial)
           return buildFleetReport(
             { ...progressWith(changed), failed },
-            summarizeFailures(failed, total, isPartial),
+            summarizeFailures(failed, total),
             true,
           )
         },

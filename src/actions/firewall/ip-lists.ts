@@ -6,7 +6,7 @@ import { plural } from '../../base/text'
 import { planCopyRemovals } from '../../core/firewall/ip/copies'
 import { loadHoldCheck } from '../../core/firewall/ip/held'
 import type { ListEntry } from '../../core/firewall/ip/parse-list'
-import { planImport, findSitesNamedIn, type Defaults } from '../../core/firewall/ip/plan'
+import { planImport, prefetchSettings, findSitesNamedIn, type Defaults } from '../../core/firewall/ip/plan'
 import { refuseOversized } from '../../core/firewall/ip/safeguards'
 import type { ListSource } from '../../core/firewall/ip/sources'
 import { findMassRemovalError, planSync, type SyncOptions, type SyncPlan } from '../../core/firewall/ip/sync'
@@ -53,6 +53,7 @@ export const importLists = action({
     const check = await loadHoldCheck(ctx, input.allowHeld)
     const named = await findSitesNamedIn(ctx, entries)
     return planRuleRun(ctx, input, [...input.sites, ...named.values()], async () => {
+      prefetchSettings(ctx, input.sites, input.type)
       const plan = await planImport(ctx, input.sites, entries, input, check)
       await planCopyRemovals(ctx, plan)
       return { ...read, title: 'Import', label: { command: 'import', sources }, plan, asks: true }
@@ -75,6 +76,7 @@ export const syncLists = action({
     const check = await loadHoldCheck(ctx, input.allowHeld)
     const label = { command: 'sync', sources, tag: input.tag } as const
     async function propose(): Promise<RuleProposal & { plan: SyncPlan }> {
+      if (!input.check) prefetchSettings(ctx, input.sites, input.type)
       const plan = await planSync(ctx, input.sites, entries, input, check)
       await planCopyRemovals(ctx, plan)
       const mayRemoveSkipped = input.lists.some(({ rejected }) => rejected.length > 0) && plan.remove.length > 0

@@ -12,6 +12,7 @@ import type { Rejected } from '../../core/firewall/ip/parse-list'
 import { addressIn, emptyPlan, stateAfter, stepsOf, type RulePlan, type RuleStep } from '../../core/firewall/ip/plan'
 import type { UndoPlan } from '../../core/firewall/undo/rules'
 import {
+  formatHeld,
   formatRuleDiff,
   summarizeRuleChanges,
   formatUnchangedSync,
@@ -100,8 +101,8 @@ export function buildRulePreview(proposal: RuleProposal, { listed }: RunInput): 
   }
 }
 
-function reportResult(proposal: RuleProposal, outcome: RunResult<RuleStep>): Report<RuleChanges> {
-  const { plan, label, asks, intro, error } = proposal
+function reportResult(proposal: RuleProposal, outcome: RunResult<RuleStep>, wasPreviewed: boolean): Report<RuleChanges> {
+  const { plan, label, intro, error } = proposal
   const ids = new Map(
     outcome.done.filter(({ result }) => result.changed).map(({ item, result }) => [item, result.rule?.id]),
   )
@@ -117,7 +118,7 @@ function reportResult(proposal: RuleProposal, outcome: RunResult<RuleStep>): Rep
     error,
     summary,
     text: (format) => [
-      ...(asks ? [] : [...(intro?.(format) ?? []), ...formatRuleDiff(steps, format)]),
+      ...(wasPreviewed ? [] : [...(intro?.(format) ?? []), ...formatRuleDiff(steps, format), ...formatHeld(plan.held, format)]),
       success(summary),
     ],
   }
@@ -152,7 +153,7 @@ async function toProposed(ctx: Context, input: RunInput, proposal: RuleProposal)
     diagnostics,
     preview,
     name: stepName,
-    report: (outcome) => reportResult(proposal, outcome),
+    report: (outcome, wasPreviewed) => reportResult(proposal, outcome, wasPreviewed),
   })
 }
 

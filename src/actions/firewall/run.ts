@@ -1,5 +1,6 @@
 // Every firewall write goes through `planRun`: it locks the sites, shows the proposal, checks that consent still covers
 // it, hands its steps to the engine, and pushes the result to the plugins.
+import { isDeepStrictEqual } from 'node:util'
 import type { Site } from '../../api/firewall/sites'
 import type { RouteName } from '../../api/wire'
 import { advice, astra } from '../../base/advice'
@@ -11,12 +12,12 @@ import { isRuleStep, type FirewallStep, type RunLabel, type RunResult } from '..
 import type { LockOut } from '../../core/firewall/impact'
 import { addressIn, type SiteSnapshot } from '../../core/firewall/ip/plan'
 import { warnOfMissingPlugins } from '../../core/firewall/jobs'
-import { siteName } from '../../core/names'
 import { pushSummary } from '../../present/firewall/plugin'
 import { line, muted, success } from '../../present/kit/document'
 import type { Action, ActionPlan, Report, Watcher } from '../action'
 import { inSteps } from '../plans'
 import { renderReport } from '../runner'
+import { refuseUnseen } from './consent'
 import { planMissedPushes, pushAll, findSitesNeedingPush, withPushes, type Pushed, type Pushing } from './push'
 
 export interface RunInput extends Pushing {
@@ -45,7 +46,8 @@ export interface Proposal<Data, Preview = Data, Step extends FirewallStep = Fire
   preview: Report<Preview>
   /** Names a step in the list of failures. */
   name(step: Step): string
-  report(result: RunResult<Step>): Report<Data> | Promise<Report<Data>>
+  /** Builds the result. Unless the user has just seen the preview, the result must also list what changed. */
+  report(result: RunResult<Step>, wasPreviewed: boolean): Report<Data> | Promise<Report<Data>>
   /** `thrown`: there is one step, and its failure is the result. `reported`: `report` puts failures into its error. */
   failures?: 'thrown' | 'reported'
 }
@@ -73,35 +75,6 @@ function getRoute(step: FirewallStep): RouteName {
   return !step.from ? 'boosters.create' : step.to ? 'boosters.update' : 'boosters.delete'
 }
 
-/** Returns a key for comparing steps. A new expiry depends on the time of planning, so the key omits it. */
-function identifyStep(step: FirewallStep): string {
-  if (!isRuleStep(step)) return JSON.stringify([step.site.id, step.kind, step.from, step.to])
-  const { type, ipAddress, note } = step.action === 'remove' ? step.rule : step.fields
-  const before = step.action === 'add' ? [] : [step.rule.type, step.rule.ipAddress, step.rule.note, step.rule.expiresAt]
-  return JSON.stringify([step.site.id, step.action, type, ipAddress, note, before])
-}
-
-/** Throws if the new proposal has a step or a lock-out that the user was not shown when giving consent. */
-function refuseUnseen(shown: Proposal<unknown>, fresh: Proposal<unknown>): void {
-  const lockOut = fresh.lockedOut?.find(
-    ({ site, ipAddress }) => !shown.lockedOut?.some((seen) => seen.site.id === site.id && seen.ipAddress === ipAddress),
-  )
-  if (lockOut)
-    throw new AstraError(
-      'incomplete',
-      `This plan would now lock out ${lockOut.ipAddress}, which was not in the preview.`,
-      {
-        hint: 'Nothing was changed. Start again to see the new plan.',
-      },
-    )
-  const agreed = new Set(shown.steps.map(identifyStep))
-  const unseen = fresh.steps.find((step) => !agreed.has(identifyStep(step)))
-  if (unseen)
-    throw new AstraError('incomplete', `Another run has changed ${siteName(unseen.site)} since this plan was shown.`, {
-      hint: `Nothing was changed. Start again to see the new plan, which would also ${fresh.name(unseen)}.`,
-    })
-}
-
 /** Adds the engine's diagnostics to a proposal's report. */
 function addRunDiagnostics<Data>(
   report: Report<Data>,
@@ -127,7 +100,7 @@ async function execute<Data>(
   input: RunInput,
   proposed: Proposed<Data, unknown>,
   { signal, progress }: Watcher,
-  assertHeld: () => void,
+  { assertHeld, wasPreviewed }: { assertHeld: () => void; wasPreviewed: boolean },
 ): Promise<{ report: Report<Data>; result?: RunResult }> {
   const owed = await findSitesNeedingPush(ctx, proposed.sites, input)
   if ('result' in proposed) return { report: withPushes(proposed.result, await pushAll(ctx, owed, input), input) }
@@ -138,7 +111,7 @@ async function execute<Data>(
   const result = await applySteps(ctx, proposed, { concurrency: input.concurrency, signal, assertHeld, onProgress })
   async function buildReport(own: Proposal<Data, unknown>): Promise<Report<Data>> {
     if (failures === 'thrown' && result.failed[0]) throw result.failed[0].error
-    return own.report(result)
+    return own.report(result, wasPreviewed)
   }
   // A report may read the sites back, so it is built during the push. Its failure is thrown only after the push.
   const reporting = awaitLater(buildReport(proposed))
@@ -178,11 +151,10 @@ async function withImpact<Data, Preview>(
     lockedOut: review.impact.lockedOut ?? [],
     diagnostics: [...review.diagnostics, ...(proposed.diagnostics ?? [])],
     preview: addImpact(proposed.preview, review),
-    // A user who was asked for consent has already seen the note in the preview.
-    report: async (result) =>
-      addImpact(await proposed.report(result), {
+    report: async (result, wasPreviewed) =>
+      addImpact(await proposed.report(result, wasPreviewed), {
         ...review,
-        note: question || result.done.length === 0 ? undefined : review.note,
+        note: wasPreviewed || result.done.length === 0 ? undefined : review.note,
       }),
   }
 }
@@ -198,7 +170,11 @@ export async function planRun<Data, Preview>(
   input: RunInput,
   request: RunRequest<Data, Preview>,
 ): Promise<ActionPlan<Data, Preview>> {
-  const review = async (): Promise<Proposed<Data, Preview>> => withImpact(ctx, await request.propose())
+  let proposed: Proposed<Data, Preview>
+  async function review(): Promise<Proposed<Data, Preview>> {
+    proposed = await request.propose()
+    return withImpact(ctx, proposed)
+  }
   const { planUnderLock } = await import('../../core/firewall/engine/locking')
   const { shown, toWrite } = await planUnderLock(ctx, request.sites, review)
   if ('result' in shown)
@@ -213,8 +189,6 @@ export async function planRun<Data, Preview>(
     question,
     diagnostics,
     preview,
-    // The result of a run over rules or a file gives only counts, and leaves out who is affected.
-    hasDetailedPreview: shown.snapshots !== undefined || shown.lockedOut !== undefined,
     steps,
     name: (step) => current.name(step),
     // A removal cannot be repeated, because the rules that it names no longer exist.
@@ -222,13 +196,16 @@ export async function planRun<Data, Preview>(
     make: {
       all: (watcher) =>
         toWrite(watcher.signal, async (isStale, assertHeld) => {
-          const fresh = isStale && shown.snapshots ? await review() : shown
+          // After another run, steps that do not depend on the rules stay as they are, but may lock out other users.
+          const fresh = !isStale ? shown : await (shown.snapshots ? review() : withImpact(ctx, proposed))
           if ('steps' in fresh) {
             if (fresh !== shown && fresh.question && !watcher.agreesToAnyPlan) refuseUnseen(shown, fresh)
             current = fresh
           }
-          const made = await execute(ctx, input, fresh, watcher, assertHeld)
-          report = made.report
+          const wasPreviewed = question !== undefined && !watcher.agreesToAnyPlan
+          const made = await execute(ctx, input, fresh, watcher, { assertHeld, wasPreviewed })
+          const unsaid = current.diagnostics?.filter((one) => !diagnostics?.some((said) => isDeepStrictEqual(said, one)))
+          report = addDiagnostics(made.report, unsaid)
           const { done = [], failed = [] } = made.result ?? {}
           return { done, failed: failures === 'reported' ? [] : failed }
         }),

@@ -60,7 +60,7 @@ export const undoRun = action({
         const hint = listMessages(diagnostics, 'inconclusive')
         return hint[0] ? new AstraError('incomplete', `Part of run ${run.id} may be left.`, { hint }) : undefined
       },
-      intro: (format, { steps, skipped, held, diagnostics = [] }) => [
+      intro: (format, { steps, skipped, held, diagnostics }) => [
         describeRun(run, format),
         ...run.parts.map((id) => `It finished run ${id}, which had been stopped. That is reversed too.`),
         ...(steps.length + skipped.length + held.length + diagnostics.length === 0

@@ -1,10 +1,5 @@
-import {
-  addBooster,
-  deleteBoosters,
-  disableBoosters,
-  editBooster,
-  enableBoosters,
-} from '../../actions/firewall/boosters'
+import { addBooster, editBooster } from '../../actions/firewall/boosters'
+import { deleteBoosters, disableBoosters, enableBoosters } from '../../actions/firewall/boosters-bulk'
 import { Skip } from '../../actions/firewall/fleet'
 import { listingOf } from '../../api/listing'
 import { RULE_TYPES } from '../../api/vocabulary'

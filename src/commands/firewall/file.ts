@@ -13,6 +13,7 @@ import { parsed, required, text, texts, toggle } from '../../cli/input'
 import type { Io } from '../../cli/io'
 import type { FirewallFile } from '../../core/firewall/file/read'
 import type { SavedPlan } from '../../core/firewall/file/saved-plan'
+import { toSiteTexts } from '../../core/firewall/file/site-diagnostics'
 import { success } from '../../present/kit/document'
 import { refuseOverwrite, report, withReport } from '../report-file'
 import { typedSites } from '../targets'
@@ -83,13 +84,13 @@ const exportCommand = command({
       import('../../core/firewall/file/export'),
       import('../../present/firewall/file-plan'),
     ])
-    const { file, text, skipped, warnings } = await exportFile(ctx, await typedSites(ctx, input))
+    const { file, text, skipped, diagnostics } = await exportFile(ctx, await typedSites(ctx, input))
     const left = skipped.map(({ site, reason }) => ({ site, text: `Left out. ${reason}` }))
     const codes = new Set(skipped.flatMap(({ code }) => code ?? []))
     return {
       data: file,
       raw: text.trimEnd(),
-      diagnostics: asWarnings(mergeSiteWarnings([...left, ...warnings])),
+      diagnostics: asWarnings(mergeSiteWarnings([...left, ...toSiteTexts(diagnostics)])),
       exit: codes.has('incomplete') ? EXIT.inconclusive : codes.size > 0 ? EXIT.partial : EXIT.ok,
     }
   },
@@ -114,12 +115,12 @@ const plan = command({
   },
   async run(ctx, input): Promise<Result> {
     const { io } = ctx
-    const [{ planReport }, { hasDrift }, { UNFINISHED_PLAN }, { unfinishedMarkdown }, { resultOf }] = await Promise.all(
+    const [{ planReport }, { hasDrift }, { UNFINISHED_PLAN }, { formatUnfinishedReport }, { resultOf }] = await Promise.all(
       [
         import('../../actions/firewall/file'),
         import('../../core/firewall/file/plan'),
         import('../../core/firewall/file/saved-plan'),
-        import('../../present/firewall/file-plan'),
+        import('../../present/firewall/file-report'),
         import('../../cli/perform'),
       ],
     )
@@ -129,7 +130,7 @@ const plan = command({
     await refuseOverwrite([reportPath, outPath], await listInputs(ctx, input.file, reading))
     const [{ markdown, ...planned }, publish] = await withReport(
       reportPath,
-      (reason) => unfinishedMarkdown(input.file, reason),
+      (reason) => formatUnfinishedReport(input.file, reason),
       async () => {
         if (outPath) await writeSavedPlan(outPath, UNFINISHED_PLAN)
         const sites = await typedSites(ctx, input)

@@ -3,18 +3,10 @@ import type { Booster } from '../../api/firewall/rules'
 import { advice, option } from '../../base/advice'
 import { invalid } from '../../base/errors'
 import { keysOf } from '../../base/json'
-import { buildRule, extractConditions, describeRule } from './booster-logic'
+import { buildRule, CONDITIONS, extractConditions, describeRule } from './booster-logic'
 import { boosterName, parseConditions, type Conditions } from './boosters'
 
-/** Maps the flag name of each kind of condition to its JsonLogic variable. */
-const SUBJECT_OF = {
-  country: 'ip.country',
-  ip: 'ip.address',
-  path: 'request.uriPath',
-  method: 'request.method',
-  'user-agent': 'request.userAgent',
-} as const
-export const CONDITION_KINDS = keysOf(SUBJECT_OF)
+export const CONDITION_KINDS = Object.values(CONDITIONS).map(({ flag }) => flag)
 
 export interface ConditionEdit extends Conditions {
   /**
@@ -22,7 +14,7 @@ export interface ConditionEdit extends Conditions {
    */
   how: 'replace' | 'add' | 'remove'
   /** The kinds of condition to remove entirely. */
-  without?: readonly (keyof typeof SUBJECT_OF)[] | undefined
+  without?: readonly (typeof CONDITION_KINDS)[number][] | undefined
 }
 
 export function editsConditions(edit: ConditionEdit): boolean {
@@ -39,8 +31,8 @@ export function applyConditionEdit(booster: Booster, edit: ConditionEdit): unkno
       'Its name, action and priority can be changed here. For its condition, use the dashboard or add a new booster.',
     ])
   const given = parseConditions(edit)
-  for (const kind of CONDITION_KINDS) {
-    const subject = SUBJECT_OF[kind]
+  for (const subject of keysOf(CONDITIONS)) {
+    const kind = CONDITIONS[subject].flag
     const now = conditions[subject] ?? []
     const values = given[subject]
     if (without.includes(kind)) {

@@ -2,14 +2,15 @@
 import { entryOf, isList, isOneOf, isRecord, keysOf, valueAt, withValueAt } from '../../base/json'
 import { countryName } from './countries'
 
-const SUBJECTS = {
-  'ip.address': 'address',
-  'ip.country': 'country',
-  'request.uriPath': 'path',
-  'request.method': 'method',
-  'request.userAgent': 'user agent',
-}
-export type ConditionKind = keyof typeof SUBJECTS
+/** Each kind of condition by its JsonLogic variable, with its name in prose, as a flag and in a firewall file. */
+export const CONDITIONS = {
+  'ip.country': { label: 'country', flag: 'country', key: 'countries' },
+  'ip.address': { label: 'address', flag: 'ip', key: 'addresses' },
+  'request.uriPath': { label: 'path', flag: 'path', key: 'paths' },
+  'request.method': { label: 'method', flag: 'method', key: 'methods' },
+  'request.userAgent': { label: 'user agent', flag: 'user-agent', key: 'userAgents' },
+} as const
+export type ConditionKind = keyof typeof CONDITIONS
 
 /** The nesting limit for rules. It is deeper than any real rule, and too shallow to overflow the stack. */
 export const MAX_DEPTH = 32
@@ -64,7 +65,7 @@ export function extractConditions(rule: unknown): Partial<Record<ConditionKind, 
   const conditions: Partial<Record<ConditionKind, string[]>> = {}
   for (const part of partsOf(rule, 'and')) {
     const { subject = 'request.userAgent', values } = parseComparison(part) ?? {}
-    if (!isOneOf(keysOf(SUBJECTS), subject)) return undefined
+    if (!isOneOf(keysOf(CONDITIONS), subject)) return undefined
     const texts = values ?? partsOf(part, 'or').map((test) => String(parseOperation(test).operands[0]))
     conditions[subject] = subject === 'request.uriPath' ? collapsePathVariants(texts).map(withOneSlash) : texts
   }
@@ -137,7 +138,7 @@ export function parseComparison(rule: unknown): { subject: string; values: strin
 /** Describes a rule in English. Parts that are too unusual are shown as JSON. */
 export function describeRule(rule: unknown, depth: number = 0): string {
   if (depth > MAX_DEPTH) return '…'
-  const label = (subject: string): string => entryOf(SUBJECTS, subject) ?? subject
+  const label = (subject: string): string => entryOf(CONDITIONS, subject)?.label ?? subject
   const comparison = parseComparison(rule)
   if (comparison) {
     const { subject, values, negated } = comparison

@@ -58,6 +58,28 @@ export function matchesSite(pattern: string, site: { domain: string | null }): b
   return ascii !== undefined && /xn--/i.test(pattern) && matchesGlob(fold(pattern), ascii)
 }
 
+/**
+ * Whether a domain or glob would match the site but for one slip: a wrong, missing, extra or swapped character. A
+ * different digit is no slip, because numbered sites differ only in their digits.
+ */
+export function resemblesSite(pattern: string, site: { domain: string | null }): boolean {
+  const typed = foldDomain(pattern)
+  const domain = foldDomain(site.domain ?? '')
+  const letters = [...new Set(domain)].filter((letter) => !/\d/.test(letter))
+  for (let at = 0; at <= typed.length; at++) {
+    const start = typed.slice(0, at)
+    const [first = '', second = ''] = typed.slice(at, at + 2)
+    const corrections = letters.map((letter) => start + letter + typed.slice(at))
+    if (!/[\d*]/.test(first))
+      corrections.push(
+        ...['', ...letters].map((letter) => start + letter + typed.slice(at + 1)),
+        start + second + first + typed.slice(at + 2),
+      )
+    if (corrections.some((correction) => matchesGlob(correction, domain))) return true
+  }
+  return false
+}
+
 export function parseGroupName(name: string): string {
   if (/^[\p{L}\p{N}][\p{L}\p{N}_-]*$/u.test(name)) return name
   throw invalid(`A group cannot be named "${name}".`, 'Use letters, digits, "-" and "_", without the "@".')

@@ -1,17 +1,17 @@
-// Formats a firewall file's plan as a diff, for a terminal or a pull request. A change to several sites takes one line.
+// Formats a firewall file's plan as a diff. A change to several sites takes one line.
 import { option, type FormatAdvice } from '../../base/advice'
 import { groupBy, isList } from '../../base/json'
 import { compareNaturally, plural, withCommas } from '../../base/text'
 import { isoSeconds, timeOf } from '../../base/time'
 import { describeRule } from '../../core/firewall/booster-logic'
-import { countSkipped, type FilePlan, type PlanRemarks } from '../../core/firewall/file/plan'
+import { countSkipped, type PlanRemarks } from '../../core/firewall/file/plan'
 import { formatMinutes } from '../../core/firewall/file/settings'
+import type { SiteText } from '../../core/firewall/file/site-diagnostics'
 import type { BoosterValue, ChangeRow, RuleValue } from '../../core/firewall/file/steps'
 import { abbreviateNames, type SiteRef } from '../../core/firewall/fleet'
 import type { Impact } from '../../core/firewall/impact'
 import { networkOf } from '../../core/firewall/ip/rules'
 import type { SettingValue } from '../../core/firewall/settings'
-import { escapeMarkdownText } from '../../core/pentest/gate/reports/markdown'
 import { heading, line, muted, toned, type Block } from '../kit/document'
 import { SIGNS } from './ip-plan'
 
@@ -21,6 +21,7 @@ export interface PlanData extends PlanRemarks {
   /** How many sites were compared. */
   sites: number
   changes: ChangeRow[]
+  warnings: SiteText[]
   /** Set if the plan would block requests that are allowed now. */
   impact?: Impact
 }
@@ -29,14 +30,11 @@ export interface PlanData extends PlanRemarks {
 const NAMED = 3
 /** A long list, such as a feed's additions or the extras of one kind, is folded after this many lines. */
 const SHOWN = 10
-/** GitHub limits a comment to 65,536 characters. */
-const MARKDOWN_BUDGET = 55_000
-const LONGEST_CELL = 2000
 /** On a terminal, text up to this long is padded so that the next column lines up. */
 const ALIGNED = 32
 
 function settingText(name: string, value: SettingValue | null): string {
-  if (value === null) return /^(login|attack)/.test(name) ? 'default' : 'unknown'
+  if (value === null) return /^(login|attack)/.test(name) ? 'default' : 'not set'
   if (typeof value === 'boolean') return value ? 'on' : 'off'
   return typeof value === 'number' && name.endsWith('Block') ? formatMinutes(value) : String(value)
 }
@@ -67,7 +65,7 @@ function differences(from: string[], to: string[]): string[] {
 /** Returns the subject of a row, and what happens to that subject. */
 export function describeRow(row: ChangeRow): [what: string, details: string] {
   const { name } = row
-  if (row.kind === 'protection') return [name, `${row.from ?? 'unknown'} → ${row.to}`]
+  if (row.kind === 'protection') return [name, `${row.from ?? 'not set'} → ${row.to ?? 'not set'}`]
   if (row.kind === 'setting')
     return [name, row.action === 'remove' ? String(row.from) : settingChange(name, row.from, row.to)]
   if (row.kind === 'booster') {
@@ -96,7 +94,7 @@ function namesOf(sites: readonly SiteRef[]): string[] {
 
 /** Names the sites that a line applies to. A list that is too long for the line becomes a footnote. */
 class SiteSets {
-  private readonly notes = new Map<string, number>()
+  private readonly footnoteNumbers = new Map<string, number>()
 
   constructor(private readonly compared: readonly SiteRef[]) {}
 
@@ -109,12 +107,12 @@ class SiteSets {
     if (others.length <= NAMED && others.length + ids.size === this.compared.length)
       return others[0] ? `${count}: all but ${namesOf(others).join(', ')}` : `all ${count}`
     const list = names.join(', ')
-    if (!this.notes.has(list)) this.notes.set(list, this.notes.size + 1)
-    return `${count} [${this.notes.get(list)}]`
+    if (!this.footnoteNumbers.has(list)) this.footnoteNumbers.set(list, this.footnoteNumbers.size + 1)
+    return `${count} [${this.footnoteNumbers.get(list)}]`
   }
 
   footnotes(): string[] {
-    return [...this.notes].map(([list, number]) => `[${number}] ${list}`)
+    return [...this.footnoteNumbers].map(([list, number]) => `[${number}] ${list}`)
   }
 }
 
@@ -263,20 +261,27 @@ export function planSummary({ changes, extras, unknownTags, held, skipped, sites
 }
 
 /** Returns each warning once, with its sites. */
-export function mergeSiteWarnings(warnings: FilePlan['warnings']): string[] {
+export function mergeSiteWarnings(warnings: readonly SiteText[]): string[] {
   return mergeByKey(warnings, ({ text }) => text).map(
     ([{ text }, sites]) => `${abbreviateNames(namesOf(sites), NAMED)}: ${text}`,
   )
 }
 
-export function planBlocks(
+/** Arranges a plan into sections of lines. The footnotes hold the lists of sites that are too long for a line. */
+export function outlinePlan(
   data: PlanData,
   compared: readonly SiteRef[],
   formatAdvice: FormatAdvice,
   shown: number = SHOWN,
-): Block[] {
+): { sections: Section[]; footnotes: string[] } {
   const sets = new SiteSets(compared)
-  const sections = buildSections(data, sets, formatAdvice, shown).flatMap(({ title, lines }) => {
+  const sections = buildSections(data, sets, formatAdvice, shown)
+  return { sections, footnotes: sets.footnotes() }
+}
+
+export function formatPlanSections(...args: Parameters<typeof outlinePlan>): Block[] {
+  const { sections, footnotes } = outlinePlan(...args)
+  const blocks = sections.flatMap(({ title, lines }) => {
     const width = lines.reduce((most, { what: { length } }) => (length > ALIGNED ? most : Math.max(most, length)), 0)
     const show = ({ action, what, details, where }: Line): Block => {
       const [sign, tone] = action ? SIGNS[action] : [' ', undefined]
@@ -289,55 +294,6 @@ export function planBlocks(
     }
     return [heading(title), ...lines.map(show), '']
   })
-  const notes = sets.footnotes().map((note) => line(muted(note)))
-  return [...sections, ...notes, ...(notes[0] ? [''] : []), planSummary(data)]
+  return [...blocks, ...footnotes.map((note) => line(muted(note))), ...(footnotes[0] ? [''] : [])]
 }
 
-function report(name: string, lines: string[]): string {
-  return `${[`## Firewall plan for ${escapeMarkdownText(name)}`, '', ...lines].join('\n')}\n`
-}
-
-/** Returns the report for a run that has no plan yet, or that failed. */
-export function unfinishedMarkdown(name: string, reason: string): string {
-  return report(name, [`**There is no plan.** ${escapeMarkdownText(reason)}`])
-}
-
-/** Formats a plan as Markdown. The totals and warnings come first, so that truncation removes only details. */
-export function planMarkdown(
-  name: string,
-  data: PlanData,
-  compared: readonly SiteRef[],
-  formatAdvice: FormatAdvice,
-  impact: readonly string[] = [],
-): string {
-  const sets = new SiteSets(compared)
-  const cell = (text: string): string =>
-    escapeMarkdownText(text.length > LONGEST_CELL ? `${text.slice(0, LONGEST_CELL)}…` : text)
-  const warnings = mergeSiteWarnings(data.warnings).map((text) => `- ${cell(text)}`)
-  const tables = buildSections(data, sets, formatAdvice, SHOWN).flatMap(({ title, lines }) => [
-    `### ${escapeMarkdownText(title)}\n${lines[0]?.where ? '\n| What | Details | Sites |\n| --- | --- | --- |' : ''}`,
-    ...lines.map(({ action, what, details, where }) => {
-      const sign = action ? `\`${SIGNS[action][0]}\` ` : ''
-      return lines[0]?.where
-        ? `| ${sign}${[what, details, where].map(cell).join(' | ')} |`
-        : `- ${cell(`${what}: ${details}`)}`
-    }),
-    '',
-  ])
-  const body = [
-    ...(impact[0] ? ['### Who is affected\n', ...impact.map((text) => `- ${cell(text)}`), ''] : []),
-    ...(warnings[0] ? ['### Warnings\n', ...warnings, ''] : []),
-    ...tables,
-    ...sets.footnotes().map((note) => `${cell(note)}\n`),
-  ]
-  let room = MARKDOWN_BUDGET
-  const fitting = body.filter((text) => (room -= text.length + 1) >= 0)
-  const cut = `\n**${plural(body.length - fitting.length, 'more line')} did not fit here.** The command's own output has them.`
-  return report(name, [
-    `**${escapeMarkdownText(planSummary(data))}**`,
-    '',
-    ...(data.changes[0] ? [`Checksum: \`${data.checksum}\``, ''] : []),
-    ...fitting,
-    ...(fitting.length < body.length ? [cut] : []),
-  ])
-}

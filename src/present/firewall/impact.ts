@@ -3,7 +3,7 @@ import { asWarnings, type Diagnostic } from '../../base/diagnostic'
 import { plural, withCommas } from '../../base/text'
 import { DAY, timeOf } from '../../base/time'
 import { groupInOrder, abbreviateNames } from '../../core/firewall/fleet'
-import type { Assessment, LockOut } from '../../core/firewall/impact'
+import type { Assessment, Impact, LockOut } from '../../core/firewall/impact'
 
 const MOST_ADDRESSES = 10
 const MOST_NAMES = 3
@@ -15,10 +15,16 @@ export interface ImpactText {
   diagnostics: Diagnostic[]
 }
 
-function describeStopped({ impact: { stopped }, attackDoubts }: Assessment): string | undefined {
-  if (stopped === null) return `It is unknown how many requests would have been stopped. ${attackDoubts[0] ?? ''}`
+function listReasons({ diagnostics }: Assessment, figure: keyof Impact): string[] {
+  return diagnostics.flatMap(({ about, message }) => (about === figure ? message : []))
+}
+
+function describeStopped(assessment: Assessment): string | undefined {
+  const { stopped } = assessment.impact
+  const [reason] = listReasons(assessment, 'stopped')
+  if (stopped === null) return `It is unknown how many requests would have been stopped. ${reason ?? ''}`
   if (stopped === 0) return undefined
-  return `Would have stopped ${attackDoubts.length > 0 ? 'at least ' : ''}${plural(stopped, 'request')}.`
+  return `Would have stopped ${reason ? 'at least ' : ''}${plural(stopped, 'request')}.`
 }
 
 function listOnce(names: readonly string[]): string {
@@ -41,13 +47,14 @@ export function describeImpact(assessment: Assessment, namesSites: boolean, now:
   const [first, ...others] = byAddress.slice(0, MOST_ADDRESSES).map((same) => describeAddress(same, namesSites, now))
   const stopped = describeStopped(assessment)
   const more = byAddress.length - MOST_ADDRESSES
+  const reasons = listReasons(assessment, 'lockedOut')
   const unknown = first ? 'It may lock out others too.' : 'The impact is unknown, so this may lock someone out.'
   return {
     note: first ? undefined : stopped,
     diagnostics: asWarnings([
       ...(first ? [stopped ? `${stopped} ${first}` : first, ...others] : []),
       ...(more > 0 ? [`Would lock out ${withCommas(more)} more. The plan's JSON lists them all.`] : []),
-      ...(assessment.loginDoubts.length > 0 ? [[unknown, ...assessment.loginDoubts].join(' ')] : []),
+      ...(reasons.length > 0 ? [[unknown, ...reasons].join(' ')] : []),
     ]),
   }
 }

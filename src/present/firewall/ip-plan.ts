@@ -59,7 +59,7 @@ export function formatRuleDiff(steps: readonly RuleStep[], format: Format, most:
   ])
 }
 
-function formatHeld(held: readonly Held[], { formatAdvice }: Format, most: number = 20): Block[] {
+export function formatHeld(held: readonly Held[], { formatAdvice }: Format, most: number = 20): Block[] {
   if (held.length === 0) return []
   return [
     warning(

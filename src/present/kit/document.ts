@@ -38,10 +38,12 @@ export interface Column<T> {
   shrinkTo?: number
   /** The column is dropped when the table does not fit. The rightmost optional column is dropped first. */
   optional?: true
+  /** A printed table shows this column whole, on lines of its own under each row. */
+  isBelow?: true
   align?: 'right'
 }
 
-export type TableColumn = Pick<Column<never>, 'header' | 'shrinkTo' | 'optional' | 'align'>
+export type TableColumn = Pick<Column<never>, 'header' | 'shrinkTo' | 'optional' | 'isBelow' | 'align'>
 
 export type Block =
   | string

@@ -1,6 +1,6 @@
 // Turns blocks into lines that fit a width. This module escapes all text, for both the commands and the interface.
 import { escapeControls } from '../../base/text'
-import type { Block, Span, Styled, TableColumn, Tone } from './document'
+import { textOf, type Block, type Span, type Styled, type TableColumn, type Tone } from './document'
 import { head, maxLengthForWidth, pad, truncate, widthOf } from './width'
 
 /** A line of text that is escaped and fits the requested width. */
@@ -90,9 +90,18 @@ function layoutFields(rows: [string, Span | null | undefined][], width: number):
 }
 
 function layoutTable({ columns, rows, indent = 0 }: Extract<Block, { kind: 'table' }>, width: number): Line[] {
-  const widths = fitColumns(columns, rows, width - indent)
+  const inRow = <T>(cells: readonly T[]): T[] => cells.filter((_, at) => !columns[at]?.isBelow)
+  const beside = inRow(columns)
+  const widths = fitColumns(beside, rows.map(inRow), width - indent)
+  const layoutRow = (cells: Span[]): Line => [{ text: ' '.repeat(indent) }, ...tableRow(beside, widths, inRow(cells))]
+  const layoutBelow = (cells: Span[]): Line[] =>
+    columns.flatMap(({ header, isBelow }, at) => {
+      const cell = cells[at] ?? ''
+      if (!isBelow || textOf(cell) === '') return []
+      return wrap([{ text: `${header}: `, tone: 'muted' }, cell], width, indent + (widths[0] ?? 0) + GAP)
+    })
   const header = columns.map((column): Span => ({ text: column.header.toUpperCase(), tone: 'muted' }))
-  return [header, ...rows].map((cells) => [{ text: ' '.repeat(indent) }, ...tableRow(columns, widths, cells)])
+  return [layoutRow(header), ...rows.flatMap((cells) => [layoutRow(cells), ...layoutBelow(cells)])]
 }
 
 /** Lays out a grid with wrapping cells. If the columns would be too narrow, each row becomes a paragraph. */

@@ -1,10 +1,5 @@
-import {
-  addBooster,
-  deleteBoosters,
-  disableBoosters,
-  editBooster,
-  enableBoosters,
-} from '../../../src/actions/firewall/boosters'
+import { addBooster, editBooster } from '../../../src/actions/firewall/boosters'
+import { deleteBoosters, disableBoosters, enableBoosters } from '../../../src/actions/firewall/boosters-bulk'
 import type { ParityCase } from '../../support/front-end-parity'
 
 const path = '/waf/1/boosters'

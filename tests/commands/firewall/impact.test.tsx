@@ -72,6 +72,27 @@ test.each([
   expect(impact.lockedOut.map(({ ipAddress }: any) => ipAddress).sort()).toEqual(lockedOut)
 })
 
+test("a site in a folder is judged on that folder's sign-in page", async () => {
+  const { state, impactOf } = await setUpBlog()
+  const line = 'boosters add --path /news/wp-login.php -s 2'
+  expect((await impactOf(line)).lockedOut).toEqual([])
+  state.sites[1].url = 'https://blog.example.com/news/'
+  expect((await impactOf(line)).lockedOut).toMatchObject([EDITOR])
+})
+
+test.each(['ip-rules import list.txt -s 2', 'firewall apply firewall.yml'])(
+  'with --yes, %s says each thing once',
+  async (line) => {
+    const { astra, dir } = await setUpBlog()
+    writeFileSync(join(dir, 'list.txt'), '192.0.2.0/28\n10.0.0.1\n')
+    const entry = '{ match: blog.example.com, block: [192.0.2.0/28, 10.0.0.1] }'
+    writeFileSync(join(dir, 'firewall.yml'), `version: 1\nsites: [${entry}]\n`)
+    const { stdout, stderr } = await astra(`${line} --yes --no-sync`)
+    const parts = ['+ block 192.0.2.0/28', 'lock out 192.0.2.10', '10.0.0.1', 'to add']
+    expect(parts.map((part) => (stdout + stderr).split(part).length - 1)).toEqual([1, 1, 1, 0])
+  },
+)
+
 test('a plan and its pull-request report name the lock-out, with the user name as plain text', async () => {
   const { astra, dir, state } = await setUpBlog('monitoring')
   for (const login of state.logins) login.username = '<b>ed</b>'

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { matchesSite } from '../../../src/core/firewall/site-patterns'
+import { resemblesSite, matchesSite } from '../../../src/core/firewall/site-patterns'
 
 test.each([
   ['*', 'shop.example.com', true],
@@ -17,4 +17,14 @@ test.each([
   ['*.com*.com', 'example.com', false],
 ])('%j against %j is %s', (pattern, domain, fits) => {
   expect(matchesSite(pattern, { domain })).toBe(fits)
+})
+
+test.each([
+  ['stagign.*', 'staging.example.com', true],
+  ['shop.example.co', 'shop.example.com', true],
+  ['shop12.example.com', 'shop13.example.com', false],
+  ['shop12.example.com', 'shop1.example.com', false],
+  ['blog.example.com', 'shop.example.com', false],
+])('%s may be a slip for %s: %s', (pattern, domain, resembles) => {
+  expect(resemblesSite(pattern, { domain })).toBe(resembles)
 })

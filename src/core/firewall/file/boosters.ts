@@ -18,7 +18,7 @@ export interface SiteBooster extends BoosterState {
   id: string
 }
 
-type BoosterChange = Extract<SiteChange, { kind: 'booster' }> & { isPlaced?: boolean }
+export type BoosterChange = Extract<SiteChange, { kind: 'booster' }> & { isPlaced?: boolean }
 
 export const ODD_BOOSTER = 'its site, action or status is missing or unknown'
 

@@ -4,13 +4,13 @@ import type { Site } from '../../../api/firewall/sites'
 import { RULE_TYPES } from '../../../api/vocabulary'
 import { mapInParallel } from '../../../base/async'
 import { AstraError, hasCode, invalid } from '../../../base/errors'
-import { groupBy, isList, valueAt, withValueAt } from '../../../base/json'
+import { entryOf, groupBy, isList, valueAt, withValueAt } from '../../../base/json'
 import { LIMITS } from '../../../base/reading/limits'
 import { escapeLogCommands, compareNaturally, safeJsonText } from '../../../base/text'
 import { isoSeconds, timeOf } from '../../../base/time'
 import type { Context } from '../../context'
 import { findSites } from '../../lookup'
-import { extractConditions, isSameRule } from '../booster-logic'
+import { CONDITIONS, extractConditions, isSameRule } from '../booster-logic'
 import { siteRef } from '../fleet'
 import { isExpired, networkOf } from '../ip/rules'
 import { protectionOf } from '../protection'
@@ -18,6 +18,7 @@ import { isDefault, SETTINGS } from '../settings'
 import { foldDomain } from '../site-patterns'
 import { byContent, hasAllPathVariants, isFaulty, ODD_BOOSTER, type SiteBooster } from './boosters'
 import type { FilePlan } from './plan'
+import { warnOnSite } from './site-diagnostics'
 import { parseFirewallFile } from './read'
 import { countByTag, groupUntaggedRules } from './rules'
 import { boosterSchema } from './schema'
@@ -25,7 +26,7 @@ import { DEFAULT, KEYS, formatMinutes, storedValue } from './settings'
 import { findSkipReason, readSite, type SiteState } from './site-state'
 import { requireRuleFields } from '../ip/plan'
 
-export interface Exported extends Pick<FilePlan, 'skipped' | 'warnings'> {
+export interface Exported extends Pick<FilePlan, 'skipped' | 'diagnostics'> {
   file: { version: 1; externalTags?: string[]; sites: unknown[] }
   text: string
 }
@@ -33,13 +34,6 @@ export interface Exported extends Pick<FilePlan, 'skipped' | 'warnings'> {
 /** One value of a site's policy. A list holds one item, or is empty to mark its key as managed. */
 type Fact = [keys: string[], value: unknown]
 
-const CONDITIONS = new Map([
-  ['ip.country', 'countries'],
-  ['ip.address', 'addresses'],
-  ['request.uriPath', 'paths'],
-  ['request.method', 'methods'],
-  ['request.userAgent', 'userAgents'],
-])
 const KEY_ORDER = ['protection', 'settings', ...Object.values(KEYS), 'trust', 'block', 'boosters']
 
 /** Returns a booster's conditions in the short form if that parses to the same rule, and otherwise as JsonLogic. */
@@ -47,7 +41,7 @@ function exportConditions(booster: SiteBooster): object {
   const { rule } = booster.jsonLogicFormat
   const short = Object.fromEntries(
     Object.entries(extractConditions(rule) ?? {}).map(([subject, values]) => [
-      CONDITIONS.get(subject) ?? subject,
+      entryOf(CONDITIONS, subject)?.key ?? subject,
       values,
     ]),
   )
@@ -249,8 +243,6 @@ export async function exportFile(ctx: Context, named: readonly string[] = []): P
   const file = { version: 1 as const, ...(externalTags[0] && { externalTags }), sites: buildEntries(states, now) }
   const text = formatYaml(file)
   refuseUnreadable(text)
-  const warnings = states.flatMap((state) =>
-    listOmissions(state, now).map((text) => ({ site: siteRef(state.site), text })),
-  )
-  return { file, text, skipped, warnings }
+  const diagnostics = states.flatMap((state) => warnOnSite(state.site, listOmissions(state, now)))
+  return { file, text, skipped, diagnostics }
 }

@@ -15,10 +15,11 @@ import { describeEmptyList, parseList, type ListEntry, type ParsedList } from '.
 import { MAX_RULES_PER_RUN } from '../ip/safeguards'
 import type { FirewallFile } from './read'
 import type { Feed } from './schema'
+import type { SiteDiagnostic } from './site-diagnostics'
 
 export interface FeedContents {
   entries: ListEntry[]
-  warnings: string[]
+  diagnostics: Omit<SiteDiagnostic, 'site'>[]
 }
 
 const FORMAT_HINT = 'A feed takes "column" and "inputFormat", which work like the flags of those names.'
@@ -65,7 +66,7 @@ function parseSource(bytes: Buffer, source: string, feed: Feed, now: number): Fe
       ? [`Parts of ${name} were skipped or reinterpreted. Parse the source separately to see which.`]
       : []),
   ]
-  return { entries, warnings }
+  return { entries, diagnostics: warnings.map((message) => ({ level: 'warning', message })) }
 }
 
 export function listFeeds(file: FirewallFile): Feed[] {
@@ -78,10 +79,10 @@ export async function checkSources(file: FirewallFile, hosts: Hosts, now: number
   for (const feed of listFeeds(file)) {
     for (const source of feed.sources) {
       if (isWebAddress(source)) refuseForeign(source, hosts)
-      else
-        warnings.push(
-          ...parseSource(await readLimited(await resolveLocalPath(file, source)), source, feed, now).warnings,
-        )
+      else {
+        const { diagnostics } = parseSource(await readLimited(await resolveLocalPath(file, source)), source, feed, now)
+        warnings.push(...diagnostics.map(({ message }) => message))
+      }
     }
   }
   return [...new Set(warnings)]
@@ -132,7 +133,7 @@ export async function readFeeds(
   return new Map(
     [...lists].map(([feed, parts]) => [
       feed,
-      { entries: parts.flatMap((part) => part.entries), warnings: parts.flatMap((part) => part.warnings) },
+      { entries: parts.flatMap((part) => part.entries), diagnostics: parts.flatMap((part) => part.diagnostics) },
     ]),
   )
 }

@@ -9,6 +9,8 @@ export interface Matches<Site> {
   entries: Map<Site, FileEntry[]>
   /** The domains and globs that match no site. */
   unmatched: string[]
+  /** The sites that the file names by their whole domain. */
+  namedExactly: Set<Site>
 }
 
 export function matchEntries<Site extends { domain: string | null }>(
@@ -26,5 +28,9 @@ export function matchEntries<Site extends { domain: string | null }>(
   const entries = new Map<Site, FileEntry[]>()
   for (const entry of file.entries)
     for (const site of selectSites(entry.match, sites, [file], lookUp)) getOrInsert(entries, site, () => []).push(entry)
-  return { entries, unmatched: [...byTerm].flatMap(([term, found]) => (found.length === 0 ? term : [])) }
+  return {
+    entries,
+    unmatched: [...byTerm].flatMap(([term, found]) => (found.length === 0 ? term : [])),
+    namedExactly: new Set([...byTerm].flatMap(([term, found]) => (isGlob(term) ? [] : found))),
+  }
 }

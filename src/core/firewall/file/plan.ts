@@ -21,6 +21,7 @@ import { hasLapsed, listPolicyWarnings, type SitePolicy } from './policy'
 import type { FirewallFile } from './read'
 import { countByTag, diffRules } from './rules'
 import { diffSettings, pickExplicitValues } from './settings'
+import { warnOnSite, type SiteDiagnostic, type SiteText } from './site-diagnostics'
 import { readEachSite, type SiteState } from './site-state'
 import { toChangeRows, type ChangeRow, type FileStep } from './steps'
 import { resolveFirewallFile, type PlanOptions, type ResolvedFile } from './wanted'
@@ -40,20 +41,18 @@ export interface PlanRemarks {
   skipped: { site: SiteRef; reason: string; code?: ErrorCode; conflict?: boolean }[]
   /** The file's domains and globs that match no site. */
   unmatched: string[]
-  /** A warning's text names no site, so that equal warnings can be shown as one. */
-  warnings: { site: SiteRef; text: string }[]
 }
 
 export interface FilePlan extends PlanRemarks {
   /** The sites that were compared. */
   snapshots: SiteSnapshot[]
   steps: FileStep[]
-  /** The removals of more than half of some rules or boosters, which a truncated list would also cause. */
-  drained: { site: SiteRef; text: string }[]
+  /** Describes each group of rules or boosters that would lose more than half. An apply refuses these by default. */
+  massRemovals: SiteText[]
   /** For a saved plan: the checksum of the whole plan, of which `steps` may be a part. */
   checksum?: string
-  /** For an undo: inconclusive diagnostics about the parts of the run that may remain. */
-  diagnostics?: Diagnostic[]
+  /** Warnings about sites and, for an undo, inconclusive diagnostics about the parts of the run that may remain. */
+  diagnostics: (Diagnostic | SiteDiagnostic)[]
 }
 
 export type ComparedPlan = Omit<FilePlan, 'snapshots'> & { snapshots: SiteState[] }
@@ -69,8 +68,8 @@ export function emptyFilePlan(): FilePlan {
     held: [],
     skipped: [],
     unmatched: [],
-    warnings: [],
-    drained: [],
+    massRemovals: [],
+    diagnostics: [],
   }
 }
 
@@ -80,7 +79,7 @@ export function hasDrift({ changes, extras, unknownTags, held }: PlanRemarks & {
 }
 
 function addMassRemovals(plan: FilePlan, site: Site, texts: readonly string[]): void {
-  for (const text of texts) plan.drained.push({ site: siteRef(site), text })
+  for (const text of texts) plan.massRemovals.push({ site: siteRef(site), text })
 }
 
 function addExtra(plan: FilePlan, step: FileStep, prune: boolean): void {
@@ -89,7 +88,7 @@ function addExtra(plan: FilePlan, step: FileStep, prune: boolean): void {
 }
 
 function addWarnings(plan: FilePlan, site: Site, texts: readonly string[]): void {
-  for (const text of texts) plan.warnings.push({ site: siteRef(site), text })
+  for (const warning of warnOnSite(site, texts)) plan.diagnostics.push(warning)
 }
 
 function compareSettings(
@@ -178,7 +177,7 @@ function findUnaccounted(
 }
 
 async function compareFeeds(ctx: Context, plan: FilePlan, states: SiteState[], wanted: ResolvedFile): Promise<void> {
-  for (const [feed, { entries, warnings }] of wanted.feeds) {
+  for (const [feed, { entries, diagnostics }] of wanted.feeds) {
     const uses = states.flatMap((state) =>
       [...(wanted.policies.get(state.site)?.feeds ?? [])].flatMap(([tag, one]) => (one === feed ? { tag, state } : [])),
     )
@@ -198,7 +197,7 @@ async function compareFeeds(ctx: Context, plan: FilePlan, states: SiteState[], w
     for (const step of stepsOf(sync)) plan.steps.push(Object.assign(step, RULE_KIND))
     for (const site of sites) {
       for (const one of sync.held) plan.held.push({ site: siteRef(site), ...one, feed: tag })
-      addWarnings(plan, site, warnings)
+      for (const diagnostic of diagnostics) plan.diagnostics.push({ ...diagnostic, site: siteRef(site) })
     }
     for (const { site, removed, owned, source } of sync.massRemovals) {
       const qualifier = `${source ? `from source ${source} ` : ''}of the feed ${tag}`

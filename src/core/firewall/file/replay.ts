@@ -7,7 +7,7 @@ import { AstraError, invalid } from '../../../base/errors'
 import { groupBy, isOneOf } from '../../../base/json'
 import { plural } from '../../../base/text'
 import { isoSeconds } from '../../../base/time'
-import type { BoosterState, SiteChange } from '../../../store/firewall/site-changes'
+import type { BoosterState } from '../../../store/firewall/site-changes'
 import type { Context } from '../../context'
 import { findSites } from '../../lookup'
 import { completeLogic } from '../booster-logic'
@@ -24,11 +24,13 @@ import {
   findHeldAddresses,
   isSameBooster,
   stateOf as boosterStateOf,
+  type BoosterChange,
   type SiteBooster,
 } from './boosters'
 import { findMassRemovals } from './mass-removal'
 import { emptyFilePlan, type FilePlan } from './plan'
 import type { SavedPlan, SavedRuleChange, SavedSite, SavedSiteChange } from './saved-plan'
+import { warnOnSite, type SiteDiagnostic } from './site-diagnostics'
 import { findSkipReason, readEachSite, type SiteState } from './site-state'
 import type { FileStep, RuleValue } from './steps'
 
@@ -77,7 +79,7 @@ class SiteReplay {
   readonly steps: FileStep[] = []
   readonly conflicts: Conflict[] = []
   readonly held: Held[] = []
-  readonly warnings: string[] = []
+  readonly diagnostics: SiteDiagnostic[] = []
   private readonly rulesByAddress: Map<string, IpRule[]>
   /** The rules and boosters that are already matched to a change. No other change may match them. */
   private readonly claimed = new Set<IpRule | SiteBooster>()
@@ -96,11 +98,17 @@ class SiteReplay {
     }
   }
 
+  private warn(messages: readonly string[]): void {
+    const unsaid = messages.filter((message) => !this.diagnostics.some((said) => said.message === message))
+    this.diagnostics.push(...warnOnSite(this.state.site, unsaid))
+  }
+
   private replayChange({ change, isPlaced, isCopy }: SavedSiteChange): void {
     const { site, settings } = this.state
     if (change.kind === 'booster') return this.replayBooster(change, isPlaced, isCopy)
     if (!settings) return
     if (change.kind === 'protection') {
+      if (change.to === null) throw invalid('The plan sets protection to no level.', 'Make the plan again.')
       const current = protectionOf(settings)
       if (current === change.to) return
       if (current === change.from) this.steps.push({ kind: 'protection', site, from: current, to: change.to })
@@ -139,7 +147,7 @@ class SiteReplay {
     if (isSameBooster(current, merged)) return
     const step = { ...createBoosterChange(boosters, current, merged), site, isPlaced }
     this.held.push(...findHeldAddresses(step, this.check))
-    if (merged) this.warnings.push(...warnIfStateTooBroad(merged))
+    if (merged) this.warn(warnIfStateTooBroad(merged))
     this.steps.push(step)
   }
 
@@ -168,7 +176,7 @@ class SiteReplay {
     const ipAddress = parseNetwork(change.name, 'the plan').text
     const expiresAt = this.resolveEnd(change, to)
     if (isExpired({ expiresAt }, this.now))
-      return void this.warnings.push('Rules whose expiry has passed since the plan was made are not added.')
+      return this.warn(['Rules whose expiry has passed since the plan was made are not added.'])
     const peers = this.listPeers(ipAddress, to)
     const live = peers.filter((rule) => !isExpired(rule, this.now))
     // A rule with a lifetime ends at a different time for each apply.
@@ -211,8 +219,6 @@ class SiteReplay {
   }
 }
 
-type BoosterChange = Extract<SiteChange, { kind: 'booster' }>
-
 /** Whether the booster is the one that the plan adds. The priority is ignored, because the server may assign it. */
 function isAdded(booster: BoosterState, to: BoosterState | null): boolean {
   return to !== null && isSameBooster({ ...booster, priority: to.priority }, to)
@@ -238,7 +244,7 @@ export async function planWave(ctx: Context, wave: Wave, check: HoldCheck): Prom
   const now = ctx.now()
   for (const [state, saved] of done) {
     const site = siteRef(state.site)
-    const { steps, conflicts, held, warnings } = new SiteReplay(state, saved, check, now)
+    const { steps, conflicts, held, diagnostics } = new SiteReplay(state, saved, check, now)
     if (conflicts[0]) {
       const more = conflicts.length > 1 ? ` It has ${plural(conflicts.length - 1, 'more conflict')}.` : ''
       plan.skipped.push({ site, reason: conflicts[0].message + more, code: 'incomplete', conflict: true })
@@ -249,10 +255,10 @@ export async function planWave(ctx: Context, wave: Wave, check: HoldCheck): Prom
     plan.snapshots.push(state)
     for (const step of steps) plan.steps.push(step)
     for (const one of held) plan.held.push({ site, ...one })
-    for (const text of new Set(warnings)) plan.warnings.push({ site, text })
+    plan.diagnostics.push(...diagnostics)
     const removes = steps.some((step) => (step.kind === 'rule' ? step.action === 'remove' : step.to === null))
     const massRemovals = removes && saved.massRemovals[0] ? saved.massRemovals : findMassRemovals(state, steps, now)
-    for (const text of massRemovals) plan.drained.push({ site, text })
+    for (const text of massRemovals) plan.massRemovals.push({ site, text })
   }
   return plan
 }

@@ -104,7 +104,7 @@ function saveChanges(state: SiteState, steps: readonly FileStep[]): Pick<SavedSi
 /** Formats the plan as JSON with one change on each line. */
 export function formatSavedPlan(plan: ComparedPlan, file: FirewallFile, now: number): string {
   const steps = groupBy(plan.steps, ({ site }) => site.id)
-  const drained = groupBy(plan.drained, ({ site }) => site.id)
+  const removalsBySite = groupBy(plan.massRemovals, ({ site }) => site.id)
   const unread = new Map(plan.skipped.flatMap(({ site, code }) => (code ? [[site.id, site]] : [])))
   const states = new Map(plan.snapshots.map((state) => [state.site.id, state]))
   const refs = new Map([...plan.snapshots.map(({ site }) => [site.id, siteRef(site)] as const), ...unread])
@@ -115,7 +115,7 @@ export function formatSavedPlan(plan: ComparedPlan, file: FirewallFile, now: num
   const sites = [...refs.values()].map(({ id, domain }) => {
     const state = states.get(id)
     const { changes, rules } = state ? saveChanges(state, steps.get(id) ?? []) : { changes: [], rules: [] }
-    const massRemovals = drained.get(id)?.map(({ text }) => text) ?? []
+    const massRemovals = removalsBySite.get(id)?.map(({ text }) => text) ?? []
     const head = fields({ id, domain, isIncomplete: unread.has(id), massRemovals })
     return `{${head},"changes":${list(changes)},"rules":${list(rules)}}`
   })

@@ -81,7 +81,7 @@ export function siteRows(step: PlacedChange): ChangeRow[] {
   if (step.kind === 'booster') return [boosterRow(step)]
   const site = siteRef(step.site)
   const action = 'update' as const
-  if (step.kind === 'protection' && step.from === step.to)
+  if (step.kind === 'protection' && step.from === step.to && step.fromMode !== step.toMode)
     return [
       { site, kind: 'setting', action, name: 'protectionMode', from: step.fromMode ?? null, to: step.toMode ?? null },
     ]

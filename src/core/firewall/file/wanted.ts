@@ -1,6 +1,6 @@
 // Resolves a firewall file against the account: which sites it manages, each site's policy, and its feeds' contents.
 import type { Site } from '../../../api/firewall/sites'
-import { advice, astra, option } from '../../../base/advice'
+import { advice, option } from '../../../base/advice'
 import { AstraError, invalid, type ErrorCode } from '../../../base/errors'
 import { compareNaturally, withCommas } from '../../../base/text'
 import type { Context } from '../../context'
@@ -9,6 +9,7 @@ import { siteName } from '../../names'
 import { siteRef, type SiteRef } from '../fleet'
 import { loadHoldCheck, type HoldCheck } from '../ip/held'
 import { MAX_RULES_PER_RUN } from '../ip/safeguards'
+import { resemblesSite } from '../site-patterns'
 import { readFeeds, type FeedContents } from './feeds'
 import { matchEntries } from './matching'
 import { buildSitePolicy, countEntryItems, type SitePolicy } from './policy'
@@ -48,15 +49,7 @@ export async function resolveFirewallFile(
     named.length > 0 ? findSites(ctx, named, [file]) : undefined,
   ])
   await ctx.api.ensureRowFields(all, 'domain')
-  const { entries: entriesBySite, unmatched } = matchEntries(file, all)
-  // A mistyped domain would leave its site with the wrong policy, so it is an error unless the user chose the sites.
-  if (!chosen && unmatched[0] !== undefined)
-    throw new AstraError('not_found', `${file.name} has a match for "${unmatched[0]}", which fits no site's domain.`, {
-      hint: [
-        advice`Nothing was changed. Check the spelling against: ${astra('sites list')}`,
-        advice`If that site was deleted, go on with the others by passing ${option('site', '*')}`,
-      ],
-    })
+  const { entries: entriesBySite, unmatched, namedExactly } = matchEntries(file, all)
   const chosenIds = new Set((chosen ?? [...entriesBySite.keys()]).map(({ id }) => id))
   const sites = all.filter(({ id }) => chosenIds.has(id)).sort((a, b) => compareNaturally(siteName(a), siteName(b)))
   if (!sites.some((site) => entriesBySite.has(site)))
@@ -74,12 +67,18 @@ export async function resolveFirewallFile(
       )
   }
 
+  // A site whose name is mistyped in one entry would get the wrong policy from the others, unless the user chose it.
+  function findMisspelling(site: Site): { reason: string } | undefined {
+    const term = chosen || namedExactly.has(site) ? undefined : unmatched.find((typed) => resemblesSite(typed, site))
+    return term === undefined ? undefined : { reason: `It is left alone, because "${term}" may be meant for it.` }
+  }
+
   const policies = new Map<Site, SitePolicy>()
   const skipped: ResolvedFile['skipped'] = []
   const siteCounts = new Map<Feed, number>()
   for (const site of sites) {
     const entries = entriesBySite.get(site) ?? []
-    const skip = entries.length > 0 ? findSkipReason(site) : { reason: 'No entry matches it.' }
+    const skip = entries.length > 0 ? (findSkipReason(site) ?? findMisspelling(site)) : { reason: 'No entry matches it.' }
     if (skip) {
       skipped.push({ site: siteRef(site), ...skip })
       continue

@@ -4,6 +4,7 @@ import type { Login, Threat } from '../../../api/firewall/attacks'
 import type { IpRule } from '../../../api/firewall/rules'
 import type { Site } from '../../../api/firewall/sites'
 import { mapInParallel } from '../../../base/async'
+import type { Diagnostic } from '../../../base/diagnostic'
 import { AstraError, throwIfFatal } from '../../../base/errors'
 import { distinctBy, groupBy, getOrInsert } from '../../../base/json'
 import { plural } from '../../../base/text'
@@ -46,10 +47,13 @@ export interface Impact {
 
 export interface Assessment {
   impact: Impact
-  /** Why more users may be locked out than are listed. */
-  loginDoubts: string[]
-  /** Why more attacks may be stopped than were counted. */
-  attackDoubts: string[]
+  diagnostics: ImpactDiagnostic[]
+}
+
+/** Says why a figure of the impact may be too low. It is only a warning, because the change goes on. */
+interface ImpactDiagnostic extends Diagnostic {
+  about: keyof Impact
+  message: string
 }
 
 interface SiteInput {
@@ -206,7 +210,9 @@ export async function assessImpact(
       lockedOut: lockedOut.length === 0 && loginDoubts.length > 0 ? null : lockedOut,
       stopped: stopped === 0 && attackDoubts.length > 0 ? null : stopped,
     },
-    loginDoubts,
-    attackDoubts,
+    diagnostics: [
+      ...loginDoubts.map((message): ImpactDiagnostic => ({ level: 'warning', about: 'lockedOut', message })),
+      ...attackDoubts.map((message): ImpactDiagnostic => ({ level: 'warning', about: 'stopped', message })),
+    ],
   }
 }

@@ -59,6 +59,10 @@ export async function readTraffic(
   return { logins, attacks }
 }
 
+function extractPath(url: string): string {
+  return url.replace(/^\w+:\/\/[^/?#]*/, '').replace(/[?#].*/s, '')
+}
+
 /** Returns a path as the plugin sees it: a script gets a slash after it, and a rewritten path gets one before it. */
 function toUriPath(path: string): string {
   return path === '/' ? path : path.endsWith('.php') ? `${path}/` : `/${path}`
@@ -73,9 +77,15 @@ const LOGIN_PATHS: Record<string, string[]> = {
   magento: ['/admin', '/admin/', '/customer/account/login'],
 }
 
-/** Lists the requests that a login implies. A login records no path, so the home page and sign-in pages are assumed. */
-export function listLoginRequests({ cms }: Site, { country, userAgent }: Login): Visitor[] {
-  const paths = entryOf(LOGIN_PATHS, cms?.replace(/[\d.]+$/, '')) ?? ['/login', '/admin']
+/**
+ * Lists the requests that a login implies. Neither a login nor a site records the sign-in page, so the home page and the
+ * platform's default pages are assumed, both at the domain's root and in the folder of the site's URL.
+ */
+export function listLoginRequests({ cms, url }: Site, { country, userAgent }: Login): Visitor[] {
+  const defaults = entryOf(LOGIN_PATHS, cms?.replace(/[\d.]+$/, '')) ?? ['/login', '/admin']
+  const folder = extractPath(url ?? '').replace(/\/+$/, '')
+  const folders = folder.startsWith('/') ? ['', folder] : ['']
+  const paths = folders.flatMap((start) => defaults.map((path) => start + path))
   const toRequest = (method: string, path: string): Visitor => ({
     country,
     request: {
@@ -84,11 +94,11 @@ export function listLoginRequests({ cms }: Site, { country, userAgent }: Login):
       'request.userAgent': userAgent ?? undefined,
     },
   })
-  return [toRequest('GET', '/'), ...paths.flatMap((path) => [toRequest('GET', path), toRequest('POST', path)])]
+  return [...folders.map((start) => toRequest('GET', `${start}/`)), ...paths.flatMap((path) => [toRequest('GET', path), toRequest('POST', path)])]
 }
 
 export function toAttackRequest({ country, useragent, attackedUrl, rawHttpRequest }: Threat): Visitor {
-  const path = attackedUrl?.replace(/^\w+:\/\/[^/?#]*/, '').replace(/[?#].*/s, '')
+  const path = attackedUrl === null ? undefined : extractPath(attackedUrl)
   return {
     country,
     request: {

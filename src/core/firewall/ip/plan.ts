@@ -241,10 +241,7 @@ export async function planAdditions(
   wanted: WantedRules,
   check: HoldCheck,
 ): Promise<RulePlan> {
-  const [site, otherSite] = sites
-  // The settings are needed next, to warn if a block would have no effect.
-  if (site && !otherSite && wanted.type === 'block' && !lacksPlugin(site))
-    ctx.api.prefetch(() => ctx.api.sites.settings(site.id))
+  prefetchSettings(ctx, sites, wanted.type)
   const entries = wanted.networks.map((network) => ({ network }))
   return { ...(await planImport(ctx, sites, entries, wanted, check)), misfits: [] }
 }
@@ -274,4 +271,10 @@ export function planUpdates(
     }
   }
   return plan
+}
+
+/** Reads a single site's settings beside its rules. They are needed next, to warn if a block would have no effect. */
+export function prefetchSettings(ctx: Context, [site, otherSite]: readonly Site[], type: RuleType | undefined): void {
+  if (site && !otherSite && type === 'block' && !lacksPlugin(site))
+    ctx.api.prefetch(() => ctx.api.sites.settings(site.id))
 }

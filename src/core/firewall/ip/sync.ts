@@ -177,9 +177,9 @@ export async function planSync(
 /**
  * Returns an error if the sync would remove too many rules, because a truncated feed looks like a feed that has shrunk.
  */
-export function findMassRemovalError({ massRemovals: drained }: SyncPlan): ReturnType<typeof invalid> | undefined {
-  if (drained.length === 0) return undefined
-  const losses = drained.map(
+export function findMassRemovalError({ massRemovals }: SyncPlan): ReturnType<typeof invalid> | undefined {
+  if (massRemovals.length === 0) return undefined
+  const losses = massRemovals.map(
     ({ site, removed, owned, source }) =>
       `${withCommas(removed)} of its ${plural(owned, 'rule')}${source ? ` from source ${source}` : ''} on ${siteName(site)}`,
   )

@@ -18,6 +18,7 @@ import {
 } from '../file/boosters'
 import type { FilePlan } from '../file/plan'
 import { KEYS, storedValue } from '../file/settings'
+import { warnOnSite } from '../file/site-diagnostics'
 import type { SiteState } from '../file/site-state'
 import { siteRef } from '../fleet'
 import type { HoldCheck } from '../ip/held'
@@ -27,7 +28,20 @@ import { PAIRS, SETTINGS, type FirewallSettingName, type FirewallSettings, type 
 type Change<Kind> = Extract<SiteChange, { kind: Kind }>
 
 const CHANGED = 'it has been changed since'
-const UNKNOWN = 'it had no usable value before'
+const NOT_RECORDED = 'the journal does not record its earlier value'
+
+/** A site's protection. Version 2 of the journal records only the level. */
+interface ProtectionState {
+  level: Protection | null
+  mode: string | null | undefined
+  isEnabled: boolean | null | undefined
+}
+
+function isSameProtection(a: ProtectionState, b: ProtectionState): boolean {
+  return (['level', 'mode', 'isEnabled'] as const).every(
+    (key) => a[key] === undefined || b[key] === undefined || a[key] === b[key],
+  )
+}
 
 /** Gives the value before the writes, or undefined if the current value is not one that they passed through. */
 function rewind<T>(current: T, writes: readonly { from: T; to: T }[], isSame: (a: T, b: T) => boolean): T | undefined {
@@ -102,38 +116,50 @@ class SiteUndo {
 
   reverseProtection(changes: readonly Change<'protection'>[], settings: FirewallSettings): void {
     if (changes.length === 0) return
-    type State = { level: Protection | null; mode: string | undefined }
-    // Version 2 of the journal has no modes.
-    const isSame = (a: State, b: State): boolean => a.level === b.level && (!a.mode || !b.mode || a.mode === b.mode)
-    const current = { level: protectionOf(settings), mode: settings.protectionMode ?? undefined }
-    const writes = changes.map(({ from, to, fromMode, toMode }) => ({
-      from: { level: from, mode: fromMode },
-      to: { level: to, mode: toMode },
+    const current = {
+      level: protectionOf(settings),
+      mode: settings.protectionMode,
+      isEnabled: settings.protectionEnabled,
+    }
+    const writes = changes.map(({ from, to, fromMode, toMode, fromEnabled, toEnabled }) => ({
+      from: { level: from, mode: fromMode, isEnabled: fromEnabled },
+      to: { level: to, mode: toMode, isEnabled: toEnabled },
     }))
-    const target = rewind<State>(current, writes, isSame)
-    if (target && isSame(current, target)) return
-    if (!target?.level) return this.leave('Protection', target ? UNKNOWN : CHANGED)
-    const modes = { fromMode: current.mode, toMode: target.mode }
-    this.plan.steps.push({ kind: 'protection', site: this.site, from: current.level, to: target.level, ...modes })
+    const target = rewind<ProtectionState>(current, writes, isSameProtection)
+    if (!target) return this.leave('Protection', CHANGED)
+    if (isSameProtection(current, target)) return
+    if (target.level === null && target.isEnabled === undefined) return this.leave('Protection', NOT_RECORDED)
+    this.plan.steps.push({
+      kind: 'protection',
+      site: this.site,
+      from: current.level,
+      to: target.level,
+      fromMode: current.mode,
+      toMode: target.mode,
+      toEnabled: target.isEnabled,
+    })
   }
 
   reverseSettings(changes: readonly Change<'settings'>[], settings: FirewallSettings): void {
     const back: SettingsChange = { from: {}, to: {} }
+    // The server may refuse to unset the security level, so that gets a step of its own.
+    const unset: SettingsChange = { from: {}, to: {} }
     for (const name of SETTINGS) {
       const current = storedValue(settings, name)
       const target = rewindSetting(settings, name, changes)
       if (isDeepStrictEqual(current, target)) continue
       // A threshold and its duration are reversed together or not at all.
       const pair = PAIRS.find((halves) => isOneOf(halves, name))
-      if ((pair ?? [name]).some((half) => rewindSetting(settings, half, changes) === undefined))
+      if ((pair ?? [name]).some((half) => rewindSetting(settings, half, changes) === undefined)) {
         this.leave(KEYS[name], CHANGED)
-      else if (target === null && !pair) this.leave(KEYS[name], UNKNOWN)
-      else {
-        back.from[name] = current
-        back.to[name] = target
+        continue
       }
+      const change = name === 'securityLevel' && target === null ? unset : back
+      change.from[name] = current
+      change.to[name] = target
     }
-    if (Object.keys(back.to).length > 0) this.plan.steps.push({ kind: 'settings', site: this.site, ...back })
+    for (const change of [back, unset])
+      if (Object.keys(change.to).length > 0) this.plan.steps.push({ kind: 'settings', site: this.site, ...change })
   }
 
   reverseBoosters(histories: readonly BoosterHistory[], boosters: readonly SiteBooster[]): void {
@@ -172,13 +198,12 @@ class SiteUndo {
       const isRestored = !hasConflict || writes.some(({ from }) => isSameBooster(current, from))
       return isRestored ? undefined : this.leave(name, current ? CHANGED : 'it has been removed since')
     }
-    if (target?.jsonLogicFormat.rule === null) return this.leave(name, UNKNOWN)
     const back = createBoosterChange(all, booster, target)
     const held = findHeldAddresses(back, this.check)
     for (const one of held) plan.held.push({ site: siteRef(site), ...one })
     if (held.length > 0) return
     plan.steps.push({ ...back, site })
-    for (const text of target ? warnIfStateTooBroad(target) : []) plan.warnings.push({ site: siteRef(site), text })
+    if (target) plan.diagnostics.push(...warnOnSite(site, warnIfStateTooBroad(target)))
   }
 }
 

@@ -1,11 +1,6 @@
 import type { ReactElement } from 'react'
-import {
-  addBooster,
-  deleteBoosters,
-  disableBoosters,
-  editBooster,
-  enableBoosters,
-} from '../../../actions/firewall/boosters'
+import { addBooster, editBooster } from '../../../actions/firewall/boosters'
+import { deleteBoosters, disableBoosters, enableBoosters } from '../../../actions/firewall/boosters-bulk'
 import type { Site } from '../../../api/firewall/sites'
 import { listingOf } from '../../../api/listing'
 import { loadBoosters } from '../../../core/firewall/boosters'

@@ -135,7 +135,7 @@ test('an apply that is killed is finished by running it again, and one undo reve
   await apply()
   expect((await plan()).changes).toEqual([])
   expect(sandbox.state.boosters).toHaveLength(3 + 5 * 2)
-  expect((await succeeds('firewall undo --yes --no-sync')).stderr).toContain('It finished run 1')
+  expect((await succeeds('firewall undo --yes --no-sync')).stdout).toContain('It finished run 1')
   expect(await exported()).toBe(before)
   expect((await astra('ip-rules history --json')).json.map(({ undoneBy }: any) => undoneBy)).toEqual([null, '3', '3'])
   expect((await undo()).changes).toEqual([])
@@ -158,9 +158,9 @@ test.each([
   file('a.txt', hosts(2, 1))
   file('f.yml', text + edit)
   await apply('--allow-mass-removal')
-  const { stderr } = await succeeds('firewall undo --yes --no-sync')
+  const { stdout, stderr } = await succeeds('firewall undo --yes --no-sync')
   expect(addresses()).toEqual(edit ? [...hosts(1), ...left] : left)
-  expect(stderr).toContain(edit ? 'does not reverse run 1' : 'It finished run 1')
+  expect(stdout + stderr).toContain(edit ? 'does not reverse run 1' : 'It finished run 1')
 })
 
 test('an apply that fails on one site and cannot read another exits 6', async () => {

@@ -94,15 +94,29 @@ test('pruning most boosters is a mass removal', async () => {
   expect([code, stderr, writes()]).toEqual([2, expect.stringContaining('3 of the 3 boosters'), []])
 })
 
-test('after a site is deleted, --site restores the others', async () => {
+test.each([
+  ['blgo.example.com', 'monitoring'],
+  ['blog.exmple.com', 'monitoring'],
+  ['blogg.*', 'monitoring'],
+  ['gone.example.com', 'off'],
+])('with a match for %s, the blog is left %s by an entry for every site', async (match, level) => {
+  const { astra, policy, succeeds } = await withFile()
+  policy({ match: '*', protection: 'off' }, { match, protection: 'blocking' })
+  expect((await astra('firewall apply f.yml --yes --no-sync')).code).toBe(4)
+  const { json } = await succeeds('protection status -s 1 -s 2 --json')
+  expect(json.map(({ protection }: any) => protection)).toEqual(['off', level])
+})
+
+test('a deleted site does not stop the others from being restored', async () => {
   const { astra, file, exported, apply, seed, addresses, sandbox } = await withFile()
   seed('203.0.113.7')
   file('f.yml', await exported())
   sandbox.state.sites = sandbox.state.sites.filter(({ domain }) => domain !== BLOG)
-  expect(await astra('firewall apply f.yml --yes')).toMatchObject({
-    code: 4,
-    stderr: expect.stringContaining("--site '*'"),
-  })
+  expect((await astra('firewall plan f.yml --check')).code).toBe(4)
+  sandbox.state.ipRules.length = 0
+  expect(await astra('firewall plan f.yml --json')).toMatchObject({ code: 4, json: { changes: [{ action: 'add' }] } })
+  expect(await astra('firewall apply f.yml --yes')).toMatchObject({ code: 4, stderr: expect.stringContaining(BLOG) })
+  expect(addresses()).toEqual(['203.0.113.7'])
   for (const sites of [SHOP, "'*'"]) {
     sandbox.state.ipRules.length = 0
     expect((await apply(`--site ${sites}`)).unmatched).toEqual([BLOG])

@@ -79,12 +79,12 @@ test('a change to nearly every site names the exceptions, and a date may be writ
 })
 
 test('a match with no site exits 4, and so does a site that no entry matches', async () => {
-  const { astra, policy, writes } = await withFile()
+  const { astra, policy, addresses } = await withFile()
   policy({ match: [SHOP, 'shpo.example.com'], block: ['203.0.113.7'] })
   expect(await astra('firewall apply f.yml --yes')).toMatchObject({ code: 4, stderr: expect.stringContaining('shpo') })
   policy({ block: [] })
   expect((await astra('firewall plan f.yml --check --site blog.example.com')).code).toBe(4)
-  expect(writes()).toEqual([])
+  expect(addresses()).toEqual(['203.0.113.7'])
 })
 
 test('--all-sites is the default, and cannot go with --site', async () => {
