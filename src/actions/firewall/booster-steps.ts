@@ -44,4 +44,3 @@ export function findCurrent(all: readonly CheckedBooster[], earlier: CheckedBoos
   if (current) return current
   throw new AstraError('not_found', `Nothing was changed: ${boosterName(earlier)} has been deleted.`)
 }
-

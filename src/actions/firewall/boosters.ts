@@ -8,7 +8,13 @@ import { applyConditionEdit, editsConditions, type ConditionEdit } from '../../c
 import { completeLogic, describeRule, isSameRule } from '../../core/firewall/booster-logic'
 import type { CheckedBooster } from '../../core/firewall/booster-match'
 import { planAdd, planUpdate } from '../../core/firewall/booster-plan'
-import { boosterName, loadBoosters, buildCheckedRule, type Conditions, type WantedBooster } from '../../core/firewall/boosters'
+import {
+  boosterName,
+  loadBoosters,
+  buildCheckedRule,
+  type Conditions,
+  type WantedBooster,
+} from '../../core/firewall/boosters'
 import { Conflict, mergeBooster } from '../../core/firewall/engine/merge'
 import { toSiteBooster } from '../../core/firewall/file/boosters'
 import { loadHoldCheck } from '../../core/firewall/ip/held'
@@ -67,7 +73,10 @@ export const addBooster = firewallAction({
       steps: [step],
       preview: { data: fields, text: [`This would ${how}${effect}.`] },
       question: plan.dangers.length > 0 ? `${verb} it anyway?` : undefined,
-      diagnostics: [...plan.diagnostics, ...asWarnings([...plan.dangers, plan.namesake && warnOfSameName(site, plan.namesake)])],
+      diagnostics: [
+        ...plan.diagnostics,
+        ...asWarnings([...plan.dangers, plan.namesake && warnOfSameName(site, plan.namesake)]),
+      ],
       name: () => fields.name,
       failures: 'thrown',
       report: ({ done: [made] }) => ({
@@ -136,10 +145,7 @@ export const editBooster = firewallAction({
       steps: [createStep(site, all, booster, fields)],
       preview: {
         data: updated,
-        text: [
-          `This would change ${which}:`,
-          ...boosterChangeLines(booster, updated),
-        ],
+        text: [`This would change ${which}:`, ...boosterChangeLines(booster, updated)],
       },
       question: cautions.dangers.length > 0 ? 'Change it anyway?' : undefined,
       diagnostics,
@@ -153,4 +159,3 @@ export const editBooster = firewallAction({
     })
   },
 })
-

@@ -38,4 +38,3 @@ export function refuseUnseen(shown: ReviewedPlan, fresh: ReviewedPlan): void {
       hint: `Nothing was changed. Start again to see the new plan, which would also ${fresh.name(unseen)}.`,
     })
 }
-

@@ -115,7 +115,12 @@ async function readBack(run: FileRun, { touched, failed, done }: RunResult<FileS
   }
 }
 
-async function reportResult(run: FileRun, plan: FilePlan, result: RunResult<FileStep>, wasPreviewed: boolean): Promise<Report<AppliedData>> {
+async function reportResult(
+  run: FileRun,
+  plan: FilePlan,
+  result: RunResult<FileStep>,
+  wasPreviewed: boolean,
+): Promise<Report<AppliedData>> {
   const changes = result.done.flatMap(({ item, result: { changed } }) => (changed ? toChangeRows(item) : []))
   const failed = result.failed.flatMap(({ item, error }) =>
     toChangeRows(item).map((row) => ({ ...row, code: error.code, reason: error.message })),

@@ -25,7 +25,11 @@ export interface FileInput extends PlanOptions, Pick<RunInput, 'listed'> {
 }
 
 /** Returns an error if the file names a site that does not exist. A user who chose the sites is only told of it. */
-function checkAllMatched({ unmatched }: FilePlan, file: FirewallFile, { sites = [] }: PlanOptions): AstraError | undefined {
+function checkAllMatched(
+  { unmatched }: FilePlan,
+  file: FirewallFile,
+  { sites = [] }: PlanOptions,
+): AstraError | undefined {
   if (sites.length > 0 || unmatched.length === 0) return undefined
   const terms = abbreviateNames(unmatched.map((term) => `"${term}"`))
   return new AstraError('not_found', `${file.name} has a match for ${terms}, which fits no site's domain.`, {

@@ -42,7 +42,10 @@ async function reportSites(
     const error = (failed.find((failure) => isStateUnknown(failure.error)) ?? failed[0])?.error
     if (error) after.failed.push({ item: site, error })
     if (done.length > 0)
-      after.changed.push({ site, report: { ...(await change.report({ ...result, done, failed }, wasPreviewed)), error } })
+      after.changed.push({
+        site,
+        report: { ...(await change.report({ ...result, done, failed }, wasPreviewed)), error },
+      })
   }
   return buildFleetReport(after, summarizeFailures(after.failed, total, result.done.length > 0), true)
 }

@@ -256,11 +256,7 @@ export function onEachSite<Input extends Subject, Data, Preview, Subject>(
         report({ done }) {
           const changed = done.flatMap(({ result }) => result.changed)
           const failed = [...before.failed, ...done.flatMap(({ result }) => result.failed)]
-          return buildFleetReport(
-            { ...progressWith(changed), failed },
-            summarizeFailures(failed, total),
-            true,
-          )
+          return buildFleetReport({ ...progressWith(changed), failed }, summarizeFailures(failed, total), true)
         },
       })
     },

@@ -101,7 +101,11 @@ export function buildRulePreview(proposal: RuleProposal, { listed }: RunInput): 
   }
 }
 
-function reportResult(proposal: RuleProposal, outcome: RunResult<RuleStep>, wasPreviewed: boolean): Report<RuleChanges> {
+function reportResult(
+  proposal: RuleProposal,
+  outcome: RunResult<RuleStep>,
+  wasPreviewed: boolean,
+): Report<RuleChanges> {
   const { plan, label, intro, error } = proposal
   const ids = new Map(
     outcome.done.filter(({ result }) => result.changed).map(({ item, result }) => [item, result.rule?.id]),
@@ -118,7 +122,9 @@ function reportResult(proposal: RuleProposal, outcome: RunResult<RuleStep>, wasP
     error,
     summary,
     text: (format) => [
-      ...(wasPreviewed ? [] : [...(intro?.(format) ?? []), ...formatRuleDiff(steps, format), ...formatHeld(plan.held, format)]),
+      ...(wasPreviewed
+        ? []
+        : [...(intro?.(format) ?? []), ...formatRuleDiff(steps, format), ...formatHeld(plan.held, format)]),
       success(summary),
     ],
   }

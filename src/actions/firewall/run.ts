@@ -204,7 +204,9 @@ export async function planRun<Data, Preview>(
           }
           const wasPreviewed = question !== undefined && !watcher.agreesToAnyPlan
           const made = await execute(ctx, input, fresh, watcher, { assertHeld, wasPreviewed })
-          const unsaid = current.diagnostics?.filter((one) => !diagnostics?.some((said) => isDeepStrictEqual(said, one)))
+          const unsaid = current.diagnostics?.filter(
+            (one) => !diagnostics?.some((said) => isDeepStrictEqual(said, one)),
+          )
           report = addDiagnostics(made.report, unsaid)
           const { done = [], failed = [] } = made.result ?? {}
           return { done, failed: failures === 'reported' ? [] : failed }

@@ -115,15 +115,14 @@ const plan = command({
   },
   async run(ctx, input): Promise<Result> {
     const { io } = ctx
-    const [{ planReport }, { hasDrift }, { UNFINISHED_PLAN }, { formatUnfinishedReport }, { resultOf }] = await Promise.all(
-      [
+    const [{ planReport }, { hasDrift }, { UNFINISHED_PLAN }, { formatUnfinishedReport }, { resultOf }] =
+      await Promise.all([
         import('../../actions/firewall/file'),
         import('../../core/firewall/file/plan'),
         import('../../core/firewall/file/saved-plan'),
         import('../../present/firewall/file-report'),
         import('../../cli/perform'),
-      ],
-    )
+      ])
     const reading = read(io, input.file)
     const reportPath = input.report && resolve(ctx.cwd, input.report)
     const outPath = input.out && resolve(ctx.cwd, input.out)

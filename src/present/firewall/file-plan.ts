@@ -296,4 +296,3 @@ export function formatPlanSections(...args: Parameters<typeof outlinePlan>): Blo
   })
   return [...blocks, ...footnotes.map((note) => line(muted(note))), ...(footnotes[0] ? [''] : [])]
 }
-

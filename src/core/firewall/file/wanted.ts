@@ -78,7 +78,8 @@ export async function resolveFirewallFile(
   const siteCounts = new Map<Feed, number>()
   for (const site of sites) {
     const entries = entriesBySite.get(site) ?? []
-    const skip = entries.length > 0 ? (findSkipReason(site) ?? findMisspelling(site)) : { reason: 'No entry matches it.' }
+    const skip =
+      entries.length > 0 ? (findSkipReason(site) ?? findMisspelling(site)) : { reason: 'No entry matches it.' }
     if (skip) {
       skipped.push({ site: siteRef(site), ...skip })
       continue

@@ -94,7 +94,10 @@ export function listLoginRequests({ cms, url }: Site, { country, userAgent }: Lo
       'request.userAgent': userAgent ?? undefined,
     },
   })
-  return [...folders.map((start) => toRequest('GET', `${start}/`)), ...paths.flatMap((path) => [toRequest('GET', path), toRequest('POST', path)])]
+  return [
+    ...folders.map((start) => toRequest('GET', `${start}/`)),
+    ...paths.flatMap((path) => [toRequest('GET', path), toRequest('POST', path)]),
+  ]
 }
 
 export function toAttackRequest({ country, useragent, attackedUrl, rawHttpRequest }: Threat): Visitor {
