@@ -62,6 +62,8 @@ const library: Options = {
   banner,
   entry: LIBRARY_ENTRIES,
   outDir: 'dist/library',
+  // Node prints an error's class name, to which the bundler would add a number.
+  keepNames: true,
   clean: true,
   esbuildPlugins: [patching(LIBRARY_PATCHES)],
 }

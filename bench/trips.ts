@@ -225,6 +225,7 @@ const BULK: Record<string, () => Promise<void>> = {
     }),
   sites: () =>
     withCounter({ extraSites: 254 }, async (countTrips, { state }) => {
+      fillExtras(state)
       const rows: [string, number][] = [
         ['ip-rules add 45.1.2.3 --all-sites --yes', 80],
         ['ip-rules export --all-sites --format csv', 12],

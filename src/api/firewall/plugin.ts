@@ -33,7 +33,7 @@ export type MalwareFinding = Read<'malware-findings'>
 export class Malware extends Resource {
   readonly scan = this.byId('malware-scans.view')
 
-  scans(site: string, paging?: PagingOptions): Listing<MalwareScan> {
+  scans(site: string | readonly string[], paging?: PagingOptions): Listing<MalwareScan> {
     return this.many('malware-scans.list', { filter: { site }, paging, needs: ['state', 'createdAt'] })
   }
 
@@ -41,7 +41,7 @@ export class Malware extends Resource {
     return this.one('malware-scans.create', { body: { site } })
   }
 
-  findings(scan: string, paging?: PagingOptions): Listing<MalwareFinding> {
+  findings(scan: string | readonly string[], paging?: PagingOptions): Listing<MalwareFinding> {
     return this.many('malware-findings.list', { filter: { scan }, paging })
   }
 }

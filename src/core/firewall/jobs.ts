@@ -24,7 +24,12 @@ export function classifyJobState(state: string | null): JobState {
 
 /** Collects the jobs and sorts them newest first, whatever order the server used. */
 export async function collectJobs<T extends Job>(listing: Listing<T>, what: string): Promise<T[]> {
-  return (await collectAll(listing, what)).sort((a, b) => newestFirst(a, b) || Number(b.id) - Number(a.id))
+  return sortJobs(await collectAll(listing, what))
+}
+
+/** Sorts jobs newest first. */
+export function sortJobs<T extends Job>(jobs: readonly T[]): T[] {
+  return jobs.toSorted((a, b) => newestFirst(a, b) || Number(b.id) - Number(a.id))
 }
 
 /** Whether a plugin was ever connected. */

@@ -16,6 +16,7 @@ import { readStateChanges } from './fixes'
 import { UNREAD_TEXTS } from './parts'
 import type { ReportPeriod } from './period'
 import { readProjectFigures, type ProjectFigures } from './projects'
+import { createMalwareSource } from '../firewall/malware'
 import { readSiteFigures, type SiteFigures } from './sites'
 
 export interface ReportFigures {
@@ -76,10 +77,11 @@ export async function readReport(
   const now = ctx.now()
   const sla = given ?? (await ctx.projectFile()).gate?.grace ?? {}
   const options = { period, sla, now, readChanges: once(() => readStateChanges(ctx)) }
+  const malware = createMalwareSource(ctx, scope.sites)
   let done = 0
   const countDone = (): void => onProgress?.(++done, scope.sites.length + scope.projects.length)
   const [sites, projects] = await Promise.all([
-    mapInParallel(scope.sites, (site) => readSiteFigures(ctx, site, period).finally(countDone)),
+    mapInParallel(scope.sites, (site) => readSiteFigures(ctx, site, period, malware).finally(countDone)),
     mapInParallel(scope.projects, (one) => readProjectFigures(ctx, one, options).finally(countDone)),
   ])
   return {

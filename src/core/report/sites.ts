@@ -6,7 +6,7 @@ import { isoDay, timeOf } from '../../base/time'
 import type { Context } from '../context'
 import { loginResult, listLogins } from '../firewall/attacks'
 import { lacksPlugin } from '../firewall/jobs'
-import { listMalwareScans, loadMalwareStatus, scanOutcome } from '../firewall/malware'
+import { loadMalwareStatus, scanOutcome, type MalwareSource } from '../firewall/malware'
 import { protectionOf, type Protection } from '../firewall/protection'
 import { sampleThreats, totalThreats, type ThreatGrouping } from '../firewall/threat-totals'
 import { PartReader, type ReportPart } from './parts'
@@ -49,12 +49,17 @@ const NO_ATTACK_FIGURES = {
   ...{ topSources: null, topCountries: null, topPaths: null },
 }
 
-export async function readSiteFigures(ctx: Context, site: Site, period: ReportPeriod): Promise<SiteFigures> {
+export async function readSiteFigures(
+  ctx: Context,
+  site: Site,
+  period: ReportPeriod,
+  source: MalwareSource,
+): Promise<SiteFigures> {
   const parts = new PartReader(ctx)
   const [attacks, logins, malware, now] = await Promise.all([
     parts.attempt('attacks', readAttacks(ctx, site, period, parts)),
     parts.attempt('logins', readLogins(ctx, site, period)),
-    parts.attempt('malware', readMalware(ctx, site, period, parts)),
+    parts.attempt('malware', readMalware(ctx, site, period, source, parts)),
     parts.attempt('protection', readProtection(ctx, site, parts)),
   ])
   const { id, domain, name } = site
@@ -104,10 +109,14 @@ async function readMalware(
   ctx: Context,
   site: Site,
   period: ReportPeriod,
+  source: MalwareSource,
   parts: PartReader,
 ): Promise<SiteFigures['malware']> {
-  const scans = await listMalwareScans(ctx, site)
-  const { finished, findings, doubt } = await loadMalwareStatus(ctx, site, scans)
+  const scans = await source.listScans(site)
+  const { finished, findings, doubt } = await loadMalwareStatus(ctx, site, {
+    ...source,
+    listScans: () => Promise.resolve(scans),
+  })
   if (doubt) return parts.markUnread('malware', doubt)
   const inPeriod = scans.filter((scan) => scanOutcome(scan) === 'done' && isInPeriod(period, timeOf(scan.createdAt)))
   return { scans: inPeriod.length, lastScanAt: finished?.createdAt ?? null, findings: findings.length }

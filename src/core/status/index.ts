@@ -66,7 +66,7 @@ export async function readStatus(ctx: Context, options: StatusOptions = {}): Pro
     onProgress?.(++done, siteList.rows.length + projectList.rows.length)
     return status
   }
-  const readSite = createSiteReader(ctx)
+  const readSite = createSiteReader(ctx, siteList.rows)
   const reading =
     options.projects?.length === 0
       ? Promise.resolve(NOTHING_READ)

@@ -3,7 +3,13 @@ import { advice, astra } from '../../base/advice'
 import { once } from '../../base/async'
 import type { Context } from '../context'
 import { adviseOnPlugin, lacksPlugin } from '../firewall/jobs'
-import { describeFindings, loadMalwareStatus, scanOutcome } from '../firewall/malware'
+import {
+  createMalwareSource,
+  type MalwareSource,
+  describeFindings,
+  loadMalwareStatus,
+  scanOutcome,
+} from '../firewall/malware'
 import { isOlder, createVersionLookup, type LatestVersion } from '../firewall/plugin'
 import { protectionOf, type Protection } from '../firewall/protection'
 import { loadMissedPushes } from '../firewall/sync'
@@ -19,9 +25,10 @@ export interface SiteStatus extends StatusSiteRef, StatusItems, Pick<Site, 'stat
   malware: { scannedAt: string | null; findings: number } | null
 }
 
-/** Returns a function that reads one site's status. The latest plugin version is requested once for each CMS. */
-export function createSiteReader(ctx: Context): (site: Site) => Promise<SiteStatus> {
+/** Returns a function that reads the status of one of these sites. The latest plugin version is requested once for each CMS. */
+export function createSiteReader(ctx: Context, sites: readonly Site[]): (site: Site) => Promise<SiteStatus> {
   const latestVersion = createVersionLookup(ctx)
+  const malwareSource = createMalwareSource(ctx, sites)
   const readMissed = once(() => loadMissedPushes(ctx))
   return async (listed) => {
     const found = new Collector({ site: listed })
@@ -29,7 +36,7 @@ export function createSiteReader(ctx: Context): (site: Site) => Promise<SiteStat
       (hasAllStatusFields(listed) ? listed : await found.attempt('The site', ctx.api.sites.view(listed.id))) ?? listed
     const [protection, malware] = await Promise.all([
       found.attempt('The protection', checkProtection(ctx, site, found)),
-      found.attempt('The malware scans', checkMalware(ctx, site, found)),
+      found.attempt('The malware scans', checkMalware(ctx, site, malwareSource, found)),
       found.attempt("The plugin's latest version", checkVersion(site, latestVersion, found)),
     ])
     checkConnection(site, found)
@@ -120,8 +127,13 @@ async function checkProtection(ctx: Context, site: Site, found: Collector): Prom
   return level
 }
 
-async function checkMalware(ctx: Context, site: Site, found: Collector): Promise<SiteStatus['malware']> {
-  const status = await loadMalwareStatus(ctx, site)
+async function checkMalware(
+  ctx: Context,
+  site: Site,
+  source: MalwareSource,
+  found: Collector,
+): Promise<SiteStatus['malware']> {
+  const status = await loadMalwareStatus(ctx, site, source)
   const { latest, finished, findings, doubt, outdated } = status
   const options = { site: site.id }
   const scannedAt = (finished ?? latest)?.createdAt ?? null

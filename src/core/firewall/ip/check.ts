@@ -1,10 +1,11 @@
 // Collects everything that may explain why an address is blocked.
 import type { Login, Threat } from '../../../api/firewall/attacks'
-import type { IpRule } from '../../../api/firewall/rules'
+import type { Booster, IpRule } from '../../../api/firewall/rules'
 import type { Site } from '../../../api/firewall/sites'
-import { collectAll } from '../../../api/listing'
+import { collectAll, type Listing } from '../../../api/listing'
+import type { RouteName } from '../../../api/wire'
 import type { Message } from '../../../base/advice'
-import { awaitLater, mapInParallel } from '../../../base/async'
+import { awaitLater, MAX_IN_FLIGHT, mapInParallel } from '../../../base/async'
 import { asInconclusive, asWarnings, type Diagnostic } from '../../../base/diagnostic'
 import { throwIfFatal } from '../../../base/errors'
 import { getOrInsert } from '../../../base/json'
@@ -15,7 +16,7 @@ import { listLogins, listThreats } from '../attacks'
 import type { CheckedBooster } from '../booster-match'
 import { loadBoosters, checkBoosters } from '../boosters'
 import type { Protection } from '../protection'
-import { readInBatches } from '../site-batches'
+import { readInBatches } from '../batches'
 import { loadMissedPushes, missedPushWarning, type MissedPush } from '../sync'
 import { loadBlockingSettings, warnIfPluginStale } from './effects'
 import { overlaps, readNetwork, type Network } from './network'
@@ -119,8 +120,13 @@ interface SiteListReaders {
 /** Returns readers of a site's rules and boosters, which share their requests when there are many sites. */
 function createListReaders(ctx: Context, sites: readonly Site[]): SiteListReaders {
   const { ipRules, boosters } = ctx.api
-  const allRules = awaitLater(readInBatches(ctx, 'ip-rules.list', sites, (site) => ipRules.list({ site })))
-  const allBoosters = awaitLater(readInBatches(ctx, 'boosters.list', sites, (site) => boosters.list(site)))
+  const share = <T extends IpRule | Booster>(
+    route: RouteName,
+    list: (siteIds: string[]) => Listing<T>,
+  ): Promise<Map<string, T[]> | undefined> | undefined =>
+    sites.length > MAX_IN_FLIGHT.read ? awaitLater(readInBatches(ctx, { route, link: 'site', list }, sites)) : undefined
+  const allRules = share('ip-rules.list', (site) => ipRules.list({ site }))
+  const allBoosters = share('boosters.list', (site) => boosters.list(site))
   return {
     async readRules(site) {
       const bySite = await allRules

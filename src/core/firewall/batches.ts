@@ -1,0 +1,40 @@
+// Reads the rows of many sites or scans with a few requests, where the server can filter by a list of ids.
+import { collectAll, type Listing } from '../../api/listing'
+import type { RouteName } from '../../api/wire'
+import { mapInParallel } from '../../base/async'
+import { throwIfFatal } from '../../base/errors'
+import { groupBy } from '../../base/json'
+import type { Context } from '../context'
+
+/** This many ids keep the URL under 4 kB, even when the ids are UUIDs. */
+const IDS_IN_A_REQUEST = 75
+
+export interface BatchedList<Link extends string, T> {
+  route: RouteName
+  /** The relation that the list is filtered by. */
+  link: Link
+  list: (ids: string[]) => Listing<T>
+}
+
+/**
+ * Returns the rows by the id of their owner. It returns undefined if each owner should be read separately: when the
+ * server does not declare the filter, or when a list fails, is incomplete, or has a row that names no owner.
+ */
+export async function readInBatches<Link extends string, T extends Record<Link, { id: string } | null>>(
+  ctx: Context,
+  { route, link, list }: BatchedList<Link, T>,
+  owners: readonly { id: string }[] | Promise<readonly { id: string }[] | undefined>,
+): Promise<Map<string, T[]> | undefined> {
+  try {
+    const [isDeclared, all] = await Promise.all([ctx.api.filtersByList(route, link), owners])
+    if (!isDeclared || !all) return undefined
+    const batches = Array.from({ length: Math.ceil(all.length / IDS_IN_A_REQUEST) }, (_, at) =>
+      all.slice(at * IDS_IN_A_REQUEST, (at + 1) * IDS_IN_A_REQUEST).map(({ id }) => id),
+    )
+    const rows = (await mapInParallel(batches, (ids) => collectAll(list(ids), 'rows'))).flat()
+    return rows.every((row) => row[link]) ? groupBy(rows, (row) => row[link]?.id ?? '') : undefined
+  } catch (error) {
+    throwIfFatal(error, 'not_signed_in')
+    return undefined
+  }
+}
