@@ -142,7 +142,7 @@ test.each([
   ['a heading that could be a header', `IP addresses:\n${A}\n${B}`, [1]],
   ['a host name beside an address', `${A}\n${B}\n${DECOY}, evil.example.com`, [3]],
   ['a second address in a table without a header', `${A},a\n${B},b\n${DECOY},192.0.2.2\n${A},c`, [3]],
-  ['half a line', `${A}\nallow ${DECOY}\n${B}\n${DECOY} nonsense`, [2, 4]],
+  ['half a line', `${A}\nmaybe ${DECOY}\n${B}\n${DECOY} nonsense`, [2, 4]],
   ['a deny that broke off', `deny ${A};\ndeny ${B};\ndeny ${DECOY}`, [3]],
   ['a bare address among rules', `deny ${A};\n${DECOY}\ndeny ${B};`, [2]],
   ['a bad first row', `192.0.2,typo\n${A},a\n${B},b`, [1]],

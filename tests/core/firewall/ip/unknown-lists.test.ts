@@ -190,6 +190,9 @@ test('notes that start late make a table, as they do in a short list', () => {
 describe('a column of pass and block', () => {
   test.each([
     ['no header', `1,block,in,${A}\n2,pass,in,${B}`],
+    ['spaces between the columns', `${A}   block\n${B}   pass`],
+    ['the action first, and spaces', `block ${A}\npass ${B}`],
+    ['a dash before the action', `${A} - block\n${B} - pass`],
     ['upper case and tabs', `1\tDROP\t${A}\n2\tPASS\t${B}`],
     ['an unfamiliar heading beside a type', `type,act,ip\ntraffic,blocked,${A}\ntraffic,passed,${B}`],
     ['a status heading', `ip,status\n${A},block\n${B},pass`],
@@ -243,6 +246,10 @@ describe('full-width text', () => {
     '１９２．０．２．１\u3000１９８．５１．１００．０／２４',
     '192。0。2。1、198.51.100.0－198.51.100.255',
     'deny １９２.０.２.１;\ndeny 198.51.100.0／24;',
+    `＃　一覧\n１９２．０．２．１　＃　攻撃\n${N}`,
+    `ＩＰ，理由\n１９２．０．２．１，攻撃\n${N}，調査`,
+    `１９２．０．２．１，攻撃\n${N}，調査`,
+    `１９２．０．２．１，${N}`,
     json(['１９２．０．２．１：８０', N]),
     `- １９２．０．２．１\n- ${N}`,
   ])('is folded in %j', (content) => expect(parse(content)).toMatchObject({ networks: [A, N], rejected: [] }))

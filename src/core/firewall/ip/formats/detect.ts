@@ -8,7 +8,7 @@ import { readNonBlankLines, type ListFormat } from './row'
 
 const SAMPLED_LINES = 2000
 const SAMPLED_WIDTH = 2000
-const SEPARATORS = ['\t', ',', ';', '|']
+const SEPARATORS = ['\t', ',', ';', '|', '，']
 const LINES_PER_SHAPE = 20
 const MAX_SHAPES = 500
 const ANY_PROOF = new RegExp(
@@ -78,7 +78,7 @@ function isTable(sample: readonly string[], separator: string): boolean {
   const rowsWithMore = data.filter((cells) => width(cells) > 1).length
   // Addresses separated by commas are a plain list. A table needs another separator or a cell that is no address.
   const tabular = data.filter((cells) =>
-    separator === ','
+    /[,，]/.test(separator)
       ? cells.some(
           (cell) =>
             !startsWithAddress(cell) &&

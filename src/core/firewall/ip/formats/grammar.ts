@@ -33,7 +33,7 @@ const WORD = new RegExp(`(?:${QUOTED}|\\S){1,4096}`, 'g')
 const QUOTED_OR_HASH = new RegExp(`${QUOTED}|#`, 'g')
 
 export function isComment(line: string): boolean {
-  return /^("?#|\/\/|[\s,;"]*$)/.test(line)
+  return /^("?[#＃]|\/\/|[\s,;"]*$)/.test(line)
 }
 
 /** Returns the index of the first `#` outside quotes, or -1. */

@@ -2,7 +2,7 @@
 import { advice, option } from '../../../../base/advice'
 import { asWarnings } from '../../../../base/diagnostic'
 import { isEntry, readEntry, resemblesAddress, splitEntries } from '../entry'
-import { readActionFromWord } from './action-words'
+import { isVerdict, readActionFromCell, readActionFromWord } from './action-words'
 import { warnIfPrefixLength } from './columns'
 import { FIREWALLS } from './firewalls'
 import { findCommentStart, isComment, NO_ADDRESS, ignoreOtherLine, type Grammar } from './grammar'
@@ -31,8 +31,11 @@ function readEntries(text: string, attributes?: AddressAttributes): ParsedLine {
 function readPlainLine(line: string): ParsedLine {
   const [, address, dashed, bracketed] = (line.length < 1000 && line.includes(' ') && LABELLED.exec(line)) || []
   const note = dashed ?? bracketed
-  if (address && note && !resemblesAddress(note)) return { entries: [address], note, action: readActionFromWord(note) }
+  if (address && note && !resemblesAddress(note))
+    return { entries: [address], note, action: isVerdict(note) ? readActionFromCell(note) : readActionFromWord(note) }
   const entries = splitEntries(line)
+  const verdict = entries.length === 2 ? entries.find(isVerdict) : undefined
+  if (verdict) return { entries: entries.toSpliced(entries.indexOf(verdict), 1), action: readActionFromCell(verdict) }
   return entries.length === 2 && isEntry(entries.join('-'))
     ? { entries, diagnostics: asWarnings([COULD_BE_RANGE]) }
     : { entries }
@@ -76,7 +79,7 @@ function readFail2banLine(line: string): ParsedLine {
 export const GRAMMARS: Record<LineFormat, Grammar> = {
   ...FIREWALLS,
   ...SERVERS,
-  plain: { comment: /#|\s\/\//, reader: () => readPlainLine },
+  plain: { comment: /[#＃]|\s\/\//, reader: () => readPlainLine },
   spamhaus: {
     comment: /[;#]/,
     reader: () => (line, comment) => readEntries(line, /^SBL\d/.test(comment) ? { action: 'block' } : {}),

@@ -70,7 +70,7 @@ export function decodeListSource(bytes: Uint8Array): string {
 export function refuseWebPage(text: string): void {
   if (/^\s*<(!doctype|html|head|body|\?xml|!--|title|meta|pre|h1|div|script|p>)/i.test(text.slice(0, 1000)))
     throw new NotAList(
-      'is a web page, not a list of addresses',
+      'is a web page or XML, not a list of addresses',
       'Use the address of the raw file. A sign-in or error page may have come in its place.',
       { suggestScan: true },
     )
