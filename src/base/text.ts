@@ -93,7 +93,10 @@ export function escapeLogCommands(text: string): string {
 
 /** Normalises a heading or a key, so that `IP Address`, `ip_address` and `ipAddress` are equal. */
 export function foldName(name: string): string {
-  return name.normalize('NFKC').toLowerCase().replace(/[^\p{L}\p{N}]/gu, '')
+  return name
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]/gu, '')
 }
 
 /** Yields the non-empty lines one at a time, so that 64 MiB of short lines never become one array. */

@@ -115,6 +115,29 @@ test("an issue's page shows its id and status once, fresh data has no age, and h
   await ui.see(/╭ Keys.*\n.*Issue actions.*\n.*Resolve/)
 })
 
+test("help on Home starts with Home's keys, and not with undo", async () => {
+  const ui = await openUi('/', { size: [60, 18] })
+  await ui.see('Malware')
+  await ui.press('?')
+  await ui.see(/╭ Keys.*\n.*Home /)
+})
+
+test('a sparkline in the selected row is not drawn in reverse video', async () => {
+  const ui = await openUi('/waf/my-websites', { colour: true })
+  await ui.see(/▸ .*▁{2}/)
+  const selected = ui.ink
+    .lastFrame()!
+    .split('\n')
+    .find((line) => line.includes('▸'))!
+  const reversed = selected
+    .split('\x1b[7m')
+    .slice(1)
+    .map((part) => part.split('\x1b[27m')[0])
+    .join('')
+  expect(reversed).toContain('example.com')
+  expect(reversed).not.toMatch(/[▁-█]/)
+})
+
 test("every chart of a site's overview has bars at 60x18", async () => {
   const ui = await openUi('/waf/1/dashboard', { size: [60, 18] })
   await ui.see(/█[^]*Origins.*\n.*━.*││.*━/)

@@ -5,18 +5,19 @@ import { keyLabel, KeyMapContext, SECTIONS, type Binding, type KeyTable } from '
 import { useProvided } from '../ui'
 import { Reader } from '../widgets/reader'
 
-const KEY_WIDTH = 16
-
-/** The screen's own tables come first. Within a section, the table with the most keys is the main one. */
-function compareTables(a: KeyTable, b: KeyTable): number {
-  return (
-    SECTIONS.indexOf(b.section) - SECTIONS.indexOf(a.section) || Object.keys(b.keys).length - Object.keys(a.keys).length
-  )
+/** A screen can borrow a table from another area, so all the areas' sections have the same rank. */
+function rankSection({ section }: KeyTable): number {
+  return Math.min(SECTIONS.indexOf(section), SECTIONS.indexOf('Home'))
 }
 
-function buildRow(binding: Binding): Block {
+/** The screen's own tables come first. Among them, the table with the most keys is the main one. */
+function compareTables(a: KeyTable, b: KeyTable): number {
+  return rankSection(b) - rankSection(a) || Object.keys(b.keys).length - Object.keys(a.keys).length
+}
+
+function buildRow(binding: Binding, keyWidth: number): Block {
   const description = typeof binding.handler === 'string' ? muted(`${binding.does}. ${binding.handler}`) : binding.does
-  return { kind: 'text', hanging: KEY_WIDTH, spans: [bold(pad(keyLabel(binding), KEY_WIDTH)), description] }
+  return { kind: 'text', hanging: keyWidth, spans: [bold(pad(keyLabel(binding), keyWidth)), description] }
 }
 
 function buildHelp(all: Binding[], search: string): Block[] {
@@ -25,11 +26,12 @@ function buildHelp(all: Binding[], search: string): Block[] {
     return search.split(/\s+/).every((word) => text.includes(word))
   })
   if (bindings.length === 0) return ['No key here matches.']
+  const keyWidth = Math.max(...all.map((binding) => keyLabel(binding).length)) + 2
   const tables = [...new Set(bindings.map(({ table }) => table))].sort(compareTables)
   return tables.flatMap((table, index) => [
     ...(index > 0 ? [''] : []),
     heading(table.title),
-    ...bindings.filter((binding) => binding.table === table).map(buildRow),
+    ...bindings.filter((binding) => binding.table === table).map((binding) => buildRow(binding, keyWidth)),
   ])
 }
 

@@ -30,7 +30,12 @@ function drawCell(cell: Cell, { colour, theme }: TerminalControls): string {
   if (!cell.bar || !colour) return paint([cell], colour, theme.tones)
   if (theme.selection) return `\x1b[${theme.selection}m${paint([{ ...cell, bold: true }], true, theme.tones)}\x1b[49m`
   // In reverse video each tone would become a different background, so the whole row takes one tone.
-  return reverse(paint([{ text: cell.text, tone: 'accent', bold: true }], true, theme.tones))
+  // A sparkline is not reversed, because its bars would then look like gaps.
+  const parts = cell.text.split(/([▁-█]+)/).map((text, index) => {
+    const painted = text && paint([{ text, tone: 'accent', bold: true }], true, theme.tones)
+    return text && index % 2 === 0 ? reverse(painted) : painted
+  })
+  return parts.join('')
 }
 
 /**

@@ -1,5 +1,6 @@
-import { useMemo, type ReactElement } from 'react'
+import { useCallback, useMemo, type ReactElement } from 'react'
 import { addSite } from '../../../actions/firewall/sites'
+import type { Site } from '../../../api/firewall/sites'
 import { ALL_THREATS_PATH } from '../../../core/dashboard'
 import { siteDetail } from '../../../present/firewall/sites'
 import { toned } from '../../../present/kit/document'
@@ -22,11 +23,15 @@ const KEYS = defineKeys('Firewall', 'Sites', {
   ...SITE_KEYS,
 })
 
+/** On a terminal narrower than this, these columns are dropped before the domain or the attack count is cut short. */
+const NARROW = { width: 80, optional: ['Protection', 'Malware'] }
+
 export function SitesScreen(): ReactElement {
   const ui = useUi()
   const seed = useSeed()
   // On a narrow terminal the list takes more of the width, so that domains are not truncated.
   const { width } = useSize()
+  const isNarrow = width < NARROW.width
   const { status, isWhole, error } = useStatus('sites')
   const pending = isWhole || error ? 'Unknown' : '…'
   const day = useData({
@@ -35,15 +40,25 @@ export function SitesScreen(): ReactElement {
   })
   const columns = useMemo(() => {
     const attacks = buildAttackColumn(day.data, status.items, day.error ? 'Unknown' : '…')
-    return siteHealthColumns(status.sites, pending, attacks)
-  }, [status, pending, day.data, day.error])
-  const underAttack = status.items.filter(({ attack }) => attack).length
+    return siteHealthColumns(status.sites, pending, attacks).map((column) =>
+      isNarrow && NARROW.optional.includes(column.header) ? { ...column, optional: true as const } : column,
+    )
+  }, [status, pending, day.data, day.error, isNarrow])
+  const attacked = useMemo(
+    () => new Set(status.items.flatMap(({ attack, site }) => (attack && site ? site.id : []))),
+    [status],
+  )
+  const attackedFirst = useCallback(
+    (a: Site, b: Site) => Number(attacked.has(b.id)) - Number(attacked.has(a.id)),
+    [attacked],
+  )
   return (
     <ListScreen
       title="Sites"
-      facts={[underAttack > 0 && toned(`${underAttack} under attack`, 'danger')]}
+      facts={[attacked.size > 0 && toned(`${attacked.size} under attack`, 'danger')]}
       query={sitesQuery}
       columns={columns}
+      order={attacked.size > 0 ? attackedFirst : undefined}
       share={width < 120 ? 0.74 : 0.66}
       preview={(site, format) => [
         ...siteDetail(site, format),

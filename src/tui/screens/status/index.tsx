@@ -132,10 +132,10 @@ function HomeScreen(): ReactElement {
     <ListScreen
       title="Needs you"
       facts={[
+        incidents.length > 0 && bold(`${incidents.length} under attack`, 'danger'),
         isWhole
           ? muted(`in ${plural(sites.length, 'site')} and ${plural(projects.length, 'project')}`)
           : !error && toned(reading, 'warn'),
-        incidents.length > 0 && bold(`${incidents.length} under attack`, 'danger'),
         diagnostics.length > 0 && toned('there may be more', 'warn'),
         projects.some(({ provisional }) => provisional) && toned('provisional', 'warn'),
       ]}

@@ -57,6 +57,11 @@ test('Sites charts the last day, and marks the site that is under attack', async
   await ui.see('Stopped request refused  Blocked address banned')
 })
 
+test('Sites lists the site that is under attack first, with its whole domain and count at 60 columns', async () => {
+  const ui = await openUi('/waf/my-websites', { before: attack, size: [60, 18] })
+  await ui.see(/DOMAIN.*\n.*shop\.example\.com .*█ 40 !/)
+})
+
 describe('Home', () => {
   test('shows an attack with no key pressed', async () => {
     vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] })

@@ -154,7 +154,9 @@ class ListReader {
     const picked = distinct.length > 0 ? distinct : fields.filter((at) => cells[at]).slice(0, 1)
     const readings = layout.read(cells, picked, picked.length === 1 && picked[0] === start ? end : undefined)
     if (readings.length > 0) return readings
-    const lacking = leaves.flatMap(({ field }) => (field ? [`"${field}"`] : [])).join(' or ') || 'field that is known to hold the address'
+    const lacking =
+      leaves.flatMap(({ field }) => (field ? [`"${field}"`] : [])).join(' or ') ||
+      'field that is known to hold the address'
     return [{ rejected: fields.length > 0 ? 'its address is empty' : `it has no ${lacking}` }]
   }
 
