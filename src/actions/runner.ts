@@ -30,7 +30,7 @@ export async function planAction<Input extends Subject, Data, Preview, Subject>(
 export interface ActionResult<Data, Preview> extends Report<Data> {
   /** Some steps succeeded and some failed. */
   isPartial: boolean
-  /** It is unknown whether some step, or something else that was asked for, took effect. */
+  /** Set when astra cannot tell whether a step, or a follow-up such as a push, took effect. */
   isInDoubt: boolean
   /** The steps that succeeded. */
   done: unknown[]

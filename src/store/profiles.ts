@@ -1,4 +1,4 @@
-// These are separate from config-file.ts, so that they can be used without loading its schemas.
+// These constants are separate from config-file.ts, so that they can be used without loading its schemas.
 
 export const STORE_KINDS = ['keychain', 'file'] as const
 export const THEME_NAMES = ['terminal', 'dark', 'light', 'high-contrast'] as const

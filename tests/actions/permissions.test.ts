@@ -7,7 +7,7 @@ import { allActions } from '../support/actions'
 import { setUp } from '../support/cli'
 import { invocations, prepared } from '../support/invocations'
 
-/** They change nothing on the server, or name their route only in their plan. */
+/** These actions change nothing on the server, or name their route only in their plan. */
 const LOCAL =
   'signIn signOut switchProfile pruneHistory openNotification sendRequest changeSetting applyRepair exportCorrections exportToGitHub'
 

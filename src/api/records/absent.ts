@@ -27,7 +27,7 @@ const MOST_NAMES = 12
 
 type Key<T> = keyof T & string
 
-/** What is known of the fields that none of some rows has. */
+/** Describes the requested fields that are missing from every row. */
 export interface Absence<T> {
   resource: ResourceName
   absent: Key<T>[]

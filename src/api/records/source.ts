@@ -11,8 +11,8 @@ export interface RecordSource {
   /** The path of the resource's JSON-LD context, if the reply named one. */
   context: string | undefined
   /**
-   * The list and map fields that the server omitted. For a reply without an id, which includes its nulls, every omitted
-   * field.
+   * The list and map fields that the server omitted. A reply without an id includes its null fields, so for such a
+   * reply this lists every omitted field.
    */
   unsent: readonly string[]
   /** The values that the server sent and that read as null because they have another shape, by field. */

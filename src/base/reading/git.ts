@@ -106,7 +106,7 @@ async function isNamedLikeAnotherRef(git: Git, ref: string): Promise<boolean> {
 
 export interface RemoteBranch {
   branch: string
-  /** The repository's URL. By default that of `origin`. */
+  /** The repository's URL. The default is the URL of `origin`. */
   url?: string | undefined
   /** An Authorization header, which git sends only to addresses under `url`. */
   credential?: { url: string; header: string } | undefined

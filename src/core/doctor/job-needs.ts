@@ -56,7 +56,7 @@ export interface UnconfirmedJob {
   routes: RouteName[]
 }
 
-/** Whether a call uses the route, at its current path or at a path that the learner would pair with it. */
+/** Whether a call uses the route, at its current path or at a path that `doctor --fix` would match to it. */
 function usesRoute({ method, path }: Exchange, name: RouteName, root: Root, corrections: Corrections): boolean {
   const usual = routes[name].method
   // A server may use POST where astra sends PATCH, but reads and removals must match the method exactly.

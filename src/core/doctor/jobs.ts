@@ -124,7 +124,7 @@ async function usesTokenRoute({ session }: Context): Promise<boolean> {
   return session.client(session.source === 'stored' ? await session.vault.read() : undefined) !== undefined
 }
 
-/** The jobs' reads do not depend on the examination, so they run while it is in progress. */
+/** The jobs' reads do not depend on doctor's other checks, so they run at the same time. */
 export function judgeJobs(ctx: Context, server: Server, examining: Promise<Examination>): Promise<Job[]> {
   return Promise.all(
     JOB_NEEDS.map(async ([job, { reads, fields = [], writes = {}, transitions = [] }]) => {

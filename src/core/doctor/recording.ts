@@ -1,4 +1,5 @@
-// Turns the calls that a browser made to the API into a recording that the learner can use. No call is sent again.
+// Turns the calls that a browser made to the API into a recording that `doctor --fix` learns from. No call is sent
+// again.
 import { isSignInPath } from '../../api/http/paths'
 import { METHODS, routes, type Method } from '../../api/wire'
 import { isOneOf, valueAt } from '../../base/json'
@@ -18,7 +19,7 @@ export interface RecordedCall {
   responseBody: unknown
 }
 
-/** A recorded call in the form that the learner compares with routes. */
+/** A recorded call, in the form that `doctor --fix` compares with routes. */
 export interface Exchange {
   method: Method
   /** The path, with `{id}` in place of each id. */

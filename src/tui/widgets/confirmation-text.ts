@@ -1,4 +1,5 @@
-// A plan's title, preview and question are written to be read separately. A dialog shows them together.
+// Builds a confirmation dialog's text from a plan's title, preview and question, which would otherwise repeat each
+// other.
 import { textOf, type Block } from '../../present/kit/document'
 
 export interface ConfirmationText {

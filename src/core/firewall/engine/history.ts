@@ -80,7 +80,7 @@ function createDamageError({ id, siteSteps }: JournalRun, { code, message }: Ast
 }
 
 export interface RunFilter {
-  /** Only the runs on these sites, and of each run only its part on them. */
+  /** Keeps only the runs on these sites, and trims each run to its steps on those sites. */
   sites?: readonly Site[] | undefined
   /** Leaves out the runs of `protection set`, `sites settings` and `boosters`, and the undoing of such runs. */
   rulesOnly?: boolean

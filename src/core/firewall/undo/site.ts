@@ -43,7 +43,7 @@ function isSameProtection(a: ProtectionState, b: ProtectionState): boolean {
   )
 }
 
-/** Gives the value before the writes, or undefined if the current value is not one that they passed through. */
+/** Returns the value from before these writes. Returns undefined if no write had the current value before or after it. */
 function rewind<T>(current: T, writes: readonly { from: T; to: T }[], isSame: (a: T, b: T) => boolean): T | undefined {
   if (!writes.some(({ from, to }) => isSame(current, from) || isSame(current, to))) return undefined
   return writes.reduceRight((value, { from, to }) => (isSame(value, to) ? from : value), current)

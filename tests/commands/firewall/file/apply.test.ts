@@ -250,7 +250,7 @@ test('an apply whose journal has lost its first line is undone whole, once it is
     code: 2,
     stderr: expect.stringContaining('firewall undo 1'),
   })
-  // Only the lost first line would say whether this run finished an earlier apply.
+  // The journal's first line is lost, and only that line says whether this run finished an earlier apply.
   const { code, json } = await astra('firewall undo 1 --yes --json')
   expect([code, json.changes.length]).toEqual([6, 2])
   expect(await exported()).toBe(before)
