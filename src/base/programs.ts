@@ -27,13 +27,13 @@ export function editText(text: string, env: NodeJS.ProcessEnv): string {
       throw invalid(`The editor (${editor}) ended with an error, so what it saved was not used.`, `It is in ${file}`)
     }
     throw invalid(
-      `The editor (${editor}) ${status === 127 ? 'was not found' : 'ended with an error'}, so your text is as it was.`,
+      `The editor (${editor}) ${status === 127 ? 'was not found' : 'ended with an error'}, so your text is unchanged.`,
       'Set EDITOR to one that works.',
     )
   } catch (error) {
     if (error instanceof AstraError) throw error
     throw new AstraError('storage', `The editor's file could not be used: ${messageOf(error)}`, {
-      hint: 'Your text is as it was. Check TMPDIR.',
+      hint: 'Your text is unchanged. Check TMPDIR.',
     })
   } finally {
     if (dir) rmSync(dir, { recursive: true, force: true })

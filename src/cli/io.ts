@@ -189,7 +189,7 @@ export class Io {
   /** Reads the bytes of a file, or of stdin for `-`. */
   async readSource(source: string, limit: number = MAX_INPUT_BYTES): Promise<Buffer> {
     if (source !== '-') return readLimited(resolve(this.host.cwd, source), limit)
-    if (this.stdinTaken) throw invalid('Two inputs were to be read from stdin.', 'Use "-" for one of them only.')
+    if (this.stdinTaken) throw invalid('Only one input can be read from stdin.', 'Use "-" for one of them only.')
     this.stdinTaken = true
     if (this.host.stdin.isTTY) this.notice('Reading from the terminal. End with Ctrl-D.')
     return readStream(this.host.stdin, 'stdin', limit, this.host.signal)

@@ -56,7 +56,7 @@ async function watched<T>(ctx: CliContext, work: (watcher: Watcher) => Promise<T
 function howToGoOn<Data, Preview>({ repeatable }: Change<Data, Preview>): string {
   return repeatable
     ? 'Running the command again does only what is left.'
-    : 'Running the command again would repeat what is done. Name only those that are left.'
+    : 'Running the command again would repeat what is done. Name only the remaining items.'
 }
 
 /** Runs an action and returns the result to print. A dry run returns the preview. */

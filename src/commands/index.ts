@@ -25,7 +25,7 @@ const general: CommandGroup = {
 const setup: CommandGroup = {
   title: 'Setup',
   nouns: [
-    { name: 'doctor', summary: 'Find and fix what keeps astra from working', load: () => import('./doctor/doctor') },
+    { name: 'doctor', summary: 'Diagnose and fix set-up and API problems', load: () => import('./doctor/doctor') },
     { name: 'config', summary: 'Read and change settings', load: () => import('./config/config') },
     { name: 'completion', summary: 'Set up tab completion', load: () => import('./completion/completion') },
   ],

@@ -50,7 +50,7 @@ export async function withReport<T>(
     const hint = 'Check the path, its permissions and the free disk space.'
     return cause ? invalid(`Could not write the report to ${path} (${cause}).`, hint) : undefined
   }
-  const unwritable = await publish(() => unfinished('The run was stopped, or is still going.'))
+  const unwritable = await publish(() => unfinished('The run was stopped, or is still running.'))
   if (unwritable) throw unwritable
   try {
     return [await work(), publish]

@@ -58,6 +58,6 @@ it.each(AREAS.flatMap(({ pages }) => pages.filter(({ command }) => command).map(
     await ui.see('? help')
     await ui.gone(/(^│ ░{15,} +│.*\n){3}/m)
     await expect.poll(() => ui.sandbox.requests.every(({ status }) => status > 0)).toBe(true)
-    expect(ui.screen()).not.toMatch(/bug of its own|makes no sense|\[object/)
+    expect(ui.screen()).not.toMatch(/bug of its own|is invalid|\[object/)
   },
 )

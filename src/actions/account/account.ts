@@ -44,11 +44,11 @@ export const verifyAccount = action({
   writes: 'users.verify',
   async plan(ctx): Promise<ActionPlan<User>> {
     const user = await ctx.api.users.me()
-    if (user.isVerified) return { data: user, text: ['The account is verified already.'] }
+    if (user.isVerified) return { data: user, text: ['The account is already verified.'] }
     return oneChange({
       title: 'Verify the account',
       planned: user,
-      would: 'The service would be asked to verify the account.',
+      would: 'This would ask the service to verify the account.',
       repeatable: false,
       make: () =>
         writeAndConfirm({

@@ -78,7 +78,7 @@ export const signOut = action({
           signedOut ? success(`Signed out of ${apiUrl}.`) : `The profile "${profile}" was not signed in to ${apiUrl}.`,
         ],
         diagnostics: asWarnings(
-          source === 'stored' ? [] : [`${source} is still set, and commands will go on using it.`],
+          source === 'stored' ? [] : [`${source} is still set, and commands will continue to use it.`],
         ),
       }),
     })

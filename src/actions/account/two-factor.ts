@@ -33,7 +33,7 @@ async function makeSecret({ api }: Context): Promise<Report<NewSecret>> {
   return {
     data: { enabled: false, secret, uri },
     text: [fields(['Secret', secret], ['URI', uri])],
-    summary: 'Made a secret. Two-factor sign-in is not on yet.',
+    summary: 'Created the authenticator secret. Two-factor sign-in is not on yet.',
     revealsSecrets: true,
   }
 }
@@ -72,7 +72,7 @@ export const enableTwoFactor = action({
     if ((await loadTwoFactorStatus(ctx)).authenticator)
       return {
         data: { enabled: true, backupCodes: [] },
-        text: [advice`An authenticator is set up already. To replace it, first run: ${astra('2fa disable')}`],
+        text: [advice`An authenticator is already set up. To replace it, first run: ${astra('2fa disable')}`],
       }
     return oneChange<NewSecret | Enrolled, { enabled: false }, Report<NewSecret | Enrolled>>({
       title: 'Set up an authenticator',
@@ -99,7 +99,7 @@ export const disableTwoFactor = action({
   writes: '2fa.disable',
   async plan(ctx, input: DisableInput): Promise<ActionPlan<TwoFactorStatus>> {
     const before = await loadTwoFactorStatus(ctx)
-    if (!before.enabled) return { data: before, text: ['Two-factor sign-in is off already.'] }
+    if (!before.enabled) return { data: before, text: ['Two-factor sign-in is already off.'] }
     return oneChange({
       title: 'Turn two-factor sign-in off',
       question: 'Turn two-factor sign-in off?',

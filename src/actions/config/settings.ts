@@ -45,7 +45,7 @@ export function chooseDefault(
         title: `Choose the default ${key}`,
         planned: record,
         would: `The default ${key} would be ${name}.`,
-        diagnostics: asWarnings(overriddenBy ? [`${overriddenBy} also names a ${key}, and it comes first.`] : []),
+        diagnostics: asWarnings(overriddenBy ? [`${overriddenBy} also names a ${key}, which takes precedence.`] : []),
         repeatable: true,
         make: () => ctx.profile.update((here) => (here[key] = { id: record.id, name })).then(() => record),
         done: () => `The default ${key} is now ${name}.`,

@@ -139,7 +139,7 @@ async function reportResult(
     summary,
     text: (format) => [
       ...(wasPreviewed ? [] : listChanges(format)),
-      ...(summary ? [success(summary)] : failed[0] ? [] : ['Nothing was left to change.']),
+      ...(summary ? [success(summary)] : failed[0] ? [] : ['There was nothing left to change.']),
     ],
     diagnostics: other && asInconclusive([other.message, ...other.hint]),
     error,

@@ -82,7 +82,7 @@ export const syncLists = action({
       const mayRemoveSkipped = input.lists.some(({ rejected }) => rejected.length > 0) && plan.remove.length > 0
       const warnings = asWarnings([
         plan.outside > 0 && `Skipped ${plural(plan.outside, 'row')} for another type or site.`,
-        mayRemoveSkipped && 'A skipped line counts as gone from the list, so its rule may be among those removed.',
+        mayRemoveSkipped && 'A skipped line counts as removed from the list, so its rule may be among those removed.',
       ])
       return { ...addDiagnostics(read, warnings), title: 'Sync', label, plan, asks: true }
     }

@@ -204,7 +204,9 @@ export const undoRuleRun = action({
         asks: true,
         intro: (format) => formatUndoIntro(run, plan, format),
         diagnostics: asWarnings(run.badLines.length > 0 ? [`${bad} The rest of it is used.`] : []),
-        error: leftovers[0] ? new AstraError('incomplete', `Part of run ${run.id} may be left.`, { hint }) : undefined,
+        error: leftovers[0]
+          ? new AstraError('incomplete', `Part of run ${run.id} may not have been undone.`, { hint })
+          : undefined,
         extra: { undoes: run.id, skipped },
       }
     })

@@ -94,7 +94,7 @@ export const deleteSite = action({
       planned: site,
       would: [
         warning(
-          `This deletes ${siteName(site)} (site ${site.id}). Its protection ends, and its rules and history go with it. This cannot be undone.`,
+          `This deletes ${siteName(site)} (site ${site.id}). Its protection ends, and its rules and history are deleted too. This cannot be undone.`,
         ),
       ],
       repeatable: true,

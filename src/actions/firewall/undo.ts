@@ -58,7 +58,9 @@ export const undoRun = action({
       plan: async () => planUndo(ctx, await findWholeRun(ctx, run.id, { sites }), check),
       checkComplete({ diagnostics }) {
         const hint = listMessages(diagnostics, 'inconclusive')
-        return hint[0] ? new AstraError('incomplete', `Part of run ${run.id} may be left.`, { hint }) : undefined
+        return hint[0]
+          ? new AstraError('incomplete', `Part of run ${run.id} may not have been undone.`, { hint })
+          : undefined
       },
       intro: (format, { steps, skipped, held, diagnostics }) => [
         describeRun(run, format),

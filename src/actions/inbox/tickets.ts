@@ -26,7 +26,7 @@ function buildTicketPayload(
   ctx: Context,
   { subject, description, category, cc, site, project }: TicketDraft,
 ): TicketPayload {
-  if (!subject.trim()) throw invalid('The ticket needs a subject.', 'Say in a line what it is about.')
+  if (!subject.trim()) throw invalid('The ticket needs a subject.', 'Give a one-line summary.')
   if (!description.trim()) throw invalid('The ticket needs a description.', 'Say what happened and what you expected.')
   const { client } = ctx.api
   return {

@@ -215,7 +215,7 @@ export class Client {
     }
     if (isTooBulky(reply)) {
       const message = `The reply to ${url.pathname} has more than the limit of ${withCommas(LIMITS.replyValues)} JSON values.`
-      const error = new AstraError('bad_reply', message, { hint: 'Ask for less at a time.' })
+      const error = new AstraError('bad_reply', message, { hint: 'Request fewer records at a time.' })
       throw route.writes ? unconfirmed(error) : error
     }
     const secrets = [token, ...(call.secrets ?? [])]

@@ -98,7 +98,7 @@ export function createReplyError(reply: Incoming, asked: Asked): AstraError {
     if (!wrongPath)
       return fail('not_found', `Nothing found at ${asked.url.pathname}.`, 'Check the id. It may have been deleted.')
     const hint = asked.name
-      ? advice`If the route "${asked.name}" lives elsewhere, run ${astra('doctor', { fix: true })}, or: ${astra('config set', `routes.${asked.name}`, 'PATH')}`
+      ? advice`If the route "${asked.name}" has another path, run ${astra('doctor', { fix: true })}, or: ${astra('config set', `routes.${asked.name}`, 'PATH')}`
       : 'Check the method and the path.'
     return fail('no_route', `The server has no route ${asked.method} ${asked.url.pathname}.`, hint)
   }

@@ -195,7 +195,7 @@ async function* readPass(
     const numbered = inFlight.length > 0 || nextPage <= lastPage
     const link = numbered || !page.next ? undefined : follow(page.next, url, visited, pass)
     const hasMore = numbered || link !== undefined
-    if (hasMore && stalled >= STALLED_PAGES && page.total === null) pass.broken = 'its pages went round in a loop'
+    if (hasMore && stalled >= STALLED_PAGES && page.total === null) pass.broken = 'its next-page links form a loop'
     pass.finished = !hasMore || stalled >= STALLED_PAGES
     yield added
     if (pass.finished) return
@@ -220,7 +220,7 @@ function follow(next: string, base: URL, visited: Set<string>, pass: Pass): URL 
   if (pass.totals.size > 0 && isWhole(pass)) return undefined
   const link = URL.canParse(next, base.href) ? new URL(next, base) : undefined
   if (link?.origin !== base.origin) pass.broken = 'its next page is on another origin'
-  else if (visited.has(link.href)) pass.broken = 'its pages went round in a loop'
+  else if (visited.has(link.href)) pass.broken = 'its next-page links form a loop'
   else return (visited.add(link.href), link)
   return undefined
 }

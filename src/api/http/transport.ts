@@ -45,7 +45,7 @@ const CERTIFICATE = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY|ERR_SSL_WRONG_VERSION_NUM
 /** The errors of failing to open a socket. Behind a proxy, these always concern the proxy and not the server. */
 const NO_SOCKET = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'ENETUNREACH', 'EHOSTUNREACH', 'ETIMEDOUT']
 const CHECK_NETWORK = 'Check the address, your connection and any proxy (HTTPS_PROXY, NO_PROXY), then try again.'
-const CHECK_PROXY = 'Check HTTPS_PROXY and HTTP_PROXY, or list the host in NO_PROXY to go round the proxy.'
+const CHECK_PROXY = 'Check HTTPS_PROXY and HTTP_PROXY, or list the host in NO_PROXY to bypass the proxy.'
 
 /** Makes one HTTP exchange with a deadline, gzip and a size limit. It does not follow redirects or retry. */
 export class Transport {
@@ -108,7 +108,7 @@ export class Transport {
       if (error instanceof StreamRefused)
         throw new TransportError(
           'network',
-          `${url.host} turned the request away unprocessed.`,
+          `${url.host} refused the request without processing it.`,
           'Try again.',
           false,
           true,
@@ -145,7 +145,7 @@ async function readBody(reply: WireReply, url: URL, maxBytes: number): Promise<B
   const unreadable = (why: string, hint: string): TransportError =>
     new TransportError('bad_reply', `The reply from ${url.host} ${why}.`, hint, true, false)
   const tooLarge = (): TransportError =>
-    unreadable(`is larger than the limit of ${maxBytes / 1024 ** 2} MiB`, 'Ask for less at a time.')
+    unreadable(`is larger than the limit of ${maxBytes / 1024 ** 2} MiB`, 'Request fewer records at a time.')
   const chunks: Buffer[] = []
   let size = 0
   for await (const chunk of reply.body) {
@@ -180,7 +180,7 @@ function connectFailure(error: unknown, url: URL, proxy: string | undefined): Tr
   const status = Number(/^Proxy response \((\d+)\)/.exec(messageOf(error))?.[1])
   if (status === 407) {
     const hint =
-      'Give them in HTTPS_PROXY, as in http://USER:PASSWORD@proxy.example.com:3128, or check those that it has.'
+      'Give them in HTTPS_PROXY, as in http://USER:PASSWORD@proxy.example.com:3128, or check the credentials that are already there.'
     return failure(`The proxy ${proxy} wants a user name and a password (407).`, hint, false)
   }
   if (status >= 500) return failure(`The proxy ${proxy} could not reach ${url.host} (${status}).`, CHECK_NETWORK, true)

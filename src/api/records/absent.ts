@@ -116,7 +116,7 @@ export function missingFieldError<T>({ resource, missing, unclaimed }: Absence<T
 export function absenceNotice<T>({ resource, unclaimed }: Absence<T>, fields: readonly string[]): Message {
   const [first = ''] = fields
   const next = fields.length === 1 ? suggestFieldCorrection(resource, first, unclaimed) : astra('doctor', { fix: true })
-  return advice`The server gave no ${fields.join(', ')} for these ${nounOf(resource)}, which may not mean that there is none. If it goes by another name: ${next}`
+  return advice`The server gave no ${fields.join(', ')} for these ${nounOf(resource)}, so the values may be missing rather than empty. If the field has another name: ${next}`
 }
 
 /** Fetches the rows by id and merges the results, if the items have a field that the list omitted. */

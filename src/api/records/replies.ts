@@ -81,7 +81,7 @@ export function readReplyRecord<N extends RouteName>(client: Client, name: N, bo
 
 function createMalformedReplyError(name: RouteName, field: string | undefined): AstraError {
   const why = field ? `its "${field}" is missing or malformed` : 'it is not a record'
-  const error = new AstraError('bad_reply', `The reply to ${name} makes no sense: ${why}.`, {
+  const error = new AstraError('bad_reply', `The reply to ${name} is invalid: ${why}.`, {
     hint: advice`${astra('api', 'PATH')} shows the reply as it came; ${option('verbose')} shows the path.`,
   })
   return routes[name].writes ? unconfirmed(error) : error

@@ -27,7 +27,7 @@ const update = actionCommand({
 const verify = actionCommand({
   name: 'verify',
   summary: 'Ask the service to verify your account',
-  details: 'If the service wants a click in an email first, this exits 6 and says so.',
+  details: 'If you must first click a link in an email, this exits 6 and says so.',
   examples: ['astra account verify'],
   run: (_, input, perform) => perform(verifyAccount, input),
 })

@@ -62,7 +62,7 @@ const status = command({
 const token = command({
   name: 'token',
   summary: 'Print a working access token',
-  details: 'Renews it first if it has expired. Printing the token is the point of this command, so it is not redacted.',
+  details: 'Renews the token first if it has expired. The token is not redacted.',
   examples: ['curl -H "Authorization: Bearer $(astra auth token)" "$ASTRA_API_URL/api/me"'],
   async run(ctx) {
     await verifySignIn(ctx.api)

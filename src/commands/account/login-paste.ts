@@ -42,6 +42,6 @@ export async function signInWithGoogle(ctx: CliContext, login: SignInFlow): Prom
   if (idToken.trim() !== '') return login.withProvider('google', idToken)
   throw invalid(
     'stdin holds no Google ID token.',
-    'Pipe one in, or run this on a terminal to be led through the dashboard.',
+    'Pipe one in, or run this on a terminal to sign in through the dashboard.',
   )
 }

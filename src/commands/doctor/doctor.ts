@@ -96,7 +96,7 @@ export async function runDoctor(
 ): Promise<Result> {
   if (har !== undefined && !fix)
     throw new AstraError('usage', '--har needs --fix.', {
-      hint: advice`To see what it would teach: ${astra('doctor', { fix: true, dryRun: true, har: 'FILE' })}`,
+      hint: advice`To see the corrections that it gives: ${astra('doctor', { fix: true, dryRun: true, har: 'FILE' })}`,
     })
   if (browser && !fix)
     throw new AstraError('usage', '--browser needs --fix.', {

@@ -22,7 +22,7 @@ export async function recordInBrowser(ctx: CliContext): Promise<Recording> {
   }
   if (!ctx.isJson) {
     io.notice(
-      'Opening the dashboard. Use it for the jobs below, then close its window. What you change there is really changed.',
+      'Opening the dashboard. Use it for the jobs below, then close its window. Changes that you make there are real.',
     )
   }
   show([])
@@ -38,7 +38,7 @@ function warnOfOtherOrigin({ io, api }: CliContext, recording: Recording): Recor
   const { origin } = api.client.options
   if (recording.origin !== origin)
     io.warn(
-      `The recording is of ${recording.origin}, but only ${origin} is contacted, and what is learnt is stored for that. If it is the wrong one, set ASTRA_API_URL.`,
+      `The recording is of ${recording.origin}, but only ${origin} is contacted, and the corrections are stored for that origin. If it is the wrong origin, set ASTRA_API_URL.`,
     )
   return recording
 }

@@ -76,7 +76,7 @@ async function listInputs(ctx: CliContext, name: string, reading: Promise<Firewa
 const exportCommand = command({
   name: 'export',
   summary: 'Print the firewall of all sites as one file',
-  details: 'What sites share goes into one entry. It holds no secret, and is the same from run to run.',
+  details: 'Settings that sites share go into one entry. The file holds no secret, and is the same from run to run.',
   examples: ['astra firewall export > firewall.yml', "astra firewall export --site '*.example.com'"],
   inputs: narrowing,
   async run(ctx, input): Promise<Result> {
@@ -165,7 +165,7 @@ const apply = actionCommand({
     plan: text('--plan <file>', 'Apply the changes that plan --out saved, in place of a firewall file'),
     ...planning,
     allowMassRemoval,
-    checksum: text('--checksum <checksum>', 'Change nothing unless the plan is the one with this checksum'),
+    checksum: text('--checksum <checksum>', 'Change nothing unless the plan has this checksum'),
     ...applying,
   },
   async run(ctx, input, perform) {

@@ -50,7 +50,7 @@ function createHistoryCommand(noun: 'firewall' | 'ip-rules', summary: string): C
     inputs: { site, prune },
     async run(_, { site, prune: olderThanMs = Infinity }, perform) {
       if (site.length > 0)
-        throw invalid('--site cannot go with --prune.', 'A run is removed whole, whatever its sites.')
+        throw invalid('--site cannot go with --prune.', 'Pruning removes whole runs, on all of their sites.')
       const { pruneHistory } = await import('../../actions/firewall/undo')
       return perform(pruneHistory, { olderThanMs })
     },
@@ -64,7 +64,7 @@ export const ruleHistory = createHistoryCommand('ip-rules', 'List the runs that 
 export const undo = actionCommand({
   name: 'undo',
   summary: 'Reverse a run of any kind',
-  details: 'Protection, settings, boosters and rules go back. Whatever someone has changed since is kept.',
+  details: 'Restores protection, settings, boosters and rules. Later changes by others are kept.',
   examples: ['astra firewall undo', 'astra firewall undo --site shop.example.com', 'astra firewall undo 12 --dry-run'],
   inputs: {
     ...undoing,

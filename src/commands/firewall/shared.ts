@@ -42,7 +42,7 @@ export function sitePage(page: string): (ctx: CliContext, input: Values<typeof s
   }
 }
 
-export const wait = duration('--wait <duration>', 'Follow it to its end, for at most this long')
+export const wait = duration('--wait <duration>', 'Wait up to this long for it to finish')
 export const noSync = toggle('--no-sync', "Do not push the change to the site's plugin")
 
 /** Parses a date in the past. Returns undefined if the text does not look like a date. */
@@ -51,7 +51,7 @@ export function parsePastDate(value: string, name: string): number | undefined {
   const time = parseMoment(value.trim())
   if (time !== null && time <= Date.now()) return time
   throw invalid(
-    `${name} cannot be "${value}": it is ${time === null ? 'not a date that astra can be sure of' : 'in the future'}.`,
+    `${name} cannot be "${value}": it is ${time === null ? 'not an unambiguous date' : 'in the future'}.`,
     'Give a day in UTC such as 2026-03-31, a time with its zone such as 2026-03-31T14:00:00+02:00, or a duration such as 7d.',
   )
 }

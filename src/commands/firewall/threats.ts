@@ -54,7 +54,7 @@ const watch = standaloneCommand({
     await withBookmark(ctx, { path, start: input.since ?? ctx.now() }, async (bookmark) => {
       // Only a terminal gets this notice. A cron job passes --since on every run, and cron would mail the notice each time.
       if (bookmark.isResumed && input.since !== undefined && ctx.io.host.stderr.isTTY)
-        ctx.io.notice(`Going on from ${input.cursor}, so --since does not apply.`)
+        ctx.io.notice(`Resuming from ${input.cursor}, so --since does not apply.`)
       await printFeed(run, createThreatPoller(ctx, sitesNow, bookmark), {
         noun: 'attacks',
         interval: interval ?? 30 * SECOND,

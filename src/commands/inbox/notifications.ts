@@ -76,7 +76,7 @@ const list = listCommand({
   inputs: {
     unread: toggle('--unread', 'Only unread notifications'),
     pinned: toggle('--pinned', 'Only pinned notifications'),
-    todo: toggle('--todo', 'Only notifications that ask for action'),
+    todo: toggle('--todo', 'Only notifications that need action'),
     event,
   },
   noun: 'notifications',

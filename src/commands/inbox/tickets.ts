@@ -21,7 +21,7 @@ const create = actionCommand({
     subject: text('--subject <text>', 'The subject of the ticket'),
     description: text('--description <text>', 'What happened; - reads it from stdin'),
     category: withDefault(choice('--category <category>', 'The topic', keysOf(TICKET_CATEGORIES)), 'other'),
-    cc: parsed('--cc <email>', 'One more address to keep informed', parseEmail),
+    cc: parsed('--cc <email>', 'Another email address to copy in', parseEmail),
     site: text('-s, --site <site>', 'The site that the ticket concerns'),
     project: text('-p, --project <project>', 'The project that the ticket concerns'),
   },

@@ -24,7 +24,7 @@ function parseShare(text: string, name: string): number {
 function parseRate(text: string, name: string): { count: number; perMs: number } {
   const [, count, unit] = /^([1-9]\d{0,8})\/([smh])$/.exec(text.trim()) ?? []
   if (unit) return { count: Number(count), perMs: parseDuration(`1${unit}`, name) }
-  throw invalid(`${name} cannot be "${text}".`, 'Give a count for each second, minute or hour, such as 20/s or 60/m.')
+  throw invalid(`${name} cannot be "${text}".`, 'Give a count per second, minute or hour, such as 20/s or 60/m.')
 }
 
 const serve = standaloneCommand({

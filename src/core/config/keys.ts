@@ -86,7 +86,7 @@ function siteGroup(name: string): ConfigKey {
         .split(/[,\r\n]/)
         .map((member) => member.trim())
         .filter(Boolean)
-      if (members.length === 0) throw invalid(`The group @${name} has no sites.`, 'Give them with commas between.')
+      if (members.length === 0) throw invalid(`The group @${name} has no sites.`, 'Separate the sites with commas.')
       stored.groups = { ...stored.groups, [name]: [...new Set(members)] }
     },
   }

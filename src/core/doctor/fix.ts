@@ -78,7 +78,7 @@ function checkRecording({ recording, api }: Server): Diagnostic[] {
   const unreadable = recording?.unreadable ?? 0
   return asWarnings([
     recording && recording.origin !== api.client.options.origin && 'The recording is of another API origin.',
-    unreadable > 0 && `The recording has ${plural(unreadable, 'response')} with a missing or cut body.`,
+    unreadable > 0 && `The recording has ${plural(unreadable, 'response')} with a missing or truncated body.`,
   ])
 }
 

@@ -39,7 +39,7 @@ function parseHar(bytes: Uint8Array, name: string): RecordedCall[] {
   // Scripts also contain many commas, so only text that looks like JSON counts towards the limit on values.
   const parse: Parse = (text) => (looksLikeJson(text) ? parseJson(limited(text)) : undefined)
   const file = parse(decodeText(bytes))
-  if (file === undefined) throw invalid(`${name} is not whole JSON, so it is cut short or is no HAR file.`, HOW)
+  if (file === undefined) throw invalid(`${name} is not valid JSON, so it is truncated or is not a HAR file.`, HOW)
   const entries = valueAt(file, ['log', 'entries'])
   if (!isList(entries)) throw invalid(`${name} is not a HAR file: it has no log.entries.`, HOW)
   return entries

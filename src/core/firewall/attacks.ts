@@ -186,7 +186,9 @@ export async function explainReference(ctx: Context, typed: string): Promise<Exp
   if (!booster) {
     return {
       message: `${reference} is a block by booster ${id}, which no site of this account has now. It has no threat record.`,
-      hint: [advice`If it was deleted, the plugin can keep it for a day. To end that: ${astra('sites sync', 'SITE')}`],
+      hint: [
+        advice`If it was deleted, the plugin can keep it for a day. To remove it now: ${astra('sites sync', 'SITE')}`,
+      ],
     }
   }
   const site = sites.find((one) => one.id === booster.site?.id)
@@ -198,7 +200,9 @@ export async function explainReference(ctx: Context, typed: string): Promise<Exp
     hint: [
       `Its condition: ${describeRule(booster.jsonLogicFormat.rule) || 'none'}.`,
       ...(isOver
-        ? [advice`It no longer runs, but the plugin can keep it for a day. To end that: ${astra('sites sync', siteId)}`]
+        ? [
+            advice`It no longer runs, but the plugin can keep it for a day. To remove it now: ${astra('sites sync', siteId)}`,
+          ]
         : [
             advice`To let one visitor through: ${astra('ip-rules add', 'ADDRESS', { type: 'trust', site: siteId })}`,
             advice`To turn it off: ${astra('boosters disable', booster.id, { site: siteId })}`,

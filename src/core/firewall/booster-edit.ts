@@ -36,7 +36,7 @@ export function applyConditionEdit(booster: Booster, edit: ConditionEdit): unkno
     const now = conditions[subject] ?? []
     const values = given[subject]
     if (without.includes(kind)) {
-      if (values.length > 0) throw invalid(`The ${kind} is both given and dropped.`, 'Leave one of them out.')
+      if (values.length > 0) throw invalid(`The ${kind} cannot be both set and dropped.`, 'Leave one of them out.')
       conditions[subject] = []
     } else if (values.length > 0) {
       // Adding a country to a booster with no country condition would narrow it from every country to that one.

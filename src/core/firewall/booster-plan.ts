@@ -231,6 +231,6 @@ function warnIfShadowed(booster: CheckedBooster, earlier: readonly CheckedBooste
   })
   if (!rival) return []
   return [
-    `"${boosterName(rival)}" (priority ${rival.priority ?? 0}) is tried before "${boosterName(booster)}", and will ${rival.action ?? 'decide'} the requests that match both. A lower priority goes first.`,
+    `"${boosterName(rival)}" (priority ${rival.priority ?? 0}) is tried before "${boosterName(booster)}", and will ${rival.action ?? 'decide'} the requests that match both. The lower priority number is tried first.`,
   ]
 }

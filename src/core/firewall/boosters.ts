@@ -62,7 +62,7 @@ export function warnIfTooBroad(booster: CheckedBooster, where: string): string[]
   const effect =
     booster.action === 'trust'
       ? `Anyone could get past the later boosters and the attack checks of ${where}.`
-      : `It would shut ordinary visitors out of ${where}.`
+      : `It would block ordinary visitors from ${where}.`
   return [
     `"${boosterName(booster)}" ${isBroad ? 'matches' : 'may match'} a browser that opens the home page, from any address and country. ${effect}`,
   ]

@@ -38,7 +38,7 @@ type Threshold = Pair[number]
 
 /** In this plugin version the upload scanner returns before scanning. Earlier versions are assumed to do the same. */
 const LAST_WITHOUT_UPLOAD_SCANS = '2.1.47'
-const UPLOADS_SKIPPED = `Uploads are not scanned: plugin ${LAST_WITHOUT_UPLOAD_SCANS} skips the upload scanner, and this site's is no newer. Update the plugin.`
+const UPLOADS_SKIPPED = `Uploads are not scanned: plugin ${LAST_WITHOUT_UPLOAD_SCANS} skips the upload scanner, and this site does not have a newer version. Update the plugin.`
 
 export type FirewallSettings = SiteSettings & {
   /** The server holds a bare true or false in place of the scanner's object, which the plugin reads as off. */

@@ -117,7 +117,7 @@ export function ListScreen<T extends { id: string }, Name extends string>(
   const look = { width: room.width - 2, focused: true, placeholder: 'Words, field:value, -excluded' }
   const stray = findUnknownField(terms)
   const fieldList = `Fields: ${fields.join(' ')}`
-  const noMatch = `Nothing matches the filter. ${wordsIn ? `Words are looked for in: ${wordsIn.filter((one) => fields.includes(one)).join(', ')}. ` : ''}Esc clears it.`
+  const noMatch = `Nothing matches the filter. ${wordsIn ? `Words are matched against: ${wordsIn.filter((one) => fields.includes(one)).join(', ')}. ` : ''}Esc clears it.`
   const emptyText = useKeyMentions(filter.text ? noMatch : props.empty)
   const clearHint = useKeyMentions('Esc clears it.')
   const hiddenCount = ordered.length - rows.length

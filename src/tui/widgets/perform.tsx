@@ -151,7 +151,7 @@ class ActionRun<Input extends Subject, Data, Preview, Subject> {
         />,
       )
     retry?.(rest)
-    const more = isPartial && (retry || plan.repeatable) ? ['Trying again takes only those that failed.'] : []
+    const more = isPartial && (retry || plan.repeatable) ? ['A retry covers only the items that failed.'] : []
     throw new AstraError(error.code, error.message, { hint: [...warnings, ...error.hint, ...more] })
   }
 

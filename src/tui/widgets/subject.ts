@@ -8,7 +8,7 @@ import { useUi } from '../ui'
 const SUBJECT_KEYS = defineKeys('Lists and pages', 'Sharing', {
   browse: { keys: ['o'], does: 'Open it in the browser', command: 'browser' },
   copyId: { keys: ['y'], does: 'Copy the id, or the ids of the marked rows', command: 'copy-id' },
-  copyCommand: { keys: ['Y'], does: 'Copy the astra command that shows the same', command: 'copy-command' },
+  copyCommand: { keys: ['Y'], does: 'Copy the equivalent astra command', command: 'copy-command' },
 })
 
 export interface Copied {

@@ -155,7 +155,7 @@ describe('paging', () => {
     const { sites } = await sitesFrom(reply)
     expect(await collect(sites.list())).toMatchObject({
       rows: { length: 3 },
-      problem: 'its pages went round in a loop',
+      problem: 'its next-page links form a loop',
     })
   })
 

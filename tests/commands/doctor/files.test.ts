@@ -86,7 +86,7 @@ describe('doctor --fix --har', { timeout: 60_000 }, () => {
     expect(stderr).toContain(`The recording is of ${elsewhere.url}`)
     expect(json.notes).toEqual([
       expect.stringContaining('another API origin'),
-      expect.stringContaining('missing or cut'),
+      expect.stringContaining('missing or truncated'),
     ])
     expect(elsewhere.requests).toEqual([])
   })

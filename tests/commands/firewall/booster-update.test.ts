@@ -36,11 +36,11 @@ test.each([
   ['2 --without country', 'no condition'],
   ['2 --add --path /a', 'has no path condition'],
   ['2 --add --remove --country BV', 'cannot go with'],
-  ['2 --country BV --without country', 'both given and dropped'],
+  ['2 --country BV --without country', 'both set and dropped'],
   ["2 --name 'block xml-rpc'", 'already'],
   ["2 --name ' '", 'empty'],
   ['2 --ip 104.16.0.1', 'Cloudflare'],
-  ['2 --without country --method GET', 'shut ordinary visitors out'],
+  ['2 --without country --method GET', 'block ordinary visitors'],
 ])('refuses %s', async (flags, cause) => {
   const { astra, writes } = await setUp()
   expect(await astra(`boosters update -s 1 ${flags}`)).toMatchObject({

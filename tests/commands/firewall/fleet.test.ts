@@ -221,7 +221,7 @@ describe('a change to a fleet', () => {
     const bad = await astra('boosters add --path admin --all-sites --yes')
     expect([bad.code, bad.stderr.match(/not a path/g)?.length]).toEqual([2, 1])
     const broad = await astra("boosters add --method GET -s 'shop.*'")
-    expect(broad).toMatchObject({ code: 2, stderr: expect.stringContaining('shut ordinary visitors out') })
+    expect(broad).toMatchObject({ code: 2, stderr: expect.stringContaining('block ordinary visitors') })
     expect(writes()).toEqual([])
   })
 

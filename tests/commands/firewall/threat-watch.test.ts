@@ -237,8 +237,8 @@ describe('--since', () => {
   })
 
   test.each([
-    ['2020-02-30', 'not a date'],
-    ['03/04/2020', 'not a date'],
+    ['2020-02-30', 'not an unambiguous date'],
+    ['03/04/2020', 'not an unambiguous date'],
     ['2020-03-01T10:00', 'with its zone'],
     ['2999-01-01', 'in the future'],
   ])('refuses %s', async (since, cause) => {

@@ -49,8 +49,8 @@ function loosen(name: string, action: any) {
   if (refusal) action.refusal = (subject: unknown) => guards.value(`${name} refusal`, refusal(subject))
   action.plan = async (...args: unknown[]) => {
     const made = await makePlan(...args)
-    const kept = (key: string) => (made[key] ? { [key]: guards.value(`${name} ${key}`, made[key]) } : {})
-    return { ...made, ...kept('question'), ...kept('afterwards') }
+    const guard = (key: string) => (made[key] ? { [key]: guards.value(`${name} ${key}`, made[key]) } : {})
+    return { ...made, ...guard('question'), ...guard('afterwards') }
   }
 }
 

@@ -173,7 +173,7 @@ export class Session implements TokenProvider {
   }
 }
 
-const NOT_RENEWABLE = 'The stored token has expired, and it is of a kind that cannot be renewed.'
+const NOT_RENEWABLE = 'The stored token has expired, and cannot be renewed.'
 
 function createExpiredError(message: string): AstraError {
   return new AstraError('not_signed_in', message, { hint: advice`Run ${astra('login')}.` })

@@ -215,7 +215,7 @@ export async function verifySignIn(api: Api): Promise<User | null> {
 /** Returns the account that a token belongs to. */
 export function findTokenOwner(api: Api, token: string): Promise<User | null> {
   const refused = new AstraError('sign_in_failed', 'The server did not accept the token.', {
-    hint: 'It may have expired. Copy a fresh one, whole.',
+    hint: 'It may have expired. Copy the whole of a new token.',
   })
   return verifySignIn(
     api.with({ tokens: { token: () => Promise.resolve(token), renew: () => Promise.reject(refused) } }),

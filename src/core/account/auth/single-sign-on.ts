@@ -58,7 +58,7 @@ export async function signInWith(api: Api, provider: Provider, proof: string): P
     `The ${PROVIDER_NAMES[provider]} sign-in was refused${why ? `: ${why}` : '.'}`,
     {
       hint: [
-        `A ${provider === 'google' ? 'token' : 'code'} lasts a short while, and may work only once. Get a new one.`,
+        `A ${provider === 'google' ? 'token' : 'code'} expires quickly, and may work only once. Get a new one.`,
         BY_COOKIE,
       ],
     },

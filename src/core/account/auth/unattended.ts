@@ -59,11 +59,15 @@ export function createCodeProvider(api: Api, secret: string | undefined): FormAn
   let given = 0
   return async ({ digits, isEmailed, refusal }) => {
     if (isEmailed || !secret) {
-      throw new AstraError('code_required', 'This account needs a one-time code, and nobody is here to type it.', {
-        hint: isEmailed
-          ? 'Give the account an authenticator and set ASTRA_TOTP_SECRET, or use ASTRA_TOKEN.'
-          : "Set ASTRA_TOTP_SECRET to the authenticator's secret.",
-      })
+      throw new AstraError(
+        'code_required',
+        'This account needs a one-time code, and there is no terminal to enter it.',
+        {
+          hint: isEmailed
+            ? 'Give the account an authenticator and set ASTRA_TOTP_SECRET, or use ASTRA_TOKEN.'
+            : "Set ASTRA_TOTP_SECRET to the authenticator's secret.",
+        },
+      )
     }
     if (refusal && given > 1) throw explainSecondRefusal(refusal)
     const authenticator = await createAuthenticator(secret, digits)

@@ -33,9 +33,13 @@ export function toSiteBooster(booster: Booster): SiteBooster {
     const { id, action, status, priority, jsonLogicFormat } = booster
     return { id, name, action, status, priority: priority ?? 0, jsonLogicFormat }
   }
-  throw new AstraError('incomplete', `The server does not say whose "${name}" is, what it does, or whether it is on.`, {
-    hint: advice`See: ${astra('doctor')}`,
-  })
+  throw new AstraError(
+    'incomplete',
+    `The server does not say which site owns "${name}", what it does, or whether it is on.`,
+    {
+      hint: advice`See: ${astra('doctor')}`,
+    },
+  )
 }
 
 export function stateOf({ name, action, status, priority, jsonLogicFormat }: BoosterState): BoosterState {

@@ -219,7 +219,7 @@ export async function exportFile(ctx: Context, named: readonly string[] = []): P
     else
       skipped.push({
         site: siteRef(site),
-        reason: 'It has no domain of its own for a match to name.',
+        reason: 'It has no unique domain that "match" could name.',
         code: 'ambiguous',
       })
   }

@@ -59,7 +59,7 @@ function parseSource(bytes: Buffer, source: string, feed: Feed, now: number): Fe
   if (bad && !feed.skipInvalid) throw invalid(bad, [hint, 'To skip them, give the feed "skipInvalid: true".'])
   const isScan = inputFormat === 'scan'
   const warnings = [
-    ...(bad ? [`${bad} A skipped line counts as gone from the list.`] : []),
+    ...(bad ? [`${bad} A skipped line counts as removed from the list.`] : []),
     ...(isScan ? [`${name}: ${SCAN_WARNING}.`] : []),
     // The first diagnostic of a scan is the warning above.
     ...(diagnostics.length > Number(isScan)

@@ -74,7 +74,7 @@ const flag = scalar((value, what) =>
 
 function parseNote(value: string): string {
   if (tagOf(value) === undefined) return value
-  throw invalid('A note that starts with [brackets] marks the rules of a feed.', 'Start it in another way.')
+  throw invalid('A note that starts with [brackets] marks the rules of a feed.', 'Start the note with something else.')
 }
 
 const note = scalar((value) => parseNote(value) || undefined).optional()
@@ -86,7 +86,9 @@ function parseEnd(value: string): string | null {
   if (/^(\d{4}-|never$)/i.test(value)) return parseExpiry(value, -Infinity)
   const date = readDate(value)
   if (typeof date !== 'string') return isoSeconds(date.time)
-  const why = /^[\d.]+ ?[a-z]+$/i.test(value) ? 'is no date: a duration would start anew with every plan' : date
+  const why = /^[\d.]+ ?[a-z]+$/i.test(value)
+    ? 'must be a date, because a duration would restart with every plan'
+    : date
   throw invalid(`"${value}" ${why}.`, 'Give a day such as 2030-01-31.')
 }
 
@@ -213,7 +215,7 @@ const settings = parsedBy(settingKeys, (given) => {
   for (const [count, length] of PAIRS.map(([one, other]) => [KEYS[one], KEYS[other]] as const))
     if ([given[count], given[length]].includes(null) && (given[count] ?? given[length]))
       throw invalid(
-        `${count} and ${length} follow the security level together, or not at all.`,
+        `${count} and ${length} must both be "default", or both have a value.`,
         'Give a value for both, or "default".',
       )
   return given
@@ -240,7 +242,7 @@ const fileKeys = z.strictObject(
   {
     version: z.literal('1', {
       error: ({ input }) =>
-        input === undefined ? 'is missing: start with "version: 1"' : 'must be 1. A later one needs a later release',
+        input === undefined ? 'is missing: start with "version: 1"' : 'must be 1. A later version needs a newer astra',
     }),
     groups: optional(groupsSchema),
     externalTags: optional(listOf(text.min(1, 'is empty')), OR_NONE),

@@ -63,7 +63,7 @@ export async function resolveFirewallFile(
     if (size > MAX_RULES_PER_RUN)
       throw invalid(
         `${file.name} asks for more than the ${withCommas(MAX_RULES_PER_RUN)} rules and boosters that one run takes, counted over all its sites.`,
-        advice`Nothing was changed. Take some of the sites at a time, with ${option('site')}.`,
+        advice`Nothing was changed. Select fewer sites at a time with ${option('site')}.`,
       )
   }
 

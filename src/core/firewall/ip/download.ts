@@ -32,7 +32,7 @@ export function parseFeedUrl(source: string): URL {
   const url = parseUrl(source, 'The source')
   if (!isSecure(url))
     throw invalid(
-      `${name} uses plain http, so the list could be altered on its way.`,
+      `${name} uses plain http, so the list could be altered in transit.`,
       'Use https, or download it yourself.',
     )
   if (url.username || url.password)

@@ -203,7 +203,7 @@ function createNoMatchError(text: string, where: string, ranges: readonly IpRule
   const blocking = new Set(ranges.flatMap((rule) => (rule.type === 'block' && rule.site ? rule.site.id : [])))
   const next =
     blocking.size > 0
-      ? advice`Nothing was changed. Name the range, or let this address alone through: ${astra('ip-rules add', text, { type: 'trust', expires: '1d', site: blocking.size === 1 ? [...blocking] : 'SITE' })}`
+      ? advice`Nothing was changed. Name the range, or trust only this address: ${astra('ip-rules add', text, { type: 'trust', expires: '1d', site: blocking.size === 1 ? [...blocking] : 'SITE' })}`
       : advice`Nothing was changed. See: ${astra('ip-rules list')}`
   return new AstraError('not_found', `No rule on ${where} matches "${text}" exactly.${inside}`, {
     hint: [...lines, next],

@@ -46,7 +46,7 @@ export function partitionRemovals(
     const cause = failedAdds
       .get(item.site.id)
       ?.find(({ network, isBad }) => !isBad || (range && network && overlaps(range, network)))
-    const reason = 'Kept for now, since a rule that was to be added first was not.'
+    const reason = 'Not removed, because a rule that had to be added first was not added.'
     if (cause) sorted.left.push({ item, error: new LeftAlone(cause.error.code, reason) })
     else sorted.due.push(item)
   }

@@ -29,7 +29,7 @@ export interface UndoPlan extends RulePlan {
 /** The longest expected delay between journalling a write and its arrival at the server, allowing for rate limits. */
 const SLACK = 10 * MINUTE
 const CHANGED = 'it has been changed since'
-const UNSURE = 'it is just what this run sent, but the server dates it to another time'
+const UNSURE = 'it matches what this run sent, but was created at another time'
 
 interface History {
   /** The ids of the rules that are already matched to a step. No other step may match them. */

@@ -37,8 +37,8 @@ function conditionFields(now: ReturnType<typeof extractConditions> = {}): Record
   const agents = now['request.userAgent'] ?? []
   return {
     country: list('Countries', 'Any. Give names or two-letter codes', parseCountry, now['ip.country']),
-    ip: list('Addresses', 'Any. Give some such as 203.0.113.7', parseHost, now['ip.address']),
-    path: list('Paths', 'Any. Give some such as /xmlrpc.php', parsePath, now['request.uriPath']),
+    ip: list('Addresses', 'Any. For example, 203.0.113.7', parseHost, now['ip.address']),
+    path: list('Paths', 'Any. For example, /xmlrpc.php', parsePath, now['request.uriPath']),
     method: { label: 'Methods', boxes: labelChoices(METHODS), initial: now['request.method']?.join(',') ?? '' },
     // User agents contain commas, so each user agent goes on its own line.
     'user-agent': {

@@ -47,7 +47,7 @@ export function ruleFields(
   const check = (text: string): unknown => text === initial.expires || parseExpiry(text.trim(), now)
   return {
     type: { label: 'Type', choices: { block: 'Block', trust: 'Trust' }, initial: initial.type },
-    note: { label: 'Note', placeholder: 'Why, for whoever reads the list', initial: initial.note },
+    note: { label: 'Note', placeholder: 'The reason, shown in the list', initial: initial.note },
     expires: { label: 'Expires', placeholder: 'never, or 7d, or 2030-01-31', initial: initial.expires, check },
   }
 }

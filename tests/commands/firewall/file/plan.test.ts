@@ -36,7 +36,7 @@ test.each([
   ['  - match: !staging.*', 'Put quotes around a value that starts with "!"'],
   ['    protection: on', 'line 4: sites.protection is wrong'],
   ['    block:\n      - 192.0.2.1\n      - 192.0.2.7/24', 'line 6: sites.block.address is wrong'],
-  ['    block: [{ address: 192.0.2.1, expires: 7d }]', 'is no date'],
+  ['    block: [{ address: 192.0.2.1, expires: 7d }]', 'must be a date'],
   ['    block: [{ address: 192.0.2.1, expires: 2030-02-31 }]', 'is not a date'],
   ['    block: [{ address: 192.0.2.1, note: "[drop] x" }]', 'marks the rules of a feed'],
   ['    boosters: [{ name: A, action: block }]', 'needs a condition'],
@@ -49,7 +49,7 @@ test.each([
   ['  - match: *', 'line 4: a value that starts with * needs quotes'],
   ['    protection:\u00a0off\n    block: []', 'non-breaking space'],
   ['    boosters: [{ name: A, action: block, rule: &r { and: [*r, *r] } }]', 'aliases of f.yml expand past'],
-  ['    settings: { attacks: 5, attackBlock: default }', 'together, or not at all'],
+  ['    settings: { attacks: 5, attackBlock: default }', 'or both have a value'],
   ['    block: [192.0.2.1]\n    block: [192.0.2.2]', 'line 5: this is not valid YAML'],
 ])('%s is refused before any request', async (lines, message) => {
   const { astra, file, sandbox } = await withFile()
@@ -132,7 +132,7 @@ test('validate and plan both warn about entries that will not work as they appea
   policy({ match: '*', trust: ['203.0.113.0/24'] }, { block: ['203.0.113.7'], boosters })
   const offline = await astra('firewall validate f.yml --json', { env: { ASTRA_TOKEN: undefined } })
   for (const said of [offline.json.warnings, (await plan()).warnings.map(({ text }: any) => text)])
-    for (const words of ['Trust wins', 'shut ordinary visitors out', 'taken literally'])
+    for (const words of ['Trust wins', 'block ordinary visitors', 'taken literally'])
       expect(said.join()).toContain(words)
 })
 
@@ -218,5 +218,5 @@ test("the report escapes users' text, fits in a comment, and is replaced when a 
   expect(report().length).toBeLessThan(65_536)
   writeFileSync(join(dir, 'f.yml'), 'version: 2')
   expect((await astra('firewall plan f.yml --report markdown=r.md')).code).toBe(2)
-  expect(report()).toMatch(/^## .*\n\n\*\*There is no plan.*later release\.\n$/)
+  expect(report()).toMatch(/^## .*\n\n\*\*There is no plan.*newer astra\.\n$/)
 })

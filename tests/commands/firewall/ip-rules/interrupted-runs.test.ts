@@ -94,7 +94,7 @@ describe('a warning', () => {
     const { astra, seed } = await withRules()
     seed('192.0.2.1', { note: '[feed]' })
     const { stderr } = await astra(`${SYNC} --skip-invalid`, list('192.0.2.1x', '192.0.2.2'))
-    expect(stderr).toContain('A skipped line counts as gone')
+    expect(stderr).toContain('A skipped line counts as removed')
   })
 
   test('counts the rules that came without a site, and check cannot tell', async () => {

@@ -89,7 +89,7 @@ export function SignIn({ reason, returning, onDone }: Props): ReactElement {
   const preface: Block[] = [
     ...(offersDemo ? [line('New here? ', bold(demoKey), ' opens a demo with sample data. It needs no account.')] : []),
     ...(last && way === last.provider ? [line(muted(`${last.text}. ${othersKey} has the other ways.`))] : []),
-    ...(returning ? [warning('Your sign-in has expired. Sign in again to go on where you were.')] : []),
+    ...(returning ? [warning('Your sign-in has expired. Sign in again to continue where you left off.')] : []),
     ...(!returning && !store && reason && !reason.message.startsWith('Not signed in')
       ? [errorBlock(reason, formatAdvice)]
       : []),
