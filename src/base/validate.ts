@@ -67,5 +67,5 @@ export function parseCount(text: string, what: string, min: number = 1, max: num
 /** Throws if more than one of these mutually exclusive options is given. False and an empty list count as not given. */
 export function refuseTogether(options: Record<string, unknown>): void {
   const [one, other] = Object.keys(options).filter((name) => [options[name] ?? false].flat().some((it) => it !== false))
-  if (other) throw invalid(`${one} cannot go with ${other}.`, 'Leave one of them out.')
+  if (other) throw invalid(`${one} cannot be used with ${other}.`, 'Leave one of them out.')
 }

@@ -75,7 +75,7 @@ function define<I extends Inputs, Extra extends Inputs>(
 /** Refuses each of these flags that was typed, because `cause` makes it ineffective. */
 function refuseIneffective(inputs: readonly Input<unknown>[], typed: Typed, cause: string): void {
   const flag = inputs.find((input) => input.syntax.startsWith('-') && typed(input).length > 0)
-  if (flag) throw invalid(`${nameOf(flag.syntax)} cannot go with ${cause}.`, 'Leave one of them out.')
+  if (flag) throw invalid(`${nameOf(flag.syntax)} cannot be used with ${cause}.`, 'Leave one of them out.')
 }
 
 /** Opens the command's dashboard page. A flag that `web` does not read cannot affect that page, so it is refused. */

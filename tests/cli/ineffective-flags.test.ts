@@ -27,7 +27,7 @@ test.each([
   const { astra, writes } = await setUp()
   const { code, stdout, stderr } = await astra(line)
   expect([code, stdout, writes()]).toEqual([2, '', []])
-  expect(stderr).toMatch(/cannot go with|needs a condition|no file to read/)
+  expect(stderr).toMatch(/cannot be used with|needs a condition|no file to read/)
   expect(stderr).toContain(flag)
 })
 

@@ -95,7 +95,7 @@ export const removeMembers = action({
       preview: {
         data: { removed: members, failed: [] },
         text: [
-          `These lose access to the sites and projects of ${team.name}:`,
+          `These members lose access to the sites and projects of ${team.name}:`,
           ...firstOf(members, (row) => indented(memberName(row))),
           ...(members.some(isMe) ? [warning('You are one of them.')] : []),
         ],

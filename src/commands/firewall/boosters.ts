@@ -98,7 +98,8 @@ const update = actionCommand({
     noSync,
   },
   async run(ctx, input, perform) {
-    if (input.add && input.remove) throw invalid('--add cannot go with --remove.', 'Run the command once for each.')
+    if (input.add && input.remove)
+      throw invalid('--add cannot be used with --remove.', 'Run the command once for each.')
     const values = [input.countries, input.addresses, input.paths, input.methods, input.userAgents].flat()
     if ((input.add || input.remove) && values.length === 0)
       throw invalid(

@@ -50,7 +50,7 @@ function createHistoryCommand(noun: 'firewall' | 'ip-rules', summary: string): C
     inputs: { site, prune },
     async run(_, { site, prune: olderThanMs = Infinity }, perform) {
       if (site.length > 0)
-        throw invalid('--site cannot go with --prune.', 'Pruning removes whole runs, on all of their sites.')
+        throw invalid('--site cannot be used with --prune.', 'Pruning removes whole runs, on all of their sites.')
       const { pruneHistory } = await import('../../actions/firewall/undo')
       return perform(pruneHistory, { olderThanMs })
     },

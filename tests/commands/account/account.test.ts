@@ -24,7 +24,7 @@ describe('account', () => {
     ['subscriptions set-state 1 "a b" --yes', 'cannot be a state'],
     ['open nowhere', 'threats'],
     ['open threats --project Storefront', 'not a page of a project'],
-    ['login --google --microsoft', 'cannot go with'],
+    ['login --google --microsoft', 'cannot be used with'],
   ])('%s is refused before anything is sent', async (line, says) => {
     const { astra, writes } = await setUp()
     const { code, stderr } = await astra(line)

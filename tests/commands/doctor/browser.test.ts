@@ -56,7 +56,7 @@ describe.skipIf(!hasChromium)('doctor --fix --browser', () => {
 
 it.each([
   ['doctor --browser', '--browser needs --fix'],
-  ['doctor --fix --browser --har a.har', 'cannot go with'],
+  ['doctor --fix --browser --har a.har', 'cannot be used with'],
 ])('refuses %s', async (line, cause) => {
   const { astra } = await setUpCustomer()
   expect(await astra(line)).toMatchObject({ code: 2, stderr: expect.stringContaining(cause) })

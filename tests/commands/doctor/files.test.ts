@@ -108,7 +108,7 @@ describe('doctor --fix --har', { timeout: 60_000 }, () => {
   })
 
   it.each([
-    ['{"log":{"entries":[', 'cut short'],
+    ['{"log":{"entries":[', 'truncated'],
     ['{}', 'not a HAR file'],
     ['{"log":{"entries":[]}}', 'no request to the API'],
     [64 * 1024 * 1024 + 1, 'limit of 64 MiB'],

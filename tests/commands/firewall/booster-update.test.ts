@@ -35,7 +35,7 @@ test.each([
   ['2 --remove --country AQ', '--without country'],
   ['2 --without country', 'no condition'],
   ['2 --add --path /a', 'has no path condition'],
-  ['2 --add --remove --country BV', 'cannot go with'],
+  ['2 --add --remove --country BV', 'cannot be used with'],
   ['2 --country BV --without country', 'both set and dropped'],
   ["2 --name 'block xml-rpc'", 'already'],
   ["2 --name ' '", 'empty'],

@@ -129,7 +129,7 @@ export const sync = actionCommand({
     const { tag = null, expires: lifetimeMs } = input
     if (input.allRules === (tag !== null))
       throw invalid(
-        input.allRules ? '--tag cannot go with --all-rules.' : 'A sync needs to know which rules it manages.',
+        input.allRules ? '--tag cannot be used with --all-rules.' : 'A sync needs to know which rules it manages.',
         'Pass --tag NAME, or --all-rules to manage every rule of the type.',
       )
     const lists = await read(ctx, input)

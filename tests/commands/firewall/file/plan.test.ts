@@ -87,7 +87,7 @@ test('a match with no site exits 4, and so does a site that no entry matches', a
   expect(addresses()).toEqual(['203.0.113.7'])
 })
 
-test('--all-sites is the default, and cannot go with --site', async () => {
+test('--all-sites is the default, and cannot be used with --site', async () => {
   const { astra, file, exported, plan } = await withFile()
   expect(await exported('--all-sites')).toBe(await exported())
   file('f.yml', SAMPLE)
