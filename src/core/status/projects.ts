@@ -166,13 +166,17 @@ export interface Strictness {
   maxAuditAge?: number | undefined
 }
 
-/** Estimates the gate's verdict without waivers or a baseline. Only the gate itself may say "pass". */
+/**
+ * Estimates the gate's verdict without waivers or a baseline. Only the gate itself may say "pass". `policy` is undefined
+ * if it could not be read.
+ */
 export function estimateVerdict(
   { open, diagnostics, auditedAt, items, carriedOver = [] }: ProjectStatus,
-  { failOn = 'critical', maxAuditAge = Infinity }: Strictness,
+  policy: Strictness | undefined,
   now: number,
 ): Verdict {
-  if (!open) return 'inconclusive'
+  if (!open || !policy) return 'inconclusive'
+  const { failOn = 'critical', maxAuditAge = Infinity } = policy
   const counted = SEVERITIES.slice(0, severityRank(failOn) + 1)
   const total = counted.reduce((sum, severity) => sum + open[severity], 0)
   const unsure = items.filter(

@@ -90,7 +90,7 @@ function criticalCell({ open, diagnostics, health }: ProjectStatus): Span {
 export function projectHealthColumns(
   known: readonly ProjectStatus[],
   pending: string,
-  policy: Strictness,
+  policy: Strictness | undefined,
   now: number,
 ): Column<Project>[] {
   const column = createColumnBuilder(known, pending)
@@ -153,7 +153,7 @@ export function siteHealthBlocks(status: SiteStatus, format: Format, shown?: Ite
   ]
 }
 
-export function projectHealthBlocks(status: ProjectStatus, policy: Strictness, format: Format): Block[] {
+export function projectHealthBlocks(status: ProjectStatus, policy: Strictness | undefined, format: Format): Block[] {
   return [
     '',
     fields(
