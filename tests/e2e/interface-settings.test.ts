@@ -28,3 +28,10 @@ test('a first run offers the demo, which follows the stored theme, mouse and key
   expect(app.terminal.modes.mouseTrackingMode).toBe('none')
   expect(buffer.active.type).toBe('normal')
 })
+
+test("an empty account's first steps open the demo", async () => {
+  const app = inTerminal([], await setUp({ as: 'newcomer' }))
+  await app.waitFor('Try the demo')
+  await app.key('G', /▸ +Try the demo/)
+  await app.key('enter', /demo +\d+ unread[^]*Storefront/)
+})

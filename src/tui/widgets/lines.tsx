@@ -32,8 +32,8 @@ function drawCell(cell: Cell, { colour, theme }: TerminalControls): string {
   // In reverse video each tone would become a different background, so the whole row takes one tone.
   // A sparkline is not reversed, because its bars would then look like gaps.
   const parts = cell.text.split(/([▁-█]+)/).map((text, index) => {
-    const painted = text && paint([{ text, tone: 'accent', bold: true }], true, theme.tones)
-    return text && index % 2 === 0 ? reverse(painted) : painted
+    if (index % 2 === 1) return paint([{ ...cell, text }], true, theme.tones)
+    return text && reverse(paint([{ text, tone: 'accent', bold: true }], true, theme.tones))
   })
   return parts.join('')
 }

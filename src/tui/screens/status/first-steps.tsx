@@ -15,8 +15,6 @@ interface Step extends Pick<PickerChoice, 'choose'> {
   about: string
 }
 
-const DEMO_COMMAND = 'astra --demo'
-
 const COLUMNS: Column<Step>[] = [
   { header: 'Step', value: ({ id }) => id },
   { header: 'What it does', value: ({ about }) => about, show: ({ about }) => muted(about), shrinkTo: 20 },
@@ -24,10 +22,6 @@ const COLUMNS: Column<Step>[] = [
 
 export function FirstSteps(): ReactElement {
   const ui = useUi()
-  const copyDemoCommand = (): void => {
-    ui.controls.copy(DEMO_COMMAND)
-    ui.say(`Copied. Press q to quit, then run: ${DEMO_COMMAND}`)
-  }
   const rows: Step[] = [
     {
       id: 'Add a site',
@@ -37,7 +31,13 @@ export function FirstSteps(): ReactElement {
     { id: 'Add a project', about: 'Opens Pentest, to scan an application or API', choose: () => ui.go(PROJECTS_PATH) },
     ...(ui.ctx.demo
       ? []
-      : [{ id: 'Try the demo', about: `Explore sample data safely with ${DEMO_COMMAND}`, choose: copyDemoCommand }]),
+      : [
+          {
+            id: 'Try the demo',
+            about: 'Opens sample data, and leaves your account as it is',
+            choose: () => ui.leave('demo'),
+          },
+        ]),
   ]
   return (
     <ListScreen

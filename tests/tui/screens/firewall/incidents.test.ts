@@ -104,13 +104,11 @@ describe('Home', () => {
     await expect.poll(() => ui.sandbox.state.malwareScans.length).toBe(before + 5)
   })
 
-  test('offers an empty account the first steps and the demo', async () => {
+  test('offers an empty account the first steps', async () => {
     const ui = await openUi('/', {
       as: 'newcomer',
     })
     await ui.see(/First steps[^]*Add a site[^]*Add a project[^]*Try the demo/)
-    await ui.press('G', 'enter')
-    expect(ui.copied).toEqual(['astra --demo'])
     await ui.press('g', 'enter')
     await ui.see('Built on')
   })
