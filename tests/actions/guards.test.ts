@@ -222,6 +222,15 @@ describe('when another run comes between a plan and its making', () => {
     ])
   })
 
+  test('a deleted site does not stop an apply from the library, which still rejects', async () => {
+    const world = await withFile()
+    const file = world.policy({ match: ['shop.example.com', 'gone.example.com'], block: hosts(1) })
+    const plan = await (await clientOf(world)).firewall.plan({ file })
+    expect(plan.preview.unmatched).toEqual(['gone.example.com'])
+    await expect(plan.apply()).rejects.toMatchObject({ code: 'not_found' })
+    expect(world.addresses()).toEqual(hosts(1))
+  })
+
   test('an apply holds the new plan to the checksum too', async () => {
     const world = await withFile()
     const file = world.policy({ block: hosts(3) })

@@ -63,8 +63,8 @@ test.each([
 
 test('settings that were never set are unset again', async () => {
   const { succeeds, undo, site } = await withColleague()
-  const { securityLevel, uploadScanner, ...others } = site().settings
-  site().settings = { ...others, uploadScanner: { maxUploadSizeMB: 5 } }
+  delete site().settings.securityLevel
+  site().settings.uploadScanner = { maxUploadSizeMB: 5 }
   await succeeds('sites settings --security-level high --upload-scanner on --no-sync')
   await undo()
   expect([site().settings.securityLevel, site().settings.uploadScanner]).toEqual([null, { maxUploadSizeMB: 5 }])
