@@ -23,6 +23,8 @@ export interface Report<Data> {
   diagnostics?: Diagnostic[] | undefined
   /** Set when the command exists to show a secret, so that its data is not redacted. */
   revealsSecrets?: true
+  /** Set when an applied change turned out to change nothing, so that `--quiet` prints nothing. */
+  isUnchanged?: boolean
   error?: AstraError | undefined
 }
 

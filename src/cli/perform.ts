@@ -1,7 +1,7 @@
 // Runs an action as a command: handles the dry run, the question, the progress bar and the exit code.
 import { isChange, type Action, type Change, type Report, type Watcher } from '../actions/action'
 import { renderReport, applyChange, planAction } from '../actions/runner'
-import { asInfo, listMessages } from '../base/diagnostic'
+import { asInfo, listMessages, type Diagnostic } from '../base/diagnostic'
 import { AstraError } from '../base/errors'
 import { isRecord, getOrInsert } from '../base/json'
 import { EXIT } from './exit-codes'
@@ -59,6 +59,14 @@ function howToGoOn<Data, Preview>({ repeatable }: Change<Data, Preview>): string
     : 'Running the command again would repeat what is done. Name only the remaining items.'
 }
 
+/** A plan warns of the sites that will fail. The warning is not needed when the error then names the same failure. */
+function omitRepeatedByError(diagnostics: Diagnostic[], error: AstraError | undefined): Diagnostic[] {
+  const hints = error?.hint.filter((hint) => typeof hint === 'string') ?? []
+  return diagnostics.filter(
+    ({ message }) => typeof message !== 'string' || !hints.some((hint) => hint.endsWith(message)),
+  )
+}
+
 /** Runs an action and returns the result to print. A dry run returns the preview. */
 export async function perform<Input extends Subject, Data, Preview, Subject>(
   ctx: CliContext,
@@ -93,7 +101,7 @@ export async function perform<Input extends Subject, Data, Preview, Subject>(
   const stoppedPartWay = error && (isPartial || (isInterrupted && plan.steps.length > 1))
   const result = resultOf(ctx, {
     ...report,
-    diagnostics: [...(showsPlan ? [] : diagnostics), ...(report.diagnostics ?? [])],
+    diagnostics: [...(showsPlan ? [] : omitRepeatedByError(diagnostics, error)), ...(report.diagnostics ?? [])],
     error: stoppedPartWay ? error.withHint(howToGoOn(plan)) : error,
   })
   if (isJson)

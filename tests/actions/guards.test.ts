@@ -13,7 +13,7 @@ import { openUi } from '../support/ui'
 
 type World = Awaited<ReturnType<typeof withRules>>
 
-/** As a server would that ignores the filter and does not say whose a record is. */
+/** Imitates a server that ignores the filter, and omits the field that names the owner of a record. */
 function without(field: string, world: Pick<World, 'sandbox'>, path: RegExp) {
   rewrite(
     world as World,

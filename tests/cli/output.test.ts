@@ -184,3 +184,9 @@ describe('secrets', () => {
     expect((await astra(`${line} --show-secrets`)).stdout).toContain(secret)
   })
 })
+
+it('names a site that fails once under --yes, in the error and not in a warning too', async () => {
+  const { astra } = await setUp()
+  const { code, stderr } = await astra('malware scan --all-sites --yes')
+  expect([code, stderr.match(/is disconnected/g)]).toEqual([7, ['is disconnected']])
+})

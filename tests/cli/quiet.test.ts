@@ -17,6 +17,15 @@ describe('--quiet', () => {
     expect((await astra(`${sync} --quiet --json`)).json).toMatchObject({ failed: [] })
   })
 
+  it('prints nothing for a sync that changes nothing while a disconnected site still misses its push', async () => {
+    const { astra } = await setUp()
+    const sync = (flags: string) =>
+      astra(`ip-rules sync - --tag nightly --all-sites --yes ${flags}`, { stdin: '203.0.113.7' })
+    expect((await sync('--quiet')).stdout).toContain('✓')
+    expect(await sync('--quiet')).toMatchObject({ code: 0, stdout: '', stderr: '' })
+    expect((await sync('--no-color')).stderr).toContain('Not pushed to support.example.com')
+  })
+
   it('still prints what changes the exit code, errors, and the results of reads', async () => {
     const { astra } = await setUp()
     const drift = await astra('ip-rules sync - --tag nightly -s 1 --check --quiet', { stdin: '203.0.113.7' })

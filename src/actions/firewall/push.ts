@@ -86,7 +86,7 @@ export async function planMissedPushes<Data>(
       const pushes = await pushAll(ctx, owed, input)
       const pushed = pushSummary(pushes).map(success)
       const text = async (format: Format): Promise<Block[]> => [...(await renderReport(report, format)), ...pushed]
-      return withPushes({ ...report, text }, pushes, input)
+      return withPushes({ ...report, text, isUnchanged: pushed.length === 0 }, pushes, input)
     },
   })
 }

@@ -63,7 +63,7 @@ export function formatHeld(held: readonly Held[], { formatAdvice }: Format, most
   if (held.length === 0) return []
   return [
     warning(
-      `${plural(held.length, 'network is', 'networks are')} held back. A command can include one with ${formatAdvice(option('allowHeld'))}.`,
+      `${plural(held.length, 'network is', 'networks are')} held back. To include one, run the command with ${formatAdvice(option('allowHeld'))}.`,
     ),
     ...firstOf(held, ({ ipAddress, reason }) => indented(ipAddress, muted(`  ${reason}`)), most),
   ]
