@@ -80,11 +80,7 @@ export async function startSandbox(options: TestSandboxOptions = {}): Promise<Te
       return new Response(FAULT_PAGE, { status: 503, headers: { 'content-type': 'text/html' } })
     }
     advanceWorld(world)
-    const reply = serveDashboardPage(world, request) ?? (await translator.fetch(request))
-    // The response is copied, because the headers of a redirect response are immutable.
-    const response = new Response(reply.body, reply)
-    response.headers.set('date', new Date(world.now()).toUTCString())
-    return response
+    return serveDashboardPage(world, request) ?? translator.fetch(request)
   }
 
   async function answer(request: Request): Promise<Response | 'drop'> {
@@ -107,8 +103,9 @@ export async function startSandbox(options: TestSandboxOptions = {}): Promise<Te
   }
 
   const listener = getRequestListener(
-    async (request, { incoming }) => {
+    async (request, { incoming, outgoing }) => {
       const response = await answer(request)
+      outgoing.setHeader('date', new Date(world.now()).toUTCString())
       if (response !== 'drop') return response
       incoming.socket.destroy()
       return new Response(null)

@@ -1,6 +1,6 @@
 import { advice, astra } from '../../base/advice'
 import { invalid, type AstraError } from '../../base/errors'
-import { entryOf, isOneOf, keysOf } from '../../base/json'
+import { entryOf, getOrInsert, isOneOf, keysOf } from '../../base/json'
 import { foldName } from '../../base/text'
 import { METHODS, routes, type Method, type RouteName } from '../wire'
 
@@ -15,6 +15,12 @@ const COLLECTIONS = keysOf(routes).flatMap((name) =>
   name.endsWith('.list') ? [{ name, path: routes[name].path }] : [],
 )
 
+const collectionsAbove = new Map<string, typeof COLLECTIONS>()
+
+function findCollectionsAbove(path: string): typeof COLLECTIONS {
+  return getOrInsert(collectionsAbove, path, () => COLLECTIONS.filter((one) => `${path}/`.startsWith(`${one.path}/`)))
+}
+
 /** Parses a route's correction. It is a path, and for a write it may start with a method: `PUT /api/issues/{id}`. */
 function correctionOf(name: RouteName, corrections: Corrections): { method?: string; path?: string } {
   const text = entryOf(corrections, `routes.${name}`)
@@ -26,9 +32,8 @@ export function pathOf(name: RouteName, corrections: Corrections): string {
   const own = correctionOf(name, corrections).path
   if (own) return own
   const { path } = routes[name]
-  for (const collection of COLLECTIONS) {
-    const isUnder = path.startsWith(collection.path) && (path[collection.path.length] ?? '/') === '/'
-    const moved = isUnder && correctionOf(collection.name, corrections).path
+  for (const collection of findCollectionsAbove(path)) {
+    const moved = correctionOf(collection.name, corrections).path
     if (moved) return moved + path.slice(collection.path.length)
   }
   return path
@@ -88,6 +93,29 @@ export function matchRoute(method: Method, pathname: string, corrections: Correc
   )
 }
 
+interface WriteAddresses {
+  name: RouteName
+  methods: Method[]
+  paths: string[]
+}
+
+const writesByCorrections = new WeakMap<Corrections, WriteAddresses[]>()
+
+/** Lists the default and the corrected address of each write. Every corrected read is checked against this list. */
+function listWrites(corrections: Corrections): WriteAddresses[] {
+  const writes =
+    writesByCorrections.get(corrections) ??
+    keysOf(routes)
+      .filter((name) => routes[name].writes)
+      .map((name) => ({
+        name,
+        methods: [routes[name].method, methodOf(name, corrections)],
+        paths: [routes[name].path, pathOf(name, corrections)],
+      }))
+  writesByCorrections.set(corrections, writes)
+  return writes
+}
+
 /**
  * Finds the write route that this method and path could trigger, at the route's current path or under another prefix.
  */
@@ -95,12 +123,9 @@ export function findWriteRoute(method: Method, path: string, corrections: Correc
   const lastWords = (template: string): string => foldName(routedPath(template).split('/').at(-1) ?? '')
   const fits = createPathMatcher(path)
   const ending = lastWords(path)
-  return keysOf(routes).find((name) => {
-    if (!routes[name].writes || ![routes[name].method, methodOf(name, corrections)].includes(method)) return false
-    return [routes[name].path, pathOf(name, corrections)].some(
-      (template) => fits(template) || (!template.endsWith('{id}') && lastWords(template) === ending),
-    )
-  })
+  const reaches = (template: string): boolean =>
+    fits(template) || (!template.endsWith('{id}') && lastWords(template) === ending)
+  return listWrites(corrections).find(({ methods, paths }) => methods.includes(method) && paths.some(reaches))?.name
 }
 
 /**

@@ -26,8 +26,10 @@ function placed(owner: string, fields: Fields): PlacedField[] {
   ])
 }
 
-export function allFields(): PlacedField[] {
-  return keysOf(resources).flatMap((resource) => placed(resource, resources[resource].fields))
+let placedFields: readonly PlacedField[] | undefined
+
+export function allFields(): readonly PlacedField[] {
+  return (placedFields ??= keysOf(resources).flatMap((resource) => placed(resource, resources[resource].fields)))
 }
 
 /** What the server calls a field. A dotted path, such as `severity.name`, leads into an object. */
@@ -55,20 +57,22 @@ export function isRuledOut(corrections: Corrections, path: string): boolean {
   return entryOf(corrections, `fields.${path}`) === NO_SUCH_FIELD
 }
 
+let defaults: ReadonlyMap<string, string> | undefined
+
 /** Returns every key that can be corrected, with its default value. */
-export function listDefaultCorrections(): Map<string, string> {
-  return new Map([
+export function listDefaultCorrections(): ReadonlyMap<string, string> {
+  return (defaults ??= new Map([
     ...keysOf(routes).map((name): [string, string] => [`routes.${name}`, routes[name].path]),
     ...allFields().flatMap(({ owner, name, field }): [string, string][] => [
       [`fields.${owner}.${name}`, field.as ?? name],
       ...Object.keys(field.words ?? {}).map((word): [string, string] => [`values.${owner}.${name}.${word}`, word]),
     ]),
-  ])
+  ]))
 }
 
 function checkKey(key: string): void {
+  if (listDefaultCorrections().has(key)) return
   const keys = [...listDefaultCorrections().keys()]
-  if (keys.includes(key)) return
   if (key.startsWith('routes.'))
     throw invalid(
       `There is no route "${key.slice('routes.'.length)}".`,
