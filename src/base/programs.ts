@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { AstraError, invalid, messageOf } from './errors'
 import { quoteForShell } from './shell'
-import { decodeText } from './text'
+import { decodeText } from './reading/decode'
 
 /**
  * Opens text in the user's editor. It blocks until the editor exits, so that nothing draws over it or reads its keys.

@@ -1,6 +1,4 @@
 // Text helpers. Findings and threats contain attackers' payloads, so all server text is escaped with these functions.
-import { isUtf8 } from 'node:buffer'
-import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
 
 /** Matches control and escape characters, line separators, and the marks that reorder or hide text. */
 const UNSAFE = /[\p{Cc}\p{Cs}\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e007f}]/gu
@@ -67,14 +65,6 @@ export function tidyText(text: string): string {
     .replace(/\r\n?/g, '\n')
     .replace(/^\s*\n/, '')
     .trimEnd()
-}
-
-/**
- * Decodes a file by its byte-order mark. Without a mark, text that is not UTF-8 is read as Windows-1252, which Excel
- * writes.
- */
-export function decodeText(bytes: Uint8Array): string {
-  return legacyHookDecode(bytes, isUtf8(bytes) ? 'utf-8' : 'windows-1252')
 }
 
 /** Matches the log commands of Azure Pipelines, TeamCity and older GitHub runners, which work anywhere in a line. */

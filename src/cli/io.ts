@@ -5,14 +5,7 @@ import { listMessages, type Diagnostic } from '../base/diagnostic'
 import { AstraError, errorJson, invalid } from '../base/errors'
 import { MAX_INPUT_BYTES, readLimited, readStream } from '../base/reading/input'
 import { LIMITS } from '../base/reading/limits'
-import {
-  decodeText,
-  escapeLogCommands,
-  safeJsonText,
-  escapeControls,
-  escapeControlsKeepingLines,
-  withCommas,
-} from '../base/text'
+import { escapeLogCommands, safeJsonText, escapeControls, escapeControlsKeepingLines, withCommas } from '../base/text'
 import type { Surroundings } from '../core/context'
 import { bold, muted, warning, type Block, type Format } from '../present/kit/document'
 import { layout, paint, wantsColour } from '../present/kit/layout'
@@ -197,6 +190,7 @@ export class Io {
 
   /** Reads the text of a file or of stdin, and returns it with a name to use in messages. */
   async readFile(source: string, limit: number): Promise<{ name: string; text: string }> {
+    const { decodeText } = await import('../base/reading/decode')
     return { name: source === '-' ? 'stdin' : source, text: decodeText(await this.readSource(source, limit)) }
   }
 

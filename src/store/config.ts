@@ -3,7 +3,6 @@ import { join } from 'node:path'
 import { systemCode } from '../base/errors'
 import type { Config } from './config-file'
 import { storageFailure } from './failure'
-import { withLock } from './lock'
 import { profileIn } from './profiles'
 
 export type { Config, ListView, OriginState, Profile, StoredSelection, StoreKind } from './config-file'
@@ -48,6 +47,7 @@ export class ConfigStore {
   private async write(change: (config: Config) => void): Promise<void> {
     // conf takes 20 ms to load, so it is used only to write.
     const { default: Conf } = await import('conf')
+    const { withLock } = await import('./lock')
     await withLock(this.path, async () => {
       const next = await read(this.dir)
       change(next)

@@ -6,7 +6,6 @@ import { invalid, findRefusal } from '../../base/errors'
 import { entryOf } from '../../base/json'
 import { readLimited } from '../../base/reading/input'
 import { LIMITS } from '../../base/reading/limits'
-import { decodeText } from '../../base/text'
 import type { Config } from '../../store/config'
 
 /** Returns the config's corrections for an origin. They override the routes that are set for all origins. */
@@ -36,6 +35,7 @@ export async function loadCorrections(
   if (!env.ASTRA_CORRECTIONS) return stored
   const path = resolve(cwd, env.ASTRA_CORRECTIONS)
   const { decodeCorrections } = await import('../../store/corrections-file')
+  const { decodeText } = await import('../../base/reading/decode')
   const file = decodeCorrections(decodeText(await readLimited(path, LIMITS.correctionsBytes)), path)
   if (file.origin !== origin)
     throw invalid(`${path} holds the corrections for ${file.origin}, and this is ${origin}.`, [

@@ -6,7 +6,6 @@ import { invalid } from '../../base/errors'
 import type { Commit } from '../../base/reading/git'
 import { readLimited } from '../../base/reading/input'
 import { LIMITS } from '../../base/reading/limits'
-import { decodeText } from '../../base/text'
 import type { ProjectFile } from './project-merge'
 
 export type { ProjectFile }
@@ -38,9 +37,14 @@ interface SettingsFile {
   text: string
 }
 
+async function decode(bytes: Uint8Array): Promise<string> {
+  return (await import('../../base/reading/decode')).decodeText(bytes)
+}
+
 /** Reads a file that must exist. A pull request cannot edit a file outside the repository, so that comes from the disk. */
 export async function readSettingsFile(path: string, maxBytes: number, at?: Commit): Promise<SettingsFile> {
-  if (!at || !(await at.locate(path))) return { path, name: path, text: decodeText(await readLimited(path, maxBytes)) }
+  if (!at || !(await at.locate(path)))
+    return { path, name: path, text: await decode(await readLimited(path, maxBytes)) }
   const file = await readFromCommit(path, maxBytes, at)
   if (!file) throw invalid(`There is no ${path} at ${at.ref}.`, 'Commit it there first.')
   return file
@@ -48,7 +52,7 @@ export async function readSettingsFile(path: string, maxBytes: number, at?: Comm
 
 async function readFromCommit(path: string, maxBytes: number, at: Commit): Promise<SettingsFile | undefined> {
   const bytes = await at.read(path, maxBytes)
-  return bytes && { path, name: `${path} at ${at.ref}`, text: decodeText(bytes) }
+  return bytes && { path, name: `${path} at ${at.ref}`, text: await decode(bytes) }
 }
 
 /** Finds the files, outermost first. A file above the inheritance boundary applies only if no nearer file exists. */

@@ -3,7 +3,7 @@ import { invalid } from '../../base/errors'
 import { isList, isRecord, looksLikeJson, parseJson, valueAt } from '../../base/json'
 import { valueLimit } from '../../base/reading/input'
 import { LIMITS } from '../../base/reading/limits'
-import { decodeText } from '../../base/text'
+import { decodeText } from '../../base/reading/decode'
 import { buildRecording, type RecordedCall, type Recording } from './recording'
 
 const HOW = "Open the dashboard with the browser's network panel open, use it, and save the panel's log as HAR."

@@ -4,7 +4,6 @@ import { parseChoice } from '../../../base/validate'
 import type { CredentialPlace, Credentials, CredentialStore } from '../../../store/account/credentials'
 import type { Waiter } from '../../../store/account/keytar'
 import type { ConfigStore, StoreKind } from '../../../store/config'
-import { withLock } from '../../../store/lock'
 import { STORE_KINDS } from '../../../store/profiles'
 import type { ProfileState } from '../../config/profile'
 import { DEFAULT_API_URL, type Settings } from '../../config/settings'
@@ -84,6 +83,7 @@ export class Vault {
       await this.config.reload()
       return work()
     }
+    const { withLock } = await import('../../../store/lock')
     return withLock((await this.storeOf('file')).path, reloaded, ignoresInterrupt ? undefined : this.signal)
   }
 

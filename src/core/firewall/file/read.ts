@@ -7,7 +7,7 @@ import { invalid } from '../../../base/errors'
 import { parseJson } from '../../../base/json'
 import { readLimited } from '../../../base/reading/input'
 import { LIMITS } from '../../../base/reading/limits'
-import { decodeText } from '../../../base/text'
+import { decodeText } from '../../../base/reading/decode'
 import { parseCheckedYaml, YAML_NULL } from '../../config/yaml'
 import { fileSchema, type FileEntry } from './schema'
 

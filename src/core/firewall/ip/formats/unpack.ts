@@ -3,7 +3,7 @@ import { gunzipSync } from 'node:zlib'
 import { Unzip, UnzipInflate, unzipSync, type UnzipFileInfo } from 'fflate'
 import { systemCode } from '../../../../base/errors'
 import { MAX_INPUT_BYTES } from '../../../../base/reading/input'
-import { decodeText } from '../../../../base/text'
+import { decodeText } from '../../../../base/reading/decode'
 import { foldFullWidth } from '../entry'
 import { MAX_LINES, NotAList, createListLimitError, refuseMoreThan } from './row'
 
