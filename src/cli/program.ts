@@ -91,8 +91,11 @@ export async function runProgram(args: string[], host: Host, areas: CommandGroup
     const { Run } = await import('./run')
     const nouns = areas.flatMap((area) => area.nouns)
     const named = chosen?.noun ?? args.flatMap((arg) => nouns.filter(({ name }) => name === arg))[0]
-    await named?.prepare?.(args, host.cwd)
-    return Run.guarded(host, args, () => readInputs(globalFlags, valuesOf), work)
+    const start = async (): Promise<Globals> => {
+      await named?.prepare?.(args, host.cwd)
+      return readInputs(globalFlags, valuesOf)
+    }
+    return Run.guarded(host, args, start, work)
   }
   try {
     await root.parseAsync(expandShorthands(args, root, host), { from: 'user' })

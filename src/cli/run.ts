@@ -32,7 +32,7 @@ export class Run {
   static async guarded(
     host: Host,
     args: string[],
-    readFlags: () => Globals,
+    readFlags: () => Promise<Globals>,
     work: (run: Run) => Promise<number>,
   ): Promise<number> {
     let run: Run | undefined
@@ -47,7 +47,7 @@ export class Run {
       return exitCodeOf(failure)
     }
     const attempt = async (): Promise<number> => {
-      run = new Run(host, readFlags())
+      run = new Run(host, await readFlags())
       await run.output.prepare()
       try {
         const code = await work(run)
