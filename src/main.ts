@@ -16,7 +16,7 @@ export async function startDemo(
   // The sandbox does not use our error type, so its failures to store its data are converted here.
   const explained = async (error: unknown): Promise<never> => {
     const cause = systemCode(error) === 'SANDBOX_STATE' && error instanceof Error ? error.cause : error
-    throw systemCode(cause) ? (await import('./store/failure')).storageFailure('write', dir, cause) : error
+    throw systemCode(cause) ? (await import('./store/failure')).createStorageError('write', dir, cause) : error
   }
   const notify = (text: string): void => void stderr.write(`! ${escapeLogCommands(escapeControls(text))}\n`)
   const demo = await (await import('./sandbox/demo')).startDemo(dir, profile, notify).catch(explained)

@@ -1,7 +1,7 @@
 // Ink assembles a frame character by character, which is most of the cost of a key press. This replacement joins whole
 // lines, and cuts a line only where a later line covers part of it.
 import Output from '../../node_modules/ink/build/output.js'
-import { graphemes, ONE_CELL, widthOf } from '../../src/present/kit/width'
+import { splitGraphemes, ONE_CELL, measureWidth } from '../../src/present/kit/width'
 import quickWidth from './quick-width'
 
 type Transformer = (line: string, index: number) => string
@@ -34,12 +34,12 @@ function crop(piece: Piece, from: number, to: number): Piece[] {
   const cropText = (text: string): string => {
     const start = column
     const isNarrow = ONE_CELL.test(text)
-    column += isNarrow ? text.length : widthOf(text)
+    column += isNarrow ? text.length : measureWidth(text)
     if (isNarrow) return text.slice(Math.max(0, x - start), Math.max(0, end - start))
     const visible = Math.min(column, end) - Math.max(start, x)
     return visible === column - start ? text : ' '.repeat(Math.max(0, visible))
   }
-  const cropRun = (run: string): string => (ONE_CELL.test(run) ? [run] : graphemes(run)).map(cropText).join('')
+  const cropRun = (run: string): string => (ONE_CELL.test(run) ? [run] : splitGraphemes(run)).map(cropText).join('')
   const parts = piece.line.split(STYLE).map((part, index) => (index % 2 === 1 ? part : cropRun(part)))
   return [{ x, end, line: parts.join('') }]
 }

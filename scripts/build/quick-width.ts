@@ -1,10 +1,10 @@
 // Replaces string-width for Ink. That package is slow to load, and a frame of plain text and box lines does not need
 // it.
-import { widthOf } from '../../src/present/kit/width'
+import { measureWidth } from '../../src/present/kit/width'
 
 // eslint-disable-next-line no-control-regex
 const STYLES = /\x1b\[[\d;]*m/g
 
 export default function quickWidth(line: string): number {
-  return widthOf(line.replace(STYLES, ''))
+  return measureWidth(line.replace(STYLES, ''))
 }

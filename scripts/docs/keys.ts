@@ -1,4 +1,4 @@
-import { keyLabel, keyTables, SECTIONS, type KeyTable } from '../../src/tui/keys'
+import { formatKeyLabel, keyTables, SECTIONS, type KeyTable } from '../../src/tui/keys'
 import { listKeyActions } from '../../src/tui/keys/catalog'
 import { listMenuEntries } from '../../src/tui/router'
 import { AREAS } from '../../src/tui/screens'
@@ -15,7 +15,7 @@ function formatKeyTable(table: KeyTable): string[] {
   const header = ['Key', 'What it does', 'Command', 'Setting']
   const actions = listKeyActions().filter((action) => action.table === table)
   const rows = actions.map(({ name, spec }) => [
-    spec.keys.length > 0 ? keyLabel(spec).split(' ').map(code).join(' ') : '',
+    spec.keys.length > 0 ? formatKeyLabel(spec).split(' ').map(code).join(' ') : '',
     spec.does,
     spec.command ? code(`:${spec.command}`) : '',
     spec.fixed ? '' : code(`keys.${name}`),

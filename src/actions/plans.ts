@@ -3,7 +3,7 @@ import { advice, joinMessages, option } from '../base/advice'
 import { invalid, type AstraError, type ErrorCode } from '../base/errors'
 import { plural } from '../base/text'
 import type { BulkResult } from '../core/bulk'
-import { firstOf, indented, muted, success, type Span } from '../present/kit/document'
+import { showFirst, indented, muted, success, type Span } from '../present/kit/document'
 import type { Change, Lines, ActionPlan, Report } from './action'
 
 /**
@@ -48,7 +48,7 @@ export function oneChange<Data, Preview, Made = Data>(spec: OneChange<Data, Prev
 
 export type Failed<Brief> = Brief & { code: ErrorCode; reason: string }
 
-export function failedRows<Step, Brief extends object>(
+export function listFailedRows<Step, Brief extends object>(
   { failed }: BulkResult<Step, unknown>,
   brief: (step: Step) => Brief,
 ): Failed<Brief>[] {
@@ -93,10 +93,10 @@ export function changeEach<T extends { id: string }>(items: readonly T[], spec: 
   const steps = items.filter((item) => !isDone(item))
   const unchanged = items.filter(isDone)
   const idOf = ({ id }: T): string => (spec.withoutIds ? '' : `${id} `)
-  const already = firstOf(unchanged, (item) => `${idOf(item)}${name(item)}: already ${done}`)
+  const already = showFirst(unchanged, (item) => `${idOf(item)}${name(item)}: already ${done}`)
   if (steps.length === 0) return { data: { changed: [], unchanged, failed: [] }, text: already }
   const title = spec.title.replace('$', plural(steps.length, noun))
-  const listed = firstOf(steps, (item) => indented(muted(idOf(item)), name(item), ...(about?.(item) ?? [])))
+  const listed = showFirst(steps, (item) => indented(muted(idOf(item)), name(item), ...(about?.(item) ?? [])))
   return inSteps({
     title,
     question: asks ? `${title}?` : undefined,
@@ -112,9 +112,9 @@ export function changeEach<T extends { id: string }>(items: readonly T[], spec: 
         data: {
           changed: outcome.done.map(({ item, result }) => result ?? item),
           unchanged,
-          failed: failedRows(outcome, spec.brief ?? (({ id }) => ({ id }))),
+          failed: listFailedRows(outcome, spec.brief ?? (({ id }) => ({ id }))),
         },
-        text: [...firstOf(made, (item) => success(`${idOf(item)}${name(item)}: ${done}`)), ...already],
+        text: [...showFirst(made, (item) => success(`${idOf(item)}${name(item)}: ${done}`)), ...already],
         summary: `${only && !other ? name(only) : plural(made.length, noun)}: ${done}.`,
       }
     },
@@ -129,7 +129,7 @@ export function deleteEach<T extends { id: string }>(
 }
 
 /** Returns the error for an update that was given no field to change. */
-export function nothingToChange(...options: string[]): AstraError {
+export function createNothingGivenError(...options: string[]): AstraError {
   const flags = options.map((name) => advice`${option(name)}`)
   const list =
     flags.length > 1 ? advice`${joinMessages(flags.slice(0, -1), ', ')} or ${flags.at(-1) ?? ''}` : joinMessages(flags)

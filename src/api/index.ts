@@ -6,7 +6,7 @@ import { Logins, Threats } from './firewall/attacks'
 import { Malware, Plugin } from './firewall/plugin'
 import { Boosters, IpRules, WafRules } from './firewall/rules'
 import { Sites } from './firewall/sites'
-import { Client, type ClientOptions, type Target } from './http/client'
+import { HttpClient, type HttpClientOptions, type Target } from './http/client'
 import { readCollection } from './http/hydra'
 import { readPages } from './http/paging'
 import { News, Notifications, Tickets } from './inbox'
@@ -18,7 +18,7 @@ import { Comments, Exceptions, Findings, Issues, Labels } from './pentest/issues
 import { Attachments, Integrations, Projects, ScanLogins, Verifications } from './pentest/projects'
 import { notifyOfBlankFields, ensureRowFields } from './records/absent'
 import { resourceOf } from './records/replies'
-import { checkedWhere } from './records/row-filter'
+import { filterCheckedRows } from './records/row-filter'
 import type { RouteName } from './wire'
 
 export const resources = {
@@ -64,10 +64,10 @@ export const resources = {
 type Resources = { readonly [Name in keyof typeof resources]: InstanceType<(typeof resources)[Name]> }
 
 /** The service as typed calls, for one origin and one account. */
-export interface Api extends Resources {
-  readonly client: Client
+export interface ServiceApi extends Resources {
+  readonly client: HttpClient
   /** Returns a copy of the API with different options, such as another token or abort signal. */
-  with(changes: Partial<ClientOptions>): Api
+  with(changes: Partial<HttpClientOptions>): ServiceApi
   /**
    * Sends the first request of `read` now, so that the same call made shortly afterwards does not have to wait for it.
    * Never prefetch what must be read while a lock is held.
@@ -90,8 +90,8 @@ export interface Api extends Resources {
   notifyOfBlankFields<T extends object>(rows: readonly T[], ...fields: (keyof T & string)[]): Promise<void>
 }
 
-export function createApi(options: ClientOptions): Api {
-  const client: Client = new Client(options, async () => (await calls.users.meIfKnown())?.roles ?? [])
+export function createApi(options: HttpClientOptions): ServiceApi {
+  const client: HttpClient = new HttpClient(options, async () => (await calls.users.readMeIfKnown())?.roles ?? [])
   const calls = Object.fromEntries(
     Object.entries(resources).map(([name, Calls]) => [name, new Calls(client)]),
   ) as Resources
@@ -106,7 +106,7 @@ export function createApi(options: ClientOptions): Api {
     },
     members: (target) => readPages(client, target),
     ensureRowFields: (rows, ...fields) => ensureRowFields(client, rows, fields),
-    where: (listing, fields, keep) => checkedWhere(client, listing, fields, keep),
+    where: (listing, fields, keep) => filterCheckedRows(client, listing, fields, keep),
     notifyOfBlankFields: (rows, ...fields) => notifyOfBlankFields(client, rows, fields.length > 0 ? fields : undefined),
   }
 }

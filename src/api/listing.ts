@@ -44,7 +44,7 @@ export async function collect<T>(listing: Listing<T>, limit: number = Infinity):
   throw new Error('a listing ended without saying whether it was complete')
 }
 
-export function incomplete(what: string, problem: string): AstraError {
+export function createIncompleteListError(what: string, problem: string): AstraError {
   return new AstraError('incomplete', `The list of ${what} is incomplete: ${problem}.`, {
     hint: 'If the list was changing while it was read, try again.',
   })
@@ -53,12 +53,12 @@ export function incomplete(what: string, problem: string): AstraError {
 /** Collects every row, and throws if the list is incomplete. Use it when a missing row would make a decision wrong. */
 export async function collectAll<T>(listing: Listing<T>, what: string): Promise<T[]> {
   const { rows, problem } = await collect(listing)
-  if (problem) throw incomplete(what, problem)
+  if (problem) throw createIncompleteListError(what, problem)
   return rows
 }
 
 /** Wraps rows that are already loaded as a listing. `problem` says why some rows may be missing. */
-export async function* listingOf<T>(rows: T[] | Promise<T[]>, problem?: string): Listing<T> {
+export async function* createListing<T>(rows: T[] | Promise<T[]>, problem?: string): Listing<T> {
   const all = await rows
   yield { rows: all, total: all.length, end: listEnd(problem) }
 }

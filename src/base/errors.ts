@@ -140,7 +140,7 @@ export function ifReadable<T>(request: Promise<T>): Promise<T | undefined> {
 }
 
 /** Converts an error to the JSON form that programs receive. */
-export function errorJson(
+export function toErrorJson(
   { code, message, hint }: AstraError,
   formatAdvice: FormatAdvice,
 ): { code: ErrorCode; message: string; hint: string | null } {

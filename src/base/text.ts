@@ -24,13 +24,13 @@ export function escapeControlsKeepingLines(text: string): string {
 }
 
 /** Escapes JSON text so that it is safe on a terminal. The result parses to exactly the same value. */
-export function safeJsonText(json: string): string {
+export function escapeJsonText(json: string): string {
   // JSON escapes a character above U+FFFF as a surrogate pair.
   return json.replace(UNSAFE, (char) => (char in NAMED ? char : char.replace(/[^]/g, (half) => `\\u${hex(half, 4)}`)))
 }
 
 /** A CSV cell that a spreadsheet will not run as a formula. */
-export function csvCell(text: string): string {
+export function escapeCsvCell(text: string): string {
   const shown = escapeControlsKeepingLines(text)
   const inert = /^\s*[=+\-@]|^\t/.test(shown) ? `'${shown}` : shown
   return /[",;\n\t]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert
@@ -115,5 +115,5 @@ export function firstFew<T, Shown>(items: readonly T[], most: number, show: (ite
 
 /** Formats a value as the contents of a JSON file. */
 export function formatJsonFile(value: unknown): string {
-  return `${safeJsonText(JSON.stringify(value, null, 2))}\n`
+  return `${escapeJsonText(JSON.stringify(value, null, 2))}\n`
 }

@@ -18,7 +18,7 @@ export function parseDuration(text: string, what: string): number {
 }
 
 /** A server's date in milliseconds, or null when it is missing or malformed. */
-export function timeOf(date: string | null | undefined): number | null {
+export function parseTimestamp(date: string | null | undefined): number | null {
   // Date.parse alone finds a date in almost anything, such as "scan 1".
   const time = date && /^\d{4}-\d\d-\d\d/.test(date) ? Date.parse(date) : NaN
   return Number.isNaN(time) ? null : time
@@ -26,14 +26,14 @@ export function timeOf(date: string | null | undefined): number | null {
 
 /** A day such as 2027-03-31 as the start of that day in UTC, or null if no such day exists. */
 export function parseDay(text: string): number | null {
-  const time = /^\d{4}-\d\d-\d\d$/.test(text) ? timeOf(text) : null
+  const time = /^\d{4}-\d\d-\d\d$/.test(text) ? parseTimestamp(text) : null
   return time !== null && new Date(time).toISOString().startsWith(text) ? time : null
 }
 
 /** Parses a day (as midnight UTC) or a time with a zone. Returns null for anything else. */
 export function parseMoment(text: string): number | null {
   const isZoned = /^.{10}T[\d:.]+(Z|[+-]\d\d:\d\d)$/.test(text) && parseDay(text.slice(0, 10)) !== null
-  return isZoned ? timeOf(text) : parseDay(text)
+  return isZoned ? parseTimestamp(text) : parseDay(text)
 }
 
 const formats = new Map<string, Intl.DateTimeFormat>()
@@ -43,7 +43,7 @@ export function dateFormat(options: Intl.DateTimeFormatOptions): Intl.DateTimeFo
   return getOrInsert(formats, JSON.stringify(options), () => new Intl.DateTimeFormat('en-GB', options))
 }
 
-export function knownTimeZone(name: string | null | undefined): string | undefined {
+export function validateTimeZone(name: string | null | undefined): string | undefined {
   try {
     return name ? dateFormat({ timeZone: name }).resolvedOptions().timeZone : undefined
   } catch {
@@ -62,5 +62,5 @@ export function isoSeconds(time: number): string {
 }
 
 export function newestFirst(a: { createdAt: string | null }, b: { createdAt: string | null }): number {
-  return (timeOf(b.createdAt) ?? 0) - (timeOf(a.createdAt) ?? 0)
+  return (parseTimestamp(b.createdAt) ?? 0) - (parseTimestamp(a.createdAt) ?? 0)
 }

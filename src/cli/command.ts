@@ -92,7 +92,7 @@ async function openOnTheWeb<I extends Inputs>(
       return Reflect.get(values, key)
     },
   })
-  const path = await spec.web(await run.context(), watched)
+  const path = await spec.web(await run.createContext(), watched)
   refuseIneffective([...unread.values()], typed, '--web')
   return run.browse(path)
 }
@@ -100,7 +100,7 @@ async function openOnTheWeb<I extends Inputs>(
 /** Defines a command that is not a list, a view or a write. It may print as it goes and return only an exit code. */
 export function command<I extends Inputs>(spec: Basics<I> & { run: Handler<I, Result | number> }): Command {
   return define({ answers: () => true, ...spec }, {}, async (run, input) =>
-    run.finish(await spec.run(await run.context(), input)),
+    run.finish(await spec.run(await run.createContext(), input)),
   )
 }
 
@@ -114,9 +114,9 @@ export function standaloneCommand<I extends Inputs>(
 export function viewCommand<I extends Inputs>(spec: Basics<I> & OnTheWeb<I> & { load: Handler<I, Result> }): Command {
   return define(spec, { web }, async (run, input, flags, typed) => {
     if (flags.web) return openOnTheWeb(run, spec, input, typed)
-    const ctx = await run.context()
+    const ctx = await run.createContext()
     const result = await spec.load(ctx, input)
-    await run.mention(result.data)
+    await run.notifyOfBlankFields(result.data)
     return run.finish(result)
   })
 }
@@ -134,7 +134,7 @@ export function listCommand<I extends Inputs, T>(
 ): Command {
   return define(spec, { limit, web }, async (run, input, flags, typed) => {
     if (flags.web) return openOnTheWeb(run, spec, input, typed)
-    const ctx = await run.context()
+    const ctx = await run.createContext()
     const loaded = await spec.load(ctx, input)
     if (!('listing' in loaded)) return run.list(loaded, spec, flags.limit)
     const shape = { noun: spec.noun, columns: loaded.columns(spec.columns) }
@@ -163,7 +163,7 @@ export function actionCommand<I extends Inputs>(
   spec: Basics<I> & { run: (ctx: CliContext, input: Values<I>, perform: Perform) => Promise<ActionCommandResult> },
 ): Command {
   return define(spec, { dryRun, yes }, async (run, input, flags) => {
-    const [ctx, { perform }] = await Promise.all([run.context({ dryRun: flags.dryRun }), import('./perform')])
+    const [ctx, { perform }] = await Promise.all([run.createContext({ dryRun: flags.dryRun }), import('./perform')])
     // The account's roles are checked before the first write, so they are read together with the record to change.
     if (!flags.dryRun && !ctx.settings.readOnly) ctx.api.client.onGuardedRead = (): void => ctx.api.users.prefetchMe()
     const result = await spec.run(ctx, input, (action, given) => perform(ctx, flags, action, given))

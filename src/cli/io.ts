@@ -2,10 +2,10 @@ import { resolve } from 'node:path'
 import type { Lines } from '../actions/action'
 import { Advice, type Message, type StepOptions, type FormatAdvice } from '../base/advice'
 import { listMessages, type Diagnostic } from '../base/diagnostic'
-import { AstraError, errorJson, invalid } from '../base/errors'
+import { AstraError, toErrorJson, invalid } from '../base/errors'
 import { MAX_INPUT_BYTES, readLimited, readStream } from '../base/reading/input'
 import { LIMITS } from '../base/reading/limits'
-import { escapeLogCommands, safeJsonText, escapeControls, escapeControlsKeepingLines, withCommas } from '../base/text'
+import { escapeLogCommands, escapeJsonText, escapeControls, escapeControlsKeepingLines, withCommas } from '../base/text'
 import type { Surroundings } from '../core/context'
 import { bold, muted, warning, type Block, type Format } from '../present/kit/document'
 import { layout, paint, wantsColour } from '../present/kit/layout'
@@ -122,11 +122,11 @@ export class Io {
   }
 
   /** Queues a reason to doubt the answer. It is printed after the answer, so that the user reads it last. */
-  doubt(text: Message): void {
+  queueWarning(text: Message): void {
     this.queuedWarnings.push(text)
   }
 
-  printDoubts({ silently = false }: { silently?: boolean } = {}): void {
+  printQueuedWarnings({ silently = false }: { silently?: boolean } = {}): void {
     for (const text of this.queuedWarnings.splice(0)) if (!silently) this.warn(text)
   }
 
@@ -135,7 +135,7 @@ export class Io {
     this.clearProgress()
     if (asJson)
       this.host.stderr.write(
-        `${escapeLogCommands(safeJsonText(JSON.stringify({ error: errorJson(error, this.formatAdvice) })))}\n`,
+        `${escapeLogCommands(escapeJsonText(JSON.stringify({ error: toErrorJson(error, this.formatAdvice) })))}\n`,
       )
     else {
       this.releaseWarnings()
@@ -149,7 +149,7 @@ export class Io {
   }
 
   /** Shows a progress bar on a terminal. Nothing is written to a log. */
-  progress(label: string): Progress {
+  startProgress(label: string): Progress {
     const { stderr } = this.host
     let drawnAt = 0
     const update = (done: number, total: number): void => {
@@ -172,7 +172,7 @@ export class Io {
     this.progressShown = false
   }
 
-  async prompts(): Promise<Prompts> {
+  async loadPrompts(): Promise<Prompts> {
     if (!this.canPrompt) throw new Error('a command tried to prompt without a terminal')
     // Nobody can answer a question without the plan or the instructions that came before it.
     for (const { lines } of this.held.splice(0)) this.print(lines)
@@ -210,14 +210,14 @@ export class Io {
   }
 
   /** Returns a flag's text, or reads it from stdin for `-`. */
-  async textOf<T extends string | undefined>(value: T): Promise<T | string> {
+  async readTextArgument<T extends string | undefined>(value: T): Promise<T | string> {
     if (value !== '-') return value
     this.unsent = { text: await this.readText('-'), flag: '<' }
     return this.unsent.text
   }
 
   /** Returns the arguments, with `-` replaced by the first field of each line on stdin. */
-  async idsOf(values: readonly string[], vet?: (words: string[]) => void): Promise<string[]> {
+  async readIds(values: readonly string[], vet?: (words: string[]) => void): Promise<string[]> {
     if (!values.includes('-')) return [...values]
     const lines = (await this.readStdin(LIMITS.idListBytes)).trim().split(/[\r\n]\s*/, LIMITS.ids + 1)
     if (lines.length > LIMITS.ids)
@@ -235,10 +235,10 @@ export class Io {
     throw invalid('stdin is empty, so there is nothing to work on.', 'Check the command that feeds it.')
   }
 
-  /** Like `idsOf`, for a command that takes exactly one id. */
-  async idOf<T extends string | undefined>(value: T): Promise<T | string> {
+  /** Like `readIds`, for a command that takes exactly one id. */
+  async readId<T extends string | undefined>(value: T): Promise<T | string> {
     if (value !== '-') return value
-    const [id = '', ...others] = await this.idsOf([value])
+    const [id = '', ...others] = await this.readIds([value])
     if (others.length === 0) return id
     throw new AstraError('usage', `This takes one id, but stdin holds ${others.length + 1}.`, {
       hint: 'Run it once for each, with xargs -n 1.',

@@ -8,14 +8,14 @@ import { EXIT } from './exit-codes'
 import type { CliContext } from './host'
 import type { Progress } from './io'
 import type { Result } from './output'
-import { progressLog } from './output/progress-log'
+import { createProgressLog } from './output/progress-log'
 
 export interface WriteFlags {
   dryRun: boolean
   yes: boolean
 }
 
-export function resultOf<Data>(
+export function toCommandResult<Data>(
   { isJson }: CliContext,
   { diagnostics = [], error, ...report }: Report<Data>,
 ): Result<Data> {
@@ -32,20 +32,20 @@ async function askConsent({ io }: CliContext, question: string): Promise<void> {
       hint: 'Nothing was changed. Pass --yes to go ahead, or --dry-run to look first.',
     })
   }
-  if (!(await (await io.prompts()).confirm(question))) throw new AstraError('declined', 'Nothing was changed.')
+  if (!(await (await io.loadPrompts()).confirm(question))) throw new AstraError('declined', 'Nothing was changed.')
 }
 
-async function watched<T>(ctx: CliContext, work: (watcher: Watcher) => Promise<T>): Promise<T> {
+async function runWithProgress<T>(ctx: CliContext, work: (watcher: Watcher) => Promise<T>): Promise<T> {
   const { io, signal } = ctx
   const bars = new Map<string, Progress>()
   try {
     return await work({
       signal,
       progress(label, done, total) {
-        const bar = getOrInsert(bars, label, () => io.progress(label))
+        const bar = getOrInsert(bars, label, () => io.startProgress(label))
         bar.update(done, total)
       },
-      news: progressLog(ctx),
+      news: createProgressLog(ctx),
       tell: (lines) => io.notice(...(ctx.isJson ? [] : lines)),
     })
   } finally {
@@ -53,7 +53,7 @@ async function watched<T>(ctx: CliContext, work: (watcher: Watcher) => Promise<T
   }
 }
 
-function howToGoOn<Data, Preview>({ repeatable }: Change<Data, Preview>): string {
+function explainResuming<Data, Preview>({ repeatable }: Change<Data, Preview>): string {
   return repeatable
     ? 'Running the command again does only what is left.'
     : 'Running the command again would repeat what is done. Name only the remaining items.'
@@ -76,11 +76,11 @@ export async function perform<Input extends Subject, Data, Preview, Subject>(
 ): Promise<Result<Data | Preview>> {
   const { io, isJson } = ctx
   const plan = await planAction(ctx, action, input)
-  if (!isChange(plan)) return { ...resultOf(ctx, plan), isUnchanged: plan.raw === undefined }
+  if (!isChange(plan)) return { ...toCommandResult(ctx, plan), isUnchanged: plan.raw === undefined }
   const { preview, question, diagnostics = [] } = plan
   if (dryRun) {
     const notes = asInfo([...listMessages(preview.diagnostics, 'info'), 'Dry run: nothing was changed.'])
-    return resultOf(ctx, { ...preview, diagnostics: [...diagnostics, ...notes] })
+    return toCommandResult(ctx, { ...preview, diagnostics: [...diagnostics, ...notes] })
   }
 
   // With --json, stderr carries an error as JSON and nothing before it, unless someone is there to be asked.
@@ -89,20 +89,20 @@ export async function perform<Input extends Subject, Data, Preview, Subject>(
   if (showsPlan) {
     io.printDiagnostics(diagnostics)
     io.notice(...(await renderReport(preview, io.format)))
-    io.printDoubts()
+    io.printQueuedWarnings()
   }
   if (question !== undefined && !yes) await askConsent(ctx, question)
 
-  const { isPartial, isInDoubt, error, done, ...report } = await watched(ctx, (watcher) =>
+  const { isPartial, isInDoubt, error, done, ...report } = await runWithProgress(ctx, (watcher) =>
     applyChange(ctx, plan, { ...watcher, agreesToAnyPlan: yes }),
   )
   io.hasChanged ||= done.length > 0
   const isInterrupted = error?.code === 'interrupted'
   const stoppedPartWay = error && (isPartial || (isInterrupted && plan.steps.length > 1))
-  const result = resultOf(ctx, {
+  const result = toCommandResult(ctx, {
     ...report,
     diagnostics: [...(showsPlan ? [] : omitRepeatedByError(diagnostics, error)), ...(report.diagnostics ?? [])],
-    error: stoppedPartWay ? error.withHint(howToGoOn(plan)) : error,
+    error: stoppedPartWay ? error.withHint(explainResuming(plan)) : error,
   })
   if (isJson)
     await ctx.api.notifyOfBlankFields([result.data].flat().flatMap((record) => (isRecord(record) ? [record] : [])))

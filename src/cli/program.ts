@@ -7,7 +7,7 @@ import { EXIT } from './exit-codes'
 import { findGuessHints } from './guesses'
 import type { Host } from './host'
 import { describeInput, nameOf, readInputs, type InputOutline } from './input'
-import { asksForJson, globalFlags } from './input/global-flags'
+import { asksForJson, globalFlags, type Globals } from './input/global-flags'
 import { outlinesOf, type Outline } from './outline'
 import { formatRootHelp } from './root-help'
 
@@ -95,7 +95,7 @@ export async function runProgram(args: string[], host: Host, areas: CommandGroup
       await named?.prepare?.(args, host.cwd)
       return readInputs(globalFlags, valuesOf)
     }
-    return Run.guarded(host, args, start, work)
+    return Run.runGuarded(host, args, start, work)
   }
   try {
     await root.parseAsync(expandShorthands(args, root, host), { from: 'user' })
@@ -104,7 +104,7 @@ export async function runProgram(args: string[], host: Host, areas: CommandGroup
     // A group was named without one of its commands, and commander has printed the group's help.
     if (error instanceof CommanderError && error.code === 'commander.help' && !asksForJson(args)) return EXIT.usage
     return execute(() =>
-      Promise.reject(error instanceof CommanderError ? usageError(error, deepest) : (error as Error)),
+      Promise.reject(error instanceof CommanderError ? createUsageError(error, deepest) : (error as Error)),
     )
   }
   if (!chosen) return EXIT.usage
@@ -127,7 +127,7 @@ function expandShorthands(args: string[], root: Node, host: Host): string[] {
   return bare && host.stdin.isTTY && host.stdout.isTTY ? [...args, 'ui'] : args
 }
 
-function usageError(error: CommanderError, node: Node): AstraError {
+function createUsageError(error: CommanderError, node: Node): AstraError {
   const text = error.code === 'commander.help' ? 'a command is missing' : error.message.replace(/^error: /, '')
   const [first = '', ...suggestions] = text.split('\n')
   // The value of a mistyped --flag=value may be a secret.

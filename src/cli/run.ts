@@ -9,7 +9,7 @@ import { line, muted } from '../present/kit/document'
 import { EXIT, exitCodeOf } from './exit-codes'
 import type { CliContext, Host } from './host'
 import { NoInput } from './input'
-import { asksForJson, formatOf, runOptionsOf, type Globals } from './input/global-flags'
+import { asksForJson, chooseOutputFormat, toRunOptions, type Globals } from './input/global-flags'
 import { Io } from './io'
 import { Output, type ListSpec, type Result } from './output'
 import { waitLog } from './output/progress-log'
@@ -26,10 +26,10 @@ export class Run {
   ) {
     this.io = new Io(host, !flags.noColor, accountOptions(flags))
     this.io.isQuiet = flags.quiet
-    this.output = new Output(this.io, formatOf(flags), flags)
+    this.output = new Output(this.io, chooseOutputFormat(flags), flags)
   }
 
-  static async guarded(
+  static async runGuarded(
     host: Host,
     args: string[],
     readFlags: () => Promise<Globals>,
@@ -42,7 +42,7 @@ export class Run {
       const asJson = run && failure.code !== 'usage' ? run.output.isJson : asksForJson(args)
       const io = run?.io ?? new Io(host, !args.includes('--no-color'))
       // With --json, stderr carries an error as JSON and nothing before it.
-      if (!asJson) io.printDoubts()
+      if (!asJson) io.printQueuedWarnings()
       io.report(failure, { asJson, withStack: run?.flags.verbose ?? false })
       return exitCodeOf(failure)
     }
@@ -51,11 +51,11 @@ export class Run {
       await run.output.prepare()
       try {
         const code = await work(run)
-        run.io.printDoubts()
+        run.io.printQueuedWarnings()
         if (code !== EXIT.ok && !run.output.isJson) run.io.releaseWarnings()
         return code
       } catch (error) {
-        if (!(error instanceof NoInput)) throw run.io.unsent ? await run.keepingText(toAstraError(error)) : error
+        if (!(error instanceof NoInput)) throw run.io.unsent ? await run.saveUnsentText(toAstraError(error)) : error
         return run.finish({ data: [], text: [] }, 'No ids on stdin, so there is nothing to do.')
       }
     }
@@ -70,16 +70,16 @@ export class Run {
     return new Run(this.host, { ...this.flags, format })
   }
 
-  async context(options: RunOptions = {}): Promise<CliContext> {
+  async createContext(options: RunOptions = {}): Promise<CliContext> {
     if (this.ctx) return this.ctx
     const { createContext } = await import('../core/context')
     const log = this.flags.verbose ? (text: string): void => this.io.notice(line(muted(`> ${text}`))) : undefined
     const ctx = await createContext(
       this.host,
-      { ...runOptionsOf(this.flags), ...options },
+      { ...toRunOptions(this.flags), ...options },
       {
         log,
-        onNotice: (text) => this.io.doubt(text),
+        onNotice: (text) => this.io.queueWarning(text),
       },
     )
     // With --json, stderr carries an error as JSON and nothing before it, unless someone is watching.
@@ -89,7 +89,7 @@ export class Run {
       io: this.io,
       showSecrets: this.flags.showSecrets,
       isJson: this.output.isJson,
-      format: formatOf(this.flags),
+      format: chooseOutputFormat(this.flags),
       hasFields: this.flags.fields.length > 0,
     })
   }
@@ -99,31 +99,31 @@ export class Run {
     const code = result.exit ?? (result.error ? exitCodeOf(result.error) : EXIT.ok)
     // JSON is printed even then, because a script is waiting to parse it.
     if (this.flags.quiet && result.isUnchanged && code === EXIT.ok && !this.output.isJson) return code
-    await this.output.result(result).catch(async (error: unknown) => {
+    await this.output.printResult(result).catch(async (error: unknown) => {
       // Exit code 2 promises that nothing was changed, so a bad --jq or --fields must not exit 2 after a change.
       if (!(error instanceof AstraError) || !this.io.hasChanged) throw error
       this.io.warn(`The result could not be printed as asked. ${error.message}`)
       this.io.notice(...(await renderReport(result, this.io.format)))
     })
-    this.io.printDoubts({ silently: result.error !== undefined && this.output.isJson })
+    this.io.printQueuedWarnings({ silently: result.error !== undefined && this.output.isJson })
     this.io.printDiagnostics([...(result.diagnostics ?? []), ...asInfo([notice])])
-    if (result.error) this.io.report(await this.keepingText(result.error), { asJson: this.output.isJson })
+    if (result.error) this.io.report(await this.saveUnsentText(result.error), { asJson: this.output.isJson })
     return code
   }
 
   async list<T>(listing: Listing<T>, spec: ListSpec<T>, limit: number | undefined): Promise<number> {
-    await this.output.list(listing, spec, limit, (rows) => this.mention(rows))
+    await this.output.list(listing, spec, limit, (rows) => this.notifyOfBlankFields(rows))
     return EXIT.ok
   }
 
   /** Warns if an empty field in these records may only mean that astra has the field's name wrong. */
-  async mention(data: unknown): Promise<void> {
+  async notifyOfBlankFields(data: unknown): Promise<void> {
     const records = [data].flat().filter(isRecord)
     await this.ctx?.api.notifyOfBlankFields(records)
   }
 
   async browse(path: string): Promise<number> {
-    const { settings } = await this.context()
+    const { settings } = await this.createContext()
     const url = settings.dashboardUrl + path
     const opened =
       !settings.demo &&
@@ -140,7 +140,7 @@ export class Run {
     )
   }
 
-  private async keepingText(error: AstraError): Promise<AstraError> {
+  private async saveUnsentText(error: AstraError): Promise<AstraError> {
     const { unsent } = this.io
     if (!unsent?.text.trim() || !this.ctx) return error
     return (await import('./input/drafts')).withTextKept(error, unsent, this.ctx.config.dir, detectShell(this.ctx.env))

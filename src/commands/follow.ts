@@ -16,7 +16,7 @@ export function followInputs(interval: string): Record<'interval' | 'limit', Inp
 
 export function streamContext(run: Run): Promise<CliContext> {
   if (run.flags.format === 'csv') throw invalid('A stream cannot be CSV.', 'Use --format ndjson.')
-  return run.context()
+  return run.createContext()
 }
 
 interface Stream<T> {
@@ -30,7 +30,7 @@ interface Stream<T> {
 
 export async function printFeed<T>(run: Run, feed: ArrivalPoller<T>, stream: Stream<T>): Promise<void> {
   const { io, flags } = run
-  const ctx = await run.context()
+  const ctx = await run.createContext()
   const printer = io.isTerminal || flags.format || ctx.isJson ? run : run.withFormat('ndjson')
   function tell(news: FollowerEvent): void {
     if (news.kind === 'trouble') {
@@ -39,7 +39,7 @@ export async function printFeed<T>(run: Run, feed: ArrivalPoller<T>, stream: Str
     } else io.notice(line(muted(news.kind === 'ready' ? `Watching for new ${stream.noun}.` : 'The server is back.')))
   }
   // A watch may never end, so its warnings are printed after each poll.
-  const look: ArrivalPoller<T> = () => feed().finally(() => stream.once || io.printDoubts())
+  const look: ArrivalPoller<T> = () => feed().finally(() => stream.once || io.printQueuedWarnings())
   const closed = new AbortController()
   const stopWatching =
     stream.once || io.isTerminal

@@ -29,19 +29,22 @@ export const severalSites = {
   allSites: toggle('--all-sites', 'Every site of the account'),
 }
 
-export async function siteOf(ctx: CliContext, typed: string | undefined): Promise<Site> {
-  return findSite(ctx, await ctx.io.idOf(typed))
+export async function resolveSiteInput(ctx: CliContext, typed: string | undefined): Promise<Site> {
+  return findSite(ctx, await ctx.io.readId(typed))
 }
 
 /** Returns what was given as `--site`. With `--all-sites`, only exclusions are allowed. */
-export async function typedSites(ctx: CliContext, { site, allSites }: Values<typeof severalSites>): Promise<string[]> {
+export async function readSiteInputs(
+  ctx: CliContext,
+  { site, allSites }: Values<typeof severalSites>,
+): Promise<string[]> {
   refuseTogether({ '--site': site.filter((term) => !isExclusion(term)), '--all-sites': allSites })
-  return [...new Set(await ctx.io.idsOf(site))]
+  return [...new Set(await ctx.io.readIds(site))]
 }
 
-export async function fleetOf(ctx: CliContext, input: Values<typeof severalSites>): Promise<Fleet> {
+export async function resolveFleetInput(ctx: CliContext, input: Values<typeof severalSites>): Promise<Fleet> {
   const { allSites } = input
-  const typed = await typedSites(ctx, input)
+  const typed = await readSiteInputs(ctx, input)
   const sites = await findSites(ctx, typed.length > 0 ? typed : allSites ? 'all' : undefined)
   const byPattern = allSites || typed.some(isSitePattern)
   // The output's shape depends on what was typed and not on how many sites matched, so that a script always gets the
@@ -59,20 +62,20 @@ export async function prefetchForSite(
   if (id) ctx.api.prefetch(() => read(id))
 }
 
-export async function sitesOf(ctx: CliContext, input: Values<typeof severalSites>): Promise<Site[]> {
-  return (await fleetOf(ctx, input)).sites
+export async function resolveSitesInput(ctx: CliContext, input: Values<typeof severalSites>): Promise<Site[]> {
+  return (await resolveFleetInput(ctx, input)).sites
 }
 
-export async function projectOf(ctx: CliContext, typed: string | undefined): Promise<Project> {
-  return findProject(ctx, await ctx.io.idOf(typed))
+export async function resolveProjectInput(ctx: CliContext, typed: string | undefined): Promise<Project> {
+  return findProject(ctx, await ctx.io.readId(typed))
 }
 
-export async function scopeOf(ctx: CliContext, typed: ProjectAndAudit): Promise<ProjectAndAudit> {
-  return { project: await ctx.io.idOf(typed.project), audit: await ctx.io.idOf(typed.audit) }
+export async function resolveScopeInput(ctx: CliContext, typed: ProjectAndAudit): Promise<ProjectAndAudit> {
+  return { project: await ctx.io.readId(typed.project), audit: await ctx.io.readId(typed.audit) }
 }
 
-export async function auditOf(ctx: CliContext, typed: ProjectAndAudit): Promise<Audit> {
-  return findAudit(ctx, await scopeOf(ctx, typed))
+export async function resolveAuditInput(ctx: CliContext, typed: ProjectAndAudit): Promise<Audit> {
+  return findAudit(ctx, await resolveScopeInput(ctx, typed))
 }
 
 /** Defines `sites use` and `projects use`. */
@@ -100,18 +103,18 @@ export function useCommand<T extends { id: string }>(spec: {
 }
 
 /** Returns the target of a command that takes it either as an argument or as a flag. */
-export function eitherOf(argument: string | undefined, flag: string | undefined): string | undefined {
+export function takeArgumentOrFlag(argument: string | undefined, flag: string | undefined): string | undefined {
   if (argument === undefined || flag === undefined || argument === flag) return argument ?? flag
   throw invalid(`Both "${argument}" and "${flag}" were named.`, 'Give the argument or the flag, not both.')
 }
 
 /** Returns the dashboard path of one of an audit's pages. */
-export async function auditPage(ctx: CliContext, typed: ProjectAndAudit, page: string): Promise<string> {
-  const found = await auditOf(ctx, typed)
-  return projectPath(found.project?.id ?? (await projectOf(ctx, typed.project)).id, page, found.id)
+export async function resolveAuditPage(ctx: CliContext, typed: ProjectAndAudit, page: string): Promise<string> {
+  const found = await resolveAuditInput(ctx, typed)
+  return projectPath(found.project?.id ?? (await resolveProjectInput(ctx, typed.project)).id, page, found.id)
 }
 
 /** Returns the `--web` handler for one of a project's pages. */
 export function projectPage(page?: string): (ctx: CliContext, input: ProjectAndAudit) => Promise<string> {
-  return async (ctx, input) => projectPath((await projectOf(ctx, input.project)).id, page)
+  return async (ctx, input) => projectPath((await resolveProjectInput(ctx, input.project)).id, page)
 }

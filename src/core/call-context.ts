@@ -1,6 +1,6 @@
 // Helpers for the long-lived front ends that handle many calls: the library and the MCP server.
 import { setMaxListeners } from 'node:events'
-import type { ClientOptions } from '../api/http/client'
+import type { HttpClientOptions } from '../api/http/client'
 import { Advice, type FormatAdvice } from '../base/advice'
 import { once } from '../base/async'
 import { redact } from '../base/secrets'
@@ -14,7 +14,7 @@ import type { Context } from './context'
 export async function createCallContext(
   ctx: Context,
   readProjectFile: () => Promise<ProjectFile>,
-  options: Partial<ClientOptions>,
+  options: Partial<HttpClientOptions>,
 ): Promise<Context> {
   await ctx.config.reload()
   const signal = AbortSignal.any([ctx.signal, ...(options.signal ? [options.signal] : [])])
@@ -23,7 +23,7 @@ export async function createCallContext(
 }
 
 /** Returns a JSON copy of the data, with advice formatted as text and secrets redacted. */
-export function plainJson<T>(data: T, formatAdvice: FormatAdvice): T {
+export function toPlainJson<T>(data: T, formatAdvice: FormatAdvice): T {
   const text = JSON.stringify(data, (_, value: unknown) => (value instanceof Advice ? formatAdvice(value) : value))
   return redact(JSON.parse(text)) as T
 }

@@ -5,7 +5,7 @@ import { readBackHints } from '../api/records/absent'
 import { listSteps, type Message } from '../base/advice'
 import { AstraError, gotNoAnswer, hasCode, orMissing, throwIfFatal } from '../base/errors'
 import { humaniseCode } from '../base/text'
-import { timeOf } from '../base/time'
+import { parseTimestamp } from '../base/time'
 
 /**
  * Makes a write and returns the record that confirms it. The server can answer 200 and change nothing, or fail after
@@ -33,19 +33,22 @@ export async function writeAndConfirm<T>(steps: {
   const record = await steps.read().catch((error: unknown) => {
     throwIfFatal(error)
     const corrections = hasCode(error, 'unknown_field', 'no_route') ? error.hint : []
-    throw failure ?? notConfirmed(`The change was sent, but reading it back failed. ${error.message}`, corrections)
+    throw (
+      failure ??
+      createNotConfirmedError(`The change was sent, but reading it back failed. ${error.message}`, corrections)
+    )
   })
   if (steps.shows(record)) return record
   throw (
     failure ??
-    notConfirmed(
+    createNotConfirmedError(
       `The server accepted the change, but ${steps.describe(record)}.`,
       readBackHints(record, steps.wanted ?? {}),
     )
   )
 }
 
-export function notConfirmed(message: string, corrections: readonly Message[] = []): AstraError {
+export function createNotConfirmedError(message: string, corrections: readonly Message[] = []): AstraError {
   return new AstraError('unconfirmed', message, {
     hint: ['Check its state before you repeat the change.', ...corrections],
   })
@@ -58,7 +61,7 @@ export function notConfirmed(message: string, corrections: readonly Message[] = 
 function isSame(field: string, a: unknown, b: unknown): boolean {
   const plain = (value: unknown): unknown => {
     if (typeof value !== 'string') return value ?? ''
-    return (field.endsWith('At') ? timeOf(value) : null) ?? value.replaceAll('\r\n', '\n').trim()
+    return (field.endsWith('At') ? parseTimestamp(value) : null) ?? value.replaceAll('\r\n', '\n').trim()
   }
   return plain(a) === plain(b)
 }
@@ -115,7 +118,7 @@ export async function addAndConfirm<T extends { id: string }>(
   } catch (error) {
     const hints = hasCode(error, 'unconfirmed') ? readBackHints(answer, wanted) : []
     if (hints.length === 0 || !answer) throw error
-    throw notConfirmed(`The server made record ${answer.id}, but it does not show all that was sent.`, hints)
+    throw createNotConfirmedError(`The server made record ${answer.id}, but it does not show all that was sent.`, hints)
   }
 }
 

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events'
 import { version } from '../../package.json'
-import { createApi, type Api } from '../api'
-import type { ClientOptions } from '../api/http/client'
+import { createApi, type ServiceApi } from '../api'
+import type { HttpClientOptions } from '../api/http/client'
 import { Transport } from '../api/http/transport'
 import type { StepOptions } from '../base/advice'
 import { once, wait, type Clock } from '../base/async'
@@ -58,7 +58,7 @@ export interface Context extends Clock {
   env: NodeJS.ProcessEnv
   cwd: string
   signal: AbortSignal
-  api: Api
+  api: ServiceApi
   session: Session
   config: ConfigStore
   profile: ProfileState
@@ -71,7 +71,7 @@ export interface Context extends Clock {
 export async function createContext(
   host: Surroundings,
   options: RunOptions,
-  listeners: Pick<ClientOptions, 'log' | 'onNotice'> = {},
+  listeners: Pick<HttpClientOptions, 'log' | 'onNotice'> = {},
 ): Promise<Context> {
   const { cwd, signal, clock = { now: Date.now, wait } } = host
   const env = withoutFinalLineBreaks(host.env)
@@ -98,7 +98,7 @@ export async function createContext(
   })
   const dashboard = new Dashboard(settings, env, signal, demo?.url)
   const session: Session = new Session(vault, dashboard, authEnv, () => api, demo)
-  const api: Api = createApi({
+  const api: ServiceApi = createApi({
     origin: demo?.url ?? settings.origin,
     transport,
     tokens: session,

@@ -38,7 +38,7 @@ export function parseAddress(text: string): URL | undefined {
   return URL.canParse(text, 'https://dashboard.invalid') ? new URL(text, 'https://dashboard.invalid') : undefined
 }
 
-export function pathParts(url: URL): string[] {
+export function splitDashboardPath(url: URL): string[] {
   return url.pathname
     .split('/')
     .filter(Boolean)
@@ -51,8 +51,8 @@ export function pathParts(url: URL): string[] {
     })
 }
 
-export function idsIn(url: URL): DashboardIds {
-  const [area, id, page, item] = pathParts(url)
+export function parseDashboardIds(url: URL): DashboardIds {
+  const [area, id, page, item] = splitDashboardPath(url)
   if (area === 'waf' && id !== 'my-websites') return { site: id }
   // The CI webhook links to a scan in this short form.
   if (area === 'scans') return { audit: id }

@@ -1,10 +1,10 @@
 // Turns what a person typed (an id, a name or a dashboard URL) into exactly one record.
-import { listEnd, collect, distinct, incomplete, type Listing, collectAll } from '../api/listing'
+import { listEnd, collect, distinct, createIncompleteListError, type Listing, collectAll } from '../api/listing'
 import { advice, astra, type Message } from '../base/advice'
 import { mapInParallel } from '../base/async'
 import { AstraError, hasCode, invalid, orMissing } from '../base/errors'
 import { firstFew } from '../base/text'
-import { idsIn, parseAddress, type DashboardIds } from './dashboard'
+import { parseDashboardIds, parseAddress, type DashboardIds } from './dashboard'
 
 const MAX_CANDIDATES = 10
 
@@ -45,7 +45,7 @@ export async function find<T extends { id: string }>(kind: RecordKind<T>, typed:
   const { rows, problem } = found?.rows.some((row) => hasName(kind, row, wanted))
     ? found
     : await collect(await kind.list())
-  return pickRow(kind, wanted, rows, problem ? incomplete(`${kind.noun}s`, problem) : undefined, refusal)
+  return pickRow(kind, wanted, rows, problem ? createIncompleteListError(`${kind.noun}s`, problem) : undefined, refusal)
 }
 
 function hasName<T extends { id: string }>(kind: RecordKind<T>, row: T, wanted: string): boolean {
@@ -57,7 +57,7 @@ function parseTarget<T extends { id: string }>(kind: RecordKind<T>, typed: strin
   const wanted = typed.trim()
   if (wanted === '') throw invalid(`The ${kind.noun} is empty.`, 'Give an id or a name. Is a shell variable unset?')
   const url = parseAddress(wanted)
-  const idInUrl = url && kind.inUrl && idsIn(url)[kind.inUrl]
+  const idInUrl = url && kind.inUrl && parseDashboardIds(url)[kind.inUrl]
   if (idInUrl) return { wanted: idInUrl, isId: true }
   return { wanted: url && kind.inUrl === 'site' && !wanted.startsWith('/') ? url.hostname : wanted, isId: false }
 }
@@ -79,7 +79,7 @@ function pickRow<T extends { id: string }>(
   const matches = rows.filter((row) => hasName(kind, row, wanted))
   if (matches.length > 1) {
     throw new AstraError('ambiguous', `${matches.length} ${kind.noun}s match "${wanted}".`, {
-      hint: ['Give the id of the one you mean:', ...candidates(kind, matches)],
+      hint: ['Give the id of the one you mean:', ...listCandidateLines(kind, matches)],
     })
   }
   // If the list is incomplete, a missing row might have the same name.
@@ -91,11 +91,14 @@ function pickRow<T extends { id: string }>(
     hint:
       rows.length === 0
         ? advice`There are no ${kind.noun}s here. ${astra('whoami')} shows which account this is.`
-        : [near.length > 0 ? 'Did you mean:' : 'Choose from:', ...candidates(kind, near.length > 0 ? near : rows)],
+        : [
+            near.length > 0 ? 'Did you mean:' : 'Choose from:',
+            ...listCandidateLines(kind, near.length > 0 ? near : rows),
+          ],
   })
 }
 
-export function noSuchId(noun: string, id: string, hint?: Message): AstraError {
+export function createUnknownIdError(noun: string, id: string, hint?: Message): AstraError {
   return new AstraError('not_found', `There is no ${noun} with the id ${id}.`, {
     hint: hint ?? advice`It may have been deleted, or belong to another account. See: ${astra(`${noun}s list`)}`,
   })
@@ -108,10 +111,10 @@ export async function findById<T>(
 ): Promise<T> {
   const row = kind.view && (await orMissing(kind.view(id)))
   if (row) return row
-  throw noSuchId(kind.noun, id, hint)
+  throw createUnknownIdError(kind.noun, id, hint)
 }
 
-export function candidates<T extends { id: string }>(kind: RecordKind<T>, rows: T[]): string[] {
+export function listCandidateLines<T extends { id: string }>(kind: RecordKind<T>, rows: T[]): string[] {
   return firstFew(rows, MAX_CANDIDATES, (row) => `${row.id}  ${kind.label(row)}`).map((line) => `  ${line}`)
 }
 
@@ -139,7 +142,7 @@ export async function findOnly<T extends { id: string }>(
   const rows = await collectAll(await kind.list(), `${noun}s`)
   if (rows.length > 1)
     throw new AstraError('ambiguous', `Which ${noun}? This account ${has} ${rows.length}.`, {
-      hint: [choose, ...candidates(kind, rows)],
+      hint: [choose, ...listCandidateLines(kind, rows)],
     })
   if (rows[0]) return rows[0]
   throw new AstraError('not_found', `This account ${has} no ${noun}${has === 'has' ? 's' : ''}.`, {

@@ -1,6 +1,6 @@
 // Resolves the site, project, audit or issue that the user named, or else the default.
 import type { Site } from '../api/firewall/sites'
-import { collectAll, distinct, listingOf, type Listing } from '../api/listing'
+import { collectAll, distinct, createListing, type Listing } from '../api/listing'
 import type { Audit } from '../api/pentest/audits'
 import type { Issue } from '../api/pentest/issues'
 import type { Project } from '../api/pentest/projects'
@@ -10,8 +10,18 @@ import { AstraError, hasCode, invalid, orMissing } from '../base/errors'
 import { entryOf } from '../base/json'
 import { newestFirst } from '../base/time'
 import type { Context } from './context'
-import { idsIn, parseAddress } from './dashboard'
-import { candidates, find, findAmong, findById, findEach, findOnly, fold, looksLikeId, type RecordKind } from './find'
+import { parseDashboardIds, parseAddress } from './dashboard'
+import {
+  listCandidateLines,
+  find,
+  findAmong,
+  findById,
+  findEach,
+  findOnly,
+  fold,
+  looksLikeId,
+  type RecordKind,
+} from './find'
 import {
   isGlob,
   isSitePattern,
@@ -123,7 +133,7 @@ function matchGlob(kind: RecordKind<Site>, glob: string, all: Site[]): Site[] {
   const matching = all.filter((site) => matchesSite(glob, site) || fold(site.name ?? '') === fold(glob))
   if (matching.length > 0) return matching
   throw new AstraError('not_found', `No site's domain matches "${glob}".`, {
-    hint: all.length > 0 ? ['Choose from:', ...candidates(kind, all)] : 'This account has no sites.',
+    hint: all.length > 0 ? ['Choose from:', ...listCandidateLines(kind, all)] : 'This account has no sites.',
   })
 }
 
@@ -141,7 +151,7 @@ export async function findProject(ctx: Context, typed?: string): Promise<Project
   if (typed === undefined) return findDefault(ctx, kind, 'project')
   // A link to a scan names only an audit, so the project is found through that audit.
   const url = parseAddress(typed.trim())
-  const inUrl = url ? idsIn(url) : {}
+  const inUrl = url ? parseDashboardIds(url) : {}
   const audit = inUrl.audit && !inUrl.project && (await findById(auditKind(ctx, undefined), inUrl.audit))
   return audit && audit.project ? findById(kind, audit.project.id) : find(kind, typed)
 }
@@ -157,7 +167,7 @@ export interface ProjectAndAudit {
  */
 export async function findAudit(ctx: Context, scope: ProjectAndAudit): Promise<Audit> {
   const url = parseAddress(scope.audit ?? scope.project ?? '')
-  const inUrl = url ? idsIn(url) : {}
+  const inUrl = url ? parseDashboardIds(url) : {}
   const kind = auditKind(ctx, scope.project)
   if (scope.audit === undefined && !inUrl.audit) return findCurrentAudit(ctx, await findProject(ctx, scope.project))
 
@@ -202,10 +212,10 @@ export async function findCurrentAudit(ctx: Context, project: Project): Promise<
   await ctx.api.notifyOfBlankFields([project], 'currentAudit')
   const [newest] = (await collectAll(ctx.api.audits.list({ project: project.id }), 'audits')).sort(newestFirst)
   if (newest) return newest
-  throw noAuditError(project)
+  throw createNoAuditError(project)
 }
 
-export function noAuditError(project: Project): AstraError {
+export function createNoAuditError(project: Project): AstraError {
   return new AstraError('not_found', `${projectName(project)} has no audit yet.`, {
     hint: advice`Start a scan, or choose another project with ${option('project')}.`,
   })
@@ -216,9 +226,9 @@ async function listIssuesToSearch(ctx: Context, scope: ProjectAndAudit, typed: s
   const audit = await findAudit(ctx, scope)
   const own = await collectAll(ctx.api.issues.list({ audit: audit.id }), 'issues')
   const isNamed = ({ title, slug }: Issue): boolean => [title, slug].some((name) => name && fold(name) === fold(typed))
-  if (scope.audit !== undefined || !audit.project || own.some(isNamed)) return listingOf(own)
+  if (scope.audit !== undefined || !audit.project || own.some(isNamed)) return createListing(own)
   const { readStanding } = await import('./pentest/standing')
-  return listingOf([...own, ...(await readStanding(ctx, audit.project, { unread: audit })).issues])
+  return createListing([...own, ...(await readStanding(ctx, audit.project, { unread: audit })).issues])
 }
 
 function issueKind(ctx: Context, scope: ProjectAndAudit, typed: string): RecordKind<Issue> {

@@ -1,15 +1,15 @@
 // Runs the library's calls. Each call gets its own context, returns plain JSON and throws only AstraError.
 import { isChange, type Action, type Report } from '../actions/action'
 import { applyChange, planAction } from '../actions/runner'
-import type { ClientOptions } from '../api/http/client'
+import type { HttpClientOptions } from '../api/http/client'
 import { readOnlyFlagRefusal } from '../api/http/read-only'
-import { incomplete, type Listing } from '../api/listing'
+import { createIncompleteListError, type Listing } from '../api/listing'
 import type { Message, FormatAdvice } from '../base/advice'
 import { listMessages } from '../base/diagnostic'
 import { toAstraError, interrupted, invalid } from '../base/errors'
 import type { ProjectFile } from '../core/config/project-file'
 import type { Context } from '../core/context'
-import { createCallContext, plainJson } from '../core/call-context'
+import { createCallContext, toPlainJson } from '../core/call-context'
 import { formatCommandLine, createAdviceFormatter, type CommandLineContext } from '../present/kit/next-steps'
 import { AstraError } from './error'
 import type { Plan } from './types'
@@ -39,18 +39,18 @@ export class Calls {
   constructor(
     private readonly shared: Context,
     private readonly readProjectFile: () => Promise<ProjectFile>,
-    private readonly options: Partial<ClientOptions>,
+    private readonly options: Partial<HttpClientOptions>,
     private readonly onWarning: (text: string) => void,
   ) {
     this.formatAdvice = createLibraryFormatter(shared)
   }
 
   answer<T>(work: (ctx: Context) => Promise<T>): Promise<T> {
-    return this.guard(async () => plainJson(await work(await this.context()), this.formatAdvice))
+    return this.guard(async () => toPlainJson(await work(await this.createContext()), this.formatAdvice))
   }
 
   /** Returns an iterable that fetches the list again each time it is iterated. */
-  rows<T extends object>(noun: string, list: (ctx: Context) => Listing<T>): AsyncIterable<T> {
+  streamRows<T extends object>(noun: string, list: (ctx: Context) => Listing<T>): AsyncIterable<T> {
     return { [Symbol.asyncIterator]: () => this.read(noun, list) }
   }
 
@@ -61,13 +61,13 @@ export class Calls {
   ): Promise<Plan<Data>> {
     return this.guard(async () => {
       const { readOnly } = this.shared.settings
-      const ctx = await this.context({ dryRun: readOnly })
+      const ctx = await this.createContext({ dryRun: readOnly })
       // The account's roles are checked before the first write, so they are read together with the record to change.
       if (!readOnly) ctx.api.client.onGuardedRead = (): void => ctx.api.users.prefetchMe()
       const { input, extra } = await gather(ctx)
       const plan = await planAction(ctx, action, input)
       const toResult = ({ data, error }: Report<Data>): Data => {
-        const result = plainJson({ ...data, ...extra }, this.formatAdvice)
+        const result = toPlainJson({ ...data, ...extra }, this.formatAdvice)
         if (error) throw toPublicError(error, this.formatAdvice, result)
         return result
       }
@@ -105,11 +105,11 @@ export class Calls {
 
   private async *read<T extends object>(noun: string, list: (ctx: Context) => Listing<T>): AsyncGenerator<T> {
     try {
-      const ctx = await this.guard(() => this.context())
+      const ctx = await this.guard(() => this.createContext())
       for await (const { rows, end } of list(ctx)) {
         await ctx.api.notifyOfBlankFields(rows)
-        yield* plainJson(rows, this.formatAdvice)
-        if (end && !end.complete) throw incomplete(noun, end.problem)
+        yield* toPlainJson(rows, this.formatAdvice)
+        if (end && !end.complete) throw createIncompleteListError(noun, end.problem)
       }
     } catch (error) {
       throw toPublicError(error, this.formatAdvice)
@@ -120,7 +120,7 @@ export class Calls {
     this.onWarning(this.formatAdvice(text))
   }
 
-  private context(options: Partial<ClientOptions> = {}): Promise<Context> {
+  private createContext(options: Partial<HttpClientOptions> = {}): Promise<Context> {
     return createCallContext(this.shared, this.readProjectFile, {
       ...this.options,
       ...options,

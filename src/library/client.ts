@@ -35,7 +35,7 @@ function asText(policy: object): unknown {
   return JSON.parse(JSON.stringify(policy, (_, value: unknown) => (typeof value === 'boolean' ? String(value) : value)))
 }
 
-async function gate(
+async function runLibraryGate(
   ctx: Context,
   options: unknown,
   config: string | false | undefined,
@@ -128,7 +128,7 @@ export async function createClient(options: ClientOptions = {}): Promise<Client>
     api: createApi(calls),
     // The options decide whether the result is for one project or for several.
     gate: ((options: unknown = {}) =>
-      calls.answer((ctx) => gate(ctx, options, config, calls.formatAdvice))) as Client['gate'],
+      calls.answer((ctx) => runLibraryGate(ctx, options, config, calls.formatAdvice))) as Client['gate'],
     status: () => calls.answer(async (ctx) => buildStatusJson(await readStatus(ctx), calls.formatAdvice)),
     report: (options = {}) => calls.answer((ctx) => readReportFigures(ctx, options)),
     ipRules: createIpRuleCalls(calls),

@@ -1,14 +1,14 @@
 // Implements `client.api`, which only reads. Writes go through a plan, which applies the guards, the journal and the
 // push. Each list looks up its parent record first, or a mistyped site would look like a site that has no threats.
 import * as z from 'zod'
-import { collectAll, listingOf, type Listing } from '../api/listing'
+import { collectAll, createListing, type Listing } from '../api/listing'
 import { RULE_TYPES, SEVERITIES } from '../api/vocabulary'
 import { invalid, type AstraError } from '../base/errors'
 import { parseDuration } from '../base/time'
 import { listSubscriptions } from '../core/account/billing'
 import { findOrganization, findTeam, groupOf, listGroupMembers, listMyTeams } from '../core/account/teams'
 import type { Context } from '../core/context'
-import { listLogins, listThreats, type AttackFilter } from '../core/firewall/attacks'
+import { listLogins, listThreats, type AttackListFilter } from '../core/firewall/attacks'
 import { loadBoosters } from '../core/firewall/boosters'
 import { parseNetwork } from '../core/firewall/ip/network'
 import { listMalwareFindings, listMalwareScans } from '../core/firewall/malware'
@@ -53,7 +53,7 @@ function createEitherOrError(first: string, second: string): AstraError {
 async function parseAttackFilter(
   ctx: Context,
   { site, ip, since = '7d' }: z.infer<typeof attackFilter>,
-): Promise<AttackFilter> {
+): Promise<AttackListFilter> {
   return {
     ip: ip === undefined ? undefined : parseNetwork(ip, 'ip'),
     sinceMs: parseDuration(since, 'since'),
@@ -69,7 +69,7 @@ export function createApi(calls: Calls): Api {
       read: (ctx: Context, filter: Filter) => Listing<T> | Promise<Listing<T>>,
     ) =>
     (filter: unknown = {}): AsyncIterable<T> =>
-      calls.rows(noun, async function* (ctx) {
+      calls.streamRows(noun, async function* (ctx) {
         yield* await read(ctx, parseOptions(schema, filter))
       })
   const view =
@@ -104,7 +104,9 @@ export function createApi(calls: Calls): Api {
       view: view(({ api }, id) => api.ipRules.view(id)),
     },
     boosters: {
-      list: list('boosters', ofSite, async (ctx, { site }) => listingOf(loadBoosters(ctx, await findSite(ctx, site)))),
+      list: list('boosters', ofSite, async (ctx, { site }) =>
+        createListing(loadBoosters(ctx, await findSite(ctx, site))),
+      ),
     },
     threats: {
       list: list('threats', attackFilter, async (ctx, filter) =>
@@ -117,12 +119,12 @@ export function createApi(calls: Calls): Api {
     },
     malwareScans: {
       list: list('malware scans', ofSite, async (ctx, { site }) =>
-        listingOf(listMalwareScans(ctx, await findSite(ctx, site))),
+        createListing(listMalwareScans(ctx, await findSite(ctx, site))),
       ),
     },
     malwareFindings: {
       list: list('malware findings', ofScan, async (ctx, { scan }) =>
-        listingOf(listMalwareFindings(ctx, await ctx.api.malware.scan(scan))),
+        createListing(listMalwareFindings(ctx, await ctx.api.malware.scan(scan))),
       ),
     },
 
@@ -152,7 +154,7 @@ export function createApi(calls: Calls): Api {
     },
     testCases: {
       list: list('test cases', ofAudit, async (ctx, scope) =>
-        ctx.api.checks.testCases((await findAudit(ctx, scope)).id),
+        ctx.api.checks.listTestCases((await findAudit(ctx, scope)).id),
       ),
     },
     certificates: {
@@ -166,7 +168,7 @@ export function createApi(calls: Calls): Api {
       ),
     },
 
-    teams: { list: list('teams', none, (ctx) => listingOf(listMyTeams(ctx))) },
+    teams: { list: list('teams', none, (ctx) => createListing(listMyTeams(ctx))) },
     orgs: { list: list('organizations', none, ({ api }) => api.organizations.list()) },
     members: {
       list: list('members', ofGroup, async (ctx, { team, org }) => {

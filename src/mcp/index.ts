@@ -15,11 +15,11 @@ import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/s
 import * as z from 'zod'
 import { version } from '../../package.json'
 import type { Message, FormatAdvice } from '../base/advice'
-import { errorJson, toAstraError, invalid } from '../base/errors'
+import { toErrorJson, toAstraError, invalid } from '../base/errors'
 import { valueAt } from '../base/json'
 import { SECOND } from '../base/time'
 import type { Context } from '../core/context'
-import { createCallContext, plainJson } from '../core/call-context'
+import { createCallContext, toPlainJson } from '../core/call-context'
 import { acceptLooseArguments } from './arguments'
 import { Pager, UNTRUSTED } from './pages'
 import { TOOLS } from './tools'
@@ -64,13 +64,13 @@ function toLocalPaths(roots: readonly Root[]): string[] {
 function createServer(ctx: Context, { projectFile, root, formatAdvice }: ServerOptions): McpServer {
   const server = new McpServer({ name: 'astra-terminal', version }, { instructions })
   const pager = new Pager()
-  const firstPage = (answer: object): string => pager.first(plainJson(answer, formatAdvice))
+  const firstPage = (answer: object): string => pager.first(toPlainJson(answer, formatAdvice))
 
   async function reply(page: () => string | Promise<string>): Promise<CallToolResult> {
     try {
       return { content: [{ type: 'text', text: await page() }] }
     } catch (failure) {
-      const error = errorJson(toAstraError(failure), formatAdvice)
+      const error = toErrorJson(toAstraError(failure), formatAdvice)
       return { isError: true, content: [{ type: 'text', text: firstPage({ error }) }] }
     }
   }

@@ -1,5 +1,5 @@
 import * as z from 'zod'
-import { collect, collectAll, incomplete, sorted } from '../api/listing'
+import { collect, collectAll, createIncompleteListError, sorted } from '../api/listing'
 import { SEVERITIES } from '../api/vocabulary'
 import { advice, type FormatAdvice, type Message } from '../base/advice'
 import type { Context } from '../core/context'
@@ -41,7 +41,7 @@ export async function listIssuesBriefly(
     query,
   )
   const { rows, total, more, problem } = await collect(sorted(listing, ISSUE_ORDERS.urgency), limit)
-  if (problem) throw incomplete('issues', problem)
+  if (problem) throw createIncompleteListError('issues', problem)
   await ctx.api.notifyOfBlankFields(rows, 'title', 'assignedTo', 'labels')
   const issues = rows.map(({ id, title, severity, status, firstSeenAt, url, audit, assignedTo, labels }) => ({
     ...{ id, title, severity, status, firstSeenAt, url },

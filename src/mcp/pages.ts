@@ -3,7 +3,7 @@
 import { randomUUID } from 'node:crypto'
 import { invalid } from '../base/errors'
 import { isList, isRecord } from '../base/json'
-import { safeJsonText } from '../base/text'
+import { escapeJsonText } from '../base/text'
 
 /** The size limit for the data in one reply. With the notice and the protocol's envelope, a reply stays under 40 kB. */
 const PAGE_BYTES = 36_000
@@ -24,7 +24,7 @@ interface Piece {
 }
 
 function serialize(value: unknown): string {
-  return safeJsonText(JSON.stringify(value))
+  return escapeJsonText(JSON.stringify(value))
 }
 
 /** Returns the size of a value as it is sent, which is JSON text inside a JSON string. */

@@ -5,7 +5,7 @@ import { isChange, type ActionPlan } from '../actions/action'
 import { applyFile } from '../actions/firewall/file'
 import { addRules, removeRules } from '../actions/firewall/ip-rules'
 import { planAction } from '../actions/runner'
-import { collect, collectAll, incomplete } from '../api/listing'
+import { collect, collectAll, createIncompleteListError } from '../api/listing'
 import { RULE_TYPES, SEVERITIES } from '../api/vocabulary'
 import { advice, astra, type NextStep, type FormatAdvice } from '../base/advice'
 import { listMessages } from '../base/diagnostic'
@@ -23,7 +23,7 @@ import { parseExpiry } from '../core/firewall/ip/rules'
 import { findIssue, findSite, findSites } from '../core/lookup'
 import { runGate } from '../core/pentest/gate/gate'
 import { parseGrace } from '../core/pentest/gate/policy'
-import { toProjectJson, buildNoVerdictResult, type GateResult } from '../core/pentest/gate/result'
+import { toProjectJson, buildNoVerdictResult, type ProjectGateResult } from '../core/pentest/gate/result'
 import { withFirstSeen } from '../core/pentest/standing/first-seen'
 import { findReportScope, readReport } from '../core/report'
 import { parsePeriod } from '../core/report/period'
@@ -58,7 +58,7 @@ const status = tool({
   },
 })
 
-type Ruling = Pick<GateResult, 'verdict' | 'reason' | 'policyFiles'>
+type Ruling = Pick<ProjectGateResult, 'verdict' | 'reason' | 'policyFiles'>
 
 /** Names the policy in the verdict. The default policy cannot pass a project whose own policy may be stricter. */
 function statePolicy(
@@ -178,7 +178,7 @@ const threats = tool({
       site: input.site && (await findSite(ctx, input.site)).id,
     })
     const { rows, total, more, problem } = await collect(listing, input.limit)
-    if (problem) throw incomplete('threats', problem)
+    if (problem) throw createIncompleteListError('threats', problem)
     await ctx.api.notifyOfBlankFields(rows)
     return { total, hasMoreThanLimit: more, threats: rows.map((row) => ({ ...row, payload: decodePayload(row) })) }
   },

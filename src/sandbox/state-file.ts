@@ -21,7 +21,7 @@ export function statePath(dir: string): string {
   return join(dir, 'sandbox.json')
 }
 
-function stateError(message: string, cause?: unknown): Error {
+function createStateError(message: string, cause?: unknown): Error {
   return Object.assign(new Error(message, { cause }), { code: 'SANDBOX_STATE' })
 }
 
@@ -64,7 +64,7 @@ export async function lockState(dir: string): Promise<() => Promise<void>> {
       return release().catch(() => undefined)
     }
   } catch (error) {
-    throw stateError(`The demo's data in ${dir} cannot be locked: ${reason(error)}`, error)
+    throw createStateError(`The demo's data in ${dir} cannot be locked: ${reason(error)}`, error)
   }
 }
 
@@ -96,7 +96,7 @@ export class StateFile {
 
   /** Runs `work` on the latest state. */
   use<T>(work: () => Promise<T>): Promise<T> {
-    return this.inOrder(async () => {
+    return this.enqueue(async () => {
       clearTimeout(this.idle)
       if (this.failure) throw this.failure
       if (this.turn && Date.now() - this.turn.began > TURN_MS) {
@@ -114,14 +114,14 @@ export class StateFile {
   }
 
   flush(): Promise<void> {
-    return this.inOrder(async () => {
+    return this.enqueue(async () => {
       clearTimeout(this.idle)
       await this.endTurn()
       if (this.failure) throw this.failure
     })
   }
 
-  private inOrder<T>(work: () => Promise<T>): Promise<T> {
+  private enqueue<T>(work: () => Promise<T>): Promise<T> {
     const result = this.queue.then(work)
     this.queue = result.catch(() => undefined)
     return result
@@ -168,7 +168,7 @@ export class StateFile {
     try {
       renameSync(this.path, aside)
     } catch (error) {
-      throw stateError(`The demo's data in ${this.path} cannot be opened (${why}) or moved aside.`, error)
+      throw createStateError(`The demo's data in ${this.path} cannot be opened (${why}) or moved aside.`, error)
     }
     const next = this.text === undefined ? 'starts from the sample data' : 'goes on with the data that it last read'
     this.text = undefined
@@ -183,7 +183,7 @@ export class StateFile {
       renameSync(`${this.path}.tmp`, this.path)
       this.text = text
     } catch (error) {
-      this.failure = stateError(`The demo's data could not be saved to ${this.path}: ${reason(error)}`, error)
+      this.failure = createStateError(`The demo's data could not be saved to ${this.path}: ${reason(error)}`, error)
     }
   }
 }

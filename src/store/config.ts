@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { systemCode } from '../base/errors'
 import type { Config } from './config-file'
-import { storageFailure } from './failure'
+import { createStorageError } from './failure'
 import { profileIn } from './profiles'
 
 export type { Config, ListView, OriginState, Profile, StoredSelection, StoreKind } from './config-file'
@@ -57,7 +57,7 @@ export class ConfigStore {
         const options = { cwd: this.dir, configFileMode: 0o600, deserialize: (): Config => next }
         new Conf<Config>(options).store = next
       } catch (error) {
-        throw storageFailure('write', this.path, error)
+        throw createStorageError('write', this.path, error)
       }
       this.latest = next
     })
@@ -74,6 +74,6 @@ async function read(dir: string): Promise<Config> {
     return (await import('./config-file')).parseConfig(text, pathIn(dir))
   } catch (error) {
     if (systemCode(error) === 'ENOENT') return { version: 1, profiles: {} }
-    throw storageFailure('read', pathIn(dir), error)
+    throw createStorageError('read', pathIn(dir), error)
   }
 }

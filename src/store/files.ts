@@ -4,22 +4,22 @@ import { dirname } from 'node:path'
 import type { core } from 'zod/mini'
 import { AstraError, systemCode } from '../base/errors'
 import { isRecord, parseJson } from '../base/json'
-import { storageFailure } from './failure'
+import { createStorageError } from './failure'
 
 export async function readIfPresent(path: string): Promise<string | undefined> {
   try {
     return await readFile(path, 'utf8')
   } catch (error) {
     if (systemCode(error) === 'ENOENT') return undefined
-    throw storageFailure('read', path, error)
+    throw createStorageError('read', path, error)
   }
 }
 
 /** Lists a folder's entries. A missing folder counts as empty. */
-export function namesIn(dir: string): Promise<string[]> {
+export function listFolderNames(dir: string): Promise<string[]> {
   return readdir(dir).catch((error: unknown) => {
     if (systemCode(error) === 'ENOENT') return []
-    throw storageFailure('read', dir, error)
+    throw createStorageError('read', dir, error)
   })
 }
 
@@ -78,6 +78,6 @@ export async function writePrivate(path: string, text: string): Promise<void> {
     await replaceFile(draft, path)
   } catch (error) {
     await rm(draft, { force: true }).catch(() => undefined)
-    throw storageFailure('write', path, error)
+    throw createStorageError('write', path, error)
   }
 }

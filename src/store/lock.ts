@@ -2,7 +2,7 @@ import { mkdir, stat } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { wait } from '../base/async'
 import { AstraError, systemCode } from '../base/errors'
-import { storageFailure } from './failure'
+import { createStorageError } from './failure'
 
 /** A holder updates its lock's timestamp while it works. A lock this old was left by a killed process. */
 const STALE_MS = 10_000
@@ -57,7 +57,7 @@ async function acquire(path: string, options: LockOptions): Promise<() => Promis
       await mkdir(dirname(path), { recursive: true, mode: 0o700 })
       return await tryToLock(path, onLost)
     } catch (error) {
-      if (systemCode(error) !== 'ELOCKED') throw storageFailure('write', path, error)
+      if (systemCode(error) !== 'ELOCKED') throw createStorageError('write', path, error)
       if (Date.now() > deadline) {
         throw new AstraError('storage', `Another astra process is holding ${path}.lock.`, {
           hint: 'Wait for it to finish, or end it, then try again.',

@@ -8,12 +8,12 @@ import { openInBrowser } from '../base/programs'
 import type { Context } from '../core/context'
 import { formatCommandLine, createAdviceFormatter } from '../present/kit/next-steps'
 import { createQueryClient, useData } from './data'
-import { keyLabel, KeyMap, KeyMapContext, LayerContext, type KeyOverrides } from './keys'
+import { formatKeyLabel, KeyMap, KeyMapContext, LayerContext, type KeyOverrides } from './keys'
 import { updateKeyMentions } from './keys/mentions'
 import { KeyReader } from './keys/reader'
 import { loadKeyOverrides } from './keys/rebinding'
 import { SignIn } from './screens/account/sign-in'
-import { publicRecordAt, VisitorScreen } from './screens/pentest/public'
+import { parsePublicRecordPath, VisitorScreen } from './screens/pentest/public'
 import { Connecting, meQuery, TooSmall } from './shell/notices'
 import { Shell } from './shell/shell'
 import { MessageLineContext, useMessageLineState } from './shell/message-line'
@@ -63,7 +63,7 @@ function useTerminalSize(): Size {
 function formatStep(step: NextStep, keyMap: KeyMap, ctx: Context): string {
   const typed = formatCommandLine(step, ctx)
   const binding = step.command && keyMap.bindings(0).find(({ action }) => action?.command === step.command)
-  return binding && keyLabel(binding) ? `${keyLabel(binding, 1)} here, or ${typed}` : typed
+  return binding && formatKeyLabel(binding) ? `${formatKeyLabel(binding, 1)} here, or ${typed}` : typed
 }
 
 type ProviderProps = Omit<Props, 'path'> & { notice: AppValue['notice']; children: ReactNode }
@@ -160,7 +160,7 @@ function Account({ path, locked, setLocked }: AccountProps): ReactElement {
   const { height } = useSize()
   const [user, setUser] = useState<User>()
   const [start, setStart] = useState(path)
-  const [visiting, setVisiting] = useState(() => publicRecordAt(new URL(path, ctx.settings.dashboardUrl)))
+  const [visiting, setVisiting] = useState(() => parsePublicRecordPath(new URL(path, ctx.settings.dashboardUrl)))
   // Observing this query makes a change to the user's name or time zone show immediately.
   const latest = useData(user && !locked ? meQuery : undefined).data
 

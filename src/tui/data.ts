@@ -12,7 +12,7 @@ import { useEffect, useEffectEvent, useState } from 'react'
 import type { Pacer } from '../api/http/pacer'
 import type { PagingOptions } from '../api/http/paging'
 import { runShared } from '../api/http/withdrawal'
-import { incomplete, type ListEnd, type Listing } from '../api/listing'
+import { createIncompleteListError, type ListEnd, type Listing } from '../api/listing'
 import type { FormatAdvice } from '../base/advice'
 import { isRecord } from '../base/json'
 import { MINUTE } from '../base/time'
@@ -199,5 +199,5 @@ export function useRows<T extends { id: string }>(query: ListQuery<T> | GivenRow
 
 /** Returns the error that explains why some of a list's rows may be missing, if there is such an error. */
 export function findListError({ error, end }: LoadedRows<unknown>, noun: string): unknown {
-  return error ?? (end && !end.complete && incomplete(noun, end.problem))
+  return error ?? (end && !end.complete && createIncompleteListError(noun, end.problem))
 }

@@ -1,6 +1,6 @@
 import type { User } from '../api/account/users'
 import { findRedirect } from '../core/account/guards'
-import { idsIn, parseAddress, pathParts } from '../core/dashboard'
+import { parseDashboardIds, parseAddress, splitDashboardPath } from '../core/dashboard'
 import type { ScreenArea, ScreenPage, Place } from './pages'
 import { AREAS } from './screens'
 
@@ -15,10 +15,10 @@ export function locate(address: string, user: User, refusal?: string): Place {
   if (!url) return locate('/', user, `"${address}" is not a dashboard URL or path.`)
   const redirect = findRedirect(url, user)
   if (redirect) return locate(redirect.to, user, refusal ?? redirect.why)
-  const parts = pathParts(url)
+  const parts = splitDashboardPath(url)
   const page = AREAS.flatMap((area) => area.pages).find(({ pattern }) => fitsPattern(pattern, parts))
   return {
-    ...(page?.needs && idsIn(url)),
+    ...(page?.needs && parseDashboardIds(url)),
     path: url.pathname + url.search + url.hash,
     url,
     area: page && AREAS.find((area) => area.pages.includes(page)),
@@ -33,7 +33,7 @@ export function pathTo(page: ScreenPage, id: string = '', audit?: string): strin
   return audit && page.needs !== 'site' ? `${path}?audit=${encodeURIComponent(audit)}` : path
 }
 
-export function areasFor(user: User): ScreenArea[] {
+export function listVisibleAreas(user: User): ScreenArea[] {
   return AREAS.filter((area) => area.isFor?.(user) ?? true)
 }
 
@@ -54,7 +54,7 @@ export function listMenuEntries(area: ScreenArea, hasSites: boolean): MenuEntry[
 }
 
 /** Returns the menu page that a place belongs to. For example, an issue belongs to Issues. */
-export function menuPageOf({ area, page }: Place): ScreenPage | undefined {
+export function findMenuPage({ area, page }: Place): ScreenPage | undefined {
   const pattern = page?.under ?? page?.pattern
   return area?.pages.find((other) => other.command && `${pattern}/`.startsWith(`${other.pattern}/`))
 }

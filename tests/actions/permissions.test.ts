@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest'
 import { createContext } from '../../src/core/context'
 import { startDemo } from '../../src/main'
-import { accountRefusal } from '../../src/tui/keys'
+import { explainAccountRefusal } from '../../src/tui/keys'
 import { allActions } from '../support/actions'
 import { setUp } from '../support/cli'
 import { invocations, prepared } from '../support/invocations'
@@ -23,12 +23,12 @@ test.each(allActions)('the key of $name is greyed for whoever may not use it', a
   const readOnly = await createContext(host, { readOnly: true })
   const owner = await ctx.api.users.me()
   await Promise.all([ctx.close(), readOnly.close()])
-  const refusalFor = (...roles: string[]) => accountRefusal({ ctx, user: { ...owner, roles } }, action)
+  const refusalFor = (...roles: string[]) => explainAccountRefusal({ ctx, user: { ...owner, roles } }, action)
   const writes = !isIn(LOCAL, name)
 
   expect(refusalFor('ROLE_VAPT_ANALYST')).toBeUndefined()
   expect(refusalFor(...owner.roles)).toBe(isIn(FOR_ANALYSTS, name) ? 'Only analysts can do this.' : undefined)
-  expect(/read-only mode/.test(accountRefusal({ ctx: readOnly, user: owner }, action) ?? '')).toBe(writes)
+  expect(/read-only mode/.test(explainAccountRefusal({ ctx: readOnly, user: owner }, action) ?? '')).toBe(writes)
   const viewer = { firewall: 'ROLE_WAF_ADMIN_READ_ONLY', pentest: 'ROLE_VAPT_ADMIN_READ_ONLY' }[area]
   // The CI webhook goes by its token, and not by an account.
   if (viewer && writes && name !== 'runCiScan') expect(refusalFor(viewer, 'ROLE_VAPT_ANALYST')).toMatch(`${area} area`)

@@ -2,11 +2,11 @@ import fc from 'fast-check'
 import stringWidth from 'string-width'
 import { describe, expect, it } from 'vitest'
 import { decodeText } from '../../src/base/reading/decode'
-import { csvCell, safeJsonText, escapeControls } from '../../src/base/text'
+import { escapeCsvCell, escapeJsonText, escapeControls } from '../../src/base/text'
 import { fields, table, type Block } from '../../src/present/kit/document'
 import { formatCalendarDate, formatCompactNumber, formatRelativeDate, scoreTone } from '../../src/present/kit/format'
 import { layout, paint } from '../../src/present/kit/layout'
-import { richText } from '../../src/present/kit/rich-text'
+import { renderRichText } from '../../src/present/kit/rich-text'
 
 const plain = (blocks: Block[], width: number) => layout(blocks, width).map((line) => paint(line, false).trimEnd())
 const UNSAFE = /[\p{Cc}\u202a-\u202e\u2066-\u2069]/u
@@ -47,7 +47,7 @@ describe('layout', () => {
               table(columns, rows, { now: 0 }),
               fields(...rows),
               ...rows.flat(),
-              ...rows.flat().flatMap((text) => richText(text, 2)),
+              ...rows.flat().flatMap((text) => renderRichText(text, 2)),
             ],
             width,
           )) {
@@ -88,7 +88,7 @@ describe('rich text', () => {
   it('shows a payload in Markdown as it is', () => {
     const text =
       'Send <img src=x onerror=alert(1)> to **search**.\n\n- one\n- [two](https://example.com/a)\n\n```\n<script>a && b</script>\n```'
-    expect(plain(richText(text), 80)).toEqual([
+    expect(plain(renderRichText(text), 80)).toEqual([
       'Send <img src=x onerror=alert(1)> to search.',
       '',
       '• one',
@@ -99,7 +99,11 @@ describe('rich text', () => {
   })
 
   it('reads HTML, and an entity cannot smuggle in an escape', () => {
-    expect(plain(richText('<p>Use &lt;b&gt;&#27;[2J</p><p>Second</p>'), 80)).toEqual(['Use <b>\\x1b[2J', '', 'Second'])
+    expect(plain(renderRichText('<p>Use &lt;b&gt;&#27;[2J</p><p>Second</p>'), 80)).toEqual([
+      'Use <b>\\x1b[2J',
+      '',
+      'Second',
+    ])
   })
 })
 
@@ -107,7 +111,7 @@ describe('text', () => {
   it('keeps the exact value in JSON', () => {
     fc.assert(
       fc.property(hostile, (text) => {
-        const json = safeJsonText(JSON.stringify({ text }))
+        const json = escapeJsonText(JSON.stringify({ text }))
         expect(JSON.parse(json)).toEqual({ text })
         expect(json).not.toMatch(UNSAFE)
       }),
@@ -121,7 +125,7 @@ describe('text', () => {
     ['@SUM(A1)', "'@SUM(A1)"],
     ['a,"b"', '"a,""b"""'],
     ['x;=1', '"x;=1"'],
-  ])('writes %j as the CSV cell %j', (text, cell) => expect(csvCell(text)).toBe(cell))
+  ])('writes %j as the CSV cell %j', (text, cell) => expect(escapeCsvCell(text)).toBe(cell))
 
   it('reads files as Windows saves them', () => {
     const utf16 = Buffer.from('\ufeffcafé', 'utf16le')

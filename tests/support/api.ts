@@ -1,13 +1,13 @@
 import { onTestFinished } from 'vitest'
 import { createApi } from '../../src/api'
-import type { ClientOptions } from '../../src/api/http/client'
+import type { HttpClientOptions } from '../../src/api/http/client'
 import type { Proxies } from '../../src/api/http/connections'
 import { Transport } from '../../src/api/http/transport'
 
 /** Creates the API layer alone, with a fixed token. */
 export function apiAt(
   origin: string,
-  options: Partial<ClientOptions> & { timeoutMs?: number; proxies?: Proxies } = {},
+  options: Partial<HttpClientOptions> & { timeoutMs?: number; proxies?: Proxies } = {},
 ) {
   const transport = new Transport(options.timeoutMs ?? 30_000, options.proxies)
   onTestFinished(() => transport.close())

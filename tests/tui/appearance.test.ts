@@ -4,7 +4,7 @@ import { issueColumns } from '../../src/present/pentest/issues'
 import { listMenuEntries } from '../../src/tui/router'
 import { AREAS } from '../../src/tui/screens'
 import { buildHeader } from '../../src/tui/shell/header'
-import { tableLines } from '../../src/tui/widgets/table'
+import { renderTableLines } from '../../src/tui/widgets/table'
 import { openUi } from '../support/ui'
 
 describe('colour', () => {
@@ -12,7 +12,7 @@ describe('colour', () => {
     const issue = { id: '1', severity: 'critical', title: 'Injection', status, labels: [], createdAt: null } as never
     const format = { now: 0, formatAdvice: String }
     const view = { columns: issueColumns, longest: [], rows: [issue], width: 140, format }
-    const [, line] = tableLines({ ...view, selected: isSelected ? issue : undefined })
+    const [, line] = renderTableLines({ ...view, selected: isSelected ? issue : undefined })
     return (text: string) => line!.find((cell) => cell.text.includes(text))
   }
 

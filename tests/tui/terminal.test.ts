@@ -76,7 +76,7 @@ describe('the display', () => {
       terminal.write(chunk, done)
     }
     const display = new Display(Object.assign(new Writable({ write }), { columns: 12, rows: 3 }))
-    display.turn(true)
+    display.setEnabled(true)
     async function show(frame: string) {
       display.write(frame)
       await new Promise(setImmediate)

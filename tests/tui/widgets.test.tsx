@@ -7,7 +7,7 @@ import { Confirm } from '../../src/tui/widgets/confirm'
 import { Form } from '../../src/tui/widgets/form'
 import { panel } from '../../src/tui/widgets/panel'
 import { Picker, rankMatches } from '../../src/tui/widgets/picker'
-import { areaLines, applyEditKey, fieldLine, createFieldState } from '../../src/tui/widgets/text-field'
+import { renderTextAreaLines, applyEditKey, renderFieldLine, createFieldState } from '../../src/tui/widgets/text-field'
 import { openDialog } from '../support/ui'
 
 const plain = (lines: Parameters<typeof paint>[0][]) => lines.map((line) => paint(line, false))
@@ -140,7 +140,10 @@ describe('text', () => {
     fc.assert(
       fc.property(hostile, fc.integer({ min: 8, max: 40 }), (text, width) => {
         const look = { width, focused: true }
-        for (const lines of [[fieldLine(createFieldState(text), look)], areaLines(createFieldState(text), look, 3)]) {
+        for (const lines of [
+          [renderFieldLine(createFieldState(text), look)],
+          renderTextAreaLines(createFieldState(text), look, 3),
+        ]) {
           for (const line of plain(lines)) expect(stringWidth(line)).toBeLessThanOrEqual(width)
           expect(lines.flat().filter((cell) => cell.caret)).toHaveLength(1)
         }

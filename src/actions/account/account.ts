@@ -6,7 +6,7 @@ import { changeAndConfirm, findUnappliedChanges, writeAndConfirm } from '../../c
 import type { Context } from '../../core/context'
 import { fields, success, type Format } from '../../present/kit/document'
 import { action, type ActionPlan } from '../action'
-import { failedRows, inSteps, oneChange, type Failed } from '../plans'
+import { listFailedRows, inSteps, oneChange, type Failed } from '../plans'
 
 function reloadUser({ api }: Context): Promise<User> {
   api.users.forgetMe()
@@ -113,7 +113,7 @@ export const setAlerts = action({
       repeatable: true,
       report(outcome, changed) {
         return {
-          data: { changed, failed: failedRows(outcome, ({ type }) => ({ type })) },
+          data: { changed, failed: listFailedRows(outcome, ({ type }) => ({ type })) },
           text: (format) => changed.map((row) => success(`${describeAlertState(row, 'is now', format)}.`)),
         }
       },

@@ -113,7 +113,8 @@ export const checkOut = action({
       planned: { ...purchase, url: null },
       would: [planDetail(plan)],
       repeatable: true,
-      make: async () => requireWebUrl(await api.billing.checkout(plan, subscription ?? undefined), 'the payment page'),
+      make: async () =>
+        requireWebUrl(await api.billing.startCheckout(plan, subscription ?? undefined), 'the payment page'),
       done: (url) => ({
         data: { ...purchase, url },
         raw: url,

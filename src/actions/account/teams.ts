@@ -6,9 +6,9 @@ import { plural } from '../../base/text'
 import { groupOf, memberName, listGroupMembers, type Group } from '../../core/account/teams'
 import { changeAndConfirm, removeAndConfirm, writeAndConfirm } from '../../core/confirm-write'
 import type { Context } from '../../core/context'
-import { firstOf, indented, success, warning } from '../../present/kit/document'
+import { showFirst, indented, success, warning } from '../../present/kit/document'
 import { action, type ActionPlan } from '../action'
-import { failedRows, inSteps, oneChange, type Failed } from '../plans'
+import { listFailedRows, inSteps, oneChange, type Failed } from '../plans'
 
 export const renameTeam = action({
   command: 'teams update',
@@ -96,7 +96,7 @@ export const removeMembers = action({
         data: { removed: members, failed: [] },
         text: [
           `These members lose access to the sites and projects of ${team.name}:`,
-          ...firstOf(members, (row) => indented(memberName(row))),
+          ...showFirst(members, (row) => indented(memberName(row))),
           ...(members.some(isMe) ? [warning('You are one of them.')] : []),
         ],
       },
@@ -109,7 +109,7 @@ export const removeMembers = action({
             'member',
             row.id,
             () => teams.removeMember(row),
-            () => teams.members({ team: team.id }),
+            () => teams.listMembers({ team: team.id }),
           ),
         atOnce: 1,
       },
@@ -117,7 +117,7 @@ export const removeMembers = action({
       repeatable: false,
       report(outcome, removed) {
         return {
-          data: { removed, failed: failedRows(outcome, ({ id }) => ({ id })) },
+          data: { removed, failed: listFailedRows(outcome, ({ id }) => ({ id })) },
           text: removed.map((row) => success(`Removed ${memberName(row)}.`)),
         }
       },

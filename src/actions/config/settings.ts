@@ -1,5 +1,5 @@
 import { asWarnings } from '../../base/diagnostic'
-import { settingAt } from '../../core/config/keys'
+import { findConfigKey } from '../../core/config/keys'
 import { line, muted, success } from '../../present/kit/document'
 import { action, type Action, type ActionPlan } from '../action'
 import { oneChange } from '../plans'
@@ -13,7 +13,7 @@ interface SettingValue {
 export const changeSetting = action({
   command: 'config set',
   plan({ config, settings }, { key, value: typed }: { key: string; value?: string }): ActionPlan<SettingValue> {
-    const setting = settingAt(key)
+    const setting = findConfigKey(key)
     const draft = structuredClone(config.current)
     setting.write(draft, settings, typed)
     const data = { key, value: setting.read(draft, settings) ?? null }

@@ -4,7 +4,7 @@ import { advice, astra } from '../../base/advice'
 import { plural } from '../../base/text'
 import { checkExportPath, storeRepair, writeExport, type Repair } from '../../core/doctor/fix'
 import { success } from '../../present/kit/document'
-import { changeBlocks, choiceLabel, repairData, unsettledBlocks, type RepairData } from '../../present/doctor/report'
+import { changeBlocks, choiceLabel, toRepairData, unsettledBlocks, type RepairData } from '../../present/doctor/report'
 import { action, type ActionPlan } from '../action'
 import { oneChange } from '../plans'
 
@@ -16,7 +16,7 @@ export const applyRepair = action({
   command: 'doctor',
   plan(ctx, { repair, listsOpenQuestions }: { repair: Repair; listsOpenQuestions: boolean }): ActionPlan<RepairData> {
     const { origin } = ctx.api.client.options
-    const data = repairData(repair)
+    const data = toRepairData(repair)
     const count = plural(repair.changes.length, 'correction')
     const title = `Store ${count} for ${ctx.settings.demo ? 'the demo' : origin}`
     return oneChange({

@@ -7,8 +7,8 @@ import type { CheckedBooster } from '../../core/firewall/booster-match'
 import { assessEnabling, getEnablingFields } from '../../core/firewall/booster-plan'
 import { boosterName, loadBoosters, isWorking } from '../../core/firewall/boosters'
 import { siteName } from '../../core/names'
-import { firstOf, indented, muted, success } from '../../present/kit/document'
-import { failedRows, type Changes } from '../plans'
+import { showFirst, indented, muted, success } from '../../present/kit/document'
+import { listFailedRows, type Changes } from '../plans'
 import { checkOwnership, createStep, findCurrent, type BoostersInput } from './booster-steps'
 import { firewallAction, propose, type Proposed } from './run'
 
@@ -37,11 +37,11 @@ function proposeForEach(
   const boosters = named.map((booster) => (isGone(booster) ? booster : findCurrent(all, booster)))
   const unchanged = boosters.filter((booster) => isGone(booster) || isDone(booster))
   const due = boosters.filter((booster) => !unchanged.includes(booster))
-  const already = firstOf(unchanged, (booster) => `${boosterName(booster)}: already ${state}`)
+  const already = showFirst(unchanged, (booster) => `${boosterName(booster)}: already ${state}`)
   if (due.length === 0) return { sites, result: { data: { changed: [], unchanged, failed: [] }, text: already } }
 
   const title = `${verb} ${plural(due.length, 'booster')} of ${siteName(site)}`
-  const listed = firstOf(due, (booster) =>
+  const listed = showFirst(due, (booster) =>
     indented(boosterName(booster), muted(`  ${describeRule(booster.jsonLogicFormat.rule)}`)),
   )
   return propose({
@@ -57,8 +57,8 @@ function proposeForEach(
       const changed = outcome.done.map(({ item, result }) => result.booster ?? item.booster)
       const [only, other] = changed
       return {
-        data: { changed, unchanged, failed: failedRows(outcome, ({ booster: { id, name } }) => ({ id, name })) },
-        text: [...firstOf(changed, (booster) => success(`${boosterName(booster)}: ${state}`)), ...already],
+        data: { changed, unchanged, failed: listFailedRows(outcome, ({ booster: { id, name } }) => ({ id, name })) },
+        text: [...showFirst(changed, (booster) => success(`${boosterName(booster)}: ${state}`)), ...already],
         summary: `${only && !other ? boosterName(only) : plural(changed.length, 'booster')}: ${state}.`,
       }
     },

@@ -21,7 +21,7 @@ import { loadHoldCheck } from '../../core/firewall/ip/held'
 import { siteName } from '../../core/names'
 import { boosterChangeLines, faultText } from '../../present/firewall/boosters'
 import { success } from '../../present/kit/document'
-import { nothingToChange } from '../plans'
+import { createNothingGivenError } from '../plans'
 import { checkOwnership, createStep, findCurrent, type BoosterStep } from './booster-steps'
 import { firewallAction, propose, type Proposed, type RunInput } from './run'
 
@@ -104,7 +104,17 @@ function rebaseEdit(input: UpdateInput, current: CheckedBooster): Partial<Wanted
   const base = input.how === 'replace' ? input.booster : current
   const rule = editsConditions(input) ? applyConditionEdit(base, input) : undefined
   if ([rule, action, name, priority].every((value) => value === undefined))
-    throw nothingToChange('country', 'ip', 'path', 'method', 'userAgent', 'without', 'action', 'name', 'priority')
+    throw createNothingGivenError(
+      'country',
+      'ip',
+      'path',
+      'method',
+      'userAgent',
+      'without',
+      'action',
+      'name',
+      'priority',
+    )
   const from = toSiteBooster(base)
   const to = {
     ...from,

@@ -7,9 +7,9 @@ import { combineSiteErrors, readSites, siteRef, skipFailedSites, type SiteRef } 
 import { checkPluginConnected, isSetUp } from '../../core/firewall/jobs'
 import { syncSite, syncWouldStopScan } from '../../core/firewall/sync'
 import { siteName } from '../../core/names'
-import { firstOf, indented, success, warning } from '../../present/kit/document'
+import { showFirst, indented, success, warning } from '../../present/kit/document'
 import { action, type ActionPlan } from '../action'
-import { failedRows, inSteps, oneChange, type Failed } from '../plans'
+import { listFailedRows, inSteps, oneChange, type Failed } from '../plans'
 
 interface SyncInput {
   sites: readonly Site[]
@@ -39,7 +39,7 @@ export const syncSites = action({
       synced: ready.map(siteRef),
       stopsScan: scanning.map(siteRef),
       skipped: skipped.map(siteRef),
-      failed: failedRows(read, siteRef),
+      failed: listFailedRows(read, siteRef),
     }
     if (steps.length === 0) return { data, text: ['There is no connected site to sync.'] }
     const notes = skipped.map((site) => `Left out ${siteName(site)}, which is not connected.`)
@@ -54,8 +54,8 @@ export const syncSites = action({
         error: combineSiteErrors(read.failed, steps.length),
         text: [
           'This would sync:',
-          ...firstOf(ready, (site) => indented(siteName(site))),
-          ...firstOf(scanning, (site) => warning(`A malware scan of ${siteName(site)} is running. A sync stops it.`)),
+          ...showFirst(ready, (site) => indented(siteName(site))),
+          ...showFirst(scanning, (site) => warning(`A malware scan of ${siteName(site)} is running. A sync stops it.`)),
         ],
       },
       steps,
@@ -64,8 +64,8 @@ export const syncSites = action({
       // A second run syncs every site again.
       repeatable: false,
       report: (outcome, done) => ({
-        data: { ...data, synced: done.map(siteRef), failed: failedRows(outcome, siteRef) },
-        text: firstOf(done, (site) => success(`${siteName(site)} is synced with its plugin.`)),
+        data: { ...data, synced: done.map(siteRef), failed: listFailedRows(outcome, siteRef) },
+        text: showFirst(done, (site) => success(`${siteName(site)} is synced with its plugin.`)),
         diagnostics: asInfo(notes),
       }),
     })

@@ -50,7 +50,7 @@ async function reportSites(
   return buildFleetReport(after, summarizeFailures(after.failed, total, result.done.length > 0), true)
 }
 
-export function inOneRun<Input extends Subject, Data, Preview, Subject>(
+export function combineIntoOneRun<Input extends Subject, Data, Preview, Subject>(
   single: FirewallAction<Input, Data, Preview, Subject>,
 ): Action<FleetInput<Input> & RunInput, FleetChanges> {
   async function proposeAll(ctx: Context, { fleet, inputFor }: FleetInput<Input>): Promise<Proposed<FleetChanges>> {

@@ -207,8 +207,8 @@ export function summarizeFailures(
     : error
 }
 
-/** Repeats an action that makes one write, whose failure is thrown. Firewall changes use `inOneRun` instead. */
-export function onEachSite<Input extends Subject, Data, Preview, Subject>(
+/** Repeats an action that makes one write, whose failure is thrown. Firewall changes use `combineIntoOneRun` instead. */
+export function repeatOnEachSite<Input extends Subject, Data, Preview, Subject>(
   single: Action<Input, Data, Preview, Subject>,
 ): Action<FleetInput<Input>, FleetChanges> {
   return action({

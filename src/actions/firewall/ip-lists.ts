@@ -9,7 +9,7 @@ import type { ListEntry } from '../../core/firewall/ip/parse-list'
 import { planImport, prefetchSettings, findSitesNamedIn, type Defaults } from '../../core/firewall/ip/plan'
 import { refuseOversized } from '../../core/firewall/ip/safeguards'
 import type { ListSource } from '../../core/firewall/ip/sources'
-import { findMassRemovalError, planSync, type SyncOptions, type SyncPlan } from '../../core/firewall/ip/sync'
+import { findMassRemovalError, planSync, type FeedSyncOptions, type SyncPlan } from '../../core/firewall/ip/sync'
 import { line, muted } from '../../present/kit/document'
 import { action } from '../action'
 import type { GuardedInput } from './ip-rules'
@@ -61,7 +61,7 @@ export const importLists = action({
   },
 })
 
-interface SyncInput extends ListsInput, SyncOptions {
+interface SyncInput extends ListsInput, FeedSyncOptions {
   /** When true, the sync reports its plan and changes nothing. */
   check?: boolean
   allowMassRemoval?: boolean

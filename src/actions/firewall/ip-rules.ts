@@ -22,7 +22,14 @@ import {
   type SiteSnapshot,
   type WantedRules,
 } from '../../core/firewall/ip/plan'
-import { matchRules, addTagToNote, refuseHeld, ruleHasValues, stateOf, tagOf } from '../../core/firewall/ip/rules'
+import {
+  matchRules,
+  addTagToNote,
+  refuseHeld,
+  ruleHasValues,
+  stateOf,
+  parseNoteTag,
+} from '../../core/firewall/ip/rules'
 import { refuseOversized } from '../../core/firewall/ip/safeguards'
 import { planRuleUndo } from '../../core/firewall/undo/rules'
 import { siteName } from '../../core/names'
@@ -95,7 +102,7 @@ async function readChosenRules(
   if (tag) await requireRuleFields(ctx, snapshots, 'note')
   const rules = snapshots
     .flatMap((snapshot) => snapshot.rules)
-    .filter((rule) => (!type || rule.type === type) && (!tag || tagOf(rule.note) === tag))
+    .filter((rule) => (!type || rule.type === type) && (!tag || parseNoteTag(rule.note) === tag))
   const ids = picked && new Set(picked.map(({ id }) => id))
   const where = !named ? 'any site' : sites.length > 2 ? 'these sites' : sites.map(siteName).join(' or ')
   const among = tag ? `${where} with the tag [${tag}]` : where

@@ -22,7 +22,7 @@ import {
 } from '../../present/firewall/ip-plan'
 import { success, type Block, type Format } from '../../present/kit/document'
 import type { ActionPlan, Report } from '../action'
-import { failedRows, type Failed } from '../plans'
+import { listFailedRows, type Failed } from '../plans'
 import type { Pushed } from './push'
 import { planRun, propose, type Proposed, type RunInput } from './run'
 
@@ -112,7 +112,7 @@ function reportResult(
   )
   const steps = [...ids.keys()]
   const unchanged = plan.unchanged + outcome.done.length - steps.length
-  const failed = failedRows(outcome, (step) => ({ ...toRuleRow(step), action: step.action }))
+  const failed = listFailedRows(outcome, (step) => ({ ...toRuleRow(step), action: step.action }))
   const data = { ...toRuleChanges(proposal, steps, ids), unchanged, failed }
   if (steps.length === 0)
     return { data, error, text: failed[0] ? [] : [summarizeRulePlan({ ...emptyPlan(), held: plan.held, unchanged })] }

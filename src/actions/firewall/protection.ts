@@ -13,7 +13,7 @@ import {
 import { siteName } from '../../core/names'
 import { PROTECTION_MEANS, protectionLabel } from '../../present/firewall/sites'
 import { indented, muted, success } from '../../present/kit/document'
-import { failedRows, type Changes } from '../plans'
+import { listFailedRows, type Changes } from '../plans'
 import { firewallAction, propose, type Proposed, type RunInput } from './run'
 
 interface ProtectionInput extends RunInput {
@@ -35,7 +35,7 @@ export const setProtection = firewallAction({
     const already = same[0]
       ? [`${siteNames(same.map(({ item }) => item))} ${same[1] ? 'are' : 'is'} already ${level}.`]
       : []
-    const failed = failedRows({ done: [], failed: unread }, siteRef)
+    const failed = listFailedRows({ done: [], failed: unread }, siteRef)
     const error = combineSiteErrors(unread, sites.length)
     const [first, second] = due
     if (!first) return { sites, result: { data: { changed: [], unchanged, failed }, text: already, error } }
@@ -82,7 +82,7 @@ export const setProtection = firewallAction({
         const failures = [...outcome.failed.map(({ item, error }) => ({ item: item.site, error })), ...unread]
         const said = done[0] ? `Protection of ${siteNames(done)} is now ${level}.` : undefined
         return {
-          data: { changed, unchanged, failed: failedRows({ done: [], failed: failures }, siteRef) },
+          data: { changed, unchanged, failed: listFailedRows({ done: [], failed: failures }, siteRef) },
           summary: said && [said, ...already].join(' '),
           text: [...(said ? [success(said)] : []), ...already],
           error: combineSiteErrors(failures, sites.length, done.length > 0),

@@ -7,7 +7,7 @@ import { siteName } from '../../core/names'
 import { setupBlocks } from '../../present/firewall/site-setup'
 import { indented, muted, success, warning } from '../../present/kit/document'
 import { action, type ActionPlan } from '../action'
-import { nothingToChange, oneChange } from '../plans'
+import { createNothingGivenError, oneChange } from '../plans'
 
 export const addSite = action({
   command: 'sites add',
@@ -15,7 +15,7 @@ export const addSite = action({
   async plan(ctx, input: Omit<SiteFields, 'name'> & Partial<SiteFields>): Promise<ActionPlan<Site, SiteFields>> {
     const domain = new URL(input.url).hostname
     const fields = { url: input.url, cms: input.cms, name: input.name ?? domain }
-    const list = (): Promise<Site[]> => collectAll(ctx.api.sites.near(domain), 'sites')
+    const list = (): Promise<Site[]> => collectAll(ctx.api.sites.listSimilar(domain), 'sites')
     const isIt = (site: Site): boolean => site.domain?.toLowerCase() === domain
     const existing = (await list()).find(isIt)
     if (existing) return { data: existing, text: [`${siteName(existing)} is already there, as site ${existing.id}.`] }
@@ -56,7 +56,7 @@ export const updateSite = action({
   command: 'sites update',
   writes: 'sites.update',
   refusal: ({ name, url, cms }: UpdateInput) =>
-    (name ?? url ?? cms) ? undefined : nothingToChange('name', 'url', 'cms'),
+    (name ?? url ?? cms) ? undefined : createNothingGivenError('name', 'url', 'cms'),
   plan({ api: { sites } }, { site, name, url, cms }: UpdateInput): ActionPlan<Site> {
     const fields = { name, url, cms }
     const changes = listChangedFields(site, fields).map((key) =>

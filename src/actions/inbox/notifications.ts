@@ -9,7 +9,7 @@ import type { Context } from '../../core/context'
 import { listNotifications, UNREAD } from '../../core/inbox/notifications'
 import { success } from '../../present/kit/document'
 import { action, type Action, type ActionPlan } from '../action'
-import { failedRows, inSteps, oneChange, type Changes } from '../plans'
+import { listFailedRows, inSteps, oneChange, type Changes } from '../plans'
 
 async function setState({ api }: Context, before: Notification, state: NotificationState): Promise<Notification> {
   const { id } = before
@@ -51,7 +51,7 @@ function defineMarkAction(
         report(outcome) {
           const changed = outcome.done.map(({ result }) => result)
           return {
-            data: { changed, unchanged, failed: failedRows(outcome, ({ id }) => ({ id })) },
+            data: { changed, unchanged, failed: listFailedRows(outcome, ({ id }) => ({ id })) },
             text: changed.length > 0 ? [success(`Marked ${counted(changed)}.`)] : [],
           }
         },

@@ -98,7 +98,7 @@ export const enterPortal = action({
       planned: { url: null },
       would: 'A sign-in link for the support portal would be made.',
       repeatable: true,
-      make: async () => requireWebUrl(await users.supportPortal(user.id), 'the support portal'),
+      make: async () => requireWebUrl(await users.createSupportLink(user.id), 'the support portal'),
       done: (url) => ({
         data: { url },
         raw: url,

@@ -35,7 +35,7 @@ export type GrantReply =
   | { kind: 'refused'; error: string | null; message: string | undefined; passwordNotAllowed: boolean }
 
 export class Auth extends Resource {
-  password({ email, password, client, trustedDevice, code }: PasswordGrant): Promise<GrantReply> {
+  signInWithPassword({ email, password, client, trustedDevice, code }: PasswordGrant): Promise<GrantReply> {
     const step = code && { ...code, trusted: String(code.trusted) }
     return this.grant('auth.token', {
       body: form(client, { grant_type: 'password', username: email, password, ...step }),
@@ -54,15 +54,15 @@ export class Auth extends Resource {
   }
 
   /** Signs in without an OAuth client. This route has no code step and returns no refresh token. */
-  plainLogin(email: string, password: string): Promise<GrantReply> {
+  signInWithoutClient(email: string, password: string): Promise<GrantReply> {
     return this.grant('auth.login', { body: { email, password }, secrets: [password] })
   }
 
-  google(idToken: string): Promise<GrantReply> {
+  signInWithGoogle(idToken: string): Promise<GrantReply> {
     return this.grant('auth.google', { body: { id_token: idToken }, secrets: [idToken] })
   }
 
-  microsoft(code: string): Promise<GrantReply> {
+  signInWithMicrosoft(code: string): Promise<GrantReply> {
     return this.grant('auth.microsoft-check', { filter: { code }, secrets: [code] })
   }
 
@@ -71,7 +71,7 @@ export class Auth extends Resource {
   }
 
   private async grant<N extends GrantRoute>(name: N, request: Request<N>): Promise<GrantReply> {
-    const fields = request.body && this.bodyOf(name, request.body)
+    const fields = request.body && this.buildBody(name, request.body)
     const sent = name === 'auth.token' ? new URLSearchParams(fields as Record<string, string>) : fields
     const { reply, asked } = await this.client.exchange(this.target(name, request), { ...request, body: sent })
     const ok = reply.status < 300

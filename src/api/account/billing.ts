@@ -15,12 +15,12 @@ export interface SubscriptionFilter {
 export class Billing extends Resource {
   readonly subscription = this.byId('subscriptions.view')
 
-  plans(product?: string): Listing<BillingPlan> {
-    return this.many('plans.list', { filter: { product } })
+  listPlans(product?: string): Listing<BillingPlan> {
+    return this.readMany('plans.list', { filter: { product } })
   }
 
-  subscriptions(filter: SubscriptionFilter = {}): Listing<Subscription> {
-    return this.many('subscriptions.list', { filter })
+  listSubscriptions(filter: SubscriptionFilter = {}): Listing<Subscription> {
+    return this.readMany('subscriptions.list', { filter })
   }
 
   async subscribe(plan: Ref, team?: Ref): Promise<void> {
@@ -28,15 +28,15 @@ export class Billing extends Resource {
   }
 
   setState(id: string, transition: string): Promise<Subscription> {
-    return this.one('subscriptions.set-state', { id, body: { transition } })
+    return this.readOne('subscriptions.set-state', { id, body: { transition } })
   }
 
-  receipts(subscription?: string): Listing<Receipt> {
-    return this.many('receipts.list', { filter: { subscription } })
+  listReceipts(subscription?: string): Listing<Receipt> {
+    return this.readMany('receipts.list', { filter: { subscription } })
   }
 
   /** Starts a checkout and returns the URL of the payment page. */
-  async checkout(plan: Ref, upgrading?: Ref): Promise<string | null> {
-    return (await this.one('checkout.create', { body: { plan, subscription: upgrading } })).url
+  async startCheckout(plan: Ref, upgrading?: Ref): Promise<string | null> {
+    return (await this.readOne('checkout.create', { body: { plan, subscription: upgrading } })).url
   }
 }

@@ -17,11 +17,11 @@ export class Teams extends Resource {
   readonly view = this.byId('teams.view')
 
   rename(id: string, name: string): Promise<Team> {
-    return this.one('teams.update', { id, body: { name } })
+    return this.readOne('teams.update', { id, body: { name } })
   }
 
-  members(filter: { team?: string; member?: string }): Listing<TeamMember> {
-    return this.many('team-members.list', { filter, needs: ['member', 'team'] })
+  listMembers(filter: { team?: string; member?: string }): Listing<TeamMember> {
+    return this.readMany('team-members.list', { filter, needs: ['member', 'team'] })
   }
 
   async invite(id: string, body: Invitation): Promise<void> {
@@ -41,11 +41,11 @@ export class Teams extends Resource {
 
 export class Organizations extends Resource {
   list(): Listing<Organization> {
-    return this.many('organizations.list')
+    return this.readMany('organizations.list')
   }
 
-  members(organization: string): Listing<Member> {
-    return this.many('organization-members.list', { filter: { organization }, needs: ['member'] })
+  listMembers(organization: string): Listing<Member> {
+    return this.readMany('organization-members.list', { filter: { organization }, needs: ['member'] })
   }
 
   async invite(id: string, body: Invitation): Promise<void> {

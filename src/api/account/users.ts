@@ -20,19 +20,19 @@ export class Users extends Resource {
 
   /** Returns the signed-in account. The result is cached. */
   me(): Promise<User> {
-    this.account ??= once(() => this.one('users.me'))
+    this.account ??= once(() => this.readOne('users.me'))
     return this.account()
   }
 
   /** Like `me`, but returns undefined if the server does not say who is signed in. */
-  meIfKnown(): Promise<User | undefined> {
+  readMeIfKnown(): Promise<User | undefined> {
     this.accountIfKnown ??= once(() => unlessCode(this.me(), ...UNSERVED))
     return this.accountIfKnown()
   }
 
   /** Prefetches the signed-in account, unless it has already been asked for. */
   prefetchMe(): void {
-    if (!this.account) this.client.prefetcher.start(() => this.one('users.me'))
+    if (!this.account) this.client.prefetcher.start(() => this.readOne('users.me'))
   }
 
   /** Clears the cached account. Call this when the account changes or a different account signs in. */
@@ -41,15 +41,15 @@ export class Users extends Resource {
   }
 
   /** Returns the signed-in account's time zone, which the server may store in a separate user-data record. */
-  async timeZone(): Promise<string | null> {
-    const me = await this.meIfKnown()
+  async readTimeZone(): Promise<string | null> {
+    const me = await this.readMeIfKnown()
     if (!me || me.timezone) return me?.timezone ?? null
-    return (await unlessCode(this.one('users.data', { id: me.id }), ...UNSERVED))?.timezone ?? null
+    return (await unlessCode(this.readOne('users.data', { id: me.id }), ...UNSERVED))?.timezone ?? null
   }
 
   /** Returns a URL that signs the account in to the support portal. */
-  async supportPortal(id: string): Promise<string | null> {
-    return (await this.one('users.support-portal', { id })).url
+  async createSupportLink(id: string): Promise<string | null> {
+    return (await this.readOne('users.support-portal', { id })).url
   }
 }
 
@@ -60,7 +60,7 @@ export type Alert = Read<'alerts'>
 
 export class Alerts extends Resource {
   list(user: string): Listing<Alert> {
-    return this.many('alerts.list', { filter: { user }, needs: ['type', 'enabled'] })
+    return this.readMany('alerts.list', { filter: { user }, needs: ['type', 'enabled'] })
   }
 
   async create(user: Ref, type: string, enabled: boolean): Promise<void> {
@@ -75,18 +75,18 @@ export class Alerts extends Resource {
 export type TwoFactorOptions = Read<'2fa'>
 
 export class TwoFactor extends Resource {
-  options(): Promise<TwoFactorOptions> {
-    return this.one('2fa.options')
+  readOptions(): Promise<TwoFactorOptions> {
+    return this.readOne('2fa.options')
   }
 
   /** Creates a secret. The account does not change until a code from that secret is confirmed. */
   enable(): Promise<Read<'2fa-enrolment'>> {
-    return this.one('2fa.enable', { body: { type: 'totp_google' } })
+    return this.readOne('2fa.enable', { body: { type: 'totp_google' } })
   }
 
   /** Confirms the new secret with a code, and returns the backup codes. */
   async confirm(code: string): Promise<string[]> {
-    const reply = await this.one('2fa.confirm', { body: { code }, secrets: [code] })
+    const reply = await this.readOne('2fa.confirm', { body: { code }, secrets: [code] })
     await notifyOfBlankFields(this.client, [reply])
     return reply.backupCodes
   }

@@ -23,7 +23,7 @@ export class Threats extends Resource {
 
   list({ after, before, ...rest }: ThreatFilter, paging?: PagingOptions): Listing<Threat> {
     const filter = { ...rest, 'createdAt[after]': after, 'createdAt[strictly_before]': before }
-    return this.many('threats.list', { filter, paging, needs: ['ipAddress', 'createdAt'] })
+    return this.readMany('threats.list', { filter, paging, needs: ['ipAddress', 'createdAt'] })
   }
 
   /**
@@ -32,18 +32,18 @@ export class Threats extends Resource {
    */
   async tally(site: string, from: string, until: string): Promise<{ count: number | null; top: string | undefined }> {
     const filter = { site, 'createdAt[after]': from, 'createdAt[strictly_before]': until, 'order[id]': 'desc' }
-    for await (const { rows, total } of this.many('threats.list', { filter, paging: { pageSize: 1 } }))
+    for await (const { rows, total } of this.readMany('threats.list', { filter, paging: { pageSize: 1 } }))
       return { count: total, top: rows[0]?.id }
     return { count: null, top: undefined }
   }
 
-  async topAttackers(site: string, days: number): Promise<Attacker[]> {
-    const rows = await this.rows('sites.top-attackers', { id: site, filter: { dateOffset: days } })
+  async listTopAttackers(site: string, days: number): Promise<Attacker[]> {
+    const rows = await this.readRows('sites.top-attackers', { id: site, filter: { dateOffset: days } })
     return ensureRowFields(this.client, rows, ['ipAddress', 'count'])
   }
 
-  async origins(site: string, days: number): Promise<AttackOrigin[]> {
-    const rows = await this.rows('sites.attack-origin', { id: site, filter: { dateOffset: days } })
+  async listOrigins(site: string, days: number): Promise<AttackOrigin[]> {
+    const rows = await this.readRows('sites.attack-origin', { id: site, filter: { dateOffset: days } })
     return ensureRowFields(this.client, rows, ['country', 'count'])
   }
 }
@@ -64,6 +64,6 @@ export interface LoginFilter {
 export class Logins extends Resource {
   list({ after, before, ...rest }: LoginFilter, paging?: PagingOptions): Listing<Login> {
     const filter = { ...rest, 'loggedAt[after]': after, 'loggedAt[strictly_before]': before }
-    return this.many('logins.list', { filter, paging, needs: ['ipAddress', 'loggedAt', 'success'] })
+    return this.readMany('logins.list', { filter, paging, needs: ['ipAddress', 'loggedAt', 'success'] })
   }
 }

@@ -11,19 +11,19 @@ export class Plugin extends Resource {
   readonly job = this.byId('update-jobs.view')
 
   /** Returns the latest plugin version for a CMS, or null if the server marks no release as the latest. */
-  async latestVersion(cms: string): Promise<string | null> {
-    const releases = await this.one('plugin.versions', { filter: { cms } })
+  async readLatestVersion(cms: string): Promise<string | null> {
+    const releases = await this.readOne('plugin.versions', { filter: { cms } })
     const isLatest = (release: unknown): boolean =>
       isRecord(release) && readReplyRecord(this.client, 'plugin.versions', release).latest === true
     return Object.entries(releases).find(([, release]) => isLatest(release))?.[0] ?? null
   }
 
-  jobs(site: string, paging?: PagingOptions): Listing<UpdateJob> {
-    return this.many('update-jobs.list', { filter: { site }, paging, needs: ['status', 'createdAt'] })
+  listJobs(site: string, paging?: PagingOptions): Listing<UpdateJob> {
+    return this.readMany('update-jobs.list', { filter: { site }, paging, needs: ['status', 'createdAt'] })
   }
 
   startUpdate(site: Ref): Promise<UpdateJob> {
-    return this.one('update-jobs.create', { body: { site } })
+    return this.readOne('update-jobs.create', { body: { site } })
   }
 }
 
@@ -33,15 +33,15 @@ export type MalwareFinding = Read<'malware-findings'>
 export class Malware extends Resource {
   readonly scan = this.byId('malware-scans.view')
 
-  scans(site: string | readonly string[], paging?: PagingOptions): Listing<MalwareScan> {
-    return this.many('malware-scans.list', { filter: { site }, paging, needs: ['state', 'createdAt'] })
+  listScans(site: string | readonly string[], paging?: PagingOptions): Listing<MalwareScan> {
+    return this.readMany('malware-scans.list', { filter: { site }, paging, needs: ['state', 'createdAt'] })
   }
 
   start(site: Ref): Promise<MalwareScan> {
-    return this.one('malware-scans.create', { body: { site } })
+    return this.readOne('malware-scans.create', { body: { site } })
   }
 
-  findings(scan: string | readonly string[], paging?: PagingOptions): Listing<MalwareFinding> {
-    return this.many('malware-findings.list', { filter: { scan }, paging })
+  listFindings(scan: string | readonly string[], paging?: PagingOptions): Listing<MalwareFinding> {
+    return this.readMany('malware-findings.list', { filter: { scan }, paging })
   }
 }

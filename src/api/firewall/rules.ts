@@ -24,15 +24,15 @@ export class IpRules extends Resource {
   readonly view = this.byId('ip-rules.view')
 
   list(filter: IpRuleFilter, paging?: PagingOptions): Listing<IpRule> {
-    return this.many('ip-rules.list', { filter, paging, needs: ['ipAddress', 'type'] })
+    return this.readMany('ip-rules.list', { filter, paging, needs: ['ipAddress', 'type'] })
   }
 
   create(site: Ref, fields: IpRuleFields): Promise<IpRule> {
-    return this.one('ip-rules.create', { body: { site, ...fields } })
+    return this.readOne('ip-rules.create', { body: { site, ...fields } })
   }
 
   update(id: string, body: Partial<IpRuleFields>, urgent?: true): Promise<IpRule> {
-    return this.one('ip-rules.update', { id, body, urgent })
+    return this.readOne('ip-rules.update', { id, body, urgent })
   }
 
   async delete(id: string, urgent?: true): Promise<void> {
@@ -55,15 +55,15 @@ export class Boosters extends Resource {
   readonly view = this.byId('boosters.view')
 
   list(site: string | readonly string[], paging?: PagingOptions): Listing<Booster> {
-    return this.many('boosters.list', { filter: { site }, paging })
+    return this.readMany('boosters.list', { filter: { site }, paging })
   }
 
   create(site: Ref, fields: BoosterFields): Promise<Booster> {
-    return this.one('boosters.create', { body: { site, ...fields } })
+    return this.readOne('boosters.create', { body: { site, ...fields } })
   }
 
   update(id: string, body: Partial<BoosterFields>, urgent?: true): Promise<Booster> {
-    return this.one('boosters.update', { id, body, urgent })
+    return this.readOne('boosters.update', { id, body, urgent })
   }
 
   async delete(id: string, urgent?: true): Promise<void> {
@@ -76,6 +76,6 @@ export type WafRule = Read<'waf-rules'>
 
 export class WafRules extends Resource {
   list(): Listing<WafRule> {
-    return this.many('waf-rules.list')
+    return this.readMany('waf-rules.list')
   }
 }

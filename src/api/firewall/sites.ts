@@ -18,35 +18,35 @@ export interface SiteFields {
 export class Sites extends Resource {
   readonly view = this.byId('sites.view')
   readonly settings = this.byId('sites.settings')
-  readonly update = (id: string, body: Partial<SiteFields>): Promise<Site> => this.one('sites.update', { id, body })
+  readonly update = (id: string, body: Partial<SiteFields>): Promise<Site> => this.readOne('sites.update', { id, body })
   readonly delete = this.sendById('sites.delete')
   readonly syncCheck = this.byId('sites.sync-check')
   readonly sync = this.sendById('sites.sync')
 
   list(paging?: PagingOptions): Listing<Site> {
-    return this.many('sites.list', { paging })
+    return this.readMany('sites.list', { paging })
   }
 
   /** Searches sites by domain or name. The result may include other sites if the server ignores the filter. */
   search(search: string): Listing<Site> {
-    return this.many('sites.list', { filter: { search } })
+    return this.readMany('sites.list', { filter: { search } })
   }
 
   /**
    * Lists the sites whose domain contains `domain`. The result may include other sites if the server ignores the
    * filter.
    */
-  near(domain: string): Listing<Site> {
-    return this.many('sites.list', { filter: { domain }, needs: ['domain'] })
+  listSimilar(domain: string): Listing<Site> {
+    return this.readMany('sites.list', { filter: { domain }, needs: ['domain'] })
   }
 
   create(body: SiteFields): Promise<Site> {
-    return this.one('sites.create', { body })
+    return this.readOne('sites.create', { body })
   }
 
   /** Returns the credentials that the site's plugin signs in with. */
-  credentials(id: string): Promise<Record<string, unknown>> {
-    return this.one('sites.gatekeeper', { id })
+  readCredentials(id: string): Promise<Record<string, unknown>> {
+    return this.readOne('sites.gatekeeper', { id })
   }
 
   async reconnect(id: string): Promise<void> {
@@ -57,7 +57,7 @@ export class Sites extends Resource {
    * Reads the settings with their `raw` values, which are needed to change part of a value that the server replaces
    * whole.
    */
-  async wholeSettings(id: string): Promise<{ settings: SiteSettings; raw: Record<string, unknown> }> {
+  async readWholeSettings(id: string): Promise<{ settings: SiteSettings; raw: Record<string, unknown> }> {
     const sent = await this.send('sites.settings', { id })
     const settings = readReplyRecord(this.client, 'sites.settings', sent)
     const raw = this.client.translator.inward('settings', sent)

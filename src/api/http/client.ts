@@ -7,11 +7,26 @@ import { withCommas } from '../../base/text'
 import { routes, type Method, type Route, type RouteName } from '../wire'
 import type { Corrections } from '../wire/corrections'
 import { Translator } from '../wire/translate'
-import { CHECK_ADDRESS, createReplyError, isTooBulky, isWebPage, unconfirmed, type Asked } from './failures'
+import {
+  CHECK_ADDRESS,
+  createReplyError,
+  isTooBulky,
+  isWebPage,
+  createUnconfirmedWriteError,
+  type Asked,
+} from './failures'
 import { readContext } from './hydra'
 import { Multipart } from './multipart'
 import { Pacer } from './pacer'
-import { fillPath, matchRoute, methodOf, pathOf, withQuery, checkReadPath, type Query } from './paths'
+import {
+  fillPath,
+  matchRoute,
+  resolveRouteMethod,
+  resolveRoutePath,
+  withQuery,
+  checkReadPath,
+  type Query,
+} from './paths'
 import { Prefetcher } from './prefetch'
 import { isGuardedByRole, readOnlyFlagRefusal, checkRoleCanWrite } from './read-only'
 import { noteRequest } from './request-count'
@@ -28,7 +43,7 @@ export interface TokenProvider {
   renew(rejected: string): Promise<{ token: string; fresh: boolean }>
 }
 
-export interface ClientOptions {
+export interface HttpClientOptions {
   origin: string
   transport: Transport
   /** The pacer that all clients of one server share. By default a new pacer is created. */
@@ -75,7 +90,7 @@ export interface Target {
 const MAX_RENEWALS = 3
 
 /** Calls routes. It authenticates requests, renews the token on 401, retries safe requests and guards writes. */
-export class Client {
+export class HttpClient {
   readonly pacer: Pacer
   readonly prefetcher: Prefetcher
   readonly translator: Translator
@@ -85,7 +100,7 @@ export class Client {
   private readonly noticed = new Set<string>()
 
   constructor(
-    readonly options: ClientOptions,
+    readonly options: HttpClientOptions,
     private readonly roles: () => Promise<readonly string[]>,
   ) {
     this.pacer = options.pacer ?? new Pacer(options.log)
@@ -97,19 +112,23 @@ export class Client {
     const { corrections } = this.options
     const refusal = checkReadPath(name, corrections)
     if (refusal) throw refusal
-    const url = this.urlOf(fillPath(pathOf(name, corrections), id))
-    return { name, route: { ...routes[name], method: methodOf(name, corrections) }, url: withQuery(url, query) }
+    const url = this.buildUrl(fillPath(resolveRoutePath(name, corrections), id))
+    return {
+      name,
+      route: { ...routes[name], method: resolveRouteMethod(name, corrections) },
+      url: withQuery(url, query),
+    }
   }
 
   /** Builds the target of a raw request. If the path matches a known route, that route's properties apply. */
   targetAt(method: Method, path: string): Target {
-    const url = this.urlOf(path)
+    const url = this.buildUrl(path)
     const name = matchRoute(method, url.pathname, this.options.corrections)
     return { route: { ...(name ? routes[name] : { path: url.pathname, writes: method !== 'GET' }), method }, url }
   }
 
   /** Translates a route's filters and sort order into the server's names. */
-  queryOf(name: RouteName, filter: Query): Query {
+  buildQuery(name: RouteName, filter: Query): Query {
     const { of, order = {} } = routes[name]
     if (!of) return filter
     const orders = Object.entries(this.translator.query(of, order)).map(([field, way]) => [`order[${field}]`, way])
@@ -122,13 +141,13 @@ export class Client {
     if (typeof given === 'string' && !given.endsWith('/me')) return given
     const route = keysOf(routes).find((name) => name === `${resource}.list` || name === `${resource}.view`)
     if (!route) throw new Error(`the table has no path for ${resource}`)
-    return fillPath(pathOf(route, this.options.corrections).replace(/(\/\{id\})?$/, '/{id}'), String(id))
+    return fillPath(resolveRoutePath(route, this.options.corrections).replace(/(\/\{id\})?$/, '/{id}'), String(id))
   }
 
   /**
    * Lists the fields in a resource's JSON-LD context, including null fields. Undefined if the context cannot be read.
    */
-  fieldsIn(context: string): Promise<string[] | undefined> {
+  readContextFields(context: string): Promise<string[] | undefined> {
     return getOrInsert(this.contexts, context, () =>
       runShared(() => this.json(this.targetAt('GET', context))).then(readContext, (error: unknown) => {
         throwIfFatal(error)
@@ -142,7 +161,7 @@ export class Client {
    * names that same path, so a wrong guess costs one request and changes no result.
    */
   prefetchContext(type: 'User' | 'Project' | 'Audit' | 'Issue'): void {
-    const path = `${pathOf('api.entry-point', this.options.corrections).replace(/\/$/, '')}/contexts/${type}`
+    const path = `${resolveRoutePath('api.entry-point', this.options.corrections).replace(/\/$/, '')}/contexts/${type}`
     if (!this.contexts.has(path)) this.prefetcher.start(async () => this.json(this.targetAt('GET', path)))
   }
 
@@ -187,7 +206,7 @@ export class Client {
     const error = new AstraError('bad_reply', `The server answered ${target.url.pathname} with ${kind}.`, {
       hint: CHECK_ADDRESS,
     })
-    throw target.route.writes ? unconfirmed(error) : error
+    throw target.route.writes ? createUnconfirmedWriteError(error) : error
   }
 
   /** Returns a 2xx reply, and throws the matching error for any other status. */
@@ -216,7 +235,7 @@ export class Client {
     if (isTooBulky(reply)) {
       const message = `The reply to ${url.pathname} has more than the limit of ${withCommas(LIMITS.replyValues)} JSON values.`
       const error = new AstraError('bad_reply', message, { hint: 'Request fewer records at a time.' })
-      throw route.writes ? unconfirmed(error) : error
+      throw route.writes ? createUnconfirmedWriteError(error) : error
     }
     const secrets = [token, ...(call.secrets ?? [])]
     return { reply, asked: { name, method: route.method, url, writes: route.writes, secrets } }
@@ -259,7 +278,7 @@ export class Client {
       } finally {
         if (writes && !signIn && reply?.status !== 429) waiting.commit()
       }
-      log?.(`${method} ${loggable(to)} ${reply.status} ${Date.now() - started} ms`)
+      log?.(`${method} ${formatUrlForLog(to)} ${reply.status} ${Date.now() - started} ms`)
       return reply
     }
     return deliver(url, {
@@ -279,12 +298,14 @@ export class Client {
       signal,
       log,
     }).catch((error: unknown) => {
-      throw error instanceof TransportError && error.sent && writes && !signIn ? unconfirmed(error) : error
+      throw error instanceof TransportError && error.sent && writes && !signIn
+        ? createUnconfirmedWriteError(error)
+        : error
     })
   }
 
   /** Refuses a path that leads to another origin. */
-  urlOf(path: string): URL {
+  buildUrl(path: string): URL {
     const { origin } = this.options
     const url = URL.canParse(path, origin) ? new URL(path, origin) : undefined
     if (url?.origin === origin) return url
@@ -304,7 +325,7 @@ function encode(method: Method, body: unknown): { body?: string | Buffer | Multi
   return { body: Buffer.isBuffer(body) ? body : JSON.stringify(body ?? {}), type }
 }
 
-function loggable(url: URL): string {
+function formatUrlForLog(url: URL): string {
   const query = [...url.searchParams].map(
     ([key, value]) => `${key}=${/code|token|secret|password/i.test(key) ? REDACTED : value}`,
   )

@@ -46,7 +46,7 @@ export class Connections {
       this.http2 = new Http2Connection(
         buildConnector({ timeout: timeoutMs, signal: this.closing.signal, allowH2: true }),
       )
-    this.agent = this.newAgent()
+    this.agent = this.createAgent()
   }
 
   /** `onSending` is called once there is a connection, just before the request's first byte leaves. */
@@ -73,7 +73,7 @@ export class Connections {
   }
 
   /** The host and port of the proxy that requests to this URL have gone through. */
-  proxyFor({ hostname, port, protocol, origin }: URL): string | undefined {
+  findProxy({ hostname, port, protocol, origin }: URL): string | undefined {
     const proxy = (protocol === 'https:' && this.proxies?.httpsProxy) || this.proxies?.httpProxy
     const socks = this.direct.has(origin) ? undefined : parseSocksUrl(proxy)
     return socks?.host ?? this.tunnels.get(`${hostname}:${port || (protocol === 'https:' ? 443 : 80)}`)
@@ -93,10 +93,10 @@ export class Connections {
     const forget = (): void => void this.retired.delete(old)
     this.retired.add(old)
     old.close().then(forget, forget)
-    this.agent = this.newAgent()
+    this.agent = this.createAgent()
   }
 
-  private newAgent(): Dispatcher {
+  private createAgent(): Dispatcher {
     const { proxies, tunnels } = this
     const connect = { timeout: this.timeoutMs, signal: this.closing.signal }
     // The transport's deadline covers the whole exchange, so undici's own timeouts are turned off.
@@ -111,7 +111,7 @@ export class Connections {
         },
       )
     try {
-      const routing = this.socksOptions(proxies) ?? { proxyTls: connect }
+      const routing = this.buildSocksOptions(proxies) ?? { proxyTls: connect }
       return new EnvHttpProxyAgent({ ...options, ...proxies, ...routing, clientFactory })
     } catch {
       throw invalid(
@@ -131,7 +131,7 @@ export class Connections {
   }
 
   /** These options replace `proxyTls`, because undici sends TLS to a SOCKS proxy whenever that option is set. */
-  private socksOptions({ httpProxy, httpsProxy }: Proxies): object | undefined {
+  private buildSocksOptions({ httpProxy, httpsProxy }: Proxies): object | undefined {
     const http = parseSocksUrl(httpProxy)
     const https = parseSocksUrl(httpsProxy)
     const socks = https ?? http

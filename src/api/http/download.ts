@@ -1,10 +1,10 @@
 // Downloads a file whose address the server gave. The file may be on another host, such as a storage service.
 import { AstraError } from '../../base/errors'
-import type { Client } from './client'
+import type { HttpClient } from './client'
 import { deliver } from './retry'
 
 /** Returns the file's bytes. The token goes to the API's origin only, whether by the address or by a redirect. */
-export async function download(client: Client, address: string, maxBytes: number): Promise<Buffer> {
+export async function download(client: HttpClient, address: string, maxBytes: number): Promise<Buffer> {
   const { origin, transport, tokens, userAgent, signal, log } = client.options
   const findObjection = (url: URL): string | undefined => {
     if (url.origin === origin)

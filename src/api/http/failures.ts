@@ -4,7 +4,7 @@ import { looksLikeJson, parseJson, countJsonValues } from '../../base/json'
 import { LIMITS } from '../../base/reading/limits'
 import { scrub } from '../../base/secrets'
 import { routes, type Method, type RouteName } from '../wire'
-import { readErrorText, refusedFields } from './hydra'
+import { readErrorText, listRefusedFields } from './hydra'
 import type { Incoming } from './transport'
 
 /** A summary of a request, used to explain its reply in an error. */
@@ -24,7 +24,7 @@ export class Rejection extends AstraError {
 
   constructor(message: string, { status, body }: Incoming) {
     super('rejected', message, { hint: 'Correct that, then try again.', status })
-    this.fields = refusedFields(parseJson(body.toString()))
+    this.fields = listRefusedFields(parseJson(body.toString()))
   }
 }
 
@@ -112,7 +112,7 @@ export function createReplyError(reply: Incoming, asked: Asked): AstraError {
 }
 
 /** Creates the error for a write that was sent, but whose reply was lost or unreadable. */
-export function unconfirmed(cause: AstraError): AstraError {
+export function createUnconfirmedWriteError(cause: AstraError): AstraError {
   return new AstraError('unconfirmed', `The change could not be confirmed. ${cause.message}`, {
     hint: CHECK_FIRST,
     mayHaveArrived: true,

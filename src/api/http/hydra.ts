@@ -84,7 +84,7 @@ function textOf(value: unknown): string | undefined {
   return typeof value === 'string' && value.trim() ? value : undefined
 }
 
-function fieldMessages(pairs: [field: unknown, message: unknown][]): string | undefined {
+function joinFieldMessages(pairs: [field: unknown, message: unknown][]): string | undefined {
   const lines = pairs.flatMap(([field, messages]) =>
     [messages]
       .flat()
@@ -93,7 +93,7 @@ function fieldMessages(pairs: [field: unknown, message: unknown][]): string | un
   return textOf(lines.join('\n'))
 }
 
-export function refusedFields(body: unknown): string[] {
+export function listRefusedFields(body: unknown): string[] {
   const violations = (asList(isRecord(body) ? body.violations : undefined) ?? []).filter(isRecord)
   return violations.flatMap(({ propertyPath }) => textOf(propertyPath) ?? [])
 }
@@ -106,8 +106,8 @@ export function readErrorText(body: unknown): string | undefined {
     textOf(body['hydra:description']) ??
     textOf(body.detail) ??
     textOf(body.description) ??
-    fieldMessages(violations.map((violation) => [violation.propertyPath, violation.message])) ??
-    fieldMessages(isRecord(body.errors) ? Object.entries(body.errors) : []) ??
+    joinFieldMessages(violations.map((violation) => [violation.propertyPath, violation.message])) ??
+    joinFieldMessages(isRecord(body.errors) ? Object.entries(body.errors) : []) ??
     textOf(body.error_description) ??
     textOf(body.message)
   )

@@ -86,7 +86,7 @@ export class Pacer {
     const since = performance.now()
     this.forgetStaleLimit()
     for (let refusals = 1; ; refusals++) {
-      const refusal = await this.turn(kind, signal, urgent)
+      const refusal = await this.waitForTurn(kind, signal, urgent)
       if (refusal) return refusal
       const { pauses } = this
       if (kind === 'write') this.writeEvents++
@@ -126,7 +126,11 @@ export class Pacer {
     else this.jobs.delete(job)
   }
 
-  private turn(kind: RequestKind, signal: AbortSignal | undefined, urgent?: true): Promise<Incoming | undefined> {
+  private waitForTurn(
+    kind: RequestKind,
+    signal: AbortSignal | undefined,
+    urgent?: true,
+  ): Promise<Incoming | undefined> {
     return new Promise((resolve, reject) => {
       if (signal?.aborted) return reject(interrupted())
       const leave = (): void => {
@@ -172,7 +176,7 @@ export class Pacer {
     if (!isAfterLastPause) return
     limit.refusalsInARow = 0
     limit.gap = limit.gap < 1 ? 0 : limit.gap * SPEED_UP
-    if (limit.gap >= FIRST_PAUSE) this.tell(limit, 0)
+    if (limit.gap >= FIRST_PAUSE) this.reportWait(limit, 0)
   }
 
   /** Pauses all requests. Returns false if the pause would exceed the time limit. */
@@ -196,7 +200,7 @@ export class Pacer {
     limit.nextAt = now + ms
     limit.round.pausedFor += ms
     this.log?.(`trying again in ${Math.round(ms)} ms`)
-    if (ms >= FIRST_PAUSE) this.tell(limit, ms)
+    if (ms >= FIRST_PAUSE) this.reportWait(limit, ms)
     return true
   }
 
@@ -213,7 +217,7 @@ export class Pacer {
     if (quietFor > 5 * SECOND) this.limit = undefined
   }
 
-  private tell({ measuredGap, gap }: Limit, pause: number): void {
+  private reportWait({ measuredGap, gap }: Limit, pause: number): void {
     let requests = 0
     for (const { left, itemsAtStart, acceptedAtStart } of this.jobs.values()) {
       const perItem = itemsAtStart > left ? (this.accepted - acceptedAtStart) / (itemsAtStart - left) : 1

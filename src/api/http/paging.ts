@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events'
 import { awaitLater, MAX_IN_FLIGHT } from '../../base/async'
 import { isRecord } from '../../base/json'
 import { listEnd, collect, type Listing } from '../listing'
-import type { Client, Target } from './client'
+import type { HttpClient, Target } from './client'
 import { iriOf, readCollection, type Collection } from './hydra'
 import { withQuery, type Query } from './paths'
 
@@ -51,7 +51,7 @@ interface Pass {
  * incomplete read is retried ordered by id, and then without paging.
  */
 export async function* readPages(
-  client: Client,
+  client: HttpClient,
   target: Target,
   options: PagingOptions = {},
   onReply?: (reply: Collection, url: URL) => void,
@@ -138,13 +138,13 @@ async function* readSettled(...[client, target, options, onReply]: Parameters<ty
       replies++
       if (!url.searchParams.has('page')) knownPages = countPages(reply, url)
       if (reply.isBare) bareProblem = 'the server sent a plain array, which does not say whether rows are missing'
-      for (const member of reply.members) newest.set(identityOf(member), member)
+      for (const member of reply.members) newest.set(findRowIdentity(member), member)
       onReply?.(reply, url)
     })
     const { rows: firstCopies, total, problem: shortList } = await collect(pages)
     const problem = shortList ?? bareProblem
-    const rows = firstCopies.map((row) => (identityOf(row) === undefined ? row : newest.get(identityOf(row))))
-    const ids = new Set(rows.map((row) => identityOf(row) ?? JSON.stringify(row)))
+    const rows = firstCopies.map((row) => (findRowIdentity(row) === undefined ? row : newest.get(findRowIdentity(row))))
+    const ids = new Set(rows.map((row) => findRowIdentity(row) ?? JSON.stringify(row)))
     const agrees = replies === 1 || (ids.size === earlier.size && [...ids].every((id) => earlier.has(id)))
     const doubt = problem ?? (agrees ? null : 'it kept changing while it was read')
     if (problem || agrees || reading === READINGS_TO_SETTLE) return void (yield { rows, total, end: listEnd(doubt) })
@@ -230,7 +230,7 @@ function take(page: Collection, pass: Pass): [string, unknown][] {
   if (page.total !== null) pass.totals.add(page.total)
   const twins = new Map<string, number>()
   return page.members.flatMap((member): [string, unknown][] => {
-    let key = identityOf(member)
+    let key = findRowIdentity(member)
     if (key === undefined) {
       // A row without an id is identified by its content. Identical rows on the same page count as different rows.
       const content = JSON.stringify(member)
@@ -243,7 +243,7 @@ function take(page: Collection, pass: Pass): [string, unknown][] {
   })
 }
 
-function identityOf(member: unknown): string | undefined {
+function findRowIdentity(member: unknown): string | undefined {
   if (!isRecord(member)) return typeof member === 'string' ? member : undefined
   return (
     iriOf(member) ?? (typeof member.id === 'string' || typeof member.id === 'number' ? String(member.id) : undefined)

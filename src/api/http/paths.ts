@@ -22,25 +22,25 @@ function findCollectionsAbove(path: string): typeof COLLECTIONS {
 }
 
 /** Parses a route's correction. It is a path, and for a write it may start with a method: `PUT /api/issues/{id}`. */
-function correctionOf(name: RouteName, corrections: Corrections): { method?: string; path?: string } {
+function parseRouteCorrection(name: RouteName, corrections: Corrections): { method?: string; path?: string } {
   const text = entryOf(corrections, `routes.${name}`)
   return (text ? /^(?:(?<method>[A-Z]+) +)?(?<path>.+)$/s.exec(text)?.groups : undefined) ?? {}
 }
 
 /** Returns a route's path after corrections. Items and sub-resources move with their collection. */
-export function pathOf(name: RouteName, corrections: Corrections): string {
-  const own = correctionOf(name, corrections).path
+export function resolveRoutePath(name: RouteName, corrections: Corrections): string {
+  const own = parseRouteCorrection(name, corrections).path
   if (own) return own
   const { path } = routes[name]
   for (const collection of findCollectionsAbove(path)) {
-    const moved = correctionOf(collection.name, corrections).path
+    const moved = parseRouteCorrection(collection.name, corrections).path
     if (moved) return moved + path.slice(collection.path.length)
   }
   return path
 }
 
-export function methodOf(name: RouteName, corrections: Corrections): Method {
-  const { method } = correctionOf(name, corrections)
+export function resolveRouteMethod(name: RouteName, corrections: Corrections): Method {
+  const { method } = parseRouteCorrection(name, corrections)
   return routes[name].writes && isOneOf(METHODS, method) ? method : routes[name].method
 }
 
@@ -88,7 +88,7 @@ export function matchRoute(method: Method, pathname: string, corrections: Correc
   const fits = createPathMatcher(pathname)
   return keysOf(routes).find(
     (name) =>
-      (methodOf(name, corrections) === method && fits(pathOf(name, corrections))) ||
+      (resolveRouteMethod(name, corrections) === method && fits(resolveRoutePath(name, corrections))) ||
       (routes[name].method === method && fits(routes[name].path)),
   )
 }
@@ -109,8 +109,8 @@ function listWrites(corrections: Corrections): WriteAddresses[] {
       .filter((name) => routes[name].writes)
       .map((name) => ({
         name,
-        methods: [routes[name].method, methodOf(name, corrections)],
-        paths: [routes[name].path, pathOf(name, corrections)],
+        methods: [routes[name].method, resolveRouteMethod(name, corrections)],
+        paths: [routes[name].path, resolveRoutePath(name, corrections)],
       }))
   writesByCorrections.set(corrections, writes)
   return writes
@@ -134,7 +134,7 @@ export function findWriteRoute(method: Method, path: string, corrections: Correc
  */
 export function checkReadPath(name: RouteName, corrections: Corrections): AstraError | undefined {
   const { writes, method, path: usual } = routes[name]
-  const path = pathOf(name, corrections)
+  const path = resolveRoutePath(name, corrections)
   const write = !writes && path !== usual && findWriteRoute(method, path, corrections)
   if (!write) return undefined
   return invalid(`${name} only reads, and ${path} is the path of ${write}, which writes.`, [
@@ -146,9 +146,9 @@ export function checkReadPath(name: RouteName, corrections: Corrections): AstraE
 export function checkRoutes(corrections: Corrections, keys: readonly string[]): void {
   const changed = keysOf(routes).filter((name) => keys.includes(`routes.${name}`))
   for (const name of changed) {
-    const { method, path = '' } = correctionOf(name, corrections)
+    const { method, path = '' } = parseRouteCorrection(name, corrections)
     const needsId = routes[name].path.includes('{id}')
-    if (method !== undefined && method !== methodOf(name, corrections))
+    if (method !== undefined && method !== resolveRouteMethod(name, corrections))
       throw invalid(
         `${method} cannot be the method of ${name}.`,
         routes[name].writes ? `Use one of: ${METHODS.join(', ')}.` : 'The method of a read cannot be corrected.',

@@ -77,7 +77,7 @@ export class Transport {
     const deadline = new Deadline(this.timeoutMs, () => {
       // All HTTP/2 requests share one connection, which may be dead, so a retry must not use it.
       this.connections.retire()
-      controller.abort(this.timedOut(url, sent))
+      controller.abort(this.createTimeoutError(url, sent))
     })
     signal?.addEventListener('abort', interrupt)
     const options: WireRequest = {
@@ -104,7 +104,7 @@ export class Transport {
     } catch (error) {
       if (controller.signal.aborted) throw controller.signal.reason
       if (error instanceof AstraError) throw error
-      if (systemCode(error) === 'UND_ERR_CONNECT_TIMEOUT') throw this.timedOut(url, sent)
+      if (systemCode(error) === 'UND_ERR_CONNECT_TIMEOUT') throw this.createTimeoutError(url, sent)
       if (error instanceof StreamRefused)
         throw new TransportError(
           'network',
@@ -113,7 +113,7 @@ export class Transport {
           false,
           true,
         )
-      if (!sent) throw connectFailure(error, url, this.connections.proxyFor(url))
+      if (!sent) throw connectFailure(error, url, this.connections.findProxy(url))
       const message = `The connection to ${url.host} broke: ${messageOf(error)}.`
       throw new TransportError('network', message, CHECK_NETWORK, true, true)
     } finally {
@@ -126,11 +126,11 @@ export class Transport {
     return this.connections.close()
   }
 
-  private timedOut(url: URL, sent: boolean): TransportError {
+  private createTimeoutError(url: URL, sent: boolean): TransportError {
     const within = `within ${this.timeoutMs / 1000}s`
     const message = sent
       ? `${url.host} did not answer ${within}.`
-      : `No connection to ${wayTo(url, this.connections.proxyFor(url))} was made ${within}.`
+      : `No connection to ${describeConnection(url, this.connections.findProxy(url))} was made ${within}.`
     return new TransportError(
       'timeout',
       message,
@@ -163,7 +163,7 @@ async function readBody(reply: WireReply, url: URL, maxBytes: number): Promise<B
   }
 }
 
-function wayTo(url: URL, proxy: string | undefined): string {
+function describeConnection(url: URL, proxy: string | undefined): string {
   return proxy ? `${url.host} through the proxy ${proxy}` : url.host
 }
 
@@ -187,5 +187,5 @@ function connectFailure(error: unknown, url: URL, proxy: string | undefined): Tr
   if (status) return failure(`The proxy ${proxy} refused to connect to ${url.host} (${status}).`, CHECK_PROXY, false)
   return proxy && NO_SOCKET.includes(code)
     ? failure(`Could not reach the proxy ${proxy} (${code}).`, CHECK_PROXY, true)
-    : failure(`Could not reach ${wayTo(url, proxy)} (${code}).`, CHECK_NETWORK, true)
+    : failure(`Could not reach ${describeConnection(url, proxy)} (${code}).`, CHECK_NETWORK, true)
 }

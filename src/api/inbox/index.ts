@@ -1,6 +1,6 @@
 import { AstraError } from '../../base/errors'
 import { parseJson } from '../../base/json'
-import { unconfirmed } from '../http/failures'
+import { createUnconfirmedWriteError } from '../http/failures'
 import type { PagingOptions } from '../http/paging'
 import type { Listing } from '../listing'
 import { Resource } from '../records/resource'
@@ -20,11 +20,11 @@ export class Notifications extends Resource {
   readonly view = this.byId('notifications.view')
 
   list(filter: NotificationFilter, paging?: PagingOptions): Listing<Notification> {
-    return this.many('notifications.list', { filter, paging })
+    return this.readMany('notifications.list', { filter, paging })
   }
 
   setState(id: string, state: NotificationState): Promise<Notification> {
-    return this.one('notifications.update', { id, body: { state } })
+    return this.readOne('notifications.update', { id, body: { state } })
   }
 
   async readAll(): Promise<void> {
@@ -52,13 +52,13 @@ export class Tickets extends Resource {
    */
   async create(user: string, body: TicketPayload): Promise<unknown> {
     const reply = await this.client.send(this.target('tickets.create', { id: user }), {
-      body: this.bodyOf('tickets.create', body),
+      body: this.buildBody('tickets.create', body),
     })
     const text = reply.body.toString().trim()
     const json = text === '' ? null : parseJson(text)
     if (reply.status === 200 && json !== undefined) return json
     const answer = reply.status === 200 ? 'something that is not JSON' : `${reply.status} instead of 200`
-    throw unconfirmed(new AstraError('bad_reply', `The server answered with ${answer}.`))
+    throw createUnconfirmedWriteError(new AstraError('bad_reply', `The server answered with ${answer}.`))
   }
 }
 
@@ -72,8 +72,8 @@ export interface Post {
 
 export class News extends Resource {
   /** As on the dashboard, a post counts only when it has a title, a text and a picture. */
-  async posts(): Promise<Post[]> {
-    return (await this.rows('news.posts')).flatMap(({ id, translations: [first] }) =>
+  async listPosts(): Promise<Post[]> {
+    return (await this.readRows('news.posts')).flatMap(({ id, translations: [first] }) =>
       first?.title && first.content && first.images.length > 0
         ? [{ id, title: first.title, content: first.content, postUrl: first.postUrl }]
         : [],

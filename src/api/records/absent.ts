@@ -4,11 +4,11 @@ import { advice, astra, type Message, type NextStep } from '../../base/advice'
 import { mapInParallel } from '../../base/async'
 import { AstraError, orMissing } from '../../base/errors'
 import { entryOf, isRecord } from '../../base/json'
-import type { Client } from '../http/client'
+import type { HttpClient } from '../http/client'
 import { resources, type ResourceName } from '../wire'
 import { isNumeral, isRuledOut } from '../wire/corrections'
 import { findSimilarNames } from '../wire/similar-names'
-import { itemRouteOf, readReplyRecord } from './replies'
+import { findItemRoute, readReplyRecord } from './replies'
 import { sourceOf, wasSent } from './source'
 import {
   explainUnreadable,
@@ -40,7 +40,7 @@ export interface Absence<T> {
 }
 
 export async function findAbsentFields<T extends object>(
-  client: Client,
+  client: HttpClient,
   rows: readonly T[],
   fields: readonly Key<T>[],
 ): Promise<Absence<T> | undefined> {
@@ -49,7 +49,7 @@ export async function findAbsentFields<T extends object>(
   if (!source || absent.length === 0) return undefined
   const { resource, context } = source
   const known = client.translator.fieldsOf(resource)
-  const described = context === undefined ? undefined : await client.fieldsIn(context)
+  const described = context === undefined ? undefined : await client.readContextFields(context)
   const unclaimed = [...new Set(described ?? rows.flatMap((row) => Object.keys(row)))].filter(
     (name) =>
       !/^(id|@.*)$/.test(name) &&
@@ -97,7 +97,7 @@ export function readBackHints(record: unknown, wanted: object): Message[] {
   })
 }
 
-export function missingFieldError<T>({ resource, missing, unclaimed }: Absence<T>): AstraError {
+export function createMissingFieldError<T>({ resource, missing, unclaimed }: Absence<T>): AstraError {
   return new AstraError(
     'unknown_field',
     `This needs the ${missing.join(' and ')} of ${nounOf(resource)}, and the server has no field of that name.`,
@@ -113,7 +113,7 @@ export function missingFieldError<T>({ resource, missing, unclaimed }: Absence<T
   )
 }
 
-export function absenceNotice<T>({ resource, unclaimed }: Absence<T>, fields: readonly string[]): Message {
+export function describeAbsence<T>({ resource, unclaimed }: Absence<T>, fields: readonly string[]): Message {
   const [first = ''] = fields
   const next = fields.length === 1 ? suggestFieldCorrection(resource, first, unclaimed) : astra('doctor', { fix: true })
   return advice`The server gave no ${fields.join(', ')} for these ${nounOf(resource)}, so the values may be missing rather than empty. If the field has another name: ${next}`
@@ -121,11 +121,11 @@ export function absenceNotice<T>({ resource, unclaimed }: Absence<T>, fields: re
 
 /** Fetches the rows by id and merges the results, if the items have a field that the list omitted. */
 export async function withItems<T extends object>(
-  client: Client,
+  client: HttpClient,
   rows: readonly T[],
   { resource, absent }: Pick<Absence<T>, 'resource' | 'absent'>,
 ): Promise<T[]> {
-  const route = itemRouteOf(resource)
+  const route = findItemRoute(resource)
   if (!route) return [...rows]
   const read = async (row: T): Promise<T> => {
     const body = await orMissing(client.call(route, { id: 'id' in row ? String(row.id) : '' }))
@@ -142,19 +142,19 @@ export async function withItems<T extends object>(
  * suits a field that is often null on every row.
  */
 export async function refuseIfMissing<T extends object>(
-  client: Client,
+  client: HttpClient,
   rows: readonly T[],
   fields: readonly Key<T>[],
 ): Promise<Absence<T> | undefined> {
   refuseUnreadable(client.translator, rows, fields)
   const absence = await findAbsentFields(client, rows, fields)
-  if (absence && absence.missing.length > 0) throw missingFieldError(absence)
+  if (absence && absence.missing.length > 0) throw createMissingFieldError(absence)
   return absence
 }
 
 /** Like `ensureRowFields`, but the caller reports the fields that are still absent. */
 export async function supply<T extends object>(
-  client: Client,
+  client: HttpClient,
   rows: T[],
   fields: readonly Key<T>[],
 ): Promise<{ rows: T[]; absence: Absence<T> | undefined }> {
@@ -170,12 +170,12 @@ export async function supply<T extends object>(
  * field.
  */
 export async function ensureRowFields<T extends object>(
-  client: Client,
+  client: HttpClient,
   rows: T[],
   fields: readonly Key<T>[],
 ): Promise<T[]> {
   const supplied = await supply(client, rows, fields)
-  if (supplied.absence) client.notify(absenceNotice(supplied.absence, supplied.absence.absent))
+  if (supplied.absence) client.notify(describeAbsence(supplied.absence, supplied.absence.absent))
   return supplied.rows
 }
 
@@ -184,7 +184,7 @@ export async function ensureRowFields<T extends object>(
  * displayed or are not decisive. By default it checks every field whose name is unconfirmed.
  */
 export async function notifyOfBlankFields<T extends object>(
-  client: Client,
+  client: HttpClient,
   rows: readonly T[],
   only?: readonly Key<T>[],
 ): Promise<void> {
@@ -210,5 +210,5 @@ export async function notifyOfBlankFields<T extends object>(
   const doubtful = absent.filter(
     (name) => missing.includes(name) || fields[name]?.always || isLeftOut(name) || (!described && unclaimed.length > 0),
   )
-  if (doubtful.length > 0) client.notify(absenceNotice(absence, doubtful))
+  if (doubtful.length > 0) client.notify(describeAbsence(absence, doubtful))
 }

@@ -1,7 +1,7 @@
 // Reads a filtered list. The server ignores unknown filters, and returns nothing for an enum value that it writes
 // differently, so both the rows and their absence are verified.
 import { entryOf } from '../../base/json'
-import type { Client } from '../http/client'
+import type { HttpClient } from '../http/client'
 import { readCollection, type Collection } from '../http/hydra'
 import { readPages, type PagingOptions } from '../http/paging'
 import type { Query, QueryValue } from '../http/paths'
@@ -9,7 +9,7 @@ import type { Listing } from '../listing'
 import type { RouteName } from '../wire'
 import { notePage } from './read-again'
 import { completeRows } from './related'
-import { readerOf, resourceOf } from './replies'
+import { createReplyReader, resourceOf } from './replies'
 import { RowFilter, type Condition } from './row-filter'
 
 type Row = Record<string, unknown>
@@ -31,7 +31,7 @@ class FilteredList {
   private hasDroppedRows = false
 
   constructor(
-    private readonly client: Client,
+    private readonly client: HttpClient,
     private readonly name: RouteName,
     private readonly call: ListCall,
   ) {
@@ -47,7 +47,7 @@ class FilteredList {
         yield page
       }
     } finally {
-      this.rowFilter.notifyDoubts()
+      this.rowFilter.notifyOfUncheckedRows()
     }
   }
 
@@ -57,14 +57,14 @@ class FilteredList {
   private async *readWithEnumFallback(): Listing<Row> {
     const mayReadAgain = this.rowFilter.conditions.some(hasWords)
     const given = new Set<unknown>()
-    for await (const page of this.pages(this.filter)) {
+    for await (const page of this.readPages(this.filter)) {
       if (mayReadAgain) for (const row of page.rows) given.add(row.id)
       if (!page.end?.complete || (await this.serverUsesOurWords())) {
         yield page
         continue
       }
       yield { rows: page.rows, total: null }
-      for await (const more of this.pages(this.without(this.filter, hasWords)))
+      for await (const more of this.readPages(this.without(this.filter, hasWords)))
         yield { ...more, rows: more.rows.filter((row) => !given.has(row.id)), total: null }
     }
   }
@@ -74,10 +74,10 @@ class FilteredList {
     return Object.fromEntries(Object.entries(filter).filter(([key]) => !keys.includes(key)))
   }
 
-  private async *pages(filter: Query): Listing<Row> {
+  private async *readPages(filter: Query): Listing<Row> {
     const { client, name, call, rowFilter } = this
     let about: Collection | undefined
-    const target = client.target(name, { id: call.id, query: client.queryOf(name, filter) })
+    const target = client.target(name, { id: call.id, query: client.buildQuery(name, filter) })
     const urls = new Map<unknown, URL>()
     const onReply = (reply: Collection, url: URL): void => {
       about = reply
@@ -87,7 +87,7 @@ class FilteredList {
       entryOf(filter, key) !== undefined &&
       about?.filters.includes(client.translator.filterName(resourceOf(name), key).name) === true
     for await (const page of readPages(client, target, call.paging, onReply)) {
-      const rows = page.rows.map<Row>(readerOf(client, name, about?.context))
+      const rows = page.rows.map<Row>(createReplyReader(client, name, about?.context))
       for (const [at, row] of urls.size > 0 ? rows.entries() : []) {
         notePage(row, name, urls.get(page.rows[at]))
         urls.delete(page.rows[at])
@@ -105,7 +105,7 @@ class FilteredList {
     if (doubted.length === 0) return true
     const { client, name, call } = this
     const count = async (filter: Query): Promise<number | null> => {
-      const query = { ...client.queryOf(name, filter), itemsPerPage: 0 }
+      const query = { ...client.buildQuery(name, filter), itemsPerPage: 0 }
       return readCollection(await client.call(name, { id: call.id, query })).total
     }
     const unfiltered = this.without(this.filter, hasWords)
@@ -116,6 +116,6 @@ class FilteredList {
 }
 
 /** Lists the rows that match a filter, translated to astra's field names. */
-export function filteredList(client: Client, name: RouteName, call: ListCall): Listing<Row> {
+export function createFilteredList(client: HttpClient, name: RouteName, call: ListCall): Listing<Row> {
   return new FilteredList(client, name, call).read()
 }

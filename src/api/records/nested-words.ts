@@ -3,7 +3,7 @@
 import { advice, astra } from '../../base/advice'
 import { AstraError } from '../../base/errors'
 import { valueAt } from '../../base/json'
-import type { Client } from '../http/client'
+import type { HttpClient } from '../http/client'
 import { iriOf } from '../http/hydra'
 import { readPages } from '../http/paging'
 import type { ResourceName } from '../wire'
@@ -12,7 +12,7 @@ import { nounOf } from './unreadable'
 
 /** Finds the IRI of the object that holds the value, from a row that has it. Undefined if such objects have no IRI. */
 async function findIri(
-  client: Client,
+  client: HttpClient,
   resource: ResourceName,
   name: string,
   root: string,
@@ -40,7 +40,7 @@ async function findIri(
  * names.
  */
 export async function linkNestedWords(
-  client: Client,
+  client: HttpClient,
   resource: ResourceName,
   ours: Readonly<Record<string, unknown>>,
   theirs: Record<string, unknown>,

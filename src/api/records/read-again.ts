@@ -1,11 +1,11 @@
 // Refreshes a few rows of a long list without reading the whole list.
 import { orMissing } from '../../base/errors'
-import type { Client } from '../http/client'
+import type { HttpClient } from '../http/client'
 import { readCollection } from '../http/hydra'
 import { withQuery } from '../http/paths'
 import { routes, type RouteName } from '../wire'
 import { completeRows } from './related'
-import { itemRouteOf, readerOf, readReplyRecord, resourceOf } from './replies'
+import { findItemRoute, createReplyReader, readReplyRecord, resourceOf } from './replies'
 
 const pages = new WeakMap<object, { name: RouteName; url: URL }>()
 
@@ -39,7 +39,7 @@ export interface ReadAgain<T> {
  * it, and then by id. At most `most` requests are sent, so some rows may not be refreshed.
  */
 export async function readAgain<T extends { id: string }>(
-  client: Client,
+  client: HttpClient,
   rows: readonly T[],
   most: number,
 ): Promise<ReadAgain<T>> {
@@ -52,13 +52,13 @@ export async function readAgain<T extends { id: string }>(
     const next = withQuery(url, { page: Number(url.searchParams.get('page') ?? 1) + 1 })
     const isAlone = (): boolean =>
       !rows.some((other) => other !== row && !fresh.has(other.id) && pages.get(other)?.url.href === url.href)
-    const item = itemRouteOf(resourceOf(name))
+    const item = findItemRoute(resourceOf(name))
     for (const from of [url, next]) {
       if (fresh.has(row.id) || asked.has(from.href) || asked.size >= most || (item && isAlone())) continue
       asked.add(from.href)
       const { members, context } = readCollection(await client.json({ name, route: routes[name], url: from }))
       // The cast is safe, because the original rows came from the same route.
-      for (const one of members.map(readerOf(client, name, context)) as T[]) {
+      for (const one of members.map(createReplyReader(client, name, context)) as T[]) {
         notePage(one, name, from)
         fresh.set(one.id, one)
       }

@@ -3,7 +3,7 @@
 import { isList, isRecord, getOrInsert } from '../../base/json'
 import { asList } from '../http/hydra'
 import { fieldsUnder, resources, type Field, type Fields, type ResourceName } from '../wire'
-import { idFromIri } from './source'
+import { extractIdFromIri } from './source'
 
 type Reader = (value: unknown) => unknown
 type Row = Record<string, unknown>
@@ -32,7 +32,7 @@ function exactId(id: unknown): string | undefined {
 }
 
 /** Normalises an embedded object, a bare IRI or a bare id to an object. */
-function embedded(value: unknown): Row | undefined {
+function toEmbeddedRow(value: unknown): Row | undefined {
   if (typeof value === 'number') return { id: value }
   if (typeof value === 'string') return value.includes('/') ? { '@id': value } : { id: value }
   return isRecord(value) ? value : undefined
@@ -40,17 +40,17 @@ function embedded(value: unknown): Row | undefined {
 
 function idOf({ id, '@id': iri }: Row): string | undefined {
   if (typeof id === 'string' && id !== '') return id
-  return exactId(id) ?? (typeof iri === 'string' ? idFromIri(iri) : undefined)
+  return exactId(id) ?? (typeof iri === 'string' ? extractIdFromIri(iri) : undefined)
 }
 
-function itemReader(field: Field): Reader {
+function createItemReader(field: Field): Reader {
   const { kind, within } = field
   if (kind === 'link') {
     const read = withId(fieldsUnder(field), field.embeds)
     return (value) => read(value) ?? null
   }
   if (kind === 'map') {
-    const read = fieldsReader(readersOf(fieldsUnder(field)))
+    const read = createRowReader(createFieldReaders(fieldsUnder(field)))
     // PHP writes an empty map as [].
     return (value) => read(isRecord(value) ? value : {})
   }
@@ -58,20 +58,20 @@ function itemReader(field: Field): Reader {
   return { text, number, flag, any: (value: unknown) => value ?? null }[kind]
 }
 
-function readerOf(field: Field): Reader {
-  const item = itemReader(field)
+function createFieldReader(field: Field): Reader {
+  const item = createItemReader(field)
   return field.list ? (value) => (asList(value) ?? []).map(item).filter((read) => read !== null) : item
 }
 
-function readersOf(fields: Fields, only: readonly string[] = Object.keys(fields)): [string, Reader][] {
+function createFieldReaders(fields: Fields, only: readonly string[] = Object.keys(fields)): [string, Reader][] {
   return only.flatMap((name): [string, Reader][] => {
     const field = fields[name]
-    return field && !field.sentOnly ? [[name, readerOf(field)]] : []
+    return field && !field.sentOnly ? [[name, createFieldReader(field)]] : []
   })
 }
 
 /** Builds a reader that puts the known fields first, in order, and passes unknown fields through. */
-function fieldsReader(readers: [string, Reader][]): (sent: Row) => Row {
+function createRowReader(readers: [string, Reader][]): (sent: Row) => Row {
   const blank = Object.fromEntries(readers.map(([name]) => [name, null]))
   const named = readers.map(([name, read]) => ({ name, read }))
   // A key of __proto__ would change the record's prototype.
@@ -85,16 +85,16 @@ function fieldsReader(readers: [string, Reader][]): (sent: Row) => Row {
 }
 
 function withId(fields: Fields, only?: readonly string[]): RecordReader {
-  const read = fieldsReader([['id', text], ['@id', text], ...readersOf(fields, only)])
+  const read = createRowReader([['id', text], ['@id', text], ...createFieldReaders(fields, only)])
   return (value) => {
-    const sent = embedded(value)
+    const sent = toEmbeddedRow(value)
     const id = sent && idOf(sent)
     return id ? Object.assign(read(sent), { id }) : undefined
   }
 }
 
 function withoutId(fields: Fields): RecordReader {
-  const read = fieldsReader(readersOf(fields))
+  const read = createRowReader(createFieldReaders(fields))
   return (value) => (isRecord(value) ? read(value) : isList(value) && value.length === 0 ? read({}) : undefined)
 }
 
@@ -111,6 +111,6 @@ export function recordReader(resource: ResourceName, only?: readonly string[]): 
 /**
  * Explains why a reader refused a value: returns "id" if the id is missing, or undefined if the value is not a record.
  */
-export function lackedField(resource: ResourceName, value: unknown): 'id' | undefined {
-  return resources[resource].hasId && embedded(value) ? 'id' : undefined
+export function findMissingField(resource: ResourceName, value: unknown): 'id' | undefined {
+  return resources[resource].hasId && toEmbeddedRow(value) ? 'id' : undefined
 }

@@ -3,12 +3,12 @@
 import { mapInParallel } from '../../base/async'
 import { throwIfFatal } from '../../base/errors'
 import { isList, isRecord, getOrInsert } from '../../base/json'
-import type { Client } from '../http/client'
+import type { HttpClient } from '../http/client'
 import { PAGE_SIZE, readPages } from '../http/paging'
 import { collect } from '../listing'
 import { resources, type Field, type ResourceName } from '../wire'
 import { withItems } from './absent'
-import { findListRoute, itemRouteOf, readerOf, readReplyRecord } from './replies'
+import { findListRoute, findItemRoute, createReplyReader, readReplyRecord } from './replies'
 import { sourceOf, wasSent } from './source'
 
 type Row = Record<string, unknown>
@@ -25,7 +25,7 @@ const FEW = 6
 /** The most rows that are read from a related list. Records beyond that are fetched by id. */
 const MOST_LISTED = 1000
 
-const caches = new WeakMap<Client, Cache>()
+const caches = new WeakMap<HttpClient, Cache>()
 const createCache = (): Cache => new Map()
 
 /** A related record only adds detail, so a failure to read it leaves the link as it came. */
@@ -34,23 +34,23 @@ function ignoreFailure(error: unknown): undefined {
   return undefined
 }
 
-async function readList(client: Client, resource: ResourceName): Promise<Map<unknown, Row> | undefined> {
+async function readList(client: HttpClient, resource: ResourceName): Promise<Map<unknown, Row> | undefined> {
   const name = findListRoute(resource)
   if (!name) return undefined
   const { rows } = await collect(
     readPages(client, client.target(name), { ahead: MOST_LISTED / PAGE_SIZE }),
     MOST_LISTED,
   )
-  return new Map(rows.map<Row>(readerOf(client, name, undefined)).map((row) => [row.id, row]))
+  return new Map(rows.map<Row>(createReplyReader(client, name, undefined)).map((row) => [row.id, row]))
 }
 
 async function readRelated(
-  client: Client,
+  client: HttpClient,
   cache: Cache,
   to: ResourceName,
   ids: string[],
 ): Promise<(Row | undefined)[]> {
-  const view = itemRouteOf(to)
+  const view = findItemRoute(to)
   const unread = ids.filter((id) => !cache.has(`${to} ${id}`))
   const list = unread.length > (view ? FEW : 0) ? readList(client, to).catch(ignoreFailure) : undefined
   const readOne = async (id: string): Promise<Row | undefined> =>
@@ -59,7 +59,7 @@ async function readRelated(
 }
 
 /** Fills in the embedded fields of one relation's bare links. The links are changed in place. */
-async function fillRelation(client: Client, cache: Cache, rows: Row[], name: string, field: Field): Promise<void> {
+async function fillRelation(client: HttpClient, cache: Cache, rows: Row[], name: string, field: Field): Promise<void> {
   const { embeds = [] } = field
   const isBare = (link: unknown): link is Row => isRecord(link) && embeds.every((key) => link[key] === null)
   const bare: Row[] = []
@@ -76,7 +76,7 @@ async function fillRelation(client: Client, cache: Cache, rows: Row[], name: str
 
 /** Fills in the rows' relations. `shown` names relations with changeable fields, which are read without the cache. */
 async function fillRelations(
-  client: Client,
+  client: HttpClient,
   rows: Row[],
   resource: ResourceName,
   isWanted: (name: string) => boolean,
@@ -95,7 +95,7 @@ async function fillRelations(
 
 /** Fills in the names of the rows' related records. `shown` lists further fields that justify extra requests. */
 export async function completeRows<T extends object>(
-  client: Client,
+  client: HttpClient,
   listed: T[],
   shown: readonly string[] = [],
 ): Promise<T[]> {

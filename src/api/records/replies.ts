@@ -2,11 +2,11 @@
 import { advice, astra, option } from '../../base/advice'
 import { AstraError } from '../../base/errors'
 import { isList, isRecord, keysOf } from '../../base/json'
-import type { Client } from '../http/client'
-import { unconfirmed } from '../http/failures'
+import type { HttpClient } from '../http/client'
+import { createUnconfirmedWriteError } from '../http/failures'
 import { contextOf } from '../http/hydra'
 import { resources, routes, type Field, type ReplyOf, type ResourceName, type RouteName } from '../wire'
-import { lackedField, recordReader } from './readers'
+import { findMissingField, recordReader } from './readers'
 import { SOURCE, type RecordSource } from './source'
 
 export function resourceOf(name: RouteName): ResourceName {
@@ -16,7 +16,7 @@ export function resourceOf(name: RouteName): ResourceName {
 }
 
 /** The route that reads one record of a resource by its id. */
-export function itemRouteOf(resource: ResourceName): RouteName | undefined {
+export function findItemRoute(resource: ResourceName): RouteName | undefined {
   return keysOf(routes).find((name) => name === `${resource}.view`)
 }
 
@@ -44,8 +44,8 @@ function findUnreadable(
  * Returns a reader for the records of one reply. `context` is the reply's context, which a list's members do not
  * repeat.
  */
-export function readerOf<N extends RouteName>(
-  { translator }: Client,
+export function createReplyReader<N extends RouteName>(
+  { translator }: HttpClient,
   name: N,
   context: string | undefined,
 ): (sent: unknown) => ReplyOf<N> {
@@ -61,7 +61,7 @@ export function readerOf<N extends RouteName>(
   return (sent) => {
     const ours = translator.inward(resource, sent)
     const data = read(ours)
-    if (!data) throw createMalformedReplyError(name, lackedField(resource, ours))
+    if (!data) throw createMalformedReplyError(name, findMissingField(resource, ours))
     const unsent = watched.filter((key) => {
       const value = isRecord(ours) ? ours[key] : undefined
       return containers.has(key) ? typeof value !== 'object' || value === null : value === undefined
@@ -74,9 +74,9 @@ export function readerOf<N extends RouteName>(
 }
 
 /** Reads a reply that consists of one record. */
-export function readReplyRecord<N extends RouteName>(client: Client, name: N, body: unknown): ReplyOf<N> {
+export function readReplyRecord<N extends RouteName>(client: HttpClient, name: N, body: unknown): ReplyOf<N> {
   // A bare id is a valid record inside a list, but not as a whole reply.
-  return readerOf(client, name, contextOf(body))(typeof body === 'object' ? body : null)
+  return createReplyReader(client, name, contextOf(body))(typeof body === 'object' ? body : null)
 }
 
 function createMalformedReplyError(name: RouteName, field: string | undefined): AstraError {
@@ -84,5 +84,5 @@ function createMalformedReplyError(name: RouteName, field: string | undefined): 
   const error = new AstraError('bad_reply', `The reply to ${name} is invalid: ${why}.`, {
     hint: advice`${astra('api', 'PATH')} shows the reply as it came; ${option('verbose')} shows the path.`,
   })
-  return routes[name].writes ? unconfirmed(error) : error
+  return routes[name].writes ? createUnconfirmedWriteError(error) : error
 }

@@ -1,7 +1,7 @@
 import { advice } from '../../base/advice'
 import { AstraError } from '../../base/errors'
 import { isList, isRecord } from '../../base/json'
-import type { CallOptions, Client, Target } from '../http/client'
+import type { CallOptions, HttpClient, Target } from '../http/client'
 import { Rejection } from '../http/failures'
 import { readCollection } from '../http/hydra'
 import type { QueryValue } from '../http/paths'
@@ -18,10 +18,10 @@ import {
 import { findSimilarNames } from '../wire/similar-names'
 import type { Translator } from '../wire/translate'
 import { notifyOfBlankFields } from './absent'
-import { filteredList, type ListCall } from './filtered-list'
+import { createFilteredList, type ListCall } from './filtered-list'
 import { linkNestedWords } from './nested-words'
 import { completeRows } from './related'
-import { readerOf, readReplyRecord, resourceOf } from './replies'
+import { createReplyReader, readReplyRecord, resourceOf } from './replies'
 import { suggestRename, suggestValueCorrection } from './unreadable'
 
 // A 422 names either the field that the server expected or the field whose value it refused. Both can reveal a wrong
@@ -74,12 +74,12 @@ export interface Request<N extends RouteName> extends Omit<CallOptions, 'query' 
  * records.
  */
 export abstract class Resource {
-  constructor(protected readonly client: Client) {}
+  constructor(protected readonly client: HttpClient) {}
 
   /** Makes a call and returns its JSON untranslated. */
   protected async send<N extends RouteName>(name: N, request: Request<N> = {}): Promise<unknown> {
     const { body } = request
-    const sent = body && (await linkNestedWords(this.client, resourceOf(name), body, this.bodyOf(name, body)))
+    const sent = body && (await linkNestedWords(this.client, resourceOf(name), body, this.buildBody(name, body)))
     try {
       return await this.client.json(this.target(name, request), { ...request, body: sent })
     } catch (error) {
@@ -87,14 +87,14 @@ export abstract class Resource {
     }
   }
 
-  protected async one<N extends RouteName>(name: N, request: Request<N> = {}): Promise<ReplyOf<N>> {
+  protected async readOne<N extends RouteName>(name: N, request: Request<N> = {}): Promise<ReplyOf<N>> {
     return readReplyRecord(this.client, name, await this.send(name, request))
   }
 
   /** Creates a function that reads a record by its id. */
   protected byId<N extends RouteName>(name: N): (id: string) => Promise<ReplyOf<N>> {
     return async (id) => {
-      const record = await this.one(name, { id })
+      const record = await this.readOne(name, { id })
       await completeRows(this.client, [record as object])
       return record
     }
@@ -105,35 +105,35 @@ export abstract class Resource {
     return async (id) => void (await this.send(name, { id }))
   }
 
-  protected many<N extends RouteName>(
+  protected readMany<N extends RouteName>(
     name: N,
     call: Pick<ListCall, 'id' | 'paging'> & { filter?: FilterOf<N>; needs?: (keyof ReplyOf<N> & string)[] } = {},
   ): Listing<ReplyOf<N>> {
     // The cast is safe, because the rows were read by this route's reader.
-    return filteredList(this.client, name, call) as Listing<ReplyOf<N>>
+    return createFilteredList(this.client, name, call) as Listing<ReplyOf<N>>
   }
 
   /** Reads the rows of a report that has no pages. The reply may be a bare array or a collection. */
-  protected async rows<N extends RouteName>(name: N, request: Request<N> = {}): Promise<ReplyOf<N>[]> {
+  protected async readRows<N extends RouteName>(name: N, request: Request<N> = {}): Promise<ReplyOf<N>[]> {
     const body = await this.send(name, request)
     return readCollection(body)
       .members.filter((member) => member !== null)
-      .map(readerOf(this.client, name, undefined))
+      .map(createReplyReader(this.client, name, undefined))
   }
 
   /** Reads a reply that holds only numbers, and sends a notice if a number is missing, since its name may be wrong. */
-  protected async figures<N extends RouteName>(name: N, id: string): Promise<ReplyOf<N>> {
-    const reply = await this.one(name, { id })
+  protected async readFigures<N extends RouteName>(name: N, id: string): Promise<ReplyOf<N>> {
+    const reply = await this.readOne(name, { id })
     await notifyOfBlankFields(this.client, [reply as object])
     return reply
   }
 
   protected target<N extends RouteName>(name: N, { id, filter }: Request<N>): Target {
-    return this.client.target(name, { id, query: filter && this.client.queryOf(name, filter) })
+    return this.client.target(name, { id, query: filter && this.client.buildQuery(name, filter) })
   }
 
   /** Translates a body to the server's names, with an IRI for each link. */
-  protected bodyOf<N extends RouteName>(name: N, body: BodyOf<N>): Record<string, unknown> {
+  protected buildBody<N extends RouteName>(name: N, body: BodyOf<N>): Record<string, unknown> {
     const resource = resourceOf(name)
     const linked = Object.entries(body).map(([key, value]): [string, unknown] => {
       const to = resources[resource].fields[key]?.to

@@ -3,13 +3,13 @@
 import { advice, astra, type Advice } from '../../base/advice'
 import { AstraError } from '../../base/errors'
 import { isRecord, valueAt } from '../../base/json'
-import type { Client } from '../http/client'
+import type { HttpClient } from '../http/client'
 import type { PagingOptions } from '../http/paging'
 import type { Query } from '../http/paths'
 import { where, type Listing } from '../listing'
 import { resources, routes, type Field, type Filter, type ResourceName, type RouteName } from '../wire'
-import { absenceNotice, suggestFieldCorrection, supply, type Absence } from './absent'
-import { itemRouteOf, resourceOf } from './replies'
+import { describeAbsence, suggestFieldCorrection, supply, type Absence } from './absent'
+import { findItemRoute, resourceOf } from './replies'
 import { sourceOf, wasSent } from './source'
 import { isUnreadable, nounOf, refuseUnreadable, suggestValueCorrection } from './unreadable'
 
@@ -93,11 +93,16 @@ function buildConditions(name: RouteName, filter: Query): Condition[] {
 
 /** Whether fields that no row has are real but null: the server describes them, and their items have been read too. */
 function isKnownToExist({ described, resource }: Pick<Absence<Row>, 'described' | 'resource'>): boolean {
-  return described && itemRouteOf(resource) !== undefined
+  return described && findItemRoute(resource) !== undefined
 }
 
 /** The error for a row that has no value in a field that a filter needs. */
-export function blankFieldError(resource: ResourceName, row: object, field: string, unclaimed?: string[]): AstraError {
+export function createBlankFieldError(
+  resource: ResourceName,
+  row: object,
+  field: string,
+  unclaimed?: string[],
+): AstraError {
   const message = `The server gave no ${field} for record ${String(valueAt(row, ['id']))} of ${nounOf(resource)}, so it cannot be checked against the filter.`
   const hint = [
     advice`If the field has another name: ${suggestFieldCorrection(resource, field, unclaimed)}`,
@@ -122,7 +127,7 @@ export class RowFilter {
   private absence: Absence<Row> | undefined
 
   constructor(
-    private readonly client: Client,
+    private readonly client: HttpClient,
     name: RouteName,
     filter: Query,
     private readonly options: FilterOptions = {},
@@ -170,10 +175,10 @@ export class RowFilter {
   }
 
   /** Sends a notice for each field that no row had, and for rows that were dropped for an unknown enum value. */
-  notifyDoubts(): void {
+  notifyOfUncheckedRows(): void {
     const { client, absence } = this
     const absent = absence?.absent.filter((key) => !this.shown.has(key)) ?? []
-    if (absence && absent.length > 0 && !isKnownToExist(absence)) client.notify(absenceNotice(absence, absent))
+    if (absence && absent.length > 0 && !isKnownToExist(absence)) client.notify(describeAbsence(absence, absent))
     for (const one of this.conditions.filter(({ unknownWords }) => unknownWords.length > 0)) {
       const { what, hint } = this.describeWords(one)
       client.notify(advice`${what} were left out. ${hint}`)
@@ -212,7 +217,7 @@ export class RowFilter {
     // The error includes everything that the notice would say, so the notice is dropped.
     this.absence = undefined
     refuseUnreadable(this.client.translator, [row], [key])
-    throw blankFieldError(this.resource, row, key, unclaimed)
+    throw createBlankFieldError(this.resource, row, key, unclaimed)
   }
 
   private describeWords({ key, strange, words, wanted }: Condition): { what: string; hint: Advice } {
@@ -228,7 +233,7 @@ export class RowFilter {
 
 /** Applies a list's filter to rows that are already at hand, by the same rules as the list. */
 export async function filterRows<T extends object>(
-  client: Client,
+  client: HttpClient,
   name: RouteName,
   rows: T[],
   filter: Query,
@@ -236,13 +241,13 @@ export async function filterRows<T extends object>(
   const rowFilter = new RowFilter(client, name, filter)
   const matching = await rowFilter.select(rows as Row[])
   rowFilter.refuseUnknownWords()
-  rowFilter.notifyDoubts()
+  rowFilter.notifyOfUncheckedRows()
   return matching as T[]
 }
 
 /** Applies a filter that only the caller can test. `fields` are the fields that `keep` reads. */
-export function checkedWhere<T extends object>(
-  client: Client,
+export function filterCheckedRows<T extends object>(
+  client: HttpClient,
   listing: Listing<T>,
   fields: readonly (keyof T & string)[],
   keep: (row: T) => boolean,
@@ -256,9 +261,9 @@ export function checkedWhere<T extends object>(
         // A list field is never null, so if no row has it, the server omitted it.
         const isRequired = always ?? (list && absence?.absent.includes(name))
         const blank = isRequired && rows.find((row) => !wasSent(row, name))
-        if (resource && blank) throw blankFieldError(resource, blank, name, absence?.unclaimed)
+        if (resource && blank) throw createBlankFieldError(resource, blank, name, absence?.unclaimed)
       }
-      if (absence && !isKnownToExist(absence)) client.notify(absenceNotice(absence, absence.absent))
+      if (absence && !isKnownToExist(absence)) client.notify(describeAbsence(absence, absence.absent))
       yield { ...page, rows }
     }
   }

@@ -30,7 +30,7 @@ export function wasSent<T extends object>(record: T, field: keyof T & string): b
   return (isList(value) && value.length > 0) || !sourceOf(record)?.unsent.includes(field)
 }
 
-export function idFromIri(iri: string): string {
+export function extractIdFromIri(iri: string): string {
   const last =
     iri
       .replace(/[?#].*/, '')

@@ -3,7 +3,7 @@
 import { advice, astra, joinMessages, type Message, type NextStep } from '../../base/advice'
 import { AstraError } from '../../base/errors'
 import { entryOf, isRecord, valueAt } from '../../base/json'
-import { timeOf } from '../../base/time'
+import { parseTimestamp } from '../../base/time'
 import { foldName } from '../../base/text'
 import { resources, type Field, type ResourceName } from '../wire'
 import { isNumeral } from '../wire/corrections'
@@ -64,7 +64,7 @@ export function isUnreadable(row: object, name: string): boolean {
   if (!field) return false
   const value = valueAt(row, [name])
   if (value === null) return entryOf(source.unreadable, name) !== undefined
-  if (name.endsWith('At') && typeof value === 'string') return value !== '' && timeOf(value) === null
+  if (name.endsWith('At') && typeof value === 'string') return value !== '' && parseTimestamp(value) === null
   return isUnmappedNumber(field, value)
 }
 

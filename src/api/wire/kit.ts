@@ -67,7 +67,7 @@ interface Parts extends Record<Filter['check'], Filter> {
 
 const EVIDENCE: readonly WireEvidence[] = ['seen', 'named', 'guess']
 
-function parts(evidence: WireEvidence): Parts {
+function createFieldBuilders(evidence: WireEvidence): Parts {
   return {
     text: { kind: 'text', evidence },
     number: { kind: 'number', evidence },
@@ -87,9 +87,9 @@ function parts(evidence: WireEvidence): Parts {
   }
 }
 
-export const seen = parts('seen')
-export const named = parts('named')
-export const guess = parts('guess')
+export const seen = createFieldBuilders('seen')
+export const named = createFieldBuilders('named')
+export const guess = createFieldBuilders('guess')
 
 export const always = <F extends Field>(field: F): F => ({ ...field, always: true })
 export const open = <F extends Field>(field: F): F => ({ ...field, open: true })

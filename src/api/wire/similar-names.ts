@@ -23,7 +23,7 @@ export function isFieldName(key: string): boolean {
 }
 
 /** Splits a name into lower-case, singular words. */
-export function wordsOf(name: string): string[] {
+export function splitWireName(name: string): string[] {
   return name
     .replace(/([a-z\d])([A-Z])/g, '$1 $2')
     .toLowerCase()
@@ -36,20 +36,20 @@ export function wordsOf(name: string): string[] {
  * Returns a name's distinctive words. `dueAt`, `dueDate` and `due_on` give the same result, as do `cancelledAt` and
  * `canceledAt`.
  */
-export function stemsOf(name: string): string[] {
-  const words = wordsOf(name)
+export function listWordStems(name: string): string[] {
+  const words = splitWireName(name)
   return words
     .filter((word) => words.length === 1 || !/^(at|on|date|time|is)$/.test(word))
     .map((word) => word.replace(/^cancel.*/, 'cancel').replace(/^expir.*/, 'expire'))
 }
 
 function scoreLikeness(ours: string, theirs: string): number {
-  const a = stemsOf(ours).join(' ')
-  const b = stemsOf(theirs).join(' ')
+  const a = listWordStems(ours).join(' ')
+  const b = listWordStems(theirs).join(' ')
   if (foldName(ours) === foldName(theirs)) return 3
   if (a === b) return 2
   const areSynonyms = SYNONYMS.some((group) => {
-    const stems = group.split(' ').map((name) => stemsOf(name).join(' '))
+    const stems = group.split(' ').map((name) => listWordStems(name).join(' '))
     return stems.includes(a) && stems.includes(b)
   })
   // A suffix also counts as similar, as `scanType` is to `automatedScanType`.

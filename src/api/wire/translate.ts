@@ -30,7 +30,7 @@ export class Translator {
 
   /** A resource's fields, each with the server's name for it. */
   fieldsOf(resource: ResourceName): Translated[] {
-    return this.translated(resource, resources[resource].fields)
+    return this.translateFields(resource, resources[resource].fields)
   }
 
   /**
@@ -65,13 +65,13 @@ export class Translator {
     let last: Translated | undefined
     const names = way.split('.').map((part) => {
       last = fields.find(({ name }) => name === part)
-      fields = last ? this.under(last) : []
+      fields = last ? this.translateNestedFields(last) : []
       return last?.theirs ?? part
     })
     return { name: names.join('.') + suffix, last }
   }
 
-  private translated(owner: string, fields: Fields): Translated[] {
+  private translateFields(owner: string, fields: Fields): Translated[] {
     return getOrInsert(this.known, owner, () =>
       Object.entries(fields).map(([name, field]) => {
         const placed = { owner, name, field }
@@ -91,8 +91,8 @@ export class Translator {
     )
   }
 
-  private under(one: Translated): Translated[] {
-    return (one.under ??= this.translated(one.field.to ?? `${one.owner}.${one.name}`, fieldsUnder(one.field)))
+  private translateNestedFields(one: Translated): Translated[] {
+    return (one.under ??= this.translateFields(one.field.to ?? `${one.owner}.${one.name}`, fieldsUnder(one.field)))
   }
 
   /** Translates one record. A record that needs no change is returned without copying. */
@@ -105,7 +105,7 @@ export class Translator {
     for (const one of fields) {
       if (one.field.sentOnly || (one.isPlain && !isRenamed)) continue
       const value = one.path.length > 1 ? valueUnder(sent, one.theirs) : entryOf(sent, one.theirs)
-      const ours = value === undefined ? value : this.valueIn(one, value)
+      const ours = value === undefined ? value : this.translateValueIn(one, value)
       if (ours === value && !isRenamed) continue
       record ??= { ...sent }
       if (ours === undefined) delete record[one.name]
@@ -114,14 +114,17 @@ export class Translator {
     return record ?? sent
   }
 
-  private valueIn(one: Translated, value: unknown): unknown {
+  private translateValueIn(one: Translated, value: unknown): unknown {
     if (typeof value === 'object' && one.field.kind === 'any') return value
-    return (one.field.list && asList(value)?.map((item) => this.itemIn(one, item))) ?? this.itemIn(one, value)
+    return (
+      (one.field.list && asList(value)?.map((item) => this.translateItemIn(one, item))) ??
+      this.translateItemIn(one, value)
+    )
   }
 
-  private itemIn(one: Translated, sent: unknown): unknown {
+  private translateItemIn(one: Translated, sent: unknown): unknown {
     if (typeof sent === 'number') return one.ourWords.get(String(sent)) ?? sent
-    if (typeof sent !== 'string') return this.recordIn(this.under(one), sent)
+    if (typeof sent !== 'string') return this.recordIn(this.translateNestedFields(one), sent)
     return one.ourWords.size > 0 ? (one.ourWords.get(sent) ?? one.ourWords.get(foldWord(sent)) ?? sent) : sent
   }
 
@@ -131,7 +134,7 @@ export class Translator {
       if (value === undefined) return []
       if (!one) return [[[key], value]]
       const path = `${one.owner}.${one.name}`
-      if (!isRuledOut(this.corrections, path)) return [[one.path, this.valueOut(one, value)]]
+      if (!isRuledOut(this.corrections, path)) return [[one.path, this.translateValueOut(one, value)]]
       if (value === null) return []
       throw new AstraError('unknown_field', `The server has no field for ${path}, so that cannot be saved.`, {
         hint: advice`It was not sent. If the server does have one: ${astra('config set', `fields.${path}`, 'NAME')}`,
@@ -140,12 +143,12 @@ export class Translator {
     return entries.reduce((record, [path, value]) => withValueAt(record, path, value) as typeof record, {})
   }
 
-  private valueOut(one: Translated, value: unknown): unknown {
-    if (isList(value)) return value.map((item) => this.valueOut(one, item))
+  private translateValueOut(one: Translated, value: unknown): unknown {
+    if (isList(value)) return value.map((item) => this.translateValueOut(one, item))
     if (typeof value === 'string') {
       const word = wireWord(this.corrections, one, value)
       return word !== value && isNumeral(word) ? Number(word) : word
     }
-    return isRecord(value) && one.field.fields ? this.recordOut(this.under(one), value) : value
+    return isRecord(value) && one.field.fields ? this.recordOut(this.translateNestedFields(one), value) : value
   }
 }

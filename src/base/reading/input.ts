@@ -53,7 +53,7 @@ export function writeNamed(path: string, text: () => string): Promise<string | u
  * Returns a check for the JSON texts of one input. The check throws once their combined number of values exceeds the
  * limit.
  */
-export function valueLimit(name: string, limit: number): (text: string) => string {
+export function createJsonValueLimiter(name: string, limit: number): (text: string) => string {
   let count = 0
   return (text) => {
     if ((count += countJsonValues(text)) <= limit) return text

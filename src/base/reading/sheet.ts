@@ -17,7 +17,7 @@ const PART = 16 * 1024
 const LONGEST_PART = 4 * 1024 * 1024
 
 /** Parses rows that contain quotes. `above` is the number of lines before the text. */
-function quotedRows(text: string, delimiter: string, above: number, relaxed: boolean = false): SheetRow[] {
+function parseQuotedRows(text: string, delimiter: string, above: number, relaxed: boolean = false): SheetRow[] {
   const rows: SheetRow[] = []
   try {
     parse(text, {
@@ -40,12 +40,12 @@ function quotedRows(text: string, delimiter: string, above: number, relaxed: boo
   } catch (error) {
     if (!(error instanceof CsvError)) throw error
     if (relaxed) throw new UnclosedQuote(above + Number(error.lines))
-    return quotedRows(text, delimiter, above, true)
+    return parseQuotedRows(text, delimiter, above, true)
   }
 }
 
 /** Finds where the next chunk ends: at a line break that is far enough from `start` and outside quotes. */
-function endOfPart(text: string, start: number): number {
+function findEndOfPart(text: string, start: number): number {
   let isQuoted = false
   for (let at = start; at < text.length; at++) {
     if (text[at] === '"') isQuoted = !isQuoted
@@ -58,12 +58,12 @@ function endOfPart(text: string, start: number): number {
  * Yields the rows of a text whose lines end in `\n`. It parses in chunks, so that a million rows are never in memory at
  * once.
  */
-export function* sheetRows(text: string, delimiter: string): Generator<SheetRow> {
+export function* parseSheetRows(text: string, delimiter: string): Generator<SheetRow> {
   for (let start = 0, above = 0; start < text.length;) {
-    const part = text.slice(start, endOfPart(text, start))
+    const part = text.slice(start, findEndOfPart(text, start))
     // Text without quotes skips the parser, which builds an error for each row of a different width and so is slow on
     // empty rows.
-    if (part.includes('"')) yield* quotedRows(part, delimiter, above)
+    if (part.includes('"')) yield* parseQuotedRows(part, delimiter, above)
     else for (const { line, text: row } of splitLines(part)) yield { line: above + line, cells: row.split(delimiter) }
     start += part.length
     above += part.split('\n').length - 1

@@ -1,6 +1,6 @@
 // Parses dates as people and spreadsheets write them. It is separate from time.ts because it loads a library.
 import { strict } from 'chrono-node/en'
-import { isoDay, parseDay, SECOND, timeOf } from '../time'
+import { isoDay, parseDay, SECOND, parseTimestamp } from '../time'
 
 export interface WrittenDate {
   /** The day as it was written, in the form 2031-03-04. */
@@ -15,20 +15,21 @@ const ISO =
   /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(?:UTC|(Z|[+-]\d\d(?::?\d\d)?)(?: [A-Z]{3,5})?)?)?$/
 const IN_NUMBERS = /(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])/
 
-function dayFrom(year: string | number, month: string | number, day: string | number): string {
+function joinDateParts(year: string | number, month: string | number, day: string | number): string {
   return [String(year).padStart(4, '20'), ...[month, day].map((part) => String(part).padStart(2, '0'))].join('-')
 }
 
 /** Lists every date that three numbers could mean, when the first number is not a four-digit year. */
 function listPossibleDays([, first = '', , second = '', third = '']: RegExpExecArray): string[] {
-  const days = [dayFrom(third, first, second), dayFrom(third, second, first)]
-  if (first.length === 2 && third.length === 2) days.push(dayFrom(first, second, third))
+  const days = [joinDateParts(third, first, second), joinDateParts(third, second, first)]
+  if (first.length === 2 && third.length === 2) days.push(joinDateParts(first, second, third))
   return [...new Set(days)].filter((day) => parseDay(day) !== null)
 }
 
 function readIso(text: string): WrittenDate | undefined {
   const [, day = '', clock = '00:00', zone = 'Z'] = ISO.exec(text) ?? []
-  const time = parseDay(day) === null ? null : timeOf(`${day}T${clock}${zone.length === 3 ? `${zone}:00` : zone}`)
+  const time =
+    parseDay(day) === null ? null : parseTimestamp(`${day}T${clock}${zone.length === 3 ? `${zone}:00` : zone}`)
   return time === null ? undefined : { day, time }
 }
 
@@ -41,7 +42,7 @@ function readWords(text: string): WrittenDate | string {
   const [year, month, date] = parts
   if (!year || !month || !date) return 'lacks its day, its month or its year'
   if (year < 2000 && !text.includes(String(year))) return 'needs all four digits of its year'
-  const day = dayFrom(year, month, date)
+  const day = joinDateParts(year, month, date)
   const time = start.isCertain('hour') ? start.date().getTime() : parseDay(day)
   return time === null ? NOT_A_DATE : { day, time }
 }

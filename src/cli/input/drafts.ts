@@ -10,7 +10,7 @@ export interface Draft {
   flag: string
 }
 
-function howToSend(flag: string, path: string, shell: Shell): string {
+function explainResending(flag: string, path: string, shell: Shell): string {
   // PowerShell has no `<` redirection.
   if (shell !== 'powershell' || !flag.endsWith('<')) return `Send it again with: ${flag} ${path}`
   return `Send it again with: Get-Content -Encoding utf8 ${path} | astra … ${flag.slice(0, -1)}`.trimEnd()
@@ -25,7 +25,7 @@ export async function withTextKept(
 ): Promise<AstraError> {
   const path = join(dir, 'unsent', `${new Date().toISOString().replace(/\D/g, '')}-${process.pid}.md`)
   const kept = await writePrivate(path, `${text.trimEnd()}\n`).then(
-    () => [`Your text was kept. ${howToSend(flag, quoteForShell(path, shell), shell)}`],
+    () => [`Your text was kept. ${explainResending(flag, quoteForShell(path, shell), shell)}`],
     () => ['Your text could not be kept in a file, so here it is:', ...text.split('\n')],
   )
   return error.withHint(...kept)

@@ -27,7 +27,7 @@ export const globalFlags = {
 
 export type Globals = Values<typeof globalFlags>
 
-export function formatOf({ format, json, jq }: Globals): OutputFormat {
+export function chooseOutputFormat({ format, json, jq }: Globals): OutputFormat {
   if (format === 'table' || format === 'csv')
     refuseTogether({ [`--format ${format}`]: true, [json ? '--json' : '--jq']: json || jq })
   return format ?? (json || jq !== undefined ? 'json' : 'table')
@@ -39,7 +39,7 @@ export function refuseOutputFlags({ json, jq, fields, format }: Globals, command
     refuseTogether({ [name]: value, [command]: true })
 }
 
-export function runOptionsOf(flags: Globals): RunOptions {
+export function toRunOptions(flags: Globals): RunOptions {
   refuseTogether({ '--config': flags.config, '--no-config': flags.noConfig })
   refuseTogether({ '--demo': flags.demo, '--api-url': flags.apiUrl })
   refuseTogether({ '--quiet': flags.quiet, '--verbose': flags.verbose })

@@ -1,17 +1,17 @@
 import type { Report } from '../../actions/action'
 import { renderReport } from '../../actions/runner'
-import { collect, incomplete, type Listing } from '../../api/listing'
+import { collect, createIncompleteListError, type Listing } from '../../api/listing'
 import { awaitLater } from '../../base/async'
 import type { Diagnostic } from '../../base/diagnostic'
 import type { AstraError } from '../../base/errors'
 import { isList, isRecord } from '../../base/json'
 import { redact } from '../../base/secrets'
-import { csvCell, safeJsonText, escapeControls, escapeControlsKeepingLines, withCommas } from '../../base/text'
+import { escapeCsvCell, escapeJsonText, escapeControls, escapeControlsKeepingLines, withCommas } from '../../base/text'
 import { line, muted, table, type Column } from '../../present/kit/document'
 import type { Globals, OutputFormat } from '../input/global-flags'
 import type { Io } from '../io'
 import { stringifyInPieces } from './json-pieces'
-import { applyJq, cellText, checkFields, checkJq, fieldColumn, pickFields } from './select'
+import { applyJq, formatCellText, checkFields, checkJq, fieldColumn, pickFields } from './select'
 
 // Prints the result that a command returns.
 
@@ -66,11 +66,11 @@ export class Output {
     if (this.flags.jq !== undefined) await checkJq(this.flags.jq)
   }
 
-  async result(result: Result): Promise<void> {
+  async printResult(result: Result): Promise<void> {
     if (result.table && !this.isJson && this.flags.fields.length === 0) {
       return this.show(
-        this.tabular(
-          result.table.rows.map((row) => this.shown(row)),
+        this.formatTabular(
+          result.table.rows.map((row) => this.redactUnlessShown(row)),
           result.table.columns,
         ),
       )
@@ -83,13 +83,13 @@ export class Output {
           : escapeControlsKeepingLines(raw).replace(/(?<=[^\n])$/, '\n'),
       )
     }
-    const data = result.revealsSecrets ? result.data : this.shown(result.data)
+    const data = result.revealsSecrets ? result.data : this.redactUnlessShown(result.data)
     const rows = isList(data) ? data : [data]
     checkFields(rows, this.flags.fields)
     if (this.isJson) return this.writeJson(data)
     const keys = [...new Set(rows.flatMap((row) => (isRecord(row) ? Object.keys(row) : [])))]
     return this.show(
-      this.tabular(rows, keys.length > 0 ? keys.map(fieldColumn) : [{ header: 'value', value: cellText }]),
+      this.formatTabular(rows, keys.length > 0 ? keys.map(fieldColumn) : [{ header: 'value', value: formatCellText }]),
     )
   }
 
@@ -106,17 +106,17 @@ export class Output {
     const { rows, total, more, problem } = await collect(listing, limit ?? (forPeople ? FIRST_ROWS : Infinity))
     await onRows(rows)
     // Redacting keeps a record's shape: it only replaces text with text.
-    const shown = this.shown(rows) as T[]
+    const shown = this.redactUnlessShown(rows) as T[]
     checkFields(shown, this.flags.fields)
-    if (this.isJson) await this.io.write(await this.json(shown))
-    else if (rows.length > 0 || !forPeople) await this.show(this.tabular(shown, columns))
+    if (this.isJson) await this.io.write(await this.formatJson(shown))
+    else if (rows.length > 0 || !forPeople) await this.show(this.formatTabular(shown, columns))
     else if (!problem) this.io.notice(`No ${noun} found.`)
 
     if (forPeople && more && total !== rows.length) {
       const count = total === null ? `The first ${rows.length}` : `${rows.length} of ${withCommas(total)}`
       this.io.notice(line(muted(`${count} ${noun}. Use --limit for more.`)))
     }
-    if (problem) throw incomplete(noun, problem)
+    if (problem) throw createIncompleteListError(noun, problem)
   }
 
   private async stream<T>(
@@ -129,12 +129,12 @@ export class Output {
     let told: Promise<void> | undefined
     try {
       for await (const { rows, end } of listing) {
-        const shown = rows.slice(0, left).map((row) => this.shown(row))
+        const shown = rows.slice(0, left).map((row) => this.redactUnlessShown(row))
         if (rows.length > 0) told ??= awaitLater(onRows(rows))
         if (left === limit) checkFields(shown, this.flags.fields)
-        await this.io.write(await this.json(shown))
+        await this.io.write(await this.formatJson(shown))
         left -= shown.length
-        if (end && !end.complete) throw incomplete(noun, end.problem)
+        if (end && !end.complete) throw createIncompleteListError(noun, end.problem)
         if (left === 0 || this.io.isClosed) return
       }
     } finally {
@@ -142,32 +142,34 @@ export class Output {
     }
   }
 
-  private shown(data: unknown): unknown {
+  private redactUnlessShown(data: unknown): unknown {
     return this.flags.showSecrets ? data : redact(data)
   }
 
   private async writeJson(data: unknown): Promise<void> {
     const isPlain = this.flags.jq === undefined && this.flags.fields.length === 0 && !this.io.isTerminal
-    if (!isPlain || !isRecord(data)) return this.io.write(await this.json(data))
-    for (const piece of stringifyInPieces(data)) await this.io.write(safeJsonText(piece))
+    if (!isPlain || !isRecord(data)) return this.io.write(await this.formatJson(data))
+    for (const piece of stringifyInPieces(data)) await this.io.write(escapeJsonText(piece))
   }
 
-  private async json(data: unknown): Promise<string> {
+  private async formatJson(data: unknown): Promise<string> {
     const { fields, jq } = this.flags
     const picked = isList(data) ? data.map((row) => pickFields(row, fields)) : pickFields(data, fields)
     if (jq !== undefined) return applyJq(picked, jq)
     const values = this.format === 'ndjson' && isList(picked) ? picked : [picked]
     const indent = this.format === 'json' && this.io.isTerminal ? 2 : undefined
-    return values.map((value) => safeJsonText(`${JSON.stringify(value ?? null, null, indent)}\n`)).join('')
+    return values.map((value) => escapeJsonText(`${JSON.stringify(value ?? null, null, indent)}\n`)).join('')
   }
 
-  private tabular<T>(rows: T[], usual: Column<T>[]): string {
+  private formatTabular<T>(rows: T[], usual: Column<T>[]): string {
     const columns: Column<T>[] = this.flags.fields.length > 0 ? this.flags.fields.map(fieldColumn) : usual
     if (this.format === 'table' && this.io.isTerminal)
       return this.io.render([table(columns, rows, this.io.format)], this.io.host.stdout)
     const cells = rows.map((row) => columns.map((column) => String(column.value(row) ?? '')))
     if (this.format === 'table') return cells.map((row) => `${row.map(escapeControls).join('\t')}\n`).join('')
-    return [columns.map((column) => column.header), ...cells].map((row) => `${row.map(csvCell).join(',')}\n`).join('')
+    return [columns.map((column) => column.header), ...cells]
+      .map((row) => `${row.map(escapeCsvCell).join(',')}\n`)
+      .join('')
   }
 
   private async show(text: string): Promise<void> {

@@ -11,7 +11,7 @@ const REPEAT_AFTER = MINUTE
 /**
  * Logs the progress of a wait on stderr, one line at a time with the elapsed time, so that it reads well in a CI log.
  */
-export function progressLog(ctx: CliContext): OnWaitProgress {
+export function createProgressLog(ctx: CliContext): OnWaitProgress {
   const started = ctx.now()
   const toldAt = new Map<string, number>()
   return (news) => {

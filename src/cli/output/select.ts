@@ -1,6 +1,6 @@
 import { invalid, messageOf } from '../../base/errors'
 import { entryOf, isList, isRecord, parseJson } from '../../base/json'
-import { safeJsonText, escapeControlsKeepingLines } from '../../base/text'
+import { escapeJsonText, escapeControlsKeepingLines } from '../../base/text'
 import type { Column } from '../../present/kit/document'
 
 /** Returns the value at a path of keys. A path that passes through a list gives a list. */
@@ -42,10 +42,10 @@ function nameRelation(record: Record<string, unknown>, isForPeople: boolean): st
 }
 
 /** Formats a value as one cell. A relation is shown as its name, or else as its id, which other commands accept. */
-export function cellText(value: unknown, isForPeople: boolean = false): string {
+export function formatCellText(value: unknown, isForPeople: boolean = false): string {
   if (value === null || value === undefined) return ''
   if (typeof value === 'string') return value
-  if (isList(value)) return value.map((item) => cellText(item, isForPeople)).join(isForPeople ? ', ' : ',')
+  if (isList(value)) return value.map((item) => formatCellText(item, isForPeople)).join(isForPeople ? ', ' : ',')
   if (!isRecord(value) || typeof value.id !== 'string') return JSON.stringify(value)
   return nameRelation(value, isForPeople) ?? value.id
 }
@@ -53,8 +53,8 @@ export function cellText(value: unknown, isForPeople: boolean = false): string {
 export function fieldColumn(field: string): Column<unknown> {
   return {
     header: field,
-    value: (row) => cellText(valueAt(row, field)),
-    show: (row) => cellText(valueAt(row, field), true),
+    value: (row) => formatCellText(valueAt(row, field)),
+    show: (row) => formatCellText(valueAt(row, field), true),
     shrinkTo: 12,
   }
 }
@@ -94,7 +94,7 @@ export async function applyJq(data: unknown, expression: string): Promise<string
   return results
     .map((result) => {
       const value = parseJson(result)
-      return `${typeof value === 'string' ? escapeControlsKeepingLines(value) : safeJsonText(result)}\n`
+      return `${typeof value === 'string' ? escapeControlsKeepingLines(value) : escapeJsonText(result)}\n`
     })
     .join('')
 }

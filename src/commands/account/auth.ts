@@ -84,7 +84,7 @@ async function chooseProfile({ config, io, demo }: CliContext, typed: string | u
     ...new Set(['default', ...Object.keys(config.current.profiles), ...(demo?.accounts.map(({ role }) => role) ?? [])]),
   ]
   if (typed === undefined && io.canPrompt)
-    return (await io.prompts()).choose(
+    return (await io.loadPrompts()).choose(
       'Profile',
       names.map((name) => ({ name, value: name })),
     )

@@ -68,7 +68,7 @@ export function createFormCodeProvider({ api, env, io }: CliContext, flags: Code
   const prompt = async (request: CodeRequest): Promise<string> => {
     if (request.refusal) io.warn(request.refusal.message)
     const question = `${NAMES[request.isEmailed ? 'email' : 'authenticator']} (${request.digits} digits)`
-    return (await io.prompts()).text(question, (answer) => validateFormCode(request, answer))
+    return (await io.loadPrompts()).text(question, (answer) => validateFormCode(request, answer))
   }
   const provideCode = io.canPrompt
     ? createAskingCodeProvider({ api, env }, prompt)
@@ -100,7 +100,7 @@ async function askForCode(
   trusted: boolean,
 ): Promise<Granted> {
   const { api, io } = ctx
-  const prompts = await io.prompts()
+  const prompts = await io.loadPrompts()
   const trustDevice = trusted || (await prompts.confirm('Remember this device for 7 days?'))
   let method = first
   let shouldSend = method === 'email'

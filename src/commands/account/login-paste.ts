@@ -14,7 +14,7 @@ function numberSteps(steps: string[]): Block[] {
 export async function signInWithPastedToken({ io, settings }: CliContext, login: SignInFlow): Promise<SignedIn> {
   if (!io.canPrompt) return login.withToken(await io.readStdin())
   io.notice(`To get a token from ${settings.dashboardUrl}:`, ...numberSteps(PASTE_STEPS))
-  return login.withToken(await (await io.prompts()).paste('Token'))
+  return login.withToken(await (await io.loadPrompts()).paste('Token'))
 }
 
 async function sendToBrowser(ctx: CliContext, provider: Provider): Promise<void> {
@@ -28,7 +28,7 @@ async function sendToBrowser(ctx: CliContext, provider: Provider): Promise<void>
 export async function signInWithMicrosoft(ctx: CliContext, login: SignInFlow): Promise<SignedIn> {
   const { io } = ctx
   if (io.canPrompt || !ctx.isJson) await sendToBrowser(ctx, 'microsoft')
-  const pasted = io.canPrompt ? await (await io.prompts()).paste('Address or code') : await io.readStdin()
+  const pasted = io.canPrompt ? await (await io.loadPrompts()).paste('Address or code') : await io.readStdin()
   return login.withProvider('microsoft', pasted)
 }
 
@@ -36,7 +36,7 @@ export async function signInWithGoogle(ctx: CliContext, login: SignInFlow): Prom
   const { io } = ctx
   if (io.canPrompt) {
     await sendToBrowser(ctx, 'google')
-    return login.afterGoogle(await (await io.prompts()).paste('Token'))
+    return login.finishGoogleSignIn(await (await io.loadPrompts()).paste('Token'))
   }
   const idToken = await io.readStdin()
   if (idToken.trim() !== '') return login.withProvider('google', idToken)

@@ -53,7 +53,9 @@ export const commands = actionCommand({
     })
     const isFirstContact =
       ctx.profile.here.store === undefined && Object.keys(ctx.api.client.options.corrections).length === 0
-    const result = await perform(signIn, { converse: async () => converse(ctx, await prepare(ctx, input), input) })
+    const result = await perform(signIn, {
+      converse: async () => signInInteractively(ctx, await prepare(ctx, input), input),
+    })
     const offersDoctor = isFirstContact && !result.error && ctx.io.canPrompt && !ctx.isJson && !ctx.demo
     return { ...result, afterwards: offersDoctor ? offerDoctor : undefined }
   },
@@ -73,7 +75,7 @@ async function offerDoctor(run: Run): Promise<void> {
     '',
     'Many of the API’s paths and names are guesses until astra has checked them. The check only reads from the server, and stores its corrections on this machine.',
   )
-  if (!(await (await io.prompts()).confirm('Run astra doctor --fix now?', true)))
+  if (!(await (await io.loadPrompts()).confirm('Run astra doctor --fix now?', true)))
     return io.notice(advice`To run it later: ${astra('doctor', { fix: true })}`)
   const { runDoctor } = await import('../doctor/doctor')
   try {
@@ -90,7 +92,7 @@ async function prepare(ctx: CliContext, { store }: Input): Promise<SignInFlow> {
   } catch (error) {
     if (!hasCode(error, 'keychain') || !ctx.io.canPrompt) throw error
     ctx.io.warn(error.message)
-    if (!(await (await ctx.io.prompts()).confirm('Keep the tokens in a file that only you can read?'))) throw error
+    if (!(await (await ctx.io.loadPrompts()).confirm('Keep the tokens in a file that only you can read?'))) throw error
     return SignInFlow.prepare(ctx, 'file')
   }
 }
@@ -102,7 +104,7 @@ function signInInBrowser({ io, session, signal, isJson }: CliContext, login: Sig
   return login.withBrowser(signal)
 }
 
-async function converse(ctx: CliContext, login: SignInFlow, input: Input): Promise<SignedIn> {
+async function signInInteractively(ctx: CliContext, login: SignInFlow, input: Input): Promise<SignedIn> {
   const { io, env, settings } = ctx
   if (input.browser) return signInInBrowser(ctx, login)
   if (input.withToken) return signInWithPastedToken(ctx, login)
@@ -118,7 +120,7 @@ async function converse(ctx: CliContext, login: SignInFlow, input: Input): Promi
   if (isUndecided && io.canPrompt) {
     io.notice('No OAuth client is set (ASTRA_CLIENT_ID), and no browser window can be opened here.')
     const usesToken = await (
-      await io.prompts()
+      await io.loadPrompts()
     ).choose('How do you want to sign in?', [
       { name: 'Paste a token from the dashboard (works with single sign-on)', value: true },
       { name: 'Try email and password', value: false },
@@ -133,10 +135,10 @@ async function converse(ctx: CliContext, login: SignInFlow, input: Input): Promi
     })
   }
   const emailProblem = (answer: string): string | undefined => findRefusal(() => parseEmail(answer))?.message
-  const email = known ?? (await (await io.prompts()).text('Email', emailProblem, ctx.profile.here.account))
+  const email = known ?? (await (await io.loadPrompts()).text('Email', emailProblem, ctx.profile.here.account))
   const password = input.passwordStdin
     ? (await io.readStdin()).replace(/\r?\n$/, '')
-    : (given.password ?? (await (await io.prompts()).secret('Password')))
+    : (given.password ?? (await (await io.loadPrompts()).secret('Password')))
   if (password === '') throw invalid('The password is empty.', 'Check what is piped to --password-stdin.')
 
   const resumed =

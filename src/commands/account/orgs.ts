@@ -1,4 +1,4 @@
-import { listingOf } from '../../api/listing'
+import { createListing } from '../../api/listing'
 import { listCommand } from '../../cli/command'
 import { text } from '../../cli/input'
 import { findOrganization, groupOf, listOrganizationProjects } from '../../core/account/teams'
@@ -27,7 +27,7 @@ const projects = listCommand({
   noun: 'projects',
   columns: projectColumns,
   web: () => PROJECTS_PATH,
-  load: async (ctx, input) => listingOf(listOrganizationProjects(ctx, await findOrganization(ctx, input.org))),
+  load: async (ctx, input) => createListing(listOrganizationProjects(ctx, await findOrganization(ctx, input.org))),
 })
 
 const members = memberCommands('orgs', org, async (ctx, typed) =>

@@ -10,7 +10,7 @@ const list = listCommand({
   noun: 'plans',
   columns: planColumns,
   web: () => '/checkout',
-  load: ({ api }, { product }) => api.billing.plans(product),
+  load: ({ api }, { product }) => api.billing.listPlans(product),
 })
 
 export const commands = [list]

@@ -39,7 +39,7 @@ const view = viewCommand({
   web,
   async load(ctx, input) {
     const [found, user] = await Promise.all([
-      findSubscription(ctx, await ctx.io.idOf(input.subscription)),
+      findSubscription(ctx, await ctx.io.readId(input.subscription)),
       ctx.api.users.me(),
     ])
     const upgrade = checkCanUpgrade(found, user)
@@ -74,7 +74,7 @@ const setState = actionCommand({
     state: required(parsed('<state>', 'pause, resume or cancel. Any other word is sent as it is', parseStateChange)),
   },
   run: async (ctx, { state, subscription: typed }, perform) =>
-    perform(setSubscriptionState, { state, subscription: await findSubscription(ctx, await ctx.io.idOf(typed)) }),
+    perform(setSubscriptionState, { state, subscription: await findSubscription(ctx, await ctx.io.readId(typed)) }),
 })
 
 const receipts = listCommand({
@@ -86,8 +86,8 @@ const receipts = listCommand({
   columns: receiptColumns,
   web,
   async load(ctx, input) {
-    const typed = await ctx.io.idOf(input.subscription)
-    return ctx.api.billing.receipts(typed === undefined ? undefined : (await findSubscription(ctx, typed)).id)
+    const typed = await ctx.io.readId(input.subscription)
+    return ctx.api.billing.listReceipts(typed === undefined ? undefined : (await findSubscription(ctx, typed)).id)
   },
 })
 

@@ -1,17 +1,17 @@
 import { removeMembers, renameTeam } from '../../actions/account/teams'
-import { listingOf } from '../../api/listing'
+import { createListing } from '../../api/listing'
 import { actionCommand, detailResult, listCommand, viewCommand } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
 import { parsed, required, text, texts } from '../../cli/input'
 import { parseName } from '../../core/account/profile'
 import { findMembers, findTeam, groupOf, listMyTeams, type Group } from '../../core/account/teams'
 import { groupColumns, teamDetail } from '../../present/account/account'
-import { eitherOf } from '../targets'
+import { takeArgumentOrFlag } from '../targets'
 import { memberCommands, web } from './members'
 
 const team = text('--team <team>', 'Id or name of the team (default: your only one)')
 
-async function teamOf(ctx: CliContext, typed: string | undefined): Promise<Group> {
+async function resolveTeam(ctx: CliContext, typed: string | undefined): Promise<Group> {
   return groupOf('team', await findTeam(ctx, typed))
 }
 
@@ -22,7 +22,7 @@ const list = listCommand({
   noun: 'teams',
   columns: groupColumns,
   web,
-  load: (ctx) => listingOf(listMyTeams(ctx)),
+  load: (ctx) => createListing(listMyTeams(ctx)),
 })
 
 const view = viewCommand({
@@ -32,7 +32,7 @@ const view = viewCommand({
   inputs: { named: text('[team]', 'Id or name'), team },
   web,
   load: async (ctx, input) =>
-    detailResult(await findTeam(ctx, eitherOf(await ctx.io.idOf(input.named), input.team)), teamDetail),
+    detailResult(await findTeam(ctx, takeArgumentOrFlag(await ctx.io.readId(input.named), input.team)), teamDetail),
 })
 
 const update = actionCommand({
@@ -45,7 +45,7 @@ const update = actionCommand({
     team,
   },
   run: async (ctx, { name, ...input }, perform) =>
-    perform(renameTeam, { name, team: await findTeam(ctx, eitherOf(input.named, input.team)) }),
+    perform(renameTeam, { name, team: await findTeam(ctx, takeArgumentOrFlag(input.named, input.team)) }),
 })
 
 const remove = actionCommand({
@@ -57,10 +57,10 @@ const remove = actionCommand({
     team,
   },
   async run(ctx, input, perform) {
-    const typed = await ctx.io.idsOf(input.members)
-    const group = await teamOf(ctx, input.team)
+    const typed = await ctx.io.readIds(input.members)
+    const group = await resolveTeam(ctx, input.team)
     return perform(removeMembers, { team: group, members: await findMembers(ctx, group, typed) })
   },
 })
 
-export const commands = [list, view, update, ...memberCommands('teams', team, teamOf), remove]
+export const commands = [list, view, update, ...memberCommands('teams', team, resolveTeam), remove]

@@ -27,7 +27,7 @@ async function scanAndConfirm({ io, env }: CliContext, { secret, uri }: NewSecre
   io.notice(`Scan it, or type in: ${inGroups(secret)}`)
   for (let wrong = 1; ; wrong++) {
     try {
-      const typed = await (await io.prompts()).text('The code from your authenticator')
+      const typed = await (await io.loadPrompts()).text('The code from your authenticator')
       return await perform(enableTwoFactor, { code: parseAuthenticatorCode(typed) })
     } catch (error) {
       if (!hasCode(error, 'rejected', 'invalid_input') || wrong >= MAX_WRONG_CODES) throw error
@@ -58,7 +58,7 @@ const disable = actionCommand({
   examples: ['astra 2fa disable --otp 123456 --yes'],
   inputs: { otp: text('--otp <code>', 'An authenticator or backup code; asked for when left out') },
   run({ io }, { otp }, perform) {
-    const askCode = async (): Promise<string> => (await io.prompts()).secret('Authenticator or backup code')
+    const askCode = async (): Promise<string> => (await io.loadPrompts()).secret('Authenticator or backup code')
     return perform(disableTwoFactor, { code: otp, askCode: io.canPrompt ? askCode : undefined })
   },
 })

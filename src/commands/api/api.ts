@@ -1,11 +1,11 @@
 import { sendRequest } from '../../actions/api/request'
 import type { Target } from '../../api/http/client'
-import { collect, incomplete } from '../../api/listing'
+import { collect, createIncompleteListError } from '../../api/listing'
 import { invalid } from '../../base/errors'
 import { isDeeperThan, parseJson } from '../../base/json'
 import { LIMITS } from '../../base/reading/limits'
 import { redact } from '../../base/secrets'
-import { safeJsonText } from '../../base/text'
+import { escapeJsonText } from '../../base/text'
 import { checkUrlLength } from '../../base/validate'
 import { actionCommand, type Result } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
@@ -48,12 +48,16 @@ export const commands = actionCommand({
       for (const [key, value] of pairs)
         target.url.searchParams.append(key, typeof value === 'string' ? value : JSON.stringify(value))
     const body =
-      input !== undefined ? await readBody(ctx, input) : inQuery || pairs.length === 0 ? undefined : bodyOf(pairs)
-    if (paginate) return allMembers(ctx, target)
+      input !== undefined
+        ? await readBody(ctx, input)
+        : inQuery || pairs.length === 0
+          ? undefined
+          : buildBodyFromFields(pairs)
+    if (paginate) return readAllMembers(ctx, target)
     const result = await perform(sendRequest, { target, body, showSecrets: ctx.showSecrets })
     return result.raw === undefined
       ? result
-      : { ...result, raw: result.raw.trim() && printed(ctx, result.data, result.raw) }
+      : { ...result, raw: result.raw.trim() && formatApiReply(ctx, result.data, result.raw) }
   },
 })
 
@@ -67,7 +71,7 @@ function splitField(field: string, isJson: boolean): [string, unknown] {
   return [key, value]
 }
 
-function bodyOf(pairs: [string, unknown][]): Record<string, unknown> {
+function buildBodyFromFields(pairs: [string, unknown][]): Record<string, unknown> {
   const listAt = (key: string): unknown[] => pairs.filter(([other]) => other === key).map(([, value]) => value)
   return Object.fromEntries(
     pairs.map(([key, value]) => (key.endsWith('[]') ? [key.slice(0, -2), listAt(key)] : [key, value])),
@@ -87,13 +91,17 @@ async function readBody(ctx: CliContext, source: string): Promise<Buffer> {
 }
 
 /** Formats the reply. In a pipe, a reply with nothing to redact is printed exactly as it arrived. */
-function printed({ showSecrets, io }: CliContext, json: unknown, asItCame?: string): string {
+function formatApiReply({ showSecrets, io }: CliContext, json: unknown, asItCame?: string): string {
   const shown = showSecrets ? json : redact(json)
   const kept = shown === json && !io.isTerminal ? asItCame : undefined
-  return safeJsonText(kept ?? JSON.stringify(shown, null, io.isTerminal ? 2 : undefined))
+  return escapeJsonText(kept ?? JSON.stringify(shown, null, io.isTerminal ? 2 : undefined))
 }
 
-async function allMembers(ctx: CliContext, target: Target): Promise<Result> {
+async function readAllMembers(ctx: CliContext, target: Target): Promise<Result> {
   const { rows, problem } = await collect(ctx.api.members(target))
-  return { data: rows, raw: printed(ctx, rows), error: problem ? incomplete('members', problem) : undefined }
+  return {
+    data: rows,
+    raw: formatApiReply(ctx, rows),
+    error: problem ? createIncompleteListError('members', problem) : undefined,
+  }
 }

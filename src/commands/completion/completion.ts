@@ -88,8 +88,8 @@ const suggest = standaloneCommand({
     line: required(text('<line>', 'The command line up to the cursor')),
   },
   async run(run, { shell, line }) {
-    const [{ suggestions }, { areas }] = await Promise.all([import('./suggestions'), import('..')])
-    const words = await suggestions(run, areas, shell, line)
+    const [{ listSuggestions }, { areas }] = await Promise.all([import('./suggestions'), import('..')])
+    const words = await listSuggestions(run, areas, shell, line)
     if (run.flags.json) return { data: words, text: [] }
     await run.io.write(words.map((word) => `${word}\n`).join(''))
     return EXIT.ok

@@ -42,7 +42,7 @@ interface Position {
   given: Map<string, string>
 }
 
-async function positionAfter(words: string[], areas: CommandGroup[]): Promise<Position> {
+async function findCursorPosition(words: string[], areas: CommandGroup[]): Promise<Position> {
   const nouns = areas.flatMap((area) => area.nouns)
   const given = new Map<string, string>()
   let level: Outline | Outline[] | undefined
@@ -73,7 +73,7 @@ async function positionAfter(words: string[], areas: CommandGroup[]): Promise<Po
   return { names, inputs: inputs(), awaited: awaited ?? positional[taken] ?? rest, given }
 }
 
-async function valuesOf(
+async function listFlagValues(
   run: Run,
   input: InputOutline,
   given: Position['given'],
@@ -84,7 +84,7 @@ async function valuesOf(
   if (!kind) return input.choices ?? []
   try {
     const where = { demo: given.has('--demo'), profile: given.get('--profile'), apiUrl: given.get('--api-url') }
-    const ctx = await run.context({ ...where, timeoutMs: PATIENCE_MS })
+    const ctx = await run.createContext({ ...where, timeoutMs: PATIENCE_MS })
     if (kind === 'profile')
       return [...Object.keys(ctx.config.current.profiles), ...(ctx.demo?.accounts.map(({ role }) => role) ?? [])]
     if (kind === 'site' && typed.startsWith('@')) {
@@ -102,7 +102,7 @@ async function valuesOf(
   }
 }
 
-export async function suggestions(
+export async function listSuggestions(
   run: Run,
   areas: CommandGroup[],
   shell: CompletionShell,
@@ -111,14 +111,14 @@ export async function suggestions(
   const { words, isQuoted } = split(line, shell)
   const last = words.pop() ?? ''
   const [, flag, typed = last] = /^(--[\w-]+)=(.*)/s.exec(last) ?? []
-  const { names, inputs, awaited, given } = await positionAfter(flag ? [...words, flag] : words, areas)
+  const { names, inputs, awaited, given } = await findCursorPosition(flag ? [...words, flag] : words, areas)
   // The earlier items of a comma-separated list are kept.
   const head = awaited?.choices ? typed.slice(0, typed.lastIndexOf(',') + 1) : ''
   const all =
     !flag && last.startsWith('-')
       ? [...inputs.filter(isFlag).map(({ syntax }) => nameOf(syntax)), '--help']
       : awaited
-        ? (await valuesOf(run, awaited, given, typed)).flatMap((value) => (value ? [head + value] : []))
+        ? (await listFlagValues(run, awaited, given, typed)).flatMap((value) => (value ? [head + value] : []))
         : names
   const fitting = [...new Set(all)].filter(
     (word) => word.toLowerCase().startsWith(typed.toLowerCase()) && escapeControls(word) === word,

@@ -4,7 +4,7 @@ import { asInfo } from '../../base/diagnostic'
 import { AstraError } from '../../base/errors'
 import { actionCommand, command, tableResult } from '../../cli/command'
 import { required, text } from '../../cli/input'
-import { settingAt, settingsInUse } from '../../core/config/keys'
+import { findConfigKey, listSettingsInUse } from '../../core/config/keys'
 import type { Context } from '../../core/context'
 import { muted } from '../../present/kit/document'
 
@@ -33,7 +33,7 @@ const get = command({
   examples: ['astra config get apiUrl'],
   inputs: { key },
   async run(ctx, input) {
-    const value = settingAt(input.key).read(ctx.config.current, ctx.settings) ?? null
+    const value = findConfigKey(input.key).read(ctx.config.current, ctx.settings) ?? null
     const name = findBindingName(input.key)
     if (name !== undefined && value === null) (await import('../../tui/keys/catalog')).findKeyAction(name)
     return { data: { key: input.key, value }, raw: [value ?? []].flat().join('\n') }
@@ -45,9 +45,9 @@ const list = command({
   summary: 'Print the settings of the profile',
   examples: ['astra config list'],
   run({ config, settings, io }) {
-    const rows = settingsInUse(config.current, settings).map((name) => ({
+    const rows = listSettingsInUse(config.current, settings).map((name) => ({
       key: name,
-      value: settingAt(name).read(config.current, settings) ?? null,
+      value: findConfigKey(name).read(config.current, settings) ?? null,
     }))
     const result = tableResult(rows, rows, [
       { header: 'Key', value: (row) => row.key },

@@ -20,7 +20,7 @@ import {
   choiceLabel,
   formatPublicAdvice,
   jobBlocks,
-  repairData,
+  toRepairData,
   routeBlocks,
   unsettledBlocks,
 } from '../../present/doctor/report'
@@ -29,7 +29,7 @@ import type { OnProgress } from '../../core/bulk'
 const loadDoctor = (): Promise<typeof import('../../core/doctor')> => import('../../core/doctor')
 const loadRecorders = (): Promise<typeof import('./recording')> => import('./recording')
 
-async function report(format: Format, findings: Diagnosis, done: Block[] = []): Promise<Result> {
+async function buildDoctorResult(format: Format, findings: Diagnosis, done: Block[] = []): Promise<Result> {
   const { checks, jobs, routes, repair } = findings
   const { isProblem } = await loadDoctor()
   const ok =
@@ -47,7 +47,7 @@ async function report(format: Format, findings: Diagnosis, done: Block[] = []): 
       next: next && formatPublicAdvice(next),
       checks: checks.map(({ check, status, detail }) => ({ check, status, detail })),
       routes,
-      ...repairData(repair),
+      ...toRepairData(repair),
     },
     text: [
       ...jobBlocks(jobs),
@@ -63,7 +63,7 @@ async function report(format: Format, findings: Diagnosis, done: Block[] = []): 
 }
 
 async function withProgress<T>({ io }: CliContext, work: (update: OnProgress) => Promise<T>): Promise<T> {
-  const progress = io.progress('Trying routes')
+  const progress = io.startProgress('Trying routes')
   return work((done, total) => (done < total ? progress.update(done, total) : progress.stop())).finally(progress.stop)
 }
 
@@ -73,7 +73,7 @@ async function askUser(
 ): Promise<Corrections | undefined> {
   const offered = choices.map((choice) => ({ name: choiceLabel(choice), value: choice }))
   const question = [about, ...examples.map((example) => `  Such as: ${escapeControls(example)}`)].join('\n')
-  return (await io.prompts()).choose<Corrections | undefined>(question, [
+  return (await io.loadPrompts()).choose<Corrections | undefined>(question, [
     { name: 'Leave it open', value: undefined },
     ...offered,
   ])
@@ -112,10 +112,14 @@ export async function runDoctor(
   // With --export a bad config is thrown and not reported, so that a pipeline does not assume that the file was
   // written.
   const ctx = await (file === undefined
-    ? run.context().catch((error: unknown) => doctor.failedCheck('config', error))
-    : run.context())
+    ? run.createContext().catch((error: unknown) => doctor.failedCheck('config', error))
+    : run.createContext())
   if ('check' in ctx)
-    return report(run.io.format, { checks: [doctor.checkNode(), ctx], jobs: doctor.listBlockedJobs([ctx]), routes: [] })
+    return buildDoctorResult(run.io.format, {
+      checks: [doctor.checkNode(), ctx],
+      jobs: doctor.listBlockedJobs([ctx]),
+      routes: [],
+    })
   const { origin, corrections: before } = ctx.api.client.options
   const exportTo = (path: string, corrections: Corrections): Promise<Result> =>
     perform(ctx, flags, exportCorrections, { file: path, corrections })
@@ -128,7 +132,7 @@ export async function runDoctor(
   if (!checkup.isSignedIn) {
     const { checks, isReachable } = checkup
     const routes = isReachable ? (await doctor.probeRoutes(ctx.api)).reports : []
-    return report(
+    return buildDoctorResult(
       run.io.format,
       { checks, jobs: doctor.listBlockedJobs(checks), routes },
       fix ? [warning('Nothing was learnt or written, since that needs a sign-in.')] : [],
@@ -146,7 +150,7 @@ export async function runDoctor(
     const reminder = recorded
       ? [warning('The recording may hold your password and tokens. Delete it when you are done.')]
       : []
-    return report(run.io.format, { ...findings, checks, repair, hadRecording: recording !== undefined }, [
+    return buildDoctorResult(run.io.format, { ...findings, checks, repair, hadRecording: recording !== undefined }, [
       ...done,
       ...exported,
       ...reminder,

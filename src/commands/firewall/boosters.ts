@@ -1,7 +1,7 @@
 import { addBooster, editBooster } from '../../actions/firewall/boosters'
 import { deleteBoosters, disableBoosters, enableBoosters } from '../../actions/firewall/boosters-bulk'
 import { Skip } from '../../actions/firewall/fleet'
-import { listingOf } from '../../api/listing'
+import { createListing } from '../../api/listing'
 import { RULE_TYPES } from '../../api/vocabulary'
 import { invalid } from '../../base/errors'
 import { actionCommand, listCommand, type Command } from '../../cli/command'
@@ -10,8 +10,8 @@ import { CONDITION_KINDS } from '../../core/firewall/booster-edit'
 import { loadBoosters, findBoosters } from '../../core/firewall/boosters'
 import { siteName } from '../../core/names'
 import { boosterColumns, faultText } from '../../present/firewall/boosters'
-import { firstOf, warning } from '../../present/kit/document'
-import { fleetOf, severalSites } from '../targets'
+import { showFirst, warning } from '../../present/kit/document'
+import { resolveFleetInput, severalSites } from '../targets'
 import { listOn, performOn } from './fleet'
 import { noSync, sitePage } from './shared'
 
@@ -24,14 +24,14 @@ const list = listCommand({
   columns: boosterColumns,
   web: sitePage('boosters'),
   async load(ctx, input) {
-    const fleet = await fleetOf(ctx, input)
+    const fleet = await resolveFleetInput(ctx, input)
     return listOn(ctx, fleet, async (site) => {
       const boosters = await loadBoosters(ctx, site)
       const faulty = boosters.filter(({ fault, status }) => fault !== null && status !== false)
       const of = fleet.only ? '' : ` of ${siteName(site)}`
       if (faulty.length > 0 && !ctx.isJson)
-        ctx.io.notice(...firstOf(faulty, (booster) => warning(`Booster ${booster.id}${of}: ${faultText(booster)}`)))
-      return listingOf(boosters)
+        ctx.io.notice(...showFirst(faulty, (booster) => warning(`Booster ${booster.id}${of}: ${faultText(booster)}`)))
+      return createListing(boosters)
     })
   },
 })
@@ -67,7 +67,7 @@ const add = actionCommand({
   },
   run: async (ctx, input, perform) =>
     performOn(perform, addBooster, {
-      fleet: await fleetOf(ctx, input),
+      fleet: await resolveFleetInput(ctx, input),
       noSync: input.noSync,
       inputFor: (site) => ({ ...input, site }),
     }),
@@ -107,8 +107,8 @@ const update = actionCommand({
         'Pass one such as --country, or leave it out.',
       )
     const how = input.add ? 'add' : input.remove ? 'remove' : 'replace'
-    const typed = await ctx.io.idOf(input.named)
-    const fleet = await fleetOf(ctx, input)
+    const typed = await ctx.io.readId(input.named)
+    const fleet = await resolveFleetInput(ctx, input)
     const boostersOn = await findBoosters(ctx, fleet, [typed], !fleet.byPattern)
     return performOn(perform, editBooster, {
       fleet,
@@ -128,8 +128,8 @@ function changeCommand(name: string, summary: string, change: typeof enableBoost
     examples: [`astra boosters ${name} 'Block AQ' --site shop.example.com`],
     inputs: { named: texts('<booster...>', 'Ids or names, or - to read ids from stdin'), ...severalSites, noSync },
     async run(ctx, input, perform) {
-      const typed = await ctx.io.idsOf(input.named)
-      const fleet = await fleetOf(ctx, input)
+      const typed = await ctx.io.readIds(input.named)
+      const fleet = await resolveFleetInput(ctx, input)
       // A site that lacks the booster can be skipped when disabling or deleting, but not when enabling.
       const boostersOn = await findBoosters(ctx, fleet, typed, change === enableBoosters && !fleet.byPattern)
       return performOn(perform, change, {

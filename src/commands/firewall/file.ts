@@ -17,7 +17,7 @@ import type { SavedPlan } from '../../core/firewall/file/saved-plan'
 import { toSiteTexts } from '../../core/firewall/file/site-diagnostics'
 import { success } from '../../present/kit/document'
 import { refuseOverwrite, report, withReport } from '../report-file'
-import { typedSites } from '../targets'
+import { readSiteInputs } from '../targets'
 import { allowHeld, allowMassRemoval, applying, chooseListedSteps } from './ip-rules/flags'
 import { history, undo } from './runs'
 
@@ -85,7 +85,7 @@ const exportCommand = command({
       import('../../core/firewall/file/export'),
       import('../../present/firewall/file-plan'),
     ])
-    const { file, text, skipped, diagnostics } = await exportFile(ctx, await typedSites(ctx, input))
+    const { file, text, skipped, diagnostics } = await exportFile(ctx, await readSiteInputs(ctx, input))
     const left = skipped.map(({ site, reason }) => ({ site, text: `Left out. ${reason}` }))
     const codes = new Set(skipped.flatMap(({ code }) => code ?? []))
     return {
@@ -116,7 +116,7 @@ const plan = command({
   },
   async run(ctx, input): Promise<Result> {
     const { io } = ctx
-    const [{ planReport }, { hasDrift }, { UNFINISHED_PLAN }, { formatUnfinishedReport }, { resultOf }] =
+    const [{ planReport }, { hasDrift }, { UNFINISHED_PLAN }, { formatUnfinishedReport }, { toCommandResult }] =
       await Promise.all([
         import('../../actions/firewall/file'),
         import('../../core/firewall/file/plan'),
@@ -133,7 +133,7 @@ const plan = command({
       (reason) => formatUnfinishedReport(input.file, reason),
       async () => {
         if (outPath) await writeSavedPlan(outPath, UNFINISHED_PLAN)
-        const sites = await typedSites(ctx, input)
+        const sites = await readSiteInputs(ctx, input)
         const { savedPlan, ...result } = await planReport(ctx, { ...input, file: await reading, sites })
         if (outPath) await writeSavedPlan(outPath, savedPlan())
         return result
@@ -145,7 +145,7 @@ const plan = command({
       ? [advice`Saved. To apply it: ${astra('firewall apply', { plan: input.out, allowHeld: input.allowHeld })}`]
       : []
     return {
-      ...resultOf(ctx, addDiagnostics(planned, asInfo(saved))),
+      ...toCommandResult(ctx, addDiagnostics(planned, asInfo(saved))),
       ...(input.check && hasDrift(planned.data) && { exit: EXIT.no }),
     }
   },
@@ -186,7 +186,7 @@ const apply = actionCommand({
     return perform(applyFile, {
       ...options,
       ...source,
-      sites: await typedSites(ctx, input),
+      sites: await readSiteInputs(ctx, input),
       listed: chooseListedSteps(ctx),
     })
   },

@@ -1,10 +1,10 @@
 // Helpers for commands that work on one site or several. With several sites, each record in the output names its site.
 import type { Action } from '../../actions/action'
-import { onEachSite, Skip, type FleetInput } from '../../actions/firewall/fleet'
-import { inOneRun } from '../../actions/firewall/fleet-run'
+import { repeatOnEachSite, Skip, type FleetInput } from '../../actions/firewall/fleet'
+import { combineIntoOneRun } from '../../actions/firewall/fleet-run'
 import type { FirewallAction, RunInput } from '../../actions/firewall/run'
 import type { Site } from '../../api/firewall/sites'
-import { collect, incomplete, listingOf, type Listing } from '../../api/listing'
+import { collect, createIncompleteListError, createListing, type Listing } from '../../api/listing'
 import { tableResult, type Listed, type Perform, type Result } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
 import { combineSiteErrors, onSite, readSites, type Fleet, type OnSite, type SiteRef } from '../../core/firewall/fleet'
@@ -25,13 +25,13 @@ export async function listOn<T>(
   if (only) return load(only)
   const { done, failed } = await readSites(ctx, sites, async (site) => collect(await load(site)))
   const short = done.flatMap(({ item, result: { problem } }) =>
-    problem ? [{ item, error: incomplete("this site's rows", problem) }] : [],
+    problem ? [{ item, error: createIncompleteListError("this site's rows", problem) }] : [],
   )
   const rows = done.flatMap(({ item, result }) => result.rows.map((row) => onSite(item, row))).sort(order)
   const error = combineSiteErrors([...failed, ...short], sites.length, true)
   // The cast below is safe because every row now has a site.
   return {
-    listing: listingOf(rows, error?.message),
+    listing: createListing(rows, error?.message),
     columns: (usual) => fleetColumns(ctx, usual) as Column<T>[],
     error,
   }
@@ -58,5 +58,5 @@ export async function performOn<Input extends Subject, Data, Preview, Subject>(
   const { only } = input.fleet
   const own = only && (await input.inputFor(only))
   if (own && !(own instanceof Skip)) return perform(action, own)
-  return perform('propose' in action ? inOneRun(action) : onEachSite(action), input)
+  return perform('propose' in action ? combineIntoOneRun(action) : repeatOnEachSite(action), input)
 }

@@ -1,11 +1,11 @@
 import { updatePlugin } from '../../actions/firewall/jobs'
-import { listingOf } from '../../api/listing'
+import { createListing } from '../../api/listing'
 import { actionCommand, listCommand } from '../../cli/command'
 import { SITES_PATH } from '../../core/dashboard'
 import { createPluginReader } from '../../core/firewall/plugin'
-import { missedPushWarning } from '../../core/firewall/sync'
+import { describeMissedPushWarning } from '../../core/firewall/sync'
 import { pluginColumns, updateJobColumns } from '../../present/firewall/plugin'
-import { fleetOf, severalSites, sitesOf } from '../targets'
+import { resolveFleetInput, severalSites, resolveSitesInput } from '../targets'
 import { listOn, performOn } from './fleet'
 import { sitePage, wait } from './shared'
 
@@ -21,13 +21,13 @@ const status = listCommand({
   columns: pluginColumns,
   web: () => SITES_PATH,
   async load(ctx, input) {
-    const sites = await sitesOf(ctx, input)
+    const sites = await resolveSitesInput(ctx, input)
     const statuses = await Promise.all(sites.map(createPluginReader(ctx)))
     for (const [at, site] of sites.entries()) {
       const missed = statuses[at]?.missedPush
-      if (missed && !ctx.isJson) ctx.io.warn(missedPushWarning(site, missed))
+      if (missed && !ctx.isJson) ctx.io.warn(describeMissedPushWarning(site, missed))
     }
-    return listingOf(statuses)
+    return createListing(statuses)
   },
 })
 
@@ -39,7 +39,7 @@ const update = actionCommand({
   inputs: { ...severalSites, wait },
   run: async (ctx, input, perform) =>
     performOn(perform, updatePlugin, {
-      fleet: await fleetOf(ctx, input),
+      fleet: await resolveFleetInput(ctx, input),
       inputFor: (site) => ({ site, waitMs: input.wait }),
       waits: input.wait !== undefined,
     }),
@@ -53,7 +53,7 @@ const jobs = listCommand({
   noun: 'update jobs',
   columns: updateJobColumns,
   web: sitePage('settings'),
-  load: async (ctx, input) => listOn(ctx, await fleetOf(ctx, input), ({ id }) => ctx.api.plugin.jobs(id)),
+  load: async (ctx, input) => listOn(ctx, await resolveFleetInput(ctx, input), ({ id }) => ctx.api.plugin.listJobs(id)),
 })
 
 export const commands = [status, update, jobs]

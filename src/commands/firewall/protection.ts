@@ -4,7 +4,7 @@ import { choice, required } from '../../cli/input'
 import { combineSiteErrors, readSites } from '../../core/firewall/fleet'
 import { PROTECTION_LEVELS, loadProtectionStatus } from '../../core/firewall/protection'
 import { protectionColumns } from '../../present/firewall/sites'
-import { fleetOf, prefetchForSite, severalSites, sitesOf } from '../targets'
+import { resolveFleetInput, prefetchForSite, severalSites, resolveSitesInput } from '../targets'
 import { noSync, sitePage } from './shared'
 
 const status = viewCommand({
@@ -15,7 +15,7 @@ const status = viewCommand({
   inputs: severalSites,
   web: sitePage('settings'),
   async load(ctx, input) {
-    const { sites, only } = await fleetOf(ctx, input)
+    const { sites, only } = await resolveFleetInput(ctx, input)
     const { done, failed } = await readSites(ctx, sites, (site) => loadProtectionStatus(ctx, site))
     const rows = done.map(({ result }) => result)
     const several = !only || input.site.length > 1 || input.site.includes('-')
@@ -38,7 +38,7 @@ const set = actionCommand({
   async run(ctx, input, perform) {
     // This read only makes the plan. The engine reads the settings again, under the lock, before it writes.
     await prefetchForSite(ctx, input, (id) => ctx.api.sites.settings(id))
-    return perform(setProtection, { ...input, sites: await sitesOf(ctx, input) })
+    return perform(setProtection, { ...input, sites: await resolveSitesInput(ctx, input) })
   },
 })
 

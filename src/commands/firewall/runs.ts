@@ -6,7 +6,7 @@ import type { CliContext } from '../../cli/host'
 import { duration, text, texts } from '../../cli/input'
 import { SITES_PATH } from '../../core/dashboard'
 import { runColumns } from '../../present/firewall/ip-rules'
-import { sitesOf } from '../targets'
+import { resolveSitesInput } from '../targets'
 import { allowHeld, applying, chooseListedSteps } from './ip-rules/flags'
 
 const prune = duration('--prune <age>', 'Remove the finished runs older than this, which can then no longer be undone')
@@ -18,7 +18,7 @@ const undoing = {
 
 /** The default site does not narrow the history or an undo. Only `--site` does. */
 async function findNamedSites(ctx: CliContext, site: string[]): Promise<Site[] | undefined> {
-  return site.length > 0 ? sitesOf(ctx, { site, allSites: false }) : undefined
+  return site.length > 0 ? resolveSitesInput(ctx, { site, allSites: false }) : undefined
 }
 
 function createHistoryCommand(noun: 'firewall' | 'ip-rules', summary: string): Command {
@@ -73,7 +73,7 @@ export const undo = actionCommand({
   async run(ctx, input, perform) {
     const { undoRun } = await import('../../actions/firewall/undo')
     const sites = await findNamedSites(ctx, input.site)
-    return perform(undoRun, { ...input, sites, run: await ctx.io.idOf(input.run), listed: chooseListedSteps(ctx) })
+    return perform(undoRun, { ...input, sites, run: await ctx.io.readId(input.run), listed: chooseListedSteps(ctx) })
   },
 })
 
@@ -85,6 +85,6 @@ export const ruleUndo = actionCommand({
   inputs: undoing,
   async run(ctx, input, perform) {
     const { undoRuleRun } = await import('../../actions/firewall/ip-rules')
-    return perform(undoRuleRun, { ...input, run: await ctx.io.idOf(input.run), listed: chooseListedSteps(ctx) })
+    return perform(undoRuleRun, { ...input, run: await ctx.io.readId(input.run), listed: chooseListedSteps(ctx) })
   },
 })

@@ -2,23 +2,31 @@
 import type { Site } from '../../api/firewall/sites'
 import type { Listing } from '../../api/listing'
 import { invalid } from '../../base/errors'
-import { DAY, parseDay, parseDuration, parseMoment, timeOf } from '../../base/time'
+import { DAY, parseDay, parseDuration, parseMoment, parseTimestamp } from '../../base/time'
 import type { Listed } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
 import { duration, parsed, text, texts, toggle, type Input, type Values } from '../../cli/input'
 import { sitePath, SITES_PATH } from '../../core/dashboard'
-import type { AttackFilter } from '../../core/firewall/attacks'
+import type { AttackListFilter } from '../../core/firewall/attacks'
 import type { Fleet } from '../../core/firewall/fleet'
 import { parseNetwork } from '../../core/firewall/ip/network'
 import type { Column } from '../../present/kit/document'
-import { eitherOf, fleetOf, prefetchForSite, severalSites, site, siteOf, sitesOf } from '../targets'
+import {
+  takeArgumentOrFlag,
+  resolveFleetInput,
+  prefetchForSite,
+  severalSites,
+  site,
+  resolveSiteInput,
+  resolveSitesInput,
+} from '../targets'
 import { fleetColumns, listOn } from './fleet'
 
 /** Inputs for a `sites` command, which takes its site as an argument or as a flag. */
 export const oneSite = { named: text('[site]', 'Id, domain, name or dashboard URL'), site }
 
 export function resolveNamedSite(ctx: CliContext, input: Values<typeof oneSite>): Promise<Site> {
-  return siteOf(ctx, eitherOf(input.named, input.site))
+  return resolveSiteInput(ctx, takeArgumentOrFlag(input.named, input.site))
 }
 
 /** Inputs for a `sites` command that takes several sites. */
@@ -31,13 +39,13 @@ export function resolveNamedFleet(
   ctx: CliContext,
   { named, site, allSites }: Values<typeof someSites>,
 ): Promise<Fleet> {
-  return fleetOf(ctx, { site: [...named, ...site], allSites })
+  return resolveFleetInput(ctx, { site: [...named, ...site], allSites })
 }
 
 /** Returns the `--web` handler for a page of a site. With several sites, the handler opens the list of sites. */
 export function sitePage(page: string): (ctx: CliContext, input: Values<typeof severalSites>) => Promise<string> {
   return async (ctx, input) => {
-    const [first, other] = await sitesOf(ctx, input)
+    const [first, other] = await resolveSitesInput(ctx, input)
     return first && !other ? sitePath(first.id, page) : SITES_PATH
   }
 }
@@ -89,9 +97,9 @@ export function resolvePeriod(
 
 /** Returns a function that gives a watch its sites. A pattern is matched again on each call, to include new sites. */
 export async function trackSites(ctx: CliContext, input: Values<typeof severalSites>): Promise<() => Promise<Site[]>> {
-  const named = { ...input, site: await ctx.io.idsOf(input.site) }
+  const named = { ...input, site: await ctx.io.readIds(input.site) }
   let fleet: Fleet | undefined
-  return async () => (fleet = !fleet || fleet.byPattern ? await fleetOf(ctx, named) : fleet).sites
+  return async () => (fleet = !fleet || fleet.byPattern ? await resolveFleetInput(ctx, named) : fleet).sites
 }
 
 export const attackInputs = {
@@ -105,13 +113,13 @@ export const attackInputs = {
 export async function listAttacks<T extends { site: { id: string } | null }>(
   ctx: CliContext,
   input: Values<typeof attackInputs>,
-  load: (filter: AttackFilter) => Listing<T>,
+  load: (filter: AttackListFilter) => Listing<T>,
   dateOf: (row: T) => string | null,
 ): Promise<Listing<T> | Listed<T>> {
   const filter = { ip: input.ip, ...resolvePeriod(ctx, input) }
   await prefetchForSite(ctx, input, (site) => load({ ...filter, site }))
-  const fleet = await fleetOf(ctx, input)
-  const time = (row: T): number => timeOf(dateOf(row)) ?? 0
+  const fleet = await resolveFleetInput(ctx, input)
+  const time = (row: T): number => parseTimestamp(dateOf(row)) ?? 0
   if (!input.allSites || input.site.length > 0)
     return listOn(
       ctx,

@@ -43,7 +43,7 @@ export const credentials = viewCommand({
   inputs: oneSite,
   web: async (ctx, input) => sitePath((await resolveNamedSite(ctx, input)).id, 'settings'),
   async load(ctx, input) {
-    const given = await ctx.api.sites.credentials((await resolveNamedSite(ctx, input)).id)
+    const given = await ctx.api.sites.readCredentials((await resolveNamedSite(ctx, input)).id)
     const rows = credentialRows(given, ctx.showSecrets)
     const width = Math.max(0, ...rows.map(([key]) => key.length))
     return {

@@ -11,7 +11,7 @@ import { CMS_NAMES, parseSiteName, parseSiteUrl } from '../../core/firewall/site
 import { siteName } from '../../core/names'
 import { settingsColumns } from '../../present/firewall/site-setup'
 import { siteColumns, siteDetail } from '../../present/firewall/sites'
-import { siteOf, useCommand } from '../targets'
+import { resolveSiteInput, useCommand } from '../targets'
 import { performOn, viewEach } from './fleet'
 import { resolveNamedFleet, resolveNamedSite, noSync, oneSite, someSites } from './shared'
 import { credentials, reconnect, setup, sync } from './sites-plugin'
@@ -39,7 +39,7 @@ const use = useCommand({
   key: 'site',
   variable: 'ASTRA_SITE',
   example: 'shop.example.com',
-  find: siteOf,
+  find: resolveSiteInput,
   name: siteName,
 })
 

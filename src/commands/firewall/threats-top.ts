@@ -1,7 +1,7 @@
 // The commands that rank attacks: `threats top` and `threats origins`.
 import type { Attacker } from '../../api/firewall/attacks'
 import type { Site } from '../../api/firewall/sites'
-import { listingOf, type Listing } from '../../api/listing'
+import { createListing, type Listing } from '../../api/listing'
 import { AstraError, invalid } from '../../base/errors'
 import { DAY, parseDuration, SECOND } from '../../base/time'
 import { listCommand, type Listed } from '../../cli/command'
@@ -19,7 +19,7 @@ import {
 } from '../../core/firewall/threat-totals'
 import { attackerColumns, buildTotalColumns, originColumns } from '../../present/firewall/attacks'
 import type { Column } from '../../present/kit/document'
-import { fleetOf, severalSites, sitesOf } from '../targets'
+import { resolveFleetInput, severalSites, resolveSitesInput } from '../targets'
 import { listOn } from './fleet'
 import { parsePastDate, resolvePeriod, sitePage, until } from './shared'
 
@@ -59,7 +59,7 @@ async function listTotals(
   const { rows, error: cause } = await readThreats(ctx, sites, period)
   const error =
     cause && new AstraError(cause.code, `The counts are lower bounds. ${cause.message}`, { hint: cause.hint })
-  return { listing: listingOf(totalThreats(rows, by), error?.message), columns: () => buildTotalColumns(by), error }
+  return { listing: createListing(totalThreats(rows, by), error?.message), columns: () => buildTotalColumns(by), error }
 }
 
 /** Ranks one site's attackers as the server does, for a period that the server cannot rank. */
@@ -72,7 +72,7 @@ async function countAttackers(ctx: CliContext, site: Site, period: ThreatPeriod)
     country: countries.get(key) ?? null,
     count,
   }))
-  return listingOf(attackers, problem ?? undefined)
+  return createListing(attackers, problem ?? undefined)
 }
 
 export const top = listCommand({
@@ -101,12 +101,14 @@ export const top = listCommand({
     type Ranking = Listing<Attacker | ThreatTotal> | Listed<Attacker | ThreatTotal>
     if (by) {
       const allSites = named.allSites || (by === 'site' && named.site.length === 0)
-      return (await listTotals(ctx, await sitesOf(ctx, { ...named, allSites }), period, by)) as Ranking
+      return (await listTotals(ctx, await resolveSitesInput(ctx, { ...named, allSites }), period, by)) as Ranking
     }
     const days = until !== undefined ? undefined : since ? since.days : 7
     const load = (site: Site): Listing<Attacker> | Promise<Listing<Attacker>> =>
-      days === undefined ? countAttackers(ctx, site, period) : listingOf(ctx.api.threats.topAttackers(site.id, days))
-    return (await listOn(ctx, await fleetOf(ctx, named), load, mostFirst)) as Ranking
+      days === undefined
+        ? countAttackers(ctx, site, period)
+        : createListing(ctx.api.threats.listTopAttackers(site.id, days))
+    return (await listOn(ctx, await resolveFleetInput(ctx, named), load, mostFirst)) as Ranking
   },
 })
 
@@ -126,5 +128,10 @@ export const origins = listCommand({
   columns: originColumns,
   web: sitePage('dashboard'),
   load: async (ctx, { days = 7, ...input }) =>
-    listOn(ctx, await fleetOf(ctx, input), ({ id }) => listingOf(ctx.api.threats.origins(id, days)), mostFirst),
+    listOn(
+      ctx,
+      await resolveFleetInput(ctx, input),
+      ({ id }) => createListing(ctx.api.threats.listOrigins(id, days)),
+      mostFirst,
+    ),
 })

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
 import type { Threat } from '../../api/firewall/attacks'
-import { listingOf } from '../../api/listing'
+import { createListing } from '../../api/listing'
 import { BLOCKING_STATUSES } from '../../api/vocabulary'
 import { advice, astra, option } from '../../base/advice'
 import { AstraError, invalid } from '../../base/errors'
@@ -48,7 +48,9 @@ const watch = standaloneCommand({
       import('../../core/firewall/threat-watch'),
     ])
     if (once && input.cursor === undefined && input.since === undefined)
-      ctx.io.doubt('With neither --cursor nor --since, --once starts at this moment and has nothing to catch up on.')
+      ctx.io.queueWarning(
+        'With neither --cursor nor --since, --once starts at this moment and has nothing to catch up on.',
+      )
     const path = input.cursor && resolve(ctx.cwd, input.cursor)
     const sitesNow = await trackSites(ctx, input)
     await withBookmark(ctx, { path, start: input.since ?? ctx.now() }, async (bookmark) => {
@@ -94,7 +96,7 @@ const list = listCommand({
     const explained = ref && (await explainReference(ctx, ref))
     if (explained) {
       ctx.io.notice(explained.message, ...explained.hint)
-      return listingOf<Threat>([])
+      return createListing<Threat>([])
     }
     const everywhere = { allSites: input.allSites || input.site.length === 0, since: input.since ?? -Infinity }
     return listAttacks(
@@ -107,7 +109,7 @@ const list = listCommand({
 })
 
 async function findThreat(ctx: CliContext, typed: string): Promise<Threat> {
-  const id = await ctx.io.idOf(typed)
+  const id = await ctx.io.readId(typed)
   const explained = await explainReference(ctx, id)
   if (explained) throw new AstraError('not_found', explained.message, { hint: explained.hint })
   const hint = advice`See ${astra('threats list')}. For a block page's reference, add ${option('ref')} to it.`

@@ -8,7 +8,7 @@ import { buildChecklist, TOUR_NAMES, type ChecklistStep } from '../../core/inbox
 import { findCurrentAudit } from '../../core/lookup'
 import { projectName } from '../../core/names'
 import { stepColumns, stepDetail } from '../../present/inbox'
-import { project, projectOf } from '../targets'
+import { project, resolveProjectInput } from '../targets'
 
 export const commands = viewCommand({
   name: 'checklist',
@@ -19,7 +19,7 @@ export const commands = viewCommand({
   web: () => '/getting-started',
   answers: ({ step }) => step,
   async load(ctx, input) {
-    const [found, user] = await Promise.all([projectOf(ctx, input.project), ctx.api.users.me()])
+    const [found, user] = await Promise.all([resolveProjectInput(ctx, input.project), ctx.api.users.me()])
     const checklist = buildChecklist(user, found, (await orMissing(findCurrentAudit(ctx, found))) ?? null)
     const toJson = (step: ChecklistStep): object => ({ ...step, command: ctx.io.formatAdvice(step.command) })
     const data = { project: { id: found.id, name: found.name }, ...checklist, steps: checklist.steps.map(toJson) }

@@ -4,7 +4,7 @@ import { MINUTE } from '../../base/time'
 import { actionCommand, command, listCommand, standaloneCommand, type Command } from '../../cli/command'
 import { EXIT } from '../../cli/exit-codes'
 import { choices, required, text, texts, toggle } from '../../cli/input'
-import { notificationPath } from '../../core/inbox/notification-routing'
+import { findNotificationPath } from '../../core/inbox/notification-routing'
 import {
   countUnread,
   findNotifications,
@@ -24,9 +24,9 @@ const open = actionCommand({
   examples: ['astra notifications open 11'],
   inputs: { id: required(text('<id>', 'Id of the notification')) },
   async run(ctx, { id }, perform) {
-    const [notification] = await findNotifications(ctx, [await ctx.io.idOf(id)])
+    const [notification] = await findNotifications(ctx, [await ctx.io.readId(id)])
     if (!notification) throw new Error('a notification was neither found nor reported missing')
-    const url = ctx.settings.dashboardUrl + (notificationPath(notification) ?? '/')
+    const url = ctx.settings.dashboardUrl + (findNotificationPath(notification) ?? '/')
     return handToBrowser(ctx, await perform(openNotification, { url, notification }))
   },
 })
@@ -106,7 +106,7 @@ function markCommand(name: string, word: keyof typeof markAs): Command {
     examples: [`astra notifications ${name} 3 4`],
     inputs: { ids: texts('<id...>', 'Their ids; - reads them from stdin') },
     run: async (ctx, { ids }, perform) =>
-      perform(markAs[word], { notifications: await findNotifications(ctx, await ctx.io.idsOf(ids)) }),
+      perform(markAs[word], { notifications: await findNotifications(ctx, await ctx.io.readIds(ids)) }),
   })
 }
 

@@ -7,7 +7,7 @@ import { actionCommand } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
 import { choice, parsed, text, withDefault } from '../../cli/input'
 import { handToBrowser } from '../hand-over'
-import { projectOf, siteOf } from '../targets'
+import { resolveProjectInput, resolveSiteInput } from '../targets'
 
 const create = actionCommand({
   name: 'create',
@@ -27,10 +27,10 @@ const create = actionCommand({
   },
   async run(ctx, { category, cc, ...input }, perform) {
     refuseTogether({ '--site': input.site, '--project': input.project })
-    const site = input.site === undefined ? undefined : await siteOf(ctx, input.site)
-    const project = input.project === undefined ? undefined : await projectOf(ctx, input.project)
+    const site = input.site === undefined ? undefined : await resolveSiteInput(ctx, input.site)
+    const project = input.project === undefined ? undefined : await resolveProjectInput(ctx, input.project)
     const subject = input.subject ?? (await ask(ctx, 'Subject'))
-    const description = (await ctx.io.textOf(input.description)) ?? (await ask(ctx, 'Description'))
+    const description = (await ctx.io.readTextArgument(input.description)) ?? (await ask(ctx, 'Description'))
     if (input.description === undefined) ctx.io.unsent = { text: description, flag: '--description - <' }
     return perform(createTicket, { subject, description, category, cc, site, project })
   },
@@ -38,7 +38,7 @@ const create = actionCommand({
 
 async function ask({ io }: CliContext, what: 'Subject' | 'Description'): Promise<string> {
   if (io.canPrompt)
-    return (await io.prompts()).text(what, (answer) => (answer.trim() ? undefined : 'It cannot be empty.'))
+    return (await io.loadPrompts()).text(what, (answer) => (answer.trim() ? undefined : 'It cannot be empty.'))
   throw new AstraError('usage', `The ticket needs a ${what.toLowerCase()}.`, { hint: `Pass --${what.toLowerCase()}.` })
 }
 

@@ -9,7 +9,7 @@ export const commands = command({
   examples: ['astra whats-new --limit 3'],
   inputs: { limit: count('-L, --limit <n>', 'Print at most this many posts') },
   async run({ api }, { limit }) {
-    const posts = (await api.news.posts()).slice(0, limit)
+    const posts = (await api.news.listPosts()).slice(0, limit)
     if (posts.length === 0) return { data: posts, text: ['There is no news.'] }
     return {
       data: posts,

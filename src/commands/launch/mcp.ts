@@ -2,7 +2,7 @@ import { resolve } from 'node:path'
 import { standaloneCommand } from '../../cli/command'
 import { EXIT } from '../../cli/exit-codes'
 import { text } from '../../cli/input'
-import { refuseOutputFlags, runOptionsOf } from '../../cli/input/global-flags'
+import { refuseOutputFlags, toRunOptions } from '../../cli/input/global-flags'
 
 export const commands = standaloneCommand({
   name: 'mcp',
@@ -16,12 +16,15 @@ export const commands = standaloneCommand({
   async run(run, { root }) {
     refuseOutputFlags(run.flags, 'the MCP server')
     const { io, host } = run
-    const [ctx, { serve }] = await Promise.all([run.context({ readOnly: true, dryRun: true }), import('../../mcp')])
+    const [ctx, { serve }] = await Promise.all([
+      run.createContext({ readOnly: true, dryRun: true }),
+      import('../../mcp'),
+    ])
     if (host.stdin.isTTY) io.notice("Waiting for an MCP client. Put this command in your assistant's settings.")
     await serve(ctx, {
       stdin: host.stdin,
       stdout: host.stdout,
-      projectFile: runOptionsOf(run.flags).projectFile,
+      projectFile: toRunOptions(run.flags).projectFile,
       root: root && resolve(ctx.cwd, root),
       formatAdvice: io.formatAdvice,
       onError: (error) => io.warn(error.message),

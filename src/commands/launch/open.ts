@@ -4,7 +4,7 @@ import { standaloneCommand } from '../../cli/command'
 import type { CliContext } from '../../cli/host'
 import { text, type Values } from '../../cli/input'
 import { parseAddress, projectPath, PROJECTS_PATH, sitePath, SITES_PATH } from '../../core/dashboard'
-import { audit, auditPage, project, projectOf, site, siteOf } from '../targets'
+import { audit, resolveAuditPage, project, resolveProjectInput, site, resolveSiteInput } from '../targets'
 
 const PLAIN_PAGES = {
   sites: SITES_PATH,
@@ -42,7 +42,7 @@ const PAGE_NAMES = Object.keys({ ...PLAIN_PAGES, ...SITE_PAGES, ...PROJECT_PAGES
 
 const inputs = { page: { ...text('[page]', 'A dashboard path, or a page'), choices: PAGE_NAMES }, site, project, audit }
 
-async function pathOf(ctx: CliContext, input: Values<typeof inputs>): Promise<string> {
+async function resolvePagePath(ctx: CliContext, input: Values<typeof inputs>): Promise<string> {
   const namesProject = input.project !== undefined || input.audit !== undefined
   const page = input.page ?? (input.site !== undefined ? 'site' : namesProject ? 'project' : '/')
   const ofSite = entryOf(SITE_PAGES, page)
@@ -56,10 +56,10 @@ async function pathOf(ctx: CliContext, input: Values<typeof inputs>): Promise<st
   if (namesProject && !ofProject)
     throw invalid(`"${page}" is not a page of a project.`, 'Leave out --project and --audit.')
   if (plain) return plain
-  if (!ofProject) return sitePath((await siteOf(ctx, input.site)).id, ofSite)
+  if (!ofProject) return sitePath((await resolveSiteInput(ctx, input.site)).id, ofSite)
   return input.audit === undefined
-    ? projectPath((await projectOf(ctx, input.project)).id, ofProject)
-    : auditPage(ctx, input, ofProject)
+    ? projectPath((await resolveProjectInput(ctx, input.project)).id, ofProject)
+    : resolveAuditPage(ctx, input, ofProject)
 }
 
 export const commands = standaloneCommand({
@@ -68,5 +68,5 @@ export const commands = standaloneCommand({
   details: 'In a pipe, or where there is no browser, it prints the address.',
   examples: ['astra open', 'astra open threats --site shop.example.com', 'astra open /my-account/security'],
   inputs,
-  run: async (run, input) => run.browse(await pathOf(await run.context(), input)),
+  run: async (run, input) => run.browse(await resolvePagePath(await run.createContext(), input)),
 })

@@ -120,7 +120,7 @@ const reset = standaloneCommand({
       await (await import('../../sandbox/demo')).resetDemo(dir)
       await rm(dir, { recursive: true, force: true })
     } catch (error) {
-      throw (await import('../../store/failure')).storageFailure('write', dir, error)
+      throw (await import('../../store/failure')).createStorageError('write', dir, error)
     }
     return { data: { dir }, text: [success('The demo is back to its sample data.')] }
   },

@@ -30,7 +30,7 @@ export const commands = standaloneCommand({
         hint: advice`Send its log to a file: ${astra('ui', { verbose: true })} 2> astra.log`,
       })
     }
-    const [ctx, { runInterface }] = await Promise.all([run.context(), import('../../tui')])
+    const [ctx, { runInterface }] = await Promise.all([run.createContext(), import('../../tui')])
     const colour = wantsColour(env, true, run.io.allowsColour)
     let exit = await runInterface(ctx, { stdin, stdout, colour, path: url.pathname + url.search + url.hash })
     if (exit === 'demo') {

@@ -14,7 +14,7 @@ import { buildDocument } from '../../present/report/build'
 import { renderMarkdown } from '../../present/report/markdown'
 import { renderSummary } from '../../present/report/terminal'
 import { withReport } from '../report-file'
-import { severalSites, typedSites } from '../targets'
+import { severalSites, readSiteInputs } from '../targets'
 
 function parseOutput(file: string, flag: string): { file: string; isHtml: boolean } {
   const extension = extname(file).toLowerCase()
@@ -54,11 +54,11 @@ export const commands = command({
     if (title !== undefined && !out) throw invalid('--title changes only a file.', 'Add --out FILE, or leave it out.')
     const period = parsePeriod(input, ctx.now())
     const sla = input.sla.length > 0 ? parseGrace(input.sla, '--sla') : undefined
-    const sites = await typedSites(ctx, input)
+    const sites = await readSiteInputs(ctx, input)
     const scope = await findReportScope(
       ctx,
       sites.length === 0 && input.allSites ? 'all' : sites,
-      input.allProjects ? 'all' : await io.idsOf(input.project),
+      input.allProjects ? 'all' : await io.readIds(input.project),
     )
     if (sla && scope.projects.length === 0)
       throw invalid(
@@ -66,7 +66,7 @@ export const commands = command({
         'Add --project, or leave it out.',
       )
 
-    const progress = io.progress('Reading')
+    const progress = io.startProgress('Reading')
     const [report, publish] = await withReport(
       out && resolve(ctx.cwd, out.file),
       (reason) => `No report was made. ${out?.isHtml ? escapeHtml(reason) : escapeMarkdownText(reason)}\n`,

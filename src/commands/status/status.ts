@@ -7,10 +7,10 @@ import { distinct } from '../../api/listing'
 import { mapInParallel } from '../../base/async'
 import type { CliContext } from '../../cli/host'
 import { findProject } from '../../core/lookup'
-import { readStatus, judgeStatus, type Status, type StatusOptions } from '../../core/status'
+import { readStatus, judgeStatus, type AccountStatus, type StatusOptions } from '../../core/status'
 import { statusBlocks, buildStatusJson, formatStatusMarkdown, unfinishedReport } from '../../present/status/report'
 import { report, withReport } from '../report-file'
-import { severalSites, sitesOf } from '../targets'
+import { severalSites, resolveSitesInput } from '../targets'
 
 const scope = {
   site: severalSites.site,
@@ -23,8 +23,8 @@ async function findScope(
   { site, project }: Values<typeof scope>,
 ): Promise<Pick<StatusOptions, 'sites' | 'projects'>> {
   if (site.length + project.length === 0) return {}
-  const sites = site.length > 0 ? await sitesOf(ctx, { site, allSites: false }) : []
-  const projects = await mapInParallel(await ctx.io.idsOf(project), (typed) => findProject(ctx, typed))
+  const sites = site.length > 0 ? await resolveSitesInput(ctx, { site, allSites: false }) : []
+  const projects = await mapInParallel(await ctx.io.readIds(project), (typed) => findProject(ctx, typed))
   return { sites, projects: distinct(projects) }
 }
 
@@ -46,8 +46,8 @@ export const commands = command({
   },
   async run(ctx, { failOn, report, ...named }) {
     const { io } = ctx
-    const progress = io.progress('Reading')
-    const read = async (): Promise<Status> =>
+    const progress = io.startProgress('Reading')
+    const read = async (): Promise<AccountStatus> =>
       readStatus(ctx, { ...(await findScope(ctx, named)), failOn, onProgress: progress.update })
     const [status, publish] = await withReport(
       report && resolve(ctx.cwd, report),

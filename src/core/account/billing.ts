@@ -6,7 +6,7 @@ import { SUBSCRIPTION_STATUSES } from '../../api/vocabulary'
 import { once } from '../../base/async'
 import { AstraError, ifReadable, invalid } from '../../base/errors'
 import { entryOf, isOneOf } from '../../base/json'
-import { DAY, timeOf } from '../../base/time'
+import { DAY, parseTimestamp } from '../../base/time'
 import type { Context } from '../context'
 import { find } from '../find'
 
@@ -27,12 +27,12 @@ export function subscriptionName({ id, name }: Pick<Subscription, 'id' | 'name'>
 export function findPlan({ api }: Context, typed: string): Promise<BillingPlan> {
   const label = (plan: BillingPlan): string => plan.slug ?? planName(plan)
   const names = (plan: BillingPlan): (string | null)[] => [plan.slug, plan.internalName]
-  return find({ noun: 'plan', list: () => api.billing.plans(), names, label }, typed)
+  return find({ noun: 'plan', list: () => api.billing.listPlans(), names, label }, typed)
 }
 
 /** Returns a function that fills in a subscription's plan when the server sent only a link to the plan. */
 function createPlanFiller({ api }: Context): (row: Subscription) => Promise<Subscription> {
-  const plans = once(() => ifReadable(collectAll(api.billing.plans(), 'plans')))
+  const plans = once(() => ifReadable(collectAll(api.billing.listPlans(), 'plans')))
   return async (row) =>
     row.plan?.slug === null ? { ...row, plan: (await plans())?.find(({ id }) => id === row.plan?.id) ?? row.plan } : row
 }
@@ -43,8 +43,8 @@ export async function* listSubscriptions(
 ): Listing<Subscription> {
   const fill = createPlanFiller(ctx)
   // A subscription's plan may come without its product, so the product is looked up in the list of plans.
-  const plans = product === undefined ? undefined : await collectAll(ctx.api.billing.plans(product), 'plans')
-  const all = ctx.api.billing.subscriptions({ status, 'plan.product': product })
+  const plans = product === undefined ? undefined : await collectAll(ctx.api.billing.listPlans(product), 'plans')
+  const all = ctx.api.billing.listSubscriptions({ status, 'plan.product': product })
   const wanted = plans ? ctx.api.where(all, ['plan'], ({ plan }) => plans.some(({ id }) => id === plan?.id)) : all
   for await (const page of wanted) yield { ...page, rows: await Promise.all(page.rows.map(fill)) }
 }
@@ -55,7 +55,7 @@ export async function findSubscription(ctx: Context, typed: string): Promise<Sub
     {
       noun: 'subscription',
       view: billing.subscription,
-      list: () => billing.subscriptions(),
+      list: () => billing.listSubscriptions(),
       names: (row) => [row.name],
       label: (row) => [row.name, row.status].filter(Boolean).join(', '),
     },
@@ -88,16 +88,16 @@ export interface Trial {
   canUpgrade: boolean
 }
 
-export function trialDaysLeft(
+export function countTrialDaysLeft(
   trial: Pick<Subscription, 'trialDaysRemaining' | 'trialEndsAt'>,
   now: number,
 ): number | null {
-  const end = timeOf(trial.trialEndsAt)
+  const end = parseTimestamp(trial.trialEndsAt)
   const days = trial.trialDaysRemaining ?? (end === null ? null : Math.ceil((end - now) / DAY))
   return days && Math.max(0, days)
 }
 
-export function trialOf({ subscription }: Project, user: User, now: number): Trial | undefined {
+export function findTrial({ subscription }: Project, user: User, now: number): Trial | undefined {
   if (subscription?.status !== 'trialing' || (subscription.plan?.trialDays ?? 0) <= 0) return undefined
-  return { daysLeft: trialDaysLeft(subscription, now), canUpgrade: subscription.createdBy?.id === user.id }
+  return { daysLeft: countTrialDaysLeft(subscription, now), canUpgrade: subscription.createdBy?.id === user.id }
 }

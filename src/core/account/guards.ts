@@ -5,7 +5,7 @@ import { readOnlyFlagRefusal, checkRoleCanWrite } from '../../api/http/read-only
 import { routes, type RouteName } from '../../api/wire'
 import { entryOf } from '../../base/json'
 import type { Context } from '../context'
-import { HOME_PATH, pathParts, projectPath, PROJECTS_PATH, sitePath, SITES_PATH } from '../dashboard'
+import { HOME_PATH, splitDashboardPath, projectPath, PROJECTS_PATH, sitePath, SITES_PATH } from '../dashboard'
 import { isSetUp } from '../firewall/jobs'
 import { siteName } from '../names'
 import { seesGroundControl } from './roles'
@@ -31,7 +31,7 @@ export interface Redirect {
 }
 
 export function findRedirect(url: URL, user: User): Redirect | undefined {
-  const [area = '', id, page] = pathParts(url)
+  const [area = '', id, page] = splitDashboardPath(url)
   if (area === 'gc' && !seesGroundControl(user)) return { to: '/', why: 'Ground Control is for analysts.' }
   const project = area === 'integrations' && url.searchParams.get('project')
   if (project) return { to: projectPath(project, 'integrations') }

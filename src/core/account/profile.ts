@@ -5,7 +5,7 @@ import { wasSent } from '../../api/records/source'
 import { advice, astra } from '../../base/advice'
 import { AstraError, invalid } from '../../base/errors'
 import { entryOf, keysOf } from '../../base/json'
-import { knownTimeZone } from '../../base/time'
+import { validateTimeZone } from '../../base/time'
 import { isLoopback } from '../../base/validate'
 import type { Context } from '../context'
 
@@ -34,7 +34,7 @@ const RENAMED = {
   'Pacific/Truk': 'Pacific/Chuuk',
 }
 
-export function timeZones(): string[] {
+export function listTimeZones(): string[] {
   return [
     'UTC',
     ...Intl.supportedValuesOf('timeZone')
@@ -45,11 +45,12 @@ export function timeZones(): string[] {
 
 export function parseTimeZone(text: string): string {
   const typed = text.trim().replaceAll(' ', '_')
-  const listed = timeZones().find((zone) => zone.toLowerCase() === typed.toLowerCase())
+  const listed = listTimeZones().find((zone) => zone.toLowerCase() === typed.toLowerCase())
   if (listed) return listed
   // The list has only one name for each zone, so aliases are checked separately.
-  if (/^[A-Z]\w+(\/[A-Z][\w+-]+)+$/.test(typed) && knownTimeZone(typed)) return typed
-  const near = typed.length > 2 ? timeZones().filter((zone) => zone.toLowerCase().includes(typed.toLowerCase())) : []
+  if (/^[A-Z]\w+(\/[A-Z][\w+-]+)+$/.test(typed) && validateTimeZone(typed)) return typed
+  const near =
+    typed.length > 2 ? listTimeZones().filter((zone) => zone.toLowerCase().includes(typed.toLowerCase())) : []
   throw invalid(
     `"${text}" is not a time zone.`,
     near.length > 0 ? `Did you mean: ${near.slice(0, 5).join(', ')}` : 'Give a name such as Europe/Berlin or UTC.',
@@ -115,7 +116,7 @@ export function createUnreadableReplyError(message: string, reply: object, lacki
 }
 
 export async function loadTwoFactorStatus({ api }: Context): Promise<TwoFactorStatus> {
-  const options = await api.twoFactor.options()
+  const options = await api.twoFactor.readOptions()
   // An unreadable reply must not be reported as "off".
   if (!wasSent(options, 'methods'))
     throw createUnreadableReplyError('The server did not say which second factors the account has.', options, {

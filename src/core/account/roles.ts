@@ -36,7 +36,7 @@ export function isStaff(user: User): boolean {
 
 export const FOR_STAFF = 'Only analysts can do this.'
 
-export function auditorListRefusal(user: User): AstraError | undefined {
+export function findAuditorListRefusal(user: User): AstraError | undefined {
   if (isStaff(user)) return undefined
   return new AstraError('forbidden', 'Only employees and analysts can list or assign auditors.', {
     hint: advice`${astra('whoami')} shows your roles, and ${astra('auth switch')} changes account.`,

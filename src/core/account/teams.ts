@@ -1,5 +1,5 @@
 import type { Member, Organization, Team } from '../../api/account/teams'
-import { collectAll, listingOf, type Listing } from '../../api/listing'
+import { collectAll, createListing, type Listing } from '../../api/listing'
 import type { Project } from '../../api/pentest/projects'
 import { advice, astra, option } from '../../base/advice'
 import { mapInParallel } from '../../base/async'
@@ -31,7 +31,7 @@ async function loadTeams({ api }: Context, ids: (string | undefined)[]): Promise
 /** Lists the account's teams. The service has no list of teams, so they are found through the account's memberships. */
 export async function listMyTeams(ctx: Context): Promise<Team[]> {
   const { teams, users } = ctx.api
-  const memberships = await collectAll(teams.members({ member: (await users.me()).id }), 'teams')
+  const memberships = await collectAll(teams.listMembers({ member: (await users.me()).id }), 'teams')
   return loadTeams(
     ctx,
     memberships.map((row) => row.team?.id),
@@ -49,7 +49,7 @@ async function findGroup<T extends Team | Organization>(
 }
 
 export function findTeam(ctx: Context, typed?: string): Promise<Team> {
-  return findGroup({ noun: 'team', view: ctx.api.teams.view, list: () => listingOf(listMyTeams(ctx)) }, typed)
+  return findGroup({ noun: 'team', view: ctx.api.teams.view, list: () => createListing(listMyTeams(ctx)) }, typed)
 }
 
 export function findOrganization({ api }: Context, typed?: string): Promise<Organization> {
@@ -57,7 +57,10 @@ export function findOrganization({ api }: Context, typed?: string): Promise<Orga
 }
 
 export function listGroupMembers(ctx: Context, { kind, id }: Group): Listing<Member> {
-  return withPeople(ctx, kind === 'team' ? ctx.api.teams.members({ team: id }) : ctx.api.organizations.members(id))
+  return withPeople(
+    ctx,
+    kind === 'team' ? ctx.api.teams.listMembers({ team: id }) : ctx.api.organizations.listMembers(id),
+  )
 }
 
 /** Fills in the name and email of each member that the server sent only as a link. */

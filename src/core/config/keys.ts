@@ -106,7 +106,7 @@ function keyBinding(name: string): ConfigKey {
   }
 }
 
-export function settingAt(key: string): ConfigKey {
+export function findConfigKey(key: string): ConfigKey {
   if (key.startsWith('keys.')) return keyBinding(key.slice('keys.'.length))
   if (key.startsWith('groups.')) return siteGroup(key.slice('groups.'.length))
   const setting = /^(routes|fields|values)\./.test(key) ? correction(key) : entryOf(SETTINGS, key)
@@ -117,7 +117,7 @@ export function settingAt(key: string): ConfigKey {
   ])
 }
 
-export function settingsInUse(config: Readonly<Config>, { profile, origin }: Where): string[] {
+export function listSettingsInUse(config: Readonly<Config>, { profile, origin }: Where): string[] {
   const groups = Object.keys(entryOf(config.profiles, profile)?.groups ?? {}).map((name) => `groups.${name}`)
   const keys = Object.keys(config.keys ?? {}).map((name) => `keys.${name}`)
   // The interface's settings are listed only once they are set, like its keys.

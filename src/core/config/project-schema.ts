@@ -6,7 +6,7 @@ import { isList, isRecord } from '../../base/json'
 import { parseDay, parseDuration } from '../../base/time'
 import { parseChoice } from '../../base/validate'
 import { parseGroupName } from '../firewall/site-patterns'
-import { mapOptions, type GateOptions, type OptionType } from '../pentest/gate/options'
+import { mapOptions, type GateRuleOptions, type OptionType } from '../pentest/gate/options'
 import { parseGrace, parseReport, REPORT_KINDS, WAIVER_KEYS, type Waiver } from '../pentest/gate/policy'
 
 const MAPPING = 'must hold keys and values'
@@ -119,7 +119,7 @@ function optionSchema(declared: OptionType): z.ZodType {
 
 export const gateSchema = z.strictObject(
   {
-    ...(mapOptions(optionSchema) as { [K in keyof GateOptions]-?: z.ZodOptional<z.ZodType<GateOptions[K]>> }),
+    ...(mapOptions(optionSchema) as { [K in keyof GateRuleOptions]-?: z.ZodOptional<z.ZodType<GateRuleOptions[K]>> }),
     report: optional(
       pairs(`must give a file for one of ${REPORT_KINDS.join(', ')}`, (all) =>
         all.map((pair) => parseReport(pair, '')),

@@ -45,7 +45,7 @@ export function checkNode(version: string = process.versions.node): MachineCheck
   return { check: 'node', ...(isOld ? problem(version, `Install Node ${least} or later.`) : ok(version)) }
 }
 
-async function config(ctx: Context): Promise<Outcome> {
+async function checkConfigFiles(ctx: Context): Promise<Outcome> {
   await ctx.projectFile()
   const names = Object.keys(ctx.config.current.routes ?? {})
   const unknown = names.filter((name) => !Object.hasOwn(routes, name))
@@ -57,7 +57,7 @@ async function config(ctx: Context): Promise<Outcome> {
   return ok(plural(Object.keys(ctx.api.client.options.corrections).length, 'correction'), ctx.config.path)
 }
 
-async function keychain({ session }: Context): Promise<Outcome> {
+async function checkKeychainAccess({ session }: Context): Promise<Outcome> {
   if (session.source !== 'stored') return skipped(`not used with ${session.source}`)
   const store = await session.vault.store()
   if (store.kind !== 'keychain') return skipped('not used: tokens are kept in a file')
@@ -65,7 +65,7 @@ async function keychain({ session }: Context): Promise<Outcome> {
   return ok('can be read and written')
 }
 
-async function proxy({ env, cwd, settings }: Context): Promise<Outcome> {
+async function checkProxySettings({ env, cwd, settings }: Context): Promise<Outcome> {
   if (settings.demo) return skipped('not used by the demo')
   if (env.NODE_TLS_REJECT_UNAUTHORIZED === '0')
     return problem(
@@ -84,7 +84,7 @@ async function proxy({ env, cwd, settings }: Context): Promise<Outcome> {
   }
 }
 
-async function connection({ api, settings }: Context): Promise<Outcome> {
+async function checkApiConnection({ api, settings }: Context): Promise<Outcome> {
   const target = api.client.target('api.entry-point')
   // Any response proves the connection, so no token is sent.
   const { reply } = await api.client.exchange({ ...target, route: { ...target.route, public: true } })
@@ -119,8 +119,12 @@ export async function checkMachine(ctx: Context): Promise<Checkup> {
       (outcome) => ({ check, ...outcome }),
       (error: unknown) => failedCheck(check, error),
     )
-  const local = await Promise.all([attempt('config', config), attempt('keychain', keychain), attempt('proxy', proxy)])
-  const reached = await attempt('connection', connection)
+  const local = await Promise.all([
+    attempt('config', checkConfigFiles),
+    attempt('keychain', checkKeychainAccess),
+    attempt('proxy', checkProxySettings),
+  ])
+  const reached = await attempt('connection', checkApiConnection)
   const isReachable = reached.status === 'ok'
   const account = await attempt('sign-in', isReachable ? signIn : () => Promise.resolve(skipped('no connection')))
   // A token may be valid even if the account's route is wrong. The other routes are then still worth trying.

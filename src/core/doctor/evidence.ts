@@ -1,12 +1,12 @@
 // Collects what replies, docs and recordings say about each resource, in the server's own names.
-import { refusedFields } from '../../api/http/hydra'
+import { listRefusedFields } from '../../api/http/hydra'
 import { routes, type ResourceName, type RouteName } from '../../api/wire'
 import type { Corrections } from '../../api/wire/corrections'
 import { valueUnder } from '../../api/wire/translate'
 import { isRecord, getOrInsert, keysOf } from '../../base/json'
 import { succeeded } from './recording'
 import type { Property } from './openapi'
-import { membersOf, type Probe } from './probe'
+import { tryReadMembers, type Probe } from './probe'
 import type { Server } from './server'
 import { isOwnRecord } from './shape'
 
@@ -35,12 +35,12 @@ export interface ResourceObservations {
 }
 
 /** Lists the body fields that recorded traffic shows a write to accept. */
-export function observedNamesIn({ accepted, demanded }: Body): string[] {
+export function listObservedNames({ accepted, demanded }: Body): string[] {
   return [...new Set([...accepted.flatMap(Object.keys), ...demanded])]
 }
 
 export function namesIn(body: Body): string[] {
-  return [...new Set([...body.documented.map(({ name }) => name), ...observedNamesIn(body)])]
+  return [...new Set([...body.documented.map(({ name }) => name), ...listObservedNames(body)])]
 }
 
 /** Lists the values that live and recorded rows hold under one of the server's field names. */
@@ -61,10 +61,10 @@ export function gatherEvidence(
   for (const route of keysOf(routes)) {
     const { of, signIn, gives, body, method } = routes[route]
     if (!of || signIn || route === 'plugin.versions') continue
-    const evidence = getOrInsert(all, of, noEvidence)
+    const evidence = getOrInsert(all, of, createEmptyObservations)
     const sample = samples.get(route)
-    const operation = server.documented(route, corrections)
-    const recorded = server.recorded(route, corrections)
+    const operation = server.findDocumented(route, corrections)
+    const recorded = server.listRecorded(route, corrections)
     const answered = recorded.filter(succeeded)
     const documented = (isOwnRecord(route) && operation?.gives) || []
     const described = [...(sample?.described ?? []), ...documented.map(({ name }) => name)]
@@ -73,7 +73,7 @@ export function gatherEvidence(
     evidence.rows = evidence.rows.concat(sample?.records.filter(isRecord) ?? [])
     evidence.filters.push(...(sample?.filters ?? []))
     if (method === 'GET') {
-      const rows = answered.flatMap(({ reply }) => (gives ? (membersOf(reply) ?? []) : [reply]))
+      const rows = answered.flatMap(({ reply }) => (gives ? (tryReadMembers(reply) ?? []) : [reply]))
       const filters = answered.flatMap(({ query }) => [...query])
       evidence.recordedRows = evidence.recordedRows.concat(rows.filter(isRecord))
       for (const [name, value] of filters) evidence.recordedFilters.push([name.replace(/\[\d*\]$/, ''), value])
@@ -83,13 +83,13 @@ export function gatherEvidence(
         route,
         documented: operation?.takes ?? [],
         accepted: answered.map(({ sent }) => sent).filter(isRecord),
-        demanded: recorded.flatMap(({ reply }) => refusedFields(reply)),
+        demanded: recorded.flatMap(({ reply }) => listRefusedFields(reply)),
       })
   }
   return all
 }
 
-export function noEvidence(): ResourceObservations {
+export function createEmptyObservations(): ResourceObservations {
   return {
     described: undefined,
     documented: [],
@@ -102,8 +102,11 @@ export function noEvidence(): ResourceObservations {
 }
 
 /** The evidence for the fields inside a map, such as a site's `options`. */
-export function evidenceUnder({ rows, recordedRows }: ResourceObservations, name: string): ResourceObservations {
+export function selectNestedObservations(
+  { rows, recordedRows }: ResourceObservations,
+  name: string,
+): ResourceObservations {
   const inner = (outer: SampleRecord[]): SampleRecord[] =>
     outer.flatMap((row) => valueUnder(row, name)).filter(isRecord)
-  return { ...noEvidence(), rows: inner(rows), recordedRows: inner(recordedRows) }
+  return { ...createEmptyObservations(), rows: inner(rows), recordedRows: inner(recordedRows) }
 }

@@ -1,6 +1,6 @@
 // Works out the corrections for a server. It only reads: storing them is the caller's step, after consent.
 import { existsSync } from 'node:fs'
-import { pathOf } from '../../api/http/paths'
+import { resolveRoutePath } from '../../api/http/paths'
 import { listDefaultCorrections, type Corrections } from '../../api/wire/corrections'
 import { asWarnings, type Diagnostic } from '../../base/diagnostic'
 import { invalid } from '../../base/errors'
@@ -63,13 +63,13 @@ function diffPaths(before: Corrections, after: Corrections): Move[] {
   return listRouteRoots().flatMap((root) => {
     const changed = root.routes.filter((name) => before[`routes.${name}`] !== after[`routes.${name}`])
     const overrides = (names: typeof changed): Move['overrides'] =>
-      Object.fromEntries(names.map((name) => [name, after[`routes.${name}`] ?? pathOf(name, after)]))
+      Object.fromEntries(names.map((name) => [name, after[`routes.${name}`] ?? resolveRoutePath(name, after)]))
     const from = placeOf(root, before)
     const to = placeOf(root, after)
     if (from !== to) return { from, to, overrides: overrides(changed) }
     return changed.map((name) => ({
-      from: pathOf(name, before),
-      to: pathOf(name, after),
+      from: resolveRoutePath(name, before),
+      to: resolveRoutePath(name, after),
       overrides: overrides([name]),
     }))
   })
@@ -129,7 +129,7 @@ export function storeRepair(config: Config, origin: string, { changes }: Repair)
   )
   for (const route of listRouteRoots().flatMap(({ routes }) => routes))
     if (lingering.some(({ name }) => name === `routes.${route}`))
-      storeCorrections(config, origin, { [`routes.${route}`]: pathOf(route, wanted) })
+      storeCorrections(config, origin, { [`routes.${route}`]: resolveRoutePath(route, wanted) })
 }
 
 /** Throws if the path holds a file other than an earlier export, so that no other file is overwritten. */

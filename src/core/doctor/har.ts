@@ -1,7 +1,7 @@
 // Parses a HAR file into recorded calls. Headers and cookies are never read.
 import { invalid } from '../../base/errors'
 import { isList, isRecord, looksLikeJson, parseJson, valueAt } from '../../base/json'
-import { valueLimit } from '../../base/reading/input'
+import { createJsonValueLimiter } from '../../base/reading/input'
 import { LIMITS } from '../../base/reading/limits'
 import { decodeText } from '../../base/reading/decode'
 import { buildRecording, type RecordedCall, type Recording } from './recording'
@@ -35,7 +35,7 @@ function parseEntry(entry: unknown, parse: Parse): RecordedCall[] {
 
 /** Parses the calls in a HAR file, in the order that they started. `name` is the file's name in errors. */
 function parseHar(bytes: Uint8Array, name: string): RecordedCall[] {
-  const limited = valueLimit(name, LIMITS.recordingValues)
+  const limited = createJsonValueLimiter(name, LIMITS.recordingValues)
   // Scripts also contain many commas, so only text that looks like JSON counts towards the limit on values.
   const parse: Parse = (text) => (looksLikeJson(text) ? parseJson(limited(text)) : undefined)
   const file = parse(decodeText(bytes))

@@ -1,5 +1,5 @@
 // The routes, fields and transitions that each job needs, and which of those routes a browser has used so far.
-import { pathOf } from '../../api/http/paths'
+import { resolveRoutePath } from '../../api/http/paths'
 import type { IssueTransition } from '../../api/vocabulary'
 import { routes, type FieldPath, type RouteName } from '../../api/wire'
 import type { Corrections } from '../../api/wire/corrections'
@@ -61,7 +61,7 @@ function usesRoute({ method, path }: Exchange, name: RouteName, root: Root, corr
   const usual = routes[name].method
   // A server may use POST where astra sends PATCH, but reads and removals must match the method exactly.
   if (method !== usual && [method, usual].some((one) => one === 'GET' || one === 'DELETE')) return false
-  if (path === pathOf(name, corrections)) return true
+  if (path === resolveRoutePath(name, corrections)) return true
   const place = rootOf(path)
   const hasSameTail = plainPath(path.slice(place.length)) === plainPath(tailOf(root, name))
   return hasSameTail && scorePathLikeness(root, place) >= LIKENESS.close

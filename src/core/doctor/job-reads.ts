@@ -9,7 +9,7 @@ import type { Context } from '../context'
 import { loadSiteRules } from '../firewall/ip/rules'
 import { listAssignments, listAuditors } from '../pentest/assignment'
 import { Examiner } from '../pentest/gate/examiner'
-import { listDoubts } from '../pentest/gate/judge'
+import { listInconclusiveReasons } from '../pentest/gate/judge'
 import { planGate } from '../pentest/gate/policy'
 import { isActive, explainUntested } from '../pentest/standing'
 import type { JobName } from './job-needs'
@@ -35,7 +35,7 @@ async function judgeProject(ctx: Context, project: Project): Promise<'decided' |
     typeof message === 'string' ? message : '',
   )
   const judgement = examiner.judge(await examiner.read())
-  const doubts = listDoubts(judgement)
+  const doubts = listInconclusiveReasons(judgement)
   if (doubts.length === 0) return 'decided'
   return doubts.every((doubt) => doubt === explainUntested(judgement.audits)) ? 'untested' : 'undecided'
 }

@@ -1,7 +1,7 @@
 // Judges whether each job will work. A job's reads are run as its commands run them. Its writes cannot be tried, so they
 // are compared with what the server and recorded traffic say about them.
-import { methodOf, pathOf } from '../../api/http/paths'
-import { idFromIri } from '../../api/records/source'
+import { resolveRouteMethod, resolveRoutePath } from '../../api/http/paths'
+import { extractIdFromIri } from '../../api/records/source'
 import type { IssueTransition } from '../../api/vocabulary'
 import { routes, type FieldPath, type ResourceName, type RouteName } from '../../api/wire'
 import { isRuledOut, type Corrections } from '../../api/wire/corrections'
@@ -11,7 +11,7 @@ import { awaitLater } from '../../base/async'
 import { valueAt } from '../../base/json'
 import type { Context } from '../context'
 import type { MachineCheck, Examination } from './checks'
-import { namesIn, observedNamesIn } from './evidence'
+import { namesIn, listObservedNames } from './evidence'
 import type { Repair } from './fix'
 import { JOB_NEEDS, type JobName } from './job-needs'
 import { runJobReads, UNDECIDED, type ReadResult } from './job-reads'
@@ -30,9 +30,9 @@ export interface Job {
   reasons: string[]
 }
 
-type Doubt = [status: JobStatus, reason: string]
+type JobObstacle = [status: JobStatus, reason: string]
 
-function checkRead(name: RouteName, { probe }: Examination): Doubt[] {
+function checkRead(name: RouteName, { probe }: Examination): JobObstacle[] {
   const report = probe.reports.find(({ route }) => route === name)
   if (!report || report.status === 'working') return []
   if (report.status === 'forbidden') return [['forbidden', `this account may not read ${name}`]]
@@ -41,7 +41,7 @@ function checkRead(name: RouteName, { probe }: Examination): Doubt[] {
   return [['broken', `${name}: ${report.detail ?? 'failed'}`]]
 }
 
-function checkField(path: FieldPath, { corrections, evidence, lessons }: Examination): Doubt[] {
+function checkField(path: FieldPath, { corrections, evidence, lessons }: Examination): JobObstacle[] {
   const [resource, name] = path.split('.') as [ResourceName, string]
   const isAbout = (key: string): boolean => key === `fields.${path}` || key.startsWith(`values.${path}.`)
   const isAsked = lessons.questions.some(({ choices }) => choices.flatMap(Object.keys).some(isAbout))
@@ -66,14 +66,14 @@ async function checkWrite(
   name: RouteName,
   needed: string[],
   examination: Examination,
-): Promise<Doubt[]> {
+): Promise<JobObstacle[]> {
   const { corrections, evidence, probe, lessons } = examination
-  const path = pathOf(name, corrections)
+  const path = resolveRoutePath(name, corrections)
   // A route may require a particular id format, so only a real id can prove that the route is missing.
   const [row] = [...probe.samples].find(([list]) => list === name.replace(/\..*/, '.list'))?.[1].records ?? []
   const iri = valueAt(row, ['@id'])
-  const id = typeof iri === 'string' ? idFromIri(iri) : undefined
-  const answer = await server.has(methodOf(name, corrections), path, id)
+  const id = typeof iri === 'string' ? extractIdFromIri(iri) : undefined
+  const answer = await server.has(resolveRouteMethod(name, corrections), path, id)
   if (answer === 'no' && (id !== undefined || !path.includes('{id}'))) return [['broken', `no path for ${name}`]]
   if (answer !== 'yes') return [['unchecked', `the path of ${name}`]]
   const { of } = routes[name]
@@ -82,7 +82,7 @@ async function checkWrite(
   const ours = new Translator(corrections).fieldsOf(of).filter((one) => needed.includes(one.name))
   const listUntaken = (names: string[]): string[] =>
     ours.flatMap((one) => (names.includes(one.path[0]) ? [] : one.name))
-  if (listUntaken(observedNamesIn(body)).length === 0) return []
+  if (listUntaken(listObservedNames(body)).length === 0) return []
   const untaken = listUntaken(namesIn(body))
   // The docs cannot disprove a correction, because the correction may have come from recorded traffic.
   const refuted = body.documented.length > 0 ? untaken.filter((one) => !lessons.has(`fields.${of}.${one}`)) : []
@@ -92,16 +92,16 @@ async function checkWrite(
   return wantsMore ? [['unchecked', `the body of ${name}, which requires more than is sent`]] : []
 }
 
-function checkTransitions(transitions: IssueTransition[], { steps, corrections }: Examination): Doubt[] {
+function checkTransitions(transitions: IssueTransition[], { steps, corrections }: Examination): JobObstacle[] {
   const whose = (verdict: boolean | undefined): string =>
     transitions.filter((transition) => leadsToTarget(transition, steps, corrections) === verdict).join(', ')
-  const doubts: Doubt[] = []
+  const doubts: JobObstacle[] = []
   if (whose(false)) doubts.push(['broken', `wrong transition names: ${whose(false)}`])
   if (whose(undefined)) doubts.push(['unchecked', `the transition names ${whose(undefined)}`])
   return doubts
 }
 
-function verdict(job: JobName, doubts: Doubt[]): Job {
+function summarizeJob(job: JobName, doubts: JobObstacle[]): Job {
   const status = STATUSES.find((one) => doubts.some(([found]) => found === one)) ?? 'works'
   return { job, status, reasons: [...new Set(doubts.flatMap(([found, reason]) => (found === status ? [reason] : [])))] }
 }
@@ -110,7 +110,7 @@ function verdict(job: JobName, doubts: Doubt[]): Job {
  * Judges a job's reads by running them. The route probe only explains a failure, or is used if there was no record to
  * read.
  */
-function checkReads(result: ReadResult, reads: RouteName[], examination: Examination): Doubt[] {
+function checkReads(result: ReadResult, reads: RouteName[], examination: Examination): JobObstacle[] {
   const probed = reads.flatMap((name) => checkRead(name, examination))
   if (result.status === 'works') return []
   if (result.status === 'empty')
@@ -134,7 +134,7 @@ export function judgeJobs(ctx: Context, server: Server, examining: Promise<Exami
         name === 'auth.token' && !(await usesTokenRoute(ctx)) ? [] : checkWrite(server, name, needed, examination),
       )
       const [result, ...writeDoubts] = await Promise.all([reading, ...written])
-      return verdict(job, [
+      return summarizeJob(job, [
         ...checkReads(result, reads, examination),
         ...fields.flatMap((path) => checkField(path, examination)),
         ...writeDoubts.flat(),
@@ -148,7 +148,9 @@ export function judgeJobs(ctx: Context, server: Server, examining: Promise<Exami
 export function listBlockedJobs(checks: MachineCheck[]): Job[] {
   const cause = checks.findLast(({ status }) => status === 'problem')
   return JOB_NEEDS.map(([job]) =>
-    verdict(job, [job === 'sign-in' ? ['broken', cause?.detail ?? 'failed'] : ['unchecked', 'it needs a sign-in']]),
+    summarizeJob(job, [
+      job === 'sign-in' ? ['broken', cause?.detail ?? 'failed'] : ['unchecked', 'it needs a sign-in'],
+    ]),
   )
 }
 

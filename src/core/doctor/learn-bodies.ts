@@ -3,7 +3,7 @@ import { foldName } from '../../base/text'
 import { routes } from '../../api/wire'
 import { wireName, type PlacedField } from '../../api/wire/corrections'
 import { isFieldName, findSimilarNames } from '../../api/wire/similar-names'
-import { observedNamesIn, type Body, type ResourceObservations } from './evidence'
+import { listObservedNames, type Body, type ResourceObservations } from './evidence'
 import { fieldKey, type Lessons } from './lessons'
 
 /**
@@ -32,7 +32,7 @@ export function learnSentField(
   for (const body of bodies) {
     const ours = routes[body.route].body ?? []
     if (!ours.includes(one.name)) continue
-    const observed = observedNamesIn(body).filter(isFieldName)
+    const observed = listObservedNames(body).filter(isFieldName)
     const documented = body.documented.map(({ name }) => name).filter(isFieldName)
     const stored = wireName(lessons.corrections, one)
     if (observed.includes(stored)) {

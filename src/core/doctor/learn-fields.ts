@@ -2,12 +2,12 @@
 import { findWordPaths } from '../../api/records/unreadable'
 import { routes, type Field, type Fields } from '../../api/wire'
 import { isRuledOut, NO_SUCH_FIELD, wireName, type PlacedField } from '../../api/wire/corrections'
-import { isFieldName, findSimilarNames, stemsOf, wordsOf } from '../../api/wire/similar-names'
+import { isFieldName, findSimilarNames, listWordStems, splitWireName } from '../../api/wire/similar-names'
 import { isList, isRecord } from '../../base/json'
 import {
-  evidenceUnder,
+  selectNestedObservations,
   namesIn,
-  observedNamesIn,
+  listObservedNames,
   valuesOf,
   type ResourceObservations,
   type SampleRecord,
@@ -21,7 +21,7 @@ import type { PropertyKind } from './openapi'
 
 const MOST_CHOICES = 8
 
-function kindOf(value: unknown): PropertyKind | undefined {
+function classifyProperty(value: unknown): PropertyKind | undefined {
   if (typeof value === 'string') return /^\d{4}-\d\d-\d\d/.test(value) ? 'date' : isPlainPath(value) ? 'link' : 'text'
   if (typeof value === 'number') return 'number'
   if (typeof value === 'boolean') return 'flag'
@@ -39,7 +39,7 @@ const KINDS_FOR: Record<Field['kind'], PropertyKind[] | undefined> = {
   any: undefined,
 }
 
-function kindsFor(name: string, { kind, list, words }: Field): PropertyKind[] | undefined {
+function listAllowedKinds(name: string, { kind, list, words }: Field): PropertyKind[] | undefined {
   if (list) return ['list', 'map']
   if (words) return ['text', 'link', 'map', 'number']
   return kind === 'text' && name.endsWith('At') ? ['date', 'number'] : KINDS_FOR[kind]
@@ -47,13 +47,13 @@ function kindsFor(name: string, { kind, list, words }: Field): PropertyKind[] | 
 
 /** Whether the server's field could be this field. False only if its values are of an incompatible type. */
 function couldBe({ name, field }: PlacedField, theirs: string, evidence: ResourceObservations): boolean {
-  const seen = valuesOf(evidence, theirs).flatMap((value) => kindOf(value) ?? [])
+  const seen = valuesOf(evidence, theirs).flatMap((value) => classifyProperty(value) ?? [])
   // The docs may call a date or a link a plain string.
   const documented = evidence.documented.flatMap((one) =>
     one.name === theirs && one.kind && one.kind !== 'text' ? [one.kind] : [],
   )
   const kinds = seen.length > 0 ? seen : documented
-  return kinds.length === 0 || (kindsFor(name, field)?.some((kind) => kinds.includes(kind)) ?? true)
+  return kinds.length === 0 || (listAllowedKinds(name, field)?.some((kind) => kinds.includes(kind)) ?? true)
 }
 
 /**
@@ -61,10 +61,10 @@ function couldBe({ name, field }: PlacedField, theirs: string, evidence: Resourc
  * `state` that holds no known status.
  */
 function isConvincing({ owner, name, field }: PlacedField, theirs: string, evidence: ResourceObservations): boolean {
-  const ours = stemsOf(name)
-  const their = stemsOf(theirs)
+  const ours = listWordStems(name)
+  const their = listWordStems(theirs)
   const added = their.length > ours.length && their.at(-1) === ours.at(-1) ? their.slice(0, -ours.length) : []
-  if (!added.every((word) => wordsOf(owner).includes(word))) return false
+  if (!added.every((word) => splitWireName(owner).includes(word))) return false
   const values = valuesOf(evidence, theirs).flat()
   const words = Object.keys(field.words ?? {})
   return (
@@ -116,7 +116,7 @@ function learnReadFields(lessons: Lessons, fields: PlacedField[], evidence: Reso
   const { described, rows, recordedRows, filters, bodies } = evidence
   const writes = bodies.filter(({ route }) => /\.(create|update|assign)$/.test(route))
   const inRows = new Set(rows.flatMap(Object.keys))
-  const recorded = new Set([...recordedRows.flatMap(Object.keys), ...writes.flatMap(observedNamesIn)])
+  const recorded = new Set([...recordedRows.flatMap(Object.keys), ...writes.flatMap(listObservedNames)])
   const declared = new Set([...(described ?? []), ...writes.flatMap(namesIn)])
   const all = [...new Set([...inRows, ...recorded, ...declared])]
   const root = (one: PlacedField): string => rootName(lessons, one)
@@ -179,7 +179,7 @@ export function learnFields(lessons: Lessons, owner: string, fields: Fields, evi
         lessons,
         `${owner}.${name}`,
         field.fields,
-        evidenceUnder(evidence, wireName(lessons.corrections, one)),
+        selectNestedObservations(evidence, wireName(lessons.corrections, one)),
       )
   }
 }

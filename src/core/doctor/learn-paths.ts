@@ -1,22 +1,22 @@
 // Finds the path of each collection on the server. Working paths are unchanged, and uncertain matches become questions.
 import { contextOf, readCollection } from '../../api/http/hydra'
-import { methodOf, pathOf } from '../../api/http/paths'
-import { idFromIri } from '../../api/records/source'
+import { resolveRouteMethod, resolveRoutePath } from '../../api/http/paths'
+import { extractIdFromIri } from '../../api/records/source'
 import { resources, routes } from '../../api/wire'
 import { findSimilarNames } from '../../api/wire/similar-names'
 import { mapInParallel } from '../../base/async'
 import { isRecord, valueAt } from '../../base/json'
 import { foldName } from '../../base/text'
 import { succeeded } from './recording'
-import { correctionsFor, placeRoutes } from './learn-routes'
+import { buildRouteCorrections, placeRoutes } from './learn-routes'
 import type { Lessons } from './lessons'
-import { isPlainPath, linksIn, parentOf } from './links'
-import { membersOf } from './probe'
+import { isPlainPath, extractLinks, parentOf } from './links'
+import { tryReadMembers } from './probe'
 import {
   guessPaths,
   scorePathLikeness,
   LIKENESS,
-  namespacesIn,
+  listNamespaces,
   listRouteRoots,
   placeOf,
   rootOf,
@@ -40,7 +40,7 @@ class Finder {
   private readonly titles = new Map<string, string>()
   private readonly ids = new Map<string, string>()
   private readonly places = new Map<Root, string>()
-  private readonly doubts = new Map<Root, string[]>()
+  private readonly uncertainPaths = new Map<Root, string[]>()
 
   constructor(
     private readonly server: Server,
@@ -51,7 +51,7 @@ class Finder {
     await this.gatherPaths()
     const { corrections } = this.lessons
     const lost: Root[] = []
-    await this.each(this.roots, async (root) => {
+    await this.forEachRoot(this.roots, async (root) => {
       const place = placeOf(root, corrections)
       const answer = await this.isAt(root, place)
       if (answer === 'yes' || (answer === 'unknown' && root.isList)) this.places.set(root, place)
@@ -61,9 +61,9 @@ class Finder {
     await this.followLeads(lost)
     // If the server has docs, they list every path and no guessing is needed.
     if (this.server.docs.length === 0) {
-      const unheardOf = lost.filter((root) => !this.places.has(root) && !this.doubts.has(root))
+      const unheardOf = lost.filter((root) => !this.places.has(root) && !this.uncertainPaths.has(root))
       const namespaces = this.namespaces()
-      await this.each(unheardOf, (root) => this.search(root, guessPaths(root, namespaces)))
+      await this.forEachRoot(unheardOf, (root) => this.search(root, guessPaths(root, namespaces)))
       await this.followLeads(lost)
     }
     for (const root of this.roots) {
@@ -72,18 +72,18 @@ class Finder {
       else
         this.lessons.ask(
           `Where is ${placeOf(root, corrections)}?`,
-          (this.doubts.get(root) ?? []).map((path) => correctionsFor(root, path)),
+          (this.uncertainPaths.get(root) ?? []).map((path) => buildRouteCorrections(root, path)),
         )
     }
   }
 
-  private async each(roots: Root[], work: (root: Root) => Promise<void>): Promise<void> {
+  private async forEachRoot(roots: Root[], work: (root: Root) => Promise<void>): Promise<void> {
     await mapInParallel(roots, work)
   }
 
   private async gatherPaths(): Promise<void> {
     const { docs, recording, api } = this.server
-    const { body } = await this.server.read(pathOf('api.entry-point', this.lessons.corrections))
+    const { body } = await this.server.read(resolveRoutePath('api.entry-point', this.lessons.corrections))
     for (const [title, link] of Object.entries(isRecord(body) ? body : {})) {
       const path = typeof link === 'string' ? link.replace(api.client.options.origin, '') : undefined
       if (title.startsWith('@') || !isPlainPath(path)) continue
@@ -93,7 +93,7 @@ class Finder {
     for (const { path, isList } of docs)
       (isList && rootOf(path) === path ? this.collections : this.others).add(rootOf(path))
     for (const { path, reply, method } of recording?.exchanges.filter(succeeded) ?? []) {
-      const isList = method === 'GET' && membersOf(reply) !== undefined
+      const isList = method === 'GET' && tryReadMembers(reply) !== undefined
       if (isPlainPath(path)) (isList || rootOf(path) !== path ? this.collections : this.others).add(rootOf(path))
     }
   }
@@ -105,14 +105,14 @@ class Finder {
       const collections = [...this.collections]
       const all = [...new Set([...this.collections, ...this.others])]
       const left = lost.filter((root) => !this.places.has(root))
-      await this.each(left, (root) =>
-        this.search(root, [...(root.isList ? collections : all), ...(this.doubts.get(root) ?? [])]),
+      await this.forEachRoot(left, (root) =>
+        this.search(root, [...(root.isList ? collections : all), ...(this.uncertainPaths.get(root) ?? [])]),
       )
     }
   }
 
   private namespaces(): string[] {
-    return namespacesIn([...this.collections], this.roots)
+    return listNamespaces([...this.collections], this.roots)
   }
 
   private async search(root: Root, paths: string[]): Promise<void> {
@@ -138,7 +138,7 @@ class Finder {
       const isKnown = this.collections.has(path) || this.others.has(path)
       if (!isKnown && root.isList && (await this.server.has('GET', path)) === 'no') continue
       if ((await this.isAt(root, path)) !== 'yes') continue
-      const shape = root.isList ? await this.shapeAt(root, path) : 'fits'
+      const shape = root.isList ? await this.probeShape(root, path) : 'fits'
       if (shape === 'foreign') continue
       // A wrong match would make astra read from, and delete from, a different collection.
       const isShown = shape === 'fits' || (shape === 'unknown' && ours === LIKENESS.same)
@@ -147,17 +147,17 @@ class Finder {
     const alike = found.filter(({ isAlike }) => isAlike)
     const [first, second] = alike
     if (first?.isSure && !second) this.places.set(root, first.path)
-    else if (found.length > 0) this.doubts.set(root, (first ? alike : found).map(({ path }) => path).sort())
+    else if (found.length > 0) this.uncertainPaths.set(root, (first ? alike : found).map(({ path }) => path).sort())
   }
 
   private async isAt(root: Root, path: string): Promise<ProbeAnswer> {
     if (root.isList || root.routes[0] === 'users.me') {
       const { status, body } = await (root.isList ? this.list(path) : this.server.read(path))
       const isRight = root.isList
-        ? membersOf(body) !== undefined
+        ? tryReadMembers(body) !== undefined
         : valueAt(body, ['id']) !== undefined || valueAt(body, ['email']) !== undefined
       if (isRight && root.isList) this.collections.add(path)
-      if (isRight) this.noteLinks(root.isList ? membersOf(body) : body)
+      if (isRight) this.noteLinks(root.isList ? tryReadMembers(body) : body)
       // A refusal proves that the route exists, although this account may not list it or a filter may be required.
       if (isRight || (root.isList && [400, 403, 422].includes(status ?? 0))) return 'yes'
       return status === 404 || status === 405 ? 'no' : 'unknown'
@@ -165,7 +165,7 @@ class Finder {
     let answer: ProbeAnswer = 'no'
     for (const name of root.routes)
       for (const tail of listPathStyles(tailOf(root, name))) {
-        const method = routes[name].writes ? methodOf(name, this.lessons.corrections) : routes[name].method
+        const method = routes[name].writes ? resolveRouteMethod(name, this.lessons.corrections) : routes[name].method
         const here = await this.server.has(method, path + tail, this.ids.get(path))
         if (here === 'yes') return here
         if (here === 'unknown') answer = here
@@ -179,25 +179,25 @@ class Finder {
 
   private noteLinks(records: unknown): void {
     // Only links under the API root count, because a finding's text may contain any path on the customer's site.
-    const root = pathOf('api.entry-point', this.lessons.corrections)
-    for (const link of linksIn(records).filter((one) => one.startsWith(`${root}/`) && !one.endsWith('/me'))) {
+    const root = resolveRoutePath('api.entry-point', this.lessons.corrections)
+    for (const link of extractLinks(records).filter((one) => one.startsWith(`${root}/`) && !one.endsWith('/me'))) {
       if (/\/\d|\d{2}/.test(parentOf(link))) continue
       this.collections.add(parentOf(link))
-      if (!this.ids.has(parentOf(link))) this.ids.set(parentOf(link), idFromIri(link))
+      if (!this.ids.has(parentOf(link))) this.ids.set(parentOf(link), extractIdFromIri(link))
     }
   }
 
-  private async shapeAt({ resource, routes: [list] }: Root, path: string): Promise<Shape> {
+  private async probeShape({ resource, routes: [list] }: Root, path: string): Promise<Shape> {
     const { body } = await this.list(path)
     const context = contextOf(body)
     const names = [
-      ...((context && (await this.server.fieldsIn(context))) || []),
-      ...(membersOf(body) ?? []).flatMap((row) => (isRecord(row) ? Object.keys(row) : [])),
+      ...((context && (await this.server.readContextFields(context))) || []),
+      ...(tryReadMembers(body) ?? []).flatMap((row) => (isRecord(row) ? Object.keys(row) : [])),
       ...(this.server.docs.find((one) => one.isList && one.path === path)?.gives.map(({ name }) => name) ?? []),
     ].filter((name) => !/^(id$|@)/.test(name))
     if (!resource || names.length === 0) {
       // Even on a server with no docs, an empty list still names its filters.
-      const offered = membersOf(body) ? readCollection(body).filters : []
+      const offered = tryReadMembers(body) ? readCollection(body).filters : []
       const shared = Object.keys(routes[list].filters ?? {}).filter((filter) => offered.includes(filter))
       return shared.length > 1 ? 'fits' : 'unknown'
     }

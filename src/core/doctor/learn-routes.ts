@@ -1,5 +1,5 @@
 // Finds the item and action routes of a collection whose path is known. None of those routes is called.
-import { methodOf, pathOf } from '../../api/http/paths'
+import { resolveRouteMethod, resolveRoutePath } from '../../api/http/paths'
 import { routes, type Method, type RouteName } from '../../api/wire'
 import type { Corrections } from '../../api/wire/corrections'
 import { distinctBy } from '../../base/json'
@@ -18,7 +18,7 @@ function formatAddress(name: RouteName, { method, path }: Address): string {
 }
 
 /** Returns the corrections that move a root. Moving a list route also moves the routes under it. */
-export function correctionsFor(root: Root, place: string): Corrections {
+export function buildRouteCorrections(root: Root, place: string): Corrections {
   const names = root.isList ? root.routes.slice(0, 1) : root.routes
   return Object.fromEntries(names.map((name) => [`routes.${name}`, place + tailOf(root, name)]))
 }
@@ -75,8 +75,8 @@ export async function placeRoutes(
   const before = lessons.corrections
   const from = placeOf(root, before)
   const addressOf = (name: RouteName, corrections: Corrections): Address => ({
-    method: methodOf(name, corrections),
-    path: pathOf(name, corrections),
+    method: resolveRouteMethod(name, corrections),
+    path: resolveRoutePath(name, corrections),
   })
   /**
    * The routes that only traffic has confirmed. Each is stored even at its default, so that the docs do not move it
@@ -92,7 +92,7 @@ export async function placeRoutes(
     // Traffic outranks the docs, unless the server itself confirms the current address.
     const [recorded, ...rivals] = findRecorded(server, root, name, place)
     if (recorded && rivals.length === 0 && (await server.has(recorded.method, recorded.path, id)) === 'yes') {
-      const methods = await server.methodsAt(moved.path, id)
+      const methods = await server.readMethods(moved.path, id)
       const isUndocumented =
         server.docs.length > 0 && !server.docs.some((one) => formatAddress(name, one) === formatAddress(name, recorded))
       if (!methods && isUndocumented) remembered.add(name)

@@ -10,8 +10,8 @@ export function parentOf(path: string): string {
   return path.replace(/\/[^/]+$/, '')
 }
 
-export function linksIn(value: unknown, depth: number = 8): string[] {
+export function extractLinks(value: unknown, depth: number = 8): string[] {
   if (isPlainPath(value)) return parentOf(value) && !value.includes('/contexts/') ? [value] : []
   const inner = depth > 0 && (isList(value) || isRecord(value)) ? Object.values(value) : []
-  return inner.flatMap((item) => linksIn(item, depth - 1))
+  return inner.flatMap((item) => extractLinks(item, depth - 1))
 }

@@ -1,10 +1,10 @@
 // Tries every read-only route in the route table.
-import type { Api } from '../../api'
+import type { ServiceApi } from '../../api'
 import { contextOf, readCollection } from '../../api/http/hydra'
-import { pathOf, type Query } from '../../api/http/paths'
+import { resolveRoutePath, type Query } from '../../api/http/paths'
 import { collect } from '../../api/listing'
 import { resourceOf } from '../../api/records/replies'
-import { idFromIri } from '../../api/records/source'
+import { extractIdFromIri } from '../../api/records/source'
 import { ROLES } from '../../api/vocabulary'
 import { routes, type WireEvidence, type RouteName } from '../../api/wire'
 import { isNumeral } from '../../api/wire/corrections'
@@ -14,7 +14,7 @@ import type { AstraError } from '../../base/errors'
 import { hasCode, throwIfFatal } from '../../base/errors'
 import { isRecord, keysOf } from '../../base/json'
 import type { OnProgress } from '../bulk'
-import { linksIn, parentOf } from './links'
+import { extractLinks, parentOf } from './links'
 import type { Server } from './server'
 import { isOwnRecord, findShapeFaults, type Sample } from './shape'
 
@@ -58,18 +58,18 @@ class Prober {
   private readonly ids = new Map<string, Set<string>>()
 
   constructor(
-    private readonly api: Api,
+    private readonly api: ServiceApi,
     /** Undefined when signed out. */
     private readonly server: Server | undefined,
   ) {}
 
-  async report(route: RouteName): Promise<RouteReport> {
+  async probeRoute(route: RouteName): Promise<RouteReport> {
     const finding = await this.examine(route)
     return { route, path: this.path(route), evidence: routes[route].evidence, fields: [], detail: null, ...finding }
   }
 
   private path(name: RouteName): string {
-    return pathOf(name, this.api.client.options.corrections)
+    return resolveRoutePath(name, this.api.client.options.corrections)
   }
 
   private collection(name: RouteName): string {
@@ -112,14 +112,14 @@ class Prober {
       })
     } catch (error) {
       throwIfFatal(error)
-      return failure(error, id !== undefined)
+      return classifyProbeFailure(error, id !== undefined)
     }
-    const first = kind === 'one' ? [body] : membersOf(body)
+    const first = kind === 'one' ? [body] : tryReadMembers(body)
     if (!first) return { status: 'different_shape', fields: ['member'], detail: 'not a list' }
     const records = kind === 'many' ? await this.withRareNumbers(name, id, first) : first
     this.learn(name, records)
     const context = isOwnRecord(name) ? contextOf(body) : undefined
-    const described = context === undefined ? undefined : await this.server?.fieldsIn(context)
+    const described = context === undefined ? undefined : await this.server?.readContextFields(context)
     const sample = { records, described, filters: kind === 'many' ? readCollection(body).filters : [] }
     this.samples.set(name, sample)
     const faults = findShapeFaults(this.api.client, name, sample)
@@ -168,11 +168,11 @@ class Prober {
         note(name === 'users.me' ? users : this.collection(name), String(id))
     }
     for (const id of otherUsers) note(users, id)
-    for (const link of linksIn(records)) note(parentOf(link), idFromIri(link))
+    for (const link of extractLinks(records)) note(parentOf(link), extractIdFromIri(link))
   }
 }
 
-export function membersOf(body: unknown): unknown[] | undefined {
+export function tryReadMembers(body: unknown): unknown[] | undefined {
   try {
     return readCollection(body).members
   } catch {
@@ -181,14 +181,14 @@ export function membersOf(body: unknown): unknown[] | undefined {
 }
 
 /** Classifies a failure. The server's message is omitted, because it may quote a name or an address. */
-function failure({ code, status }: AstraError, hadId: boolean): Finding {
+function classifyProbeFailure({ code, status }: AstraError, hadId: boolean): Finding {
   const detail = status ? `${code} (${status})` : code
   if (code === 'no_route' || (code === 'not_found' && !hadId)) return { status: 'path_not_found' }
   if (code === 'forbidden') return { status: 'forbidden' }
   return { status: code === 'not_found' || code === 'rejected' ? 'no_data' : 'failed', detail }
 }
 
-export async function probeRoutes(api: Api, server?: Server, onProgress?: OnProgress): Promise<Probe> {
+export async function probeRoutes(api: ServiceApi, server?: Server, onProgress?: OnProgress): Promise<Probe> {
   // The client is read-only as a safeguard, whatever the route table says.
   const prober = new Prober(api.with({ readOnly: true }), server)
   const names = readRoutes()
@@ -201,7 +201,7 @@ export async function probeRoutes(api: Api, server?: Server, onProgress?: OnProg
   ]
   for (const isDue of rounds) {
     await mapInParallel(names.filter(isDue), async (name) => {
-      reports.set(name, await prober.report(name))
+      reports.set(name, await prober.probeRoute(name))
       onProgress?.(reports.size, names.length)
     })
   }

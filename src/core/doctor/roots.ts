@@ -1,8 +1,8 @@
 // Groups the routes by their root path, and scores how similar a server's path is to a root, by name only.
-import { pathOf } from '../../api/http/paths'
+import { resolveRoutePath } from '../../api/http/paths'
 import { resources, routes, type ResourceName, type RouteName } from '../../api/wire'
 import type { Corrections } from '../../api/wire/corrections'
-import { wordsOf } from '../../api/wire/similar-names'
+import { splitWireName } from '../../api/wire/similar-names'
 import { keysOf } from '../../base/json'
 import { foldName } from '../../base/text'
 import { parentOf } from './links'
@@ -46,7 +46,7 @@ export function listRouteRoots(): Root[] {
 
 /** Returns a root's path after corrections. */
 export function placeOf(root: Root, corrections: Corrections): string {
-  return rootOf(pathOf(root.routes[0], corrections))
+  return rootOf(resolveRoutePath(root.routes[0], corrections))
 }
 
 export function tailOf(root: Root, name: RouteName): string {
@@ -60,21 +60,21 @@ export function listPathStyles(path: string): string[] {
 }
 
 export function plainPath(path: string): string {
-  return foldName(wordsOf(path).join(''))
+  return foldName(splitWireName(path).join(''))
 }
 
 const lastPart = (path: string): string => path.slice(parentOf(path).length + 1)
 const areaOf = (path: string): string[] | undefined =>
-  AREAS.find((area) => wordsOf(path).some((word) => area.includes(word)))
+  AREAS.find((area) => splitWireName(path).some((word) => area.includes(word)))
 
 /** Returns the words of a path that name its resource, without the API prefix, version or area. */
 function listDistinctiveWords(path: string): string[] {
-  return wordsOf(path).filter((word) => !/^(api|v\d+)$/.test(word) && !AREAS.flat().includes(word))
+  return splitWireName(path).filter((word) => !/^(api|v\d+)$/.test(word) && !AREAS.flat().includes(word))
 }
 
 /** Lists the resources that a collection links to. Their names may prefix its name, as in `issue_comments`. */
 function ownersOf({ resource }: Root): string[] {
-  return Object.values(resource ? resources[resource].fields : {}).flatMap(({ to }) => (to ? wordsOf(to) : []))
+  return Object.values(resource ? resources[resource].fields : {}).flatMap(({ to }) => (to ? splitWireName(to) : []))
 }
 
 export const LIKENESS = { none: 0, loose: 1, close: 2, same: 3 } as const
@@ -89,13 +89,13 @@ export function scorePathLikeness(root: Root, path: string, namespaces: readonly
   const theirs = listDistinctiveWords(path.slice(namespace.length))
   if (ours.join('') === theirs.join('')) return LIKENESS.same
   if (root.routes[0] === 'users.me') return NAMES_OF_ME.test(theirs.join(' ')) ? LIKENESS.close : LIKENESS.none
-  const name = wordsOf(lastPart(root.path))
+  const name = splitWireName(lastPart(root.path))
   if (!root.isList || theirs.slice(-name.length).join(' ') !== name.join(' ')) return LIKENESS.none
   const related = [...ours, ...ownersOf(root)]
   return theirs.every((word) => related.includes(word)) ? LIKENESS.close : LIKENESS.loose
 }
 
-export function namespacesIn(paths: readonly string[], roots: readonly Root[]): string[] {
+export function listNamespaces(paths: readonly string[], roots: readonly Root[]): string[] {
   const names = new Set(roots.filter(({ isList }) => isList).map(({ path }) => plainPath(lastPart(path))))
   const parents = paths.filter((path) => names.has(plainPath(lastPart(path)))).map(parentOf)
   const shared = parents.filter((parent) => parents.filter((other) => other === parent).length >= 3)

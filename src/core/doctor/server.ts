@@ -1,6 +1,6 @@
 // Queries a server without changing anything on it. Each answer is cached.
-import type { Api } from '../../api'
-import { fillPath, methodOf, pathOf, findWriteRoute } from '../../api/http/paths'
+import type { ServiceApi } from '../../api'
+import { fillPath, resolveRouteMethod, resolveRoutePath, findWriteRoute } from '../../api/http/paths'
 import type { Method, RouteName } from '../../api/wire'
 import type { Corrections } from '../../api/wire/corrections'
 import { throwIfFatal } from '../../base/errors'
@@ -38,21 +38,21 @@ export class Server {
   readonly observed: Exchange[]
 
   private constructor(
-    readonly api: Api,
+    readonly api: ServiceApi,
     readonly recording: Recording | undefined,
   ) {
     this.observed = recording?.origin === api.client.options.origin ? recording.exchanges.filter(succeeded) : []
   }
 
-  static async open(api: Api, recording?: Recording): Promise<Server> {
+  static async open(api: ServiceApi, recording?: Recording): Promise<Server> {
     // The client is read-only as a safeguard, whatever the route table says.
     const server = new Server(api.with({ readOnly: true, onNotice: undefined }), recording)
     const { corrections } = api.client.options
-    const root = pathOf('api.entry-point', corrections)
+    const root = resolveRoutePath('api.entry-point', corrections)
     const [docs, nowhere, ...somewhere] = await Promise.all([
       server.read(root + DOCS, { accept: 'application/json' }),
-      server.allowedAt(root + NO_SUCH_PATH),
-      ...SURE_ROUTES.map((name) => server.allowedAt(pathOf(name, corrections))),
+      server.readAllowedMethods(root + NO_SUCH_PATH),
+      ...SURE_ROUTES.map((name) => server.readAllowedMethods(resolveRoutePath(name, corrections))),
     ])
     server.docs = readOpenApi(docs.body)
     // A proxy may give the same answer to every OPTIONS request, which makes the answers useless.
@@ -77,9 +77,9 @@ export class Server {
    * Reads the fields of a JSON-LD context. A server with contexts turned off fails slowly, so this stops after a few
    * failures.
    */
-  async fieldsIn(context: string): Promise<string[] | undefined> {
+  async readContextFields(context: string): Promise<string[] | undefined> {
     if (this.contexts.served === 0 && this.contexts.refused >= CONTEXTS_TO_TRY) return undefined
-    const fields = await this.api.client.fieldsIn(context)
+    const fields = await this.api.client.readContextFields(context)
     this.contexts[fields ? 'served' : 'refused']++
     return fields
   }
@@ -88,29 +88,29 @@ export class Server {
    * Asks which methods a path accepts, with an OPTIONS request that has no effect. Returns undefined if that is
    * unknown.
    */
-  async methodsAt(template: string, id: string = '1'): Promise<string[] | undefined> {
-    return this.answersOptions ? this.allowedAt(fillPath(template, id)) : undefined
+  async readMethods(template: string, id: string = '1'): Promise<string[] | undefined> {
+    return this.answersOptions ? this.readAllowedMethods(fillPath(template, id)) : undefined
   }
 
   async has(method: Method, template: string, id?: string): Promise<ProbeAnswer> {
     const isIt = (one: DescribedOperation | Exchange): boolean => one.method === method && one.path === template
     if (this.docs.some(isIt)) return 'yes'
-    const methods = await this.methodsAt(template, id)
+    const methods = await this.readMethods(template, id)
     if (methods) return methods.includes(method) ? 'yes' : 'no'
     return this.observed.some(isIt) ? 'yes' : 'unknown'
   }
 
-  documented(name: RouteName, corrections: Corrections): DescribedOperation | undefined {
+  findDocumented(name: RouteName, corrections: Corrections): DescribedOperation | undefined {
     return this.docs.find(isCallOf(name, corrections))
   }
 
-  recorded(name: RouteName, corrections: Corrections): Exchange[] {
+  listRecorded(name: RouteName, corrections: Corrections): Exchange[] {
     return this.recording?.exchanges.filter(isCallOf(name, corrections)) ?? []
   }
 
-  private allowedAt(path: string): Promise<string[] | undefined> {
+  private readAllowedMethods(path: string): Promise<string[] | undefined> {
     const { client } = this.api
-    const target = { url: client.urlOf(path), route: { method: 'GET', path, writes: false } } as const
+    const target = { url: client.buildUrl(path), route: { method: 'GET', path, writes: false } } as const
     return getOrInsert(this.methods, path, () =>
       client.exchange(target, { method: 'OPTIONS' }).then(
         ({ reply: { status, headers } }) =>
@@ -122,7 +122,7 @@ export class Server {
 }
 
 export function isCallOf(name: RouteName, corrections: Corrections): (call: DescribedOperation | Exchange) => boolean {
-  const method = methodOf(name, corrections)
-  const path = pathOf(name, corrections)
+  const method = resolveRouteMethod(name, corrections)
+  const path = resolveRoutePath(name, corrections)
   return (call) => call.method === method && call.path === path
 }

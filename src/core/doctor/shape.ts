@@ -1,8 +1,8 @@
 // Compares replies with what the client expects. The readers accept any value, so a mismatch appears as a value that
 // was sent but read as null. The results contain only known field names, and never a value.
-import type { Client } from '../../api/http/client'
+import type { HttpClient } from '../../api/http/client'
 import { asList } from '../../api/http/hydra'
-import { lackedField, recordReader } from '../../api/records/readers'
+import { findMissingField, recordReader } from '../../api/records/readers'
 import { resourceOf } from '../../api/records/replies'
 import { routes, type RouteName } from '../../api/wire'
 import { isNumeral } from '../../api/wire/corrections'
@@ -52,14 +52,14 @@ export interface ShapeFault {
   fault: 'has another type' | 'is missing' | 'holds an unknown word'
 }
 
-export function findShapeFaults({ translator }: Client, name: RouteName, sample: Sample): ShapeFault[] {
+export function findShapeFaults({ translator }: HttpClient, name: RouteName, sample: Sample): ShapeFault[] {
   const { only } = routes[name]
   const resource = resourceOf(name)
   const read = recordReader(resource, only)
   const records = sample.records.map((reply) => translator.inward(resource, reply))
   const malformed = records.flatMap((record) => {
     const data = read(record)
-    return data ? findUnreadFields(record, data, '') : [lackedField(resource, record) ?? '']
+    return data ? findUnreadFields(record, data, '') : [findMissingField(resource, record) ?? '']
   })
   const sent = new Set(records.flatMap((record) => (isRecord(record) ? Object.keys(record) : [])))
   const fields = translator

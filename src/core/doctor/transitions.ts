@@ -1,7 +1,7 @@
 // Matches issue transitions with the server's transitions by their target status, never by name.
 import { asList } from '../../api/http/hydra'
-import { fillPath, pathOf } from '../../api/http/paths'
-import { idFromIri } from '../../api/records/source'
+import { fillPath, resolveRoutePath } from '../../api/http/paths'
+import { extractIdFromIri } from '../../api/records/source'
 import { ISSUE_STATUSES, TRANSITION_TARGETS, type IssueStatus, type IssueTransition } from '../../api/vocabulary'
 import { resources, type Field } from '../../api/wire'
 import { wireName, wireWord, type Corrections, type PlacedField } from '../../api/wire/corrections'
@@ -11,7 +11,7 @@ import { isRecord, keysOf, valueAt } from '../../base/json'
 import { succeeded } from './recording'
 import { isWord, wordKey } from './learn-words'
 import type { Lessons } from './lessons'
-import { membersOf, type Probe } from './probe'
+import { tryReadMembers, type Probe } from './probe'
 import { isCallOf, type Server } from './server'
 
 /** One of the server's transitions, with its statuses translated to astra's values. */
@@ -34,21 +34,21 @@ const STARTS: Partial<Record<IssueTransition, IssueStatus[]>> = {
   reopen: ['help_wanted', 'wont_fix', 'false_positive', 'solved'],
 }
 
-function issueIn(translator: Translator, sent: unknown): { id: string; status: unknown } {
+function parseRecordedIssue(translator: Translator, sent: unknown): { id: string; status: unknown } {
   const issue = translator.inward('issues', sent)
   const id = [valueAt(issue, ['id']), valueAt(issue, ['@id'])].find(
     (one) => typeof one === 'string' || typeof one === 'number',
   )
-  return { id: idFromIri(String(id ?? '')), status: valueAt(issue, ['status']) }
+  return { id: extractIdFromIri(String(id ?? '')), status: valueAt(issue, ['status']) }
 }
 
-function stepsIn(translator: Translator, reply: unknown, from: unknown): ObservedTransition[] {
-  return (membersOf(reply) ?? []).flatMap((row) => {
+function extractTransitions(translator: Translator, reply: unknown, from: unknown): ObservedTransition[] {
+  return (tryReadMembers(reply) ?? []).flatMap((row) => {
     const step = translator.inward('transitions', row)
     const name = valueAt(step, ['name'])
     const tos = asList(valueAt(step, ['tos'])) ?? []
     // The target status is translated too, because its value may have a correction.
-    const to = issueIn(translator, translator.outward('issues', { status: tos[0] })).status
+    const to = parseRecordedIssue(translator, translator.outward('issues', { status: tos[0] })).status
     return isWord(name) && tos.length === 1 ? [{ name, from, to }] : []
   })
 }
@@ -61,17 +61,21 @@ async function readOfferedSteps(
 ): Promise<ObservedTransition[]> {
   if (!samples.has('issues.list')) return []
   const { corrections } = translator
-  const listed = (samples.get('issues.list')?.records ?? []).map((row) => issueIn(translator, row))
+  const listed = (samples.get('issues.list')?.records ?? []).map((row) => parseRecordedIssue(translator, row))
   const stepsFrom = async (status: IssueStatus): Promise<ObservedTransition[]> => {
     const search = async (): Promise<typeof listed> => {
       const query = new URLSearchParams({ ...translator.query('issues', { status }), itemsPerPage: '1' })
-      const { body } = await server.read(`${pathOf('issues.list', corrections)}?${query.toString()}`)
-      return (membersOf(body) ?? []).map((row) => issueIn(translator, row))
+      const { body } = await server.read(`${resolveRoutePath('issues.list', corrections)}?${query.toString()}`)
+      return (tryReadMembers(body) ?? []).map((row) => parseRecordedIssue(translator, row))
     }
     const isOne = (issue: { status: unknown }): boolean => issue.status === status
     const id = (listed.find(isOne) ?? (await search()).find(isOne))?.id
     if (!id) return []
-    return stepsIn(translator, (await server.read(fillPath(pathOf('issues.state', corrections), id))).body, status)
+    return extractTransitions(
+      translator,
+      (await server.read(fillPath(resolveRoutePath('issues.state', corrections), id))).body,
+      status,
+    )
   }
   return (await mapInParallel(ISSUE_STATUSES, stepsFrom)).flat()
 }
@@ -82,7 +86,7 @@ function listRecordedSteps(server: Server, translator: Translator): ObservedTran
   const [isList, isView, isMove] = (['issues.list', 'issues.view', 'issues.set-state'] as const).map((name) =>
     isCallOf(name, corrections),
   )
-  const item = pathOf('issues.view', corrections)
+  const item = resolveRoutePath('issues.view', corrections)
   const statuses = new Map<string, unknown>()
   const pending = new Map<string, Omit<ObservedTransition, 'to'>>()
   const steps: ObservedTransition[] = []
@@ -95,8 +99,12 @@ function listRecordedSteps(server: Server, translator: Translator): ObservedTran
       else pending.delete(id)
       statuses.delete(id)
     }
-    const rows = isList?.(exchange) ? (membersOf(reply) ?? []) : path.startsWith(item) && isRecord(reply) ? [reply] : []
-    for (const issue of rows.map((row) => issueIn(translator, row))) {
+    const rows = isList?.(exchange)
+      ? (tryReadMembers(reply) ?? [])
+      : path.startsWith(item) && isRecord(reply)
+        ? [reply]
+        : []
+    for (const issue of rows.map((row) => parseRecordedIssue(translator, row))) {
       if (issue.status === undefined) continue
       const step = pending.get(issue.id)
       if (step && step.from !== issue.status) steps.push({ ...step, to: issue.status })

@@ -4,7 +4,7 @@ import type { Listing } from '../../api/listing'
 import { advice, astra, type Message } from '../../base/advice'
 import { mapInParallel } from '../../base/async'
 import { isOneOf, keysOf } from '../../base/json'
-import { dateFormat, DAY, isoSeconds, parseDay, SECOND, timeOf } from '../../base/time'
+import { dateFormat, DAY, isoSeconds, parseDay, SECOND, parseTimestamp } from '../../base/time'
 import type { Context } from '../context'
 import { findSites } from '../lookup'
 import { siteName } from '../names'
@@ -15,7 +15,7 @@ import { contains, readNetwork, type Network } from './ip/network'
 export const LOGIN_RESULTS = ['success', 'failed', 'blocked'] as const
 export type LoginResult = (typeof LOGIN_RESULTS)[number]
 
-export interface AttackFilter {
+export interface AttackListFilter {
   /** A site's id. If omitted, every site of the account is included. */
   site?: string
   /** Matches this address, or any address in this network. */
@@ -28,7 +28,7 @@ export interface AttackFilter {
   until?: number
 }
 
-function getStartTime(ctx: Context, { from, sinceMs = Infinity }: AttackFilter): number {
+function getStartTime(ctx: Context, { from, sinceMs = Infinity }: AttackListFilter): number {
   return from ?? ctx.now() - sinceMs
 }
 
@@ -41,7 +41,10 @@ export function buildTimeQuery(from: number, until: number = Infinity): { after?
   }
 }
 
-function buildQuery(ctx: Context, filter: AttackFilter): Pick<ThreatFilter, 'site' | 'ipAddress' | 'after' | 'before'> {
+function buildQuery(
+  ctx: Context,
+  filter: AttackListFilter,
+): Pick<ThreatFilter, 'site' | 'ipAddress' | 'after' | 'before'> {
   const { site, ip } = filter
   // The server compares text, and an IPv6 address can be written in many ways.
   const ipAddress = ip?.family === 4 && ip.first === ip.last ? ip.text : undefined
@@ -49,11 +52,11 @@ function buildQuery(ctx: Context, filter: AttackFilter): Pick<ThreatFilter, 'sit
 }
 
 /** Rows are checked again here, because the server matches substrings of addresses and may ignore a filter. */
-function createMatcher(ctx: Context, filter: AttackFilter): (address: string | null, at: string | null) => boolean {
+function createMatcher(ctx: Context, filter: AttackListFilter): (address: string | null, at: string | null) => boolean {
   const { ip, until = Infinity } = filter
   const since = getStartTime(ctx, filter)
   return (address, at) => {
-    const time = timeOf(at) ?? -Infinity
+    const time = parseTimestamp(at) ?? -Infinity
     if (time < since || time >= until) return false
     if (!ip) return true
     const from = readNetwork(address?.trim() ?? '')
@@ -66,7 +69,7 @@ function listFilteredFields<Field extends string>(filters: Record<Field, unknown
   return keysOf(filters).filter((field) => filters[field] !== undefined)
 }
 
-export interface ThreatsWanted extends AttackFilter {
+export interface ThreatsWanted extends AttackListFilter {
   ref?: string
   status?: readonly string[]
   /** A two-letter country code. */
@@ -104,7 +107,7 @@ export function loginResult(login: Login): LoginResult | null {
   return login.blocked ? 'blocked' : login.success === null ? null : login.success ? 'success' : 'failed'
 }
 
-export interface LoginsWanted extends AttackFilter {
+export interface LoginsWanted extends AttackListFilter {
   result?: readonly LoginResult[]
 }
 
@@ -150,7 +153,7 @@ export function countAttacksPerDay(
   const today = dayOf(now)
   const counts = Array.from({ length: days }, (_, index) => ({ day: today - (days - 1 - index) * DAY, count: 0 }))
   for (const threat of threats) {
-    const day = counts[days - 1 - Math.max(0, (today - dayOf(timeOf(threat.createdAt) ?? 0)) / DAY)]
+    const day = counts[days - 1 - Math.max(0, (today - dayOf(parseTimestamp(threat.createdAt) ?? 0)) / DAY)]
     if (day) day.count++
   }
   return counts

@@ -100,10 +100,10 @@ export function parseOperation(rule: unknown): { operator: string; operands: unk
 
 /** Whether two rules are equivalent, ignoring the order of values and the variants of each path. */
 export function isSameRule(a: unknown, b: unknown): boolean {
-  return fingerprint(a) === fingerprint(b)
+  return computeLogicFingerprint(a) === computeLogicFingerprint(b)
 }
 
-function fingerprint(rule: unknown, depth: number = 0): string {
+function computeLogicFingerprint(rule: unknown, depth: number = 0): string {
   const comparison = parseComparison(rule)
   if (comparison) {
     const { subject, values, negated } = comparison
@@ -113,12 +113,12 @@ function fingerprint(rule: unknown, depth: number = 0): string {
   const { operator, operands } = parseOperation(rule)
   if (depth > MAX_DEPTH || !['and', 'or'].includes(operator)) return JSON.stringify(rule)
   return `${operator}(${operands
-    .map((operand) => fingerprint(operand, depth + 1))
+    .map((operand) => computeLogicFingerprint(operand, depth + 1))
     .sort()
     .join()})`
 }
 
-export function subjectOf(operand: unknown): string | undefined {
+export function findVariableName(operand: unknown): string | undefined {
   const { operator, operands } = parseOperation(operand)
   return operator === 'var' && operands.length === 1 && typeof operands[0] === 'string' ? operands[0] : undefined
 }
@@ -128,8 +128,8 @@ export function parseComparison(rule: unknown): { subject: string; values: strin
   const { operator, operands } = parseOperation(rule)
   const [left, right] = operands
   const isEquality = /^[=!]==?$/.test(operator)
-  const [variable, fixed] = isEquality && subjectOf(left) === undefined ? [right, left] : [left, right]
-  const subject = subjectOf(variable)
+  const [variable, fixed] = isEquality && findVariableName(left) === undefined ? [right, left] : [left, right]
+  const subject = findVariableName(variable)
   const values = isEquality ? [fixed] : operator === 'in' && isList(fixed) ? fixed : undefined
   if (subject === undefined || !values?.every((value) => typeof value === 'string')) return undefined
   return { subject, values, negated: operator.startsWith('!') }
@@ -152,7 +152,7 @@ export function describeRule(rule: unknown, depth: number = 0): string {
   }
   const { operator, operands } = parseOperation(rule)
   const part = operands[0]
-  const whole = subjectOf(operands[1])
+  const whole = findVariableName(operands[1])
   if (operator === 'in' && typeof part === 'string' && whole) return `${label(whole)} contains ${part}`
   if (operator === '!') return `not (${describeRule(part, depth + 1)})`
   if (operator !== 'and' && operator !== 'or') return rule === null ? '' : JSON.stringify(rule)

@@ -1,7 +1,7 @@
 // Models how the plugin treats boosters: which boosters it skips, and which match a visitor.
 import type { Booster, BoosterFields } from '../../api/firewall/rules'
-import { parseComparison, MAX_DEPTH, parseOperation, subjectOf, findUnfilledVariables } from './booster-logic'
-import { contains, networkAt, readNetwork, type Network } from './ip/network'
+import { parseComparison, MAX_DEPTH, parseOperation, findVariableName, findUnfilledVariables } from './booster-logic'
+import { contains, createNetworkAt, readNetwork, type Network } from './ip/network'
 
 export interface BoosterHealth {
   /** True if the booster matches no request even when it is on. */
@@ -56,7 +56,7 @@ export function evaluateBoosterRule(rule: unknown, visitor: Visitor, depth: numb
   }
   const { operator, operands } = parseOperation(rule)
   const part = operands[0]
-  const whole = subjectOf(operands[1])
+  const whole = findVariableName(operands[1])
   if (operator === 'in' && typeof part === 'string' && whole)
     return visitor.unfilled?.includes(whole) ? false : visitor.request?.[whole]?.includes(part)
   const results = operands.map((operand) => evaluateBoosterRule(operand, visitor, depth + 1))
@@ -122,7 +122,7 @@ const BROWSERS = [
  */
 export function matchesOrdinaryVisit(booster: CheckedBooster): boolean | undefined {
   const visit = (userAgent: string): Visitor => ({
-    address: networkAt(4, 0n, 32),
+    address: createNetworkAt(4, 0n, 32),
     country: 'ZZ',
     request: { 'request.method': 'GET', 'request.uriPath': '/', 'request.userAgent': userAgent },
   })

@@ -1,6 +1,6 @@
 import type { Booster, BoosterFields } from '../../api/firewall/rules'
 import type { Site } from '../../api/firewall/sites'
-import { collectAll, listingOf } from '../../api/listing'
+import { collectAll, createListing } from '../../api/listing'
 import type { RuleType } from '../../api/vocabulary'
 import { advice, astra } from '../../base/advice'
 import { mapInParallel } from '../../base/async'
@@ -71,7 +71,7 @@ export function warnIfTooBroad(booster: CheckedBooster, where: string): string[]
 function boosterKind(own: CheckedBooster[]): RecordKind<CheckedBooster> {
   return {
     noun: 'booster',
-    list: () => listingOf(own),
+    list: () => createListing(own),
     names: (row) => (row.deletedAt ? [] : [row.name]),
     label: boosterName,
   }

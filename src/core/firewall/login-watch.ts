@@ -1,9 +1,9 @@
 // Reports each new login attempt on a set of sites once.
 import type { Login } from '../../api/firewall/attacks'
 import type { Site } from '../../api/firewall/sites'
-import { collect, incomplete } from '../../api/listing'
+import { collect, createIncompleteListError } from '../../api/listing'
 import { getOrInsert } from '../../base/json'
-import { HOUR, timeOf } from '../../base/time'
+import { HOUR, parseTimestamp } from '../../base/time'
 import type { Context } from '../context'
 import type { ArrivalPoller } from '../poll'
 import { listLogins, type LoginsWanted } from './attacks'
@@ -18,7 +18,7 @@ interface Position {
   reported: Map<string, number>
 }
 
-const getTime = ({ loggedAt }: Login): number => timeOf(loggedAt) ?? 0
+const getTime = ({ loggedAt }: Login): number => parseTimestamp(loggedAt) ?? 0
 
 /** Each site has its own position, so a site that fails catches up later. `sitesNow` is called on every poll. */
 export function createLoginPoller(
@@ -36,7 +36,7 @@ export function createLoginPoller(
       collect(listLogins(ctx, { ...filter, site: id, from: getPosition(id).from })),
     )
     const short = done.flatMap(({ item, result: { problem } }) =>
-      problem ? [{ item, error: incomplete('logins', problem) }] : [],
+      problem ? [{ item, error: createIncompleteListError('logins', problem) }] : [],
     )
     const rows = done.flatMap(({ item: site, result }) => {
       const position = getPosition(site.id)

@@ -37,7 +37,7 @@ export type LatestVersion = (site: Site) => Promise<string | null>
 /** Returns a function that fetches the latest plugin version for a site's CMS, cached per CMS. */
 export function createVersionLookup({ api }: Context): LatestVersion {
   const known = new Map<string, Promise<string | null>>()
-  return async ({ cms }) => (cms ? getOrInsert(known, cms, () => api.plugin.latestVersion(cms)) : null)
+  return async ({ cms }) => (cms ? getOrInsert(known, cms, () => api.plugin.readLatestVersion(cms)) : null)
 }
 
 /** Returns a function that reads a site's plugin status. Data that sites share is read only once. */
@@ -55,5 +55,5 @@ export function createPluginReader(ctx: Context): (site: Site) => Promise<Plugin
 
 /** Lists a site's plugin updates, newest first. */
 export function listUpdateJobs(ctx: Context, site: Site): Promise<UpdateJob[]> {
-  return collectJobs(ctx.api.plugin.jobs(site.id), 'update jobs')
+  return collectJobs(ctx.api.plugin.listJobs(site.id), 'update jobs')
 }

@@ -56,7 +56,7 @@ export interface SettingsSnapshot {
 }
 
 export async function readStoredSettings({ api }: Context, site: Site): Promise<SettingsSnapshot> {
-  const { settings, raw } = await api.sites.wholeSettings(site.id)
+  const { settings, raw } = await api.sites.readWholeSettings(site.id)
   const uploadScannerDamaged = typeof raw.uploadScanner === 'boolean'
   const uploadScanner = uploadScannerDamaged ? false : settings.uploadScanner
   return {
@@ -65,7 +65,7 @@ export async function readStoredSettings({ api }: Context, site: Site): Promise<
       uploadScanner,
       uploadScannerDamaged,
       uploadScannerSkipped: isOlder(LAST_WITHOUT_UPLOAD_SCANS, site.workerVersion) === false,
-      thresholdsInForce: thresholdsInForce(settings),
+      thresholdsInForce: resolveThresholds(settings),
     },
     raw,
   }
@@ -80,7 +80,7 @@ function isCustom({ waf }: SiteSettings, pair: Pair): boolean {
   return pair.every((half) => waf.customThresholds[half])
 }
 
-function thresholdsInForce(settings: SiteSettings): FirewallSettings['thresholdsInForce'] {
+function resolveThresholds(settings: SiteSettings): FirewallSettings['thresholdsInForce'] {
   const { customThresholds, defaultThresholds } = settings.waf
   const level = capitalise((settings.securityLevel ?? '').toLowerCase())
   const inForce = (name: Threshold): number | null =>
@@ -99,7 +99,7 @@ export function isDefault(settings: SiteSettings, setting: FirewallSettingName):
 }
 
 /** Returns the effective value of each setting. */
-export function settingValues(settings: FirewallSettings): Record<FirewallSettingName, SettingValue | null> {
+export function collectSettingValues(settings: FirewallSettings): Record<FirewallSettingName, SettingValue | null> {
   const { securityLevel, uploadScanner, scanner } = settings
   return {
     securityLevel: securityLevel?.toLowerCase() ?? null,
@@ -165,7 +165,7 @@ export interface SettingChange {
  */
 function completePairs(settings: FirewallSettings, changes: SettingChanges): SettingChanges {
   const securityLevel = typeof changes.securityLevel === 'string' ? changes.securityLevel : settings.securityLevel
-  const inForce = thresholdsInForce({ ...settings, securityLevel })
+  const inForce = resolveThresholds({ ...settings, securityLevel })
   const whole = { ...changes }
   for (const half of PAIRS.filter((pair) => pair.some((name) => changes[name] !== undefined)).flat()) {
     const value = changes[half] ?? inForce[half]
@@ -185,7 +185,7 @@ function completePairs(settings: FirewallSettings, changes: SettingChanges): Set
  * repaired.
  */
 export function listSettingChanges(settings: FirewallSettings, changes: SettingChanges): SettingChange[] {
-  const values = settingValues(settings)
+  const values = collectSettingValues(settings)
   const wanted = completePairs(settings, changes)
   return SETTINGS.flatMap((setting) => {
     const from = values[setting]

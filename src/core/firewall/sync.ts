@@ -2,7 +2,7 @@
 import type { Site, SyncStatus } from '../../api/firewall/sites'
 import { advice, astra, type Message } from '../../base/advice'
 import { AstraError, messageOf, throwIfFatal, unlessCode } from '../../base/errors'
-import { DAY, isoSeconds, SECOND, timeOf } from '../../base/time'
+import { DAY, isoSeconds, SECOND, parseTimestamp } from '../../base/time'
 import type { MissedPush, MissedPushStore } from '../../store/firewall/missed-pushes'
 import type { Context } from '../context'
 import { siteName } from '../names'
@@ -24,7 +24,9 @@ async function openStore({ config, settings }: Context): Promise<MissedPushStore
  * then.
  */
 export async function loadMissedPushes(ctx: Context): Promise<Map<string, MissedPush>> {
-  return new Map([...(await (await openStore(ctx)).all())].filter(([, { at }]) => ctx.now() - (timeOf(at) ?? 0) < DAY))
+  return new Map(
+    [...(await (await openStore(ctx)).readAll())].filter(([, { at }]) => ctx.now() - (parseTimestamp(at) ?? 0) < DAY),
+  )
 }
 
 /** Records a missed push. A site without a plugin needs no record, because a new plugin fetches the current rules. */
@@ -36,7 +38,7 @@ export async function forgetMissedPush(ctx: Context, site: Site): Promise<void> 
   return (await openStore(ctx)).forget(site.id)
 }
 
-export function missedPushWarning(site: Site, { reason }: MissedPush): Message {
+export function describeMissedPushWarning(site: Site, { reason }: MissedPush): Message {
   const step = adviseOnPlugin(site, astra('sites sync', site.id))
   return advice`The plugin on ${siteName(site)} may not have the latest change. ${reason} ${step.command === 'sites sync' ? 'To push it' : 'First run'}: ${step}`
 }

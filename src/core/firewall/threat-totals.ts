@@ -1,15 +1,15 @@
 // Reads the attacks of a period across sites, and totals them by address, network, country, path or site.
 import type { Threat } from '../../api/firewall/attacks'
 import type { Site } from '../../api/firewall/sites'
-import { incomplete } from '../../api/listing'
+import { createIncompleteListError } from '../../api/listing'
 import type { AstraError } from '../../base/errors'
 import { distinctBy, getOrInsert, groupBy } from '../../base/json'
 import { compareNaturally, withCommas } from '../../base/text'
-import { timeOf } from '../../base/time'
+import { parseTimestamp } from '../../base/time'
 import type { Context } from '../context'
 import { buildTimeQuery, getAttackedPath } from './attacks'
 import { combineSiteErrors, onSite, readSites, siteRef, type OnSite, type SiteRef } from './fleet'
-import { BITS, networkAt, readNetwork, type Network } from './ip/network'
+import { BITS, createNetworkAt, readNetwork, type Network } from './ip/network'
 
 /** A period that includes `from` and excludes `until`. Both are timestamps. */
 export interface ThreatPeriod {
@@ -55,7 +55,7 @@ export async function sampleThreats(
   for await (const page of ctx.api.where(listing, ['site', 'createdAt'], () => true)) {
     pages++
     for (const row of page.rows) {
-      const time = timeOf(row.createdAt)
+      const time = parseTimestamp(row.createdAt)
       const attacked = byId.get(row.site?.id ?? '')
       if (time === null) return { rows, problem: `attack ${row.id} has no readable date`, total: null, pages }
       times.push(time)
@@ -83,11 +83,11 @@ export async function readThreats(
 ): Promise<{ rows: OnSite<Threat>[]; error: AstraError | undefined }> {
   if (sites.length === 1 || sites.length > MAX_SEPARATE_SITES) {
     const { rows, problem } = await sampleThreats(ctx, sites, period)
-    return { rows, error: problem ? incomplete('attacks', problem) : undefined }
+    return { rows, error: problem ? createIncompleteListError('attacks', problem) : undefined }
   }
   const { done, failed } = await readSites(ctx, sites, (site) => sampleThreats(ctx, [site], period))
   const short = done.flatMap(({ item, result: { problem } }) =>
-    problem ? [{ item, error: incomplete('attacks', problem) }] : [],
+    problem ? [{ item, error: createIncompleteListError('attacks', problem) }] : [],
   )
   return {
     rows: done.flatMap(({ result }) => result.rows),
@@ -106,7 +106,7 @@ export function readAttackerAddress({ ipAddress }: { ipAddress: string | null })
 export function widenToNetwork({ family, first, prefix }: Network): Network {
   const wider = Math.min(prefix, NETWORK_PREFIX[family])
   const hostBits = BigInt(BITS[family] - wider)
-  return networkAt(family, (first >> hostBits) << hostBits, wider)
+  return createNetworkAt(family, (first >> hostBits) << hostBits, wider)
 }
 
 export const THREAT_GROUPINGS = ['ip', 'network', 'country', 'path', 'site'] as const
@@ -153,7 +153,7 @@ export function countThreatsOverTime(
 ): number[] {
   const counts = Array.from({ length: steps }, () => 0)
   for (const { createdAt } of threats) {
-    const step = Math.floor((((timeOf(createdAt) ?? from) - from) / (until - from)) * steps)
+    const step = Math.floor((((parseTimestamp(createdAt) ?? from) - from) / (until - from)) * steps)
     counts[step] = (counts[step] ?? 0) + 1
   }
   return counts

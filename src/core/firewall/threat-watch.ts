@@ -1,10 +1,10 @@
 // Reports each new attack on a set of sites once. Each site has its own position, so a site that fails catches up later.
 import type { Threat } from '../../api/firewall/attacks'
 import type { Site } from '../../api/firewall/sites'
-import { collect, incomplete } from '../../api/listing'
+import { collect, createIncompleteListError } from '../../api/listing'
 import { invalid } from '../../base/errors'
 import { groupBy } from '../../base/json'
-import { HOUR, isoDay, isoSeconds, newestFirst, timeOf } from '../../base/time'
+import { HOUR, isoDay, isoSeconds, newestFirst, parseTimestamp } from '../../base/time'
 import { readCursor, writeCursor, type ThreatCursor } from '../../store/firewall/cursor-file'
 import { withLock } from '../../store/lock'
 import type { Context } from '../context'
@@ -27,7 +27,7 @@ function createPosition(from: string): Position {
 }
 
 function dayOf({ createdAt }: Dated): string {
-  return isoDay(timeOf(createdAt) ?? 0)
+  return isoDay(parseTimestamp(createdAt) ?? 0)
 }
 
 /** Compares numeric ids by value. Other ids get an arbitrary but fixed order, in which an id above `top` is still new. */
@@ -36,7 +36,7 @@ function isAbove(id: string, top: string | null): boolean {
 }
 
 function isBefore(time: string, { createdAt }: Dated): boolean {
-  return (timeOf(createdAt) ?? Infinity) < Date.parse(time)
+  return (parseTimestamp(createdAt) ?? Infinity) < Date.parse(time)
 }
 
 /** Whether the server's count and highest id for the time before the position match the attacks that were printed. */
@@ -69,7 +69,7 @@ function advance(position: Position, earlier: readonly Dated[] | undefined, now:
   const printed = Object.entries(position.printed).map(([id, createdAt]) => ({ id, createdAt }))
   // A date in the future must not move the position past attacks that are still to come.
   const newest = printed.reduce((most, { createdAt }) => {
-    const time = timeOf(createdAt) ?? 0
+    const time = parseTimestamp(createdAt) ?? 0
     return time <= now ? Math.max(most, time) : most
   }, 0)
   const from = isoSeconds(Math.max(Date.parse(position.from), newest - KNOWN_BY_ID))
@@ -164,14 +164,14 @@ export function createThreatPoller(
       readNew(ctx, site, cursor.start, getPosition(site.id)),
     )
     const short = done.flatMap(({ item, result: { problem } }) =>
-      problem ? [{ item, error: incomplete('threats', problem) }] : [],
+      problem ? [{ item, error: createIncompleteListError('threats', problem) }] : [],
     )
     return {
       rows: done.flatMap(({ result }) => result.rows).sort((a, b) => newestFirst(b, a)),
       trouble: combineSiteErrors([...failed, ...short], sites.length),
       async remember(delivered) {
         for (const { site, id, createdAt } of delivered) {
-          const time = timeOf(createdAt)
+          const time = parseTimestamp(createdAt)
           getPosition(site.id).printed[id] = time === null ? null : isoSeconds(time)
         }
         // A position advances only when every attack before it has been read and printed.

@@ -6,7 +6,7 @@ import type { Project } from '../../api/pentest/projects'
 import { FINISHED_PROGRESS, ROLES } from '../../api/vocabulary'
 import { astra, type NextStep, type StepOptions } from '../../base/advice'
 import { isOneOf } from '../../base/json'
-import { timeOf } from '../../base/time'
+import { parseTimestamp } from '../../base/time'
 import { projectPath } from '../dashboard'
 import { isRunning } from '../pentest/audits'
 
@@ -107,22 +107,22 @@ export interface Checklist {
   steps: ChecklistStep[]
 }
 
-export function checklistName(slug: string | null | undefined, createdAt: string | null): string {
-  const isOld = (timeOf(createdAt) ?? CUTOFF) < CUTOFF
+export function chooseChecklistName(slug: string | null | undefined, createdAt: string | null): string {
+  const isOld = (parseTimestamp(createdAt) ?? CUTOFF) < CUTOFF
   if (slug && /^expert-(yearly|monthly)/.test(slug)) return slug
   if (!slug?.startsWith('pentest')) return isOld ? 'scanner-old' : 'scanner'
   return isOld ? 'pentest-old' : /-(two|2)\b/.test(slug) ? 'pentest-two' : 'pentest-one'
 }
 
-export function tourRefusal(user: User): string | null {
+export function explainTourRefusal(user: User): string | null {
   if (user.roles.includes(ROLES.employee)) return 'Tours are for customers, and this account is an employee’s.'
-  const isOld = (timeOf(user.createdAt) ?? AFTER_CUTOFF) < AFTER_CUTOFF
+  const isOld = (parseTimestamp(user.createdAt) ?? AFTER_CUTOFF) < AFTER_CUTOFF
   return isOld ? 'Tours are for accounts that were made after 2021.' : null
 }
 
 export function buildChecklist(user: User, project: Project, audit: Audit | null): Checklist {
-  const name = checklistName(project.subscription?.plan?.slug, project.createdAt)
-  const refusal = tourRefusal(user)
+  const name = chooseChecklistName(project.subscription?.plan?.slug, project.createdAt)
+  const refusal = explainTourRefusal(user)
   const steps = Object.entries<Tour>(TOURS).flatMap(([id, tour]) => {
     const { title, about, page, blocker, needsAuditors } = tour
     const reason = blocker(audit) || null

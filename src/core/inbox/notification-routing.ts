@@ -1,6 +1,6 @@
 import type { User } from '../../api/account/users'
 import type { Notification, NotificationFilter } from '../../api/inbox'
-import { idFromIri } from '../../api/records/source'
+import { extractIdFromIri } from '../../api/records/source'
 import type { NotificationEvent } from '../../api/vocabulary'
 import { entryOf } from '../../base/json'
 import { seesGroundControl } from '../account/roles'
@@ -23,7 +23,7 @@ const DESTINATIONS = {
 } as const satisfies Record<NotificationEvent, string>
 
 function findTargetId(iri: string | null, kind: string): string | undefined {
-  return iri?.split('/').at(-2) === kind ? idFromIri(iri) : undefined
+  return iri?.split('/').at(-2) === kind ? extractIdFromIri(iri) : undefined
 }
 
 /** Returns the id of the issue that a notification is about, if it is about an issue. */
@@ -32,7 +32,7 @@ export function findIssueId({ targetIri }: Notification): string | undefined {
 }
 
 /** Returns the dashboard path that a notification is about, or undefined if its event or its project is unknown. */
-export function notificationPath({ event, project, targetIri }: Notification): string | undefined {
+export function findNotificationPath({ event, project, targetIri }: Notification): string | undefined {
   const destination = entryOf(DESTINATIONS, event)
   if (destination === 'projects') return PROJECTS_PATH
   if (!destination || !project) return undefined

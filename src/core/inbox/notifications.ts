@@ -1,9 +1,9 @@
 import type { PagingOptions } from '../../api/http/paging'
 import type { Notification, NotificationFilter } from '../../api/inbox'
-import { collect, collectAll, incomplete, type Listing } from '../../api/listing'
-import { newestFirst, SECOND, timeOf } from '../../base/time'
+import { collect, collectAll, createIncompleteListError, type Listing } from '../../api/listing'
+import { newestFirst, SECOND, parseTimestamp } from '../../base/time'
 import type { Context } from '../context'
-import { noSuchId } from '../find'
+import { createUnknownIdError } from '../find'
 import type { ArrivalPoller } from '../poll'
 import { findIssueId } from './notification-routing'
 
@@ -27,7 +27,7 @@ export async function countUnread(ctx: Context): Promise<number> {
   // The server's total is wrong if the server ignored the filter, so it is used only when there are too many rows to
   // count.
   const { total, problem } = await collect(listNotifications(ctx, UNREAD), COUNTED_ROWS)
-  if (problem) throw incomplete('notifications', problem)
+  if (problem) throw createIncompleteListError('notifications', problem)
   return total ?? (await collectAll(listNotifications(ctx, UNREAD), 'notifications')).length
 }
 
@@ -37,9 +37,9 @@ export async function findNotifications(ctx: Context, ids: readonly string[]): P
   for await (const { rows, end } of listNotifications(ctx, {})) {
     for (const row of rows) if (missing.delete(row.id)) found.set(row.id, row)
     if (missing.size === 0) return [...found.values()]
-    if (end && !end.complete) throw incomplete('notifications', end.problem)
+    if (end && !end.complete) throw createIncompleteListError('notifications', end.problem)
   }
-  throw noSuchId('notification', [...missing].join(', '))
+  throw createUnknownIdError('notification', [...missing].join(', '))
 }
 
 /**
@@ -53,7 +53,7 @@ async function readUnseen(ctx: Context, seen: ReadonlySet<string>): Promise<Noti
   let isFirst = true
   for await (const { rows, end } of listNotifications(ctx, {})) {
     unseen.push(...rows.filter((row) => !isSeen(row)))
-    if (end && !end.complete) throw incomplete('notifications', end.problem)
+    if (end && !end.complete) throw createIncompleteListError('notifications', end.problem)
     const newestSeen = rows.find(isSeen)
     const last = rows.at(-1)
     if (isFirst && newestSeen && last && isSeen(last) && newestFirst(newestSeen, last) < 0) break
@@ -73,7 +73,7 @@ export function createNotificationPoller(ctx: Context): ArrivalPoller<Notificati
     const unseen = await readUnseen(ctx, seen)
     for (const { id } of unseen) seen.add(id)
     // The first successful reading is not reported, except for rows that arrived while earlier polls were failing.
-    const arrived = unseen.filter((row) => isReady || (polls > 1 && (timeOf(row.createdAt) ?? 0) >= startedAt))
+    const arrived = unseen.filter((row) => isReady || (polls > 1 && (parseTimestamp(row.createdAt) ?? 0) >= startedAt))
     isReady = true
     return { rows: arrived.sort(newestFirst).reverse() }
   }

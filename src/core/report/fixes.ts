@@ -3,9 +3,9 @@ import type { Notification } from '../../api/inbox'
 import { collectAll } from '../../api/listing'
 import type { Audit } from '../../api/pentest/audits'
 import type { Issue } from '../../api/pentest/issues'
-import { idFromIri } from '../../api/records/source'
+import { extractIdFromIri } from '../../api/records/source'
 import { groupBy } from '../../base/json'
-import { newestFirst, timeOf } from '../../base/time'
+import { newestFirst, parseTimestamp } from '../../base/time'
 import type { Context } from '../context'
 import { listNotifications } from '../inbox/notifications'
 import { isDismissed } from '../pentest/issues'
@@ -45,7 +45,7 @@ export async function readStateChanges(ctx: Context): Promise<StateChanges> {
   await ctx.api.notifyOfBlankFields(rows, 'targetIri', 'note')
   const changes = new Map<string, Notification>()
   for (const row of rows.sort(newestFirst).reverse())
-    if (row.targetIri?.split('/').at(-2) === 'issues') changes.set(idFromIri(row.targetIri), row)
+    if (row.targetIri?.split('/').at(-2) === 'issues') changes.set(extractIdFromIri(row.targetIri), row)
   return changes
 }
 
@@ -60,7 +60,7 @@ function findSolvedTime(issue: Issue, changes: StateChanges): number | null {
   // The title may contain a state's name, so the title is removed, along with any bold text of more than one word.
   const text = (note ?? '').replace(issue.title ?? '', '').replace(/<b>[^<\s]*\s[^<]*<\/b>/g, '')
   const state = text.match(STATE_WORDS)?.at(-1) ?? ''
-  return /^(solved|resolved|fixed)$/i.test(state) ? timeOf(createdAt) : null
+  return /^(solved|resolved|fixed)$/i.test(state) ? parseTimestamp(createdAt) : null
 }
 
 /** `notification` gives the time of the change. `audit` gives an upper bound: the first audit that shows the fix. */
@@ -88,9 +88,10 @@ export function createFixFinder(
 
     // The first copy was open when it was filed, so its own audit says nothing about when it was solved.
     const laterCopy = solved.find((copy) => copy !== copies[0])
-    const listedAt = timeOf(last.audit.createdAt) ?? Infinity
-    const audit = laterCopy?.audit ?? retests.get(kind)?.find(({ createdAt }) => (timeOf(createdAt) ?? 0) > listedAt)
-    const time = timeOf(audit?.createdAt)
+    const listedAt = parseTimestamp(last.audit.createdAt) ?? Infinity
+    const audit =
+      laterCopy?.audit ?? retests.get(kind)?.find(({ createdAt }) => (parseTimestamp(createdAt) ?? 0) > listedAt)
+    const time = parseTimestamp(audit?.createdAt)
     if (audit && time !== null) return { basis: 'audit', time, audit }
     return solved.length > 0 ? UNKNOWN_FIX : undefined
   }

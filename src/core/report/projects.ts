@@ -6,7 +6,7 @@ import { SEVERITIES, type Severity } from '../../api/vocabulary'
 import { mapInParallel } from '../../base/async'
 import { listMessages } from '../../base/diagnostic'
 import { entryOf, isOneOf } from '../../base/json'
-import { DAY, isoSeconds, newestFirst, timeOf } from '../../base/time'
+import { DAY, isoSeconds, newestFirst, parseTimestamp } from '../../base/time'
 import type { Context } from '../context'
 import type { Grace } from '../pentest/gate/options'
 import { bySeverity, mayBeOpen } from '../pentest/issues'
@@ -117,11 +117,11 @@ export async function readProjectFigures(
     openBySeverity: tallySeverities(open),
     ...(history && fixes
       ? {
-          overdue: open.filter(({ dueAt }) => (timeOf(dueAt) ?? Infinity) <= now),
+          overdue: open.filter(({ dueAt }) => (parseTimestamp(dueAt) ?? Infinity) <= now),
           new: tracked
             .filter(({ newest }) => newest.status !== 'false_positive')
             .map(({ newest }) => describe(newest))
-            .filter(({ firstSeenAt }) => isInPeriod(period, timeOf(firstSeenAt)))
+            .filter(({ firstSeenAt }) => isInPeriod(period, parseTimestamp(firstSeenAt)))
             .sort(worstFirst),
           ...summarizeFixes(
             fixes.map(({ issue, evidence }) => describeFix(describe(issue), evidence)),
@@ -188,10 +188,10 @@ async function readFixes(
 }
 
 function describeFix(issue: ReportedIssue, evidence: FixEvidence): ReportedFix {
-  const start = timeOf(issue.firstSeenAt)
+  const start = parseTimestamp(issue.firstSeenAt)
   // A date before the issue was first seen cannot be the date of its fix.
   const { time, basis, audit } = (evidence.time ?? 0) < (start ?? 0) ? UNKNOWN_FIX : evidence
-  const due = timeOf(issue.dueAt)
+  const due = parseTimestamp(issue.dueAt)
   const isLate = due === null || time === null ? null : time > due
   return {
     ...issue,
@@ -210,10 +210,10 @@ function summarizeFixes(
 ): Pick<ProjectFigures, 'fixed' | 'fixedUndated' | 'timeToFix'> {
   // An undated fix is known to be in the period if the issue appeared in the period and the period has not ended.
   const isInside = ({ fixedAt, firstSeenAt }: ReportedFix): boolean =>
-    isInPeriod(period, timeOf(fixedAt ?? (period.isOngoing ? firstSeenAt : null)))
+    isInPeriod(period, parseTimestamp(fixedAt ?? (period.isOngoing ? firstSeenAt : null)))
   const fixed = all.filter(isInside).sort(worstFirst)
   const fixedUndated = all
-    .filter((fix) => !fix.fixedAt && !isInside(fix) && (timeOf(fix.firstSeenAt) ?? 0) < period.to)
+    .filter((fix) => !fix.fixedAt && !isInside(fix) && (parseTimestamp(fix.firstSeenAt) ?? 0) < period.to)
     .sort(worstFirst)
   const timed = fixed.filter(({ daysToFix }) => daysToFix !== null)
   const days = timed.map(({ daysToFix }) => daysToFix ?? 0).sort((a, b) => a - b)
@@ -230,7 +230,7 @@ function summarizeFixes(
 
 function buildTrend(history: readonly AuditSnapshot[], { to }: ReportPeriod): ProjectFigures['trend'] {
   return history
-    .filter(({ audit }) => hasTested(audit) && (timeOf(audit.createdAt) ?? Infinity) < to)
+    .filter(({ audit }) => hasTested(audit) && (parseTimestamp(audit.createdAt) ?? Infinity) < to)
     .sort((a, b) => newestFirst(b.audit, a.audit))
     .slice(-AUDITS_IN_TREND)
     .map(({ audit: { id, name, createdAt }, issues }) => ({

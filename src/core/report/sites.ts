@@ -1,8 +1,8 @@
 // A site's figures. They hold counts only: no payload, request or user name reaches a report.
 import type { Site } from '../../api/firewall/sites'
-import { collectAll, incomplete } from '../../api/listing'
+import { collectAll, createIncompleteListError } from '../../api/listing'
 import { AstraError } from '../../base/errors'
-import { isoDay, timeOf } from '../../base/time'
+import { isoDay, parseTimestamp } from '../../base/time'
 import type { Context } from '../context'
 import { loginResult, listLogins } from '../firewall/attacks'
 import { lacksPlugin } from '../firewall/jobs'
@@ -72,11 +72,11 @@ export async function readSiteFigures(
 
 async function readAttacks(ctx: Context, site: Site, period: ReportPeriod, parts: PartReader): Promise<AttackFigures> {
   const { rows, problem } = await sampleThreats(ctx, [site], { from: period.from, until: period.to })
-  if (problem) throw incomplete('attacks', problem)
+  if (problem) throw createIncompleteListError('attacks', problem)
   await ctx.api.notifyOfBlankFields(rows, 'blockingStatus', 'country', 'attackedUrl')
   const days = new Map(listDays(period).map((day) => [day, { day, attacks: 0, stopped: 0, monitored: 0 }]))
   for (const { createdAt, blockingStatus } of rows) {
-    const day = days.get(isoDay(timeOf(createdAt) ?? 0))
+    const day = days.get(isoDay(parseTimestamp(createdAt) ?? 0))
     if (!day) continue
     day.attacks++
     if (blockingStatus === 'monitored') day.monitored++
@@ -97,7 +97,7 @@ async function readAttacks(ctx: Context, site: Site, period: ReportPeriod, parts
 
 async function readLogins(ctx: Context, site: Site, period: ReportPeriod): Promise<SiteFigures['logins']> {
   const all = await collectAll(listLogins(ctx, { site: site.id, from: period.from }), 'logins')
-  const rows = all.filter(({ loggedAt }) => isInPeriod(period, timeOf(loggedAt)))
+  const rows = all.filter(({ loggedAt }) => isInPeriod(period, parseTimestamp(loggedAt)))
   await ctx.api.notifyOfBlankFields(rows, 'blocked')
   const results = rows.map(loginResult)
   if (results.includes(null)) throw new AstraError('bad_reply', 'The server did not say whether each login succeeded.')
@@ -118,7 +118,9 @@ async function readMalware(
     listScans: () => Promise.resolve(scans),
   })
   if (doubt) return parts.markUnread('malware', doubt)
-  const inPeriod = scans.filter((scan) => scanOutcome(scan) === 'done' && isInPeriod(period, timeOf(scan.createdAt)))
+  const inPeriod = scans.filter(
+    (scan) => scanOutcome(scan) === 'done' && isInPeriod(period, parseTimestamp(scan.createdAt)),
+  )
   return { scans: inPeriod.length, lastScanAt: finished?.createdAt ?? null, findings: findings.length }
 }
 

@@ -4,14 +4,14 @@ import { collectAll } from '../../api/listing'
 import type { Certificate } from '../../api/pentest/certificates'
 import type { Issue } from '../../api/pentest/issues'
 import type { Project } from '../../api/pentest/projects'
-import { missingFieldError, supply } from '../../api/records/absent'
+import { createMissingFieldError, supply } from '../../api/records/absent'
 import { sourceOf } from '../../api/records/source'
 import { isRuledOut } from '../../api/wire/corrections'
 import { astra } from '../../base/advice'
 import { unlessCode } from '../../base/errors'
 import { plural } from '../../base/text'
-import { DAY, timeOf } from '../../base/time'
-import { trialDaysLeft } from '../account/billing'
+import { DAY, parseTimestamp } from '../../base/time'
+import { countTrialDaysLeft } from '../account/billing'
 import { isAnalyst } from '../account/roles'
 import type { Context } from '../context'
 import { auditWithId, needsAuditor } from '../pentest/audits'
@@ -63,7 +63,7 @@ async function fillInDate<T extends object>(ctx: Context, rows: T[], field: keyo
   if (isRuledOut(client.options.corrections, `${sourceOf(rows[0])?.resource}.${field}`)) return rows
   const { rows: dated, absence } = await supply(client, rows, [field])
   if (absence && !absence.described && absence.unclaimed.length > 0)
-    throw missingFieldError({ ...absence, missing: [field] })
+    throw createMissingFieldError({ ...absence, missing: [field] })
   return dated
 }
 
@@ -91,7 +91,7 @@ async function checkAudits(ctx: Context, found: Collector): Promise<void> {
   const now = ctx.now()
   const dated = (await found.attempt("The audits' deadlines", fillInDate(ctx, audits, 'dueAt'))) ?? []
   for (const audit of dated.filter((one) => hasDeadline(one, 'overdue', { now }))) {
-    const days = Math.floor((now - (timeOf(audit.dueAt) ?? now)) / DAY)
+    const days = Math.floor((now - (parseTimestamp(audit.dueAt) ?? now)) / DAY)
     found.add({
       kind: 'audit_overdue',
       severity: 'high',
@@ -105,7 +105,7 @@ async function checkAudits(ctx: Context, found: Collector): Promise<void> {
 }
 
 async function checkTrials(ctx: Context, projects: readonly Project[], found: Collector): Promise<void> {
-  const listed = await unlessCode(collectAll(ctx.api.billing.subscriptions(), 'subscriptions'), 'forbidden')
+  const listed = await unlessCode(collectAll(ctx.api.billing.listSubscriptions(), 'subscriptions'), 'forbidden')
   // A user without access to billing can still see each project's own subscription.
   const subscriptions = listed
     ? await ctx.api.ensureRowFields(listed, 'status')
@@ -114,7 +114,7 @@ async function checkTrials(ctx: Context, projects: readonly Project[], found: Co
     const { id, status } = subscription
     if (status === null) found.addInconclusive('The server did not say which subscriptions are on trial.')
     if (!/trial/i.test(status ?? '')) continue
-    const days = trialDaysLeft(subscription, ctx.now())
+    const days = countTrialDaysLeft(subscription, ctx.now())
     if (days === null) found.addInconclusive(`The server did not say when the trial of subscription ${id} ends.`)
     else if (days <= TRIAL_NOTICE_DAYS)
       found.add({

@@ -5,7 +5,7 @@ import { advice, astra } from '../../base/advice'
 import { mapInParallel } from '../../base/async'
 import { groupBy } from '../../base/json'
 import { withCommas } from '../../base/text'
-import { DAY, HOUR, MINUTE, newestFirst, SECOND, timeOf } from '../../base/time'
+import { DAY, HOUR, MINUTE, newestFirst, SECOND, parseTimestamp } from '../../base/time'
 import type { Context } from '../context'
 import type { OnSite } from '../firewall/fleet'
 import { protectionOf, type Protection } from '../firewall/protection'
@@ -35,7 +35,7 @@ export interface AttackCheck {
  * become its own baseline. For a new site, only the last hour is left out. Returns null if the rate cannot be known.
  */
 async function readUsualRate(ctx: Context, site: Site, now: number): Promise<number | null> {
-  const created = timeOf(site.createdAt) ?? -Infinity
+  const created = parseTimestamp(site.createdAt) ?? -Infinity
   const until = now - (now - created > 2 * DAY ? DAY : HOUR)
   const from = Math.max(until - BASELINE, created)
   if (until - from < HOUR) return null

@@ -3,7 +3,7 @@ import { astra, type NextStep } from '../../base/advice'
 import { withCommas } from '../../base/text'
 import { groupInOrder } from '../firewall/fleet'
 import { MAX_SCAN_AGE_DAYS } from '../firewall/malware'
-import type { Status } from '.'
+import type { AccountStatus } from '.'
 import type { Item } from './items'
 import { NEVER_SCANNED } from './sites'
 
@@ -21,7 +21,7 @@ function describeGroup({ kind, summary, command }: Item): string | undefined {
 }
 
 /** Names the sites, or excludes the other sites of the account if that is shorter. */
-function buildScanCommand(members: readonly Item[], { sites, isPartOfAccount }: Status): NextStep {
+function buildScanCommand(members: readonly Item[], { sites, isPartOfAccount }: AccountStatus): NextStep {
   const ids = new Set(members.flatMap(({ site }) => site?.id ?? []))
   const others = sites.filter(({ id }) => !ids.has(id)).map(({ id }) => `!${id}`)
   if (isPartOfAccount || others.length + 1 >= ids.size) return astra('malware scan', { site: [...ids] })
@@ -29,7 +29,7 @@ function buildScanCommand(members: readonly Item[], { sites, isPartOfAccount }: 
 }
 
 /** Returns the status's items in order. Each group takes the position of its first member. */
-export function foldItems(status: Status): FoldedItem[] {
+export function foldItems(status: AccountStatus): FoldedItem[] {
   const entries = status.items.map((item, at) => ({ item, at, group: describeGroup(item) }))
   return groupInOrder(entries, ({ group, at }) => group ?? String(at)).map((same): FoldedItem => {
     const [{ item, group }] = same

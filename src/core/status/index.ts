@@ -1,7 +1,7 @@
 // Reads the status: everything that needs the user's attention, across the sites and projects of the account.
 import type { Site } from '../../api/firewall/sites'
 import type { Project } from '../../api/pentest/projects'
-import { collect, incomplete, listingOf, type Listing } from '../../api/listing'
+import { collect, createIncompleteListError, createListing, type Listing } from '../../api/listing'
 import type { Severity } from '../../api/vocabulary'
 import { mapInParallel } from '../../base/async'
 import { hasCode, type AstraError } from '../../base/errors'
@@ -39,7 +39,7 @@ export interface StatusOptions {
 }
 
 /** The top-level `items` and `diagnostics` include the items and diagnostics of every project and site. */
-export interface Status extends StatusItems {
+export interface AccountStatus extends StatusItems {
   projects: ProjectStatus[]
   sites: SiteStatus[]
   /** The lists that the account has no permission to read. */
@@ -49,14 +49,14 @@ export interface Status extends StatusItems {
 }
 
 /** Throws only if the sign-in fails, or if neither the sites nor the projects can be listed. */
-export async function readStatus(ctx: Context, options: StatusOptions = {}): Promise<Status> {
+export async function readStatus(ctx: Context, options: StatusOptions = {}): Promise<AccountStatus> {
   const { failOn = 'high', quick, onSite, onProject, onProgress } = options
   const lowest = severityRank(failOn) > severityRank('high') ? failOn : 'high'
   const found = new Collector()
   if (options.projects?.length !== 0) ctx.api.users.prefetchMe()
   const [siteList, projectList] = await Promise.all([
-    listArea(options.sites ? listingOf(options.sites) : ctx.api.sites.list(), 'sites', found),
-    listArea(options.projects ? listingOf(options.projects) : ctx.api.projects.list(), 'projects', found),
+    listArea(options.sites ? createListing(options.sites) : ctx.api.sites.list(), 'sites', found),
+    listArea(options.projects ? createListing(options.projects) : ctx.api.projects.list(), 'projects', found),
   ])
   if (siteList.failure && projectList.failure) throw siteList.isLeftOut ? projectList.failure : siteList.failure
 
@@ -85,7 +85,7 @@ export async function readStatus(ctx: Context, options: StatusOptions = {}): Pro
   const accountItems = options.projects
     ? []
     : account.items.filter(({ project }) => !project || !listed.has(project.id))
-  const status: Status = {
+  const status: AccountStatus = {
     items: [...accountItems, ...[...projects, ...sites].flatMap(({ items }) => items)].sort(worstFirst),
     diagnostics: [...new Set([found, account, ...projects, ...sites].flatMap(({ diagnostics }) => diagnostics))],
     projects,
@@ -97,7 +97,7 @@ export async function readStatus(ctx: Context, options: StatusOptions = {}): Pro
 }
 
 /** Merges the result of `checkAttacks` into a status and its sites. If the check was inconclusive, no site is OK. */
-export function addAttacks(status: Status, { attacks, diagnostics }: AttackCheck): Status {
+export function addAttacks(status: AccountStatus, { attacks, diagnostics }: AttackCheck): AccountStatus {
   if (attacks.length + diagnostics.length === 0) return status
   const levels = new Map(status.sites.map(({ id, protection }) => [id, protection]))
   const items = new Map(
@@ -130,7 +130,7 @@ interface AreaList<T> {
 async function listArea<T>(listing: Listing<T>, noun: AreaList<T>['noun'], found: Collector): Promise<AreaList<T>> {
   try {
     const { rows, problem } = await collect(listing)
-    if (problem) found.addInconclusive(incomplete(noun, problem).message)
+    if (problem) found.addInconclusive(createIncompleteListError(noun, problem).message)
     return { noun, rows }
   } catch (error) {
     if (!isPartialFailure(error)) throw error

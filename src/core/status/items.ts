@@ -9,7 +9,7 @@ import { joinMessages, type Message, type NextStep } from '../../base/advice'
 import type { Diagnostic } from '../../base/diagnostic'
 import { AstraError, hasCode } from '../../base/errors'
 import { compareNaturally } from '../../base/text'
-import { timeOf } from '../../base/time'
+import { parseTimestamp } from '../../base/time'
 import { bySeverity } from '../pentest/issues'
 
 /** Items of the same severity are sorted in this order. */
@@ -127,7 +127,7 @@ export function isPartialFailure(error: unknown): error is AstraError {
 
 /** Sorts items by severity, then by kind, then oldest first, then by id. */
 export function worstFirst(a: Item, b: Item): number {
-  const since = (item: Item): number => timeOf(item.since) ?? Number.MAX_SAFE_INTEGER
+  const since = (item: Item): number => parseTimestamp(item.since) ?? Number.MAX_SAFE_INTEGER
   return (
     bySeverity(a, b) ||
     ITEM_KINDS.indexOf(a.kind) - ITEM_KINDS.indexOf(b.kind) ||

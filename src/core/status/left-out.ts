@@ -15,7 +15,7 @@ const OTHER_AREA = {
 async function subscribesOnlyTo(ctx: Context, product: string): Promise<boolean> {
   try {
     const [all, matching] = await Promise.all([
-      collectAll(ctx.api.billing.subscriptions(), 'subscriptions'),
+      collectAll(ctx.api.billing.listSubscriptions(), 'subscriptions'),
       collectAll(listSubscriptions(ctx, { product }), 'subscriptions'),
     ])
     return all.length > 0 && all.length === matching.length

@@ -1,4 +1,4 @@
-import { collect, distinct, incomplete } from '../../api/listing'
+import { collect, distinct, createIncompleteListError } from '../../api/listing'
 import type { Audit } from '../../api/pentest/audits'
 import type { Certificate } from '../../api/pentest/certificates'
 import type { Issue } from '../../api/pentest/issues'
@@ -8,7 +8,7 @@ import { advice, astra } from '../../base/advice'
 import { asInconclusive, listMessages } from '../../base/diagnostic'
 import { entryOf, isOneOf, keysOf } from '../../base/json'
 import { plural } from '../../base/text'
-import { DAY, newestFirst, timeOf } from '../../base/time'
+import { DAY, newestFirst, parseTimestamp } from '../../base/time'
 import type { Context } from '../context'
 import { issueName } from '../names'
 import { getLapseReason } from '../pentest/certificates'
@@ -65,8 +65,8 @@ async function readStandingQuickly(
   const unlisted = severity.find((one) => (counts.get(one) ?? 0) > rows.filter((row) => row.severity === one).length)
   const diagnostics = asInconclusive([
     scope.diagnostics[0]?.message,
-    problem && incomplete('issues', problem).message,
-    waiting?.problem && incomplete('issues', waiting.problem).message,
+    problem && createIncompleteListError('issues', problem).message,
+    waiting?.problem && createIncompleteListError('issues', waiting.problem).message,
     unlisted && `The server counts more open ${unlisted} issues than it lists.`,
     [...counts.values()].includes(null) && 'The server does not give its counts of open issues.',
   ])
@@ -117,7 +117,7 @@ export async function readProject(
     const history = createProjectHistory(ctx, standing)
     const dated = standing.counts
       ? wanted.map((issue) => ({ ...issue, firstSeenAt: null }))
-      : await history.date(wanted)
+      : await history.addFirstSeen(wanted)
     // The gate is also inconclusive when nothing has been tested. That is not a failed read, so it shows as `untested`.
     for (const gap of gaps) found.addInconclusive(gap)
     if (history.incompleteReason && !gaps.includes(history.incompleteReason))
@@ -183,14 +183,14 @@ export function estimateVerdict(
     ({ severity, records }) => counted.includes(severity) && carriedOver.includes(records?.issue?.id ?? ''),
   )
   if (total > unsure.length) return 'fail'
-  const audited = timeOf(auditedAt)
+  const audited = parseTimestamp(auditedAt)
   return total > 0 || diagnostics.length > 0 || audited === null || now - audited > maxAuditAge
     ? 'inconclusive'
     : 'pass'
 }
 
 function formatAge(since: string | null, now: number): string {
-  const time = timeOf(since)
+  const time = parseTimestamp(since)
   if (time === null) return 'at an unknown time'
   return now - time < DAY ? 'under a day ago' : `${plural(Math.floor((now - time) / DAY), 'day')} ago`
 }
@@ -213,7 +213,7 @@ function checkUnknownValues(issues: readonly Issue[], found: Collector): void {
 
 /** Checks only the certificate that expires last, because a renewed certificate needs no attention. */
 function checkCertificates(all: readonly Certificate[], audits: readonly Audit[], now: number, found: Collector): void {
-  const endOf = ({ expiresAt }: Certificate): number => timeOf(expiresAt) ?? Number.MAX_SAFE_INTEGER
+  const endOf = ({ expiresAt }: Certificate): number => parseTimestamp(expiresAt) ?? Number.MAX_SAFE_INTEGER
   const [longest] = all
     .filter((one) => !getLapseReason(one, now))
     .filter((one) => audits.some(({ id, certificate }) => id === one.audit?.id || certificate?.id === one.id))

@@ -8,7 +8,7 @@ import type { JobName, UnconfirmedJob } from '../../core/doctor/job-needs'
 import type { Job, JobStatus } from '../../core/doctor/jobs'
 import type { RouteReport, RouteStatus } from '../../core/doctor/probe'
 import {
-  firstOf,
+  showFirst,
   heading,
   indented,
   line,
@@ -96,7 +96,7 @@ export function routeBlocks(reports: RouteReport[]): Block[] {
       ? [row(having('working').length > 0 ? MARKS.ok : MARKS.skipped, 'Reads', counts.join(', '))]
       : []),
     ...(lost.length > 0 ? [row(MARKS.problem, 'No path', firstFew(lost, MOST_ROUTES, String).join(', '))] : []),
-    ...firstOf(
+    ...showFirst(
       faulty,
       ({ route, status, detail }) =>
         row(MARKS.problem, status === 'failed' ? 'Failed' : 'Different', `${route}: `, muted(detail ?? '')),
@@ -137,7 +137,7 @@ export type RepairData = Pick<Repair, 'questions'> & {
 }
 
 /** Builds a repair's JSON. A question's examples are omitted, because they are titles of findings. */
-export function repairData(repair: Repair | undefined): RepairData {
+export function toRepairData(repair: Repair | undefined): RepairData {
   const { moves = [], diagnostics = [], changes = [], questions = [] } = repair ?? {}
   return {
     fixed: moves,

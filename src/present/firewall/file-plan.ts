@@ -2,7 +2,7 @@
 import { option, type FormatAdvice } from '../../base/advice'
 import { groupBy, isList } from '../../base/json'
 import { compareNaturally, plural, withCommas } from '../../base/text'
-import { isoSeconds, timeOf } from '../../base/time'
+import { isoSeconds, parseTimestamp } from '../../base/time'
 import { describeRule } from '../../core/firewall/booster-logic'
 import { countSkipped, type PlanRemarks } from '../../core/firewall/file/plan'
 import { formatMinutes } from '../../core/firewall/file/settings'
@@ -10,7 +10,7 @@ import type { SiteText } from '../../core/firewall/file/site-diagnostics'
 import type { BoosterValue, ChangeRow, RuleValue } from '../../core/firewall/file/steps'
 import { abbreviateNames, type SiteRef } from '../../core/firewall/fleet'
 import type { Impact } from '../../core/firewall/impact'
-import { networkOf } from '../../core/firewall/ip/rules'
+import { parseRuleNetwork } from '../../core/firewall/ip/rules'
 import type { SettingValue } from '../../core/firewall/settings'
 import { heading, line, muted, toned, type Block } from '../kit/document'
 import { SIGNS } from './ip-plan'
@@ -49,7 +49,7 @@ function settingChange(name: string, from: SettingValue | null, to: SettingValue
 }
 
 function ruleFacts({ note, expiresAt }: RuleValue): string[] {
-  const end = timeOf(expiresAt)
+  const end = parseTimestamp(expiresAt)
   return [note ?? 'no note', end === null ? 'no end' : `until ${isoSeconds(end).replace('T00:00:00Z', '')}`]
 }
 
@@ -58,7 +58,7 @@ function boosterFacts({ name, action, rule, enabled, priority }: BoosterValue): 
   return [`"${name}"`, `${action} when ${describeRule(rule)}`, enabled ? 'on' : 'off', place]
 }
 
-function differences(from: string[], to: string[]): string[] {
+function listFactDifferences(from: string[], to: string[]): string[] {
   return to.flatMap((fact, at) => (fact === from[at] ? [] : `${from[at]} → ${fact}`))
 }
 
@@ -73,7 +73,9 @@ export function describeRow(row: ChangeRow): [what: string, details: string] {
     // A removed booster's priority is omitted. It differs between sites, which would prevent their lines from being
     // merged.
     const facts =
-      from && to ? differences(from, to) : (to?.slice(1) ?? from?.slice(1, -1) ?? []).filter((fact) => fact !== 'on')
+      from && to
+        ? listFactDifferences(from, to)
+        : (to?.slice(1) ?? from?.slice(1, -1) ?? []).filter((fact) => fact !== 'on')
     if (row.repairs) facts.push('repaired: the plugin skips or misreads it now')
     return [`booster "${name}"`, facts.join('; ') || 'the same rule, stored in another form']
   }
@@ -81,7 +83,7 @@ export function describeRow(row: ChangeRow): [what: string, details: string] {
   const what = `${(to ?? from)?.type} ${name}`
   if (feed)
     return [what, `feed ${feed}${from && to ? `, new ${from.note === to.note ? 'expiry' : 'note and expiry'}` : ''}`]
-  if (from && to) return [what, differences(ruleFacts(from), ruleFacts(to)).join(', ')]
+  if (from && to) return [what, listFactDifferences(ruleFacts(from), ruleFacts(to)).join(', ')]
   const value = to ?? from
   return [what, value ? [value.note, value.expiresAt && ruleFacts(value)[1]].filter(Boolean).join(', ') : '']
 }
@@ -143,7 +145,7 @@ function rankOf(row: ChangeRow): number {
 
 /** Returns the prefix length of a rule's network, and -1 for any other row. */
 function prefixOf(row: ChangeRow): number {
-  return (row.kind === 'rule' ? networkOf({ ipAddress: row.name })?.prefix : undefined) ?? -1
+  return (row.kind === 'rule' ? parseRuleNetwork({ ipAddress: row.name })?.prefix : undefined) ?? -1
 }
 
 /** Returns the key of the list that a row is folded into, if any. Only extras and feed rules are folded. */

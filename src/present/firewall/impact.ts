@@ -1,7 +1,7 @@
 // Describes the impact of a firewall change.
 import { asWarnings, type Diagnostic } from '../../base/diagnostic'
 import { plural, withCommas } from '../../base/text'
-import { DAY, timeOf } from '../../base/time'
+import { DAY, parseTimestamp } from '../../base/time'
 import { groupInOrder, abbreviateNames } from '../../core/firewall/fleet'
 import type { Assessment, Impact, LockOut } from '../../core/firewall/impact'
 
@@ -36,7 +36,7 @@ function describeAddress(same: [LockOut, ...LockOut[]], namesSites: boolean, now
   const [{ ipAddress, lastLoginAt }] = same
   const users = listOnce(same.map(({ username }) => username || 'a user'))
   const sites = namesSites ? ` of ${listOnce(same.map(({ site }) => site.domain ?? `site ${site.id}`))}` : ''
-  const days = Math.floor((now - (timeOf(lastLoginAt) ?? now)) / DAY)
+  const days = Math.floor((now - (parseTimestamp(lastLoginAt) ?? now)) / DAY)
   const when = days > 0 ? `${plural(days, 'day')} ago` : lastLoginAt ? 'less than a day ago' : 'recently'
   return `Would lock out ${ipAddress}, where ${users}${sites} signed in ${when}.`
 }

@@ -8,7 +8,17 @@ import { addressIn, stepsOf, type RulePlan, type RuleStep } from '../../core/fir
 import { isExpired } from '../../core/firewall/ip/rules'
 import type { UndoneRun, UndoPlan } from '../../core/firewall/undo/rules'
 import { siteName } from '../../core/names'
-import { firstOf, heading, indented, muted, toned, warning, type Block, type Format, type Tone } from '../kit/document'
+import {
+  showFirst,
+  heading,
+  indented,
+  muted,
+  toned,
+  warning,
+  type Block,
+  type Format,
+  type Tone,
+} from '../kit/document'
 import { formatRelativeDate } from '../kit/format'
 import { sameFor } from './sites'
 
@@ -45,7 +55,7 @@ export function formatRuleDiff(steps: readonly RuleStep[], format: Format, most:
     return indented(toned(`${sign} ${type ?? '?'} ${addressIn(step)}`, tone), muted(`  ${describeStep(step, format)}`))
   }
   const formatSteps = (own: readonly RuleStep[]): Block[] =>
-    [...groupBy(own, (step) => step.action).values()].flatMap((ofKind) => firstOf(ofKind, show, most))
+    [...groupBy(own, (step) => step.action).values()].flatMap((ofKind) => showFirst(ofKind, show, most))
   // Sites are grouped only if all of their steps are equal, including the steps that are not shown.
   const buildGroupKey = (own: readonly RuleStep[]): string =>
     own.map((step) => step.action + addressIn(step)).join() + JSON.stringify(formatSteps(own))
@@ -65,7 +75,7 @@ export function formatHeld(held: readonly Held[], { formatAdvice }: Format, most
     warning(
       `${plural(held.length, 'network is', 'networks are')} held back. To include one, run the command with ${formatAdvice(option('allowHeld'))}.`,
     ),
-    ...firstOf(held, ({ ipAddress, reason }) => indented(ipAddress, muted(`  ${reason}`)), most),
+    ...showFirst(held, ({ ipAddress, reason }) => indented(ipAddress, muted(`  ${reason}`)), most),
   ]
 }
 
@@ -138,7 +148,7 @@ export function formatUndoIntro(run: UndoneRun, plan: UndoPlan, format: Format):
   return [
     title,
     warning(`${plural(skipped.length, 'rule is', 'rules are')} left alone:`),
-    ...firstOf(
+    ...showFirst(
       skipped,
       ({ site, ipAddress, reason }) => indented(`${ipAddress} on ${site.name}`, muted(`  ${reason}`)),
       10,

@@ -7,7 +7,7 @@ import { isIgnoreHash } from '../../core/firewall/malware-ignore'
 import {
   isDefault,
   SETTINGS,
-  settingValues,
+  collectSettingValues,
   type FirewallSettingName,
   type SettingChange,
   type FirewallSettings,
@@ -39,7 +39,7 @@ function settingText(setting: FirewallSettingName, value: SettingValue | null): 
 
 /** Shows the effective value of each setting. */
 export function settingsBlock(settings: FirewallSettings): Block {
-  const values = settingValues(settings)
+  const values = collectSettingValues(settings)
   const shown = (key: FirewallSettingName): string => {
     if (key === 'uploadScanner' && values[key] && settings.uploadScannerSkipped) return 'On, but this plugin skips it'
     if (!isDefault(settings, key)) return settingText(key, values[key])

@@ -68,10 +68,10 @@ export function stepDetail({ title, about, reason, command }: ChecklistStep, { f
 }
 
 export async function postBlocks({ title, content, postUrl }: Post): Promise<Block[]> {
-  const { richText } = await import('../kit/rich-text')
+  const { renderRichText } = await import('../kit/rich-text')
   return [
     heading(title),
-    ...richText(`<div>${content}</div>`),
+    ...renderRichText(`<div>${content}</div>`),
     ...(postUrl ? [line(muted(`Read more: ${postUrl}`))] : []),
   ]
 }

@@ -4,7 +4,7 @@ import { isOneOf } from '../../base/json'
 import { bold, muted, toned, type Span, type Tone } from './document'
 import { formatCompactNumber, scoreTone } from './format'
 import { clip, lineWidth, safe, type Line } from './layout'
-import { pad, truncate, widthOf } from './width'
+import { pad, truncate, measureWidth } from './width'
 
 const EIGHTHS_HIGH = ' ▁▂▃▄▅▆▇█'
 /** These glyphs draw columns that have no gap between them, where full blocks would merge. */
@@ -39,7 +39,7 @@ export function barChart(
 ): Line[] {
   const end = findScaleEnd(bars.map((bar) => bar.value))
   const figureWidth = Math.max(0, ...bars.map((bar) => formatCompactNumber(bar.value).length))
-  const longest = Math.max(0, ...bars.map((bar) => widthOf(safe(bar.label).text)))
+  const longest = Math.max(0, ...bars.map((bar) => measureWidth(safe(bar.label).text)))
   const labelWidth = Math.max(0, Math.min(longest, width - figureWidth - 9))
   const start = labelWidth + figureWidth + 3
   const cells = width - start

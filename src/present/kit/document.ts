@@ -113,7 +113,7 @@ export function table<T>(columns: Column<T>[], rows: readonly T[], format: Forma
 }
 
 /** Shows the first `most` items, followed by a line that counts the rest. */
-export function firstOf<T>(items: readonly T[], show: (item: T) => Block, most: number = 20): Block[] {
+export function showFirst<T>(items: readonly T[], show: (item: T) => Block, most: number = 20): Block[] {
   const more = items.length > most ? [indented(muted(`and ${withCommas(items.length - most)} more`))] : []
   return [...items.slice(0, most).map(show), ...more]
 }

@@ -1,6 +1,6 @@
 import { entryOf } from '../../base/json'
 import { capitalise } from '../../base/text'
-import { dateFormat, DAY, HOUR, MINUTE, timeOf } from '../../base/time'
+import { dateFormat, DAY, HOUR, MINUTE, parseTimestamp } from '../../base/time'
 import { muted, type Column, type Format, type Span, type Tone } from './document'
 
 const AGES: [size: number, unit: string][] = [
@@ -13,7 +13,7 @@ const AGES: [size: number, unit: string][] = [
 
 /** Formats a date relative to now, such as "3d ago" or "in 2h". */
 export function formatRelativeDate(date: string | null, { now }: Pick<Format, 'now'>): string {
-  const time = timeOf(date)
+  const time = parseTimestamp(date)
   if (time === null) return date ?? ''
   // The extra minute keeps a rule that was just set to last 7d from showing as 6d.
   const distance = time > now ? time - now + MINUTE : now - time
@@ -25,7 +25,7 @@ export function formatRelativeDate(date: string | null, { now }: Pick<Format, 'n
 
 /** Formats a date from the last seven days as a weekday and time, and any other date in full. */
 export function formatCalendarDate(date: string | null, { now, timeZone }: Pick<Format, 'now' | 'timeZone'>): string {
-  const time = timeOf(date)
+  const time = parseTimestamp(date)
   if (time === null) return date ?? ''
   const recent = time <= now + MINUTE && now - time < 7 * DAY
   const parts: Intl.DateTimeFormatOptions = recent

@@ -1,7 +1,7 @@
 // Turns blocks into lines that fit a width. This module escapes all text, for both the commands and the interface.
 import { escapeControls } from '../../base/text'
 import { textOf, type Block, type Span, type Styled, type TableColumn, type Tone } from './document'
-import { head, maxLengthForWidth, pad, truncate, widthOf } from './width'
+import { takeWidth, maxLengthForWidth, pad, truncate, measureWidth } from './width'
 
 /** A line of text that is escaped and fits the requested width. */
 export type Line = Styled[]
@@ -14,7 +14,7 @@ export function safe(span: Span): Styled {
 }
 
 export function lineWidth(line: Line): number {
-  return line.reduce((sum, span) => sum + widthOf(span.text), 0)
+  return line.reduce((sum, span) => sum + measureWidth(span.text), 0)
 }
 
 /** Puts spans on one line, and truncates the line with an ellipsis if it exceeds the width. */
@@ -25,7 +25,7 @@ export function clip(spans: readonly Span[], width: number): Line {
     const text = truncate(span.text, room)
     line.push({ ...span, text })
     if (text !== span.text) break
-    room -= widthOf(text)
+    room -= measureWidth(text)
   }
   return line
 }
@@ -54,7 +54,7 @@ function wrap(spans: readonly Span[], width: number, indent: number = 0, hanging
   }
   for (const span of spans.map(safe)) {
     for (let [word] of span.text.matchAll(/ +|[^ ]+/g)) {
-      const size = word.length > maxLengthForWidth(width) ? Infinity : widthOf(word)
+      const size = word.length > maxLengthForWidth(width) ? Infinity : measureWidth(word)
       if (used + size > width) {
         if (word.startsWith(' ')) {
           used = width
@@ -62,7 +62,7 @@ function wrap(spans: readonly Span[], width: number, indent: number = 0, hanging
         }
         // A word that is longer than a whole line starts on the current line and is split.
         if (!empty && (used >= width - 1 || size <= width - indent - hanging)) startLine()
-        for (let start = head(word, width - used); start !== word; start = head(word, width - used)) {
+        for (let start = takeWidth(word, width - used); start !== word; start = takeWidth(word, width - used)) {
           if (start === '' && empty) return lines
           line.push({ ...span, text: start })
           word = word.slice(start.length)
@@ -72,7 +72,7 @@ function wrap(spans: readonly Span[], width: number, indent: number = 0, hanging
       const last = line.at(-1)
       if (last && !empty && last.tone === span.tone && last.bold === span.bold) last.text += word
       else line.push({ ...span, text: word })
-      used += widthOf(word)
+      used += measureWidth(word)
       empty = false
     }
   }
@@ -83,7 +83,7 @@ function layoutFields(rows: [string, Span | null | undefined][], width: number):
   const filled = rows.flatMap(([label, value]) =>
     value && safe(value).text ? [{ label: escapeControls(label), value }] : [],
   )
-  const labelWidth = Math.max(0, ...filled.map(({ label }) => widthOf(label))) + GAP
+  const labelWidth = Math.max(0, ...filled.map(({ label }) => measureWidth(label))) + GAP
   return filled.flatMap(({ label, value }) =>
     wrap([{ text: pad(label, labelWidth), tone: 'muted' }, value], width, 0, labelWidth),
   )
@@ -141,7 +141,7 @@ export function fitColumns(
 ): number[] {
   const sizes = columns.map((column, index) => {
     const natural = rows.reduce(
-      (most, row) => Math.max(most, widthOf(safe(row[index] ?? '').text.slice(0, 500))),
+      (most, row) => Math.max(most, measureWidth(safe(row[index] ?? '').text.slice(0, 500))),
       column.header.length,
     )
     return { column, width: natural, least: Math.min(natural, column.shrinkTo ?? natural) }

@@ -15,7 +15,7 @@ const MOST_PARSING_MS = 400
 const tooHeavy = new Set<string>()
 
 /** Converts Markdown or HTML to blocks. Text that is too large or too slow to parse is shown unformatted. */
-export function richText(source: string, indent: number = 0): Block[] {
+export function renderRichText(source: string, indent: number = 0): Block[] {
   if (source.length > LIMITS.formattedCharacters || tooHeavy.has(source)) return renderPlain(source, indent)
   try {
     return source.length < TIMED_FROM ? renderMarkup(source, indent) : withDeadline(() => renderMarkup(source, indent))
@@ -157,5 +157,5 @@ function renderInline(tokens: Token[], style: Omit<Styled, 'text'> = {}): Styled
 }
 
 export function section(title: string, source: string | null): Block[] {
-  return source?.trim() ? ['', { kind: 'text', spans: [bold(title)] }, ...richText(source, 2)] : []
+  return source?.trim() ? ['', { kind: 'text', spans: [bold(title)] }, ...renderRichText(source, 2)] : []
 }

@@ -8,7 +8,7 @@ let segmenter: Intl.Segmenter | undefined
 let measure: typeof stringWidth | undefined
 
 /** Returns the number of terminal cells that the text takes. */
-export function widthOf(text: string): number {
+export function measureWidth(text: string): number {
   if (ONE_CELL.test(text)) return text.length
   if (TWO_CELLS.test(text)) return text.length * 2
   // string-width takes as long to load as Node takes to start, and most output does not need it.
@@ -16,7 +16,7 @@ export function widthOf(text: string): number {
   return measure(text)
 }
 
-export function graphemes(text: string): string[] {
+export function splitGraphemes(text: string): string[] {
   if (ONE_CELL.test(text)) return text.split('')
   return Array.from(segmentsOf(text), ({ segment }) => segment)
 }
@@ -35,7 +35,7 @@ export function maxLengthForWidth(width: number): number {
 }
 
 /** Returns the longest prefix of the text that fits in `width` cells. */
-export function head(text: string, width: number): string {
+export function takeWidth(text: string, width: number): string {
   if (width < 0) return ''
   // The slice takes one extra character, because that character may be a combining accent on the one before it.
   const start = text.slice(0, width + 1)
@@ -44,7 +44,7 @@ export function head(text: string, width: number): string {
   let taken = ''
   let used = 0
   for (const { segment: char } of segmentsOf(text.slice(0, maxLengthForWidth(width)))) {
-    used += widthOf(char)
+    used += measureWidth(char)
     if (used > width) break
     taken += char
   }
@@ -52,11 +52,11 @@ export function head(text: string, width: number): string {
 }
 
 export function truncate(text: string, width: number): string {
-  const start = head(text, width)
-  return start === text ? text : width < 1 ? '' : `${head(start, width - 1)}…`
+  const start = takeWidth(text, width)
+  return start === text ? text : width < 1 ? '' : `${takeWidth(start, width - 1)}…`
 }
 
 export function pad(text: string, width: number, align?: 'right'): string {
-  const fill = ' '.repeat(Math.max(0, width - widthOf(text)))
+  const fill = ' '.repeat(Math.max(0, width - measureWidth(text)))
   return align === 'right' ? fill + text : text + fill
 }

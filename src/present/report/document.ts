@@ -1,6 +1,6 @@
 // A report as data. The HTML and the Markdown are both rendered from it, so they say the same. No text here is escaped.
 import { withCommas } from '../../base/text'
-import { dateFormat, timeOf } from '../../base/time'
+import { dateFormat, parseTimestamp } from '../../base/time'
 import type { Severity } from '../../api/vocabulary'
 
 export type ReportTone = Severity | 'unknown' | 'good' | 'stopped' | 'monitored'
@@ -70,7 +70,7 @@ export function formatCount(count: number | null | undefined): string {
 }
 
 export function formatDate(date: string | null, withYear: boolean = true): string {
-  const time = timeOf(date)
+  const time = parseTimestamp(date)
   const format = dateFormat({ day: 'numeric', month: 'short', year: withYear ? 'numeric' : undefined, timeZone: 'UTC' })
   return time === null ? UNKNOWN : format.format(time)
 }

@@ -10,7 +10,7 @@ import type { SiteStatus } from '../../core/status/sites'
 import { protectionLabel, siteColumns, siteStateLabel, stateColumn } from '../firewall/sites'
 import {
   fields,
-  firstOf,
+  showFirst,
   heading,
   line,
   muted,
@@ -129,7 +129,7 @@ function findingsBlocks({ items, diagnostics }: StatusItems, format: Format, sho
   const itemLine = (item: Item): Block => severityLine(item.severity, itemTitle(item))
   return [
     ...(others.length > 0 ? ['', heading(shown ? 'Also here' : 'Needs you')] : []),
-    ...firstOf(others, itemLine, MAX_ITEMS),
+    ...showFirst(others, itemLine, MAX_ITEMS),
     ...(diagnostics.length > 0 ? [''] : []),
     ...diagnostics.map(({ message }) => warning(format.formatAdvice(message))),
   ]
@@ -142,7 +142,7 @@ export function siteHealthBlocks(status: SiteStatus, format: Format, shown?: Ite
     severityLine(severity, [shortMsg, path].filter(Boolean).join(': '))
   return [
     ...(shown?.attack ? ['', buildAttackDetail(shown.attack)] : []),
-    ...(findings.length > 0 ? ['', ...firstOf(findings, findingLine, MAX_ITEMS)] : []),
+    ...(findings.length > 0 ? ['', ...showFirst(findings, findingLine, MAX_ITEMS)] : []),
     '',
     fields(
       ['State', shown && siteStateLabel(status.state)],

@@ -7,7 +7,7 @@ import { isoSeconds } from '../../base/time'
 import { abbreviateNames } from '../../core/firewall/fleet'
 import { projectName, siteName } from '../../core/names'
 import { escapeMarkdownText, table as markdownTable } from '../../core/pentest/gate/reports/markdown'
-import type { Status } from '../../core/status'
+import type { AccountStatus } from '../../core/status'
 import type { StatusDiagnostic, StatusItems, Health, Item, StatusTarget } from '../../core/status/items'
 import { foldItems, type FoldedItem } from '../../core/status/fold'
 import type { ProjectStatus } from '../../core/status/projects'
@@ -103,7 +103,7 @@ export function formatStatusDiagnostics(
   })
 }
 
-export function headline(status: Status): Styled {
+export function buildStatusHeadline(status: AccountStatus): Styled {
   const { diagnostics, projects, sites, leftOut } = status
   const items = foldItems(status)
   const isPartial = diagnostics.length > 0
@@ -119,12 +119,12 @@ export function headline(status: Status): Styled {
     : bold(`Nothing needs you${status.isPartOfAccount ? ' in what was checked' : ''}.`, 'good')
 }
 
-export function leftOutSentences({ leftOut }: Status): string[] {
+export function leftOutSentences({ leftOut }: AccountStatus): string[] {
   return leftOut.map((noun) => `This account may not list ${noun}, so they are left out.`)
 }
 
 /** With `commandsApart`, each command has a line of its own, so that wrapping does not break it. */
-export function statusBlocks(status: Status, format: Format, { commandsApart = true } = {}): Block[] {
+export function statusBlocks(status: AccountStatus, format: Format, { commandsApart = true } = {}): Block[] {
   const { projects, sites } = status
   const itemBlocks = (item: FoldedItem): Block[] => {
     const severity = { ...severityLabel(item.severity), text: item.severity.padEnd(SEVERITY_WIDTH) }
@@ -138,7 +138,7 @@ export function statusBlocks(status: Status, format: Format, { commandsApart = t
   }
   const diagnostics = formatStatusDiagnostics(status.diagnostics, format.formatAdvice)
   const groups: Block[][] = [
-    [line(headline(status))],
+    [line(buildStatusHeadline(status))],
     foldItems(status).flatMap(itemBlocks),
     projects.length > 0 ? [table(projectStatusColumns, projects, format)] : [],
     sites.length > 0 ? [table(siteStatusColumns, sites, format)] : [],
@@ -156,10 +156,10 @@ export interface StatusJson {
   sites: LineJson<SiteStatus>[]
   doubts: string[]
   /** The lists that the account has no permission to read. Nothing is known about them. */
-  leftOut: Status['leftOut']
+  leftOut: AccountStatus['leftOut']
 }
 
-export function buildStatusJson(status: Status, formatAdvice: FormatAdvice): StatusJson {
+export function buildStatusJson(status: AccountStatus, formatAdvice: FormatAdvice): StatusJson {
   const toJsonRow = <T extends StatusItems>({ items, diagnostics, ...facts }: T): LineJson<T> => ({
     ...facts,
     itemCount: items.length,
@@ -187,7 +187,7 @@ export function unfinishedReport(reason: string, format: Format): string {
   return addReportHeading([`The status could not be read. ${escapeMarkdownText(reason)}`], format)
 }
 
-export function formatStatusMarkdown(status: Status, format: Format): string {
+export function formatStatusMarkdown(status: AccountStatus, format: Format): string {
   // A command contains ids from the server. A code span cannot escape them, so unusual ids are written as plain text.
   const code = (text: string): string => (/^[\w .:/=-]+$/.test(text) ? `\`${text}\`` : escapeMarkdownText(text))
 
@@ -206,7 +206,7 @@ export function formatStatusMarkdown(status: Status, format: Format): string {
 
   return addReportHeading(
     [
-      [headline(status).text, ...leftOutSentences(status)].join(' '),
+      [buildStatusHeadline(status).text, ...leftOutSentences(status)].join(' '),
       ...markdownTable(
         'What astra could not tell',
         ['Cause'],

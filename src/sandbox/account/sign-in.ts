@@ -17,7 +17,7 @@ type User = Row<'users'>
 const lastCodes = new WeakMap<User, string>()
 
 export function serveSignIn(router: Router): void {
-  router.open('POST', '/oauth/v2/token', token, { form: true })
+  router.open('POST', '/oauth/v2/token', handleTokenRequest, { form: true })
 
   router.open('POST', '/api/auth/email-code', ({ world, body }) => {
     const challenge = world.sessions.challenge(body.progressToken)
@@ -34,8 +34,10 @@ export function serveSignIn(router: Router): void {
     return { token: world.sessions.accessToken(user.id) }
   })
 
-  router.open('POST', '/api/auth/google', ({ world, body }) => singleSignOn(world, body.id_token))
-  router.open('GET', '/api/auth/microsoft/check', ({ world, url }) => singleSignOn(world, url.searchParams.get('code')))
+  router.open('POST', '/api/auth/google', ({ world, body }) => handleSingleSignOn(world, body.id_token))
+  router.open('GET', '/api/auth/microsoft/check', ({ world, url }) =>
+    handleSingleSignOn(world, url.searchParams.get('code')),
+  )
 
   router.on('GET', '/api/users/:id/revoke-all-access-tokens', (call) => {
     requireSelf(call)
@@ -53,12 +55,12 @@ function withPassword(world: World, email: unknown, password: unknown): User | u
 }
 
 /** The sandbox has no identity provider, so it accepts `sandbox:EMAIL` as proof of identity. */
-function singleSignOn(world: World, proof: unknown): unknown {
+function handleSingleSignOn(world: World, proof: unknown): unknown {
   const user = world.state.users.find(({ email }) => proof === `sandbox:${email}`)
   return user ? world.sessions.grant(user.id) : oauthError(401, 'invalid_grant', 'The identity could not be verified.')
 }
 
-function token(call: OpenCall): unknown {
+function handleTokenRequest(call: OpenCall): unknown {
   const { world, body } = call
   if (body.grant_type !== 'password' && body.grant_type !== 'refresh_token') {
     return oauthError(400, 'unsupported_grant_type', 'The authorization grant type is not supported.')
@@ -70,12 +72,12 @@ function token(call: OpenCall): unknown {
     return oauthError(401, 'invalid_client', 'Client authentication failed')
   }
   if (body.scope !== 'DASH') return oauthError(400, 'invalid_scope', 'The requested scope is invalid.')
-  if (body.grant_type === 'password') return passwordGrant(call, client.id)
+  if (body.grant_type === 'password') return handlePasswordGrant(call, client.id)
   const renewed = world.sessions.renew(String(body.refresh_token), client.id)
   return renewed ?? oauthError(401, 'invalid_request', 'The refresh token is invalid.')
 }
 
-function passwordGrant({ world, body, headers }: OpenCall, client: string): unknown {
+function handlePasswordGrant({ world, body, headers }: OpenCall, client: string): unknown {
   const { sessions } = world
   const user = withPassword(world, body.username, body.password)
   if (!user) return oauthError(400, 'invalid_grant', 'The user credentials were incorrect.')

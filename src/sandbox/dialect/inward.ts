@@ -19,22 +19,22 @@ export class Inward {
     private readonly match: Match,
   ) {}
 
-  async request(request: Request): Promise<Request> {
+  async translateRequest(request: Request): Promise<Request> {
     const url = new URL(request.url)
     url.pathname = this.match.path
-    url.search = new URLSearchParams(this.query([...url.searchParams])).toString()
+    url.search = new URLSearchParams(this.translateQuery([...url.searchParams])).toString()
     if (this.vocabulary.isBareArray(this.match.operation.path)) url.searchParams.set('pagination', 'false')
     const headers = new Headers(request.headers)
     headers.delete('content-length')
-    const body = await this.body(request)
+    const body = await this.translateBody(request)
     // The rebuilt form has a new multipart boundary, so the old content type must go.
     if (body instanceof FormData) headers.delete('content-type')
     return new Request(url, { method: request.method, headers, body })
   }
 
-  private query(pairs: [string, string][]): [string, string][] {
+  private translateQuery(pairs: [string, string][]): [string, string][] {
     const { table, plain, filters } = this.match.operation
-    if (!table || !filters) return plain ? this.pairs(plain, pairs) : pairs
+    if (!table || !filters) return plain ? this.translatePairs(plain, pairs) : pairs
     const known = filterNames(this.world, table, filters).map((own) => ({ own, ...this.vocabulary.filter(table, own) }))
     return pairs.flatMap(([key, value]): [string, string][] => {
       const name = key.replace(/\[]$/, '')
@@ -47,7 +47,7 @@ export class Inward {
     })
   }
 
-  private async body(request: Request): Promise<string | FormData | null> {
+  private async translateBody(request: Request): Promise<string | FormData | null> {
     const { method, table, plain } = this.match.operation
     if (method === 'GET') return null
     const subject = plain ?? table
@@ -55,44 +55,52 @@ export class Inward {
     if (subject && type.startsWith('multipart/form-data')) {
       const form = new FormData()
       const parts = await request.formData().catch(() => [])
-      for (const [key, value] of this.pairs(subject, [...parts])) form.append(key, value)
+      for (const [key, value] of this.translatePairs(subject, [...parts])) form.append(key, value)
       return form
     }
     const text = await request.text()
     if (!subject) return text
     if (type.includes('urlencoded'))
-      return new URLSearchParams(this.pairs(subject, [...new URLSearchParams(text)])).toString()
+      return new URLSearchParams(this.translatePairs(subject, [...new URLSearchParams(text)])).toString()
     const body = parseBody(text)
-    return isObject(body) ? JSON.stringify({ ...this.fillDroppedFields(), ...this.fields(subject, body, '') }) : text
+    return isObject(body)
+      ? JSON.stringify({ ...this.fillDroppedFields(), ...this.translateFields(subject, body, '') })
+      : text
   }
 
-  private pairs<V>(subject: DialectTarget, pairs: [string, V][]): [string, V | string][] {
+  private translatePairs<V>(subject: DialectTarget, pairs: [string, V][]): [string, V | string][] {
     return pairs.flatMap(([key, value]): [string, V | string][] => {
       const name = key.replace(/\[]$/, '')
       const field = this.vocabulary.ownField(subject, name)
       if (!field) return []
-      return [[field + key.slice(name.length), typeof value === 'string' ? this.text(subject, field, value) : value]]
+      return [
+        [field + key.slice(name.length), typeof value === 'string' ? this.translateText(subject, field, value) : value],
+      ]
     })
   }
 
-  private fields(subject: DialectTarget, object: Record<string, unknown>, prefix: string): Record<string, unknown> {
+  private translateFields(
+    subject: DialectTarget,
+    object: Record<string, unknown>,
+    prefix: string,
+  ): Record<string, unknown> {
     const entries = Object.entries(object).flatMap(([name, value]): [string, unknown][] => {
       const field = this.vocabulary.ownField(subject, name, prefix)
-      return field ? [[field.slice(prefix.length), this.value(subject, field, value)]] : []
+      return field ? [[field.slice(prefix.length), this.translateValue(subject, field, value)]] : []
     })
     return Object.fromEntries(entries)
   }
 
-  private value(subject: DialectTarget, field: string, value: unknown): unknown {
+  private translateValue(subject: DialectTarget, field: string, value: unknown): unknown {
     if (this.vocabulary.shapes(subject, field)) return this.vocabulary.wordOfShape(subject, field, value)
-    if (typeof value === 'string') return this.text(subject, field, value)
-    if (Array.isArray(value)) return value.map((item) => this.value(subject, field, item))
+    if (typeof value === 'string') return this.translateText(subject, field, value)
+    if (Array.isArray(value)) return value.map((item) => this.translateValue(subject, field, item))
     return isObject(value) && this.vocabulary.looksInto(subject, field)
-      ? this.fields(subject, value, `${field}.`)
+      ? this.translateFields(subject, value, `${field}.`)
       : value
   }
 
-  private text(subject: DialectTarget, field: string, text: string): string {
+  private translateText(subject: DialectTarget, field: string, text: string): string {
     const { operation, id } = this.match
     const { table, plain } = operation
     if (plain ? PLAIN_LINKS.includes(field) : table && schema[table].relations?.[field])

@@ -21,11 +21,11 @@ export class Outward {
     private readonly url: URL,
   ) {}
 
-  body(body: unknown): unknown {
+  translateBody(body: unknown): unknown {
     const { table, plain, path } = this.operation
     if (isObject(body)) {
-      if ('hydra:description' in body) return this.error(body)
-      if (table && body['@type'] === 'hydra:Collection') return this.collection(table, body)
+      if ('hydra:description' in body) return this.translateError(body)
+      if (table && body['@type'] === 'hydra:Collection') return this.translateCollection(table, body)
       const own = TABLE_OF_TYPE.get(body['@type'])
       if (own) {
         const record = this.record(own, body, false)
@@ -33,17 +33,19 @@ export class Outward {
       }
       // Plugin versions are keyed by version number, so their keys must not be renamed as fields.
       if (plain === 'pluginVersions')
-        return Object.fromEntries(Object.entries(body).map(([version, about]) => [version, this.plain(plain, about)]))
+        return Object.fromEntries(
+          Object.entries(body).map(([version, about]) => [version, this.translatePlain(plain, about)]),
+        )
     }
-    return plain ? this.plain(plain, body) : body
+    return plain ? this.translatePlain(plain, body) : body
   }
 
-  private plain(subject: DialectTarget, body: unknown): unknown {
-    if (Array.isArray(body)) return body.map((item) => this.plain(subject, item))
-    return isObject(body) ? this.fields(subject, body, '', false) : body
+  private translatePlain(subject: DialectTarget, body: unknown): unknown {
+    if (Array.isArray(body)) return body.map((item) => this.translatePlain(subject, item))
+    return isObject(body) ? this.translateFields(subject, body, '', false) : body
   }
 
-  private collection(table: TableName, body: Json): unknown {
+  private translateCollection(table: TableName, body: Json): unknown {
     const { vocabulary, url } = this
     const members = (body['hydra:member'] as Json[]).map((member) => this.record(table, member, true))
     // A custom controller writes plain JSON, which has no JSON-LD keys.
@@ -59,14 +61,16 @@ export class Outward {
       '@id': url.pathname,
       'hydra:member': members,
       'hydra:view': isObject(view)
-        ? Object.fromEntries(Object.entries(view).map(([key, link]) => [key, key === '@type' ? link : this.link(link)]))
+        ? Object.fromEntries(
+            Object.entries(view).map(([key, link]) => [key, key === '@type' ? link : this.translateLink(link)]),
+          )
         : undefined,
       'hydra:search': search(url.pathname, filters),
     }
   }
 
   /** Returns the request's own URL, with the page number that `link` names. */
-  private link(link: unknown): string {
+  private translateLink(link: unknown): string {
     const url = new URL(this.url)
     const page = new URL(String(link), url).searchParams.get('page')
     if (page) url.searchParams.set('page', page)
@@ -77,48 +81,49 @@ export class Outward {
     const type = this.vocabulary.type(table)
     return {
       '@context': context ? `/api/contexts/${type}` : undefined,
-      '@id': this.iri(String(iri)),
-      ...this.fields(table, fields, '', inList),
+      '@id': this.translateIri(String(iri)),
+      ...this.translateFields(table, fields, '', inList),
       '@type': type,
     }
   }
 
-  private fields(subject: DialectTarget, object: Json, prefix: string, inList: boolean): Json {
+  private translateFields(subject: DialectTarget, object: Json, prefix: string, inList: boolean): Json {
     const entries = Object.entries(object).flatMap(([key, value]): [string, unknown][] => {
       const name = this.vocabulary.shown(subject, prefix + key, inList)
-      return name ? [[name, this.value(subject, prefix + key, value, inList)]] : []
+      return name ? [[name, this.translateValue(subject, prefix + key, value, inList)]] : []
     })
     return Object.fromEntries(entries)
   }
 
-  private value(subject: DialectTarget, field: string, value: unknown, inList: boolean): unknown {
+  private translateValue(subject: DialectTarget, field: string, value: unknown, inList: boolean): unknown {
     const { vocabulary } = this
-    if (Array.isArray(value)) return value.map((item) => this.value(subject, field, item, inList))
+    if (Array.isArray(value)) return value.map((item) => this.translateValue(subject, field, item, inList))
     if (typeof value === 'string') {
       if (field === 'id' && vocabulary.dialect.numericIds) return Number(value)
       const isLink = field === 'targetIri' || (subject in schema && schema[subject as TableName].relations?.[field])
       return isLink
-        ? this.iri(value)
+        ? this.translateIri(value)
         : (vocabulary.shapes(subject, field)?.[value] ?? vocabulary.word(subject, field, value))
     }
     if (!isObject(value)) return value
     const table = TABLE_OF_TYPE.get(value['@type'])
-    if (!table) return vocabulary.looksInto(subject, field) ? this.fields(subject, value, `${field}.`, inList) : value
-    if (vocabulary.dialect.bareIris) return this.iri(String(value['@id']))
+    if (!table)
+      return vocabulary.looksInto(subject, field) ? this.translateFields(subject, value, `${field}.`, inList) : value
+    if (vocabulary.dialect.bareIris) return this.translateIri(String(value['@id']))
     const kept = Object.entries(value).filter(([key]) => vocabulary.field(subject, `${field}.${key}`))
     return this.record(table, Object.fromEntries(kept), inList)
   }
 
-  private iri(iri: string): string {
+  private translateIri(iri: string): string {
     return this.vocabulary.path(iri) ?? iri
   }
 
-  private error(body: Json): Json {
+  private translateError(body: Json): Json {
     const { vocabulary } = this
     const subject = this.operation.plain ?? this.operation.table
     const said = (text: string): string =>
       text
-        .replace(/(?<=")\/api\/[^"]*/g, (iri) => this.iri(iri))
+        .replace(/(?<=")\/api\/[^"]*/g, (iri) => this.translateIri(iri))
         .replace(/(?<=^Transition ")\w+(?=")/, (name) => vocabulary.word('issueState', 'state', name))
         .replaceAll(`"${FOREIGN}`, '"')
     if (!subject || !Array.isArray(body.violations))

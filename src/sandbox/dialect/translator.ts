@@ -37,9 +37,9 @@ export class DialectTranslator {
       const allowed = METHODS.filter((method) => matches.some(({ operation }) => operation.method === method))
       return noRoute(request.method, url, allowed)
     }
-    const response = await router.fetch(await new Inward(world, vocabulary, routes, match).request(request))
+    const response = await router.fetch(await new Inward(world, vocabulary, routes, match).translateRequest(request))
     if (!isJson(response)) return response
-    const body = new Outward(world, vocabulary, match.operation, url).body(await response.json())
+    const body = new Outward(world, vocabulary, match.operation, url).translateBody(await response.json())
     return new Response(JSON.stringify(body), response)
   }
 

@@ -160,7 +160,12 @@ export function buildCollectionPage<T extends TableName>(
     'hydra:totalItems': counted ? rows.length : undefined,
     'hydra:view':
       paged && size > 0
-        ? view(url, page, counted ? Math.max(1, Math.ceil(rows.length / size)) : undefined, members.length === size)
+        ? buildHydraView(
+            url,
+            page,
+            counted ? Math.max(1, Math.ceil(rows.length / size)) : undefined,
+            members.length === size,
+          )
         : paged
           ? { '@id': url.pathname + url.search, '@type': 'hydra:PartialCollectionView' }
           : undefined,
@@ -200,7 +205,7 @@ function compare(a: unknown, b: unknown): number {
 }
 
 /** Builds the paging links. When the last page is unknown, a full page is assumed to have a next page. */
-function view(url: URL, page: number, last: number | undefined, isFull: boolean): Record<string, unknown> {
+function buildHydraView(url: URL, page: number, last: number | undefined, isFull: boolean): Record<string, unknown> {
   const link = (number: number): string => {
     const query = new URLSearchParams(url.searchParams)
     query.set('page', String(number))

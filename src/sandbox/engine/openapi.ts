@@ -31,7 +31,7 @@ type Json = Record<string, unknown>
 const READ_ONLY = { readOnly: true, type: 'string' }
 const PAGING = { page: 'integer', itemsPerPage: 'integer', pagination: 'boolean' }
 
-function parameters({ path, filters }: DescribedRoute): Json[] {
+function describeParameters({ path, filters }: DescribedRoute): Json[] {
   const query = (name: string, schema: Json): Json => ({ name, in: 'query', required: false, schema })
   return [
     ...(path.includes('{id}') ? [{ name: 'id', in: 'path', required: true, schema: { type: 'string' } }] : []),
@@ -78,7 +78,7 @@ function inBothFormats(schemaOf: (isLd: boolean) => Json): Json {
  * Describes a route's responses. Like the framework, it claims that a custom route returns its resource, whatever the
  * route really returns.
  */
-function responses({ method, resource, filters }: DescribedRoute, schemas: Schemas): Json {
+function describeResponses({ method, resource, filters }: DescribedRoute, schemas: Schemas): Json {
   if (method === 'DELETE') return { 204: { description: 'Resource deleted' } }
   const status = method === 'POST' ? 201 : 200
   if (!resource) return { [status]: { description: 'Success' } }
@@ -94,7 +94,7 @@ function responses({ method, resource, filters }: DescribedRoute, schemas: Schem
   return { [status]: { description: `${type} ${filters ? 'collection' : 'resource'}`, content } }
 }
 
-function requestBody({ method, resource, input, body }: DescribedRoute, schemas: Schemas): Json | undefined {
+function describeRequestBody({ method, resource, input, body }: DescribedRoute, schemas: Schemas): Json | undefined {
   if (method !== 'POST' && method !== 'PATCH') return undefined
   const owner = resource?.type ?? 'Call'
   const type = input ? `${owner}.${input.charAt(0).toUpperCase()}${input.slice(1)}Input` : owner
@@ -115,9 +115,9 @@ export function buildOpenApiDocument(routes: DescribedRoute[]): Json {
     item[method] = {
       operationId: `_api_${route.path.replace(/^\/api/, '')}_${method}${route.filters ? '_collection' : ''}`,
       tags: route.resource ? [route.resource.type] : [],
-      responses: responses(route, schemas),
-      parameters: parameters(route),
-      requestBody: requestBody(route, schemas),
+      responses: describeResponses(route, schemas),
+      parameters: describeParameters(route),
+      requestBody: describeRequestBody(route, schemas),
       deprecated: false,
     }
   }

@@ -24,7 +24,7 @@ export function isUnder(path: string, prefix: string): boolean {
   return path.startsWith(prefix) && /^($|[/?{])/.test(path.slice(prefix.length, prefix.length + 1))
 }
 
-export function operationAt(method: ServedMethod, path: string): Operation {
+export function createOperation(method: ServedMethod, path: string): Operation {
   const table =
     TABLES.findLast((name) => isUnder(path, schema[name].path)) ??
     Object.entries(OTHER_PATHS).find(([prefix]) => isUnder(path, prefix))?.[1]

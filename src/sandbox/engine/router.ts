@@ -5,7 +5,7 @@ import type { World } from '../world'
 import { findPathRow, requireStaff, type SignedInCall, type OpenCall } from './call'
 import { buildCollectionPage, forgetSelection, type CollectionFilter } from './collection'
 import { denied, Refusal, reply } from './errors'
-import { METHODS, operationAt, type ServedMethod, type Operation } from './operation'
+import { METHODS, createOperation, type ServedMethod, type Operation } from './operation'
 import { serialize } from './serialize'
 
 /** A route handler. It returns a Response, a value to send with status 200, or nothing for 204. */
@@ -139,7 +139,7 @@ export class Router {
   }
 
   private serve(method: ServedMethod, path: string, handler: (call: OpenCall, text: string) => unknown): Operation {
-    const operation = operationAt(method, path)
+    const operation = createOperation(method, path)
     this.operations.push(operation)
     this.app.on(method, path, async ({ req }) => {
       const isUpload = req.header('content-type')?.startsWith('multipart/form-data')

@@ -16,7 +16,11 @@ const OWN_PATHS = ['/api', '/api/contexts/:id', '/api/docs.json']
 
 const vocabularyOf = ({ quirks }: World): Vocabulary => new Vocabulary(dialectOf(quirks))
 
-function inDialect(vocabulary: Vocabulary, subject: DialectTarget, field: DescribedField): DescribedField[] {
+function translateDescribedFields(
+  vocabulary: Vocabulary,
+  subject: DialectTarget,
+  field: DescribedField,
+): DescribedField[] {
   const name = vocabulary.field(subject, field.name)
   const [shape] = Object.values(vocabulary.shapes(subject, field.name) ?? {})
   if (name && shape !== undefined)
@@ -25,7 +29,7 @@ function inDialect(vocabulary: Vocabulary, subject: DialectTarget, field: Descri
   return name ? [{ ...field, name, words }] : []
 }
 
-function resourceOf(vocabulary: Vocabulary, table: TableName, only?: string[]): DescribedResource {
+function describeServedResource(vocabulary: Vocabulary, table: TableName, only?: string[]): DescribedResource {
   const { relations = {} } = schema[table]
   const fields = readFields(table)
     .filter(({ name }) => (!only || only.includes(name)) && vocabulary.shown(table, name))
@@ -34,14 +38,14 @@ function resourceOf(vocabulary: Vocabulary, table: TableName, only?: string[]): 
       const embed = vocabulary.dialect.bareIris
         ? undefined
         : relation?.embed?.filter((inner) => vocabulary.field(table, `${field.name}.${inner}`))
-      const embeds = relation && embed && resourceOf(vocabulary, relation.to, embed)
+      const embeds = relation && embed && describeServedResource(vocabulary, relation.to, embed)
       const itemOnly = !vocabulary.shown(table, field.name, true)
-      return inDialect(vocabulary, table, { ...field, isLink: relation && !embeds, embeds, itemOnly })
+      return translateDescribedFields(vocabulary, table, { ...field, isLink: relation && !embeds, embeds, itemOnly })
     })
   return { type: vocabulary.type(table), fields }
 }
 
-function routeOf(world: World, vocabulary: Vocabulary, operation: Operation): DescribedRoute[] {
+function describeServedRoute(world: World, vocabulary: Vocabulary, operation: Operation): DescribedRoute[] {
   const { method, table, plain, body, filters } = operation
   const path = vocabulary.path(operation.path.replace(':id', '{id}'))
   if (!path) return []
@@ -50,10 +54,12 @@ function routeOf(world: World, vocabulary: Vocabulary, operation: Operation): De
   const route = {
     method,
     path,
-    resource: table && resourceOf(vocabulary, table),
+    resource: table && describeServedResource(vocabulary, table),
     input: plain,
     body: subject
-      ? body.flatMap((field) => inDialect(vocabulary, subject, { ...field, isLink: field.name in relations }))
+      ? body.flatMap((field) =>
+          translateDescribedFields(vocabulary, subject, { ...field, isLink: field.name in relations }),
+        )
       : [],
     filters:
       table &&
@@ -63,7 +69,11 @@ function routeOf(world: World, vocabulary: Vocabulary, operation: Operation): De
   return [route]
 }
 
-function context({ url }: OpenCall, type: string, fields: Pick<DescribedField, 'name' | 'isLink'>[]): unknown {
+function serveJsonLdContext(
+  { url }: OpenCall,
+  type: string,
+  fields: Pick<DescribedField, 'name' | 'isLink'>[],
+): unknown {
   const terms = fields.map(({ name, isLink }): [string, unknown] => {
     const id = `${type}/${name}`
     return [name, isLink ? { '@id': id, '@type': '@id' } : id]
@@ -97,18 +107,18 @@ export function serveSelfDescription(router: Router): void {
     const vocabulary = vocabularyOf(call.world)
     if (call.id === 'Entrypoint') {
       const links = collections(vocabulary).map(([name]) => ({ name, isLink: true }))
-      return context(call, call.id, links)
+      return serveJsonLdContext(call, call.id, links)
     }
     const table = TABLES.findLast((name) => vocabulary.type(name) === call.id)
     if (!table) throw notFound()
-    return context(call, call.id, resourceOf(vocabulary, table).fields)
+    return serveJsonLdContext(call, call.id, describeServedResource(vocabulary, table).fields)
   })
 
   get('/api/docs.json', ({ world }) => {
     const vocabulary = vocabularyOf(world)
     const routes = router.operations
       .filter(({ path }) => path.startsWith('/api/') && !OWN_PATHS.includes(path))
-      .flatMap((operation) => routeOf(world, vocabulary, operation))
+      .flatMap((operation) => describeServedRoute(world, vocabulary, operation))
     return reply(buildOpenApiDocument(routes), 200, { 'content-type': 'application/json; charset=utf-8' })
   })
 }

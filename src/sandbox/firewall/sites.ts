@@ -54,7 +54,7 @@ function syncStatus({ gkSync, gkSyncErrorReason, lastSyncedAt }: Row<'sites'>): 
   return { gkSync, gkSyncErrorReason, lastSyncedAt }
 }
 
-function freeDomain(world: World, url: string, own?: string): string {
+function requireFreeDomain(world: World, url: string, own?: string): string {
   const domain = new URL(url).hostname
   const taken = world.state.sites.some((other) => other.domain === domain && other.id !== own)
   if (taken) throw violation('url', 'This website has already been added.')
@@ -66,7 +66,7 @@ export function serveSites(router: Router): void {
     filters: { domain: partial(), search: partial((row) => [row.domain, row.name].join(' ')) },
     create: ({ world, body, user }) => {
       const { url, name, cms = 'php' } = validate(site, body)
-      const domain = freeDomain(world, url)
+      const domain = requireFreeDomain(world, url)
       return world.insert('sites', {
         domain,
         name: name ?? domain,
@@ -81,7 +81,7 @@ export function serveSites(router: Router): void {
     },
     update: ({ world, body }, row) => {
       const fields = validate(site.partial(), body)
-      return fields.url ? { ...fields, domain: freeDomain(world, fields.url, row.id) } : fields
+      return fields.url ? { ...fields, domain: requireFreeDomain(world, fields.url, row.id) } : fields
     },
     delete: true,
   })

@@ -30,12 +30,12 @@ export class Keychain implements SecretSlot {
 
   /** Reads the secret. A locked keyring also reads as empty, and `check` distinguishes it from a missing entry. */
   async read(): Promise<string | undefined> {
-    const entry = await this.entryAfter()
+    const entry = await this.callThenRead()
     return entry === undefined ? undefined : ((await this.sealed.read(entry)) ?? entry)
   }
 
   async write(text: string): Promise<void> {
-    const old = this.checkedEntry ?? (await this.entryAfter())
+    const old = this.checkedEntry ?? (await this.callThenRead())
     this.checkedEntry = undefined
     const fits = Buffer.byteLength(text) <= MAX_ENTRY_BYTES
     // An entry that holds only a key reads as "signed out" if the file is lost.
@@ -67,13 +67,13 @@ export class Keychain implements SecretSlot {
   /** Checks the keychain by writing and deleting an entry of the maximum size. */
   async check(): Promise<void> {
     const trial = `check ${process.pid}`
-    this.checkedEntry = await this.entryAfter(
+    this.checkedEntry = await this.callThenRead(
       ['setPassword', trial, 'x'.repeat(MAX_ENTRY_BYTES)],
       ['deletePassword', trial],
     )
   }
 
-  private async entryAfter(...calls: KeytarCall[]): Promise<string | undefined> {
+  private async callThenRead(...calls: KeytarCall[]): Promise<string | undefined> {
     const value = await callKeytar([...calls, ['getPassword', this.account]], this.options)
     return typeof value === 'string' ? value : undefined
   }

@@ -41,7 +41,7 @@ export interface KeytarOptions {
 /** Makes the keytar calls in order, and returns the value of the last call. */
 export async function callKeytar(calls: KeytarCall[], { env, timeoutMs, waiter }: KeytarOptions): Promise<unknown> {
   const bus = findSessionBus(env)
-  if (process.platform === 'linux' && !bus) throw unusable('there is no D-Bus session')
+  if (process.platform === 'linux' && !bus) throw createKeychainError('there is no D-Bus session')
   const request = JSON.stringify({ keytar: findKeytar(), service: SERVICE, calls })
   // Detached, so that Ctrl-C in the terminal cannot cut off the saving of a new token.
   const child = spawn(process.execPath, ['-e', CHILD], {
@@ -57,7 +57,7 @@ export async function callKeytar(calls: KeytarCall[], { env, timeoutMs, waiter }
   }
   const mayAsk = mayShowDialog(env)
   const waitMs = mayAsk ? DIALOG_WAIT_MS : Math.min(Math.max(timeoutMs, 3000), MAX_WAIT_MS)
-  const deadline = new Deadline(waitMs, () => giveUp(unusable(`it did not answer within ${waitMs / 1000}s`)))
+  const deadline = new Deadline(waitMs, () => giveUp(createKeychainError(`it did not answer within ${waitMs / 1000}s`)))
   const whileSlow = setInterval(() => {
     if (waiter?.hasLeft()) giveUp(interrupted())
     else if (mayAsk) waiter?.tell('Waiting for the keychain. It may be asking for your password in another window.')
@@ -70,9 +70,9 @@ export async function callKeytar(calls: KeytarCall[], { env, timeoutMs, waiter }
   clearInterval(whileSlow)
 
   const reply = parseJson(output)
-  if (!isRecord(reply)) throw gaveUp ?? unusable('its helper crashed')
+  if (!isRecord(reply)) throw gaveUp ?? createKeychainError('its helper crashed')
   if (typeof reply.error !== 'string') return reply.value
-  throw unusable(/locked/i.test(reply.error) ? 'it is locked' : reply.error)
+  throw createKeychainError(/locked/i.test(reply.error) ? 'it is locked' : reply.error)
 }
 
 /** Whether the keychain may prompt. Windows' Credential Manager never does, and a Linux keyring needs a desktop. */
@@ -94,11 +94,11 @@ function findKeytar(): string {
   try {
     return resolverFor(import.meta.url).resolve('keytar')
   } catch {
-    throw unusable('the optional keytar package is not installed')
+    throw createKeychainError('the optional keytar package is not installed')
   }
 }
 
-function unusable(why: string): AstraError {
+function createKeychainError(why: string): AstraError {
   return new AstraError('keychain', `The keychain cannot be used: ${why}.`, {
     hint: [
       'Unlock or start it, then try again. A sign-in that it holds is still there.',

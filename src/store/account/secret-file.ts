@@ -1,7 +1,7 @@
 import { createCipheriv, createDecipheriv, createHash, randomBytes } from 'node:crypto'
 import { rm } from 'node:fs/promises'
 import * as z from 'zod/mini'
-import { storageFailure } from '../failure'
+import { createStorageError } from '../failure'
 import { decodeStored, readIfPresent, writePrivate } from '../files'
 
 /** A place that stores one secret string. */
@@ -28,7 +28,7 @@ export class SecretFile implements SecretSlot {
 
   async remove(): Promise<void> {
     await rm(this.where, { force: true }).catch((error: unknown) => {
-      throw storageFailure('write', this.where, error)
+      throw createStorageError('write', this.where, error)
     })
   }
 
@@ -66,20 +66,20 @@ export class SealedFile {
   }
 }
 
-function keyOf(secret: string): Buffer {
+function deriveSealingKey(secret: string): Buffer {
   return createHash('sha256').update(secret).digest()
 }
 
 function seal(text: string, secret: string): Copy {
   const iv = randomBytes(12)
-  const cipher = createCipheriv(CIPHER, keyOf(secret), iv)
+  const cipher = createCipheriv(CIPHER, deriveSealingKey(secret), iv)
   const data = Buffer.concat([cipher.update(text), cipher.final()])
   return { iv: iv.toString('base64'), tag: cipher.getAuthTag().toString('base64'), data: data.toString('base64') }
 }
 
 function unseal({ iv, tag, data }: Copy, secret: string): string | undefined {
   try {
-    const cipher = createDecipheriv(CIPHER, keyOf(secret), Buffer.from(iv, 'base64'), { authTagLength: 16 })
+    const cipher = createDecipheriv(CIPHER, deriveSealingKey(secret), Buffer.from(iv, 'base64'), { authTagLength: 16 })
     cipher.setAuthTag(Buffer.from(tag, 'base64'))
     return Buffer.concat([cipher.update(data, 'base64'), cipher.final()]).toString()
   } catch {

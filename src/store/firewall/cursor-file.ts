@@ -2,9 +2,9 @@
 import { stat } from 'node:fs/promises'
 import * as z from 'zod'
 import { invalid, systemCode } from '../../base/errors'
-import { readLimited, valueLimit } from '../../base/reading/input'
+import { readLimited, createJsonValueLimiter } from '../../base/reading/input'
 import { LIMITS } from '../../base/reading/limits'
-import { storageFailure } from '../failure'
+import { createStorageError } from '../failure'
 import { decodeStored, writePrivate } from '../files'
 
 const VERSION = 1
@@ -33,13 +33,13 @@ export type ThreatCursor = Omit<z.infer<typeof schema>, 'version'>
 /** Undefined when the file is missing, or empty as `mktemp` leaves it. */
 export async function readCursor(path: string): Promise<ThreatCursor | undefined> {
   const info = await stat(path).catch((error: unknown) => {
-    if (systemCode(error) !== 'ENOENT') throw storageFailure('read', path, error)
+    if (systemCode(error) !== 'ENOENT') throw createStorageError('read', path, error)
   })
   if (info?.isFile() === false)
     throw invalid(`${path} is not a plain file, so it cannot be a cursor.`, 'Name a file, which need not exist yet.')
   if (!info?.size) return undefined
   const text = (await readLimited(path, LIMITS.cursorBytes)).toString()
-  return decodeStored(valueLimit(path, LIMITS.cursorValues)(text), { version: VERSION, schema }, path)
+  return decodeStored(createJsonValueLimiter(path, LIMITS.cursorValues)(text), { version: VERSION, schema }, path)
 }
 
 export function writeCursor(path: string, { origin, start, sites }: ThreatCursor): Promise<void> {

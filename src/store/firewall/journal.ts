@@ -6,8 +6,8 @@ import { join } from 'node:path'
 import * as z from 'zod'
 import { catchRefusal, systemCode, AstraError } from '../../base/errors'
 import { parseJson } from '../../base/json'
-import { storageFailure } from '../failure'
-import { decodeStored, folderFor, namesIn, readIfPresent } from '../files'
+import { createStorageError } from '../failure'
+import { decodeStored, folderFor, listFolderNames, readIfPresent } from '../files'
 import { boosterState, siteChange } from './site-changes'
 
 /**
@@ -126,7 +126,7 @@ export class RunLog {
       this.isTorn = false
     } catch (error) {
       this.isTorn = true
-      throw storageFailure('write', this.path, error)
+      throw createStorageError('write', this.path, error)
     }
   }
 
@@ -138,7 +138,7 @@ export class RunLog {
     count(1)
     return (answer) => {
       if (answer.outcome === 'failed') count(-1)
-      this.afterTheFact(() => this.append({ step: number, ...answer }))
+      this.writeIgnoringErrors(() => this.append({ step: number, ...answer }))
     }
   }
 
@@ -147,7 +147,7 @@ export class RunLog {
   }
 
   finish(end: Ending): void {
-    this.afterTheFact(() => (this.append(end), fsyncSync(this.file)))
+    this.writeIgnoringErrors(() => (this.append(end), fsyncSync(this.file)))
     closeSync(this.file)
   }
 
@@ -155,7 +155,7 @@ export class RunLog {
    * Ignores write errors, so that a full disk does not turn a completed change into a failure. The step then reads as
    * `unknown`.
    */
-  private afterTheFact(write: () => void): void {
+  private writeIgnoringErrors(write: () => void): void {
     try {
       write()
     } catch {
@@ -172,19 +172,21 @@ export class Journal {
     this.dir = join(stateDir, 'journal', profile, folderFor(origin))
   }
 
-  static async ofEveryProfile(stateDir: string, origin: string): Promise<Journal[]> {
-    const journals = (await namesIn(join(stateDir, 'journal'))).map((name) => new Journal(stateDir, name, origin))
+  static async listForEveryProfile(stateDir: string, origin: string): Promise<Journal[]> {
+    const journals = (await listFolderNames(join(stateDir, 'journal'))).map(
+      (name) => new Journal(stateDir, name, origin),
+    )
     return journals.filter(({ dir }) => existsSync(dir))
   }
 
   /** Lists the run ids, newest first. */
-  async ids(): Promise<string[]> {
-    const names = await namesIn(this.dir)
+  async listIds(): Promise<string[]> {
+    const names = await listFolderNames(this.dir)
     return names.flatMap((name) => /^(\d+)\.ndjson$/.exec(name)?.[1] ?? []).sort((a, b) => Number(b) - Number(a))
   }
 
   async begin(run: RunHeader, hasSiteSteps: boolean = false): Promise<RunLog> {
-    const [last = '0'] = await this.ids()
+    const [last = '0'] = await this.listIds()
     for (let id = Number(last) + 1; ; id++) {
       const path = this.pathOf(String(id))
       try {
@@ -194,8 +196,8 @@ export class Journal {
         return log
       } catch (error) {
         // Another process has just taken this number.
-        if (systemCode(error) !== 'EEXIST' || !(await this.ids()).includes(String(id)))
-          throw storageFailure('write', path, error)
+        if (systemCode(error) !== 'EEXIST' || !(await this.listIds()).includes(String(id)))
+          throw createStorageError('write', path, error)
       }
     }
   }
@@ -254,16 +256,16 @@ export class Journal {
   }
 
   /** When the run's last line was written. */
-  async writtenAt(id: string): Promise<number> {
+  async readWriteTime(id: string): Promise<number> {
     return (await stat(this.pathOf(id)).catch(() => undefined))?.mtimeMs ?? 0
   }
 
   /** Removes a run. The newest run leaves an empty file, so that its number is never reused. */
   async remove(id: string): Promise<void> {
     const path = this.pathOf(id)
-    const isNewest = !existsSync(this.pathOf(String(Number(id) + 1))) && (await this.ids())[0] === id
+    const isNewest = !existsSync(this.pathOf(String(Number(id) + 1))) && (await this.listIds())[0] === id
     await (isNewest ? truncate(path) : rm(path, { force: true })).catch((error: unknown) => {
-      throw storageFailure('write', path, error)
+      throw createStorageError('write', path, error)
     })
   }
 

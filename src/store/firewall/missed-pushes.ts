@@ -5,7 +5,7 @@ import { unescape } from 'node:querystring'
 import * as z from 'zod/mini'
 import { parseJson } from '../../base/json'
 import { isoSeconds } from '../../base/time'
-import { folderFor, namesIn, readIfPresent, writePrivate } from '../files'
+import { folderFor, listFolderNames, readIfPresent, writePrivate } from '../files'
 
 const VERSION = 1
 const stored = z.object({ version: z.literal(VERSION), at: z.iso.datetime(), reason: z.string() })
@@ -24,9 +24,9 @@ export class MissedPushStore {
   }
 
   /** Returns the missed pushes by site id. An unreadable file still counts as a missed push. */
-  async all(): Promise<Map<string, MissedPush>> {
+  async readAll(): Promise<Map<string, MissedPush>> {
     const missed = new Map<string, MissedPush>()
-    for (const name of await namesIn(this.dir)) {
+    for (const name of await listFolderNames(this.dir)) {
       const path = join(this.dir, name)
       const text = name.endsWith('.json') ? await readIfPresent(path) : undefined
       if (text === undefined) continue

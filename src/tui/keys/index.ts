@@ -10,7 +10,7 @@ import { UiContext, useProvided, type Ui } from '../ui'
 export type OfferedAction = Pick<Action, 'command' | 'writes' | 'forStaff'>
 
 /** Returns the reason why this account cannot run an action at all, or undefined if it can. */
-export function accountRefusal(
+export function explainAccountRefusal(
   { ctx, user }: Pick<Ui, 'ctx' | 'user'>,
   action: OfferedAction | undefined,
 ): string | undefined {
@@ -204,7 +204,7 @@ export function useKeys<Name extends string>(
       const spec = map.resolve(table, name)
       const handler = handlers[name]
       if (handler === undefined) return []
-      const refusal = ui && accountRefusal(ui, spec.action)
+      const refusal = ui && explainAccountRefusal(ui, spec.action)
       const hint = hints?.[name] ?? spec.hint
       return [{ ...spec, defaultKeys: table.keys[name].keys, hint, table, handler: refusal ?? handler }]
     })
@@ -216,7 +216,7 @@ export function useKeys<Name extends string>(
 const SHOWN: Record<string, string> = { up: '↑', down: '↓', left: '←', right: '→' }
 
 /** Formats a binding's keys for display. At most `most` keys are listed. */
-export function keyLabel({ keys, command }: KeySpec, most: number = Infinity): string {
+export function formatKeyLabel({ keys, command }: KeySpec, most: number = Infinity): string {
   if (keys.length === 0) return command ? `:${command}` : ''
   if (keys.length === 10 && keys.every((key) => /^\d$/.test(key))) return `${keys[0]}-${keys.at(-1)}`
   return keys

@@ -1,7 +1,7 @@
 // Keeps sentences such as "Press b to block an address" true after the user has rebound a key.
 import { useSyncExternalStore } from 'react'
 import { useProvided } from '../ui'
-import { keyLabel, KeyMapContext, type Binding, type KeyTable } from '.'
+import { formatKeyLabel, KeyMapContext, type Binding, type KeyTable } from '.'
 
 /** Matches a key at the start of an instruction: "Press b to", ", or i for", "Ctrl-R tries", "Esc clears". */
 const MENTION =
@@ -10,7 +10,7 @@ const MENTION =
 /** Returns the key that replaces a default key, or undefined if the default key still works. */
 function findCurrentKey(defaultKey: string, bindings: readonly Binding[]): string | undefined {
   const binding = bindings.find(({ defaultKeys }) => defaultKeys.includes(defaultKey))
-  return binding && !binding.keys.includes(defaultKey) ? keyLabel(binding, 1) || undefined : undefined
+  return binding && !binding.keys.includes(defaultKey) ? formatKeyLabel(binding, 1) || undefined : undefined
 }
 
 /** Replaces each default key that the text mentions with the key that the user has bound instead. */

@@ -1,5 +1,5 @@
 import { plural } from '../../base/text'
-import { trialOf } from '../../core/account/billing'
+import { findTrial } from '../../core/account/billing'
 import { isAnalyst } from '../../core/account/roles'
 import { isCancelled, needsAuditor } from '../../core/pentest/audits'
 import type { Line } from '../../present/kit/layout'
@@ -26,7 +26,7 @@ function listPentestBanners({ project, audit }: PageRecords, ui: Ui): Banner[] {
     const offer = { label: 'Assign Auditor', choose: offerAuditorPicker(ui, audit) }
     banners.push({ text: 'This audit has no auditor yet.', tone: 'warn', offer })
   }
-  const trial = project && trialOf(project, user, format().now)
+  const trial = project && findTrial(project, user, format().now)
   if (trial) {
     const { daysLeft, canUpgrade } = trial
     const when = daysLeft === null ? 'when it ends' : daysLeft === 0 ? 'today' : `in ${plural(daysLeft, 'day')}`

@@ -17,7 +17,7 @@ import { pathOfIssue } from '../screens/pentest/issue-data'
 import { errorBlock } from './message-line'
 import { useProvided, useUi } from '../ui'
 import { useListView, usePaused } from '../widgets/list-view'
-import { actionChoices, Picker, type PickerChoice } from '../widgets/picker'
+import { listActionChoices, Picker, type PickerChoice } from '../widgets/picker'
 
 const ADDRESS = /^(https?:\/\/|\/)/i
 const MOST_ISSUES = 20
@@ -63,7 +63,7 @@ export function CommandBar({ pages, onPage }: Props): ReactElement {
       note: muted('view'),
       choose: () => (go(path), setView(view, path.replace(/[?#].*/, ''))),
     })),
-    ...actionChoices(map, ui),
+    ...listActionChoices(map, ui),
   ])
 
   const [text, setText] = useState('')

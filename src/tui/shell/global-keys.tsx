@@ -9,7 +9,7 @@ import { fetchCachedQuery } from '../data'
 import { defineKeys, useKeys } from '../keys'
 import type { ScreenArea, ScreenPage } from '../pages'
 import { withdrawLoad } from '../refresh'
-import { areasFor, listMenuEntries, menuPageOf, pathTo } from '../router'
+import { listVisibleAreas, listMenuEntries, findMenuPage, pathTo } from '../router'
 import { CheckAddress } from '../screens/firewall/check-address'
 import { NotificationDrawer } from '../screens/inbox/notifications'
 import { SupportMenu, TicketForm } from '../screens/inbox/support'
@@ -61,7 +61,7 @@ export function useGlobalKeys({ before, back }: Trail, records: LoadedRecords, h
   const { working, limited } = useContext(MessageLineContext)
   useKeys(HELD_KEYS, { stop: working && limited ? stop : undefined })
   const client = useQueryClient()
-  const areas = areasFor(user)
+  const areas = listVisibleAreas(user)
   const lastIn = useRef(new Map<ScreenArea | undefined, string>())
   useEffect(() => void lastIn.current.set(place.area, place.path), [place])
 
@@ -92,7 +92,7 @@ export function useGlobalKeys({ before, back }: Trail, records: LoadedRecords, h
     openArea(areas.at((areas.findIndex((area) => area === place.area) + by) % areas.length))
   /** When there is no history, Esc goes up one level: from an issue to Issues, and from Issues to Projects. */
   const up = (): void => {
-    const parent = menuPageOf(place)
+    const parent = findMenuPage(place)
     const path = parent && parent !== place.page && pathTo(parent, place.site ?? place.project, auditFor(parent))
     go(path || (place.area?.pages[0]?.pattern ?? '/'), { replace: true })
   }

@@ -6,7 +6,7 @@ import { auditName, personName, projectName, siteName } from '../../core/names'
 import { bold, muted, type Span } from '../../present/kit/document'
 import { clip, lineWidth, type Line } from '../../present/kit/layout'
 import type { PageRecords, Place, ScreenArea, ScreenPage } from '../pages'
-import { areasFor, listMenuEntries, menuPageOf } from '../router'
+import { listVisibleAreas, listMenuEntries, findMenuPage } from '../router'
 import type { Cell } from '../widgets/lines'
 import { padLine, spread } from '../widgets/panel'
 
@@ -51,7 +51,7 @@ function areaLine(
 ): Pick<Header, 'modes' | 'modesAt'> & { line: Line } {
   const areas = [
     bold(' astra  '),
-    ...areasFor(user).map((area) => tab(area.title, area === place.area, () => openArea(area))),
+    ...listVisibleAreas(user).map((area) => tab(area.title, area === place.area, () => openArea(area))),
   ]
   const modes = [...(settings.demo ? ['demo'] : []), ...(settings.readOnly ? ['read-only'] : [])]
   const room = modes.map((mode) => ' '.repeat(mode.length + 3))
@@ -63,7 +63,7 @@ function areaLine(
 }
 
 /** Shows the selected site, or the selected project and audit. */
-function chosenNames(
+function buildBreadcrumbs(
   { records: { site, project, audit }, place, switchKey }: Facts,
   about: 'site' | 'project',
   width: number,
@@ -113,7 +113,7 @@ function pageLines(facts: Facts, width: number): Line[] {
   const entries = place.area ? listMenuEntries(place.area, hasSites).filter(({ key }) => key) : []
   // An area with one page needs no tabs, because the page's panel shows its name.
   if (entries.length === 1 && !place.area?.about) return []
-  const current = entries.findIndex(({ page }) => page === menuPageOf(place))
+  const current = entries.findIndex(({ page }) => page === findMenuPage(place))
   const full = entries.map(({ page, key }) => `${key}:${page.title}`)
   const short = entries.map(({ page, key }) => `${key}:${page.short ?? page.title}`)
   const roomy = (titles: string[]): Cell[] =>
@@ -121,12 +121,12 @@ function pageLines(facts: Facts, width: number): Line[] {
   const about = place.area?.about
 
   if (about && NAMES_WIDTH[about] + widthOfSpans(roomy(full)) <= width) {
-    const names = padLine(chosenNames(facts, about, NAMES_WIDTH[about]), NAMES_WIDTH[about])
+    const names = padLine(buildBreadcrumbs(facts, about, NAMES_WIDTH[about]), NAMES_WIDTH[about])
     return [clip([...names, ...roomy(full)], width)]
   }
   const fitting = [roomy(full), roomy(short)].find((tabs) => widthOfSpans(tabs) <= width)
   const menu = fitting ? [clip(fitting, width)] : packTabs(roomy(short), width)
-  return about ? [chosenNames(facts, about, width), ...menu] : menu
+  return about ? [buildBreadcrumbs(facts, about, width), ...menu] : menu
 }
 
 export function buildHeader(facts: Facts, width: number): Header {

@@ -1,7 +1,7 @@
 import { useState, type ReactElement } from 'react'
 import { bold, heading, muted, type Block } from '../../present/kit/document'
 import { pad } from '../../present/kit/width'
-import { keyLabel, KeyMapContext, SECTIONS, type Binding, type KeyTable } from '../keys'
+import { formatKeyLabel, KeyMapContext, SECTIONS, type Binding, type KeyTable } from '../keys'
 import { useProvided } from '../ui'
 import { Reader } from '../widgets/reader'
 
@@ -17,16 +17,17 @@ function compareTables(a: KeyTable, b: KeyTable): number {
 
 function buildRow(binding: Binding, keyWidth: number): Block {
   const description = typeof binding.handler === 'string' ? muted(`${binding.does}. ${binding.handler}`) : binding.does
-  return { kind: 'text', hanging: keyWidth, spans: [bold(pad(keyLabel(binding), keyWidth)), description] }
+  return { kind: 'text', hanging: keyWidth, spans: [bold(pad(formatKeyLabel(binding), keyWidth)), description] }
 }
 
 function buildHelp(all: Binding[], search: string): Block[] {
   const bindings = all.filter((binding) => {
-    const text = `${keyLabel(binding)} ${binding.does} ${binding.command ?? ''} ${binding.table.title}`.toLowerCase()
+    const text =
+      `${formatKeyLabel(binding)} ${binding.does} ${binding.command ?? ''} ${binding.table.title}`.toLowerCase()
     return search.split(/\s+/).every((word) => text.includes(word))
   })
   if (bindings.length === 0) return ['No key here matches.']
-  const keyWidth = Math.max(...all.map((binding) => keyLabel(binding).length)) + 2
+  const keyWidth = Math.max(...all.map((binding) => formatKeyLabel(binding).length)) + 2
   const tables = [...new Set(bindings.map(({ table }) => table))].sort(compareTables)
   return tables.flatMap((table, index) => [
     ...(index > 0 ? [''] : []),

@@ -10,7 +10,7 @@ import {
 } from '@inkjs/ui'
 import { Box } from 'ink'
 import { createContext, useContext, useEffect, useLayoutEffect, useMemo, useState, type ReactElement } from 'react'
-import type { Client } from '../../api/http/client'
+import type { HttpClient } from '../../api/http/client'
 import type { Pacer } from '../../api/http/pacer'
 import { runWithdrawable } from '../../api/http/withdrawal'
 import { listSteps, type Message, type FormatAdvice } from '../../base/advice'
@@ -60,7 +60,7 @@ export const MessageLineContext = createContext<MessageLineState>({ toast: undef
 type StatusCalls = Pick<App, 'say' | 'warn' | 'toast' | 'fail' | 'busy' | 'stop'>
 
 export function useMessageLineState(
-  app: Pick<App, 'notice' | 'formatAdvice'> & { client: Client; signal: AbortSignal; width: () => number },
+  app: Pick<App, 'notice' | 'formatAdvice'> & { client: HttpClient; signal: AbortSignal; width: () => number },
 ): [MessageLineState, StatusCalls] {
   const { notice, formatAdvice, client, signal, width } = app
   const [own, setToast] = useState<Block[]>()

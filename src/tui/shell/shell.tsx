@@ -3,7 +3,7 @@ import { Box } from 'ink'
 import { useCallback, useEffect, useMemo, useState, type ReactElement } from 'react'
 import type { User } from '../../api/account/users'
 import { hasCode } from '../../base/errors'
-import { knownTimeZone } from '../../base/time'
+import { validateTimeZone } from '../../base/time'
 import { checkSiteAccess } from '../../core/account/guards'
 import { SITES_PATH } from '../../core/dashboard'
 import { projectName } from '../../core/names'
@@ -40,7 +40,7 @@ export function Shell({ user, start, showSignIn }: Props): ReactElement {
     [push],
   )
   const { place, go } = trail
-  const timeZone = useMemo(() => knownTimeZone(user.timezone), [user])
+  const timeZone = useMemo(() => validateTimeZone(user.timezone), [user])
   const format = useCallback(
     () => ({ now: app.ctx.now(), timeZone, formatAdvice: app.formatAdvice, showsNames: true }),
     [app, timeZone],

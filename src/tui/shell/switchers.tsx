@@ -10,7 +10,7 @@ import { auditKind, progressLabel } from '../../present/pentest/audits'
 import { findListError, useRows, useSeed, type ListQuery } from '../data'
 import type { ScreenPage, Place } from '../pages'
 import { auditsQuery, projectQuery, projectsQuery, siteQuery, sitesQuery } from '../queries'
-import { menuPageOf, pathTo } from '../router'
+import { findMenuPage, pathTo } from '../router'
 import { errorBlock } from './message-line'
 import { useAfter, useApp, useUi } from '../ui'
 import { Picker, type PickerChoice } from '../widgets/picker'
@@ -62,7 +62,7 @@ function Switcher<T extends { id: string }>({
 
 /** Switching stays on the same page, so that two sites or audits are easy to compare. */
 function samePage(place: Place, kind: 'site' | 'project'): ScreenPage | undefined {
-  return place[kind] ? menuPageOf(place) : undefined
+  return place[kind] ? findMenuPage(place) : undefined
 }
 
 export function SiteSwitcher({ page }: { page?: ScreenPage }): ReactElement {

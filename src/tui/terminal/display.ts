@@ -1,5 +1,5 @@
 import { Writable } from 'node:stream'
-import { graphemes, ONE_CELL, widthOf } from '../../present/kit/width'
+import { splitGraphemes, ONE_CELL, measureWidth } from '../../present/kit/width'
 import type { ColourTheme } from '../theme'
 import type { ScreenPoint } from './surfaces'
 
@@ -14,10 +14,10 @@ function pinColumns(line: string): string {
   let column = 1
   const pin = (text: string): string => {
     const certain = ONE_CELL.test(text)
-    column += certain ? text.length : widthOf(text)
+    column += certain ? text.length : measureWidth(text)
     return certain ? text : `${text}${CSI}${column}G`
   }
-  const pinRun = (run: string): string => (ONE_CELL.test(run) ? pin(run) : graphemes(run).map(pin).join(''))
+  const pinRun = (run: string): string => (ONE_CELL.test(run) ? pin(run) : splitGraphemes(run).map(pin).join(''))
   return line
     .split(STYLE)
     .map((part, index) => (index % 2 === 1 ? part : pinRun(part)))
@@ -71,16 +71,16 @@ export class Display extends Writable {
   }
 
   /** Starts or stops drawing. In both cases the screen's contents become unknown, so the next draw writes every row. */
-  turn(on: boolean): void {
+  setEnabled(on: boolean): void {
     this.isOn = on
     this.shown = undefined
     if (!on) this.shownCursor = ''
     this.schedule()
   }
 
-  resized(): void {
+  handleResize(): void {
     this.emit('resize')
-    this.turn(this.isOn)
+    this.setEnabled(this.isOn)
   }
 
   /** One key can cause several React commits, so drawing is deferred and only the last frame is written. */

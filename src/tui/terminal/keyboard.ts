@@ -1,7 +1,7 @@
 // Parses terminal input. Ink's input hook cannot tell a paste from typing, and a paste must never trigger a key
 // binding.
 import { entryOf } from '../../base/json'
-import { graphemes } from '../../present/kit/width'
+import { splitGraphemes } from '../../present/kit/width'
 import type { ScreenPoint } from './surfaces'
 
 export interface Key {
@@ -96,7 +96,7 @@ export class Keyboard {
     if (text === '') return undefined
     if (!text.startsWith(ESC)) {
       const [run = ''] = text.split(ESC, 1)
-      const typed = (): Key[] => graphemes(run.replaceAll('\r\n', '\r')).map(parsePlainKey)
+      const typed = (): Key[] => splitGraphemes(run.replaceAll('\r\n', '\r')).map(parsePlainKey)
       return consume(run.length, detectUnmarkedPaste(run) ?? typed())
     }
     if (text.startsWith(PASTE_START)) {

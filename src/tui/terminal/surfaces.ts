@@ -3,7 +3,7 @@ import type { DOMElement } from 'ink'
 import { createContext } from 'react'
 import type { Styled } from '../../present/kit/document'
 import { lineWidth } from '../../present/kit/layout'
-import { widthOf } from '../../present/kit/width'
+import { measureWidth } from '../../present/kit/width'
 
 /** A zero-based position on the screen. */
 export interface ScreenPoint {
@@ -58,7 +58,7 @@ export class Surfaces {
       let end = origin.column
       if (point.column < end) continue
       const line = lines[point.row - origin.row] ?? []
-      const hit = line.findIndex(({ text }) => (end += widthOf(text)) > point.column)
+      const hit = line.findIndex(({ text }) => (end += measureWidth(text)) > point.column)
       if (hit !== -1) return line.find(({ covers = 0 }, index) => index + covers >= hit)
     }
     return undefined

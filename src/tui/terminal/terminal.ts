@@ -79,7 +79,7 @@ export class Terminal implements TerminalControls {
 
   async during(work: () => Promise<void>): Promise<void> {
     const restore = (): void => this.hold(false)
-    const resized = (): void => this.display.resized()
+    const resized = (): void => this.display.handleResize()
     // The monitor runs before Node prints a crash. Otherwise the crash report would vanish with the alternate screen.
     process.on('uncaughtExceptionMonitor', restore).on('exit', restore)
     this.stdout.on('resize', resized)
@@ -112,7 +112,7 @@ export class Terminal implements TerminalControls {
       return work()
     } finally {
       this.hold(true)
-      this.display.resized()
+      this.display.handleResize()
     }
   }
 
@@ -122,7 +122,7 @@ export class Terminal implements TerminalControls {
     const enter = ENTER_MODES + (this.hasMouse ? MOUSE_ON : '')
     const restore = (this.hasMouse ? MOUSE_OFF : '') + RESTORE_MODES
     if (taken) this.stopWatchdog = startWatchdog(this.stdout, restore + DIED)
-    this.display.turn(taken)
+    this.display.setEnabled(taken)
     this.stdout.write(taken ? enter : restore)
     this.stdin.setRawMode?.(taken)
     if (taken) this.stdin.resume()

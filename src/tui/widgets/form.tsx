@@ -15,7 +15,7 @@ import { makeClickable } from './lines'
 import { clamp } from './movement'
 import { padLine } from './panel'
 import { SIGNING_IN, useTask, type Task, type Work } from './task'
-import { areaLines, applyEditKey, fieldLine, createFieldState, type TextFieldState } from './text-field'
+import { renderTextAreaLines, applyEditKey, renderFieldLine, createFieldState, type TextFieldState } from './text-field'
 import { keysOf } from '../../base/json'
 
 export interface FormField {
@@ -227,8 +227,8 @@ export function useForm<Name extends string>(
       : row.boxes
         ? boxLines(row.boxes, row.state, look)
         : row.multiline
-          ? areaLines(row.state, look, areaHeight)
-          : [fieldLine(row.state, look)]
+          ? renderTextAreaLines(row.state, look, areaHeight)
+          : [renderFieldLine(row.state, look)]
     const margin = [{ text: ' '.repeat(labelWidth + 2) }]
     return body.map((cells, line) =>
       makeClickable(padLine([...(line === 0 ? start : margin), ...cells], room.width), () => setFocus(index)),

@@ -1,7 +1,7 @@
 import { useContext, useSyncExternalStore } from 'react'
 import { bold, muted } from '../../present/kit/document'
 import { lineWidth, type Line } from '../../present/kit/layout'
-import { keyLabel, KeyMapContext, LayerContext, type Binding } from '../keys'
+import { formatKeyLabel, KeyMapContext, LayerContext, type Binding } from '../keys'
 import { useProvided } from '../ui'
 
 /** The hints for help and for closing are shown however narrow the footer is. */
@@ -20,7 +20,7 @@ function serializeHints(bindings: Binding[]): string {
     defaultKeys[0] === 'enter' ? 0 : table.name === 'global' ? 3 : minor ? 2 : 1
   return live
     .sort((a, b) => weight(a) - weight(b))
-    .map((binding) => `${keyLabel(binding, 1)}\t${binding.hint}\t${isPinned(binding) ? 'pinned' : ''}`)
+    .map((binding) => `${formatKeyLabel(binding, 1)}\t${binding.hint}\t${isPinned(binding) ? 'pinned' : ''}`)
     .join('\n')
 }
 

@@ -19,8 +19,8 @@ import { inside, panel, placeholders } from './panel'
 import { usePreviewLayout, usePreviewLines } from './preview'
 import { Reader } from './reader'
 import { useSubject, type Copied } from './subject'
-import { longestCells, shownColumns, tableLines } from './table'
-import { applyEditKey, fieldLine, type TextFieldState } from './text-field'
+import { findLongestCells, shownColumns, renderTableLines } from './table'
+import { applyEditKey, renderFieldLine, type TextFieldState } from './text-field'
 import { TYPING_KEYS } from './text-search'
 
 const LIST_KEYS = defineKeys('Lists and pages', 'Lists', {
@@ -103,7 +103,7 @@ export function ListScreen<T extends { id: string }, Name extends string>(
   const [marks, setMarks] = useRemembered(`marks ${name}`, NO_MARKS)
   const withIds = props.keepsIds ?? (size.width >= ROOM_FOR_IDS && (list.rows[0]?.id.length ?? 0) <= SHORT_ID)
   const columns = useMemo(() => (withIds ? every : shownColumns(every)), [every, withIds])
-  const longest = useMemo(() => longestCells(columns, list.rows, format()), [columns, list.rows, format])
+  const longest = useMemo(() => findLongestCells(columns, list.rows, format()), [columns, list.rows, format])
   const marked = useMemo(() => (marks.size > 0 ? ordered.filter((row) => marks.has(row.id)) : []), [ordered, marks])
 
   const panes = usePreviewLayout(preview !== undefined, props.share)
@@ -125,7 +125,7 @@ export function ListScreen<T extends { id: string }, Name extends string>(
   const reminder = warning(`Your filter from last time, /${saved.filter}, ${effect}. ${clearHint}`)
   const prompt = [
     ...(useIsFilterRestored() && !typing ? layout([reminder], room.width).slice(0, 2) : []),
-    ...(typing ? [[toned('/ ', 'accent'), ...fieldLine(filter, look)]] : []),
+    ...(typing ? [[toned('/ ', 'accent'), ...renderFieldLine(filter, look)]] : []),
     ...(typing || stray
       ? [clip([toned(stray ? `No field "${stray}". ` : '', 'warn'), muted(fieldList)], room.width)]
       : []),
@@ -203,7 +203,8 @@ export function ListScreen<T extends { id: string }, Name extends string>(
   // A click selects a row, and a click on the selected row opens it.
   const onClick = (at: number): unknown => (row && top + at === index ? enter?.(row, rows) : moveTo(top + at))
   const view = { columns, longest, marks, selected: row, width: room.width, format: format() }
-  const body = rows.length > 0 ? tableLines({ ...view, rows: inView, onClick }) : emptyLines(list, emptyText, room)
+  const body =
+    rows.length > 0 ? renderTableLines({ ...view, rows: inView, onClick }) : emptyLines(list, emptyText, room)
   const facts = [
     !list.loading &&
       formatCount(list, rows.length, terms.length > 0 && (!props.filtersItself || rows.length < list.rows.length)),
@@ -229,7 +230,10 @@ export function ListScreen<T extends { id: string }, Name extends string>(
 }
 
 /** Disables single-row actions while several rows are marked. */
-export function oneAtATime<Name extends string>(rows: readonly unknown[], handlers: Handlers<Name>): Handlers<Name> {
+export function restrictToOneRow<Name extends string>(
+  rows: readonly unknown[],
+  handlers: Handlers<Name>,
+): Handlers<Name> {
   if (rows.length < 2) return handlers
   const refused = { ...handlers }
   for (const name of keysOf(refused)) refused[name] &&= 'This works on one row. Esc clears the marks.'

@@ -8,7 +8,7 @@ import { AstraError, invalid } from '../../base/errors'
 import { isList } from '../../base/json'
 import { withCommas } from '../../base/text'
 import { success, warning } from '../../present/kit/document'
-import { accountRefusal, defineKeys, useKeys } from '../keys'
+import { explainAccountRefusal, defineKeys, useKeys } from '../keys'
 import { useApp, type Running, type Ui } from '../ui'
 import { Confirm, STILL_WORKING } from './confirm'
 import { removeRepeats } from './confirmation-text'
@@ -211,7 +211,7 @@ export function offer<Input extends Subject, Data, Preview, Subject>(
   subject: NoInfer<Subject>,
   handler: () => unknown,
 ): PickerChoice['choose'] {
-  return accountRefusal(ui, action) ?? action.refusal?.(subject)?.message ?? handler
+  return explainAccountRefusal(ui, action) ?? action.refusal?.(subject)?.message ?? handler
 }
 
 /** Runs a handler, or shows why the handler is unavailable. */

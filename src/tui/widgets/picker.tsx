@@ -1,10 +1,10 @@
 import { useMemo, useState, type ReactElement } from 'react'
 import { bold, muted, toned, type Block, type Span } from '../../present/kit/document'
 import { layout } from '../../present/kit/layout'
-import { pad, widthOf } from '../../present/kit/width'
+import { pad, measureWidth } from '../../present/kit/width'
 import {
   defineKeys,
-  keyLabel,
+  formatKeyLabel,
   KeyMapContext,
   useKeys,
   type Binding,
@@ -19,7 +19,7 @@ import { Dialog, useClose, useDialogRoom } from './dialog'
 import { makeClickable } from './lines'
 import { clamp, windowTop } from './movement'
 import { spread } from './panel'
-import { applyEditKey, fieldLine, createFieldState } from './text-field'
+import { applyEditKey, renderFieldLine, createFieldState } from './text-field'
 
 interface Searchable {
   label: string
@@ -149,19 +149,19 @@ export function Picker({ title, placeholder, choices, fromText, remark, onLook }
   )
 
   const inView = found.slice(top, top + height)
-  const labelWidth = Math.min(room.width / 3, Math.max(0, ...inView.map(({ label }) => widthOf(label))))
+  const labelWidth = Math.min(room.width / 3, Math.max(0, ...inView.map(({ label }) => measureWidth(label))))
   const rows = inView.map(({ label, about, current, note = current && muted('now'), choose: action }, row) => {
     const selected = top + row === index
     const name = typeof action === 'string' ? muted(label) : selected ? bold(label, 'accent') : label
     const left = [
       toned(selected ? '▸ ' : '  ', 'accent'),
       name,
-      muted(about ? `${' '.repeat(Math.max(0, labelWidth - widthOf(label)))}  ${about}` : ''),
+      muted(about ? `${' '.repeat(Math.max(0, labelWidth - measureWidth(label)))}  ${about}` : ''),
     ]
     return makeClickable(spread(left, note ? [note] : [], room.width), () => move(top + row - index))
   })
   const look = { width: room.width - 2, focused: true, placeholder: placeholder ?? 'Type to search' }
-  const lines = [[muted('› '), ...fieldLine(search, look)], [], ...rows, ...below]
+  const lines = [[muted('› '), ...renderFieldLine(search, look)], [], ...rows, ...below]
   const count = found.length > height && muted(`${index + 1} of ${found.length}`)
   return <Dialog title={title} facts={[count]} room={room} lines={lines} />
 }
@@ -189,7 +189,7 @@ export function Select<T>({ title, options, now, onChoose }: SelectProps<T>): Re
 export const MENU_KEY: KeySpec = { keys: ['m'], does: 'List everything that can be done with it', hint: 'more' }
 
 /** Converts the page's named actions to picker choices. */
-export function actionChoices(
+export function listActionChoices(
   map: KeyMap,
   app: App,
   wanted: (binding: Binding) => boolean = () => true,
@@ -200,7 +200,7 @@ export function actionChoices(
     // The screen may have changed since the list opened, so the action is looked up again.
     const run = (): void =>
       fire(map.bindings(0).find((now) => now.command === command) ?? binding, { name: keys[0] ?? '' }, app)
-    const note = keys.length > 0 ? muted(pad(keyLabel(binding, 1), 6, 'right')) : undefined
+    const note = keys.length > 0 ? muted(pad(formatKeyLabel(binding, 1), 6, 'right')) : undefined
     return [{ label: command, about: does, note, choose: typeof handler === 'string' ? handler : run }]
   })
 }
@@ -210,7 +210,7 @@ export function ActionMenu({ title, table }: { title: string; table: KeyTable })
   const app = useApp()
   const map = useProvided(KeyMapContext)
   const [choices] = useState(() => {
-    const all = actionChoices(map, app, (binding) => binding.table === table)
+    const all = listActionChoices(map, app, (binding) => binding.table === table)
     const refused = all.flatMap(({ choose, label }) =>
       typeof choose === 'string' ? [{ label, about: `✗ ${choose}`, choose }] : [],
     )

@@ -15,7 +15,7 @@ export function shownColumns<T>(columns: Column<T>[]): Column<T>[] {
 }
 
 /** Builds a synthetic row from the longest cell of each column. */
-export function longestCells<T>(columns: Column<T>[], rows: readonly T[], format: Format): Span[] {
+export function findLongestCells<T>(columns: Column<T>[], rows: readonly T[], format: Format): Span[] {
   const sample = rows.slice(0, SAMPLE)
   return columns.map((column) =>
     sample.map((row) => textOf(cellOf(column, row, format))).reduce((a, b) => (b.length > a.length ? b : a), ''),
@@ -34,7 +34,7 @@ interface View<T> {
   onClick?: (index: number) => unknown
 }
 
-export function tableLines<T extends { id: string }>(view: View<T>): Cell[][] {
+export function renderTableLines<T extends { id: string }>(view: View<T>): Cell[][] {
   const { columns, rows, format } = view
   const cells = rows.map((row) => columns.map((column) => cellOf(column, row, format)))
   const widths = fitColumns(columns, [view.longest, ...cells], view.width - GUTTER)

@@ -2,7 +2,7 @@
 import { escapeControls } from '../../base/text'
 import { muted } from '../../present/kit/document'
 import { clip } from '../../present/kit/layout'
-import { graphemes, widthOf } from '../../present/kit/width'
+import { splitGraphemes, measureWidth } from '../../present/kit/width'
 import type { Key } from '../terminal/keyboard'
 import type { Cell } from './lines'
 
@@ -35,8 +35,8 @@ export function applyEditKey(state: TextFieldState, key: Key, multiline: boolean
   const { text, caret } = state
   const before = text.slice(0, caret)
   const after = text.slice(caret)
-  const back = graphemes(before.slice(-NEAR)).at(-1)?.length ?? 0
-  const ahead = graphemes(after.slice(0, NEAR))[0]?.length ?? 0
+  const back = splitGraphemes(before.slice(-NEAR)).at(-1)?.length ?? 0
+  const ahead = splitGraphemes(after.slice(0, NEAR))[0]?.length ?? 0
   const lineStart = before.lastIndexOf('\n') + 1
   const endOfLine = (from: number): number => (text.includes('\n', from) ? text.indexOf('\n', from) : text.length)
   const replace = (from: number, to: number, put: string = ''): TextFieldState => ({
@@ -44,8 +44,8 @@ export function applyEditKey(state: TextFieldState, key: Key, multiline: boolean
     caret: from + put.length,
   })
   const toLine = (start: number): TextFieldState => {
-    const column = graphemes(before.slice(lineStart)).length
-    const passed = graphemes(text.slice(start, endOfLine(start))).slice(0, column)
+    const column = splitGraphemes(before.slice(lineStart)).length
+    const passed = splitGraphemes(text.slice(start, endOfLine(start))).slice(0, column)
     return { text, caret: start + passed.join('').length }
   }
 
@@ -94,8 +94,8 @@ function splitIntoCells(
   reach: number,
   { focused, secret }: FieldStyle,
 ): (Cell & { ends?: boolean })[] {
-  const before = graphemes(text.slice(Math.max(0, caret - reach), caret))
-  return [...before, ...graphemes(text.slice(caret, caret + reach)), '\n'].map((char, index) => ({
+  const before = splitGraphemes(text.slice(Math.max(0, caret - reach), caret))
+  return [...before, ...splitGraphemes(text.slice(caret, caret + reach)), '\n'].map((char, index) => ({
     text: char === '\n' || char === '\t' ? ' ' : secret ? '•' : escapeControls(char),
     ends: char === '\n',
     caret: focused && index === before.length,
@@ -107,31 +107,31 @@ function emptyLine({ focused, placeholder = '', width }: FieldStyle): Cell[] {
 }
 
 /** Draws a one-line field, scrolled horizontally to keep the caret visible. */
-export function fieldLine(state: TextFieldState, look: FieldStyle): Cell[] {
+export function renderFieldLine(state: TextFieldState, look: FieldStyle): Cell[] {
   if (state.text === '') return emptyLine(look)
   const cells = splitIntoCells(look.focused ? state : { ...state, caret: 0 }, look.width * 8, look)
   const caret = cells.findIndex((cell) => cell.caret)
   const line: Cell[] = []
   let room = look.width
-  const fits = (cell: Cell): boolean => (room -= widthOf(cell.text)) >= 0
+  const fits = (cell: Cell): boolean => (room -= measureWidth(cell.text)) >= 0
   for (const cell of cells.slice(0, caret + 1).reverse()) if (fits(cell)) line.unshift(cell)
   for (const cell of cells.slice(caret + 1)) if (fits(cell)) line.push(cell)
   return line
 }
 
 /** Draws a multiline field as exactly `height` lines, wrapped at spaces and scrolled to the caret. */
-export function areaLines(state: TextFieldState, look: FieldStyle, height: number): Cell[][] {
+export function renderTextAreaLines(state: TextFieldState, look: FieldStyle, height: number): Cell[][] {
   let line: Cell[] = []
   const lines = state.text === '' ? [emptyLine(look)] : [line]
   let used = 0
   for (const cell of state.text === '' ? [] : splitIntoCells(state, 4000, look)) {
-    if (used + widthOf(cell.text) > look.width) {
+    if (used + measureWidth(cell.text) > look.width) {
       const space = line.findLastIndex(({ text }) => text === ' ')
       lines.push((line = space > line.length / 2 ? line.splice(space + 1) : []))
-      used = line.reduce((sum, { text }) => sum + widthOf(text), 0)
+      used = line.reduce((sum, { text }) => sum + measureWidth(text), 0)
     }
     line.push(cell)
-    used += widthOf(cell.text)
+    used += measureWidth(cell.text)
     if (!cell.ends) continue
     lines.push((line = []))
     used = 0

@@ -4,7 +4,7 @@ import { toned } from '../../present/kit/document'
 import type { Line } from '../../present/kit/layout'
 import { defineKeys, useKeys } from '../keys'
 import type { Cell } from './lines'
-import { applyEditKey, fieldLine, createFieldState } from './text-field'
+import { applyEditKey, renderFieldLine, createFieldState } from './text-field'
 
 const SEARCH_KEYS = defineKeys('Lists and pages', 'Search', {
   start: { keys: ['/'], does: 'Search the text', hint: 'search', minor: true, command: 'search' },
@@ -46,7 +46,7 @@ export function useSearch(width: number, kind: 'finds' | 'filters' | false): Sea
     onText: (key) => set({ field: applyEditKey(field, key), typing, steps: 0 }),
   })
   const look = { width: width - 2, focused: typing, placeholder: 'Words to look for' }
-  return { text, steps, prompt: typing || text ? [[toned('/ ', 'accent'), ...fieldLine(field, look)]] : [] }
+  return { text, steps, prompt: typing || text ? [[toned('/ ', 'accent'), ...renderFieldLine(field, look)]] : [] }
 }
 
 function normalize(text: string): string {

@@ -100,7 +100,7 @@ describe('over HTTP', () => {
       return Response.json({ id: 1 })
     }
     const api = apiAt(sandbox.url)
-    await api.users.meIfKnown()
+    await api.users.readMeIfKnown()
     await Promise.all(Array.from({ length: 100 }, () => [api.with({}).sites.view('1'), api.ipRules.delete('1')]).flat())
     expect(most).toEqual({ GET: 32, DELETE: 16 })
   })

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { checklistName } from '../../../src/core/inbox/checklist'
+import { chooseChecklistName } from '../../../src/core/inbox/checklist'
 import { setUp } from '../../support/cli'
 import { codeFor } from '../../support/sign-in'
 import { ignoreWrites, rewrite, standInBrowser } from './support'
@@ -278,5 +278,5 @@ describe('checklist', () => {
     ['expert-monthly-5', '2021-06-01', 'expert-monthly-5'],
     ['scanner-monthly', '2021-06-01', 'scanner-old'],
     [null, null, 'scanner'],
-  ])('for %s of %s is %s', (slug, createdAt, name) => expect(checklistName(slug, createdAt)).toBe(name))
+  ])('for %s of %s is %s', (slug, createdAt, name) => expect(chooseChecklistName(slug, createdAt)).toBe(name))
 })

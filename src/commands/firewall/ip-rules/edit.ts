@@ -8,7 +8,7 @@ import { choice, parsed, text, texts } from '../../../cli/input'
 import { isEntry, parseEntries } from '../../../core/firewall/ip/entry'
 import { parseExpiry } from '../../../core/firewall/ip/rules'
 import { parseTag } from '../../../core/firewall/ip/sync'
-import { severalSites, sitesOf } from '../../targets'
+import { severalSites, resolveSitesInput } from '../../targets'
 import { allowHeld, applying, expires, chooseListedSteps, note, onlyTag, onlyType, type } from './flags'
 
 const rules = texts('<rule...>', 'Addresses, networks or rule ids; - reads them from stdin')
@@ -26,9 +26,9 @@ async function readSelection(
   ctx: CliContext,
   input: { rules: string[]; site: string[]; allSites: boolean },
 ): Promise<RuleSelection> {
-  const typed = await ctx.io.idsOf(input.rules, refuseSeveral)
+  const typed = await ctx.io.readIds(input.rules, refuseSeveral)
   const byId = !input.allSites && input.site.length === 0 && typed.every((text) => /^[\w-]+$/.test(text))
-  return { typed, sites: byId ? undefined : await sitesOf(ctx, input) }
+  return { typed, sites: byId ? undefined : await resolveSitesInput(ctx, input) }
 }
 
 export const add = actionCommand({
@@ -49,13 +49,13 @@ export const add = actionCommand({
     ...applying,
   },
   async run(ctx, input, perform) {
-    const networks = parseEntries(await ctx.io.idsOf(input.addresses, refuseSeveral))
+    const networks = parseEntries(await ctx.io.readIds(input.addresses, refuseSeveral))
     const expiresAt = input.expires === undefined ? undefined : parseExpiry(input.expires, ctx.now())
     return perform(addRules, {
       ...input,
       networks,
       expiresAt,
-      sites: await sitesOf(ctx, input),
+      sites: await resolveSitesInput(ctx, input),
       listed: chooseListedSteps(ctx),
     })
   },

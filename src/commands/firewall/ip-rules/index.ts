@@ -10,7 +10,7 @@ import { exportCsv, exportRules } from '../../../core/firewall/ip/export'
 import { snapshotSites } from '../../../core/firewall/ip/plan'
 import { warnOfRulesWithoutSite } from '../../../core/firewall/ip/rules'
 import { formatAddressCheck } from '../../../present/firewall/ip-check'
-import { severalSites, sitesOf } from '../../targets'
+import { severalSites, resolveSitesInput } from '../../targets'
 import { since } from '../shared'
 import { add, remove, update } from './edit'
 import { onlyTag, onlyType } from './flags'
@@ -30,11 +30,11 @@ const check = command({
     since: since('How far back to look for threats and logins', '7d'),
   },
   async run(ctx, input) {
-    const typed = await ctx.io.idOf(input.address)
+    const typed = await ctx.io.readId(input.address)
     const explained = await explainReference(ctx, typed)
     if (explained) throw invalid(explained.message, explained.hint)
     const address = parseOneEntry(typed)
-    const sites = await sitesOf(ctx, { ...input, allSites: input.allSites || input.site.length === 0 })
+    const sites = await resolveSitesInput(ctx, { ...input, allSites: input.allSites || input.site.length === 0 })
     const found = await checkAddress(
       ctx,
       sites,
@@ -62,7 +62,7 @@ const exportList = command({
   ],
   inputs: { ...severalSites, type: onlyType, tag: onlyTag },
   async run(ctx, input) {
-    const sites = await sitesOf(ctx, input)
+    const sites = await resolveSitesInput(ctx, input)
     const snapshots = await snapshotSites(ctx, sites)
     const isText = ctx.format === 'table'
     const withSite = input.allSites || sites.length > 1

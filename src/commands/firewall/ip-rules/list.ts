@@ -1,15 +1,15 @@
 import type { IpRule } from '../../../api/firewall/rules'
 import type { Site } from '../../../api/firewall/sites'
-import { listingOf, sorted, type Listing } from '../../../api/listing'
-import { timeOf } from '../../../base/time'
+import { createListing, sorted, type Listing } from '../../../api/listing'
+import { parseTimestamp } from '../../../base/time'
 import { listCommand, type Listed } from '../../../cli/command'
 import type { CliContext } from '../../../cli/host'
 import { choice, duration, toggle, type Values } from '../../../cli/input'
 import { createRuleComparison, RULE_ORDERS } from '../../../core/firewall/ip/order'
 import { loadRedundantRules } from '../../../core/firewall/ip/redundant'
-import { isExpired, tagOf } from '../../../core/firewall/ip/rules'
+import { isExpired, parseNoteTag } from '../../../core/firewall/ip/rules'
 import { coveredByColumn, ipRuleColumns } from '../../../present/firewall/ip-rules'
-import { fleetOf, prefetchForSite, severalSites } from '../../targets'
+import { resolveFleetInput, prefetchForSite, severalSites } from '../../targets'
 import { listOn } from '../fleet'
 import { sitePage } from '../shared'
 import { onlyTag, onlyType } from './flags'
@@ -27,7 +27,7 @@ function listRules(ctx: CliContext, site: Site, input: Values<typeof filters>): 
   const now = ctx.now()
   // Redundancy is decided among all of the site's rules, before any filter is applied.
   const listing: Listing<IpRule> = redundant
-    ? listingOf(loadRedundantRules(ctx, site).then((rules) => rules.filter((rule) => !type || rule.type === type)))
+    ? createListing(loadRedundantRules(ctx, site).then((rules) => rules.filter((rule) => !type || rule.type === type)))
     : ctx.api.ipRules.list({ site: site.id, type })
   const fields: (keyof IpRule)[] = []
   if (tag) fields.push('note')
@@ -37,9 +37,9 @@ function listRules(ctx: CliContext, site: Site, input: Values<typeof filters>): 
     listing,
     fields,
     (rule) =>
-      (!tag || tagOf(rule.note) === tag) &&
+      (!tag || parseNoteTag(rule.note) === tag) &&
       (!expired || isExpired(rule, now)) &&
-      (olderThan === undefined || (timeOf(rule.createdAt) ?? now) < now - olderThan),
+      (olderThan === undefined || (parseTimestamp(rule.createdAt) ?? now) < now - olderThan),
   )
 }
 
@@ -65,7 +65,7 @@ export const list = listCommand({
   async load(ctx, input): Promise<Listed<IpRule>> {
     const order = input.sort && createRuleComparison(input.sort)
     await prefetchForSite(ctx, input, (site) => ctx.api.ipRules.list({ site, type: input.type }))
-    const found = await listOn(ctx, await fleetOf(ctx, input), (site) => listRules(ctx, site, input))
+    const found = await listOn(ctx, await resolveFleetInput(ctx, input), (site) => listRules(ctx, site, input))
     const listed: Listed<IpRule> = 'listing' in found ? found : { listing: found, columns: (usual) => usual }
     return {
       ...listed,

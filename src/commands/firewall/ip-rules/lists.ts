@@ -11,7 +11,7 @@ import type { LineOutcome } from '../../../core/firewall/ip/parse-list'
 import { parseExpiry } from '../../../core/firewall/ip/rules'
 import type { ListSource, SourceOptions } from '../../../core/firewall/ip/sources'
 import { parseTag } from '../../../core/firewall/ip/sync'
-import { severalSites, sitesOf } from '../../targets'
+import { severalSites, resolveSitesInput } from '../../targets'
 import { allowHeld, allowMassRemoval, applying, expires, chooseListedSteps, note, reading, type } from './flags'
 
 type ReadingFlags = Values<typeof reading> & { type?: RuleType }
@@ -92,7 +92,7 @@ export const importList = actionCommand({
     const lists = await read(ctx, input)
     const sitesWereNamed = input.allSites || input.site.length > 0
     const allChoose = lists.every(({ entries }) => entries.every((entry) => entry.site !== undefined))
-    const sites = sitesWereNamed || !allChoose ? await sitesOf(ctx, input) : []
+    const sites = sitesWereNamed || !allChoose ? await resolveSitesInput(ctx, input) : []
     const whole = { ...input, lists, sites, sitesWereNamed, expiresAt, listed: chooseListedSteps(ctx) }
     return addNoticesToJson(ctx, lists, await perform(importLists, whole))
   },
@@ -133,7 +133,7 @@ export const sync = actionCommand({
         'Pass --tag NAME, or --all-rules to manage every rule of the type.',
       )
     const lists = await read(ctx, input)
-    const sites = await sitesOf(ctx, input)
+    const sites = await resolveSitesInput(ctx, input)
     const result = await perform(syncLists, { ...input, lists, sites, tag, lifetimeMs, listed: chooseListedSteps(ctx) })
     const differs = result.data.add.length + result.data.remove.length > 0
     return addNoticesToJson(ctx, lists, input.check && differs ? { ...result, exit: EXIT.no } : result)

@@ -1,5 +1,5 @@
 // Supplies the one-time codes that a user types for the dashboard's own form. Both front ends follow these rules.
-import type { Api } from '../../../api'
+import type { ServiceApi } from '../../../api'
 import type { CodeRequest, FormAnswers } from '../browser/form'
 import { createCodeProvider } from './unattended'
 
@@ -18,7 +18,7 @@ export function validateFormCode({ digits }: CodeRequest, typed: string): string
 
 /** Takes an authenticator's code from ASTRA_TOTP_SECRET if that is set. Otherwise it asks the user. */
 export function createAskingCodeProvider(
-  { api, env }: { api: Api; env: NodeJS.ProcessEnv },
+  { api, env }: { api: ServiceApi; env: NodeJS.ProcessEnv },
   ask: FormAnswers['provideCode'],
 ): FormAnswers['provideCode'] {
   const fromSecret = createCodeProvider(api, env.ASTRA_TOTP_SECRET)

@@ -2,7 +2,7 @@ import type { OAuthClient, Tokens } from '../../../api/account/auth'
 import type { User } from '../../../api/account/users'
 import { AstraError, hasCode, throwIfFatal } from '../../../base/errors'
 import { hasDesktop } from '../../../base/programs'
-import { MINUTE, timeOf } from '../../../base/time'
+import { MINUTE, parseTimestamp } from '../../../base/time'
 import { parseEmail } from '../../../base/validate'
 import type { Credentials, CredentialStore } from '../../../store/account/credentials'
 import type { StoreKind } from '../../../store/config'
@@ -59,7 +59,7 @@ export class SignInFlow {
   /** Checks the credential store first, so that a storage failure comes before the user types a password. */
   static async prepare(ctx: Context, kind: StoreKind = ctx.session.vault.preferredKind): Promise<SignInFlow> {
     const { vault } = ctx.session
-    await (await vault.storeOf(kind)).check()
+    await (await vault.openStore(kind)).check()
     return new SignInFlow(ctx, kind, await vault.readFor(kind))
   }
 
@@ -112,7 +112,11 @@ export class SignInFlow {
   resume(email: string, password: string): Challenge | undefined {
     const { client, ...attempt } = this.attempt(email, password)
     const pending = this.stored?.pending
-    if (!client || pending?.email !== attempt.email || this.ctx.now() - (timeOf(pending.sentAt) ?? 0) > PENDING_MS)
+    if (
+      !client ||
+      pending?.email !== attempt.email ||
+      this.ctx.now() - (parseTimestamp(pending.sentAt) ?? 0) > PENDING_MS
+    )
       return undefined
     return {
       kind: 'challenge',
@@ -157,7 +161,7 @@ export class SignInFlow {
    * Signs in with what was pasted after a Google sign-in: usually the dashboard's cookie, but sometimes Google's ID
    * token.
    */
-  afterGoogle(pasted: string): Promise<SignedIn> {
+  finishGoogleSignIn(pasted: string): Promise<SignedIn> {
     return isGoogleIdToken(pasted) ? this.withProvider('google', pasted) : this.withToken(pasted, 'google')
   }
 

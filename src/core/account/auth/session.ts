@@ -1,4 +1,4 @@
-import type { Api } from '../../../api'
+import type { ServiceApi } from '../../../api'
 import type { OAuthClient, Tokens } from '../../../api/account/auth'
 import type { TokenProvider } from '../../../api/http/client'
 import { advice, astra } from '../../../base/advice'
@@ -20,7 +20,7 @@ interface Renewal {
 
 /** Gives the API layer its token, from the environment or the vault, and renews it. */
 export class Session implements TokenProvider {
-  private current: () => Promise<string> = once(() => this.firstToken())
+  private current: () => Promise<string> = once(() => this.loadFirstToken())
   /** The renewals, keyed by rejected token, so that requests which fail together share one renewal. */
   private readonly renewals = new Map<string, Promise<Renewal>>()
   private signedInHere = false
@@ -31,7 +31,7 @@ export class Session implements TokenProvider {
     readonly vault: Vault,
     readonly dashboard: Dashboard,
     private readonly env: NodeJS.ProcessEnv,
-    private readonly api: () => Api,
+    private readonly api: () => ServiceApi,
     private readonly demo?: { token: string; client: OAuthClient },
   ) {}
 
@@ -83,13 +83,13 @@ export class Session implements TokenProvider {
       if (!stored || (stored.tokens && stored.tokens.refresh !== spent.refresh)) return
       await (await this.vault.store()).write({ ...stored, tokens: { ...tokens } })
     }
-    await this.vault.locked(replace, { ignoresInterrupt: true })
+    await this.vault.withLock(replace, { ignoresInterrupt: true })
     this.current = () => Promise.resolve(tokens.access)
   }
 
   async signOut(): Promise<boolean> {
     const wasSignedIn = await this.vault.forget()
-    this.current = () => Promise.reject(this.vault.notSignedIn())
+    this.current = () => Promise.reject(this.vault.createNotSignedInError())
     this.api().users.forgetMe()
     return wasSignedIn
   }
@@ -99,11 +99,11 @@ export class Session implements TokenProvider {
     await Promise.allSettled(this.renewals.values())
   }
 
-  private async firstToken(): Promise<string> {
+  private async loadFirstToken(): Promise<string> {
     if (this.source === 'ASTRA_PASSWORD') return this.signInFromEnvironment(false)
     if (this.source === 'ASTRA_TOKEN') return parseEnvironmentToken(this.env.ASTRA_TOKEN ?? '')
     const token = (await this.vault.read())?.tokens?.access ?? this.demo?.token
-    if (!token) throw this.vault.notSignedIn()
+    if (!token) throw this.vault.createNotSignedInError()
     return token
   }
 
@@ -120,7 +120,7 @@ export class Session implements TokenProvider {
 
   private async replace(rejected: string): Promise<Renewal> {
     if (this.source === 'ASTRA_PASSWORD') return { token: await this.signInFromEnvironment(true), fresh: true }
-    if (this.source === 'stored') return this.vault.locked(() => this.refresh(rejected))
+    if (this.source === 'stored') return this.vault.withLock(() => this.refresh(rejected))
     throw new AstraError('not_signed_in', 'The server did not accept ASTRA_TOKEN.', {
       hint: advice`It may have expired. Set a fresh one, or unset it to use ${astra('login')}.`,
     })
@@ -129,7 +129,7 @@ export class Session implements TokenProvider {
   /** Refreshes the stored tokens. The caller holds the lock, because a refresh token can be used only once. */
   private async refresh(rejected: string): Promise<Renewal> {
     const stored = await this.vault.read()
-    if (!stored?.tokens) throw this.vault.notSignedIn()
+    if (!stored?.tokens) throw this.vault.createNotSignedInError()
     const { access, refresh, dashboard } = stored.tokens
     if (access !== rejected) return { token: access, fresh: false }
     if (!refresh) throw createExpiredError(NOT_RENEWABLE)

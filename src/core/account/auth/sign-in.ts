@@ -1,4 +1,4 @@
-import type { Api } from '../../../api'
+import type { ServiceApi } from '../../../api'
 import type { GrantReply, OAuthClient, Tokens } from '../../../api/account/auth'
 import type { User } from '../../../api/account/users'
 import { collect } from '../../../api/listing'
@@ -39,11 +39,11 @@ export interface Granted {
 
 export const BY_COOKIE = advice`Or sign in on the dashboard, with ${astra('login', { browser: true })} or ${astra('login', { withToken: true })}`
 
-export async function beginSignIn(api: Api, attempt: Attempt): Promise<Granted | Challenge> {
+export async function beginSignIn(api: ServiceApi, attempt: Attempt): Promise<Granted | Challenge> {
   const { email, client } = attempt
-  const reply = await api.auth.password(attempt)
+  const reply = await api.auth.signInWithPassword(attempt)
   if (reply.kind === 'tokens') return { ...reply, kind: 'granted', email, client }
-  if (reply.kind === 'refused') throw refusal(reply)
+  if (reply.kind === 'refused') throw createSignInError(reply)
   return { kind: 'challenge', attempt, progressToken: reply.progressToken, offered: reply.methods }
 }
 
@@ -55,12 +55,18 @@ interface AttemptWithoutClient extends FormAnswers {
 
 /** Tries the service's plain sign-in route, and then the dashboard's form in a headless browser. */
 export async function signInWithoutClient(
-  api: Api,
+  api: ServiceApi,
   dashboard: Dashboard,
   attempt: AttemptWithoutClient,
 ): Promise<Granted> {
   const { email, password } = attempt
-  const reply = await unlessCode(api.auth.plainLogin(email, password), 'no_route', 'not_found', 'bad_reply', 'server')
+  const reply = await unlessCode(
+    api.auth.signInWithoutClient(email, password),
+    'no_route',
+    'not_found',
+    'bad_reply',
+    'server',
+  )
   if (reply?.kind === 'tokens') {
     const isRefused = attempt.checksToken && !(await isTokenAccepted(api, reply.tokens.access))
     if (!isRefused) return { kind: 'granted', tokens: reply.tokens, email }
@@ -84,7 +90,7 @@ export async function signInWithoutClient(
   }
 }
 
-function isTokenAccepted(api: Api, token: string): Promise<boolean> {
+function isTokenAccepted(api: ServiceApi, token: string): Promise<boolean> {
   return findTokenOwner(api, token).then(
     () => true,
     (error: unknown) => !hasCode(error, 'sign_in_failed'),
@@ -96,7 +102,7 @@ export function isDeadRefreshToken(error: unknown, message: string | undefined):
   return error === 'invalid_grant' || /refresh token is invalid/i.test(message ?? '')
 }
 
-function refusal(reply: Extract<GrantReply, { kind: 'refused' }>): AstraError {
+function createSignInError(reply: Extract<GrantReply, { kind: 'refused' }>): AstraError {
   if (reply.passwordNotAllowed) {
     return new AstraError('sign_in_failed', reply.message ?? 'This account cannot sign in with a password.', {
       hint: [
@@ -153,7 +159,7 @@ export function checkMethod(challenge: Challenge, method: CodeMethod): void {
     throw invalid(`This account has no ${method} code.`, advice`Use ${option('method')} ${methods.join(' or ')}.`)
 }
 
-export async function sendEmailCode(api: Api, challenge: Challenge): Promise<void> {
+export async function sendEmailCode(api: ServiceApi, challenge: Challenge): Promise<void> {
   try {
     await api.auth.sendEmailCode(challenge.progressToken)
   } catch (error) {
@@ -165,7 +171,7 @@ export async function sendEmailCode(api: Api, challenge: Challenge): Promise<voi
 }
 
 export async function answerChallenge(
-  api: Api,
+  api: ServiceApi,
   challenge: Challenge,
   { method, code, trustDevice }: { method: CodeMethod; code: string; trustDevice: boolean },
 ): Promise<Granted> {
@@ -179,12 +185,13 @@ export async function answerChallenge(
     backup: 'backup_code',
   }
   const { attempt, progressToken } = challenge
-  const reply = await api.auth.password({
+  const reply = await api.auth.signInWithPassword({
     ...attempt,
     code: { otp, type: types[method], progressToken, trusted: trustDevice },
   })
   if (reply.kind === 'tokens') return { ...reply, kind: 'granted', email: attempt.email, client: attempt.client }
-  if (reply.kind === 'refused' && (reply.passwordNotAllowed || reply.error === 'invalid_client')) throw refusal(reply)
+  if (reply.kind === 'refused' && (reply.passwordNotAllowed || reply.error === 'invalid_client'))
+    throw createSignInError(reply)
   const said = reply.kind === 'refused' && reply.message ? `: ${reply.message}` : '.'
   throw new AstraError(
     'sign_in_failed',
@@ -199,7 +206,7 @@ export async function answerChallenge(
 }
 
 /** Verifies the token and returns its account. Returns null if the token works but the account's route is unknown. */
-export async function verifySignIn(api: Api): Promise<User | null> {
+export async function verifySignIn(api: ServiceApi): Promise<User | null> {
   try {
     return await api.users.me()
   } catch (error) {
@@ -213,7 +220,7 @@ export async function verifySignIn(api: Api): Promise<User | null> {
 }
 
 /** Returns the account that a token belongs to. */
-export function findTokenOwner(api: Api, token: string): Promise<User | null> {
+export function findTokenOwner(api: ServiceApi, token: string): Promise<User | null> {
   const refused = new AstraError('sign_in_failed', 'The server did not accept the token.', {
     hint: 'It may have expired. Copy the whole of a new token.',
   })

@@ -1,4 +1,4 @@
-import type { Api } from '../../../api'
+import type { ServiceApi } from '../../../api'
 import type { Tokens } from '../../../api/account/auth'
 import { AstraError, invalid } from '../../../base/errors'
 import type { Context } from '../../context'
@@ -44,10 +44,10 @@ export function isGoogleIdToken(pasted: string): boolean {
   return pasted.startsWith('sandbox:') || /(^|\/)accounts\.google\.com$/.test(String(readClaims(pasted).iss))
 }
 
-export async function signInWith(api: Api, provider: Provider, proof: string): Promise<Tokens> {
+export async function signInWith(api: ServiceApi, provider: Provider, proof: string): Promise<Tokens> {
   const reply = await (provider === 'google'
-    ? api.auth.google(parseToken(proof))
-    : api.auth.microsoft(parseMicrosoftCode(proof)))
+    ? api.auth.signInWithGoogle(parseToken(proof))
+    : api.auth.signInWithMicrosoft(parseMicrosoftCode(proof)))
   if (reply.kind === 'tokens') return reply.tokens
   const why =
     reply.kind === 'refused'

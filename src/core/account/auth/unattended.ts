@@ -1,5 +1,5 @@
 import type { TOTP } from 'otpauth'
-import type { Api } from '../../../api'
+import type { ServiceApi } from '../../../api'
 import type { OAuthClient } from '../../../api/account/auth'
 import { wait } from '../../../base/async'
 import { AstraError, hasCode } from '../../../base/errors'
@@ -17,7 +17,7 @@ interface UnattendedOptions {
 }
 
 /** Signs in from ASTRA_EMAIL, ASTRA_PASSWORD and ASTRA_TOTP_SECRET, and returns the access token. Nothing is stored. */
-export async function signInUnattended(api: Api, options: UnattendedOptions): Promise<string> {
+export async function signInUnattended(api: ServiceApi, options: UnattendedOptions): Promise<string> {
   const { env, client, dashboard, isRepeat } = options
   const { ASTRA_EMAIL: email, ASTRA_PASSWORD: password } = env
   if (!email || !password) {
@@ -32,7 +32,11 @@ export async function signInUnattended(api: Api, options: UnattendedOptions): Pr
   return granted.tokens.access
 }
 
-async function signInWithClient(api: Api, attempt: Attempt, provideCode: FormAnswers['provideCode']): Promise<string> {
+async function signInWithClient(
+  api: ServiceApi,
+  attempt: Attempt,
+  provideCode: FormAnswers['provideCode'],
+): Promise<string> {
   let step = await beginSignIn(api, attempt)
   for (let refusal: AstraError | undefined; step.kind === 'challenge';) {
     const [digits] = codeLengths(step, 'authenticator')
@@ -54,7 +58,7 @@ async function signInWithClient(api: Api, attempt: Attempt, provideCode: FormAns
  * Generates codes from an authenticator's secret. A code works only once (RFC 6238) and another run may have used it,
  * so after one refusal the next code is tried. More attempts could lock the account.
  */
-export function createCodeProvider(api: Api, secret: string | undefined): FormAnswers['provideCode'] {
+export function createCodeProvider(api: ServiceApi, secret: string | undefined): FormAnswers['provideCode'] {
   let nextCodeAt = 0
   let given = 0
   return async ({ digits, isEmailed, refusal }) => {

@@ -41,11 +41,11 @@ export class Vault {
 
   /** Returns the store that holds the current sign-in. */
   store(): Promise<CredentialStore> {
-    return this.storeOf(this.profile.here.store ?? this.preferredKind)
+    return this.openStore(this.profile.here.store ?? this.preferredKind)
   }
 
   /** Opens a store. Its code is loaded lazily, so a run with ASTRA_TOKEN never loads it. */
-  async storeOf(kind: StoreKind): Promise<CredentialStore> {
+  async openStore(kind: StoreKind): Promise<CredentialStore> {
     const { CredentialStore } = await import('../../../store/account/credentials')
     return new CredentialStore(this.settings.demo ? 'file' : kind, this.place)
   }
@@ -70,12 +70,12 @@ export class Vault {
    */
   async readFor(kind: StoreKind): Promise<Credentials | undefined> {
     if (kind === (await this.store()).kind) return this.read()
-    const alreadyThere = await (await this.storeOf(kind)).read()
+    const alreadyThere = await (await this.openStore(kind)).read()
     return (await this.read().catch(() => undefined)) ?? alreadyThere
   }
 
   /** Runs `work` while no other process can change the credentials. */
-  async locked<T>(
+  async withLock<T>(
     work: () => Promise<T>,
     { ignoresInterrupt = false }: { ignoresInterrupt?: boolean } = {},
   ): Promise<T> {
@@ -84,14 +84,14 @@ export class Vault {
       return work()
     }
     const { withLock } = await import('../../../store/lock')
-    return withLock((await this.storeOf('file')).path, reloaded, ignoresInterrupt ? undefined : this.signal)
+    return withLock((await this.openStore('file')).path, reloaded, ignoresInterrupt ? undefined : this.signal)
   }
 
   /** Updates the credentials, and moves them to the store `kind`. */
   save(kind: StoreKind, changes: Partial<Credentials>, account?: string): Promise<void> {
-    return this.locked(async () => {
+    return this.withLock(async () => {
       const from = this.profile.here.store
-      const to = await this.storeOf(kind)
+      const to = await this.openStore(kind)
       const before = await this.readFor(kind)
       await to.write({ ...before, ...changes, version: 1, origin: this.settings.origin })
       await this.profile.update((here, profile) => {
@@ -105,13 +105,13 @@ export class Vault {
         here.store = profile.credentialStore = to.kind
       })
       // The old copy is removed only if it was moved. If the old keychain is unreachable, its copy stays.
-      if (from && from !== to.kind && before) await (await this.storeOf(from)).remove().catch(() => undefined)
+      if (from && from !== to.kind && before) await (await this.openStore(from)).remove().catch(() => undefined)
     })
   }
 
   /** Removes the credentials and the default selections. Returns true if there was a sign-in. */
   forget(): Promise<boolean> {
-    return this.locked(async () => {
+    return this.withLock(async () => {
       const before = await this.read()
       if (before) await (await this.store()).remove()
       await this.profile.forget()
@@ -119,7 +119,7 @@ export class Vault {
     })
   }
 
-  notSignedIn(): AstraError {
+  createNotSignedInError(): AstraError {
     const { profile, origin } = this.settings
     const others = Object.entries(this.profile.stored?.origins ?? {}).filter(
       ([other, state]) => other !== origin && state.store,

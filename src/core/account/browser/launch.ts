@@ -10,7 +10,7 @@ import { _connectToCdpBrowser } from 'puppeteer-core/internal/cdp/BrowserConnect
 import { PipeTransport } from 'puppeteer-core/internal/node/PipeTransport.js'
 import { Deadline } from '../../../base/async'
 import { AstraError, causeOf, interrupted } from '../../../base/errors'
-import { storageFailure } from '../../../store/failure'
+import { createStorageError } from '../../../store/failure'
 import { describeMissingBrowser, findBrowser, INSTALL_BROWSER } from './executable'
 
 export interface LaunchOptions {
@@ -87,7 +87,7 @@ function createProfile(): string {
   try {
     return mkdtempSync(join(tmpdir(), 'astra-browser-'))
   } catch (error) {
-    throw storageFailure('write', tmpdir(), error)
+    throw createStorageError('write', tmpdir(), error)
   }
 }
 

@@ -11,7 +11,7 @@ import { LeftAlone, NotTried, type BulkResult } from '../../bulk'
 import type { Context } from '../../context'
 import { siteName } from '../../names'
 import { addressIn, type Removal, type SiteSnapshot } from '../ip/plan'
-import { tagOf } from '../ip/rules'
+import { parseNoteTag } from '../ip/rules'
 import { partitionRemovals } from '../ip/safeguards'
 import { forgetMissedPush, loadMissedPushes, rememberMissedPush } from '../sync'
 import { openJournal, findStoppedRun } from './history'
@@ -129,7 +129,7 @@ function describeDuplicates({ done }: BulkResult<FirewallStep, StepResult>): str
     duplicateOf ? { item, duplicateOf } : [],
   )
   if (!first) return []
-  const tag = tagOf(first.duplicateOf.note)
+  const tag = parseNoteTag(first.duplicateOf.note)
   const which = `${nameRecord(first.item)} as a duplicate of rule ${first.duplicateOf.id}${tag ? ` of [${tag}]` : ''}`
   const more = others.length > 0 ? `, and ${plural(others.length, 'other')} likewise` : ''
   return [`The server refused ${which}${more}. Each lasts only as long as the other rule does.`]

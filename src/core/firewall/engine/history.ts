@@ -4,7 +4,7 @@ import type { Listing } from '../../../api/listing'
 import { advice, astra } from '../../../base/advice'
 import { AstraError, hasCode, unlessCode } from '../../../base/errors'
 import { distinctBy } from '../../../base/json'
-import { timeOf } from '../../../base/time'
+import { parseTimestamp } from '../../../base/time'
 import { Journal, type JournalRun, type JournalStep } from '../../../store/firewall/journal'
 import type { Context } from '../../context'
 import { siteNames } from '../fleet'
@@ -128,7 +128,7 @@ export async function* listRuns(
 ): Listing<RunSummary> {
   const journal = openJournal(ctx)
   const undosOf = new Map<string, JournalRun[]>()
-  for (const id of await journal.ids()) {
+  for (const id of await journal.listIds()) {
     try {
       const run = await journal.read(id)
       if (!run) continue
@@ -159,7 +159,7 @@ function mayHaveChanged({ lost, steps, siteSteps }: JournalRun): boolean {
  */
 export async function findRun(ctx: Context, id?: string, { sites, rulesOnly }: RunFilter = {}): Promise<JournalRun> {
   const journal = openJournal(ctx)
-  for (const candidate of id === undefined ? await journal.ids() : [id.trim()]) {
+  for (const candidate of id === undefined ? await journal.listIds() : [id.trim()]) {
     const run = await journal.read(candidate)
     if (!run) continue
     if (id !== undefined) return run
@@ -177,7 +177,7 @@ export async function findRun(ctx: Context, id?: string, { sites, rulesOnly }: R
 /** Yields the runs, newest first, skipping damaged files. */
 export async function* listReadableRuns(ctx: Context, most?: number): AsyncIterable<JournalRun> {
   const journal = openJournal(ctx)
-  for (const id of (await journal.ids()).slice(0, most)) {
+  for (const id of (await journal.listIds()).slice(0, most)) {
     const run = await unlessCode(journal.read(id), 'damaged_file')
     if (run) yield run
   }
@@ -209,6 +209,6 @@ export async function listStepsSince(ctx: Context, run: JournalRun): Promise<Jou
 export async function listRunsFinishedBefore(ctx: Context, time: number): Promise<string[]> {
   const ids: string[] = []
   for await (const { id, ending, damage } of listReadableRuns(ctx))
-    if (!damage && (timeOf(ending?.finishedAt) ?? Infinity) < time) ids.push(id)
+    if (!damage && (parseTimestamp(ending?.finishedAt) ?? Infinity) < time) ids.push(id)
   return ids.reverse()
 }

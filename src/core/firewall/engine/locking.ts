@@ -18,8 +18,8 @@ interface Turn {
 
 /** Waits for a stopped run's writes that may still be in flight. A plan that missed those writes would repeat them. */
 async function waitForStoppedRuns(ctx: Context, journal: Journal, siteIds: readonly string[]): Promise<void> {
-  for (const id of (await journal.ids()).slice(0, RECENT_RUNS)) {
-    const left = (await journal.writtenAt(id)) + LINGER - ctx.now()
+  for (const id of (await journal.listIds()).slice(0, RECENT_RUNS)) {
+    const left = (await journal.readWriteTime(id)) + LINGER - ctx.now()
     const run = left > 0 ? await unlessCode(journal.read(id), 'damaged_file') : undefined
     if (!run || (run.ending && run.ending.status !== 'interrupted')) continue
     if ([...run.steps, ...run.siteSteps].some(({ site, outcome }) => outcome === 'unknown' && siteIds.includes(site)))
@@ -46,9 +46,9 @@ function withSiteLocks<T>(
   const onWait = (): void => ctx.api.client.pacer.onWait?.({ text, ms: 10 * SECOND, hasEstimate: false })
   return withLocks(paths, { signal, patience: Infinity, onWait, onLost: () => (isLost = true) }, async () => {
     const newest = []
-    for (const journal of await Journal.ofEveryProfile(dir, origin)) {
+    for (const journal of await Journal.listForEveryProfile(dir, origin)) {
       await waitForStoppedRuns(ctx, journal, siteIds)
-      newest.push(journal.dir, (await journal.ids())[0])
+      newest.push(journal.dir, (await journal.listIds())[0])
     }
     return work({ lastRuns: newest.join(), assertHeld })
   })

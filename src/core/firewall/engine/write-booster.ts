@@ -7,7 +7,7 @@ import { advice, astra } from '../../../base/advice'
 import { AstraError, hasCode, orMissing, throwIfFatal, unlessCode } from '../../../base/errors'
 import { isOneOf, getOrInsert, keysOf } from '../../../base/json'
 import type { BoosterState } from '../../../store/firewall/site-changes'
-import { notConfirmed, writeAndConfirm } from '../../confirm-write'
+import { createNotConfirmedError, writeAndConfirm } from '../../confirm-write'
 import type { Context } from '../../context'
 import { siteName } from '../../names'
 import { findUnfilledVariables } from '../booster-logic'
@@ -123,7 +123,7 @@ export class BoosterWriter {
     if (!twin && namesakes[0]) {
       const now = describeBooster(readState(namesakes[0], to))
       if (!isRetry) throw new Conflict(`The booster "${to.name}"`, now, describeBooster(to))
-      throw notConfirmed(
+      throw createNotConfirmedError(
         `The request got no answer, and ${siteName(site)} now has booster ${namesakes[0].id}, which is not what was sent: ${now}.`,
       )
     }
@@ -149,10 +149,10 @@ export class BoosterWriter {
       found ??= this.selectNew(step, await loadBoosters(this.ctx, site)).find((booster) => worksAs(booster, to))
     } catch (error) {
       throwIfFatal(error)
-      throw notConfirmed(`The change was sent, but reading it back failed. ${error.message}`, error.hint)
+      throw createNotConfirmedError(`The change was sent, but reading it back failed. ${error.message}`, error.hint)
     }
     if (found) return found
-    throw notConfirmed(`The server accepted the change, but ${siteName(site)} has no such booster.`)
+    throw createNotConfirmedError(`The server accepted the change, but ${siteName(site)} has no such booster.`)
   }
 
   /**
@@ -208,7 +208,7 @@ export class BoosterWriter {
         const stored = hasCode(error, 'unconfirmed') ? await this.read(site, id).catch(() => undefined) : undefined
         if (!stored || isSameBooster(readState(stored, from), from)) throw error
         settle(toWritten(stored, to).answer)
-        throw notConfirmed(
+        throw createNotConfirmedError(
           `The server stored something other than what was sent: ${describeBooster(readState(stored, to))}.`,
           [advice`To put the booster back: ${astra('firewall undo', ledger.run)}`],
         )

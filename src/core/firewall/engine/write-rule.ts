@@ -10,7 +10,15 @@ import { writeAndConfirm } from '../../confirm-write'
 import type { Context } from '../../context'
 import { siteName } from '../../names'
 import { stateAfter, type Addition, type Removal, type RuleStep, type Update } from '../ip/plan'
-import { addressOf, isExpired, loadRulesForNetwork, loadSiteRules, ruleHasValues, stateOf, tagOf } from '../ip/rules'
+import {
+  addressOf,
+  isExpired,
+  loadRulesForNetwork,
+  loadSiteRules,
+  ruleHasValues,
+  stateOf,
+  parseNoteTag,
+} from '../ip/rules'
 import { FAILED, type LateFinder, type Ledger, type Settle, type Written } from './ledger'
 import { createRuleConflict } from './merge'
 import type { StepResult } from './steps'
@@ -174,7 +182,7 @@ export class RuleWriter {
     const others = step.twin ? [step.twin] : await loadRulesForNetwork(ctx, step.site, step.fields)
     const live = others.find((rule) => !isExpired(rule, ctx.now()))
     if (live) return { changed: false, duplicateOf: live }
-    const dead = others.find((rule) => !tag || tagOf(rule.note) === tag)
+    const dead = others.find((rule) => !tag || parseNoteTag(rule.note) === tag)
     if (dead) return this.revive(step, dead)
     throw error
   }

@@ -7,7 +7,7 @@ import { AstraError, hasCode } from '../../../base/errors'
 import { isRecord, valueAt, withValueAt } from '../../../base/json'
 import { humaniseCode } from '../../../base/text'
 import type { SiteChange } from '../../../store/firewall/site-changes'
-import { notConfirmed, writeAndConfirm } from '../../confirm-write'
+import { createNotConfirmedError, writeAndConfirm } from '../../confirm-write'
 import type { Context } from '../../context'
 import { siteName } from '../../names'
 import { storedValue } from '../file/settings'
@@ -144,7 +144,9 @@ export class SettingsWriter {
       const write = step.kind === 'protection' ? planProtectionWrite(step, settings) : planSettingsWrite(step, current)
       if (!write) return { changed: ledger.confirmEarlierSend(step) || keys.size > 0, settings }
       if (keys.has(write.key))
-        throw notConfirmed(`The server accepted the change, but ${siteName(site)} ${write.describe(settings)}.`)
+        throw createNotConfirmedError(
+          `The server accepted the change, but ${siteName(site)} ${write.describe(settings)}.`,
+        )
       await ledger.change(step, { change: write.change }, async () => {
         current = await writeAndConfirm({
           write: () =>

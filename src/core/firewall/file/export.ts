@@ -6,13 +6,13 @@ import { mapInParallel } from '../../../base/async'
 import { AstraError, hasCode, invalid } from '../../../base/errors'
 import { entryOf, groupBy, isList, valueAt, withValueAt } from '../../../base/json'
 import { LIMITS } from '../../../base/reading/limits'
-import { escapeLogCommands, compareNaturally, safeJsonText } from '../../../base/text'
-import { isoSeconds, timeOf } from '../../../base/time'
+import { escapeLogCommands, compareNaturally, escapeJsonText } from '../../../base/text'
+import { isoSeconds, parseTimestamp } from '../../../base/time'
 import type { Context } from '../../context'
 import { findSites } from '../../lookup'
 import { CONDITIONS, extractConditions, isSameRule } from '../booster-logic'
 import { siteRef } from '../fleet'
-import { isExpired, networkOf } from '../ip/rules'
+import { isExpired, parseRuleNetwork } from '../ip/rules'
 import { protectionOf } from '../protection'
 import { isDefault, SETTINGS } from '../settings'
 import { foldDomain } from '../site-patterns'
@@ -90,8 +90,8 @@ function listFacts({ settings, boosters, oddBoosters, rules }: SiteState, now: n
     for (const [address, [rule]] of [...groupUntaggedRules(rules, type, now)].sort(([a], [b]) =>
       compareNaturally(a, b),
     )) {
-      if (!rule || !networkOf(rule)) continue
-      const end = timeOf(rule.expiresAt)
+      if (!rule || !parseRuleNetwork(rule)) continue
+      const end = parseTimestamp(rule.expiresAt)
       const details = {
         ...(rule.note?.trim() && { note: rule.note }),
         ...(end !== null && { expires: isoSeconds(end).replace('T00:00:00Z', '') }),
@@ -119,7 +119,7 @@ function warnOfTies(boosters: readonly SiteBooster[]): string[] {
 /** Lists what the file cannot record about a site. */
 function listOmissions({ settings, boosters, oddBoosters, rules }: SiteState, now: number): string[] {
   const live = rules.filter((rule) => !isExpired(rule, now))
-  const unreadable = live.filter((rule) => !networkOf(rule) || !RULE_TYPES.some((type) => type === rule.type))
+  const unreadable = live.filter((rule) => !parseRuleNetwork(rule) || !RULE_TYPES.some((type) => type === rule.type))
   return [
     ...(settings && protectionOf(settings) ? [] : ['Protection is left out: the server does not say what it is.']),
     ...(settings && SETTINGS.slice(0, 2).some((setting) => storedValue(settings, setting) === null)
@@ -189,7 +189,7 @@ function formatYaml(file: Exported['file']): string {
     },
   })
   const lines = document.toString({ lineWidth: 0, doubleQuotedAsJSON: true }).split('\n')
-  return escapeLogCommands(lines.map(safeJsonText).join('\n'))
+  return escapeLogCommands(lines.map(escapeJsonText).join('\n'))
 }
 
 /** Parses the exported text, because a backup that cannot be applied is useless. */

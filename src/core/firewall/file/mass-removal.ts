@@ -1,7 +1,7 @@
 // The guard against removing most of a site's rules or boosters, as a truncated file or feed would.
 import { groupBy } from '../../../base/json'
 import { plural, withCommas } from '../../../base/text'
-import { addressOf, isExpired, tagOf } from '../ip/rules'
+import { addressOf, isExpired, parseNoteTag } from '../ip/rules'
 import type { SiteState } from './site-state'
 import type { FileStep } from './steps'
 
@@ -18,11 +18,11 @@ export function findMassRemovals({ rules, boosters }: SiteState, steps: readonly
   const removed = new Set(ruleSteps.flatMap((step) => (step.action === 'remove' ? step.rule : [])))
   const added = groupBy(
     ruleSteps.flatMap((step) => (step.action === 'add' ? step.fields : [])),
-    ({ note }) => tagOf(note) ?? '',
+    ({ note }) => parseNoteTag(note) ?? '',
   )
   const byTag = groupBy(
     rules.filter((rule) => removed.size > 0 && !isExpired(rule, now)),
-    ({ note }) => tagOf(note) ?? '',
+    ({ note }) => parseNoteTag(note) ?? '',
   )
   return [
     ...describeMassRemoval(deleted, boosters.length, 'booster'),

@@ -10,7 +10,7 @@ import { siteRef, type SiteRef } from '../fleet'
 import type { Held } from '../ip/held'
 import { indexContainingNetworks } from '../ip/network'
 import { addressIn, stepsOf, type SiteSnapshot } from '../ip/plan'
-import { isExpired, networkOf } from '../ip/rules'
+import { isExpired, parseRuleNetwork } from '../ip/rules'
 import { planSync } from '../ip/sync'
 import { readWhitelist } from '../ip/verdict'
 import { protectionOf } from '../protection'
@@ -214,12 +214,12 @@ function findObstacles(
   now: number,
 ): string[] {
   const added = steps.flatMap((step) => (step.kind === 'rule' && step.action === 'add' ? step.fields : []))
-  const blocks = added.flatMap((fields) => (fields.type === 'block' ? (networkOf(fields) ?? []) : []))
+  const blocks = added.flatMap((fields) => (fields.type === 'block' ? (parseRuleNetwork(fields) ?? []) : []))
   if (blocks.length === 0 && !steps.some((step) => step.kind === 'booster' && step.to?.action === 'block')) return []
   const removed = new Set(steps.flatMap((step) => (step.kind === 'rule' && step.action === 'remove' ? step.rule : [])))
   const trusted = [...rules.filter((rule) => !removed.has(rule) && !isExpired(rule, now)), ...added]
   const trustFor = indexContainingNetworks([
-    ...trusted.flatMap((rule) => (rule.type === 'trust' ? (networkOf(rule) ?? []) : [])),
+    ...trusted.flatMap((rule) => (rule.type === 'trust' ? (parseRuleNetwork(rule) ?? []) : [])),
     ...readWhitelist(settings?.astraWhitelist).networks,
   ])
   const protection = policy.protection ? null : protectionOf(settings ?? site.options)

@@ -15,7 +15,7 @@ import { Conflict, createRuleConflict, mergeBooster, mergeSettings } from '../en
 import { siteRef, abbreviateNames } from '../fleet'
 import type { Held, HoldCheck } from '../ip/held'
 import { parseNetwork } from '../ip/network'
-import { addressOf, endOf, isExpired, networkOf, ruleHasValues, stateOf, tagOf } from '../ip/rules'
+import { addressOf, endOf, isExpired, parseRuleNetwork, ruleHasValues, stateOf, parseNoteTag } from '../ip/rules'
 import { protectionOf } from '../protection'
 import { foldDomain } from '../site-patterns'
 import {
@@ -154,7 +154,7 @@ class SiteReplay {
   /** Lists the site's rules that have the same address, type and tag, including expired rules. */
   private listPeers(address: string, { type, note }: RuleValue): IpRule[] {
     return (this.rulesByAddress.get(address) ?? []).filter(
-      (rule) => rule.type === type && tagOf(rule.note) === tagOf(note),
+      (rule) => rule.type === type && parseNoteTag(rule.note) === parseNoteTag(note),
     )
   }
 
@@ -163,7 +163,7 @@ class SiteReplay {
   }
 
   private checkHeld(ipAddress: string, { type }: RuleValue): void {
-    const network = networkOf({ ipAddress })
+    const network = parseRuleNetwork({ ipAddress })
     const reason = network && this.check(network, type === 'trust' ? 'trust' : 'block')
     if (reason) this.held.push({ ipAddress, reason })
   }
@@ -185,7 +185,7 @@ class SiteReplay {
       return void this.conflicts.push(createRuleConflict(live[0].id, stateOf(live[0]), { ...to, ipAddress, expiresAt }))
     this.checkHeld(ipAddress, to)
     const fields = { type, ipAddress, note: note ?? undefined, expiresAt: expiresAt ?? undefined }
-    const revives = tagOf(note) ? peers[0] : undefined
+    const revives = parseNoteTag(note) ? peers[0] : undefined
     this.steps.push({ kind: 'rule', action: 'add', site: this.state.site, fields, revives, lifetimeMs })
   }
 

@@ -6,12 +6,12 @@ import { groupBy } from '../../../base/json'
 import { compareNaturally } from '../../../base/text'
 import type { Held, HoldCheck } from '../ip/held'
 import type { Addition, Removal, Update } from '../ip/plan'
-import { addressOf, endOf, isExpired, ruleHasValues, tagOf } from '../ip/rules'
+import { addressOf, endOf, isExpired, ruleHasValues, parseNoteTag } from '../ip/rules'
 import type { WantedRule } from './schema'
 
 /** Groups rules by address, with the rule that lasts longest first. An address that cannot be parsed is kept as text. */
 export function groupUntaggedRules(rules: readonly IpRule[], type: RuleType, now: number): Map<string, IpRule[]> {
-  const own = rules.filter((rule) => rule.type === type && !tagOf(rule.note) && !isExpired(rule, now))
+  const own = rules.filter((rule) => rule.type === type && !parseNoteTag(rule.note) && !isExpired(rule, now))
   const byAddress = groupBy(own, addressOf)
   for (const copies of byAddress.values())
     copies.sort((a, b) => endOf(b) - endOf(a) || (b.note ?? '').localeCompare(a.note ?? '', 'en'))
@@ -64,8 +64,8 @@ export function diffRules(
 
 /** Counts the rules in force for each tag, in the order of the tags. */
 export function countByTag(rules: readonly IpRule[], now: number): { tag: string; count: number }[] {
-  const tagged = rules.filter((rule) => tagOf(rule.note) !== undefined && !isExpired(rule, now))
-  return [...groupBy(tagged, ({ note }) => tagOf(note) ?? '')]
+  const tagged = rules.filter((rule) => parseNoteTag(rule.note) !== undefined && !isExpired(rule, now))
+  return [...groupBy(tagged, ({ note }) => parseNoteTag(note) ?? '')]
     .map(([tag, { length }]) => ({ tag, count: length }))
     .sort((a, b) => compareNaturally(a.tag, b.tag))
 }

@@ -4,9 +4,9 @@ import * as z from 'zod'
 import { advice, astra } from '../../../base/advice'
 import { invalid, type AstraError } from '../../../base/errors'
 import { groupBy, isDeeperThan, isRecord, parseJson, countJsonValues } from '../../../base/json'
-import { valueLimit } from '../../../base/reading/input'
+import { createJsonValueLimiter } from '../../../base/reading/input'
 import { LIMITS } from '../../../base/reading/limits'
-import { safeJsonText } from '../../../base/text'
+import { escapeJsonText } from '../../../base/text'
 import { isoSeconds } from '../../../base/time'
 import { siteChange } from '../../../store/firewall/site-changes'
 import { siteRef } from '../fleet'
@@ -15,7 +15,7 @@ import { isSameBooster } from './boosters'
 import type { ComparedPlan } from './plan'
 import type { FirewallFile } from './read'
 import type { SiteState } from './site-state'
-import { computePlanChecksum, hashRows, ruleRow, siteRows, type FileStep } from './steps'
+import { computePlanChecksum, hashRows, ruleRow, buildSiteChangeRows, type FileStep } from './steps'
 
 const FORMAT = 'astra-firewall-plan'
 const VERSION = 1
@@ -109,7 +109,7 @@ export function formatSavedPlan(plan: ComparedPlan, file: FirewallFile, now: num
   const states = new Map(plan.snapshots.map((state) => [state.site.id, state]))
   const refs = new Map([...plan.snapshots.map(({ site }) => [site.id, siteRef(site)] as const), ...unread])
 
-  const json = (value: unknown): string => safeJsonText(JSON.stringify(value))
+  const json = (value: unknown): string => escapeJsonText(JSON.stringify(value))
   const fields = (value: object): string => json(value).slice(1, -1)
   const list = (items: readonly unknown[]): string => (items.length > 0 ? `[\n${items.map(json).join(',\n')}\n]` : '[]')
   const sites = [...refs.values()].map(({ id, domain }) => {
@@ -135,7 +135,8 @@ export function formatSavedPlan(plan: ComparedPlan, file: FirewallFile, now: num
 function* listRows({ sites }: z.infer<typeof planSchema>): Parameters<typeof hashRows>[0] {
   for (const { id, domain, changes, rules } of sites) {
     const site = { id, domain }
-    for (const { change, isPlaced } of changes) for (const row of siteRows({ ...change, site, isPlaced })) yield { row }
+    for (const { change, isPlaced } of changes)
+      for (const row of buildSiteChangeRows({ ...change, site, isPlaced })) yield { row }
     for (const { name, from, to, lifetimeMs } of rules) {
       const action = !from ? 'add' : to ? 'update' : 'remove'
       yield { row: { site, kind: 'rule', action, name, from, to, feed: null }, lifetimeMs }
@@ -150,7 +151,7 @@ export function parseSavedPlan(text: string, name: string): SavedPlan {
       advice`Nothing was changed. Make a plan with: ${astra('firewall plan', 'FILE', { out: 'plan.json' })}`,
     )
 
-  const data = parseJson(valueLimit(name, LIMITS.savedPlanValues)(text))
+  const data = parseJson(createJsonValueLimiter(name, LIMITS.savedPlanValues)(text))
   if (!isRecord(data) || data.format !== FORMAT) throw refuse('is not a saved plan, or has been cut short')
   if (data.version !== VERSION)
     throw invalid(

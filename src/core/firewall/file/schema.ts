@@ -14,7 +14,7 @@ import { parseCountry } from '../countries'
 import { isWebAddress, parseFeedUrl } from '../ip/download'
 import { LIST_FORMATS } from '../ip/formats/row'
 import { parseNetwork } from '../ip/network'
-import { parseExpiry, tagOf } from '../ip/rules'
+import { parseExpiry, parseNoteTag } from '../ip/rules'
 import { parseTag } from '../ip/sync'
 import { PROTECTION_LEVELS } from '../protection'
 import { PAIRS, parseMinutes, SECURITY_LEVELS } from '../settings'
@@ -73,7 +73,7 @@ const flag = scalar((value, what) =>
 )
 
 function parseNote(value: string): string {
-  if (tagOf(value) === undefined) return value
+  if (parseNoteTag(value) === undefined) return value
   throw invalid('A note that starts with [brackets] marks the rules of a feed.', 'Start the note with something else.')
 }
 

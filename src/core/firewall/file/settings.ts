@@ -6,7 +6,7 @@ import {
   isDefault,
   PAIRS,
   SETTINGS,
-  settingValues,
+  collectSettingValues,
   type FirewallSettingName,
   type SettingChanges,
   type FirewallSettings,
@@ -62,7 +62,7 @@ export function pickExplicitValues(settings: StoredSettings): SettingChanges {
 /** Returns the value stored for the site, or null if the setting follows the security level or is damaged. */
 export function storedValue(settings: FirewallSettings, setting: FirewallSettingName): SettingValue | null {
   const isDamaged = setting === 'uploadScanner' && settings.uploadScannerDamaged
-  return isDamaged || isDefault(settings, setting) ? null : settingValues(settings)[setting]
+  return isDamaged || isDefault(settings, setting) ? null : collectSettingValues(settings)[setting]
 }
 
 interface SettingsDiff {

@@ -5,7 +5,7 @@ import type { BoosterState, SiteChange } from '../../../store/firewall/site-chan
 import type { SiteStep } from '../engine/steps'
 import { siteRef, type SiteRef } from '../fleet'
 import { addressIn, stateAfter, type RuleStep } from '../ip/plan'
-import { tagOf } from '../ip/rules'
+import { parseNoteTag } from '../ip/rules'
 import type { Protection } from '../protection'
 import { SETTINGS, type SettingValue } from '../settings'
 import { isFaulty } from './boosters'
@@ -48,7 +48,7 @@ export function ruleRow(step: FileRuleStep): Extract<ChangeRow, { kind: 'rule' }
   const valueOf = ({ type, note, expiresAt }: RuleValue): RuleValue => ({ type, note: note || null, expiresAt })
   const from = step.action === 'add' ? null : valueOf(step.rule)
   const to = step.action === 'remove' ? null : valueOf(stateAfter(step))
-  const feed = tagOf((to ?? from)?.note) ?? null
+  const feed = parseNoteTag((to ?? from)?.note) ?? null
   return { site: siteRef(step.site), kind: 'rule', action: step.action, name: addressIn(step), from, to, feed }
 }
 
@@ -74,10 +74,10 @@ function boosterRow({ site, from, to, isPlaced }: Extract<PlacedChange, { kind: 
 }
 
 export function toChangeRows(step: FileStep): ChangeRow[] {
-  return step.kind === 'rule' ? [ruleRow(step)] : siteRows(step)
+  return step.kind === 'rule' ? [ruleRow(step)] : buildSiteChangeRows(step)
 }
 
-export function siteRows(step: PlacedChange): ChangeRow[] {
+export function buildSiteChangeRows(step: PlacedChange): ChangeRow[] {
   if (step.kind === 'booster') return [boosterRow(step)]
   const site = siteRef(step.site)
   const action = 'update' as const

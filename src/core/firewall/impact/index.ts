@@ -8,7 +8,7 @@ import type { Diagnostic } from '../../../base/diagnostic'
 import { AstraError, throwIfFatal } from '../../../base/errors'
 import { distinctBy, groupBy, getOrInsert } from '../../../base/json'
 import { plural } from '../../../base/text'
-import { timeOf } from '../../../base/time'
+import { parseTimestamp } from '../../../base/time'
 import type { Context } from '../../context'
 import { siteName } from '../../names'
 import { loadBoosters } from '../boosters'
@@ -17,7 +17,7 @@ import { groupInOrder, siteNames, siteRef, abbreviateNames, type SiteRef } from 
 import { loadBlockingSettings } from '../ip/effects'
 import type { Network } from '../ip/network'
 import { stateAfter, type SiteSnapshot } from '../ip/plan'
-import { networkOf, loadSiteRules } from '../ip/rules'
+import { parseRuleNetwork, loadSiteRules } from '../ip/rules'
 import {
   applyToBoosters,
   applyToRules,
@@ -155,7 +155,8 @@ async function assessSite(ctx: Context, input: SiteInput): Promise<SiteImpact> {
 
 /** Keeps the latest login of each user and address on each site, most recent first. */
 function keepLatest(lockOuts: readonly LockOut[]): LockOut[] {
-  const byTime = (a: LockOut, b: LockOut): number => (timeOf(a.lastLoginAt) ?? 0) - (timeOf(b.lastLoginAt) ?? 0)
+  const byTime = (a: LockOut, b: LockOut): number =>
+    (parseTimestamp(a.lastLoginAt) ?? 0) - (parseTimestamp(b.lastLoginAt) ?? 0)
   const identify = ({ site, ipAddress, username }: LockOut): string => JSON.stringify([site.id, ipAddress, username])
   return distinctBy(lockOuts.toSorted(byTime), identify).sort((a, b) => byTime(b, a))
 }
@@ -178,7 +179,7 @@ export async function assessImpact(
   )
 
   const networks = new Map<string | null, Network | undefined>()
-  const parse: SiteInput['parse'] = (row) => getOrInsert(networks, row.ipAddress, () => networkOf(row))
+  const parse: SiteInput['parse'] = (row) => getOrInsert(networks, row.ipAddress, () => parseRuleNetwork(row))
   const failures: { site: Site; message: string }[] = []
   const results = await mapInParallel(bySite, async (own) => {
     const [{ site }] = own

@@ -1,7 +1,7 @@
 // Reads the sites' recent successful logins and monitored attacks, and converts them to requests for testing a policy.
 import type { Login, Threat } from '../../../api/firewall/attacks'
 import type { Site } from '../../../api/firewall/sites'
-import { collect, incomplete, type Listing } from '../../../api/listing'
+import { collect, createIncompleteListError, type Listing } from '../../../api/listing'
 import { mapInParallel } from '../../../base/async'
 import { throwIfFatal } from '../../../base/errors'
 import { entryOf, groupBy } from '../../../base/json'
@@ -35,7 +35,7 @@ async function readRows<T extends Login | Threat>(
   await mapInParallel(filters, async (filter) => {
     try {
       const { rows, more, problem: short } = await collect(list(filter), limit)
-      if (short) problem ??= incomplete(noun, short).message
+      if (short) problem ??= createIncompleteListError(noun, short).message
       if (more) problem ??= `Only the newest ${withCommas(rows.length)} ${noun} were read.`
       for (const [id, own] of groupBy(rows, (row) => row.site?.id ?? filter ?? '')) bySite.set(id, own)
     } catch (error) {

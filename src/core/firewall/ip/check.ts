@@ -17,7 +17,7 @@ import type { CheckedBooster } from '../booster-match'
 import { loadBoosters, checkBoosters } from '../boosters'
 import type { Protection } from '../protection'
 import { readInBatches } from '../batches'
-import { loadMissedPushes, missedPushWarning, type MissedPush } from '../sync'
+import { loadMissedPushes, describeMissedPushWarning, type MissedPush } from '../sync'
 import { loadBlockingSettings, warnIfPluginStale } from './effects'
 import { overlaps, readNetwork, type Network } from './network'
 import {
@@ -202,7 +202,7 @@ export async function checkAddress(
       boosters: (boosters ?? []).map((booster) => ({ ...booster, reached: booster.reached && !endsEarly })),
       missedPush,
       diagnostics: asWarnings([
-        ...(missedPush ? [missedPushWarning(site, missedPush)] : []),
+        ...(missedPush ? [describeMissedPushWarning(site, missedPush)] : []),
         ...(decidedBy ? warnIfPluginStale(site) : []),
         ...(mayBeBanned ? [MAY_BE_BANNED] : []),
       ]),

@@ -1,6 +1,6 @@
 // A write that was sent twice can leave duplicate rules, if its run was stopped or the first request arrived late.
 import { groupBy } from '../../../base/json'
-import { timeOf } from '../../../base/time'
+import { parseTimestamp } from '../../../base/time'
 import type { RuleState } from '../../../store/firewall/journal'
 import type { Context } from '../../context'
 import { listReadableRuns, RECENT_RUNS } from '../engine/history'
@@ -8,7 +8,7 @@ import type { RulePlan } from './plan'
 import { addressOf } from './rules'
 
 function buildRuleKey(site: string, state: RuleState): string {
-  return JSON.stringify([site, state.type, addressOf(state), state.note ?? '', timeOf(state.expiresAt)])
+  return JSON.stringify([site, state.type, addressOf(state), state.note ?? '', parseTimestamp(state.expiresAt)])
 }
 
 /** Adds the removal of duplicates left by resent writes to the plan. One rule of each identical group always stays. */

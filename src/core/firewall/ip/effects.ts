@@ -14,7 +14,7 @@ import { lacksPlugin, warnOfMissingPlugins } from '../jobs'
 import { protectionOf, type Protection } from '../protection'
 import { indexContainingNetworks, type Network } from './network'
 import type { Misfit, RulePlan, Removal, SiteSnapshot, WantedRules } from './plan'
-import { addressOf, isExpired, networkOf, ruleHasValues, tagOf, warnOfRulesWithoutSite } from './rules'
+import { addressOf, isExpired, parseRuleNetwork, ruleHasValues, parseNoteTag, warnOfRulesWithoutSite } from './rules'
 import { readWhitelist, warnOfUnclearWhitelist, type Whitelist } from './verdict'
 
 /** Reads the two site settings that can make a block ineffective: the protection mode and Astra's whitelist. */
@@ -65,7 +65,7 @@ type Rule = Pick<IpRule, 'type' | 'ipAddress'> & Pick<IpRuleFields, 'expiresAt'>
 /** Returns a function that finds an unexpired rule of this type that contains a whole network. */
 function indexRules(rules: readonly Rule[], type: RuleType, now: number): (network: Network) => Network | undefined {
   const inForce = rules.filter((rule) => rule.type === type && !isExpired(rule, now))
-  return indexContainingNetworks(inForce.flatMap((rule) => networkOf(rule) ?? []))
+  return indexContainingNetworks(inForce.flatMap((rule) => parseRuleNetwork(rule) ?? []))
 }
 
 /**
@@ -168,7 +168,7 @@ export async function listRulePlanWarnings(ctx: Context, plan: RulePlan): Promis
 
 /** Warns that the next sync of a feed will restore those of its rules that are being removed by hand. */
 function warnOfFeedRules(rules: readonly IpRule[]): string[] {
-  const fed = groupBy(rules, (rule) => tagOf(rule.note) ?? '')
+  const fed = groupBy(rules, (rule) => parseNoteTag(rule.note) ?? '')
   fed.delete('')
   return [...fed].map(([tag, [first, ...others]]) => {
     const what = first && others.length === 0 ? addressOf(first) : plural(others.length + 1, 'rule')
@@ -183,8 +183,9 @@ function warnOfFeedRules(rules: readonly IpRule[]): string[] {
 export async function warnOfManualChange(ctx: Context, plan: RulePlan, ownTag?: string): Promise<string[]> {
   const returning = ownTag ? [] : warnOfFeedRules(plan.remove.map(({ rule }) => rule))
   const disowned = plan.update.flatMap(({ rule, fields }) => {
-    const tag = tagOf(rule.note)
-    const leaves = (fields.note !== undefined && tagOf(fields.note) !== tag) || (fields.type ?? rule.type) !== rule.type
+    const tag = parseNoteTag(rule.note)
+    const leaves =
+      (fields.note !== undefined && parseNoteTag(fields.note) !== tag) || (fields.type ?? rule.type) !== rule.type
     return tag && leaves
       ? [`Rule ${rule.id} leaves the feed [${tag}], whose next sync would add ${addressOf(rule)} again.`]
       : []
@@ -207,7 +208,9 @@ async function warnIfStillBlocked(
   if (lifted.length === 0) return []
   const trustFor = indexRules(rules, 'trust', ctx.now())
   const blockFor = indexRules(rules, 'block', ctx.now())
-  const covered = lifted.flatMap(({ rule }) => networkOf(rule) ?? []).filter((one) => blockFor(one) && !trustFor(one))
+  const covered = lifted
+    .flatMap(({ rule }) => parseRuleNetwork(rule) ?? [])
+    .filter((one) => blockFor(one) && !trustFor(one))
   if (covered.length === 0) return []
   return warnOnFailure(
     `whether the rules that remain on ${siteName(site)} still block ${covered[0]?.text}`,
@@ -229,12 +232,12 @@ async function warnIfStillBlocked(
  * expiry. The existing rule is not changed.
  */
 export function warnOfExistingRules(plan: RulePlan, wanted: WantedRules, now: number): Message[] {
-  const feedOf = (rule: IpRule): string | undefined => (wanted.tag ? undefined : tagOf(rule.note))
+  const feedOf = (rule: IpRule): string | undefined => (wanted.tag ? undefined : parseNoteTag(rule.note))
   const asked = new Set(wanted.networks.map(({ text }) => text))
   const warnings = plan.snapshots.flatMap(({ site, rules }) =>
     rules
       .filter((rule) => rule.type === wanted.type && !isExpired(rule, now) && asked.has(addressOf(rule)))
-      .filter((rule) => !wanted.tag || tagOf(rule.note) === wanted.tag)
+      .filter((rule) => !wanted.tag || parseNoteTag(rule.note) === wanted.tag)
       .filter(
         (rule) => feedOf(rule) ?? !ruleHasValues(rule, { note: wanted.note, expiresAt: wanted.expiresAt ?? null }),
       )
@@ -257,7 +260,7 @@ export function describeCoveredAdditions(plan: RulePlan, type: RuleType, now: nu
   const bySite = plan.snapshots.map(({ site, rules }) => {
     const findContainer = indexRules(rules, type, now)
     const [first, ...others] = (additions.get(site.id) ?? []).flatMap(({ fields }) => {
-      const network = networkOf(fields)
+      const network = parseRuleNetwork(fields)
       const container = network && findContainer(network)
       return container && container.text !== network.text ? { address: network.text, container } : []
     })

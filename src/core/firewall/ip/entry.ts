@@ -2,7 +2,7 @@
 import { invalid } from '../../../base/errors'
 import { distinctBy } from '../../../base/json'
 import { MAX_ENTRIES } from './formats/row'
-import { cover, networkAt, readNetwork, type Network } from './network'
+import { coverRange, createNetworkAt, readNetwork, type Network } from './network'
 
 export interface AddressEntry {
   networks: Network[]
@@ -37,7 +37,7 @@ function maskHostBits(text: string): Network | undefined {
   const [, address = '', length = ''] = /^([^/]+)\/(.+)$/.exec(text) ?? []
   const [host, size] = [address, `${address.includes(':') ? '::' : '0.0.0.0'}/${length}`].map(readNetwork)
   if (typeof host !== 'object' || typeof size !== 'object' || host.family !== size.family) return undefined
-  return networkAt(host.family, host.first & ~size.last, size.prefix)
+  return createNetworkAt(host.family, host.first & ~size.last, size.prefix)
 }
 
 /** Parses `192.0.2.*` or `192.0.2.[16-31]`. Only wildcards may follow the first pattern, so the result is one range. */
@@ -57,7 +57,7 @@ function readRange(text: string): Network[] | string | undefined {
   if (typeof last !== 'object' || text.includes('/')) return 'a range needs a whole address at each end'
   if (first.family !== last.family) return 'the range has one IPv4 end and one IPv6 end'
   if (first.first > last.first) return 'the range ends before it starts'
-  return cover(first.family, first.first, last.first)
+  return coverRange(first.family, first.first, last.first)
 }
 
 const ADDRESS_DIGIT = '[0-9a-fA-F０-９ａ-ｆＡ-Ｆ]'

@@ -1,12 +1,12 @@
 import type { RuleType } from '../../../api/vocabulary'
-import { csvCell } from '../../../base/text'
-import { isoSeconds, timeOf } from '../../../base/time'
+import { escapeCsvCell } from '../../../base/text'
+import { isoSeconds, parseTimestamp } from '../../../base/time'
 import type { RuleState } from '../../../store/firewall/journal'
 import { siteName } from '../../names'
 import { FORMULA_GUARD } from './formats/columns'
 import { compareNetworks } from './network'
 import type { SiteSnapshot } from './plan'
-import { isExpired, networkOf, tagOf } from './rules'
+import { isExpired, parseRuleNetwork, parseNoteTag } from './rules'
 
 export interface ExportedRule extends RuleState {
   /**
@@ -31,9 +31,11 @@ export function exportRules(
   const unreadable: string[] = []
   const rows = snapshots.flatMap(({ site, rules }) =>
     rules
-      .filter((rule) => !isExpired(rule, now) && (!type || rule.type === type) && (!tag || tagOf(rule.note) === tag))
+      .filter(
+        (rule) => !isExpired(rule, now) && (!type || rule.type === type) && (!tag || parseNoteTag(rule.note) === tag),
+      )
       .flatMap((rule) => {
-        const network = networkOf(rule)
+        const network = parseRuleNetwork(rule)
         // A rule with an unknown type is left out, because an import would read it as a block.
         if (network && (rule.type === 'block' || rule.type === 'trust')) return [{ rule, network }]
         return (unreadable.push(rule.id), [])
@@ -44,7 +46,7 @@ export function exportRules(
           `${a.rule.type}${a.rule.note}`.localeCompare(`${b.rule.type}${b.rule.note}`),
       )
       .map(({ rule, network }): ExportedRule => {
-        const end = timeOf(rule.expiresAt)
+        const end = parseTimestamp(rule.expiresAt)
         return {
           ipAddress: network.text,
           type: rule.type,
@@ -68,6 +70,6 @@ export function exportCsv(rows: readonly ExportedRule[], withSite: boolean): str
     ...(site ? [site.domain] : []),
   ])
   return [['ipAddress', 'type', 'note', 'expiresAt', ...(withSite ? ['site'] : [])], ...cells]
-    .map((row) => `${row.map((cell) => csvCell(cell ?? '')).join(',')}\n`)
+    .map((row) => `${row.map((cell) => escapeCsvCell(cell ?? '')).join(',')}\n`)
     .join('')
 }

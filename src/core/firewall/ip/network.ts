@@ -14,7 +14,7 @@ export interface Network {
 export const BITS = { 4: 32, 6: 128 } as const
 const MAPPED_IPV4 = 0xffffn
 
-export function networkAt(family: 4 | 6, first: bigint, prefix: number): Network {
+export function createNetworkAt(family: 4 | 6, first: bigint, prefix: number): Network {
   const hostBits = BITS[family] - prefix
   const address = formatAddress(family, first)
   return {
@@ -76,7 +76,7 @@ export function readNetwork(text: string): Network | string {
   }
 
   const hostBits = BigInt(BITS[family] - prefix)
-  const network = networkAt(family, (value >> hostBits) << hostBits, prefix)
+  const network = createNetworkAt(family, (value >> hostBits) << hostBits, prefix)
   // An address with host bits set is rejected. Widening it could block a whole network when one address was meant.
   return network.first === value
     ? network
@@ -106,12 +106,12 @@ export function contains(outer: Network, inner: Network): boolean {
 }
 
 /** Returns the fewest networks that contain exactly the addresses from `first` to `last`. */
-export function cover(family: 4 | 6, first: bigint, last: bigint): Network[] {
+export function coverRange(family: 4 | 6, first: bigint, last: bigint): Network[] {
   const networks: Network[] = []
   for (let start = first; start <= last;) {
     const aligned = start === 0n ? BITS[family] : highestBit(start & -start)
     const hostBits = Math.min(aligned, highestBit(last - start + 1n))
-    networks.push(networkAt(family, start, BITS[family] - hostBits))
+    networks.push(createNetworkAt(family, start, BITS[family] - hostBits))
     start += 1n << BigInt(hostBits)
   }
   return networks

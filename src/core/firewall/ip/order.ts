@@ -3,7 +3,7 @@ import type { IpRule } from '../../../api/firewall/rules'
 import { getOrInsert } from '../../../base/json'
 import { newestFirst } from '../../../base/time'
 import { compareNetworks, type Network } from './network'
-import { endOf, networkOf } from './rules'
+import { endOf, parseRuleNetwork } from './rules'
 
 export const RULE_ORDERS = ['newest', 'oldest', 'address', 'expires'] as const
 export type RuleOrder = (typeof RULE_ORDERS)[number]
@@ -15,7 +15,7 @@ export function createRuleComparison(order: RuleOrder): (a: IpRule, b: IpRule) =
   if (order === 'expires') return (a, b) => endOf(a) - endOf(b) || 0
   // Each address is parsed once, and not in every comparison.
   const networks = new Map<IpRule, Network | undefined>()
-  const parse = (rule: IpRule): Network | undefined => getOrInsert(networks, rule, () => networkOf(rule))
+  const parse = (rule: IpRule): Network | undefined => getOrInsert(networks, rule, () => parseRuleNetwork(rule))
   return (a, b) => {
     const left = parse(a)
     const right = parse(b)

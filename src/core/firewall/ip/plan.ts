@@ -19,11 +19,11 @@ import {
   checkUpdate,
   endOf,
   isExpired,
-  networkOf,
+  parseRuleNetwork,
   loadSiteRules,
   ruleHasValues,
   stateOf,
-  tagOf,
+  parseNoteTag,
   type SiteRules,
 } from './rules'
 
@@ -181,8 +181,8 @@ export async function findSitesNamedIn(ctx: Context, entries: readonly ListEntry
 
 /** Returns how an existing rule differs from the wanted rule. As in a sync, half of the wanted lifetime is enough. */
 function findMisfit(rule: IpRule, wanted: Omit<Defaults, 'type'>, now: number): Misfit | undefined {
-  const tag = tagOf(rule.note)
-  if (tag && tag !== tagOf(wanted.note)) return 'fed'
+  const tag = parseNoteTag(rule.note)
+  if (tag && tag !== parseNoteTag(wanted.note)) return 'fed'
   return endOf(rule) - now < (endOf(wanted) - now) / 2 ? 'ends_sooner' : undefined
 }
 
@@ -217,10 +217,10 @@ export async function planImport(
       const { network, type = defaults.type, note = defaults.note, expiresAt = defaults.expiresAt } = entry
       const key = `${type} ${network.text}`
       // Restoring an export gives each feed its own rule again, so that one feed cannot lift another feed's block.
-      const tag = defaults.tag ?? (entry.type && tagOf(entry.note))
+      const tag = defaults.tag ?? (entry.type && parseNoteTag(entry.note))
       if (seen.size === seen.add(tag ? `${key} ${tag}` : key).size) continue
       if (type === 'block') blocks.push(network)
-      const [rule, ...others] = inForce.get(key)?.filter((twin) => !tag || tagOf(twin.note) === tag) ?? []
+      const [rule, ...others] = inForce.get(key)?.filter((twin) => !tag || parseNoteTag(twin.note) === tag) ?? []
       if (!rule) {
         plan.add.push({ action: 'add', site, fields: { type, ipAddress: network.text, note, expiresAt } })
         continue
@@ -264,7 +264,7 @@ export function planUpdates(
   for (const { site, blocks } of snapshots) {
     for (const rule of chosen.filter((candidate) => candidate.site?.id === site.id)) {
       checkUpdate(rule, fields, check)
-      const network = networkOf(rule)
+      const network = parseRuleNetwork(rule)
       if (network && (fields.type ?? rule.type) === 'block') blocks.push(network)
       if (ruleHasValues(rule, fields)) plan.unchanged++
       else plan.update.push({ action: 'update', site, rule, fields })

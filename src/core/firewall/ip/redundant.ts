@@ -4,10 +4,10 @@ import type { Site } from '../../../api/firewall/sites'
 import { supply } from '../../../api/records/absent'
 import { groupBy } from '../../../base/json'
 import { compareNaturally } from '../../../base/text'
-import { timeOf } from '../../../base/time'
+import { parseTimestamp } from '../../../base/time'
 import type { Context } from '../../context'
 import { compareNetworks, contains, type Network } from './network'
-import { addressOf, endOf, networkOf, loadSiteRules, tagOf } from './rules'
+import { addressOf, endOf, parseRuleNetwork, loadSiteRules, parseNoteTag } from './rules'
 
 export interface RedundantRule extends IpRule {
   /** The rule that makes this rule redundant. The covering rule is never redundant itself. */
@@ -24,10 +24,10 @@ interface ParsedRule {
 /** Leaves out the rules whose effect is unknown because their type, address or expiry cannot be read. */
 function parseRules(rules: readonly IpRule[]): ParsedRule[] {
   return rules.flatMap((rule) => {
-    const network = networkOf(rule)
+    const network = parseRuleNetwork(rule)
     const isKnown =
-      (rule.type === 'block' || rule.type === 'trust') && (!rule.expiresAt || timeOf(rule.expiresAt) !== null)
-    return network && isKnown ? { rule, network, end: endOf(rule), tag: tagOf(rule.note) } : []
+      (rule.type === 'block' || rule.type === 'trust') && (!rule.expiresAt || parseTimestamp(rule.expiresAt) !== null)
+    return network && isKnown ? { rule, network, end: endOf(rule), tag: parseNoteTag(rule.note) } : []
   })
 }
 

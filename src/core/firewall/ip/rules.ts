@@ -8,7 +8,7 @@ import { advice, astra, option, type Message } from '../../../base/advice'
 import { AstraError, invalid } from '../../../base/errors'
 import { groupBy, isOneOf } from '../../../base/json'
 import { plural } from '../../../base/text'
-import { isoSeconds, parseDuration, parseMoment, timeOf } from '../../../base/time'
+import { isoSeconds, parseDuration, parseMoment, parseTimestamp } from '../../../base/time'
 import type { RuleState } from '../../../store/firewall/journal'
 import type { Context } from '../../context'
 import { siteName } from '../../names'
@@ -16,13 +16,13 @@ import { parseEntries } from './entry'
 import type { HoldCheck } from './held'
 import { contains, readNetwork, type Network } from './network'
 
-export function networkOf(rule: Pick<IpRule, 'ipAddress'>): Network | undefined {
+export function parseRuleNetwork(rule: Pick<IpRule, 'ipAddress'>): Network | undefined {
   const network = readNetwork(rule.ipAddress?.trim() ?? '')
   return typeof network === 'string' ? undefined : network
 }
 
 export function endOf({ expiresAt }: { expiresAt?: string | null | undefined }): number {
-  return timeOf(expiresAt) ?? Infinity
+  return parseTimestamp(expiresAt) ?? Infinity
 }
 
 export function isExpired(rule: Pick<IpRuleFields, 'expiresAt'>, now: number): boolean {
@@ -95,18 +95,18 @@ export function warnOfRulesWithoutSite(site: Site, unplaced: number): Message[] 
 }
 
 /** Returns the tag at the start of a note, which names the feed that owns the rule. */
-export function tagOf(note: string | null | undefined): string | undefined {
+export function parseNoteTag(note: string | null | undefined): string | undefined {
   return /^\[([^\]]+)\]/.exec(note ?? '')?.[1]
 }
 
 /** Returns the note with the tag at its start, which makes a rule belong to that tag. */
 export function addTagToNote(tag: string | null | undefined, note: string | undefined): string | undefined {
-  return !tag || tagOf(note) === tag ? note : `[${tag}] ${note ?? ''}`.trim()
+  return !tag || parseNoteTag(note) === tag ? note : `[${tag}] ${note ?? ''}`.trim()
 }
 
 /** Returns a rule's address in canonical form, or unchanged if the address is invalid. */
 export function addressOf(rule: Pick<IpRule, 'ipAddress'>): string {
-  return networkOf(rule)?.text ?? rule.ipAddress ?? ''
+  return parseRuleNetwork(rule)?.text ?? rule.ipAddress ?? ''
 }
 
 /** Whether the rule has these values. A field that is left out is not compared. */
@@ -115,7 +115,7 @@ export function ruleHasValues(rule: IpRule, { type, ipAddress, note, expiresAt }
     (type === undefined || rule.type === type) &&
     (ipAddress === undefined || addressOf(rule) === addressOf({ ipAddress })) &&
     (note === undefined || (rule.note ?? '').trim() === (note ?? '').trim()) &&
-    (expiresAt === undefined || timeOf(rule.expiresAt) === timeOf(expiresAt))
+    (expiresAt === undefined || parseTimestamp(rule.expiresAt) === parseTimestamp(expiresAt))
   )
 }
 
@@ -136,7 +136,7 @@ export async function loadRulesForNetwork(
 /** Checks a change of type against the held-back networks, in the same way as a new rule of that type. */
 export function checkUpdate(rule: IpRule, fields: Partial<IpRuleFields>, check: HoldCheck): void {
   const type = fields.type ?? rule.type
-  const network = networkOf(rule)
+  const network = parseRuleNetwork(rule)
   if (fields.type !== undefined && fields.type !== rule.type && network && isOneOf(['block', 'trust'], type))
     refuseHeld([network], type, check)
 }
@@ -185,7 +185,7 @@ export function findRulesInside(rules: readonly IpRule[], network: Network): IpR
 function filterNarrowestFirst(rules: readonly IpRule[], fits: (range: Network) => boolean): IpRule[] {
   return rules
     .flatMap((rule) => {
-      const range = networkOf(rule)
+      const range = parseRuleNetwork(rule)
       return range && fits(range) ? [{ rule, prefix: range.prefix }] : []
     })
     .sort((a, b) => b.prefix - a.prefix)
@@ -196,7 +196,7 @@ function createNoMatchError(text: string, where: string, ranges: readonly IpRule
   const [narrowest] = ranges
   const inside = narrowest ? ` It lies inside ${addressOf(narrowest)}.` : ''
   const lines = ranges.map((rule) => {
-    const tag = tagOf(rule.note)
+    const tag = parseNoteTag(rule.note)
     const feed = tag ? `; the next sync of [${tag}] would put it back` : ''
     return `Rule ${rule.id} (${rule.type ?? 'no type'}) covers all of ${addressOf(rule)}${feed}.`
   })

@@ -6,7 +6,7 @@ import { LeftAlone, type BulkResult } from '../../bulk'
 import { overlaps } from './network'
 import type { ListEntry } from './parse-list'
 import type { Removal, RuleStep } from './plan'
-import { networkOf } from './rules'
+import { parseRuleNetwork } from './rules'
 
 /** The most rules that one run may plan. The limit exists because the whole plan is held in memory. */
 export const MAX_RULES_PER_RUN = 500_000
@@ -34,14 +34,14 @@ export function partitionRemovals(
   const failedAdds = groupBy(
     earlier.failed.flatMap(({ item, error }) =>
       item.action === 'add'
-        ? { site: item.site, network: networkOf(item.fields), error, isBad: isBadEntry(error) }
+        ? { site: item.site, network: parseRuleNetwork(item.fields), error, isBad: isBadEntry(error) }
         : [],
     ),
     ({ site }) => site.id,
   )
   const sorted: ReturnType<typeof partitionRemovals> = { due: [], left: [] }
   for (const item of removals) {
-    const range = networkOf(item.rule)
+    const range = parseRuleNetwork(item.rule)
     // An invalid entry delays only the removals that overlap it. Otherwise it would delay every removal forever.
     const cause = failedAdds
       .get(item.site.id)

@@ -5,7 +5,7 @@ import { advice, option } from '../../../base/advice'
 import { invalid } from '../../../base/errors'
 import { groupBy } from '../../../base/json'
 import { compareNaturally, plural, withCommas } from '../../../base/text'
-import { isoSeconds, MINUTE, timeOf } from '../../../base/time'
+import { isoSeconds, MINUTE, parseTimestamp } from '../../../base/time'
 import type { Context } from '../../context'
 import { siteName } from '../../names'
 import type { HoldCheck } from './held'
@@ -19,12 +19,12 @@ import {
   type RulePlan,
   type SiteSnapshot,
 } from './plan'
-import { addressOf, endOf, isExpired, networkOf, addTagToNote, tagOf } from './rules'
+import { addressOf, endOf, isExpired, parseRuleNetwork, addTagToNote, parseNoteTag } from './rules'
 
 /** How far the clock of the machine that made a rule may be ahead of this machine's clock. */
 const CLOCK_SKEW = 10 * MINUTE
 
-export interface SyncOptions {
+export interface FeedSyncOptions {
   type: RuleType
   /** The tag whose rules the sync owns. With null, the sync owns every rule of the type. */
   tag: string | null
@@ -63,7 +63,7 @@ function byId(a: IpRule, b: IpRule): number {
 }
 
 /** Builds a rule's note. From the second source on, the note records the source, because a sync has no state file. */
-function buildNote({ tag, note }: SyncOptions, entry: ListEntry): string | undefined {
+function buildNote({ tag, note }: FeedSyncOptions, entry: ListEntry): string | undefined {
   const text = addTagToNote(tag, entry.note ?? note)
   return tag && entry.source ? `${text} (source ${entry.source})` : text
 }
@@ -77,9 +77,9 @@ function readSourceNumber({ note }: IpRule): number {
 /**
  * Whether a rule's expiry must change. A rule with a lifetime is renewed once less than half of the lifetime is left.
  */
-function needsNewEnd(rule: IpRule, entry: ListEntry, { lifetimeMs, isExact }: SyncOptions, now: number): boolean {
+function needsNewEnd(rule: IpRule, entry: ListEntry, { lifetimeMs, isExact }: FeedSyncOptions, now: number): boolean {
   const end = endOf(rule)
-  if (!isExact) return end < (timeOf(entry.expiresAt) ?? now + (lifetimeMs ?? 0) / 2)
+  if (!isExact) return end < (parseTimestamp(entry.expiresAt) ?? now + (lifetimeMs ?? 0) / 2)
   const lifetime = entry.expiresAt ? entry.lifetimeMs : lifetimeMs
   if (lifetime === undefined) return end !== endOf(entry)
   return end < now + lifetime / 2 || end > now + lifetime + CLOCK_SKEW
@@ -89,7 +89,7 @@ function needsNewEnd(rule: IpRule, entry: ListEntry, { lifetimeMs, isExact }: Sy
  * Whether a rule's note must change. Only the feed's note is enforced, because entries' notes may change with every
  * download.
  */
-function needsNewNote(rule: IpRule, entry: ListEntry, { tag, note, isExact }: SyncOptions): boolean {
+function needsNewNote(rule: IpRule, entry: ListEntry, { tag, note, isExact }: FeedSyncOptions): boolean {
   if (!isExact || note === undefined || entry.note !== undefined) return false
   return rule.note?.trim().replace(SOURCE_SUFFIX, '') !== addTagToNote(tag, note)
 }
@@ -120,7 +120,7 @@ export async function planSync(
   ctx: Context,
   sites: readonly Site[],
   entries: readonly ListEntry[],
-  options: SyncOptions,
+  options: FeedSyncOptions,
   check: HoldCheck,
 ): Promise<SyncPlan> {
   const { type, tag, isExact = false } = options
@@ -133,11 +133,11 @@ export async function planSync(
   const plan: SyncPlan = { ...emptyPlan(), held, snapshots, outside: entries.length - inside.length, massRemovals: [] }
   const now = ctx.now()
   const renewed = options.lifetimeMs === undefined ? undefined : isoSeconds(now + options.lifetimeMs)
-  const isOwn = (rule: IpRule): boolean => tag === null || tagOf(rule.note) === tag
+  const isOwn = (rule: IpRule): boolean => tag === null || parseNoteTag(rule.note) === tag
   const bySource = groupBy(entries, ({ source = 1 }) => String(source))
 
   for (const { site, rules, blocks } of snapshots) {
-    const ofType = rules.filter((rule) => rule.type === type && networkOf(rule))
+    const ofType = rules.filter((rule) => rule.type === type && parseRuleNetwork(rule))
     const byAddress = groupBy(ofType, addressOf)
     const wanted = new Set<string>()
     for (const entry of allowed) {

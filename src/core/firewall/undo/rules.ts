@@ -8,14 +8,14 @@ import { mapInParallel } from '../../../base/async'
 import { asInconclusive, type Diagnostic } from '../../../base/diagnostic'
 import { AstraError, orMissing } from '../../../base/errors'
 import { groupBy, isOneOf } from '../../../base/json'
-import { MINUTE, timeOf } from '../../../base/time'
+import { MINUTE, parseTimestamp } from '../../../base/time'
 import type { JournalRun, JournalStep, RuleState } from '../../../store/firewall/journal'
 import type { Context } from '../../context'
 import { siteName } from '../../names'
 import type { HoldCheck } from '../ip/held'
 import { listStepsSince } from '../engine/history'
 import { emptyPlan, requireRuleFields, snapshotSites, type RulePlan, type SiteSnapshot } from '../ip/plan'
-import { addressOf, isExpired, networkOf, ruleHasValues, tagOf } from '../ip/rules'
+import { addressOf, isExpired, parseRuleNetwork, ruleHasValues, parseNoteTag } from '../ip/rules'
 
 export type UndoneRun = Omit<JournalRun, 'steps' | 'siteSteps'>
 
@@ -60,9 +60,9 @@ class Reversal {
   reverse(step: JournalStep): string | void {
     const { before, after } = step
     const rule = this.findRule(step)
-    if (before && !after) return rule ? this.nothingToDo() : this.restore(step, before)
-    if (!rule) return before ? 'it has been removed since' : (this.explainUnmatched(step) ?? this.nothingToDo())
-    if (before && ruleHasValues(rule, before)) return this.nothingToDo()
+    if (before && !after) return rule ? this.markUnchanged() : this.restore(step, before)
+    if (!rule) return before ? 'it has been removed since' : (this.explainUnmatched(step) ?? this.markUnchanged())
+    if (before && ruleHasValues(rule, before)) return this.markUnchanged()
     if (after && !ruleHasValues(rule, after)) return CHANGED
     if (!before) return void this.plan.remove.push({ action: 'remove', site: this.site, rule })
     const { type, note, expiresAt } = before
@@ -71,7 +71,7 @@ class Reversal {
       this.plan.update.push({ action: 'update', site: this.site, rule, fields: { type, note, expiresAt } })
   }
 
-  private nothingToDo(): void {
+  private markUnchanged(): void {
     this.plan.unchanged++
   }
 
@@ -86,7 +86,7 @@ class Reversal {
       return candidates.find((rule) => addressOf(rule) === address) ?? (after ? candidates[0] : undefined)
     }
     // The write got no answer. A rule belongs to this run if it matches what was sent and was created at that time.
-    const rule = this.unclaimed(step).find((one) => after && ruleHasValues(one, after) && this.wasMadeAt(one, step))
+    const rule = this.listUnclaimed(step).find((one) => after && ruleHasValues(one, after) && this.wasMadeAt(one, step))
     if (rule) this.history.claimed.add(rule.id)
     return rule
   }
@@ -94,18 +94,18 @@ class Reversal {
   /** Explains why a rule that an unanswered write may have created is not attributed to this run. */
   private explainUnmatched(step: JournalStep): string | undefined {
     const { id, after } = step
-    const rules = id === null ? this.unclaimed(step) : []
+    const rules = id === null ? this.listUnclaimed(step) : []
     if (rules.some((rule) => after && ruleHasValues(rule, after))) return UNSURE
     return rules.some((rule) => this.wasMadeAt(rule, step)) ? 'its rule is not what this run sent' : undefined
   }
 
-  private unclaimed({ after }: JournalStep): IpRule[] {
+  private listUnclaimed({ after }: JournalStep): IpRule[] {
     return (after && this.byAddress.get(addressOf(after)))?.filter(({ id }) => !this.history.claimed.has(id)) ?? []
   }
 
   private wasMadeAt({ createdAt }: IpRule, { at }: JournalStep): boolean {
-    const made = timeOf(createdAt)
-    return made === null || Math.abs(made - this.history.clockOffset - (timeOf(at) ?? NaN)) < SLACK
+    const made = parseTimestamp(createdAt)
+    return made === null || Math.abs(made - this.history.clockOffset - (parseTimestamp(at) ?? NaN)) < SLACK
   }
 
   private restore({ id }: JournalStep, before: RuleState): string | void {
@@ -114,8 +114,8 @@ class Reversal {
     if (!isOneOf(RULE_TYPES, type) || !ipAddress) return 'it had no address, or a type that cannot be written'
     if (isExpired(before, this.now)) return 'it would have expired by now'
     const inForce = this.byAddress.get(ipAddress)?.filter((rule) => rule.type === type && !isExpired(rule, this.now))
-    if (inForce?.some((rule) => ruleHasValues(rule, before))) return this.nothingToDo()
-    if (inForce?.some((rule) => tagOf(rule.note) === tagOf(note))) return 'it has another rule now'
+    if (inForce?.some((rule) => ruleHasValues(rule, before))) return this.markUnchanged()
+    if (inForce?.some((rule) => parseNoteTag(rule.note) === parseNoteTag(note))) return 'it has another rule now'
     if (this.isHeld(before)) return
     const fields = { type, ipAddress, note, expiresAt }
     this.plan.add.push({ action: 'add', site: this.site, fields, restores: id ?? undefined })
@@ -126,7 +126,7 @@ class Reversal {
    * `neverBlock`.
    */
   private isHeld(state: RuleState): boolean {
-    const network = networkOf(state)
+    const network = parseRuleNetwork(state)
     const type = state.type === 'trust' ? 'trust' : 'block'
     const reason = network && this.check(network, type)
     if (reason) this.plan.held.push({ ipAddress: network.text, reason })
@@ -141,10 +141,12 @@ class Reversal {
 async function estimateClockOffset(ctx: Context, { steps }: JournalRun, snapshots: SiteSnapshot[]): Promise<number> {
   const site = snapshots[0]?.site
   if (!site || !steps.some(({ id, outcome }) => id === null && outcome === 'unknown')) return 0
-  const madeAt = new Map(snapshots.flatMap(({ rules }) => rules.map((rule) => [rule.id, timeOf(rule.createdAt)])))
+  const madeAt = new Map(
+    snapshots.flatMap(({ rules }) => rules.map((rule) => [rule.id, parseTimestamp(rule.createdAt)])),
+  )
   for (const { id, before, at } of steps) {
     const made = !before && id !== null && madeAt.get(id)
-    if (made) return made - (timeOf(at) ?? made)
+    if (made) return made - (parseTimestamp(at) ?? made)
   }
   const { client } = ctx.api
   const { headers } = await client.send(client.target('sites.view', { id: site.id }))

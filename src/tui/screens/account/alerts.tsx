@@ -1,6 +1,6 @@
 import type { ReactElement } from 'react'
 import { setAlerts } from '../../../actions/account/account'
-import { listingOf } from '../../../api/listing'
+import { createListing } from '../../../api/listing'
 import { loadAlertSettings, type AlertSetting } from '../../../core/account/profile'
 import { namedAlertColumns } from '../../../present/account/account'
 import type { ListQuery } from '../../data'
@@ -25,7 +25,7 @@ type Row = AlertSetting & { id: string }
 const query: ListQuery<Row> = {
   key: ['alerts'],
   load: (ctx) =>
-    listingOf(loadAlertSettings(ctx).then((rows) => rows.map((setting) => ({ ...setting, id: setting.type })))),
+    createListing(loadAlertSettings(ctx).then((rows) => rows.map((setting) => ({ ...setting, id: setting.type })))),
 }
 
 export function AlertsScreen(): ReactElement {

@@ -51,7 +51,7 @@ export function SubscriptionsScreen(): ReactElement {
   const ui = useUi()
   const { ctx, user, open, go } = ui
   const upgradeMenu = async (row: Subscription): Promise<ReactElement> => {
-    const plans = await collectAll(ctx.api.billing.plans(), 'plans')
+    const plans = await collectAll(ctx.api.billing.listPlans(), 'plans')
     const choices = plans
       .filter(({ id }) => id !== row.plan?.id)
       .map((plan) => ({
@@ -96,7 +96,7 @@ export function ReceiptsScreen(): ReactElement {
   return (
     <ListScreen
       title="Receipts"
-      query={{ key: ['receipts'], load: ({ api }) => api.billing.receipts() }}
+      query={{ key: ['receipts'], load: ({ api }) => api.billing.listReceipts() }}
       columns={receiptColumns}
       empty="There are no receipts yet."
       command={['subscriptions', 'receipts']}
@@ -111,7 +111,7 @@ export function PlansScreen(): ReactElement {
   return (
     <ListScreen
       title="Plans"
-      query={{ key: ['plans'], load: ({ api }) => api.billing.plans() }}
+      query={{ key: ['plans'], load: ({ api }) => api.billing.listPlans() }}
       columns={namedPlanColumns}
       empty="The server lists no plans. Press o to look in the browser."
       preview={(plan) => [planDetail(plan)]}

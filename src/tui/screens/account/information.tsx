@@ -1,6 +1,6 @@
 import { useMemo, type ReactElement } from 'react'
 import { updateAccount, verifyAccount } from '../../../actions/account/account'
-import { parseName, timeZones } from '../../../core/account/profile'
+import { parseName, listTimeZones } from '../../../core/account/profile'
 import { accountDetail } from '../../../present/account/account'
 import { actionKey, defineKeys, useKeys } from '../../keys'
 import { useUi } from '../../ui'
@@ -39,7 +39,7 @@ export function AccountScreen(): ReactElement {
   const { ctx, user, format, open } = ui
   useSubject({ ids: [user.id], command: ['account', 'view'] })
   const chooseZone = (): void => {
-    const choices = timeZones().map((timezone) => ({
+    const choices = listTimeZones().map((timezone) => ({
       label: timezone,
       current: timezone === user.timezone,
       choose: createActionHandler(ui, updateAccount, { timezone }),

@@ -7,7 +7,7 @@ import { sitePath } from '../../../core/dashboard'
 import type { PluginStatus } from '../../../core/firewall/plugin'
 import { protectionOf, type Protection } from '../../../core/firewall/protection'
 import { useData } from '../../data'
-import { accountRefusal } from '../../keys'
+import { explainAccountRefusal } from '../../keys'
 import { pluginQuery } from '../../queries'
 import { useAfter, useRemembered, useUi, type Ui } from '../../ui'
 import type { Banner } from '../../widgets/banner'
@@ -71,7 +71,10 @@ function useConnectionBanner(site: Site | undefined): Banner | undefined {
   return {
     text: `The plugin is disconnected.${still} ${site.disconnectedMessage ?? ''}`,
     tone: 'danger',
-    offer: { label: 'Retry Connection', choose: accountRefusal(ui, reconnectSite) ?? (lockedUntil ? wait : retry) },
+    offer: {
+      label: 'Retry Connection',
+      choose: explainAccountRefusal(ui, reconnectSite) ?? (lockedUntil ? wait : retry),
+    },
   }
 }
 

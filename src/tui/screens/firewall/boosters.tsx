@@ -2,12 +2,12 @@ import type { ReactElement } from 'react'
 import { addBooster, editBooster } from '../../../actions/firewall/boosters'
 import { deleteBoosters, disableBoosters, enableBoosters } from '../../../actions/firewall/boosters-bulk'
 import type { Site } from '../../../api/firewall/sites'
-import { listingOf } from '../../../api/listing'
+import { createListing } from '../../../api/listing'
 import { loadBoosters } from '../../../core/firewall/boosters'
 import { boosterColumns, boosterDetail } from '../../../present/firewall/boosters'
 import { actionKey, defineKeys, deleteKey, type Handler } from '../../keys'
 import { useUi } from '../../ui'
-import { ListScreen, oneAtATime } from '../../widgets/list-screen'
+import { ListScreen, restrictToOneRow } from '../../widgets/list-screen'
 import { offer, createActionHandler } from '../../widgets/perform'
 import { AddBooster, EditBooster } from './booster-form'
 import { UNDO_KEY, undoOn } from './undo'
@@ -31,7 +31,7 @@ export function BoostersScreen({ site }: { site: Site }): ReactElement {
   return (
     <ListScreen
       title="Boosters"
-      query={{ key: ['boosters', site.id], load: (ctx) => listingOf(loadBoosters(ctx, site)) }}
+      query={{ key: ['boosters', site.id], load: (ctx) => createListing(loadBoosters(ctx, site)) }}
       columns={boosterColumns}
       preview={boosterDetail}
       empty="No boosters on this site. Press + to block a country, a path or a user agent."
@@ -45,7 +45,7 @@ export function BoostersScreen({ site }: { site: Site }): ReactElement {
           booster && createActionHandler(ui, action, { site, boosters }, { ask: true, marks: selection })
         return {
           add: () => ui.open(<AddBooster site={site} />),
-          ...oneAtATime(boosters, {
+          ...restrictToOneRow(boosters, {
             edit:
               booster &&
               offer(ui, editBooster, { site, booster }, () => ui.open(<EditBooster site={site} booster={booster} />)),

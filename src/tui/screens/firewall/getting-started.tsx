@@ -1,6 +1,6 @@
 import type { ReactElement } from 'react'
 import { SECOND } from '../../../base/time'
-import { idsIn, sitePath } from '../../../core/dashboard'
+import { parseDashboardIds, sitePath } from '../../../core/dashboard'
 import { isSetUp } from '../../../core/firewall/jobs'
 import { setupBlocks } from '../../../present/firewall/site-setup'
 import { siteStateLabel } from '../../../present/firewall/sites'
@@ -22,7 +22,7 @@ const KEYS = defineKeys('Firewall', 'Site setup', {
 export function GettingStarted(): ReactElement {
   const ui = useUi()
   const { url } = ui.place
-  const id = idsIn(url).site ?? ''
+  const id = parseDashboardIds(url).site ?? ''
   const { data: site, error } = useData({
     ...siteQuery(id),
     every: (read) => read?.state !== 'connected' && 5 * SECOND,

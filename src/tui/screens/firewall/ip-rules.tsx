@@ -17,7 +17,7 @@ import { useUi } from '../../ui'
 import { Form } from '../../widgets/form'
 import { ListScreen } from '../../widgets/list-screen'
 import { offer, perform, createActionHandler } from '../../widgets/perform'
-import { ADDRESS_KEYS, addressActions, parseRuleDefaults, LISTED_STEPS, ruleFields } from './rule-form'
+import { ADDRESS_KEYS, createAddressHandlers, parseRuleDefaults, LISTED_STEPS, ruleFields } from './rule-form'
 import { UNDO_KEY, undoOn } from './undo'
 import { ActionForm } from '../../widgets/action-form'
 
@@ -44,7 +44,7 @@ export function IpRulesScreen({ site }: { site: Site }): ReactElement {
       bulk
       keys={KEYS}
       actions={({ row, rows, unmark }) => ({
-        ...addressActions(ui, site),
+        ...createAddressHandlers(ui, site),
         import: () => ui.open(<ImportRules site={site} />),
         undo: undoOn(ui, site),
         edit:

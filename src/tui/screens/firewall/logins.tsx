@@ -11,7 +11,7 @@ import { useData } from '../../data'
 import { actionKey, defineKeys } from '../../keys'
 import { useRememberedChoice, useUi } from '../../ui'
 import { ListScreen } from '../../widgets/list-screen'
-import { ADDRESS_KEYS, addressActions } from './rule-form'
+import { ADDRESS_KEYS, createAddressHandlers } from './rule-form'
 import { EditSettings, settingsQuery } from './settings-form'
 
 const PERIODS = [7, 30, 90]
@@ -46,7 +46,7 @@ export function LoginsScreen({ site }: { site: Site }): ReactElement {
       bulk
       keys={LOGIN_KEYS}
       actions={({ rows }) => ({
-        ...addressActions(ui, site, rows),
+        ...createAddressHandlers(ui, site, rows),
         period: nextPeriod,
         thresholds: settings
           ? () => ui.open(<EditSettings site={site} settings={settings} only={only} />)

@@ -1,7 +1,7 @@
 import type { ReactElement } from 'react'
 import type { Threat } from '../../../api/firewall/attacks'
 import type { Site } from '../../../api/firewall/sites'
-import { collect, incomplete } from '../../../api/listing'
+import { collect, createIncompleteListError } from '../../../api/listing'
 import { DAY } from '../../../base/time'
 import type { Context } from '../../../core/context'
 import { countAttacksPerDay, listThreats, type DayCount } from '../../../core/firewall/attacks'
@@ -42,7 +42,7 @@ interface History {
 
 async function readHistory(ctx: Context, site: Site, days: number, timeZone?: string): Promise<History> {
   const { rows, more, problem } = await collect(listThreats(ctx, { site: site.id, sinceMs: days * DAY }), MAX_ATTACKS)
-  if (problem) throw incomplete('attacks', problem)
+  if (problem) throw createIncompleteListError('attacks', problem)
   return { counts: countAttacksPerDay(rows, days, ctx.now(), timeZone), latest: rows.slice(0, 100), cut: more }
 }
 
@@ -71,7 +71,7 @@ export function SiteOverview({ site }: { site: Site }): ReactElement {
     key: ['attacks', ...about],
     load: (ctx) => readHistory(ctx, site, days, ui.format().timeZone),
   })
-  const origins = useData({ key: ['origins', ...about], load: ({ api }) => api.threats.origins(site.id, days) })
+  const origins = useData({ key: ['origins', ...about], load: ({ api }) => api.threats.listOrigins(site.id, days) })
 
   const room = useSize()
   // On a short terminal the top row gets only half of the page, so that the charts below it still have bars.

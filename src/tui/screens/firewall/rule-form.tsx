@@ -24,7 +24,7 @@ export const ADDRESS_KEYS = {
 } satisfies Record<string, KeySpec>
 
 /** Returns the handlers for `ADDRESS_KEYS`. The form opens with the rows' addresses in it. */
-export function addressActions(
+export function createAddressHandlers(
   { open }: Ui,
   site: Site | undefined,
   rows: readonly { ipAddress: string | null }[] = [],

@@ -7,7 +7,7 @@ import {
   SECURITY_LEVELS,
   SETTINGS,
   loadFirewallSettings,
-  settingValues,
+  collectSettingValues,
   type FirewallSettingName,
   type FirewallSettings,
   type SettingValue,
@@ -89,7 +89,7 @@ interface Props {
 }
 
 export function EditSettings({ site, settings, only = SETTINGS }: Props): ReactElement {
-  const values = settingValues(settings)
+  const values = collectSettingValues(settings)
   const rows = only.map((setting) => ({
     setting,
     ...(setting === 'ignoredFiles' || setting === 'ignoredPaths'

@@ -25,7 +25,7 @@ import {
   ProtectionMenu,
   showCredentials,
   SITE_KEYS,
-  siteActions,
+  createSiteHandlers,
 } from './site-actions'
 import { pluginQuery } from '../../queries'
 
@@ -59,7 +59,7 @@ export function SettingsScreen({ site }: { site: Site }): ReactElement {
     update: createActionHandler(ui, updatePlugin, { site }, { ask: true }),
     reinstall: () => ui.go(setupPath(site, true)),
     credentials: () => showCredentials(ui, site),
-    ...siteActions(ui, site, () => ui.go(SITES_PATH, { replace: true })),
+    ...createSiteHandlers(ui, site, () => ui.go(SITES_PATH, { replace: true })),
   })
   useSubject({ ids: [site.id], command: ['sites', 'settings', site.id] })
 

@@ -26,7 +26,11 @@ export const SITE_KEYS = {
   remove: { keys: ['D'], does: 'Delete the site', command: 'delete-site', action: deleteSite },
 } satisfies Record<string, KeySpec>
 
-export function siteActions(ui: Ui, site: Site | undefined, onDone?: () => void): Handlers<keyof typeof SITE_KEYS> {
+export function createSiteHandlers(
+  ui: Ui,
+  site: Site | undefined,
+  onDone?: () => void,
+): Handlers<keyof typeof SITE_KEYS> {
   return {
     rename: site && (() => ui.open(<RenameSite site={site} />)),
     remove: site && createActionHandler(ui, deleteSite, { site }, { ask: true, byName: siteName(site), onDone }),
@@ -105,7 +109,7 @@ export function showCredentials({ ctx, open }: Ui, site: Site): void {
       body={['They are secret: whoever has them can act as the plugin.']}
       question="Show them on the screen?"
       onYes={async () => {
-        const rows = credentialRows(await ctx.api.sites.credentials(site.id), true)
+        const rows = credentialRows(await ctx.api.sites.readCredentials(site.id), true)
         open(<Reader title="Plugin credentials" blocks={[fields(...rows)]} width={120} />)
       }}
     />,

@@ -10,10 +10,10 @@ import { fetchCachedQuery, useData, useSeed } from '../../data'
 import { actionKey, defineKeys } from '../../keys'
 import { siteQuery, sitesQuery } from '../../queries'
 import { useSize, useUi } from '../../ui'
-import { ListScreen, oneAtATime } from '../../widgets/list-screen'
+import { ListScreen, restrictToOneRow } from '../../widgets/list-screen'
 import { useStatus } from '../status/status-query'
 import { allSitesQuery, readLastDay } from './attack-queries'
-import { AddSite, homeOf, PROTECTION_KEY, ProtectionMenu, SITE_KEYS, siteActions } from './site-actions'
+import { AddSite, homeOf, PROTECTION_KEY, ProtectionMenu, SITE_KEYS, createSiteHandlers } from './site-actions'
 import { ALL_THREATS_KEY } from './threats'
 
 const KEYS = defineKeys('Firewall', 'Sites', {
@@ -79,7 +79,7 @@ export function SitesScreen(): ReactElement {
           protection: site && (() => ui.open(<ProtectionMenu site={site} marks={marks} />)),
           add: () => ui.open(<AddSite />),
           threats: site && (() => ui.go(ALL_THREATS_PATH)),
-          ...oneAtATime(marks.rows, siteActions(ui, site)),
+          ...restrictToOneRow(marks.rows, createSiteHandlers(ui, site)),
         }
       }}
     />

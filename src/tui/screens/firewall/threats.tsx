@@ -22,7 +22,7 @@ import { Select } from '../../widgets/picker'
 import { allSitesQuery, offerStagedAttack } from './attack-queries'
 import { offerBlock } from './block-attacker'
 import { showReference } from './check-address'
-import { ADDRESS_KEYS, addressActions } from './rule-form'
+import { ADDRESS_KEYS, createAddressHandlers } from './rule-form'
 
 export const ALL_THREATS_KEY: KeySpec = { keys: ['T'], does: 'Follow the threats of all sites', hint: 'all threats' }
 
@@ -198,7 +198,7 @@ export function ThreatsScreen({ site }: { site?: Site }): ReactElement {
       actions={({ rows, unmark }) => {
         const attackers = rows.map((threat) => ({ ipAddress: threat.ipAddress, site: findSite(threat) }))
         const onOneSite = attackers.every((one) => one.site === attackers[0]?.site)
-        const actions = addressActions(ui, site ?? (onOneSite ? attackers[0]?.site : undefined), rows)
+        const actions = createAddressHandlers(ui, site ?? (onOneSite ? attackers[0]?.site : undefined), rows)
         const block = offerBlock(ui, { attackers, scope: site ? 'here' : 'attacked', onDone: () => unmark(rows) })
         return {
           ...actions,

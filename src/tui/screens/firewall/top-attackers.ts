@@ -5,7 +5,7 @@ import type { AddressVerdict } from '../../../core/firewall/ip/verdict'
 import { barChart } from '../../../present/kit/charts'
 import { bold, muted, toned } from '../../../present/kit/document'
 import type { Line } from '../../../present/kit/layout'
-import { pad, widthOf } from '../../../present/kit/width'
+import { pad, measureWidth } from '../../../present/kit/width'
 import { useData } from '../../data'
 import { defineKeys, useKeys } from '../../keys'
 import { useRemembered, useUi, type Size } from '../../ui'
@@ -14,7 +14,7 @@ import { START, useCursor } from '../../widgets/movement'
 import { inside, panel } from '../../widgets/panel'
 import { loadedLines } from '../../widgets/tiles'
 import { offerBlock } from './block-attacker'
-import { ADDRESS_KEYS, addressActions } from './rule-form'
+import { ADDRESS_KEYS, createAddressHandlers } from './rule-form'
 import { useThreatsFrom } from './threats'
 
 const KEYS = defineKeys('Firewall', 'Top attackers', {
@@ -41,7 +41,7 @@ export function useTopAttackers(site: Site, days: number, size: Size): Line[] {
   const room = inside(size)
   const attackers = useData({
     key: ['attackers', site.id, days],
-    load: ({ api }) => api.threats.topAttackers(site.id, days),
+    load: ({ api }) => api.threats.listTopAttackers(site.id, days),
   })
   const verdicts = useData({ key: ['verdicts', site.id, site.options], load: (ctx) => loadSiteVerdicts(ctx, site) })
   const worst = (attackers.data ?? []).map((one) => ({ ...one, id: one.ipAddress ?? 'unknown' }))
@@ -59,7 +59,7 @@ export function useTopAttackers(site: Site, days: number, size: Size): Line[] {
   }
   const chosen = marked.length > 0 ? marked : row ? [row] : []
   const onDone = (): void => setMarks(() => NO_MARKS)
-  const actions = addressActions(ui, site, chosen, onDone)
+  const actions = createAddressHandlers(ui, site, chosen, onDone)
   useKeys(KEYS, {
     ...actions,
     block:
@@ -69,7 +69,7 @@ export function useTopAttackers(site: Site, days: number, size: Size): Line[] {
   })
 
   const lines = loadedLines(attackers, room, () => {
-    const longest = Math.max(0, ...worst.map(({ id }) => widthOf(id)))
+    const longest = Math.max(0, ...worst.map(({ id }) => measureWidth(id)))
     const bars = worst.map((one, at) => {
       const verdict = verdicts.error ? 'unknown' : verdicts.data?.verdictFor(one.id, one.country)
       const gutter = (at === index ? '▸' : ' ') + (marks.includes(one.id) ? '●' : ' ')

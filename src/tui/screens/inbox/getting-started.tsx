@@ -1,8 +1,8 @@
 import { useMemo, type ReactElement } from 'react'
-import { collectAll, listingOf } from '../../../api/listing'
+import { collectAll, createListing } from '../../../api/listing'
 import type { Project } from '../../../api/pentest/projects'
 import { orMissing } from '../../../base/errors'
-import { buildChecklist, tourRefusal, type ChecklistStep } from '../../../core/inbox/checklist'
+import { buildChecklist, explainTourRefusal, type ChecklistStep } from '../../../core/inbox/checklist'
 import { findCurrentAudit } from '../../../core/lookup'
 import { projectName } from '../../../core/names'
 import { postBlocks, stepColumns, stepDetail } from '../../../present/inbox'
@@ -27,7 +27,7 @@ const columns = stepColumns.slice(1)
 
 export const newsQuery: DataQuery<Block[][]> = {
   key: ['news'],
-  load: async ({ api }) => Promise.all((await api.news.posts()).map(postBlocks)),
+  load: async ({ api }) => Promise.all((await api.news.listPosts()).map(postBlocks)),
 }
 
 export function ChecklistScreen(): ReactElement {
@@ -35,7 +35,7 @@ export function ChecklistScreen(): ReactElement {
   const { data: projects, error } = useData(projectsQuery)
   const [id, setId] = useRemembered('tour project', ctx.profile.here.project?.id ?? ctx.demo?.defaults.project)
   const project = projects?.find((one) => one.id === id) ?? projects?.[0]
-  const refusal = tourRefusal(user)
+  const refusal = explainTourRefusal(user)
   if (refusal || !projects || !project) {
     const why =
       refusal ?? (projects && 'Tours are about a project, and this account has none. :plans lists what is on offer.')
@@ -57,7 +57,7 @@ export function ChecklistScreen(): ReactElement {
   return (
     <ListScreen
       title={`Getting started with ${projectName(project)}`}
-      query={{ key: ['checklist', project.id, project.currentAudit?.id], load: () => listingOf(steps()) }}
+      query={{ key: ['checklist', project.id, project.currentAudit?.id], load: () => createListing(steps()) }}
       columns={columns}
       empty="There are no tours for this project."
       preview={stepDetail}

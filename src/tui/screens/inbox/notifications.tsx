@@ -2,14 +2,14 @@ import { useState, type ReactElement } from 'react'
 import { markAllRead, markAs } from '../../../actions/inbox/notifications'
 import type { Notification } from '../../../api/inbox'
 import { entryOf } from '../../../base/json'
-import { inboxTabs, notificationPath, unreadBadge } from '../../../core/inbox/notification-routing'
+import { inboxTabs, findNotificationPath, unreadBadge } from '../../../core/inbox/notification-routing'
 import { listNotifications } from '../../../core/inbox/notifications'
 import { noteSpans, noteText } from '../../../present/inbox'
 import { bold, line, muted } from '../../../present/kit/document'
 import { formatRelativeDate } from '../../../present/kit/format'
 import { clip, layout } from '../../../present/kit/layout'
 import { findListError, useData, useRows } from '../../data'
-import { accountRefusal, defineKeys, useKeys } from '../../keys'
+import { explainAccountRefusal, defineKeys, useKeys } from '../../keys'
 import { unreadQuery } from '../../queries'
 import { tab } from '../../shell/header'
 import { errorBlock, RETRY } from '../../shell/message-line'
@@ -61,12 +61,12 @@ export function NotificationDrawer(): ReactElement {
   const { row, top, moveTo } = useCursor(list.rows, height, position)
 
   const follow = async (notification: Notification): Promise<void> => {
-    const path = notificationPath(notification)
+    const path = findNotificationPath(notification)
     if (path) {
       close()
       go(path)
     }
-    if (notification.state === 'open' && !accountRefusal(ui, markAs.read))
+    if (notification.state === 'open' && !explainAccountRefusal(ui, markAs.read))
       await busy('Saving', (running) => perform(ui, running, markAs.read, { notifications: [notification] })).finally(
         refresh,
       )

@@ -4,7 +4,7 @@ import { TICKET_CATEGORIES } from '../../../api/vocabulary'
 import { keysOf } from '../../../base/json'
 import { parseChoice, parseEmail } from '../../../base/validate'
 import { projectName, siteName } from '../../../core/names'
-import { accountRefusal } from '../../keys'
+import { explainAccountRefusal } from '../../keys'
 import type { PageRecords } from '../../pages'
 import { useUi } from '../../ui'
 import { createActionHandler } from '../../widgets/perform'
@@ -17,7 +17,7 @@ const SUPPORT_EMAIL = 'help@getastra.com'
 export function SupportMenu({ records }: { records: PageRecords }): ReactElement {
   const ui = useUi()
   const { open, browse } = ui
-  const ticket = accountRefusal(ui, createTicket) ?? (() => open(<TicketForm records={records} />))
+  const ticket = explainAccountRefusal(ui, createTicket) ?? (() => open(<TicketForm records={records} />))
   const portal = createActionHandler(ui, enterPortal, {}, { onDone: ({ url }) => void browse(url) })
   const choices = [
     { label: 'Write a ticket', choose: ticket },

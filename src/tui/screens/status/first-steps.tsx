@@ -3,7 +3,7 @@ import type { ReactElement } from 'react'
 import { addSite } from '../../../actions/firewall/sites'
 import { PROJECTS_PATH } from '../../../core/dashboard'
 import { muted, type Column } from '../../../present/kit/document'
-import { accountRefusal } from '../../keys'
+import { explainAccountRefusal } from '../../keys'
 import { useUi } from '../../ui'
 import { ListScreen } from '../../widgets/list-screen'
 import { press } from '../../widgets/perform'
@@ -26,7 +26,7 @@ export function FirstSteps(): ReactElement {
     {
       id: 'Add a site',
       about: 'Protects a website with the firewall',
-      choose: accountRefusal(ui, addSite) ?? (() => ui.open(<AddSite />)),
+      choose: explainAccountRefusal(ui, addSite) ?? (() => ui.open(<AddSite />)),
     },
     { id: 'Add a project', about: 'Opens Pentest, to scan an application or API', choose: () => ui.go(PROJECTS_PATH) },
     ...(ui.ctx.demo

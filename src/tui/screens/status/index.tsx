@@ -6,7 +6,7 @@ import type { FormatAdvice } from '../../../base/advice'
 import { groupBy } from '../../../base/json'
 import { plural } from '../../../base/text'
 import { ALL_THREATS_PATH, HOME_PATH } from '../../../core/dashboard'
-import type { Status } from '../../../core/status'
+import type { AccountStatus } from '../../../core/status'
 import { foldItems, type FoldedItem } from '../../../core/status/fold'
 import type { StatusTarget } from '../../../core/status/items'
 import { itemTitle, siteHealthBlocks } from '../../../present/status/columns'
@@ -14,7 +14,7 @@ import { bold, line, muted, toned, type Block, type Column, type Format } from '
 import { formatRelativeDate } from '../../../present/kit/format'
 import { issueDetail } from '../../../present/pentest/issue-detail'
 import { severityLabel } from '../../../present/pentest/issues'
-import { formatItemSubject, headline, leftOutSentences, subjectName } from '../../../present/status/report'
+import { formatItemSubject, buildStatusHeadline, leftOutSentences, subjectName } from '../../../present/status/report'
 import { actionKey, defineKeys } from '../../keys'
 import { plainPage, type ScreenPage } from '../../pages'
 import { useUi } from '../../ui'
@@ -25,7 +25,7 @@ import { ALL_THREATS_KEY } from '../firewall/threats'
 import { useUndoKey } from '../pentest/issue-data'
 import { CommentForm } from '../pentest/issue-resolve'
 import { FirstSteps } from './first-steps'
-import { itemPath, offerIncidentBlock, findRemedy, subjectPath } from './next-steps'
+import { findItemPath, offerIncidentBlock, findRemedy, subjectPath } from './next-steps'
 import { useStatus } from './status-query'
 
 const KEYS = defineKeys('Home', 'Home', {
@@ -54,7 +54,7 @@ interface Row extends StatusTarget {
   item?: FoldedItem
 }
 
-function buildRows(status: Status, formatAdvice: FormatAdvice): Row[] {
+function buildRows(status: AccountStatus, formatAdvice: FormatAdvice): Row[] {
   const needs = foldItems(status).map((item): Row => {
     const { site, project, kind, records, command } = item
     const id =
@@ -113,7 +113,7 @@ function HomeScreen(): ReactElement {
   const rows = useMemo(() => buildRows(status, ui.formatAdvice), [status, ui.formatAdvice])
   useUndoKey()
   useViewResetOnLeaving()
-  const pathOf = (row: Row): string | undefined => (row.item ? itemPath(row.item) : subjectPath(row))
+  const pathOf = (row: Row): string | undefined => (row.item ? findItemPath(row.item) : subjectPath(row))
 
   const preview = ({ item, site, where, what }: Row, format: Format): Block[] => {
     if (!item) return [line(bold(where)), '', line(toned('astra could not tell. ', 'warn'), what)]
@@ -153,7 +153,11 @@ function HomeScreen(): ReactElement {
       columns={COLUMNS}
       preview={preview}
       share={0.63}
-      empty={[headline(status).text, ...leftOutSentences(status), 'Tab leads to your sites and projects.'].join(' ')}
+      empty={[
+        buildStatusHeadline(status).text,
+        ...leftOutSentences(status),
+        'Tab leads to your sites and projects.',
+      ].join(' ')}
       command={['status']}
       idOf={idOf}
       web={(row) => row && pathOf(row)}

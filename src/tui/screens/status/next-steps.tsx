@@ -1,6 +1,6 @@
 // For each status item, the screen that Enter opens and the action that fixes the item from Home.
 import { reconnectSite, syncSites } from '../../../actions/firewall/connection'
-import { onEachSite } from '../../../actions/firewall/fleet'
+import { repeatOnEachSite } from '../../../actions/firewall/fleet'
 import { scanForMalware, updatePlugin } from '../../../actions/firewall/jobs'
 import { setProtection } from '../../../actions/firewall/protection'
 import { resolveIssues } from '../../../actions/pentest/resolve'
@@ -9,7 +9,7 @@ import { issuePath, projectPath, sitePath, SITES_PATH } from '../../../core/dash
 import { CERTIFICATES_PATH } from '../../../core/pentest/certificates'
 import type { FoldedItem } from '../../../core/status/fold'
 import type { Item, StatusTarget } from '../../../core/status/items'
-import { accountRefusal, type Handler } from '../../keys'
+import { explainAccountRefusal, type Handler } from '../../keys'
 import type { Ui } from '../../ui'
 import { createActionHandler } from '../../widgets/perform'
 import type { PickerChoice } from '../../widgets/picker'
@@ -21,7 +21,7 @@ export function subjectPath({ site, project }: StatusTarget): string | undefined
   return site ? sitePath(site.id) : project ? projectPath(project.id) : undefined
 }
 
-export function itemPath(item: FoldedItem): string | undefined {
+export function findItemPath(item: FoldedItem): string | undefined {
   const { kind, site, project, records, command } = item
   if (item.members) return SITES_PATH
   if (site && kind === 'under_attack') return sitePath(site.id, 'threats')
@@ -46,17 +46,17 @@ export function findRemedy(ui: Ui, { kind, command, members, records = {} }: Fol
     const fleet = { sites: members.flatMap((member) => member.records?.site ?? []), only: undefined, byPattern: false }
     const scanAll = createActionHandler(
       ui,
-      onEachSite(scanForMalware),
+      repeatOnEachSite(scanForMalware),
       { fleet, inputFor: (site) => ({ site }) },
       { ask: true },
     )
-    return { label: `scan all ${members.length}`, choose: accountRefusal(ui, scanForMalware) ?? scanAll }
+    return { label: `scan all ${members.length}`, choose: explainAccountRefusal(ui, scanForMalware) ?? scanAll }
   }
   const { issue, audit, site } = records
   if (issue)
     return {
       label: 'resolve',
-      choose: accountRefusal(ui, resolveIssues) ?? (() => ui.open(<ResolveMenu issues={[issue]} />)),
+      choose: explainAccountRefusal(ui, resolveIssues) ?? (() => ui.open(<ResolveMenu issues={[issue]} />)),
     }
   if (audit && kind === 'audit_unassigned') return { label: 'assign', choose: offerAuditorPicker(ui, audit) }
   if (!site) return undefined

@@ -3,7 +3,7 @@ import { skipToken, useQuery, useQueryClient, type QueryClient } from '@tanstack
 import { useMemo } from 'react'
 import type { Issue } from '../../../api/pentest/issues'
 import { mayBeOpen } from '../../../core/pentest/issues'
-import { addAttacks, readStatus, type Status } from '../../../core/status'
+import { addAttacks, readStatus, type AccountStatus } from '../../../core/status'
 import { worstFirst } from '../../../core/status/items'
 import { useData } from '../../data'
 import { useApp } from '../../ui'
@@ -15,7 +15,7 @@ const FRAME_MS = 100
 
 export const HOME_KEY = ['status', 'all']
 
-type Parts = Pick<Status, 'sites' | 'projects'>
+type Parts = Pick<AccountStatus, 'sites' | 'projects'>
 
 interface PartialStatus extends Parts {
   done: number
@@ -24,14 +24,14 @@ interface PartialStatus extends Parts {
 
 export interface LiveStatus {
   /** The status read so far. It is complete once `isWhole` is true. */
-  status: Status
+  status: AccountStatus
   isWhole: boolean
   /** How many sites and projects have been read. Set only during the first load. */
   progress: Pick<PartialStatus, 'done' | 'total'> | undefined
   error: Error | null
 }
 
-function combineStatus({ sites, projects }: Parts): Status {
+function combineStatus({ sites, projects }: Parts): AccountStatus {
   const all = [...projects, ...sites]
   const items = all.flatMap((one) => one.items).sort(worstFirst)
   return {
@@ -46,7 +46,7 @@ function combineStatus({ sites, projects }: Parts): Status {
 
 /** Applies changed issues to Home's cached status. Returns false if a reload is needed, as for a reopened issue. */
 export function patchStatus(client: QueryClient, changed: readonly Issue[]): boolean {
-  const { data: status, dataUpdatedAt } = client.getQueryState<Status>(HOME_KEY) ?? {}
+  const { data: status, dataUpdatedAt } = client.getQueryState<AccountStatus>(HOME_KEY) ?? {}
   if (!status) return false
   const byId = new Map(changed.map((issue) => [issue.id, issue]))
   const items = status.items.flatMap((item) => {
@@ -64,7 +64,7 @@ export function useStatus(only?: 'sites' | 'projects'): LiveStatus {
   const attacks = useData(only === 'projects' ? undefined : buildAttackCheckQuery(app))
   const soFarKey = ['status so far', only ?? 'all']
   const { data: soFar } = useQuery<PartialStatus>({ queryKey: soFarKey, queryFn: skipToken, structuralSharing: false })
-  const { data, error } = useData<Status>({
+  const { data, error } = useData<AccountStatus>({
     key: only ? ['status', only] : HOME_KEY,
     budget: REQUESTS_A_MINUTE,
     async load(ctx) {

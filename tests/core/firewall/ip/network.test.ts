@@ -7,8 +7,8 @@ import {
   BITS,
   indexContainingNetworks,
   contains,
-  cover,
-  networkAt,
+  coverRange,
+  createNetworkAt,
   parseNetwork,
   readNetwork,
 } from '../../../../src/core/firewall/ip/network'
@@ -20,7 +20,7 @@ const address = (of: 4 | 6) => fc.bigInt(of === 4 ? 0n : 1n << 49n, (1n << BigIn
 const network = family.chain((of) =>
   fc.tuple(address(of), fc.integer({ min: 0, max: BITS[of] })).map(([value, prefix]) => {
     const hostBits = BigInt(BITS[of] - prefix)
-    return networkAt(of, (value >> hostBits) << hostBits, prefix)
+    return createNetworkAt(of, (value >> hostBits) << hostBits, prefix)
   }),
 )
 
@@ -73,7 +73,7 @@ describe('arithmetic', () => {
     fc.assert(
       fc.property(ends, ([of, a, b]) => {
         const [first, last] = a < b ? [a, b] : [b, a]
-        const parts = cover(of, first, last)
+        const parts = coverRange(of, first, last)
         expect(parts.map((part) => part.first)).toEqual([first, ...parts.slice(0, -1).map((part) => part.last + 1n)])
         expect(parts.at(-1)!.last).toBe(last)
         const size = (at: number) => parts[at]!.last - parts[at]!.first + 1n
@@ -92,7 +92,7 @@ describe('arithmetic', () => {
       fc.property(network, fc.constantFrom(-1n, 0n, 1n), fc.boolean(), (outer, step, atEnd) => {
         const value = (atEnd ? outer.last : outer.first) + step
         fc.pre(value >= 0n && value < 1n << BigInt(BITS[outer.family]))
-        const host = networkAt(outer.family, value, BITS[outer.family])
+        const host = createNetworkAt(outer.family, value, BITS[outer.family])
         const kind = `ipv${outer.family}` as const
         const list = new BlockList()
         list.addSubnet(outer.text.split('/')[0]!, outer.prefix, kind)

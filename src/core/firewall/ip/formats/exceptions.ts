@@ -1,5 +1,5 @@
 // Handles a source that makes an exception inside one of its networks: `deny 192.0.2.5; allow 192.0.2.0/24;`.
-import { BITS, cover, networkAt, type Network } from '../network'
+import { BITS, coverRange, createNetworkAt, type Network } from '../network'
 
 function byStart(a: Network, b: Network): number {
   return a.family - b.family || (a.first < b.first ? -1 : Number(a.first > b.first))
@@ -27,7 +27,7 @@ export class ExcludedNetworks {
   contain({ family, first, prefix }: Network): boolean {
     return [...this.prefixes].some((length) => {
       const hostBits = BigInt(BITS[family] - length)
-      return length <= prefix && this.byText.has(networkAt(family, (first >> hostBits) << hostBits, length).text)
+      return length <= prefix && this.byText.has(createNetworkAt(family, (first >> hostBits) << hostBits, length).text)
     })
   }
 
@@ -51,9 +51,9 @@ export class ExcludedNetworks {
     const parts: Network[] = []
     let start = network.first
     for (const { first, last } of this.findInside(network)) {
-      parts.push(...cover(network.family, start, first - 1n))
+      parts.push(...coverRange(network.family, start, first - 1n))
       if (last >= start) start = last + 1n
     }
-    return [...parts, ...cover(network.family, start, network.last)]
+    return [...parts, ...coverRange(network.family, start, network.last)]
   }
 }

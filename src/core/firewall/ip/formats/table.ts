@@ -1,5 +1,5 @@
 import { advice, option, type Message } from '../../../../base/advice'
-import { sheetRows, UnclosedQuote, type SheetRow } from '../../../../base/reading/sheet'
+import { parseSheetRows, UnclosedQuote, type SheetRow } from '../../../../base/reading/sheet'
 import { foldName } from '../../../../base/text'
 import { holdsEntry, isEntry, resemblesAddress } from '../entry'
 import { isName } from '../network'
@@ -135,7 +135,7 @@ function* readRows(
   options: FormatReadOptions,
   asRanges: boolean,
 ): Generator<SourceRow> {
-  const rest = sheetRows(content, delimiter)
+  const rest = parseSheetRows(content, delimiter)
   const { above, below } = readHead(rest)
   const header = findHeader(above, below[0], options.columns)
   const names = header?.cells ?? []

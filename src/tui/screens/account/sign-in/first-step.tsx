@@ -66,7 +66,7 @@ export function FirstStep({ flow, way, store, email, preface, begin, others }: F
           async onSubmit({ token = '' }) {
             const login = await flow.prepare()
             if (way === 'microsoft') return flow.finish(login, login.withProvider(way, token))
-            return flow.finish(login, way === 'google' ? login.afterGoogle(token) : login.withToken(token))
+            return flow.finish(login, way === 'google' ? login.finishGoogleSignIn(token) : login.withToken(token))
           },
         }
       : {
