@@ -3,7 +3,9 @@ import { defineConfig } from 'vitest/config'
 import { BaseSequencer, type TestSpecification } from 'vitest/node'
 
 const isLong = (file: TestSpecification): boolean =>
-  /every-|propert|browser|no-lost|dialects|guesses|examples/.test(file.moduleId)
+  /every-|propert|browser|hostile|parity|doctor|keychain|first-contact|no-lost|dialects|guesses|examples/.test(
+    file.moduleId,
+  )
 
 /**
  * Starts the long test files first. Without timings from an earlier run, vitest orders by file size and leaves them to
