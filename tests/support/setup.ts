@@ -1,6 +1,5 @@
 // No test may leave this machine: a connection to anything but loopback fails, whatever asked for it.
 import net from 'node:net'
-import { getRequestListener } from '@hono/node-server'
 
 const connect = net.Socket.prototype.connect
 net.Socket.prototype.connect = function (this: net.Socket, ...args: any[]) {
@@ -15,7 +14,3 @@ net.Socket.prototype.connect = function (this: net.Socket, ...args: any[]) {
 const PULL_REQUEST =
   /^(GITHUB_(BASE_REF|REF|EVENT_\w+|ACTOR)$|CI_(MERGE|OPEN_MERGE|EXTERNAL_PULL)_|SYSTEM_PULLREQUEST_|BUILD_REASON$|CHANGE_|ghprb|gitlab|BITBUCKET_PR_)/
 for (const name of Object.keys(process.env)) if (PULL_REQUEST.test(name)) delete process.env[name]
-
-// This call installs hono's Request and Response, which create a stream only when it is read. The sandbox does not install
-// them itself, because it also runs inside users' own test processes. The client uses neither class.
-getRequestListener(() => new Response())
