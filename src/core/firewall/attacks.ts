@@ -80,9 +80,13 @@ export interface ThreatsWanted extends AttackListFilter {
   userAgent?: string
 }
 
-/** Returns the path of the attacked URL, without its origin and query. */
+/** Returns a URL without its origin and query. The text need not be a valid URL. */
+export function extractPath(url: string): string {
+  return url.replace(/^\w+:\/\/[^/?#]*/, '').replace(/[?#].*/s, '')
+}
+
 export function getAttackedPath({ attackedUrl }: Pick<Threat, 'attackedUrl'>): string | undefined {
-  return attackedUrl ? attackedUrl.replace(/^\w+:\/\/[^/?#]*/, '').replace(/[?#].*/s, '') || '/' : undefined
+  return attackedUrl ? extractPath(attackedUrl) || '/' : undefined
 }
 
 function matchesRequest(threat: Threat, { country, path, userAgent }: ThreatsWanted): boolean {

@@ -196,24 +196,24 @@ export async function assessImpact(
     ([message, same]) => `The policy of ${siteNames(same.map(({ site }) => site))} could not be read. ${message}`,
   )
   const undecided = [...new Set(assessed.flatMap((result) => result.undecided))]
-  const loginDoubts = [
+  const loginLimits = [
     ...(logins.problem ? [logins.problem] : []),
     ...unread,
     ...(undecided.length > 0
       ? [`The logins from ${abbreviateNames(undecided)} do not record enough to be judged.`]
       : []),
   ]
-  const attackDoubts = [...(attacks.problem ? [attacks.problem] : []), ...unread]
+  const attackLimits = [...(attacks.problem ? [attacks.problem] : []), ...unread]
   const lockedOut = keepLatest(assessed.flatMap((result) => result.lockedOut))
   const stopped = assessed.reduce((sum, result) => sum + result.stopped, 0)
   return {
     impact: {
-      lockedOut: lockedOut.length === 0 && loginDoubts.length > 0 ? null : lockedOut,
-      stopped: stopped === 0 && attackDoubts.length > 0 ? null : stopped,
+      lockedOut: lockedOut.length === 0 && loginLimits.length > 0 ? null : lockedOut,
+      stopped: stopped === 0 && attackLimits.length > 0 ? null : stopped,
     },
     diagnostics: [
-      ...loginDoubts.map((message): ImpactDiagnostic => ({ level: 'warning', about: 'lockedOut', message })),
-      ...attackDoubts.map((message): ImpactDiagnostic => ({ level: 'warning', about: 'stopped', message })),
+      ...loginLimits.map((message): ImpactDiagnostic => ({ level: 'warning', about: 'lockedOut', message })),
+      ...attackLimits.map((message): ImpactDiagnostic => ({ level: 'warning', about: 'stopped', message })),
     ],
   }
 }

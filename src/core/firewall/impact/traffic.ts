@@ -8,7 +8,7 @@ import { entryOf, groupBy } from '../../../base/json'
 import { withCommas } from '../../../base/text'
 import { DAY } from '../../../base/time'
 import type { Context } from '../../context'
-import { listLogins, listThreats } from '../attacks'
+import { extractPath, listLogins, listThreats } from '../attacks'
 import type { Visitor } from '../booster-match'
 
 export const LOOKBACK_MS = 30 * DAY
@@ -57,10 +57,6 @@ export async function readTraffic(
     readRows(sites, 'attacks', (site) => listThreats(ctx, { site, sinceMs, status: ['monitored'] }), MOST_ATTACKS),
   ])
   return { logins, attacks }
-}
-
-function extractPath(url: string): string {
-  return url.replace(/^\w+:\/\/[^/?#]*/, '').replace(/[?#].*/s, '')
 }
 
 /** Returns a path as the plugin sees it: a script gets a slash after it, and a rewritten path gets one before it. */
