@@ -22,9 +22,9 @@ function listReasons({ diagnostics }: Assessment, figure: keyof Impact): string[
 function describeStopped(assessment: Assessment): string | undefined {
   const { stopped } = assessment.impact
   const [reason] = listReasons(assessment, 'stopped')
-  if (stopped === null) return `It is unknown how many recent attacks would have been stopped. ${reason ?? ''}`
+  if (stopped === null) return `It is unknown how many requests would have been stopped. ${reason ?? ''}`
   if (stopped === 0) return undefined
-  return `Would have stopped ${reason ? 'at least ' : ''}${plural(stopped, 'recent attack')}.`
+  return `Would have stopped ${reason ? 'at least ' : ''}${plural(stopped, 'request')}.`
 }
 
 function listOnce(names: readonly string[]): string {

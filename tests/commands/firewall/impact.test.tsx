@@ -28,7 +28,7 @@ test('turning on blocking names whom an existing rule would lock out, and needs 
   const { code, stderr } = await astra(line)
   expect([code, writes().length]).toEqual([2, before])
   expect(stderr).toMatch(
-    /Would have stopped 40 recent attacks\. Would lock out 192\.0\.2\.10, where editor signed in \d days ago\./,
+    /Would have stopped 40 requests\. Would lock out 192\.0\.2\.10, where editor signed in \d days ago\./,
   )
   const { json } = await astra(`${line} --yes --json`)
   expect(json.impact).toEqual({ lockedOut: [{ ...EDITOR, lastLoginAt: expect.any(String) }], stopped: 40 })
@@ -101,7 +101,7 @@ test('a plan and its pull-request report name the lock-out, with the user name a
   const { json } = await astra('firewall plan firewall.yml --report markdown=plan.md --out plan.json --json')
   expect(json.impact).toMatchObject({ lockedOut: [{ ipAddress: '192.0.2.10' }], stopped: 40 })
   const report = readFileSync(join(dir, 'plan.md'), 'utf8')
-  expect(report).toMatch(/Who is affected\s+- Would have stopped 40 recent attacks\. Would lock out /)
+  expect(report).toMatch(/Who is affected\s+- Would have stopped 40 requests\. Would lock out /)
   expect(report).not.toContain('<b>')
   expect((await astra('firewall apply --plan plan.json --dry-run --json')).json.impact).toEqual(json.impact)
 })
