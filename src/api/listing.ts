@@ -83,3 +83,13 @@ export async function* sorted<T>(listing: Listing<T>, compare: (a: T, b: T) => n
 export function distinct<T extends { id: string }>(rows: readonly T[]): T[] {
   return distinctBy(rows, ({ id }) => id)
 }
+
+/** This many ids keep a URL under 4 kB, even when the ids are UUIDs. */
+export const IDS_IN_A_REQUEST = 75
+
+/** Splits records or ids into batches that each fit into the filter of one request. */
+export function splitIntoBatches<T>(items: readonly T[]): T[][] {
+  return Array.from({ length: Math.ceil(items.length / IDS_IN_A_REQUEST) }, (_, at) =>
+    items.slice(at * IDS_IN_A_REQUEST, (at + 1) * IDS_IN_A_REQUEST),
+  )
+}

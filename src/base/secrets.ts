@@ -8,7 +8,7 @@ const SECRET_KEY = /(token|secret|password|api_?key)$|^(deleteKey|rawHttpRequest
 const testedKeys = new Map<string, boolean>()
 
 function isSecretKey(key: string): boolean {
-  return testedKeys.get(key) ?? getOrInsert(testedKeys, key, () => SECRET_KEY.test(key))
+  return getOrInsert(testedKeys, key, () => SECRET_KEY.test(key))
 }
 
 /** Redacts secret fields at any depth. A value without secrets is returned without copying. */

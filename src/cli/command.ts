@@ -164,8 +164,7 @@ export function actionCommand<I extends Inputs>(
 ): Command {
   return define(spec, { dryRun, yes }, async (run, input, flags) => {
     const [ctx, { perform }] = await Promise.all([run.createContext({ dryRun: flags.dryRun }), import('./perform')])
-    // The account's roles are checked before the first write, so they are read together with the record to change.
-    if (!flags.dryRun && !ctx.settings.readOnly) ctx.api.client.onGuardedRead = (): void => ctx.api.users.prefetchMe()
+    if (!flags.dryRun && !ctx.settings.readOnly) ctx.api.users.prefetchMeForWrite()
     const result = await spec.run(ctx, input, (action, given) => perform(ctx, flags, action, given))
     const code = await run.finish(result)
     if (!flags.yes && !flags.dryRun) await result.afterwards?.(run)

@@ -62,8 +62,7 @@ export class Calls {
     return this.guard(async () => {
       const { readOnly } = this.shared.settings
       const ctx = await this.createContext({ dryRun: readOnly })
-      // The account's roles are checked before the first write, so they are read together with the record to change.
-      if (!readOnly) ctx.api.client.onGuardedRead = (): void => ctx.api.users.prefetchMe()
+      if (!readOnly) ctx.api.users.prefetchMeForWrite()
       const { input, extra } = await gather(ctx)
       const plan = await planAction(ctx, action, input)
       const toResult = ({ data, error }: Report<Data>): Data => {

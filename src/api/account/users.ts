@@ -35,6 +35,11 @@ export class Users extends Resource {
     if (!this.account) this.client.prefetcher.start(() => this.readOne('users.me'))
   }
 
+  /** The account's roles are checked before the first write, so this reads them together with the record to change. */
+  prefetchMeForWrite(): void {
+    this.client.onGuardedRead = (): void => this.prefetchMe()
+  }
+
   /** Clears the cached account. Call this when the account changes or a different account signs in. */
   forgetMe(): void {
     this.account = this.accountIfKnown = undefined

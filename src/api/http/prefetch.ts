@@ -7,7 +7,7 @@ import type { Pacer } from './pacer'
 import type { Incoming } from './transport'
 import { runShared } from './withdrawal'
 
-/** How long a reply may wait for its reader. After a prompt or an editor, the request is therefore sent again. */
+/** A prefetched reply expires after this long, so that data read before a prompt or an editor is not used after it. */
 const MAX_AGE = 2 * SECOND
 
 interface Prefetch {

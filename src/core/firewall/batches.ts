@@ -1,13 +1,10 @@
 // Reads the rows of many sites or scans with a few requests, where the server can filter by a list of ids.
-import { collectAll, type Listing } from '../../api/listing'
+import { collectAll, splitIntoBatches, type Listing } from '../../api/listing'
 import type { RouteName } from '../../api/wire'
 import { mapInParallel } from '../../base/async'
 import { throwIfFatal } from '../../base/errors'
 import { groupBy } from '../../base/json'
 import type { Context } from '../context'
-
-/** This many ids keep the URL under 4 kB, even when the ids are UUIDs. */
-const IDS_IN_A_REQUEST = 75
 
 export interface BatchedList<Link extends string, T> {
   route: RouteName
@@ -28,9 +25,7 @@ export async function readInBatches<Link extends string, T extends Record<Link, 
   try {
     const [isDeclared, all] = await Promise.all([ctx.api.filtersByList(route, link), owners])
     if (!isDeclared || !all) return undefined
-    const batches = Array.from({ length: Math.ceil(all.length / IDS_IN_A_REQUEST) }, (_, at) =>
-      all.slice(at * IDS_IN_A_REQUEST, (at + 1) * IDS_IN_A_REQUEST).map(({ id }) => id),
-    )
+    const batches = splitIntoBatches(all.map(({ id }) => id))
     const rows = (await mapInParallel(batches, (ids) => collectAll(list(ids), 'rows'))).flat()
     return rows.every((row) => row[link]) ? groupBy(rows, (row) => row[link]?.id ?? '') : undefined
   } catch (error) {

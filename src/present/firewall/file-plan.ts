@@ -41,11 +41,11 @@ function settingText(name: string, value: SettingValue | null): string {
 
 function settingChange(name: string, from: SettingValue | null, to: SettingValue | null): string {
   if (!isList(from) || !isList(to)) return `${settingText(name, from)} → ${settingText(name, to)}`
-  function only(sign: string, paths: string[], others: string[]): string[] {
+  function listMissing(sign: string, paths: string[], others: string[]): string[] {
     const known = new Set(others)
     return paths.filter((path) => !known.has(path)).map((path) => sign + path)
   }
-  return [...only('+', to, from), ...only('-', from, to)].join(', ')
+  return [...listMissing('+', to, from), ...listMissing('-', from, to)].join(', ')
 }
 
 function ruleFacts({ note, expiresAt }: RuleValue): string[] {
